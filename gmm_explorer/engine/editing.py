@@ -1,0 +1,79 @@
+"""Changing a model by hand. Each function returns a new, checked mixture."""
+
+import numpy as np
+from numpy.random import Generator
+
+from .arrays import Floats
+from .errors import InputError
+from .mixture import Mixture
+from .problem import Problem
+
+
+def with_mean(mixture: Mixture, cluster: int, mean: Floats) -> Mixture:
+    means = mixture.means.copy()
+    means[cluster] = mean
+    return Mixture(means, mixture.vars, mixture.priors)
+
+
+def with_covariance(problem: Problem, mixture: Mixture, cluster: int, matrix: Floats) -> Mixture:
+    vars = mixture.vars.copy()
+    vars[cluster] = matrix
+    Mixture(mixture.means, vars, mixture.priors)  # so that a refusal names this cluster
+    if problem.family.shared:
+        vars[:] = matrix
+    return problem.conform(Mixture(mixture.means, vars, mixture.priors))
+
+
+def with_covariance_entry(
+    problem: Problem, mixture: Mixture, cluster: int, row: int, column: int, value: float
+) -> Mixture:
+    """One typed entry, with whatever the covariance type ties to it."""
+    unit = np.zeros_like(mixture.vars[:1])
+    unit[0, row, column] = unit[0, column, row] = 1
+    tied = problem.family.project(unit, np.ones(1), problem.scale)[0]
+    if not tied[row, column]:
+        raise InputError(f"{problem.family.title} covariances are 0 off the diagonal.")
+    matrix = np.where(tied != 0, value * (tied / tied[row, column]), mixture.vars[cluster])
+    return with_covariance(problem, mixture, cluster, matrix)
+
+
+def with_prior(mixture: Mixture, cluster: int, prior: float) -> Mixture:
+    """The other priors make room in proportion."""
+    if not 0 <= prior <= 1:
+        raise InputError("A prior must be from 0 to 1.")
+    if mixture.clusters == 1 and prior != 1:
+        raise InputError("The prior of the only cluster must be 1.")
+    others = np.arange(mixture.clusters) != cluster
+    priors = np.full(mixture.clusters, prior, float)
+    if others.any():
+        priors[others] = mixture.keeping(others).priors * (1 - prior)
+    return Mixture(mixture.means, mixture.vars, priors)
+
+
+def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -> Mixture:
+    """A new cluster of average shape and prior, inserted at `index`."""
+    problem.points.distinct_rows(mixture.clusters + 1)
+    healthy = ~(mixture.empty | mixture.collapsed)
+    shapes = mixture.vars[healthy] if healthy.any() else problem.around(mean[None].copy()).vars
+    shape = mixture.vars[0] if problem.family.shared else shapes.mean(axis=0)
+    prior = 1 / (mixture.clusters + 1)
+    return Mixture(
+        np.insert(mixture.means, index, mean, axis=0),
+        np.insert(mixture.vars, index, shape, axis=0),
+        np.insert(mixture.priors * (1 - prior), index, prior),
+    )
+
+
+def without_cluster(mixture: Mixture, cluster: int) -> Mixture:
+    if mixture.clusters == 1:
+        raise InputError("The only cluster cannot be removed.")
+    return mixture.keeping(np.arange(mixture.clusters) != cluster)
+
+
+def reseeded(problem: Problem, mixture: Mixture, cluster: int, rng: Generator) -> Mixture:
+    """Move a cluster to where the others explain the data poorly, but not to a lone outlier."""
+    rest = without_cluster(mixture, cluster)
+    sample = problem.points.values[:, problem.points.spread_rows(5000)]
+    order = np.argsort(problem.classifier(rest).attribute(sample).costs)
+    row = order[int(rng.uniform(0.75, 0.95) * len(order))]
+    return with_cluster(problem, rest, sample[:, row], cluster)

@@ -1,0 +1,66 @@
+"""The user's own start, and how it is laid onto the columns being fitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .dataset import Dataset
+from .errors import InputError, counted, listing
+from .mixture import Mixture, checked_means, checked_vars
+from .names import find_name, unnamed
+from .points import as_floats
+from .problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class GivenStart:
+    """Missing vars are those of the data, missing priors are equal."""
+
+    means: ArrayLike
+    vars: ArrayLike | None = None
+    priors: ArrayLike | None = None
+    columns: tuple[str, ...] | None = None
+    title: str = "Your own"
+
+    def on(self, dataset: Dataset, problem: Problem) -> Mixture:
+        means = as_floats(self.means, "means")
+        if means.ndim == 1 and len(means) == len(dataset.columns) > 1:
+            means = means[None]
+        means = checked_means(means)
+        order = self._column_order(dataset, means.shape[1])
+        defaults = problem.around(means[:, order])
+        vars, floored = defaults.vars, defaults.floored
+        if self.vars is not None:
+            vars, floored = (
+                checked_vars(self.vars, *means.shape)[:, order][:, :, order],
+                0 * floored,
+            )
+        priors = defaults.priors if self.priors is None else self.priors
+        checked = Mixture(defaults.means, vars, priors)
+        return Mixture.unchecked(checked.means, checked.vars, checked.priors, floored)
+
+    def _column_order(self, dataset: Dataset, dimensions: int) -> list[int]:
+        """For each fitted column, its position in the start."""
+        if self.columns is not None:
+            if len(self.columns) != dimensions:
+                raise InputError(
+                    f"The start names {counted(len(self.columns), 'column')}, "
+                    f"but its means have {dimensions}."
+                )
+            found = [find_name(name, self.columns) for name in dataset.columns]
+            if None not in found:
+                return [position for position in found if position is not None]
+            if not unnamed(self.columns) and not unnamed(dataset.columns):
+                raise InputError(
+                    f"The start is for the columns {listing(self.columns)}, "
+                    f"but the fitted columns are {listing(dataset.columns)}."
+                )
+        if dimensions == len(dataset.columns):
+            return list(range(dimensions))
+        if dimensions == len(dataset.kept):
+            return [int(position) for position in np.flatnonzero(dataset.kept)]
+        raise InputError(
+            f"The start's means have {counted(dimensions, 'value')} each, but the data has "
+            f"{counted(len(dataset.columns), 'fitted column')} ({listing(dataset.columns)})."
+        )
