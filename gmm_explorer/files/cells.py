@@ -1,0 +1,46 @@
+"""What the text of one cell means."""
+
+import math
+import re
+
+_MISSING = frozenset(
+    ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]
+) | {"\N{EN DASH}", "\N{EM DASH}"}
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|N/V|[A-Z]+(?:/0)?[!?])")
+_DECORATION = re.compile(r"^[$€£¥]\s*|\s*[$€£¥%]$")
+_SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))")
+_EXPONENT = r"(?:[eEdD][+-]?\d+)?"
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\{other}\d{{3}})+)(?:\{mark}\d*)?|\{mark}\d+){_EXPONENT}",
+        re.ASCII,
+    )
+    for mark, other in (".,", ",.")
+}
+# A number that is really a code: reading it as a float would lose zeros or digits.
+CODE = re.compile(r"0\d+|[+-]?\d{16,}")
+
+
+def is_missing(text: str) -> bool:
+    text = text.strip()
+    return text.casefold() in _MISSING or bool(SPREADSHEET_ERROR.fullmatch(text))
+
+
+def readings(text: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    text = _DECORATION.sub("", text.strip()).replace("\N{MINUS SIGN}", "-")
+    text = _SOFT_GROUPING.sub("", text)
+    return {
+        mark: float(text.replace(other, "").replace(mark, ".").lower().replace("d", "e"))
+        for mark, other in (".,", ",.")
+        if _NUMBER[mark].fullmatch(text)
+    }
+
+
+def is_word(text: str) -> bool:
+    return not is_missing(text) and not readings(text)
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return "" if math.isnan(value) else repr(value).removesuffix(".0")

@@ -1,0 +1,139 @@
+"""What the user asked for, from the command line or from Python, turned into data and settings."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..engine.covariance import FAMILIES
+from ..engine.errors import MAX_CLUSTERS, InputError, check_limit
+from ..engine.given import GivenStart
+from ..engine.mixture import Mixture
+from ..engine.names import find_name, unnamed
+from ..engine.result import Outcome, Result
+from ..engine.run import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE
+from ..engine.selection import choose, fit_one
+from ..engine.settings import Settings
+from .examples import find_example
+from .matrices import from_memory
+from .reading import read_table
+from .source import Source, select
+from .start_files import read_model
+from .table import ReadOptions, Table
+
+_DECIMAL_WORDS = {"point": ".", "comma": ","}
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """The fields are the command line's options. The defaults are those of `fit`."""
+
+    data: Any
+    clusters: int | str | Sequence[int] | None = None
+    algorithm: str = "em"
+    init: str | Mixture | Result | GivenStart = "best"
+    init_file: str | os.PathLike[str] | None = None
+    covariance: str = "full"
+    columns: str | Sequence[str] | None = None
+    label_column: str | None = None
+    standardize: bool = False
+    seed: int = 0
+    max_iter: int = DEFAULT_MAX_ITERATIONS
+    tol: float = DEFAULT_TOLERANCE
+    table: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+
+    @property
+    def ks(self) -> list[Any]:
+        """Every K asked for; [None] if K is left to the start or the example."""
+        ks = self.clusters
+        if isinstance(ks, str):
+            ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-:\N{EN DASH}]\s*(\d{1,9})\s*)?", ks)
+            if not ends:
+                raise InputError(f"The number of clusters must be like 3 or 1-9, not “{ks}”.")
+            ks = range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+        if not isinstance(ks, Sequence):
+            return [ks]
+        if not ks:
+            raise InputError("A range of clusters must go from low to high, like 1-9.")
+        check_limit(ks[-1], MAX_CLUSTERS, "clusters")
+        return sorted(ks)
+
+    @property
+    def families(self) -> list[str]:
+        return list(FAMILIES) if self.covariance == "all" else [self.covariance]
+
+    @property
+    def is_choice(self) -> bool:
+        return len(self.ks) * len(self.families) > 1
+
+    @property
+    def read_options(self) -> ReadOptions:
+        decimal = _DECIMAL_WORDS.get(self.decimal or "", self.decimal)
+        return ReadOptions(self.table, decimal, self.header)
+
+    def settings(self) -> Settings:
+        """For the first K and covariance type."""
+        init = self.init
+        if self.init_file is not None:
+            init = read_model(Path(self.init_file)).start
+        elif isinstance(init, Mixture | Result):
+            columns = tuple(init.columns) if isinstance(init, Result) else None
+            init = GivenStart(init.means, init.vars, init.priors, columns)
+        settings = Settings(
+            self.ks[0],
+            self.algorithm,
+            init,
+            self.families[0],
+            self.standardize,
+            self.seed,
+            self.max_iter,
+            self.tol,
+        )
+        if self.ks[1:] and not settings.random:
+            raise InputError("A range of clusters cannot go with a start that has its own K.")
+        example = find_example(self.data)
+        if example and settings.random and settings.clusters is None:
+            return replace(settings, clusters=example.clusters)
+        return settings
+
+    def source(self, settings: Settings) -> Source:
+        example = find_example(self.data)
+        if example:
+            table = example.table()
+        elif isinstance(self.data, str | os.PathLike):
+            table = read_table(Path(self.data).expanduser(), self.read_options)
+        else:
+            table = from_memory(self.data)
+        columns = self.columns
+        if isinstance(columns, str):
+            whole = find_name(columns, table.names) is not None  # the name holds a comma
+            columns = [columns] if whole else [name for name in columns.split(",") if name.strip()]
+        if columns is None:
+            columns = columns_of_start(table, settings.init) or (
+                example.columns if example else None
+            )
+        return select(table, columns, self.label_column)
+
+    def fit(self, source: Source, settings: Settings) -> Outcome:
+        if not self.is_choice:
+            return fit_one(source.dataset, settings)
+        ks = self.ks if self.clusters is not None else [settings.clusters]
+        return choose(source.dataset, settings, ks, self.families)
+
+
+def columns_of_start(table: Table, init: str | GivenStart) -> list[str] | None:
+    """The table's columns that a start names, in the table's order, if it has them all."""
+    if (
+        isinstance(init, str)
+        or not init.columns
+        or (unnamed(init.columns) and table.all_measurements)
+    ):
+        return None
+    positions = [find_name(name, table.names) for name in init.columns]
+    if None in positions:
+        return None
+    return [name for position, name in enumerate(table.names) if position in positions]

@@ -1,0 +1,158 @@
+"""A table as it was read, before anyone decides which columns to fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.arrays import Floats, Integers
+from ..engine.errors import InputError, listing
+from ..engine.names import find_name, placeholder, tidy
+from .cells import is_missing, number_text
+
+Texts = NDArray[np.object_]
+
+MAX_BYTES = 2_000_000_000
+
+
+def check_size(size: int, what: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{what} is {size / 1e9:,.2f} GB; the limit is {MAX_BYTES / 1e9:g} GB.")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Choices that a file leaves open. None means: work it out from the file."""
+
+    table: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
+
+
+class AmbiguityError(InputError):
+    """The file reads in two ways. `answers` maps a description of each to its option value."""
+
+    def __init__(self, question: str, hint: str, option: str, answers: dict[str, Any]) -> None:
+        super().__init__(f"{question} {hint}")
+        self.question, self.option, self.answers = question, option, answers
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`numbers` is NaN where a cell holds none. `codes` indexes `texts`, or is −1.
+
+    A cell such as 007 has both a number and a text, so that it is written back as it was.
+    """
+
+    numbers: Floats
+    codes: Integers | None = None
+    texts: Texts = field(default_factory=lambda: np.empty(0, object))
+
+    @classmethod
+    def of_texts(cls, codes: Integers, texts: Sequence[str]) -> "Column":
+        return cls(np.broadcast_to(np.nan, len(codes)), codes, np.array(texts, object))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Column"]) -> "Column":
+        numbers = np.concatenate([part.numbers for part in parts])
+        if all(part.codes is None for part in parts):
+            return cls(numbers)
+        codes = np.full(len(numbers), -1, np.int32)
+        row = offset = 0
+        for part in parts:
+            if part.codes is not None:
+                shifted = np.where(part.codes < 0, -1, part.codes + offset)
+                codes[row : row + len(shifted)] = shifted
+            row, offset = row + len(part.numbers), offset + len(part.texts)
+        return cls(numbers, codes, np.concatenate([part.texts for part in parts]))
+
+    def __getitem__(self, rows: Any) -> "Column":
+        codes = None if self.codes is None else self.codes[rows]
+        return Column(self.numbers[rows], codes, self.texts)
+
+    def text(self, row: int) -> str | None:
+        if self.codes is None or self.codes[row] < 0:
+            return None
+        return str(self.texts[self.codes[row]])
+
+    def cell(self, row: int) -> str:
+        text = self.text(row)
+        return number_text(float(self.numbers[row])) if text is None else text
+
+    @cached_property
+    def number_count(self) -> int:
+        return int(np.count_nonzero(np.isfinite(self.numbers)))
+
+    @cached_property
+    def word_count(self) -> int:
+        """About how many cells hold text that is neither a number nor a mark for “missing”."""
+        if self.codes is None:
+            return 0
+        codes = self.codes[(self.codes >= 0) & np.isnan(self.numbers)]
+        step = 1 + len(codes) // 5000
+        return step * sum(not is_missing(text) for text in self.texts[codes[::step]])
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`lines` gives each row's place in its file. `faults` are rows unfit in any column."""
+
+    name: str
+    names: tuple[str, ...]
+    columns: tuple[Column, ...]
+    lines: Integers | range
+    line_word: str = "row"
+    faults: dict[int, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    path: Path | None = None
+    parts: tuple[str, ...] = ()  # the file's sheets or variables
+    part: str | None = None
+    blank_first_name: bool = False
+    all_measurements: bool = False  # a bare matrix in memory: the caller chose its columns
+
+    @property
+    def row_count(self) -> int:
+        return len(self.lines)
+
+    def position(self, name: str) -> int:
+        position = find_name(name, self.names)
+        if position is None:
+            raise InputError(
+                f"{self.name} has no column “{name}”. Its columns are: {listing(self.names)}."
+            )
+        return position
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.position(name)]
+
+
+def unique_names(given: Sequence[str]) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for position, text in enumerate(given):
+        base = name = " ".join(tidy(text).splitlines()) or placeholder(position)
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{base} ({copy})"
+        names[name] = None
+    return tuple(names)
+
+
+def pick_part(wanted: str, parts: Sequence[str], file: str, noun: str) -> str:
+    position = find_name(wanted, [tidy(part) for part in parts])
+    if position is None:
+        raise InputError(f"{file} has no {noun} “{wanted}”. It has: {listing(parts)}.")
+    return parts[position]
+
+
+def part_note(part: str, parts: Sequence[str], noun: str) -> tuple[str, ...]:
+    others = [other for other in parts if other != part]
+    return (f"Read the {noun} “{part}”; the file also has {listing(others)}.",) if others else ()
