@@ -1,0 +1,72 @@
+"""The Python entry points. Qt is imported only when a window is asked for."""
+
+from collections.abc import Sequence
+from numbers import Number
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from numpy.typing import ArrayLike
+
+from .engine.errors import InputError
+from .engine.given import GivenStart
+from .engine.result import Result
+from .files.request import Request
+
+if TYPE_CHECKING:
+    from .gui.window import MainWindow
+
+WINDOW_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
+
+
+def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options: Any) -> Result:
+    """Fit without a window.
+
+    `data` is an N×D array, a DataFrame, a path or the name of an example. `clusters` may be
+    a range, to choose from by BIC. The options are the command line's: `algorithm`, `init`
+    (which may also be a `Mixture` or a `Result`), `covariance`, `columns`, `seed` and so on.
+    """
+    request = Request(data, clusters, **options)
+    settings = request.settings()
+    return request.fit(request.source(settings), settings).result()
+
+
+@overload
+def explore(
+    data: Any = ..., clusters: int | None = ..., *, block: Literal[True] = ..., **options: Any
+) -> Result: ...
+@overload
+def explore(
+    data: Any = ..., clusters: int | None = ..., *, block: Literal[False], **options: Any
+) -> "MainWindow": ...
+def explore(
+    data: Any = "allvow", clusters: int | None = None, *, block: bool = True, **options: Any
+) -> "Result | MainWindow":
+    """Open the window, with the options of `fit`.
+
+    Returns the iteration that was on screen when the window closed or, with
+    `block=False`, the window itself at once.
+    """
+    from .gui.app import open_window, wait_until_closed
+
+    window = open_window(Request(data, clusters, **WINDOW_DEFAULTS | options))
+    if not block:
+        return window
+    wait_until_closed(window)
+    return window.result()
+
+
+def viterb(
+    data: Any,
+    means: int | ArrayLike,
+    vars: ArrayLike | None = None,
+    priors: ArrayLike | None = None,
+    **options: Any,
+) -> Result:
+    """VITERB's calls: `viterb(data, K)`, `viterb(data, means, vars)` and with `priors` too."""
+    if not isinstance(means, Number):
+        options |= {"init": GivenStart(means, vars, priors)}
+    elif vars is None and priors is None:
+        options |= {"clusters": means}
+    else:
+        raise InputError("vars and priors go with a list of means, not with a number of clusters.")
+    result: Result = explore(data, **options)
+    return result

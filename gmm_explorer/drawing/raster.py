@@ -1,0 +1,185 @@
+"""Points as pixels. A raster is built once for a view, then recoloured at every iteration."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.arrays import Floats, Integers
+from ..engine.points import Points
+from ..engine.progress import chunks
+from .projection import Projection
+from .viewport import Bounds, Viewport, padded, round_step
+
+Image = NDArray[np.uint8]  # height × width × RGBA
+Colours = NDArray[np.float32]  # 3×n, from 0 to 255
+
+_MOST_DOTS = 60_000
+_SHUFFLE = 2_654_435_761  # odd, so multiplying by it modulo 2³² can be undone
+_UNSHUFFLE = pow(_SHUFFLE, -1, 2**32)
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """`rows` are the points that give the image its colours, and `spots` their 2×n pixels.
+
+    Each covered pixel takes its colour from the points `sources`. Where there are `weights`,
+    several points blend into the pixel that `slots` names.
+    """
+
+    shape: tuple[int, int]
+    rows: Integers
+    values: Floats
+    spots: Floats
+    radius: float
+    covered: Integers
+    opacity: NDArray[np.uint8]
+    sources: Integers | None = None
+    slots: Integers | None = None
+    weights: NDArray[np.float32] | None = None
+
+    def image(self, colours: Colours) -> Image:
+        pixels = np.empty((len(self.covered), 4), np.uint8)
+        pixels[:, 3] = self.opacity
+        for channel, levels in enumerate(colours):
+            if self.sources is not None:
+                levels = levels.take(self.sources)
+            if self.slots is not None and self.weights is not None:
+                levels = np.bincount(self.slots, levels * self.weights, len(pixels)) + 0.01
+            pixels[:, channel] = levels
+        image = np.zeros(self.shape[0] * self.shape[1], np.uint32)
+        image[self.covered] = pixels.view(np.uint32)[:, 0]
+        return image.view(np.uint8).reshape(*self.shape, 4)
+
+    def row_near(self, pixel: Floats) -> int | None:
+        distances = np.hypot(self.spots[0] - pixel[0], self.spots[1] - pixel[1])
+        if distances.size and distances.min() <= self.radius + 3:
+            return int(self.rows[distances.argmin()])
+        return None
+
+
+def data_bounds(points: Points, projection: Projection) -> Bounds:
+    if min(projection.axes) < 0:
+        values = points.values.take(points.spread_rows(1_000_000 // points.dimensions), axis=1)
+    else:
+        values = np.column_stack(points.bounds)
+    spans = [padded(axis.min(), axis.max()) for axis in projection.coordinates(values)]
+    if projection.flat:
+        sample = points.values[0, points.spread_rows(200_000)]
+        edges = _bin_edges(points, *spans[0])
+        tallest = np.histogram(sample, edges)[0].max() / len(sample) / (edges[1] - edges[0])
+        spans.append((0.0, 1.25 * tallest))
+    (left, right), (bottom, top) = spans
+    return float(left), float(right), float(bottom), float(top)
+
+
+def rasterise(points: Points, projection: Projection, viewport: Viewport) -> Raster:
+    if projection.flat:
+        return _bars(points, viewport)
+    width, height = max(1, round(viewport.width)), max(1, round(viewport.height))
+    counts, owners = np.zeros(height * width, np.int64), np.zeros(height * width, np.uint32)
+    visible: list[Integers] = []
+    seen = 0
+    for part in chunks(points.count, 65_536):
+        x, y = _spots(points.values[:, part], projection, viewport)
+        inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
+        seen += len(inside)
+        if seen <= _MOST_DOTS:
+            visible.append(inside + part.start)
+        if points.count > _MOST_DOTS:
+            cells = (
+                y.take(inside).astype(np.int32) * width + x.take(inside).astype(np.int32)
+            ).astype(np.intp)
+            np.add.at(counts, cells, 1)
+            # A scrambled order picks the point on top, so that no class of a sorted file hides another.
+            np.maximum.at(
+                owners, cells, (inside + (part.start + 1)).astype(np.uint32) * np.uint32(_SHUFFLE)
+            )
+    if seen <= _MOST_DOTS:
+        return _dots(points, np.concatenate(visible), projection, viewport)
+    covered = np.flatnonzero(counts)
+    rows = (owners[covered] * np.uint32(_UNSHUFFLE)).astype(np.intp) - 1
+    depth = np.log(counts[covered].astype(np.float32))
+    opacity = 130 + 125 * np.minimum(depth / max(0.85 * depth.max(), 1), 1)
+    spots = np.array(np.divmod(covered, width)[::-1]) + 0.5
+    values = points.values.take(rows, axis=1)
+    return Raster((height, width), rows, values, spots, 0.5, covered, opacity.astype(np.uint8))
+
+
+def _spots(values: Floats, projection: Projection, viewport: Viewport) -> list[Floats]:
+    axes = zip(projection.coordinates(values), viewport.corner, viewport.scale, strict=True)
+    return [(axis - corner) * scale for axis, corner, scale in axes]
+
+
+def _device_shape(viewport: Viewport) -> tuple[int, int]:
+    height, width = (max(1, round(n * viewport.density)) for n in (viewport.height, viewport.width))
+    return height, width
+
+
+def _dots(points: Points, rows: Integers, projection: Projection, viewport: Viewport) -> Raster:
+    """Round, smooth dots that grow as they get fewer; opacity builds up where they overlap."""
+    height, width = _device_shape(viewport)
+    values = points.values.take(rows, axis=1)
+    spots = np.array(_spots(values, projection, viewport))
+    room = viewport.width * viewport.height / max(len(rows), 1)
+    radius = float(np.clip(0.72 * room**0.22, 0.7, 4.5))
+    reach = np.float32(radius * viewport.density + 0.5)
+    x, y = (spots * viewport.density).astype(np.float32)
+    steps = np.arange(int(np.ceil(2 * reach)), dtype=np.float32)[:, None]
+    columns, lines = np.ceil(x - reach - 0.5) + steps, np.ceil(y - reach - 0.5) + steps
+    across = np.where((columns >= 0) & (columns < width), (columns + 0.5 - x) ** 2, np.inf)
+    down = np.where((lines >= 0) & (lines < height), (lines + 0.5 - y) ** 2, np.inf)
+    cover = np.minimum(reach - np.sqrt(down[:, None] + across), 1).ravel()
+    touching = np.flatnonzero(cover > 0.08)
+    cells = (lines.astype(np.int32)[:, None] * width + columns.astype(np.int32)).take(touching)
+    cover, cells = cover.take(touching), cells.astype(np.intp)
+    depth = np.bincount(cells, cover, height * width)
+    covered = np.flatnonzero(depth > 0)
+    slot_of = np.empty(height * width, np.intp)
+    slot_of[covered] = np.arange(len(covered))
+    ink = np.interp(radius, [1.2, 4], [0.6, 1.7])
+    return Raster(
+        (height, width),
+        rows,
+        values,
+        spots,
+        radius,
+        covered,
+        (255 * (1 - np.exp(-ink * depth[covered]))).astype(np.uint8),
+        touching % max(len(rows), 1),
+        slot_of.take(cells),
+        (cover / depth.take(cells)).astype(np.float32),
+    )
+
+
+def _bin_edges(points: Points, left: float, right: float) -> Floats:
+    """Bins of a round width, no finer than the steps of rounded data."""
+    gaps = np.diff(np.unique(points.values[0, points.spread_rows(2000)]))
+    wanted = (right - left) / np.clip(2.2 * points.count**0.5, 16, 160)
+    step = round_step(min(max(wanted, np.median(gaps) if gaps.size else 0), (right - left) / 4))
+    # The nudge keeps rounded values off the edges, where float error would scatter them.
+    return np.asarray((np.arange(np.floor(left / step), np.ceil(right / step) + 2) - 1e-3) * step)
+
+
+def _bars(points: Points, viewport: Viewport) -> Raster:
+    """A histogram as a density. Each pixel column takes the colour of the point nearest it."""
+    height, width = _device_shape(viewport)
+    left, right, bottom, top = viewport.bounds
+    edges = _bin_edges(points, left, right)
+    counts = sum(
+        np.histogram(points.values[0, part], len(edges) - 1, (edges[0], edges[-1]))[0]
+        for part in chunks(points.count)
+    )
+    densities = np.asarray(counts) / points.count / (edges[1] - edges[0])
+    x = left + (np.arange(width) + 0.5) * (right - left) / width
+    bins = np.searchsorted(edges, x) - 1
+    tall = densities[bins] * np.append(bins[1:] == bins[:-1], True)  # a gap between bars
+    levels = top - (np.arange(height) + 0.5) * (top - bottom) / height
+    covered = np.flatnonzero((levels[:, None] < tall) & (levels[:, None] > 0))
+    sample = points.spread_rows(50_000)
+    sample = sample[np.argsort(points.values[0, sample])]
+    ordered = points.values[0, sample]
+    rows = sample[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, x)]
+    opacity = np.full(len(covered), 125, np.uint8)
+    values, nowhere = points.values.take(rows, axis=1), np.empty((2, 0))
+    return Raster((height, width), rows, values, nowhere, 0, covered, opacity, covered % width)
