@@ -6,14 +6,14 @@ import sys
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .api import WINDOW_DEFAULTS
 from .engine.algorithms import ALGORITHMS
 from .engine.covariance import FAMILIES
 from .engine.errors import InputError
 from .engine.settings import STARTS
-from .figures import FIGURE_SUFFIXES, PANELS
+from .figures import FIGURE_SUFFIXES, PANELS, resolution
 from .files.examples import EXAMPLES
 from .files.models import MODEL_FORMATS, check_suffix, json_text, write_model
 from .files.reports import write_assignments, write_history
@@ -85,7 +85,7 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
 
 
 def _request(arguments: argparse.Namespace) -> Request:
-    given = {"data": "allvow"} | vars(arguments)
+    given: dict[str, Any] = {"data": "allvow"} | vars(arguments)
     options = {field.name: given[field.name] for field in fields(Request) if field.name in given}
     if "header" in given:
         options["header"] = given["header"] == "yes"
@@ -96,6 +96,8 @@ def _fit(arguments: argparse.Namespace) -> None:
     targets: dict[str, Path] = {o: getattr(arguments, o) for o in _OUTPUTS if o in arguments}
     for option, path in targets.items():
         check_suffix(path, _OUTPUTS[option])
+    if "figure" in targets:
+        resolution(targets["figure"].suffix.lower(), getattr(arguments, "dpi", None))
     if len({path.resolve() for path in targets.values()}) < len(targets):
         raise InputError("Two outputs have the same file name.")
     request = _request(arguments)

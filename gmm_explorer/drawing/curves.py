@@ -1,44 +1,116 @@
-"""What the likelihood plot shows of a run."""
+"""The likelihood plot: a run's criterion by iteration, over those of comparable runs."""
 
-from itertools import takewhile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median_low
 
 import numpy as np
 
 from ..engine.algorithms import LIKELIHOOD, Criterion
 from ..engine.arrays import Floats
 from ..engine.run import Run
+from ..engine.snapshot import Snapshot
 from .look import Look
+from .marks import Chart, Dots, Line, Mark, Text
+from .viewport import Bounds, padded, round_step
+from .wording import number
 
-_MOST_POINTS = 600
+_MOST_POINTS = 500
+_MOST_OTHERS = 24
+_MOST_DOTS = 40
 
 
 def plotted_criterion(run: Run, look: Look) -> Criterion:
     return LIKELIHOOD if look.likelihood else run.algorithm.criterion
 
 
-def same_quantity(run: Run, other: Run, look: Look) -> bool:
-    """Whether two curves may share an axis. J in z-scores is not J in the data's units."""
+def comparable(run: Run, others: Sequence[Run], look: Look) -> list[Run]:
+    """The runs that may share this one's axis. J in z-scores is not J in the data's units."""
     criterion = plotted_criterion(run, look)
-    if criterion is not plotted_criterion(other, look):
-        return False
     unit_free = criterion is LIKELIHOOD or run.algorithm.uses_shapes
-    return unit_free or np.array_equal(run.problem.scale, other.problem.scale)
+    return [
+        other
+        for other in others
+        if plotted_criterion(other, look) is criterion
+        and (unit_free or np.array_equal(run.problem.scale, other.problem.scale))
+    ][-_MOST_OTHERS:]
 
 
 def curve_values(run: Run, look: Look) -> list[float]:
     """From iteration 0, as far as the values are known."""
-    if plotted_criterion(run, look) is run.algorithm.criterion:
-        return run.history[: run.iteration + 1]
-    values = map(run.known_log_likelihood, range(run.iteration + 1))
-    return [
-        value for value in takewhile(lambda value: value is not None, values) if value is not None
-    ]
+    own = plotted_criterion(run, look) is run.algorithm.criterion
+    return (run.history if own else run.likelihood_curve)[: run.iteration + 1]
 
 
-def curve_points(values: list[float], first: float = 0, last: float = np.inf) -> Floats:
-    """n×2 points between two iterations, thinned to what a plot can show."""
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """`values` up to `iteration` are drawn strongly, and any beyond it faintly."""
+
+    criterion: Criterion
+    values: list[float]
+    iteration: int
+    others: list[list[float]]
+    best: float | None = None
+
+    @classmethod
+    def of(
+        cls, run: Run, snapshot: Snapshot, look: Look, others: Sequence[Run], best: Run | None
+    ) -> "Curves":
+        criterion, values = plotted_criterion(run, look), curve_values(run, look)
+        rivals = [curve_values(other, look) for other in comparable(run, others, look)]
+        if snapshot.previewed:
+            rivals.append(values)
+            values = [snapshot.criterion] if criterion is run.algorithm.criterion else []
+        ends = curve_values(best, look) if best else []
+        return cls(
+            criterion,
+            values,
+            snapshot.iteration - (not snapshot.attributed),
+            [rival for rival in rivals if rival and (look.other_runs or snapshot.previewed)],
+            ends[-1] if best and len(ends) > best.iteration else None,
+        )
+
+    def bounds(self) -> Bounds:
+        """The right edge grows in round steps, so that the axis does not twitch at each one."""
+        typical = median_low(map(len, self.others)) if self.others else 0
+        reach = max(10, len(self.values) - 1, typical - 1)
+        step = round_step(reach / 5)
+        right = float(step * np.ceil(reach / step))
+        ends = [other[min(int(right), len(other) - 1)] for other in self.others]
+        heights = [*self.values, *ends, *([] if self.best is None else [self.best])] or [0.0]
+        return -0.03 * right, 1.03 * right, *padded(min(heights), max(heights), 0.1)
+
+    def chart(self, look: Look, bounds: Bounds) -> Chart:
+        theme, (left, right, bottom, top) = look.theme, bounds
+        marks: list[Mark] = [
+            Line(_thinned(other, left, right), theme.muted, 1, 0.5) for other in self.others
+        ]
+        now = self.values[self.iteration] if self.iteration < len(self.values) else None
+        if self.best is not None:
+            line = np.array([[left, self.best], [right, self.best]])
+            label = "best fit found"
+            if now is not None and abs(now - self.best) > 1e-7 * abs(self.best):
+                label += f" (this run: {number(now - self.best, 3, signed=True)})"
+            above = self.best < (bottom + top) / 2
+            marks.append(Line(line, theme.text, 1, 0.8, dashed=True))
+            marks.append(Text(line[1], label, theme.muted, (1, above), (-4, -3 if above else 3)))
+        past = _thinned(self.values, left, min(right, self.iteration - 1))
+        marks.append(
+            Line(_thinned(self.values, max(left, self.iteration), right), theme.accent, 1, 0.5)
+        )
+        marks.append(Line(past, theme.accent, 2))
+        if right - left <= _MOST_DOTS:
+            marks.append(Dots(past, 2.5, theme.accent))
+        if now is not None:
+            marks.append(Dots(np.array([[self.iteration, now]]), 5, theme.accent, theme.paper))
+        caption = "lower is better" if self.criterion.sign > 0 else "higher is better"
+        return Chart(self.criterion.title, "grey: other runs" if self.others else caption, marks)
+
+
+def _thinned(values: list[float], first: float, last: float) -> Floats:
+    """n×2 points from one iteration to just past another, no more than a plot can show."""
     start, end = max(0, int(first)), int(min(last + 1, len(values) - 1))
     if end < start:
         return np.empty((0, 2))
-    iterations = np.unique(np.linspace(start, end, min(end - start + 1, _MOST_POINTS)).round())
-    return np.column_stack([iterations, [values[int(i)] for i in iterations]])
+    iterations = np.linspace(start, end, min(end - start + 1, _MOST_POINTS)).round()
+    return np.column_stack([iterations, [values[i] for i in iterations.astype(int).tolist()]])

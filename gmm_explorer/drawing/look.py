@@ -20,3 +20,4 @@ class Look:
     likelihood: bool = False  # plot the mixture log-likelihood, whatever the algorithm
     other_runs: bool = True
     selected: int | None = None
+    zoom: float = 1.0  # of text, lines and markers

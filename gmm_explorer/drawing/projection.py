@@ -22,6 +22,7 @@ class Projection:
     matrix: Floats
     lift: Floats
     origin: Floats
+    units: Floats  # what the fit counts as one step along each shown axis
 
     @classmethod
     def of(cls, dataset: Dataset, scale: Floats, axes: tuple[int, ...] = (0, 1)) -> "Projection":
@@ -30,7 +31,14 @@ class Projection:
             axes = axes[:dimensions]
             names = [dataset.columns[axis] for axis in axes] + ["density"]
             matrix = np.eye(dimensions)[list(axes)]
-            return cls(axes, (names[0], names[1]), matrix, matrix.T, np.zeros(dimensions))
+            return cls(
+                axes,
+                (names[0], names[1]),
+                matrix,
+                matrix.T,
+                np.zeros(dimensions),
+                scale[list(axes)],
+            )
         spreads, vectors = np.linalg.eigh(dataset.points.covariance / np.outer(scale, scale))
         leading = vectors[:, :-3:-1]
         leading = leading * np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
@@ -38,7 +46,7 @@ class Projection:
             f"PC{i} ({spreads[-i] / spreads.sum():.1%} of the variance)" for i in (1, 2)
         )
         matrix, lift = leading.T / scale, leading * scale[:, None]
-        return cls(axes, (first, second), matrix, lift, dataset.points.mean)
+        return cls(axes, (first, second), matrix, lift, dataset.points.mean, np.ones(2))
 
     @property
     def flat(self) -> bool:
@@ -65,8 +73,7 @@ class Projection:
 
     def classifier(self, problem: Problem, mixture: Mixture) -> Classifier:
         """How the algorithm would attribute a point of which only the shown part is known."""
-        scale = np.ones(2) if self.axes == PRINCIPAL else problem.scale[list(self.axes)]
-        return problem.algorithm.classifier(self.marginal(mixture), scale)
+        return problem.algorithm.classifier(self.marginal(mixture), self.units)
 
     def moved(self, point: Floats, place: Floats) -> Floats:
         """The point shown at `place`, with all that is hidden left as it was."""

@@ -58,12 +58,18 @@ class Raster:
         return None
 
 
-def data_bounds(points: Points, projection: Projection) -> Bounds:
+def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds:
+    """A view of all the points, and of any of these means that a start has put near them."""
     if min(projection.axes) < 0:
         values = points.values.take(points.spread_rows(1_000_000 // points.dimensions), axis=1)
     else:
         values = np.column_stack(points.bounds)
-    spans = [padded(axis.min(), axis.max()) for axis in projection.coordinates(values)]
+    spans = []
+    for axis, places in zip(
+        projection.coordinates(values), projection.places(means).T, strict=True
+    ):
+        near = places[np.abs(places - axis.mean()) < 2 * np.ptp(axis)]
+        spans.append(padded(near.min(initial=axis.min()), near.max(initial=axis.max())))
     if projection.flat:
         sample = points.values[0, points.spread_rows(200_000)]
         edges = _bin_edges(points, *spans[0])
@@ -91,7 +97,7 @@ def rasterise(points: Points, projection: Projection, viewport: Viewport) -> Ras
                 y.take(inside).astype(np.int32) * width + x.take(inside).astype(np.int32)
             ).astype(np.intp)
             np.add.at(counts, cells, 1)
-            # A scrambled order picks the point on top, so that no class of a sorted file hides another.
+            # A scrambled order picks the top point, or the last class of a sorted file would.
             np.maximum.at(
                 owners, cells, (inside + (part.start + 1)).astype(np.uint32) * np.uint32(_SHUFFLE)
             )

@@ -7,7 +7,13 @@ import numpy as np
 from ..engine.arrays import Floats
 from ..engine.snapshot import Snapshot
 from .look import Look
+from .marks import BADGE_RADIUS, Bitmap, Chart, Line, Mark, Text, badge
 from .raster import Image
+from .themes import ink_on
+from .viewport import Viewport
+from .wording import size
+
+BOUNDS = (0.0, 1.0, 0.0, 1.0)
 
 _MOST_POINTS = 20_000
 _WORK = 600_000  # points × clusters × dimensions
@@ -53,7 +59,29 @@ def make_strip(snapshot: Snapshot, look: Look, width: int) -> Strip:
     columns = np.repeat(inks.view(np.uint32)[layers.ravel(), 0], heights.ravel())
     image = np.ascontiguousarray(columns.reshape(-1, _LEVELS).T[::-1])
     edges = np.append(0, np.cumsum(np.bincount(labels, minlength=clusters))) / len(labels)
-    caption = "Mixed colours: points in doubt" if soft else "Caps: the cluster a point just left"
+    caption = (
+        "mixed colours: in doubt" if soft else "caps: just came from there" * bool(doubt.any())
+    )
     if len(rows) < points.count:
-        caption += f" (sample of {len(rows):,})"
+        caption = f"{caption} · sample of {len(rows):,}".removeprefix(" · ")
     return Strip(image.view(np.uint8).reshape(_LEVELS, -1, 4), edges, caption)
+
+
+def strip_chart(snapshot: Snapshot, look: Look, strip: Strip, viewport: Viewport) -> Chart:
+    theme, edges = look.theme, strip.edges
+    marks: list[Mark] = [Bitmap(strip.image, BOUNDS)]
+    widths = np.diff(edges) * viewport.width / look.zoom
+    for k in np.flatnonzero(widths > 2).tolist():
+        if edges[k]:
+            marks.append(Line(np.array([[edges[k], 0], [edges[k], 1]]), theme.paper))
+        if widths[k] < 11:
+            continue
+        foot = np.array([(edges[k] + edges[k + 1]) / 2, 0])
+        foot[1] -= (BADGE_RADIUS + 5) * look.zoom / viewport.scale[1]
+        marks += badge(foot, k, theme.cluster(k), theme.paper)
+        ink = ink_on(theme.cluster(k)) if look.selected in (None, k) else theme.text
+        label = size(snapshot.sizes[k])
+        upright = widths[k] < 8 * len(label)
+        anchor = (0.0, 0.5) if upright else (0.5, 1.0)
+        marks.append(Text(foot, label, ink, anchor, (0, -BADGE_RADIUS - 4), upright=upright))
+    return Chart("Point attribution", strip.caption, marks)

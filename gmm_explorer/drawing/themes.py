@@ -27,6 +27,7 @@ class Theme:
     text: str
     muted: str
     border: str
+    axis: str
     hover: str
     accent: str
     info: str
@@ -39,6 +40,11 @@ class Theme:
 
     def cluster(self, index: int) -> str:
         return self.clusters[index % len(self.clusters)]
+
+    def outline(self, index: int) -> str:
+        """The cluster's colour, moved towards that of text to stand out against its own points."""
+        levels = 0.62 * np.array(rgb(self.cluster(index))) + 0.38 * np.array(rgb(self.text))
+        return "#" + bytes(levels.astype(np.uint8)).hex()
 
     def palette(self, count: int, selected: int | None = None) -> Floats:
         """count×3 levels from 0 to 255. If one cluster is selected, the others fade."""
@@ -59,6 +65,7 @@ LIGHT = Theme(
     text="#1b2230",
     muted="#5f6b7c",
     border="#d6dbe3",
+    axis="#aab2bf",
     hover="#e2e7ee",
     accent="#1f62c9",
     info="#e1ecfc",
@@ -78,6 +85,7 @@ DARK = Theme(
     text="#e6e9ef",
     muted="#9aa5b5",
     border="#363d49",
+    axis="#59636f",
     hover="#2b313b",
     accent="#6aa6ff",
     info="#1d3250",

@@ -28,6 +28,9 @@ class Viewport:
     def corner(self) -> Floats:
         return np.array([self.bounds[0], self.bounds[3]])
 
+    def holds(self, pixel: Floats) -> bool:
+        return bool(0 <= pixel[0] < self.width and 0 <= pixel[1] < self.height)
+
     def to_pixels(self, places: Floats) -> Floats:
         """For any array whose last axis is x, y."""
         return (places - self.corner) * self.scale

@@ -84,7 +84,7 @@ class Classifier:
             # Inverting in units of each deviation keeps columns of very different size exact.
             inverses = np.linalg.inv(factors / deviations[:, :, None])
         whiteners = inverses * (0.5**0.5 / deviations[:, None, :])
-        volumes = np.log(variances(factors)).sum(axis=1)
+        volumes = np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
         with np.errstate(divide="ignore"):
             penalties = (
                 volumes + mixture.dimensions / 2 * np.log(2 * np.pi) - np.log(mixture.priors)

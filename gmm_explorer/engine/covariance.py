@@ -18,6 +18,7 @@ class Family:
     # (clusters, dimensions) to the number of free covariance parameters.
     parameters: Callable[[int, int], int]
     shared: bool = False
+    tilts: bool = False
 
     def free_parameters(self, clusters: int, dimensions: int) -> int:
         return clusters - 1 + clusters * dimensions + self.parameters(clusters, dimensions)
@@ -54,6 +55,7 @@ FAMILIES = {
             "Each cluster has its own size, shape and tilt.",
             _full,
             lambda k, d: k * d * (d + 1) // 2,
+            tilts=True,
         ),
         Family(
             "tied",
@@ -62,6 +64,7 @@ FAMILIES = {
             _tied,
             lambda k, d: d * (d + 1) // 2,
             shared=True,
+            tilts=True,
         ),
         Family("diag", "Diagonal", "Ellipses lie along the axes.", _diagonal, lambda k, d: k * d),
         Family(

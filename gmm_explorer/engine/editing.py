@@ -70,10 +70,13 @@ def without_cluster(mixture: Mixture, cluster: int) -> Mixture:
     return mixture.keeping(np.arange(mixture.clusters) != cluster)
 
 
-def reseeded(problem: Problem, mixture: Mixture, cluster: int, rng: Generator) -> Mixture:
-    """Move a cluster to where the others explain the data poorly, but not to a lone outlier."""
-    rest = without_cluster(mixture, cluster)
+def neglected_point(problem: Problem, mixture: Mixture, rng: Generator) -> Floats:
+    """A point that the model explains poorly, but not a lone outlier."""
     sample = problem.points.values[:, problem.points.spread_rows(5000)]
-    order = np.argsort(problem.classifier(rest).attribute(sample).costs)
-    row = order[int(rng.uniform(0.75, 0.95) * len(order))]
-    return with_cluster(problem, rest, sample[:, row], cluster)
+    order = np.argsort(problem.classifier(mixture).attribute(sample).costs)
+    return sample[:, order[int(rng.uniform(0.75, 0.95) * len(order))]]
+
+
+def reseeded(problem: Problem, mixture: Mixture, cluster: int, rng: Generator) -> Mixture:
+    rest = without_cluster(mixture, cluster)
+    return with_cluster(problem, rest, neglected_point(problem, rest, rng), cluster)

@@ -55,7 +55,7 @@ def _thicken(
     basis = np.linalg.qr(vectors[:, :directions] * (unit / least)[:, None]).Q
 
     def across(matrix: Floats) -> Floats:
-        return basis.T @ (matrix / np.outer(unit, unit)) @ basis
+        return np.asarray(basis.T @ (matrix / np.outer(unit, unit)) @ basis)
 
     level = 1.0
     if previous is not None:

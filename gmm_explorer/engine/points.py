@@ -109,6 +109,15 @@ class Points:
 
     def distinct_rows(self, wanted: int, first: Integers | None = None) -> Integers:
         """The numbers of `wanted` rows that all differ, trying those in `first` before the rest."""
+        found = self.distinct_rows_up_to(wanted, first)
+        if len(found) < wanted:
+            raise InputError(
+                f"{wanted} clusters need {wanted} different points, but the data has only "
+                f"{counted(len(found), 'distinct row')}."
+            )
+        return found
+
+    def distinct_rows_up_to(self, wanted: int, first: Integers | None = None) -> Integers:
         found: list[int] = []
 
         def collect(rows: Integers) -> None:
@@ -125,8 +134,5 @@ class Points:
         for part in chunks(self.count, 8192):
             collect(np.arange(part.start, part.stop))
             if len(found) == wanted:
-                return np.array(found)
-        raise InputError(
-            f"{wanted} clusters need {wanted} different points, but the data has only "
-            f"{counted(len(found), 'distinct row')}."
-        )
+                break
+        return np.array(found)

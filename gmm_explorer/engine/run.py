@@ -67,6 +67,8 @@ class Run:
         if not math.isfinite(self._tally.sums.cost):
             raise InputError("The start is too far from the data, or its vars are too small.")
         self.history = [self._criterion(self._tally)]
+        # The mixture log-likelihood from iteration 0, as far as it is known.
+        self.likelihood_curve = self.history if self.algorithm.criterion is LIKELIHOOD else []
         self.records = [Record(self._tally.sums.sizes, 0, False)]
 
     @property
@@ -137,9 +139,14 @@ class Run:
             self._likelihoods[iteration] = known
         return known
 
+    def extend_likelihood_curve(self, until: int) -> None:
+        for iteration in range(len(self.likelihood_curve), until + 1):
+            # A slice, not append: another thread may be extending the curve too.
+            self.likelihood_curve[iteration : iteration + 1] = [self.log_likelihood(iteration)]
+
     def known_log_likelihood(self, iteration: int) -> float | None:
-        if self.algorithm.criterion is LIKELIHOOD:
-            return self.history[iteration]
+        if iteration < len(self.likelihood_curve):
+            return self.likelihood_curve[iteration]
         return self._likelihoods.get(iteration)
 
     def _successor(self, iteration: int, mixture: Mixture, tally: Tally) -> Mixture:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from operator import attrgetter
 
 from .dataset import Dataset
 from .errors import InputError
@@ -30,10 +31,10 @@ def sweep(
         yield score(outcome.run, outcome.iteration), outcome
 
 
-def winner(scores: Iterable[Score]) -> Score | None:
-    """The lowest BIC. A collapse can buy any likelihood, so degenerate fits cannot win."""
+def winner(scores: Iterable[Score], measure: str = "bic") -> Score | None:
+    """The lowest score. A collapse can buy any likelihood, so degenerate fits cannot win."""
     healthy = (scored for scored in scores if not scored.degenerate)
-    return min(healthy, key=lambda scored: scored.bic, default=None)
+    return min(healthy, key=attrgetter(measure), default=None)
 
 
 def choose(

@@ -26,6 +26,7 @@ class StartMethod:
     summary: str
     # None for the start that comes from the labels, which has no K to choose and no randomness.
     draw: Callable[[Problem, int, np.random.Generator], Mixture] | None
+    iterates: bool = False  # it takes many passes over the data
 
 
 STARTS = {
@@ -42,10 +43,12 @@ STARTS = {
             "kmeans++", "k-means++", "Means on rows that lie far apart.", starts.kmeans_plus_plus
         ),
         StartMethod(
-            "kmeans", "K-means result", "K-means, run to convergence.", starts.kmeans_result
+            "kmeans", "K-means result", "K-means, run to convergence.", starts.kmeans_result, True
         ),
         StartMethod("labels", "Known classes", "One Gaussian fitted to each class.", None),
-        StartMethod("best", "Best fit", "The result of a search for the best optimum.", find_best),
+        StartMethod(
+            "best", "Best fit", "The result of a search for the best optimum.", find_best, True
+        ),
     )
 }
 

@@ -34,6 +34,7 @@ class Snapshot:
     gain: float = 0.0
     stop_reason: str = ""
     attributed: bool = True
+    previewed: bool = False  # a model in the middle of an edit, which belongs to no run yet
     estimated: bool = False  # sizes and criterion come from a sample
 
 
@@ -83,5 +84,6 @@ def preview(problem: Problem, mixture: Mixture) -> Snapshot:
         sums.sizes,
         problem.algorithm.criterion.sign * sums.cost,
         mixture.means[None],
+        previewed=True,
         estimated=len(rows) < points.count,
     )

@@ -3,6 +3,8 @@
 import math
 import re
 
+from ..engine.errors import InputError
+
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
@@ -44,3 +46,16 @@ def is_word(text: str) -> bool:
 def number_text(value: float) -> str:
     """The shortest text that reads back as the same number."""
     return "" if math.isnan(value) else repr(value).removesuffix(".0")
+
+
+def typed_number(text: str) -> float:
+    values = set(readings(text).values())
+    if "," not in text and "." in (found := readings(text)):
+        return found["."]
+    if len(values) > 1:
+        raise InputError(
+            f"“{text}” is ambiguous: type {number_text(max(values, key=abs))} or use a point."
+        )
+    if not values:
+        raise InputError(f"“{text}” is not a number.")
+    return values.pop()

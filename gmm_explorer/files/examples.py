@@ -78,6 +78,10 @@ EXAMPLES = {
 }
 
 
+def is_bundled(table: Table) -> bool:
+    return table.name in EXAMPLES and table.path is not None and table.path.parent == FOLDER
+
+
 def find_example(name: object) -> Example | None:
     """A file of the same name wins over the example."""
     if isinstance(name, str) and not Path(name).is_file():

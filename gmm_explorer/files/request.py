@@ -49,7 +49,7 @@ class Request:
     @property
     def ks(self) -> list[Any]:
         """Every K asked for; [None] if K is left to the start or the example."""
-        ks = self.clusters
+        ks: Any = self.clusters
         if isinstance(ks, str):
             ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-:\N{EN DASH}]\s*(\d{1,9})\s*)?", ks)
             if not ends:

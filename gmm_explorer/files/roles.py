@@ -10,7 +10,8 @@ from ..engine.errors import MAX_CLUSTERS
 from .table import Column, Table
 
 _CLASS_NAME = re.compile(
-    r"(.*[ _.-])?(label|class|target|cluster|group|category|species|type|variety|digit)(e?s)?([ _.-]?id)?"
+    r"(.*[ _.-])?(label|class|target|cluster|group|category|species|type|variety|digit)"
+    r"(e?s)?([ _.-]?id)?"
 )
 _CATEGORY_NAME = re.compile(r"year|sex|gender|month|season|batch|site|fold|outcome")
 _IDENTIFIER_NAME = re.compile(r"unnamed: \d+|\.\.\.\d+|level_0|row[ _.]?names?|(.*[ _.-])?id")
@@ -71,7 +72,7 @@ def _is_counter(table: Table, position: int, sample: Floats) -> bool:
     if (position == 0 and table.blank_first_name) or _IDENTIFIER_NAME.fullmatch(name.casefold()):
         return True
     if _COUNTER_NAME.fullmatch(name.casefold()):
-        return len(np.unique(sample)) == len(sample) and np.ptp(sample) < 10 * len(sample)
+        return len(np.unique(sample)) == len(sample) and bool(np.ptp(sample) < 10 * len(sample))
     counts_up = sample[0] in (0, 1) and np.mean(np.diff(sample) == 1) > 0.95 and len(sample) > 4
     return bool(counts_up) and name not in ("x", "y", "z")
 

@@ -45,7 +45,7 @@ class Source:
         for part in chunks(len(self.used)):
             here = int(np.count_nonzero(self.used[part]))
             if point < here:
-                return part.start + int(np.flatnonzero(self.used[part])[point])
+                return int(part.start + np.flatnonzero(self.used[part])[point])
             point -= here
         raise IndexError(point)
 

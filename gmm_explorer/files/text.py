@@ -182,7 +182,7 @@ class _Body:
                     io.StringIO(ruler + text),
                     sep=r"\s+" if separator == WHITESPACE else separator,
                     header=None,
-                    dtype=self._as_text,  # type: ignore[arg-type]
+                    dtype=self._as_text,
                     decimal=self._marks.for_parser,
                     skipinitialspace=True,
                     skip_blank_lines=False,

@@ -1,0 +1,62 @@
+"""What a point, or a place between the points, is taken for."""
+
+import numpy as np
+
+from ..engine.algorithms import SOFT_EM
+from ..engine.arrays import Floats
+from ..engine.classifier import Classifier
+from ..engine.dataset import Dataset
+from ..engine.snapshot import Snapshot
+from .projection import Projection
+from .themes import Theme
+from .wording import located
+
+Entries = list[tuple[str, str | None]]
+
+_MOST_COLUMNS = 6
+_MOST_CLUSTERS = 5
+
+
+def point_entries(dataset: Dataset, snapshot: Snapshot, theme: Theme, point: int) -> Entries:
+    values = dataset.points.values[:, point]
+    spreads = dataset.points.widths / 10
+    facts = [
+        f"{name} = {located(value, spread)}"
+        for name, value, spread in zip(
+            dataset.columns[:_MOST_COLUMNS], values, spreads, strict=False
+        )
+    ]
+    if (classes := dataset.classes) and classes.codes[point] >= 0:
+        facts.append(f"{classes.column} = {classes.names[classes.codes[point]]}")
+    posterior = SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale)
+    shares = _shares(snapshot, snapshot.classifier, posterior, values, theme)
+    return [*((fact, None) for fact in facts), *shares]
+
+
+def place_entries(
+    snapshot: Snapshot, projection: Projection, theme: Theme, place: Floats
+) -> Entries:
+    place = place[: len(projection.axes)]
+    classifier = projection.classifier(snapshot.problem, snapshot.mixture)
+    posterior = SOFT_EM.classifier(projection.marginal(snapshot.mixture), np.ones(len(place)))
+    heading = "A point here" + ", by these two axes alone" * projection.hides_columns
+    return [(heading, None), *_shares(snapshot, classifier, posterior, place, theme)]
+
+
+def _shares(
+    snapshot: Snapshot, classifier: Classifier, posterior: Classifier, point: Floats, theme: Theme
+) -> Entries:
+    """The hard algorithms give all to one cluster; the posterior shows how close it was."""
+    algorithm, own = snapshot.problem.algorithm, classifier.attribute(point[:, None])
+    shares = (own if algorithm.soft else posterior.attribute(point[:, None])).shares[:, 0]
+    entries: Entries = [
+        (f"Cluster {k + 1}: {shares[k]:.1%}", theme.cluster(k))
+        for k in np.argsort(-shares)[:_MOST_CLUSTERS].tolist()
+        if shares[k] >= 0.0005
+    ]
+    if algorithm.soft:
+        return entries
+    winner = int(own.labels[0])
+    verdict: Entries = [(f"Goes to cluster {winner + 1}", theme.cluster(winner))]
+    close = algorithm.uses_shapes and len(entries) > 1
+    return [*verdict, ("Probabilities", None), *entries] if close else verdict

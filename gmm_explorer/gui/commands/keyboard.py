@@ -1,0 +1,39 @@
+"""Sharing the plain keys between the window's shortcuts and the control that has the focus."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QListView,
+    QTabBar,
+    QTableView,
+    QWidget,
+)
+
+_Key = Qt.Key
+_ARROWS = {_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End}
+_PAGES = {_Key.Key_PageUp, _Key.Key_PageDown}
+_TYPING = {_Key.Key_Minus, _Key.Key_Plus, _Key.Key_0, _Key.Key_5}
+_NEEDED: tuple[tuple[type[QWidget], set[Qt.Key]], ...] = (
+    (QAbstractItemView, _ARROWS | _PAGES),
+    (QTableView, _TYPING),
+    (QListView, {_Key.Key_Space}),
+    (QAbstractSlider, _ARROWS),
+    (QTabBar, _ARROWS),
+    (QAbstractButton, {_Key.Key_Space}),
+    (QComboBox, {_Key.Key_Space}),
+)
+
+
+class KeyKeeper(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            focused = QApplication.focusWidget()
+            if any(isinstance(focused, kind) and event.key() in keys for kind, keys in _NEEDED):
+                event.accept()
+                return True
+        return False

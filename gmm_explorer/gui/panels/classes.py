@@ -1,0 +1,110 @@
+"""The Known classes tab: the clusters beside the classes that they match."""
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+
+from ...drawing.parameters import ParameterColumns
+from ...drawing.themes import Theme
+from ...engine.mixture import Mixture
+from ...files.cells import number_text
+from ..state.analyses import Comparison
+from ..state.explorer import Explorer
+from ..widgets.controls import Caption, Panel, column, row
+from ..widgets.tables import Cell, Grid, Table
+
+
+class ClassesPanel(Panel):
+    """While it is open, the scatter shows the supervised ellipses."""
+
+    def __init__(self, explorer: Explorer) -> None:
+        self._session, self._display = explorer.session, explorer.display
+        self._analyses = explorer.analyses
+        super().__init__(self._session.moved, self._analyses.ready, self._display.changed)
+        self.summary = Caption("heading")
+        self.confusion = Table("Confusion matrix")
+        self.parameters = Table("Fitted and supervised parameters")
+        self.confusion.setToolTip("How many points of each class went to each cluster")
+        self._clusters: list[int | None] = []
+        self._was_dashed = False
+        for table in (self.confusion, self.parameters):
+            table.row_chosen.connect(self._select)
+        tables = row((self.confusion, 2), (self.parameters, 3), gap=16)
+        self.setLayout(column(row((self.summary, 1), margin=2), (tables, 1), gap=0))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._was_dashed = self._display.look.supervised
+        self._display.set(supervised=True)
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._display.set(supervised=self._was_dashed and self._display.look.supervised)
+
+    def refresh(self) -> None:
+        comparison, supervised = self._analyses.comparison(), self._analyses.supervised()
+        look = self._display.look
+        if not comparison or not supervised:
+            self.summary.setText("Comparing…")
+            for table in (self.confusion, self.parameters):
+                table.show_grid(Grid(), look.theme.info)
+            return
+        agreement, classes = comparison.agreement, comparison.classes
+        self.summary.setText(
+            f"Against “{classes.column}”: accuracy {agreement.accuracy:.2%} · "
+            f"adjusted Rand index {agreement.adjusted_rand_index:.4f}"
+        )
+        self._clusters = [agreement.matches.get(code) for code in range(len(classes.names))]
+        chosen = look.selected is not None and look.selected in self._clusters
+        marked = self._clusters.index(look.selected) if chosen else None
+        columns = ParameterColumns(self._session.dataset.columns)
+        beside = _side_by_side(comparison, supervised, columns, look.theme)
+        self.confusion.show_grid(_confusion(comparison, look.theme), look.theme.info, marked)
+        self.parameters.show_grid(beside, look.theme.info, marked)
+
+    def _select(self, row: int) -> None:
+        cluster = self._clusters[row]
+        if (cluster or 0) < self._session.snapshot.mixture.clusters:
+            self._display.select(cluster)
+
+
+def _class_cell(comparison: Comparison, code: int, theme: Theme) -> Cell:
+    cluster = comparison.agreement.matches.get(code)
+    ink = theme.faded if cluster is None else theme.cluster(cluster)
+    return Cell(comparison.classes.names[code], swatch=ink)
+
+
+def _confusion(comparison: Comparison, theme: Theme) -> Grid:
+    """Clusters stand in the order of their classes, so that the matches form the diagonal."""
+    counts, matches = comparison.agreement.confusion, comparison.agreement.matches
+    order = list(dict.fromkeys([*matches.values(), *range(counts.shape[1])]))
+
+    def cell(code: int, at: int) -> Cell:
+        if not at:
+            return _class_cell(comparison, code, theme)
+        count, matched = counts[code, order[at - 1]], matches.get(code) == order[at - 1]
+        return Cell(
+            f"{count:,}" if count else "·", str(count), fill=theme.hover if matched else None
+        )
+
+    return Grid(
+        len(counts), 1 + len(order), lambda at: f"to {order[at - 1] + 1}" if at else "Class", cell
+    )
+
+
+def _side_by_side(
+    comparison: Comparison, supervised: Mixture, columns: ParameterColumns, theme: Theme
+) -> Grid:
+    fitted, matches = comparison.snapshot.mixture, comparison.agreement.matches
+
+    def cell(code: int, at: int) -> Cell:
+        if not at:
+            return _class_cell(comparison, code, theme)
+        position, is_class = divmod(at - 1, 2)
+        if not is_class and code not in matches:
+            return Cell("")
+        model, index = (supervised, code) if is_class else (fitted, matches[code])
+        value, text = columns.entry(model, index, position)
+        return Cell(text, number_text(value), fill=theme.window if is_class else None)
+
+    def heading(at: int) -> str:
+        return "Class" if not at else columns.heading((at - 1) // 2) if at % 2 else "of class"
+
+    return Grid(supervised.clusters, 1 + 2 * len(columns), heading, cell)

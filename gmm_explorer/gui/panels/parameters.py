@@ -1,0 +1,71 @@
+"""The Parameters tab: each cluster's size, prior, mean and covariance, ready to be typed over."""
+
+from ...drawing.parameters import ParameterColumns
+from ...drawing.wording import size
+from ...engine.errors import InputError
+from ...engine.health import ailments
+from ...files.cells import number_text, typed_number
+from ..state.explorer import Explorer
+from ..widgets.controls import Panel, column, label
+from ..widgets.tables import Cell, Grid, Table
+
+_LEADING = ("Cluster", "Size")
+
+
+class ParametersPanel(Panel):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer.session.moved, explorer.display.changed)
+        self._session, self._display, self._editor = (
+            explorer.session,
+            explorer.display,
+            explorer.editor,
+        )
+        self.table, self.refusal = Table("Parameters"), label(role="refusal", wrap=True)
+        self.table.setToolTip("Double-click a prior, mean or covariance to change it")
+        self.table.row_chosen.connect(self._display.select)
+        self.table.editing.connect(explorer.transport.pause)
+        self.table.refused.connect(self._refuse)
+        self.setLayout(column((self.table, 1), self.refusal, gap=2))
+        self.refusal.hide()
+
+    def as_text(self) -> str:
+        grid = self._grid()
+        return grid.as_text(range(grid.rows), range(grid.columns), headed=True)
+
+    def refresh(self) -> None:
+        look = self._display.look
+        self.refusal.hide()
+        self.table.show_grid(self._grid(), look.theme.info, look.selected)
+
+    def _grid(self) -> Grid:
+        snapshot, theme = self._session.snapshot, self._display.look.theme
+        mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.columns)
+        ailing = {ailment.cluster for ailment in ailments(mixture)}
+
+        def cell(k: int, at: int) -> Cell:
+            fill = theme.warning if k in ailing else None
+            if at == 0:
+                return Cell(str(k + 1), swatch=theme.cluster(k), fill=fill)
+            if at == 1:
+                return Cell(
+                    size(snapshot.sizes[k]), number_text(float(snapshot.sizes[k])), fill=fill
+                )
+            value, text = columns.entry(mixture, k, at - len(_LEADING))
+            return Cell(text, number_text(value), fill=fill, editable=True)
+
+        def heading(at: int) -> str:
+            return _LEADING[at] if at < len(_LEADING) else columns.heading(at - len(_LEADING))
+
+        def edit(k: int, at: int, text: str) -> None:
+            if self._session.building:
+                raise InputError("Wait for the new start, or cancel it.")
+            value = typed_number(text)
+            self._editor.commit(
+                columns.edited(snapshot.problem, mixture, k, at - len(_LEADING), value)
+            )
+
+        return Grid(mixture.clusters, len(_LEADING) + len(columns), heading, cell, edit=edit)
+
+    def _refuse(self, message: str) -> None:
+        self.refusal.setText(message)
+        self.refusal.show()

@@ -1,0 +1,181 @@
+"""The sidebar: what is shown of the data, which model is fitted, and how it starts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
+
+from ...drawing.projection import PRINCIPAL
+from ...engine.algorithms import ALGORITHMS
+from ...engine.covariance import FAMILIES
+from ...engine.errors import MAX_CLUSTERS, counted
+from ...engine.settings import STARTS
+from ..state.explorer import Explorer
+from ..widgets.controls import (
+    Caption,
+    Choice,
+    Option,
+    WholeNumber,
+    action_button,
+    check_box,
+    column,
+    describe,
+    frame,
+    label,
+    row,
+    small_button,
+)
+
+_WIDTH = 236
+_TOLERANCES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 0.0)
+_LARGEST_INT = 2**31 - 1
+
+
+def _options(choices: Mapping[str, Any]) -> list[Option]:
+    return [(key, choice.title, choice.summary) for key, choice in choices.items()]
+
+
+class Sidebar(QScrollArea):
+    def __init__(self, explorer: Explorer, actions: Mapping[str, QAction], pairs: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        session = self._session = explorer.session
+        self._display, change = explorer.display, session.change
+        self._name, self._size = Caption("heading"), Caption("muted")
+        self.x_axis = Choice("X axis", "The column along the scatter's X axis", self._choose_x)
+        self.y_axis = Choice("Y axis", "The column along the scatter's Y axis", self._choose_y)
+        self.algorithm = Choice("Algorithm", "", lambda key: change(algorithm=key))
+        self.clusters = WholeNumber(
+            "Clusters", "K, the number of clusters", 1, MAX_CLUSTERS, lambda k: change(clusters=k)
+        )
+        self.covariance = Choice(
+            "Covariance", "Which shapes the clusters may take", lambda key: change(covariance=key)
+        )
+        self.standardize = check_box(
+            "Standardize columns",
+            "Fit on z-scores, so that no column wins by its units. Results keep the data's units.",
+            lambda on: change(standardize=on),
+        )
+        self.method = Choice(
+            "Start method", "How iteration 0 is made", lambda key: change(init=key)
+        )
+        self.seed = WholeNumber(
+            "Seed", "The same seed gives the same start", 0, _LARGEST_INT, lambda n: change(seed=n)
+        )
+        self.tolerance = Choice(
+            "Tolerance", "Soft EM stops at this gain per point", lambda tol: change(tol=tol)
+        )
+        self.limit = WholeNumber(
+            "Iteration limit", "A run stops here", 0, _LARGEST_INT, lambda n: change(max_iter=n)
+        )
+        self._lay_out(actions, pairs)
+        session.settings_changed.connect(self._show_settings)
+        session.source_changed.connect(self._show_settings)
+        self._display.reframed.connect(self._show_data)
+        self._show_settings()
+        self._show_data()
+
+    def _lay_out(self, actions: Mapping[str, QAction], pairs: QWidget) -> None:
+        self._axes = _form(("X", self.x_axis), ("Y", self.y_axis))
+        stopping = _form(("Tolerance", self.tolerance), ("Limit", self.limit))
+        stopping.hide()
+        fold = small_button("Stopping rule", "Show the tolerance and the iteration limit")
+        fold.setCheckable(True)
+        fold.toggled.connect(stopping.setVisible)
+        fold.toggled.connect(lambda on: fold.setText(f"{'▾' if on else '▸'} Stopping rule"))
+        fold.toggled.emit(False)
+        model = (("Algorithm", self.algorithm), ("Clusters", self.clusters))
+        layout = column(
+            column(self._name, self._size, gap=0),
+            self._axes,
+            pairs,
+            _heading("Model"),
+            _form(*model, ("Covariance", self.covariance)),
+            self.standardize,
+            _heading("Start"),
+            _form(("Method", self.method), ("Seed", self.seed)),
+            row(action_button(actions["new_start"]), action_button(actions["best"]), gap=4),
+            row(fold, None),
+            stopping,
+            None,
+        )
+        layout.setContentsMargins(4, 2, 4, 0)
+        self.setWidget(frame("", layout))
+        self.setFixedWidth(_WIDTH)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def _show_data(self) -> None:
+        dataset, axes = self._session.dataset, self._display.projection.axes
+        self._name.setText(dataset.name)
+        sizes = counted(dataset.points.count, "point"), counted(len(dataset.columns), "column")
+        self._size.setText(" · ".join(sizes))
+        self._axes.setVisible(len(axes) > 1)
+        columns = [(index, name, name) for index, name in enumerate(dataset.columns)]
+        for choice, axis, component in zip(
+            (self.x_axis, self.y_axis), axes, PRINCIPAL, strict=False
+        ):
+            principal = (
+                component,
+                f"Principal comp. {-component}",
+                "The directions of most spread",
+            )
+            choice.offer(columns + [principal] * (len(columns) > 2), axis)
+
+    def _show_settings(self) -> None:
+        settings, algorithm = self._session.settings, ALGORITHMS[self._session.settings.algorithm]
+        self.algorithm.offer(_options(ALGORITHMS), settings.algorithm)
+        describe(self.algorithm, "Algorithm", algorithm.summary)
+        self.covariance.offer(_options(FAMILIES), settings.covariance)
+        self.covariance.setEnabled(algorithm.uses_shapes)
+        self.clusters.show_value(settings.clusters or self._session.snapshot.mixture.clusters)
+        self.standardize.setChecked(settings.standardize)
+        labelled = self._session.dataset.classes or settings.init == "labels"
+        methods = _options({key: start for key, start in STARTS.items() if start.draw or labelled})
+        if not isinstance(settings.init, str):
+            methods.append((settings.init, settings.start_title, settings.start_title))
+        self.method.offer(methods, settings.init)
+        self.seed.show_value(settings.seed)
+        self.seed.setEnabled(settings.random)
+        tolerances = sorted({*_TOLERANCES, settings.tol}, reverse=True)
+        self.tolerance.offer([(t, f"{t:g}" if t else "Off", "") for t in tolerances], settings.tol)
+        self.tolerance.setEnabled(algorithm.soft)
+        self.limit.show_value(settings.max_iter)
+
+    def _choose_x(self, axis: int) -> None:
+        self._display.set_axes(self._paired(axis, *self._display.projection.axes))
+
+    def _choose_y(self, axis: int) -> None:
+        axes = self._paired(axis, *self._display.projection.axes[::-1])
+        self._display.set_axes(axes if axes == PRINCIPAL else axes[::-1])
+
+    @staticmethod
+    def _paired(chosen: int, replaced: int, other: int) -> tuple[int, int]:
+        """The new axis and its partner. Choosing the partner's column swaps the two."""
+        if chosen in PRINCIPAL:
+            return PRINCIPAL
+        if other in PRINCIPAL:
+            return chosen, int(chosen == 0)
+        return chosen, replaced if other == chosen else other
+
+
+def _heading(text: str) -> QWidget:
+    heading = label(text, "heading")
+    heading.setContentsMargins(0, 8, 0, 0)
+    heading.setIndent(0)
+    return heading
+
+
+def _form(*fields: tuple[str, QWidget]) -> QWidget:
+    form = QWidget()
+    layout = QFormLayout(form, verticalSpacing=5)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for text, field in fields:
+        name = label(text)
+        name.setBuddy(field)
+        name.setMinimumWidth(76 if len(text) > 1 else 12)
+        layout.addRow(name, field)
+    return form

@@ -1,0 +1,66 @@
+"""The status line, and the progress of whatever the user is waiting for."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from ...drawing.wording import status
+from ..state.explorer import Explorer
+from ..widgets.controls import Caption, button, label, row
+
+_POLL_MILLISECONDS = 150  # work that ends sooner never shows a bar
+_WORD_MILLISECONDS = 5000
+_LONGEST_TITLE = 40
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._explorer = explorer
+        self.line, self.word, self._title = Caption(), label(role="heading"), label()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setMaximumWidth(140)
+        self._bar.setAccessibleName("Progress")
+        self.cancel = button("Cancel", "Stop this work (Esc)", explorer.cancel_job)
+        self.cancel.setStyleSheet("padding: 0 10px")
+        self.progress = QWidget()
+        self.progress.setLayout(row(self._title, self._bar, self.cancel))
+        self.setContentsMargins(10, 0, 8, 2)
+        self.setMinimumHeight(28)
+        self.addPermanentWidget(self.line, 1)
+        self.addPermanentWidget(self.word)
+        self.addPermanentWidget(self.progress)
+        self.progress.hide()
+        self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._poll.timeout.connect(self._show_progress)
+        self._fade = QTimer(self, interval=_WORD_MILLISECONDS, singleShot=True)
+        self._fade.timeout.connect(self.word.clear)
+        explorer.session.moved.connect(self._show_status)
+        explorer.work_changed.connect(self._watch_work)
+        explorer.notices.said.connect(self._say)
+        self._show_status()
+
+    def _show_status(self) -> None:
+        self.line.setText(status(self._explorer.session.snapshot))
+
+    def _say(self, text: str) -> None:
+        self.word.setText(_shortened(text))
+        self._fade.start()
+
+    def _watch_work(self) -> None:
+        if not self._explorer.job:
+            self._poll.stop()
+            self.progress.hide()
+        elif not self._poll.isActive():
+            self._poll.start()
+
+    def _show_progress(self) -> None:
+        if (job := self._explorer.job) and job.monitor:
+            fraction = job.monitor.fraction
+            self._title.setText(_shortened(job.title))
+            self._bar.setMaximum(0 if fraction is None else 1000)
+            self._bar.setValue(round(1000 * (fraction or 0)))
+            self.progress.show()
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TITLE else f"{text[:20]}…{text[-19:]}"

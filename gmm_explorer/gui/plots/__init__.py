@@ -1,0 +1,1 @@
+"""The plots. Each turns the state into marks and paints them."""

@@ -1,0 +1,65 @@
+"""The pair matrix, for data of more than two columns. A click picks the scatter's axes."""
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from ...drawing.pairs import pair_cells, pair_image
+from ..state.explorer import Explorer
+from ..widgets.controls import plain_tip
+from .painting import as_qimage
+
+
+class PairMatrix(QWidget):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(mouseTracking=True, accessibleName="Pairs of columns")
+        self._session, self._display = explorer.session, explorer.display
+        self.setFixedHeight(126)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._session.moved.connect(self._refresh)
+        self._display.changed.connect(self._refresh)
+        self.setHidden(not self._display.projection.hides_columns)
+
+    def boxes(self) -> dict[tuple[int, int], QRect]:
+        cells = pair_cells(self._session.dataset.points.dimensions)
+        side = 1 + max((row for _, row in cells.values()), default=0)
+        width, height = self.width() // side, self.height() // side
+        return {
+            pair: QRect(column * width, row * height, width, height)
+            for pair, (column, row) in cells.items()
+        }
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, boxes, density = self._display.look, self.boxes(), self.devicePixelRatioF()
+        if not boxes:
+            return
+        cell = boxes[0, 1].size() * density
+        image = pair_image(
+            self._session.snapshot, look, (cell.width(), cell.height()), round(1.6 * density)
+        )
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setBrush(QColor(look.theme.paper))
+            for pair, box in boxes.items():
+                shown = set(pair) == set(self._display.projection.axes)
+                painter.setPen(
+                    QPen(QColor(look.theme.accent if shown else look.theme.border), 1 + shown)
+                )
+                painter.drawRoundedRect(QRectF(box).adjusted(1.5, 1.5, -1.5, -1.5), 3, 3)
+            whole = QRectF(0, 0, image.shape[1] / density, image.shape[0] / density)
+            painter.drawImage(whole, as_qimage(image))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pair, names = self._pair_at(event.position().toPoint()), self._session.dataset.columns
+        self.setToolTip(plain_tip(f"{names[pair[1]]} against {names[pair[0]]}" if pair else ""))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if pair := self._pair_at(event.position().toPoint()):
+            self._display.set_axes(pair)
+
+    def _pair_at(self, point: QPoint) -> tuple[int, int] | None:
+        return next((pair for pair, box in self.boxes().items() if box.contains(point)), None)
+
+    def _refresh(self) -> None:
+        self.setVisible(self._display.projection.hides_columns)
+        self.update()

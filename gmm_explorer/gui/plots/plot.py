@@ -1,0 +1,164 @@
+"""What all plots share. pyqtgraph gives the axes, zoom and pan; the marks are painted on top."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QSinglePointEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from ...drawing.marks import Chart
+from ...drawing.viewport import Bounds, Viewport, round_step
+from ...drawing.wording import tick
+from ...engine.arrays import Floats
+from ..state.explorer import Explorer
+from ..widgets.controls import Caption, column, frame, label, row
+from ..widgets.style import SMALL_SIZE, TEXT_SIZE
+from .painting import MarkPainter
+
+_CLICK_SLACK = 4  # pixels that the pointer may slip during a click
+_LONGEST_NAME = 48
+
+
+class _Axis(pg.AxisItem):
+    def __init__(self, side: str) -> None:
+        self.room, self.whole = 0.0, False  # pixels between ticks; whether they count things
+        super().__init__(side, maxTickLength=4)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        if not (size > 0 and high > low and self.room):
+            return []
+        spacing = round_step((high - low) * self.room / size)
+        if self.orientation == "bottom":  # long labels need more room
+            needed = len(tick(max(-low, high), spacing)) * self.room / 6.5
+            spacing = round_step((high - low) * max(self.room, needed) / size)
+        spacing = max(spacing, self.whole)
+        steps = range(int(np.ceil(low / spacing)), int(np.floor(high / spacing)) + 1)
+        return [(spacing, [step * spacing for step in steps])]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [tick(value, spacing) for value in values]
+
+
+class Plot(pg.PlotWidget):
+    """A subclass says what to draw in `chart`, which is called at every repaint."""
+
+    def __init__(self, explorer: Explorer, name: str) -> None:
+        self.x_axis, self.y_axis = _Axis("bottom"), _Axis("left")
+        super().__init__(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
+        self.explorer = explorer
+        self.title, self.caption = (
+            label(role="heading"),
+            Caption("muted", Qt.AlignmentFlag.AlignRight),
+        )
+        self.drawn = Chart("", "", [])
+        self.title.setMinimumWidth(1)
+        self.zoomed = False
+        self._names = ("", "")
+        self._pressed_at: Floats | None = None
+        self._framed: Bounds | None = None
+        self._box = self.plotItem.vb
+        self._box.disableAutoRange()
+        self._box.sigRangeChangedManually.connect(self._note_zoom)
+        self.plotItem.hideButtons()
+        self.plotItem.setContentsMargins(0, 7, 14, 2)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setMinimumSize(160, 70)
+        self.setAcceptDrops(False)  # files dropped here are for the window
+        self.viewport().setAcceptDrops(False)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        explorer.display.restyled.connect(self._restyle)
+        self._restyle()
+
+    def chart(self, viewport: Viewport) -> Chart:
+        raise NotImplementedError
+
+    def clicked(self, pixel: Floats) -> None:
+        """A left click without a drag."""
+
+    def in_card(self, *tools: QWidget) -> QFrame:
+        header = row(self.title, (self.caption, 1), *tools, gap=8)
+        header.setContentsMargins(7, 2, 4 if tools else 7, 0)
+        return frame("card", column(header, (self, 1), margin=4, gap=0))
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def area(self) -> Viewport:
+        (left, right), (bottom, top) = self._box.viewRange()
+        width, height = max(1.0, self._box.width()), max(1.0, self._box.height())
+        return Viewport((left, right, bottom, top), width, height, self.devicePixelRatioF())
+
+    def corner(self) -> Floats:
+        """Where the area's top left lies in the widget."""
+        return np.array(self._box.scenePos().toTuple()).round()
+
+    def pixel_of(self, event: QSinglePointEvent) -> Floats:
+        return np.asarray(np.array(event.position().toTuple()) - self.corner())
+
+    def frame(self, bounds: Bounds) -> None:
+        """Show these bounds, unless the user has chosen a view."""
+        if not self.zoomed and bounds != self._framed:
+            self._framed = bounds
+            self._box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
+
+    def forget_zoom(self) -> None:
+        self.zoomed, self._framed = False, None
+
+    def zoom(self, factor: float) -> None:
+        self._box.scaleBy([factor if free else 1 for free in self._box.mouseEnabled()])
+        self.zoomed = True
+
+    def name_axes(self, x: str, y: str) -> None:
+        self._names, look = (x, y), self.explorer.display.look
+        style = {"color": look.theme.text, "font-size": f"{round(TEXT_SIZE * look.zoom)}px"}
+        for axis, name in ((self.x_axis, x), (self.y_axis, y)):
+            shown = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+            axis.setLabel(html.escape(shown), **style)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        viewport = self.area()
+        self.drawn = chart = self.chart(viewport)
+        self.title.setText(chart.title)
+        self.caption.setText(chart.caption)
+        painter.save()
+        painter.translate(*self.corner())
+        painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
+        try:
+            MarkPainter(painter, viewport, self.explorer.display.look).paint(chart.marks)
+        finally:
+            painter.restore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.RightButton:
+            self._pressed_at = self.pixel_of(event)
+            super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            return
+        super().mouseReleaseEvent(event)
+        pixel, pressed_at, self._pressed_at = self.pixel_of(event), self._pressed_at, None
+        if pressed_at is not None and np.abs(pixel - pressed_at).max() <= _CLICK_SLACK:
+            self.clicked(pixel)
+
+    def _note_zoom(self, _: Any) -> None:
+        self.zoomed = True
+
+    def _restyle(self) -> None:
+        look = self.explorer.display.look
+        font = QFont(self.font())
+        font.setPixelSize(round((SMALL_SIZE - 1) * look.zoom))
+        self.setBackground(look.theme.paper)
+        for axis, room in ((self.x_axis, 60), (self.y_axis, 34)):
+            axis.room = room * look.zoom
+            axis.setTickFont(font)
+            axis.setPen(QColor(look.theme.axis))
+            axis.setTextPen(QColor(look.theme.muted))
+        self.name_axes(*self._names)

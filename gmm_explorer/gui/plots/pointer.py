@@ -1,0 +1,130 @@
+"""The pointer on the scatter: what it hovers over, and what it holds."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...drawing.gestures import Grip, Stage
+from ...drawing.marks import Dots, Legend, Mark
+from ...drawing.picture import Picture
+from ...drawing.probe import place_entries, point_entries
+from ...drawing.viewport import Viewport
+from ...engine.arrays import Floats
+from ...engine.errors import InputError
+from ..state.explorer import Explorer
+
+_DRAG_SLACK = 3  # pixels before a press counts as a drag
+
+
+@dataclass
+class _Drag:
+    """Every move is worked out from the model as it was at the press, so nothing drifts."""
+
+    stage: Stage
+    grip: Grip
+    pressed_at: Floats
+    moved: bool = False
+
+
+class Pointer:
+    def __init__(self, explorer: Explorer) -> None:
+        self._session, self._display, self._editor = (
+            explorer.session,
+            explorer.display,
+            explorer.editor,
+        )
+        self._transport = explorer.transport
+        self.grip: Grip | None = None
+        self._pixel: Floats | None = None
+        self._hovered: int | None = None
+        self._drag: _Drag | None = None
+        self._session.settings_changed.connect(self._let_go)
+        self._display.reframed.connect(self._let_go)
+
+    @property
+    def holding(self) -> bool:
+        return self._drag is not None
+
+    @property
+    def active(self) -> int | None:
+        """The cluster that shows its handles."""
+        cluster = self._display.look.selected if self._hovered is None else self._hovered
+        return cluster if (cluster or 0) < self._session.snapshot.mixture.clusters else None
+
+    @property
+    def hint(self) -> str:
+        if self.grip:
+            return "Drag to move" if self.grip.handle is None else "Drag to stretch and turn"
+        plain = self._pixel is not None and not (
+            self._display.look.boundaries or self._display.look.density
+        )
+        return "Drag a mean · double-click to add one" if plain else ""
+
+    def stage(self, viewport: Viewport) -> Stage:
+        snapshot, display = self._session.snapshot, self._display
+        return Stage(
+            snapshot.problem, snapshot.mixture, display.projection, viewport, display.look.zoom
+        )
+
+    def hover(self, viewport: Viewport, pixel: Floats | None) -> None:
+        if pixel is None or not viewport.holds(pixel):
+            self._pixel = self.grip = None
+            self._hovered = self._hovered if self.holding else None
+            return
+        stage = self.stage(viewport)
+        self._pixel, self.grip = pixel, stage.grip_at(pixel, self.active)
+        near = self.grip.cluster if self.grip else stage.outline_at(pixel)
+        # Handles stay until another cluster is met, so that the pointer can travel to them.
+        self._hovered = self._hovered if near is None else near
+
+    def press(self, viewport: Viewport, pixel: Floats) -> bool:
+        self.hover(viewport, pixel)
+        if self.grip and not self._session.building:
+            self._transport.pause()
+            self._drag = _Drag(self.stage(viewport), self.grip, pixel)
+        return self.holding
+
+    def drag(self, pixel: Floats) -> None:
+        if not (drag := self._drag):
+            return
+        drag.moved |= bool(np.abs(pixel - drag.pressed_at).max() >= _DRAG_SLACK)
+        if drag.moved:
+            target = drag.stage.pixel_of(drag.grip) + pixel - drag.pressed_at
+            with suppress(InputError):  # a shape too thin to be valid: keep the last one
+                self._session.preview(drag.stage.dragged(drag.grip, target))
+
+    def release(self, pixel: Floats) -> None:
+        self.drag(pixel)
+        drag, self._drag = self._drag, None
+        if self._session.snapshot.previewed:
+            self._editor.commit(self._session.snapshot.mixture)
+        elif drag and drag.grip.handle is None:
+            chosen = drag.grip.cluster
+            self._display.select(None if chosen == self._display.look.selected else chosen)
+
+    def marks(self, viewport: Viewport, picture: Picture | None) -> list[Mark]:
+        theme, active = self._display.look.theme, self.active
+        handles = viewport.to_data(self.stage(viewport).handles(active))
+        marks: list[Mark] = [Dots(handles, 4.5, theme.paper, theme.outline(active or 0), 2)]
+        if self._pixel is None or self.grip or self.holding:
+            return marks
+        source, snapshot = self._session.source, self._session.snapshot
+        projection, place = self._display.projection, viewport.to_data(self._pixel)
+        fresh = picture and picture.viewport == viewport
+        point = picture.raster.row_near(self._pixel) if picture and fresh else None
+        if point is None:
+            return [*marks, Legend(place_entries(snapshot, projection, theme, place), place)]
+        table, spot = source.table, projection.places(source.dataset.points.values[:, point])
+        row = source.row_of_point(point)
+        heading = f"Row {row + 1:,}"
+        if table.line_word == "line":
+            heading += f" (line {table.lines[row]:,} of the file)"
+        entries = [(heading, None), *point_entries(source.dataset, snapshot, theme, point)]
+        return [*marks, Dots(spot[None], 6, None, theme.text), Legend(entries, place)]
+
+    def _let_go(self) -> None:
+        """Another run or other axes have arrived, perhaps by a shortcut in mid-drag."""
+        drag, self._drag, self.grip = self._drag, None, None
+        if drag and not self._session.building:
+            self._session.end_preview()

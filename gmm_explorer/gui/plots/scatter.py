@@ -1,0 +1,202 @@
+"""The scatter: the points, the model over them, and what lies under the pointer."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QMenu
+
+from ...drawing.marks import Chart
+from ...drawing.picture import Picture, make_picture
+from ...drawing.raster import data_bounds
+from ...drawing.scatter import scatter_chart
+from ...drawing.shapes import between
+from ...drawing.viewport import Viewport
+from ...engine.arrays import Floats
+from ...engine.mixture import Mixture
+from ..state.explorer import Explorer
+from ..state.lanes import Memo, is_instant
+from .plot import Plot
+from .pointer import Pointer
+
+_INSTANT_POINTS = 60_000
+_MOST_GLIDING = 32  # clusters
+
+
+class ScatterPlot(Plot):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer, "Scatter of the points and clusters")
+        self._session, self._display = explorer.session, explorer.display
+        self._picture: Memo[Picture] = Memo(explorer.new_lane(), self.redraw)
+        self.pointer = Pointer(explorer)
+        self._run, self._mixture = self._session.run, self._session.snapshot.mixture
+        self._glide_from = self._mixture
+        self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
+        self._glide.valueChanged.connect(self.redraw)
+        self._session.moved.connect(self._on_move)
+        self._display.reframed.connect(self.fit_to_data)
+        self._display.changed.connect(self.redraw)
+        explorer.analyses.ready.connect(self.redraw)
+        self.fit_to_data()
+
+    @property
+    def picture(self) -> Picture | None:
+        """It may lag behind the state, but never belongs to other data or axes."""
+        picture = self._picture.value
+        return picture if picture and picture.projection is self._display.projection else None
+
+    @property
+    def gliding(self) -> bool:
+        return self._glide.state() == QVariantAnimation.State.Running
+
+    def fit_to_data(self) -> None:
+        projection, points = self._display.projection, self._session.dataset.points
+        locked = self._display.look.equal_scale and not projection.flat
+        self.forget_zoom()
+        self._box.setAspectLocked(locked, projection.units[-1] / projection.units[0])
+        self._box.setMouseEnabled(True, not projection.flat)
+        self.name_axes(*projection.names)
+        bounds = data_bounds(points, projection, self._session.run.start.means)
+        # Beyond these limits neighbouring pixels would be the same float.
+        spans, sizes = np.diff(bounds)[::2], np.abs(bounds).reshape(2, 2).max(axis=1)
+        least, most = np.maximum(sizes * 1e-12, spans * 1e-12), spans * 1e12
+        self._box.setLimits(
+            minXRange=least[0], minYRange=least[1], maxXRange=most[0], maxYRange=most[1]
+        )
+        self.frame(bounds)
+
+    def chart(self, viewport: Viewport) -> Chart:
+        snapshot, look, projection = (
+            self._session.snapshot,
+            self._display.look,
+            self._display.projection,
+        )
+        self._request_picture(viewport)
+        supervised = self.explorer.analyses.supervised() if look.supervised else None
+        gliding = projection.marginal(self._drawn_mixture()) if self.gliding else None
+        chart = scatter_chart(
+            snapshot, look, projection, viewport, self.picture, supervised, gliding
+        )
+        hovered = [] if self.gliding else self.pointer.marks(viewport, self.picture)
+        return replace(
+            chart, marks=chart.marks + hovered, caption=self.pointer.hint or chart.caption
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        left = event.button() == Qt.MouseButton.LeftButton
+        if left and self.pointer.press(self.area(), self.pixel_of(event)):
+            self._glide.stop()
+        else:
+            super().mousePressEvent(event)
+        self._follow_pointer()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.pointer.holding:
+            self.pointer.drag(self.pixel_of(event))
+        else:
+            idle = event.buttons() == Qt.MouseButton.NoButton
+            self.pointer.hover(self.area(), self.pixel_of(event) if idle else None)
+            super().mouseMoveEvent(event)
+        self._follow_pointer()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self.pointer.holding:
+            super().mouseReleaseEvent(event)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self.pointer.release(self.pixel_of(event))
+        self._follow_pointer()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        stage, pixel = self.pointer.stage(self.area()), self.pixel_of(event)
+        if stage.grip_at(pixel, self.pointer.active):
+            self.mousePressEvent(event)
+        elif event.button() == Qt.MouseButton.LeftButton and stage.viewport.holds(pixel):
+            self.explorer.editor.add_cluster(stage.place_in_data(pixel))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        editor, stage = self.explorer.editor, self.pointer.stage(self.area())
+        pixel = np.array(event.pos().toTuple()) - self.corner()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if grip := stage.grip_at(pixel, None):
+            k = grip.cluster
+            for verb, edit in (
+                ("Remove", editor.remove_cluster),
+                ("Re-seed", editor.reseed_cluster),
+            ):
+                action = menu.addAction(f"{verb} cluster {k + 1}", partial(edit, k))
+                action.setEnabled(stage.mixture.clusters > 1)
+        else:
+            menu.addAction(
+                "Add a cluster here", partial(editor.add_cluster, stage.place_in_data(pixel))
+            )
+        menu.addAction("Fit to data", self.fit_to_data)
+        menu.popup(event.globalPos())
+
+    def clicked(self, pixel: Floats) -> None:
+        self._display.select(self.pointer.stage(self.area()).outline_at(pixel))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Shift and an arrow pans."""
+        steps = {"Left": (-1, 0), "Right": (1, 0), "Down": (0, -1), "Up": (0, 1)}
+        step = steps.get(Qt.Key(event.key()).name.removeprefix("Key_"))
+        if not step or not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            event.ignore()
+            return
+        spans = np.diff(self.area().bounds)[::2] * self._box.mouseEnabled()
+        self._box.translateBy((0.1 * spans * step).tolist())
+        self.zoomed = True
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer.hover(self.area(), None)
+        self.redraw()
+        super().leaveEvent(event)
+
+    def _follow_pointer(self) -> None:
+        shape = Qt.CursorShape.OpenHandCursor if self.pointer.grip else Qt.CursorShape.ArrowCursor
+        self.viewport().setCursor(
+            Qt.CursorShape.ClosedHandCursor if self.pointer.holding else shape
+        )
+        self.redraw()
+
+    def _request_picture(self, viewport: Viewport) -> None:
+        """Small data is recoloured at once. All else comes from a worker, and until it
+        arrives the last picture is stretched into place."""
+        snapshot, look, projection = (
+            self._session.snapshot,
+            self._display.look,
+            self._display.projection,
+        )
+        dataset, last = self._session.dataset, self.picture
+        instant = (
+            dataset.points.count <= _INSTANT_POINTS
+            and is_instant(snapshot.problem, snapshot.mixture.clusters)
+            and (last is None or last.viewport == viewport)
+            and look.colouring != "class"
+        )
+        work = partial(make_picture, dataset, snapshot, look, projection, viewport, last)
+        self._picture.get((dataset, snapshot, look, projection, viewport), work, instant)
+
+    def _drawn_mixture(self) -> Mixture:
+        if not self.gliding:
+            return self._mixture
+        return between(self._glide_from, self._mixture, self._glide.currentValue())
+
+    def _on_move(self) -> None:
+        session, drawn = self._session, self._drawn_mixture()
+        snapshot, same_run = session.snapshot, session.run is self._run
+        seconds = self.explorer.transport.glide_seconds
+        moved = snapshot.mixture.means is not self._mixture.means
+        self._run, self._mixture = session.run, snapshot.mixture
+        self._glide.stop()
+        alike = drawn.clusters == snapshot.mixture.clusters <= _MOST_GLIDING
+        if same_run and moved and alike and seconds and not snapshot.previewed:
+            self._glide_from = drawn
+            self._glide.setDuration(round(1000 * seconds))
+            self._glide.start()
+        if not same_run and not self.zoomed and not session.entry.edited:
+            self.fit_to_data()
+        self.redraw()

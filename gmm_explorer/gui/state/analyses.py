@@ -1,0 +1,97 @@
+"""Figures that cost a pass over the data, worked out only when a view asks for them."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.comparison import Agreement, compare
+from ...engine.covariance import FAMILIES
+from ...engine.dataset import Classes
+from ...engine.errors import MAX_CLUSTERS
+from ...engine.mixture import Mixture
+from ...engine.problem import Problem
+from ...engine.run import Run
+from ...engine.snapshot import Snapshot
+from ...engine.starts import supervised
+from .lanes import Lane, Memo
+from .session import Session
+
+_BATCH_SECONDS = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    snapshot: Snapshot
+    classes: Classes
+    agreement: Agreement
+
+
+class Analyses(QObject):
+    ready = Signal()
+
+    def __init__(self, parent: QObject, new_lane: Callable[[], Lane], session: Session) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._supervised: Memo[Mixture] = Memo(new_lane(), self.ready.emit)
+        self._comparison: Memo[Comparison] = Memo(new_lane(), self.ready.emit)
+        self._likelihoods = new_lane()
+        session.source_changed.connect(self._forget)
+
+    @property
+    def classes(self) -> Classes | None:
+        """The known classes, if there are few enough to stand beside the clusters."""
+        classes = self._session.dataset.classes
+        return classes if classes and len(classes.names) <= MAX_CLUSTERS else None
+
+    def supervised(self) -> Mixture | None:
+        if not (classes := self.classes):
+            return None
+        now = self._session.run.problem
+        problem = Problem(now.points, now.algorithm, FAMILIES["full"], now.scale)
+        return self._supervised.get(classes, lambda: supervised(problem, classes))
+
+    def comparison(self) -> Comparison | None:
+        if not (classes := self.classes):
+            return None
+        snapshot = self._session.snapshot
+
+        def compute() -> Comparison:
+            agreement = compare(snapshot.problem.points, snapshot.classifier, classes)
+            return Comparison(snapshot, classes, agreement)
+
+        return self._comparison.get(snapshot, compute)
+
+    def request_curves(self, runs: Sequence[Run]) -> None:
+        """Fill in the mixture log-likelihood of every iteration of these runs."""
+        self._in_batches(
+            [
+                (run.extend_likelihood_curve, iteration)
+                for run in runs
+                for iteration in range(len(run.likelihood_curve), run.iteration + 1)[:500]
+            ]
+        )
+
+    def request_last_likelihoods(self, runs: Sequence[Run]) -> None:
+        missing = [run for run in runs if run.known_log_likelihood(run.iteration) is None]
+        self._in_batches([(run.log_likelihood, run.iteration) for run in missing])
+
+    def _in_batches(self, tasks: Sequence[tuple[Callable[[int], object], int]]) -> None:
+        """Do as many as fit in a moment. On `ready` the views ask again for what they lack."""
+
+        def work() -> None:
+            deadline = time.perf_counter() + _BATCH_SECONDS
+            for task, iteration in tasks:
+                task(iteration)
+                if time.perf_counter() > deadline:
+                    break
+
+        if tasks and not self._likelihoods.busy:
+            self._likelihoods.start(work, lambda _: self.ready.emit())
+
+    def _forget(self) -> None:
+        self._supervised.clear()
+        self._comparison.clear()
+        self._likelihoods.cancel()
+        self.ready.emit()

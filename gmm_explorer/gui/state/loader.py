@@ -1,0 +1,172 @@
+"""Opening data. A load that fails or is cancelled leaves everything as it was."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from ...drawing.look import Look
+from ...engine.errors import InputError
+from ...engine.progress import stage
+from ...files.examples import Example, is_bundled
+from ...files.reading import read_clipboard, read_table
+from ...files.request import Request
+from ...files.scenes import Scene
+from ...files.source import Source, select
+from ...files.table import AmbiguityError, ReadOptions, Table
+from .display import Display
+from .lanes import Lane
+from .notices import Notice, Notices, Remedy
+from .opening import Opening, possible_clusters, sharing_points
+from .preferences import Preferences
+from .session import Session
+from .transport import Transport
+
+_LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
+_SCENE_SWITCHES = ("colouring", "boundaries", "density", "changed", "supervised", "equal_scale")
+
+
+class Loader(QObject):
+    settled = Signal()  # a load has ended, one way or another
+
+    def __init__(
+        self,
+        parent: QObject,
+        lane: Lane,
+        session: Session,
+        transport: Transport,
+        display: Display,
+        notices: Notices,
+        preferences: Preferences,
+    ) -> None:
+        super().__init__(parent)
+        self._lane, self._session, self._transport = lane, session, transport
+        self._display, self._notices, self._preferences = display, notices, preferences
+        self._scene: Scene | None = None
+        lane.changed.connect(self._announce_end)
+        self._welcome(session.source)
+
+    def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
+        self._read(path.name, partial(read_table, path), options or ReadOptions())
+
+    def paste(self, text: str) -> None:
+        self._read("the clipboard", partial(read_clipboard, text), ReadOptions())
+
+    def open_part(self, part: str) -> None:
+        """Another sheet or variable of the same file."""
+        if path := self._session.source.table.path:
+            self.open_path(path, ReadOptions(part))
+
+    def open_request(self, request: Request) -> None:
+        def work() -> Opening:
+            settings = request.settings()
+            return Opening.of(request.source(settings), settings)
+
+        self._lane.start(work, self.arrive, title=f"Opening {request.data}")
+
+    def open_example(self, example: Example) -> None:
+        settings = replace(self._session.drawn_settings, clusters=example.clusters)
+        self._lane.start(
+            lambda: Opening.of(select(example.table(), example.columns), settings),
+            self.arrive,
+            title=f"Opening {example.title}",
+        )
+
+    def open_scene(self, scene: Scene) -> None:
+        """A scene on the data that is open joins its runs, so that they can be compared."""
+
+        def work() -> Opening:
+            table = scene.table()
+            same = (table.name, table.path) == (old.table.name, old.table.path)
+            source = select(old.table if same else table)
+            return Opening.of(sharing_points(source, old) or source, scene.settings)
+
+        def arrive(opening: Opening) -> None:
+            self.arrive(opening)
+            self._stage(scene)
+            self._notices.withdraw("data")
+            self._notices.post("scene", Notice("info", scene.text))
+
+        old = self._session.source
+        self._lane.start(work, arrive, title="Opening the scene")
+
+    def reselect(self, columns: Sequence[str], label_column: str) -> None:
+        def work() -> Opening | Source:
+            source = select(old.table, columns, label_column)
+            clusters = possible_clusters(source.dataset, settings.clusters or 1)
+            return sharing_points(source, old) or Opening.of(
+                source, replace(settings, clusters=clusters)
+            )
+
+        def arrive(found: Opening | Source) -> None:
+            if isinstance(found, Source):
+                self._session.relabel(found)
+            else:
+                self.arrive(found)
+
+        old, settings = self._session.source, self._session.drawn_settings
+        self._lane.start(work, arrive, title="Choosing the columns")
+
+    def arrive(self, opening: Opening) -> None:
+        session, source = self._session, opening.source
+        self._notices.withdraw("scene", "model")
+        if source.dataset.points is session.dataset.points:
+            session.relabel(source)
+            session.activate(opening.entry)
+            return
+        self._stage(None)
+        session.open(source, opening.entry)
+        self._welcome(source)
+
+    def _stage(self, scene: Scene | None) -> None:
+        """Set a scene's switches, or take those of the last one back."""
+        if scene or self._scene:
+            plain = {switch: getattr(Look(), switch) for switch in _SCENE_SWITCHES}
+            self._display.set(**plain | dict.fromkeys(scene.overlays if scene else (), True))
+            self._transport.set_half_steps(bool(scene and scene.half_steps))
+        self._scene = scene
+
+    def _read(self, name: str, read: Callable[[ReadOptions], Table], options: ReadOptions) -> None:
+        def work() -> Opening:
+            with stage(0, 1):
+                table = read(options)
+            return Opening.of(select(table), settings)
+
+        def failed(error: InputError) -> None:
+            if not isinstance(error, AmbiguityError):
+                self._notices.refuse(error)
+                return
+            answers = tuple(
+                Remedy(
+                    title,
+                    partial(self._read, name, read, replace(options, **{error.option: value})),
+                )
+                for title, value in error.answers.items()
+            )
+            self._notices.post("error", Notice("warning", error.question, answers))
+
+        settings = replace(self._session.drawn_settings, clusters=None)
+        self._lane.start(work, self.arrive, title=f"Opening {name}", failed=failed)
+
+    def _welcome(self, source: Source) -> None:
+        """Say what was left out. The examples come with their columns chosen."""
+        dataset, table = source.dataset, source.table
+        own = not is_bundled(table)
+        if own and table.path:
+            self._preferences.add_recent(table.path)
+        text = " ".join([*dataset.warnings, *(dataset.notes if own else ())])
+        if not text:
+            self._notices.withdraw("data")
+            return
+        if len(text) > _LONGEST_ACCOUNT:
+            text = text[:_LONGEST_ACCOUNT].rpartition(" ")[0] + " …"
+        remedy = Remedy("Show data", partial(self._display.tab_wanted.emit, "data"))
+        self._notices.post(
+            "data", Notice("warning" if dataset.warnings else "info", text, (remedy,))
+        )
+
+    def _announce_end(self) -> None:
+        if not self._lane.busy:
+            self.settled.emit()

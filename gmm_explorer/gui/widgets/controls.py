@@ -1,0 +1,244 @@
+"""Small controls. Each has a name for screen readers, and shows users' text as plain text.
+
+Most take the keyboard focus only by Tab, so that after a click the arrow keys still step.
+"""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+Option = tuple[Any, str, str]  # value, title, tooltip
+
+
+def plain_tip(text: str) -> str:
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(tip))
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    return QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap, objectName=role)
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Iterable[Any], margin: int, gap: int
+) -> QBoxLayout:
+    """An item is a widget, a layout, None for a spring, or (widget or layout, stretch)."""
+    layout = QBoxLayout(direction)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(gap)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, stretch)
+        else:
+            layout.addWidget(part, stretch)
+    return layout
+
+
+def row(*items: Any, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, gap)
+
+
+def column(*items: Any, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, gap)
+
+
+def frame(role: str, layout: QLayout) -> QFrame:
+    made = QFrame()
+    made.setObjectName(role)
+    made.setLayout(layout)
+    return made
+
+
+def small_button(name: str, tip: str) -> QToolButton:
+    made = QToolButton()
+    made.setObjectName("small")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    describe(made, name, tip)
+    return made
+
+
+def button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"), focusPolicy=Qt.FocusPolicy.TabFocus)
+    describe(made, text, tip)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def action_button(action: QAction) -> QPushButton:
+    made = button(action.iconText(), "", action.trigger)
+
+    def follow() -> None:
+        made.setEnabled(action.isEnabled())
+        made.setIcon(action.icon())
+        made.setToolTip(action.toolTip())
+
+    action.changed.connect(follow)
+    follow()
+    return made
+
+
+def tool_button(action: QAction, role: str = "", text: bool = True) -> QToolButton:
+    made = QToolButton(objectName=role, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made.setDefaultAction(action)
+    made.setAccessibleName(action.iconText())
+    if text:
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def check_box(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckBox:
+    made = QCheckBox(text, focusPolicy=Qt.FocusPolicy.TabFocus)
+    describe(made, text, tip)
+    made.clicked.connect(lambda: toggled(made.isChecked()))
+    return made
+
+
+class Caption(QWidget):
+    """One line that is cut short rather than widening the window, and is cheap to change."""
+
+    def __init__(
+        self, role: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
+    ) -> None:
+        super().__init__(objectName=role)
+        self._text, self._align = "", align
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        if text != self._text:
+            self._text = text
+            self.setAccessibleName(text)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+        self.setToolTip(plain_tip(self._text if shown != self._text else ""))
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class Choice(QComboBox):
+    """`chosen` hears only of the user's own choices."""
+
+    def __init__(self, name: str, tip: str, chosen: Callable[[Any], object]) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, maxVisibleItems=16)
+        self._options: list[Option] = []
+        self._chosen = chosen
+        describe(self, name, tip)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(8)
+        self.currentIndexChanged.connect(self._choose)
+
+    def offer(self, options: Iterable[Option], current: Any) -> None:
+        with QSignalBlocker(self):
+            if (options := list(options)) != self._options:
+                self._options = options
+                self.clear()
+                for index, (_, title, tip) in enumerate(options):
+                    self.addItem(title)
+                    self.setItemData(index, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
+            self.setCurrentIndex([value for value, _, _ in options].index(current))
+
+    @property
+    def choice(self) -> Any:
+        return self._options[self.currentIndex()][0]
+
+    def _choose(self) -> None:
+        self._chosen(self.choice)
+
+
+class WholeNumber(QSpinBox):
+    """Gives the keyboard back to the window after Enter or a click on its arrows."""
+
+    def __init__(
+        self, name: str, tip: str, least: int, most: int, chosen: Callable[[int], object]
+    ) -> None:
+        super().__init__(minimum=least, maximum=most, keyboardTracking=False)
+        describe(self, name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(56)
+        self.valueChanged.connect(lambda value: chosen(value))
+
+    def show_value(self, value: int) -> None:
+        with QSignalBlocker(self):
+            self.setValue(min(value, self.maximum()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clearFocus()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.clearFocus()
+
+
+class Slider(QSlider):
+    def __init__(self, name: str, tip: str, chosen: Callable[[int], object]) -> None:
+        super().__init__(Qt.Orientation.Horizontal, focusPolicy=Qt.FocusPolicy.TabFocus, pageStep=1)
+        describe(self, name, tip)
+        self.valueChanged.connect(lambda value: chosen(value))
+
+    def show_value(self, value: int, most: int) -> None:
+        with QSignalBlocker(self):
+            self.setMaximum(most)
+            if not self.isSliderDown():
+                self.setValue(value)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Jump to the click, where a plain slider would move by a page."""
+        self.setValue(
+            round(self.maximum() * (event.position().x() - 7) / max(1, self.width() - 14))
+        )
+        super().mousePressEvent(event)
+
+
+class Panel(QWidget):
+    """Redraws once for any number of changes, and not at all while it is hidden."""
+
+    def __init__(self, *signals: Any) -> None:
+        super().__init__()
+        self._due = QTimer(self, singleShot=True, interval=0)
+        self._due.timeout.connect(self.refresh)
+        for signal in signals:
+            signal.connect(self.refresh_soon)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def refresh_soon(self) -> None:
+        if self.isVisible():
+            self._due.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

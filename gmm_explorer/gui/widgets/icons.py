@@ -1,0 +1,70 @@
+"""Line icons, drawn in the colour of the theme."""
+
+from functools import cache
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+FOLDER = Path(__file__).parent / "assets"
+
+# SVG paths on a 24 × 24 grid.
+_PATHS = {
+    "open": "M3 18V6h6l2 2h8v3M3 18l3-7h16l-3 7z",
+    "examples": "".join(
+        f"M{x} {y}a1 1 0 1 0 2 0a1 1 0 1 0-2 0"
+        for x, y in ((4, 17), (7, 12), (9, 18), (13, 6), (15, 11), (18, 6))
+    ),
+    "reset": "M4 5v5h5M4.5 10a8 8 0 1 1 .3 5",
+    "back": "M6 6v12M18 6v12l-8-6z",
+    "step": "M18 6v12M6 6v12l8-6z",
+    "run": "M7 5v14l12-7z",
+    "pause": "M7 5h3v14H7zM14 5h3v14h-3z",
+    "converge": "M21 6v12M3 6v12l7-6zM11 6v12l7-6z",
+    "export": "M12 15V4M8 8l4-4 4 4M5 13v7h14v-7",
+    "dice": "M5 5h14v14H5zM9 9h.1M15 9h.1M12 12h.1M9 15h.1M15 15h.1",
+    "best": "M12 4l2.4 5.2 5.6.7-4.1 3.9 1 5.6-4.9-2.8-4.9 2.8 1-5.6L4 9.9l5.6-.7z",
+    "fit": "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
+    "layers": "M12 4l9 5-9 5-9-5zM3 14l9 5 9-5",
+    "close": "M7 7l10 10M17 7L7 17",
+}
+
+
+def _pixmap(name: str, colour: str, side: int) -> QPixmap:
+    svg = (
+        f'<svg viewBox="0 0 24 24"><path d="{_PATHS[name]}" fill="none" stroke="{colour}" '
+        'stroke-width="1.9" stroke-linecap="round" stroke-linejoin="round"/></svg>'
+    )
+    pixmap = QPixmap(side, side)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(svg.encode()).render(painter)
+    return pixmap
+
+
+@cache
+def icon(name: str, colour: str) -> QIcon:
+    drawn = QIcon()
+    for side in (18, 36, 54):
+        drawn.addPixmap(_pixmap(name, colour, side))
+        drawn.addPixmap(_pixmap(name, "#8c95a3", side), QIcon.Mode.Disabled)
+    return drawn
+
+
+@cache
+def swatch(colour: str) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawEllipse(6, 6, 36, 36)
+    drawn = QIcon(pixmap)
+    drawn.addPixmap(pixmap, QIcon.Mode.Selected)
+    return drawn
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(FOLDER / "icon.svg"))
