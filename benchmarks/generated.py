@@ -63,3 +63,21 @@ RECIPES = (
     Recipe("unequal, 13-D", 8000, 13, 12, gap=1.8, size_ratio=10, spread_ratio=4, elongation=4),
     Recipe("large, one tiny", 200_000, 2, 6, gap=3, size_ratio=2000),
 )
+
+
+def reference_likelihood(rows, labels):
+    """Where scikit-learn's EM ends when it starts from the true labels."""
+    from sklearn.mixture import GaussianMixture
+
+    groups = [rows[labels == label] for label in np.unique(labels)]
+    model = GaussianMixture(
+        len(groups),
+        tol=1e-8,
+        max_iter=10_000,
+        reg_covar=0,
+        init_params="random",
+        weights_init=np.array([len(group) / len(rows) for group in groups]),
+        means_init=[group.mean(axis=0) for group in groups],
+        precisions_init=np.linalg.inv([np.cov(group.T, bias=True) for group in groups]),
+    )
+    return model.fit(rows).score(rows) * len(rows)

@@ -78,10 +78,11 @@ class Curves:
         right = float(step * np.ceil(reach / step))
         ends = [other[min(int(right), len(other) - 1)] for other in self.others]
         heights = [*self.values, *ends, *([] if self.best is None else [self.best])] or [0.0]
-        return -0.03 * right, 1.03 * right, *padded(min(heights), max(heights), 0.1)
+        margin = 0.08 if self.best is None else 0.17  # room for the best fit's label
+        return -0.03 * right, 1.03 * right, *padded(min(heights), max(heights), margin)
 
     def chart(self, look: Look, bounds: Bounds) -> Chart:
-        theme, (left, right, bottom, top) = look.theme, bounds
+        theme, (left, right) = look.theme, bounds[:2]
         marks: list[Mark] = [
             Line(_thinned(other, left, right), theme.muted, 1, 0.5) for other in self.others
         ]
@@ -91,9 +92,9 @@ class Curves:
             label = "best fit found"
             if now is not None and abs(now - self.best) > 1e-7 * abs(self.best):
                 label += f" (this run: {number(now - self.best, 3, signed=True)})"
-            above = self.best < (bottom + top) / 2
+            above = self.criterion.sign < 0
             marks.append(Line(line, theme.text, 1, 0.8, dashed=True))
-            marks.append(Text(line[1], label, theme.muted, (1, above), (-4, -3 if above else 3)))
+            marks.append(Text(line[1], label, theme.muted, (1, above), (-4, -1 if above else 1)))
         past = _thinned(self.values, left, min(right, self.iteration - 1))
         marks.append(
             Line(_thinned(self.values, max(left, self.iteration), right), theme.accent, 1, 0.5)

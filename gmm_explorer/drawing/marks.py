@@ -54,10 +54,10 @@ class Text:
 
 @dataclass(frozen=True, eq=False)
 class Legend:
-    """Plain texts, each with a colour or none. Without a place it sits in the top right corner."""
+    """Plain texts, each with a colour or none. It sits in a top corner, clear of `avoid`."""
 
     entries: list[tuple[str, str | None]]
-    place: Floats | None = None
+    avoid: Floats | None = None
 
 
 Mark = Bitmap | Line | Dots | Text | Legend

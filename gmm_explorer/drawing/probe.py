@@ -49,14 +49,13 @@ def _shares(
     """The hard algorithms give all to one cluster; the posterior shows how close it was."""
     algorithm, own = snapshot.problem.algorithm, classifier.attribute(point[:, None])
     shares = (own if algorithm.soft else posterior.attribute(point[:, None])).shares[:, 0]
-    entries: Entries = [
-        (f"Cluster {k + 1}: {shares[k]:.1%}", theme.cluster(k))
-        for k in np.argsort(-shares)[:_MOST_CLUSTERS].tolist()
-        if shares[k] >= 0.0005
-    ]
-    if algorithm.soft:
-        return entries
+    likely = [k for k in np.argsort(-shares)[:_MOST_CLUSTERS].tolist() if shares[k] >= 0.0005]
+    if not algorithm.uses_shapes:
+        likely = []
+    entries: Entries = [(f"Cluster {k + 1}: {shares[k]:.1%}", theme.cluster(k)) for k in likely]
     winner = int(own.labels[0])
-    verdict: Entries = [(f"Goes to cluster {winner + 1}", theme.cluster(winner))]
-    close = algorithm.uses_shapes and len(entries) > 1
-    return [*verdict, ("Probabilities", None), *entries] if close else verdict
+    if not algorithm.soft:
+        entries.append(
+            (f"Goes wholly to cluster {winner + 1}", None if likely else theme.cluster(winner))
+        )
+    return entries

@@ -51,8 +51,11 @@ class Problem:
         squares = shapes or self.algorithm.uses_shapes
         return scan(self.points, self.classifier(mixture), squares=squares)
 
-    def reestimate(self, mixture: Mixture, tally: Tally) -> Mixture:
-        """The M step. Without the sums for the vars, those of `mixture` are carried over."""
+    def reestimate(self, mixture: Mixture, tally: Tally, *, afresh: bool = False) -> Mixture:
+        """The M step. Without the sums for the vars, those of `mixture` are carried over.
+
+        `afresh` gives every collapsed cluster the same floor, even if the criterion suffers.
+        """
         empty = tally.sums.sizes < _EMPTY_BELOW
         sizes = np.where(empty, 0.0, tally.sums.sizes)
         priors = sizes / sizes.sum()
@@ -65,7 +68,7 @@ class Problem:
             means, scatters = _moments(again, empty)
             assert scatters is not None
         scatters[empty] = mixture.vars[empty]
-        previous = mixture.vars if self.algorithm.uses_shapes else None
+        previous = None if afresh else mixture.vars
         return self.shaped(means, scatters, priors, previous)
 
     def shaped(
@@ -92,7 +95,7 @@ class Problem:
 
     def with_shapes(self, mixture: Mixture) -> Mixture:
         """One full M step, vars included, from the attribution that `mixture` gives."""
-        return self.reestimate(mixture, self.attribute(mixture, shapes=True))
+        return self.reestimate(mixture, self.attribute(mixture, shapes=True), afresh=True)
 
     def log_likelihood(self, mixture: Mixture) -> float:
         return -scan(self.points, SOFT_EM.classifier(mixture, self.scale), squares=False).sums.cost

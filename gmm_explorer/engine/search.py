@@ -113,7 +113,7 @@ def _split_and_merge(
 ) -> Mixture:
     clusters = mixture.clusters
     chosen = rng.permutation(clusters) < (clusters if everywhere else math.ceil(clusters / 2))
-    grown = split(problem, mixture, chosen, splitter, rng)
+    grown = problem.with_shapes(split(problem, mixture, chosen, splitter, rng))
     grown = _relax(problem, grown, _SHORT_STEPS).mixture
     while (excess := grown.clusters - clusters) > 0:
         faults = _faults(problem, grown)

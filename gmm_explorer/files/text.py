@@ -188,7 +188,6 @@ class _Body:
                     skip_blank_lines=False,
                     keep_default_na=False,
                     na_values=["", "NA", "NaN", "nan"],
-                    float_precision="round_trip",
                     low_memory=False,
                 ).iloc[1:]
         except pd.errors.ParserError:

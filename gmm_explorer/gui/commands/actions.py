@@ -51,6 +51,7 @@ class Actions(QObject):
         super().__init__(window)
         self._window, self._display = window, explorer.display
         self.by_key: dict[str, QAction] = {}
+        self.menus: dict[str, QMenu] = {}
         self._commands: list[tuple[Command, QAction]] = []
         self._icons: dict[str, str] = {}
         for menu in menus:
@@ -70,11 +71,9 @@ class Actions(QObject):
         self._paint_icons()
 
     def _menu(self, declared: Menu) -> QMenu:
-        menu = QMenu(declared.title, self._window, toolTipsVisible=True)
+        menu = self.menus[declared.key] = QMenu(declared.title, self._window, toolTipsVisible=True)
         if declared.icon:  # for a button; the menu bar would show the icon in place of the title
-            opener = QAction(declared.title, self._window)
-            opener.setMenu(menu)
-            self._register(declared.key, opener, declared.icon)
+            self._register(declared.key, QAction(declared.title, self._window), declared.icon)
         group = QActionGroup(menu) if declared.exclusive else None
         for item in declared.items:
             if item is None:

@@ -13,6 +13,7 @@ _ICON = 18
 
 def menu_button(actions: Actions, key: str, tip: str, role: str = "") -> QToolButton:
     made = tool_button(actions.by_key[key], role)
+    made.setMenu(actions.menus[key])
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     actions.by_key[key].setToolTip(tip)
     return made

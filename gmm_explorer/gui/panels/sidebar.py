@@ -129,7 +129,6 @@ class Sidebar(QScrollArea):
         self.algorithm.offer(_options(ALGORITHMS), settings.algorithm)
         describe(self.algorithm, "Algorithm", algorithm.summary)
         self.covariance.offer(_options(FAMILIES), settings.covariance)
-        self.covariance.setEnabled(algorithm.uses_shapes)
         self.clusters.show_value(settings.clusters or self._session.snapshot.mixture.clusters)
         self.standardize.setChecked(settings.standardize)
         labelled = self._session.dataset.classes or settings.init == "labels"

@@ -17,7 +17,7 @@ class AttributionPlot(Plot):
         self._strip: Memo[Strip] = Memo(explorer.new_lane(), self.redraw)
         self.setMouseEnabled(False, False)
         self.hideAxis("bottom")
-        self.plotItem.setContentsMargins(0, 9, 8, 9)
+        self.plotItem.setContentsMargins(4, 9, 8, 9)
         self.name_axes("", "Share")
         self.setToolTip(
             "<p>A thin column for each point, grouped by cluster, surest first. The numbers are "

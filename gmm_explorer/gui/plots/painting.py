@@ -125,12 +125,7 @@ class MarkPainter:
             painter.drawText(QPointF(left + indent * bool(ink), baseline), text)
 
     def _placed(self, mark: Legend, width: float, height: float) -> QRectF:
-        """Beside its place, on whichever side has room."""
-        room = self._viewport
-        if mark.place is None:
-            return QRectF(room.width - width - 3.5, 2.5, width, height)
-        x, y = self._pixels(mark.place).round().tolist()
-        left = x + 16.5 if x + 18 + width < room.width else x - 16.5 - width
-        return QRectF(
-            max(0.5, left), max(0.5, min(y + 12.5, room.height - height - 1)), width, height
-        )
+        box = QRectF(self._viewport.width - width - 3.5, 2.5, width, height)
+        if mark.avoid is not None and self._pixels(mark.avoid)[0] > box.left() - 30:
+            box.moveLeft(6.5)
+        return box

@@ -1,13 +1,14 @@
 """What all plots share. pyqtgraph gives the axes, zoom and pan; the marks are painted on top."""
 
 import html
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QSinglePointEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QSinglePointEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ...drawing.marks import Chart
@@ -44,6 +45,22 @@ class _Axis(pg.AxisItem):
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick(value, spacing) for value in values]
 
+    def fit_width(self) -> None:
+        """Left alone, an axis finds its width only after a repaint that drops the wide labels."""
+        metrics = QFontMetrics(self.style["tickFont"])
+        texts = [
+            tick(value, spacing)
+            for spacing, values in self.tickValues(self.range[0], self.range[1], self.height())
+            for value in values * self.style["showValues"]
+        ]
+        name = 1.5 * metrics.height() * bool(self.labelText)
+        # Rounding up keeps the plot's area still while the labels change a little.
+        width = 8 * math.ceil(
+            (max(map(metrics.horizontalAdvance, texts), default=0) + name + 12) / 8
+        )
+        if width != self.fixedWidth:
+            self.setWidth(width)
+
 
 class Plot(pg.PlotWidget):
     """A subclass says what to draw in `chart`, which is called at every repaint."""
@@ -66,7 +83,7 @@ class Plot(pg.PlotWidget):
         self._box.disableAutoRange()
         self._box.sigRangeChangedManually.connect(self._note_zoom)
         self.plotItem.hideButtons()
-        self.plotItem.setContentsMargins(0, 7, 14, 2)
+        self.plotItem.setContentsMargins(4, 7, 14, 2)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(160, 70)
@@ -75,6 +92,8 @@ class Plot(pg.PlotWidget):
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         explorer.display.restyled.connect(self._restyle)
         self._restyle()
+        self._box.sigYRangeChanged.connect(self.y_axis.fit_width)
+        self._box.sigResized.connect(self.y_axis.fit_width)
 
     def chart(self, viewport: Viewport) -> Chart:
         raise NotImplementedError
@@ -121,6 +140,7 @@ class Plot(pg.PlotWidget):
         for axis, name in ((self.x_axis, x), (self.y_axis, y)):
             shown = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
             axis.setLabel(html.escape(shown), **style)
+        self.y_axis.fit_width()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         viewport = self.area()

@@ -119,7 +119,7 @@ class Pointer:
         row = source.row_of_point(point)
         heading = f"Row {row + 1:,}"
         if table.line_word == "line":
-            heading += f" (line {table.lines[row]:,} of the file)"
+            heading += f" (line {table.lines[row]:,})"
         entries = [(heading, None), *point_entries(source.dataset, snapshot, theme, point)]
         return [*marks, Dots(spot[None], 6, None, theme.text), Legend(entries, place)]
 

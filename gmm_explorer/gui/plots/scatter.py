@@ -8,7 +8,7 @@ from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
-from ...drawing.marks import Chart
+from ...drawing.marks import Chart, Legend
 from ...drawing.picture import Picture, make_picture
 from ...drawing.raster import data_bounds
 from ...drawing.scatter import scatter_chart
@@ -81,9 +81,9 @@ class ScatterPlot(Plot):
             snapshot, look, projection, viewport, self.picture, supervised, gliding
         )
         hovered = [] if self.gliding else self.pointer.marks(viewport, self.picture)
-        return replace(
-            chart, marks=chart.marks + hovered, caption=self.pointer.hint or chart.caption
-        )
+        probing = any(isinstance(mark, Legend) for mark in hovered)
+        marks = [mark for mark in chart.marks if not (probing and isinstance(mark, Legend))]
+        return replace(chart, marks=marks + hovered, caption=self.pointer.hint or chart.caption)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton

@@ -32,12 +32,16 @@ def plain_tip(text: str) -> str:
 
 
 def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    if not isinstance(widget, QSpinBox):
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(tip))
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    return QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap, objectName=role)
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(role)
+    return made
 
 
 def _box(
@@ -76,13 +80,12 @@ def frame(role: str, layout: QLayout) -> QFrame:
 def small_button(name: str, tip: str) -> QToolButton:
     made = QToolButton()
     made.setObjectName("small")
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     describe(made, name, tip)
     return made
 
 
 def button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text.replace("&", "&&"), focusPolicy=Qt.FocusPolicy.TabFocus)
+    made = QPushButton(text.replace("&", "&&"))
     describe(made, text, tip)
     made.clicked.connect(lambda: pressed())
     return made
@@ -102,16 +105,17 @@ def action_button(action: QAction) -> QPushButton:
 
 
 def tool_button(action: QAction, role: str = "", text: bool = True) -> QToolButton:
-    made = QToolButton(objectName=role, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made = QToolButton()
+    made.setObjectName(role)
+    describe(made, action.iconText())
     made.setDefaultAction(action)
-    made.setAccessibleName(action.iconText())
     if text:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
 
 
 def check_box(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckBox:
-    made = QCheckBox(text, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made = QCheckBox(text)
     describe(made, text, tip)
     made.clicked.connect(lambda: toggled(made.isChecked()))
     return made
@@ -123,7 +127,8 @@ class Caption(QWidget):
     def __init__(
         self, role: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
     ) -> None:
-        super().__init__(objectName=role)
+        super().__init__()
+        self.setObjectName(role)
         self._text, self._align = "", align
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -150,7 +155,7 @@ class Choice(QComboBox):
     """`chosen` hears only of the user's own choices."""
 
     def __init__(self, name: str, tip: str, chosen: Callable[[Any], object]) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.TabFocus, maxVisibleItems=16)
+        super().__init__(maxVisibleItems=16)
         self._options: list[Option] = []
         self._chosen = chosen
         describe(self, name, tip)
@@ -182,7 +187,8 @@ class WholeNumber(QSpinBox):
     def __init__(
         self, name: str, tip: str, least: int, most: int, chosen: Callable[[int], object]
     ) -> None:
-        super().__init__(minimum=least, maximum=most, keyboardTracking=False)
+        super().__init__(minimum=least, maximum=most)
+        self.setKeyboardTracking(False)
         describe(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -205,7 +211,8 @@ class WholeNumber(QSpinBox):
 
 class Slider(QSlider):
     def __init__(self, name: str, tip: str, chosen: Callable[[int], object]) -> None:
-        super().__init__(Qt.Orientation.Horizontal, focusPolicy=Qt.FocusPolicy.TabFocus, pageStep=1)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setPageStep(1)
         describe(self, name, tip)
         self.valueChanged.connect(lambda value: chosen(value))
 
