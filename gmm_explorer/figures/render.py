@@ -16,7 +16,11 @@ _TEXT = 9.5  # points
 
 class _Ticks(Formatter):
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return tick(x, abs(self.locs[1] - self.locs[0]) if len(self.locs) > 1 else 1)
+        return tick(x, 1)
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        spacing = abs(values[1] - values[0]) if len(values) > 1 else 1
+        return [tick(value, spacing) for value in values]
 
 
 def frame(axes: Axes, theme: Theme, bounds: Bounds, names: tuple[str, str]) -> None:

@@ -57,6 +57,7 @@ def wait_until_closed(window: MainWindow) -> None:
     try:
         loop.exec()
     finally:
+        window.deleteLater()
         if previous is not None:
             signal.signal(signal.SIGINT, previous)
     if interrupted:

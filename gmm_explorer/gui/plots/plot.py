@@ -83,6 +83,8 @@ class Plot(pg.PlotWidget):
         self._box.disableAutoRange()
         self._box.sigRangeChangedManually.connect(self._note_zoom)
         self.plotItem.hideButtons()
+        # pyqtgraph makes this menu even when it is switched off, and gives it no owner.
+        self.plotItem.ctrlMenu.setParent(self, Qt.WindowType.Popup)
         self.plotItem.setContentsMargins(4, 7, 14, 2)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

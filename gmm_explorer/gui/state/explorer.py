@@ -61,7 +61,4 @@ class Explorer(QObject):
         """Stop all work, except that a file being saved is finished."""
         self.transport.pause()
         for lane in self._lanes:
-            if lane is not self._exports:
-                lane.cancel()
-        for lane in self._lanes:
-            lane.join()
+            lane.close(finish=lane is self._exports)

@@ -34,8 +34,8 @@ class Lane(QObject):
         super().__init__(parent)
         self.monitor: Monitor | None = None
         self.title = ""
-        self._failed = failed
-        self._pool: ThreadPoolExecutor | None = None
+        self._failed, self._closed = failed, False
+        self._pool = ThreadPoolExecutor(1, "gmm-lane")  # its thread starts with the first job
         self._latest: Future[None] | None = None
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -53,6 +53,8 @@ class Lane(QObject):
         instant: bool = False,
     ) -> None:
         """`done` or `failed` runs on the GUI thread, unless the job is cancelled first."""
+        if self._closed:
+            return
         if self.monitor:
             self.monitor.cancel()
         monitor = self.monitor = Monitor()
@@ -61,7 +63,6 @@ class Lane(QObject):
         if instant and (self._latest is None or self._latest.done()):
             self._deliver(monitor, attempt(), True)
             return
-        self._pool = self._pool or ThreadPoolExecutor(1, "gmm-lane")
         self._latest = self._pool.submit(lambda: self._answered.emit(monitor, attempt(), True))
         self.changed.emit()
 
@@ -75,11 +76,12 @@ class Lane(QObject):
             self.monitor = None
             self.changed.emit()
 
-    def join(self) -> None:
-        """Wait for the thread to end."""
-        if self._pool:
-            self._pool.shutdown()
-            self._pool = None
+    def close(self, finish: bool) -> None:
+        """Take no more jobs, and wait for the thread to end."""
+        self._closed = True
+        if not finish:
+            self.cancel()
+        self._pool.shutdown()
 
     @Slot(object, object, bool)
     def _deliver(self, monitor: Monitor, answer: Callable[[], None], final: bool) -> None:

@@ -59,14 +59,12 @@ class Transport(QObject):
         return 0 if too_fast else _GLIDE_SECONDS
 
     def step(self, count: int = 1) -> None:
-        if self._timer.isActive() or self._goal == _END:
-            self.pause()
+        self._stop_running_on()
         self._advance(count)
 
     def back(self) -> None:
-        rewinding = self._lane.busy and self._goal < self.position
-        origin = self._goal if rewinding else self.position
-        self.pause()
+        self._stop_running_on()
+        origin = self._origin
         self._go(origin - 1 if self.half_steps else 2 * ((origin - 1) // 2))
 
     def seek(self, iteration: int) -> None:
@@ -116,8 +114,16 @@ class Transport(QObject):
         if not self._lane.busy:
             self._advance(1)
 
+    @property
+    def _origin(self) -> int:
+        return self._goal if self._lane.busy else self.position
+
+    def _stop_running_on(self) -> None:
+        if self._timer.isActive() or self._goal == _END:
+            self.pause()
+
     def _advance(self, count: int) -> None:
-        origin = self._goal if self._lane.busy else self.position
+        origin = self._origin
         self._go(origin + 1 if self.half_steps and count == 1 else 2 * (origin // 2 + count))
 
     def _go(self, goal: int) -> None:

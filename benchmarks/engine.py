@@ -1,0 +1,162 @@
+"""Iterations against scikit-learn and Armadillo; growth, memory and loading."""
+
+import subprocess
+import tempfile
+import time
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.mixture import GaussianMixture
+
+import gmm_explorer as gx
+from gmm_explorer.files.reading import read_table
+from gmm_explorer.files.source import select
+from gmm_explorer.files.table import ReadOptions
+
+from .measure import (
+    in_new_process,
+    mixture_rows,
+    ms,
+    print_table,
+    seconds,
+    shape,
+    side_by_side,
+    start_for,
+)
+
+# Shape, iterations a measurement, and the targets against scikit-learn and Armadillo.
+SOFT_EM = [
+    ((20_000, 2, 5), 30, "10× scikit-learn"),
+    ((1_000_000, 2, 5), 3, "20× scikit-learn, 4× Armadillo"),
+    ((200_000, 13, 16), 2, "5× scikit-learn, 2.5× Armadillo"),
+    ((100_000, 39, 16), 2, "2.5× scikit-learn"),
+]
+ROUNDS = 5
+
+
+def ours(rows, start, algorithm, steps):
+    time.sleep(0.3)  # a peer's idle threads spin for a while
+    run = gx.Run(rows, start, algorithm)
+    run.step()
+    return seconds(lambda: [run.step() for _ in range(steps)]) / steps
+
+
+def per_iteration(fit, steps):
+    """The difference of two fits, so that a peer is not charged for its set-up."""
+    with warnings.catch_warnings(action="ignore"):
+        return (seconds(partial(fit, 1 + steps)) - seconds(partial(fit, 1))) / steps
+
+
+def scikit_em(rows, start, iterations):
+    GaussianMixture(
+        start.clusters,
+        reg_covar=0,
+        tol=0,
+        max_iter=iterations,
+        init_params="random_from_data",
+        means_init=start.means,
+        weights_init=start.priors,
+        precisions_init=np.linalg.inv(start.vars),
+    ).fit(rows)
+
+
+def scikit_kmeans(rows, start, iterations):
+    fitted = KMeans(start.clusters, init=start.means.copy(), n_init=1, tol=0, max_iter=iterations)
+    assert fitted.fit(rows).n_iter_ == iterations
+
+
+def build_armadillo(folder):
+    source, program = Path(__file__).with_name("armadillo.cpp"), folder / "armadillo"
+    flags = ["-O3", "-march=native", "-fopenmp", "-DARMA_NO_DEBUG", "-larmadillo"]
+    try:
+        subprocess.run(["g++", source, "-o", program, *flags], capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return program
+
+
+def armadillo(program, rows, clusters, steps):
+    rows.tofile(data := program.with_name("rows"))
+    words = [program, data, *map(str, (*rows.shape, clusters, steps))]
+    return float(subprocess.run(words, capture_output=True, check=True).stdout)
+
+
+def iteration_rows(folder):
+    program = build_armadillo(folder)
+    for size, steps, target in SOFT_EM:
+        rows = mixture_rows(*size)
+        start = start_for(rows, size[2])
+        measures = [
+            partial(ours, rows, start, "em", 3 * steps),
+            partial(ours, rows, start, "viterbi", 3 * steps),
+            partial(per_iteration, partial(scikit_em, rows, start), steps),
+            *[partial(armadillo, program, rows, size[2], steps)] * bool(program),
+        ]
+        soft, hard, *peers = side_by_side(ROUNDS, *measures)
+        against = [f"{peer / soft:.1f}× ({ms(peer)})" for peer in peers] + ["not installed"]
+        yield shape(*size), ms(soft), *against[:2], target, ms(hard)
+
+
+def other_rows(folder):
+    rows = mixture_rows(1_000_000, 2, 5)
+    start = start_for(rows, 5)
+    mine, theirs = side_by_side(
+        3 * ROUNDS,
+        partial(ours, rows, start, "kmeans", 15),
+        partial(per_iteration, partial(scikit_kmeans, rows, start), 15),
+    )
+    yield f"K-means iteration, {shape(1_000_000, 2, 5)}", ms(mine), f"scikit-learn: {ms(theirs)}"
+
+    pd.DataFrame(rows, columns=["a", "b"]).to_csv(path := folder / "rows.csv", index=False)
+    mine, theirs = side_by_side(
+        ROUNDS,
+        partial(seconds, lambda: select(read_table(path, ReadOptions()))),
+        partial(seconds, lambda: pd.read_csv(path)),
+    )
+    limit = f"2 × `read_csv` ({ms(theirs)}) + 0.5 s"
+    yield "Loading a CSV of 1,000,000 rows", ms(mine), limit
+
+
+GROWTH = """
+
+import gmm_explorer as gx
+from benchmarks.measure import mixture_rows, seconds, start_for
+def peak(): return int(next(l for l in open("/proc/self/status") if "VmHWM" in l).split()[1]) * 1024
+interpreter = peak()
+rows = mixture_rows({count}, 2, 5)
+whole = seconds(lambda: gx.fit(rows, 5))
+memory = peak() - interpreter
+run = gx.Run(rows, start_for(rows, 5))
+print(sorted(seconds(run.step) for _ in range(7))[3], whole, memory, memory / rows.nbytes)
+"""
+
+
+def growth_rows():
+    for count in (100_000, 1_000_000, 10_000_000):
+        step, whole, memory, ratio = in_new_process(GROWTH.format(count=count))
+        yield f"{count:,}", ms(step), f"{whole:.1f} s", f"{memory / 1e6:,.0f} MB ({ratio:.1f}×)"
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        headings = [
+            "Data",
+            "Soft EM",
+            "Against scikit-learn",
+            "Against Armadillo",
+            "Target",
+            "Viterbi-EM",
+        ]
+        print_table(headings, iteration_rows(Path(folder)))
+        print_table(["Work", "Time", "Target"], other_rows(Path(folder)))
+    headings = [
+        "Points (× 2, K = 5)",
+        "Soft-EM iteration",
+        "Default `gx.fit`",
+        "Its peak memory, data included",
+    ]
+    print_table(headings, growth_rows())

@@ -1,0 +1,60 @@
+"""How often the default fit reaches the best known optimum, and how long it takes."""
+
+import time
+import warnings
+from statistics import median
+
+from sklearn.mixture import GaussianMixture
+
+import gmm_explorer as gx
+from gmm_explorer.files.examples import EXAMPLES
+from gmm_explorer.files.source import select
+
+from .generated import RECIPES, reference_likelihood
+from .measure import print_table
+
+SEEDS = range(5)
+
+
+def ours(rows, clusters, seed):
+    return gx.fit(rows, clusters, seed=seed).log_likelihood
+
+
+def scikit(rows, clusters, seed, **options):
+    with warnings.catch_warnings(action="ignore"):
+        model = GaussianMixture(clusters, random_state=seed, **options).fit(rows)
+    return model.score(rows) * len(rows)
+
+
+def tuned(rows, clusters, seed):
+    return scikit(rows, clusters, seed, n_init=10, tol=1e-6, max_iter=1000)
+
+
+def cases():
+    """Each set's name and, for each seed, its rows and labels. Generated sets differ by seed."""
+    for recipe in RECIPES:
+        yield recipe.name, [recipe.make(seed) for seed in SEEDS]
+    for key in ("allvow", "iris", "penguins", "peterson_barney"):
+        dataset = select(EXAMPLES[key].table(), EXAMPLES[key].columns).dataset
+        yield key, [(dataset.points.values.T, dataset.classes.codes)] * len(SEEDS)
+
+
+def rows_of_table():
+    for name, samples in cases():
+        results = {fit: [] for fit in (ours, tuned, scikit)}
+        for seed, (rows, labels) in zip(SEEDS, samples, strict=True):
+            clusters, reference = int(labels.max()) + 1, reference_likelihood(rows, labels)
+            for fit, outcomes in results.items():
+                start = time.perf_counter()
+                reached = fit(rows, clusters, seed) > reference - 1
+                outcomes.append((reached, time.perf_counter() - start))
+        cells = [
+            f"{sum(r for r, _ in outcomes)} of {len(outcomes)}, {median(t for _, t in outcomes):.2f} s"
+            for outcomes in results.values()
+        ]
+        yield name, f"{len(rows):,} × {rows.shape[1]}, K = {clusters}", *cells
+
+
+def main():
+    headings = ["Set", "Size", "GMM Explorer", "scikit-learn, tuned", "scikit-learn, defaults"]
+    print_table(headings, rows_of_table())

@@ -1,0 +1,237 @@
+"""How quickly the window answers. Needs a display, such as that of xvfb-run."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import gmm_explorer as gx
+
+from .measure import in_new_process, mixture_rows, ms, print_table, seconds, side_by_side
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def until(condition):
+    """Run the event loop as the app does, and return the longest stall in it."""
+    loop, timer, stamps = QEventLoop(), QTimer(interval=1), [time.perf_counter()]
+
+    def look():
+        stamps.append(time.perf_counter())
+        if condition():
+            loop.quit()
+
+    timer.setTimerType(Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(look)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return max(np.diff(stamps))
+
+
+def wait(duration):
+    end = time.perf_counter() + duration
+    return until(lambda: time.perf_counter() > end)
+
+
+def repainted(window):
+    """Until every view shows the current state, with all points drawn."""
+    while True:
+        for _ in range(2):  # one turn for deferred refreshes, one for the paints that they ask for
+            QApplication.processEvents()
+        if not window.explorer.busy:
+            return
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+def opened(data, clusters, **options):
+    window = gx.explore(data, clusters, block=False, **options)
+    wait(0.5)
+    repainted(window)
+    return window
+
+
+def after(window, act, times=15):
+    """The median time from an action to the finished repaint, starting from rest."""
+
+    def once(turn):
+        wait(0.3)
+        return seconds(lambda: (act(turn), repainted(window)))
+
+    return median(map(once, range(times)))
+
+
+def step_time(data, clusters, **options):
+    window = opened(data, clusters, **options)
+    taken = after(window, lambda _: window.explorer.transport.step())
+    window.close()
+    return ms(taken)
+
+
+def gesture_rows():
+    window = opened(mixture_rows(1_000_000, 2, 5), 5, algorithm="em", init="kmeans")
+    scatter, view = window.scatter, window.scatter.viewport()
+
+    def rate(move):
+        """Repaints a second, and how many of them had a newly drawn picture of the points."""
+        frames, pictures, start = 0, [], time.perf_counter()
+        while (elapsed := time.perf_counter() - start) < 2:
+            move(frames)
+            wait(max(0.0, (frames + 1) / 60 - elapsed - 0.002))  # as a 60 Hz pointer
+            frames += 1
+            pictures += [scatter.picture] * (scatter.picture not in pictures[-1:])
+        return f"{frames / elapsed:.0f} frames a second; points redrawn in {len(pictures) / elapsed:.0f}"
+
+    def drag_from(spot):
+        QTest.mousePress(view, LEFT, pos=spot)
+        circle = [QPoint(int(60 * np.sin(i / 9)), int(60 - 60 * np.cos(i / 9))) for i in range(500)]
+        measured = rate(lambda frame: QTest.mouseMove(view, spot + circle[frame]))
+        QTest.mouseRelease(view, LEFT, pos=spot)
+        repainted(window)
+        return measured
+
+    def wheel(frame):
+        spot, turn = QPointF(300, 200), QPoint(0, 20 if frame // 20 % 2 else -20)
+        buttons = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+        event = QWheelEvent(
+            spot, spot, QPoint(), turn, *buttons, Qt.ScrollPhase.NoScrollPhase, False
+        )
+        QApplication.sendEvent(view, event)
+
+    mean = scatter.pointer.stage(scatter.area()).centres()[0] + scatter.corner()
+    target = "30 frames a second"
+    yield "Drag a mean, 1,000,000 points", drag_from(QPoint(*mean.astype(int))), target
+    yield "Pan, 1,000,000 points", drag_from(QPoint(90, 20)), target
+    yield "Zoom, 1,000,000 points", rate(wheel), target
+    window.close()
+
+
+def drag_on_convergence(data, limit):
+    """How much longer a run to its end takes in the window than in the engine alone."""
+    window = opened(data, 5, algorithm="em", tol=0, max_iter=limit)
+    session, transport = window.explorer.session, window.explorer.transport
+
+    def watched():
+        session.new_start()
+        session.forget_other_runs()
+        repainted(window)
+        return seconds(lambda: (transport.converge(), repainted(window)))
+
+    def alone():
+        return seconds(
+            gx.Run(session.dataset.points, session.run.start, tol=0, max_iter=limit).converge
+        )
+
+    shown, bare = side_by_side(5, watched, alone)
+    window.close()
+    return f"{shown / bare - 1:+.0%}"
+
+
+def long_run_rows():
+    window = opened("allvow", 5, algorithm="em", tol=0)
+    window.explorer.transport.converge()
+    repainted(window)
+    seek = after(window, lambda turn: window.timeline.slider.setValue(9000 - 555 * turn))
+    window.close()
+    yield "Slider to repaint in a run of 10,000 iterations", ms(seek), ""
+    yield "Step to repaint, `allvow`, K = 256", step_time("allvow", 256), ""
+
+
+def huge_rows(folder):
+    pd.DataFrame(mixture_rows(10_000_000, 2, 5)).round(5).to_csv(
+        path := folder / "rows.csv", index=False
+    )
+    window = opened("allvow", 5, algorithm="em")
+    explorer = window.explorer
+
+    def stall(begin, duration=np.inf):
+        start = time.perf_counter()
+        own = seconds(begin)
+        return max(own, until(lambda: not explorer.busy or time.perf_counter() - start > duration))
+
+    def stopping(begin, stop, lane):
+        """From the request until the worker has really stopped."""
+
+        def once(delay):
+            begin()
+            wait(delay)
+            return seconds(lambda: (stop(), lane._latest.result()))
+
+        return max(map(once, (0.3, 0.7, 1.3, 2.1)))
+
+    def load():
+        explorer.loader.open_path(path)
+
+    def search():
+        explorer.session.change(init="best", clusters=5)
+
+    stalls = [max(stall(load), wait(1))]
+    explorer.session.change(clusters=5, tol=0)
+    repainted(window)
+    stalls.append(stall(explorer.transport.converge, 5))
+    stops = [
+        stopping(explorer.transport.converge, explorer.transport.pause, explorer.transport._lane)
+    ]
+    explorer.session.change(tol=1e-8)
+    stalls.append(stall(search))
+    stops.append(stopping(search, explorer.cancel_job, explorer.session._lane))
+    stops.append(stopping(load, explorer.cancel_job, explorer.loader._lane))
+    window.close()
+    yield (
+        "Longest stall at 10,000,000 points: load, run, search",
+        ", ".join(map(ms, stalls)),
+        "100 ms",
+    )
+    yield (
+        "Slowest stop at 10,000,000 points: run, search, load",
+        ", ".join(map(ms, stops)),
+        "200 ms",
+    )
+
+
+LAUNCH = """
+import os, time
+{}
+from PySide6.QtWidgets import QApplication
+while not window.windowHandle().isExposed():
+    QApplication.processEvents()
+QApplication.processEvents()
+window.repaint()
+print(time.time(), flush=True)
+os._exit(0)
+"""
+OURS = "import gmm_explorer.cli, gmm_explorer as gx; window = gx.explore(block=False)"
+BARE = "import PySide6, pyqtgraph as pg; app = pg.mkQApp(); window = pg.PlotWidget(); window.show()"
+
+
+def launch_time(code):
+    start = time.time()
+    return in_new_process(LAUNCH.format(code))[0] - start
+
+
+def all_rows(folder):
+    mine, bare = side_by_side(9, lambda: launch_time(OURS), lambda: launch_time(BARE))
+    yield "Launch to first paint", f"{ms(mine)}, {mine / bare:.2f}× a bare pyqtgraph window", "1.5×"
+    both = ", ".join(step_time("allvow", 5, algorithm=key) for key in ("viterbi", "em"))
+    yield "Step to repaint of all views, `allvow`: Viterbi-EM, soft EM", both, "16 ms"
+    million = mixture_rows(1_000_000, 2, 5)
+    yield "The same at 1,000,000 points, soft EM", step_time(million, 5, algorithm="em"), "100 ms"
+    yield from gesture_rows()
+    drags = f"{drag_on_convergence('allvow', 3000)}, {drag_on_convergence(million, 100)}"
+    yield "To convergence against the bare engine: `allvow`, 1,000,000 points", drags, "+20%"
+    yield from long_run_rows()
+    yield from huge_rows(folder)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder
+        print_table(["Work", "Measured", "Target"], all_rows(Path(folder)))

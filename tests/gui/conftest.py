@@ -1,0 +1,38 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+
+from gmm_explorer.api import WINDOW_DEFAULTS
+from gmm_explorer.files.request import Request
+from gmm_explorer.gui.app import application, open_window
+from tests.gui.user import User
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return application()
+
+
+@pytest.fixture
+def launch(qtbot, tmp_path, monkeypatch):
+    """Opens windows. Afterwards no thread or widget may be left, and no slot may have raised."""
+    windows, threads = [], set(threading.enumerate())
+
+    def launch(data="allvow", clusters=None, **options):
+        store = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
+        windows.append(open_window(Request(data, clusters, **WINDOW_DEFAULTS | options), store))
+        windows[-1].resize(1280, 720)
+        qtbot.waitUntil(windows[-1].isActiveWindow)
+        return User(windows[-1], monkeypatch).settle()
+
+    yield launch
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert set(threading.enumerate()) <= threads
+    gc.collect()
+    assert len(QApplication.allWidgets()) == 0

@@ -1,0 +1,107 @@
+"""The Runs, Known classes and Choose K tabs, and the search."""
+
+import numpy as np
+from PySide6.QtTest import QTest
+
+import gmm_explorer as gx
+from gmm_explorer.drawing.marks import Line, Text
+from tests.gui.user import LEFT, texts, wait_until
+from tests.support import assert_same_model, blobs
+
+
+def test_twenty_starts_are_listed_by_optimum_and_can_be_restored(launch):
+    user = launch("old_faithful", 3, algorithm="kmeans").press("End", "Ctrl+T")
+    listed = texts(user.window.runs.table)
+    assert listed["Seed"] == [str(seed) for seed in range(21)]
+    fits = [
+        gx.fit("old_faithful", 3, algorithm="kmeans", init="heuristic", seed=s) for s in range(21)
+    ]
+    ends = [round(fit.history[-1], 4) for fit in fits]
+    ranks = [f"no. {sorted(set(ends)).index(end) + 1}" for end in ends]
+    assert [text.partition(",")[0] for text in listed["Optimum"]] == ranks
+    assert listed["Log-likelihood"][5] == f"{fits[5].log_likelihood:,.3f}".replace("-", "−")
+    assert len(user.window.curve.curves.others) == 20
+    assert_same_model(user.click_cell(user.window.runs.table, 5, 0).window.result(), fits[5])
+
+
+def test_curves_overlay_only_against_the_same_quantity(launch):
+    user = launch("iris", algorithm="kmeans").press("End").click("Standardize columns").press("End")
+    curve = user.window.curve
+    assert curve.curves.others == []
+    first = user.session.entries[0].run
+    user.trigger("continue_em").press("End")
+    assert curve.curves.others == []
+    user.press("L")
+    assert len(curve.curves.others) == 2
+    assert curve.curves.others[0][-1] == first.log_likelihood(first.iteration)
+
+
+def test_known_classes(launch):
+    user = launch("iris", algorithm="em", init="kmeans").press("End", "Ctrl+3")
+    result, panel = user.window.result(), user.window.classes
+    assert f"accuracy {result.accuracy:.2%}" in panel.summary.text()
+    assert f"index {result.adjusted_rand_index:.4f}" in panel.summary.text()
+    classes, *counts = texts(panel.confusion).values()
+    assert classes == ["setosa", "versicolor", "virginica"]
+    assert counts == [["50", "·", "·"], ["·", "45", "·"], ["·", "5", "50"]]
+    assert sum(line.dashed for line in user.marks(Line)) == 3
+    assert not any(line.dashed for line in user.press("Ctrl+1").marks(Line))
+    assert not user.trigger("old_faithful").action("tab_classes").isEnabled()
+
+
+def test_find_best_equals_fit_and_shows_how_far_a_run_is(launch):
+    user = launch("iris", algorithm="em", seed=1).press("End")
+    local = user.window.result()
+    best = user.click("Find best").window.result()
+    assert_same_model(best, gx.fit("iris", 3, seed=1))
+    user.press("Ctrl+2").click_cell(user.window.runs.table, 0, 0)
+    gap = f"{local.log_likelihood - best.log_likelihood:.3g}".replace("-", "−")
+    assert gap in user.marks(Text, user.window.curve)[0].text
+
+
+def test_a_search_can_be_cancelled(launch):
+    user = launch(blobs(30_000, 6, 30), 30, algorithm="em").click("Step")
+    before = user.window.result()
+    user.click("Find best", settle=False)
+    wait_until(user.window.status.progress.isVisible)
+    assert not user.action("step").isEnabled()
+    user.click("Cancel")
+    assert user.window.result().history == before.history
+    assert user.window.sidebar.method.currentText() == "Heuristic"
+    assert user.action("step").isEnabled()
+
+
+def test_choose_k(launch):
+    user = launch("old_faithful").press("Ctrl+4")
+    panel = user.window.choose_k
+    user.type_into(panel.highest, "3").click("Compare")
+    ranked = texts(panel.table)
+    assert (len(ranked["K"]), ranked["K"][0], ranked["Covariance"][0]) == (12, "3", "Tied")
+    assert "lower is better" in user.window.scores.caption.text()
+    assert round(user.click_cell(panel.table, 0, 0).window.result().bic, 1) == 2314.3
+    score = next(s for s in user.explorer.survey.scores if (s.k, s.covariance) == (1, "spherical"))
+    result = user.click_at([1, score.bic], user.window.scores).window.result()
+    assert (result.covariance, round(result.bic, 4)) == ("spherical", round(score.bic, 4))
+
+
+def test_a_dominant_column_is_named_and_standardizing_is_offered(launch):
+    user = launch("penguins", algorithm="kmeans")
+    assert "“body_mass_g” has 99.9% of the variance" in user.messages
+    user.click("Standardize").press("End")
+    expected = gx.fit("penguins", algorithm="kmeans", init="heuristic", standardize=True)
+    assert_same_model(user.window.result(), expected)
+    assert "variance" not in user.messages
+
+
+def test_the_pair_matrix_picks_the_axes(launch):
+    user = launch("iris")
+    pairs = user.window.pairs
+    QTest.mouseClick(pairs, LEFT, pos=pairs.boxes()[2, 3].center())
+    assert user.settle().window.scatter.y_axis.labelText == "petal_width"
+    assert user.window.sidebar.x_axis.currentText() == "petal_length"
+    assert "two-column marginal" in user.press("B").window.scatter.caption.text()
+
+
+def test_equal_scale(launch):
+    scale = launch("iris").press("E").window.scatter.area().scale
+    assert np.isclose(scale[0], -scale[1], rtol=1e-3)

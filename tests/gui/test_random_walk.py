@@ -1,0 +1,107 @@
+"""A seeded user who does anything, mostly without waiting. WALK_ACTIONS sets the length."""
+
+import os
+import random
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMenu
+
+from gmm_explorer.drawing.marks import Text
+from gmm_explorer.drawing.picture import make_picture
+from gmm_explorer.drawing.wording import size, status
+from gmm_explorer.engine.selection import fit_one
+from gmm_explorer.files.scenes import SCENES
+from tests.gui.user import LEFT, texts, wait_until
+from tests.support import assert_same_model, blobs
+
+ACTIONS = int(os.environ.get("WALK_ACTIONS", 250))
+COMMANDS = """step step step step_5 step_10 run converge back reset half_steps new_start undo undo
+redo best dismiss select_next add_cluster remove_cluster reseed_cluster continue_em
+continue_kmeans continue_viterbi boundaries density changed supervised equal_scale likelihood
+colour_class colour_uncertainty colour_cluster tab_runs tab_classes tab_data tab_choose_k
+tab_parameters zoom_in zoom_out fit try_starts forget_runs copy_parameters"""
+DATA = ["iris", "old_faithful", "penguins", "allvow", *SCENES]
+
+
+def act(user, rng, files):
+    window, kind = user.window, rng.random()
+    scatter, sidebar = window.scatter, window.sidebar
+    if kind < 0.7:
+        user.action(rng.choice(COMMANDS.split())).trigger()
+    elif kind < 0.82:
+        stage = scatter.pointer.stage(scatter.area())
+        grips = [*stage.centres(), *stage.handles(scatter.pointer.active), np.array([30, 30])]
+        start = QPoint(*(rng.choice(grips).clip(0, 2000) + scatter.corner()).astype(int))
+        end = start + QPoint(rng.randint(-90, 90), rng.randint(-90, 90))
+        QTest.mousePress(scatter.viewport(), LEFT, pos=start)
+        QTest.mouseMove(scatter.viewport(), end)
+        if rng.random() < 0.3:
+            user.action(rng.choice(COMMANDS.split())).trigger()
+            QApplication.processEvents()
+        QTest.mouseRelease(scatter.viewport(), LEFT, pos=end)
+    elif kind < 0.9:
+        choice = rng.choice([sidebar.algorithm, sidebar.covariance, sidebar.method, sidebar.x_axis])
+        choice.setCurrentIndex(rng.randrange(choice.count()))
+    elif kind < 0.93:
+        sidebar.clusters.setValue(rng.randint(1, 7))
+    elif kind < 0.94:
+        sidebar.standardize.click()
+    elif kind < 0.96:
+        window.timeline.slider.setValue(rng.randint(0, window.timeline.slider.maximum()))
+    elif kind < 0.98:
+        user.action(rng.choice(DATA)).trigger()
+    else:
+        user.explorer.loader.open_path(rng.choice(files))
+    QApplication.processEvents()
+
+
+def check_views(user):
+    explorer, window, session = user.explorer, user.window, user.session
+    while explorer.job:
+        explorer.cancel_job()
+    explorer.transport.pause()
+    user.trigger("tab_parameters")
+    snapshot, settings = session.snapshot, session.entry.settings
+    assert snapshot is session.entry.snapshot
+    restarted = settings.starting_at(session.run.start, "")
+    again = fit_one(
+        session.dataset, type(settings)(**vars(restarted) | {"max_iter": snapshot.iteration})
+    )
+    assert_same_model(snapshot.mixture, again.run.mixture)
+    assert_same_model(window.result(), snapshot.mixture)
+    assert user.status == status(snapshot)
+    assert window.timeline.slider.value() == snapshot.iteration
+    assert window.sidebar.clusters.value() == snapshot.mixture.clusters
+    assert window.sidebar.algorithm.choice == session.run.algorithm.key
+    sizes = [size(each) for each in snapshot.sizes]
+    assert texts(window.parameters.table)["Size"] == sizes
+    assert {m.text for m in user.marks(Text, window.attribution) if not m.bold} <= set(sizes)
+    if not explorer.display.look.likelihood:
+        assert window.curve.curves.values[: snapshot.iteration + 1] == again.run.history
+    display, area = explorer.display, window.scatter.area()
+    fresh = make_picture(session.dataset, snapshot, display.look, display.projection, area)
+    assert np.array_equal(window.scatter.picture.image, fresh.image)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_random_walk(launch, tmp_path, seed):
+    files = [tmp_path / name for name in ("flat.npy", "big.npy", "absent.csv")]
+    np.save(files[0], blobs(300, 1, 2).round())
+    np.save(files[1], blobs(120_000, 3, 4))
+    rng, user = random.Random(seed), launch(max_iter=300)
+    menus = len(user.window.findChildren(QMenu))
+    for count in range(1, ACTIONS + 1):
+        act(user, rng, files)
+        if rng.random() < 0.15:
+            turns = iter(range(30, -1, -1))
+            wait_until(lambda turns=turns, user=user: not (next(turns) and user.explorer.busy))
+        if count % 25 == 0:
+            check_views(user)
+        if count % 190 == 0:
+            assert len(user.window.findChildren(QMenu)) == menus
+            user.action("converge").trigger()
+            user.window.close()
+            user = launch("iris", max_iter=300)
