@@ -48,10 +48,8 @@ def rows_of_table():
                 start = time.perf_counter()
                 reached = fit(rows, clusters, seed) > reference - 1
                 outcomes.append((reached, time.perf_counter() - start))
-        cells = [
-            f"{sum(r for r, _ in outcomes)} of {len(outcomes)}, {median(t for _, t in outcomes):.2f} s"
-            for outcomes in results.values()
-        ]
+        tallies = (zip(*outcomes, strict=True) for outcomes in results.values())
+        cells = [f"{sum(hits)} of {len(hits)}, {median(times):.2f} s" for hits, times in tallies]
         yield name, f"{len(rows):,} × {rows.shape[1]}, K = {clusters}", *cells
 
 

@@ -88,7 +88,7 @@ def gesture_rows():
             wait(max(0.0, (frames + 1) / 60 - elapsed - 0.002))  # as a 60 Hz pointer
             frames += 1
             pictures += [scatter.picture] * (scatter.picture not in pictures[-1:])
-        return f"{frames / elapsed:.0f} frames a second; points redrawn in {len(pictures) / elapsed:.0f}"
+        return f"{frames / elapsed:.0f} a second ({len(pictures) / elapsed:.0f} with new pixels)"
 
     def drag_from(spot):
         QTest.mousePress(view, LEFT, pos=spot)

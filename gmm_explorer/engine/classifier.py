@@ -15,12 +15,13 @@ from .threads import serial_blas
 # Returns the cost of each point and the cluster that it matches best.
 ShareRule = Callable[[Floats], tuple[Floats, Integers]]
 
-_BLOCK_VALUES = 160_000  # K×D×B values a block: large enough to pay for NumPy's call overhead
-_LEAST_EXPONENT = -600.0  # exp() is ten times slower where it underflows
+# exp() takes slow branches at 0 and below −512, so its arguments are kept between these.
+_LEAST_EXPONENT, _GREATEST_EXPONENT = -500.0, 1.0
 
 
-def block_size(clusters: int, dimensions: int) -> int:
-    return max(_BLOCK_VALUES // (clusters * dimensions), min(256, 16_384 // dimensions))
+def block_size(clusters: int, dimensions: int, values: int = 100_000) -> int:
+    """The B for which K×D×B comes to so many values, if that pays for NumPy's overhead."""
+    return max(values // (clusters * dimensions), min(256, 16_384 // dimensions))
 
 
 def label_type(clusters: int) -> np.dtype[np.unsignedinteger]:
@@ -43,6 +44,7 @@ def winner_takes_all(costs: Floats) -> tuple[Floats, Integers]:
 
 def in_proportion(costs: Floats) -> tuple[Floats, Integers]:
     least, labels = _cheapest(costs)
+    least += _GREATEST_EXPONENT
     np.subtract(least, costs, out=costs)
     np.maximum(costs, np.full(len(least), _LEAST_EXPONENT), out=costs)
     np.exp(costs, out=costs)

@@ -1,7 +1,8 @@
 """The pass over the data: attribute a cache-sized block, add up its statistics, move on."""
 
 import math
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,9 @@ from .points import Points
 from .progress import current_monitor
 from .threads import ordered_map, serial_blas
 
-_BLOCKS_PER_TASK = 8
+_BLOCK_VALUES = 400_000  # smaller blocks make threads queue for the interpreter lock
+_MOST_TASKS = 64
+_UNBUFFERED = 128  # NumPy copies broadcast rows that are shorter than its buffer
 _FEW_DIMENSIONS = 3  # up to here, dot products beat BLAS's matrix product
 
 
@@ -42,25 +45,25 @@ class Tally:
     labels: Integers
 
 
-class _Scratch(threading.local):
-    """Each thread's reusable memory: fresh arrays of this size cost a page fault every 4 kB."""
-
-    memory = np.empty(0)
-
-    def carve(self, clusters: int, dimensions: int, count: int) -> tuple[Floats, Floats, Floats]:
-        shape = (clusters, dimensions, count)
-        size = math.prod(shape)
-        end = 2 * size + clusters * count
-        if self.memory.size < end:
-            self.memory = np.empty(end)
-        return (
-            self.memory[:size].reshape(shape),
-            self.memory[size : 2 * size].reshape(shape),
-            self.memory[2 * size : end].reshape(clusters, count),
-        )
+_idle_memory: list[Floats] = []  # reused, since a fresh array costs a page fault every 4 kB
 
 
-_scratch = _Scratch()
+@contextmanager
+def _borrowed(size: int) -> Iterator[Floats]:
+    try:
+        memory = _idle_memory.pop()
+    except IndexError:
+        memory = np.empty(0)
+    memory = memory if memory.size >= size else np.empty(size)
+    yield memory
+    _idle_memory.append(memory)
+
+
+def _carve(memory: Floats, clusters: int, dimensions: int, count: int) -> tuple[Floats, ...]:
+    """Two K×D×B arrays and one K×B."""
+    size = clusters * dimensions * count
+    first, second = memory[: 2 * size].reshape(2, clusters, dimensions, count)
+    return first, second, memory[2 * size : 2 * size + clusters * count].reshape(clusters, count)
 
 
 def scan(
@@ -69,14 +72,15 @@ def scan(
     """Attribute every point, and sum about `centres` (by default the classifier's means)."""
     clusters, dimensions = classifier.means.shape
     labels = np.empty(points.count, label_type(clusters))
-    size = block_size(clusters, dimensions)
+    blocks = math.ceil(points.count / block_size(clusters, dimensions, _BLOCK_VALUES))
+    size = math.ceil(points.count / blocks)
     monitor = current_monitor()
 
-    def scan_block(start: int) -> Sums:
+    def scan_block(start: int, memory: Floats) -> Sums:
         monitor.check()
         part = slice(start, start + size)
         block = points.values[:, part]
-        offsets, spare, shares = _scratch.carve(clusters, dimensions, block.shape[1])
+        offsets, spare, shares = _carve(memory, clusters, dimensions, block.shape[1])
         np.subtract(block, classifier.means[:, :, None], out=offsets)
         costs, labels[part] = classifier.share_out(classifier.costs_of(offsets, spare, shares))
         if points.weights is not None:
@@ -92,13 +96,16 @@ def scan(
         )
 
     def scan_task(starts: range) -> Sums:
-        sums = scan_block(starts[0])
-        for start in starts[1:]:
-            sums.add(scan_block(start))
+        with _borrowed(clusters * (2 * dimensions + 1) * size) as memory, np.errstate():
+            np.setbufsize(_UNBUFFERED)  # until errstate ends
+            sums = scan_block(starts[0], memory)
+            for start in starts[1:]:
+                sums.add(scan_block(start, memory))
         return sums
 
     starts = range(0, points.count, size)
-    tasks = [starts[i : i + _BLOCKS_PER_TASK] for i in range(0, len(starts), _BLOCKS_PER_TASK)]
+    each = math.ceil(len(starts) / _MOST_TASKS)
+    tasks = [starts[i : i + each] for i in range(0, len(starts), each)]
     with serial_blas:
         results = ordered_map(scan_task, tasks)
         total = next(results)

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -22,13 +23,41 @@ def thread_count() -> int:
 
 
 def ordered_map(work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-    """Results in the order of the tasks, so that sums do not depend on the thread count."""
-    threads = min(thread_count(), len(tasks))
-    if threads < 2:
+    """Results in the order of the tasks, so that sums do not depend on the thread count.
+
+    The calling thread works too, and no thread outlives the call.
+    """
+    count = min(thread_count(), len(tasks)) - 1
+    if count < 1:
         yield from map(work, tasks)
         return
-    with ThreadPoolExecutor(threads, thread_name_prefix="gmm-pass") as pool:
-        yield from pool.map(work, tasks)
+    waiting = deque(enumerate(tasks))
+    done: dict[int, R] = {}
+
+    def work_on_next() -> bool:
+        try:
+            index, task = waiting.popleft()
+        except IndexError:
+            return False
+        done[index] = work(task)
+        return True
+
+    def help_out() -> None:
+        while work_on_next():
+            pass
+
+    with ThreadPoolExecutor(count, thread_name_prefix="gmm-pass") as pool:
+        helpers = [pool.submit(help_out) for _ in range(count)]
+        try:
+            for index in range(len(tasks)):
+                while index not in done and work_on_next():
+                    pass
+                if index not in done:
+                    for helper in helpers:
+                        helper.result()
+                yield done.pop(index)
+        finally:
+            waiting.clear()
 
 
 @cache
