@@ -18,11 +18,13 @@ from .settle import Fit, settle
 from .starts import kmeans_result, random_sample
 from .threads import serial_blas
 
-_SHORT_RUNS = 6
+_SHORT_RUNS = 12  # at most; they end when three agree on the best
 _SHORT_STEPS = 15
 _STEPS = 150
 _TOLERANCE = 1e-6
-_PATIENCE = 10  # moves in a row that must fail
+# The search ends when failed moves add up to its patience. A move that leads back to the same
+# optimum says more than one that finds yet another, so it counts for more.
+_PATIENCE, _CAME_BACK, _STRAYED = 18, 3, 1
 _MOST_MOVES = 100
 _SAMPLE = 20_000
 _SLIVER = 1e-4  # least over greatest variance, in the shape of the typical cluster
@@ -70,6 +72,9 @@ def _search(problem: Problem, clusters: int, rng: Generator) -> list[_Candidate]
             seeding = replace(problem, scale=scales[attempt % 2])
         start = problem.conform(kmeans_result(seeding, clusters, rng, steps=5))
         short_runs.append(_relax(problem, start, _SHORT_STEPS))
+        best = min(short_runs, key=lambda candidate: candidate.rank)
+        if sum(abs(run.cost - best.cost) < 100 * _margin(problem, best) for run in short_runs) > 2:
+            break
     if problem.algorithm.uses_shapes and not problem.algorithm.soft:
         # Hard attribution sticks at small optima that soft attribution slides past.
         with stage(0, 2):
@@ -77,7 +82,15 @@ def _search(problem: Problem, clusters: int, rng: Generator) -> list[_Candidate]
         short_runs.append(_relax(problem, soft.mixture, _STEPS))
     short_runs.sort(key=lambda candidate: candidate.rank, reverse=True)
     leader = _relax(problem, short_runs.pop().mixture, _STEPS)
-    return short_runs + _improve(problem, leader, rng, lambda candidate: candidate, _PATIENCE)
+    patience = _patience(problem, leader.mixture)
+    return short_runs + _improve(problem, leader, rng, lambda candidate: candidate, patience)
+
+
+def _patience(problem: Problem, mixture: Mixture) -> int:
+    """Many clusters that overlap have many optima of nearly the same height."""
+    sample = problem.points.values[:, problem.points.spread_rows(1000)]
+    doubt = 1 - problem.classifier(mixture).attribute(sample).shares.max(axis=0).mean()
+    return round(_PATIENCE * min(1 + 3 * doubt * max(0, mixture.clusters - 7), 4))
 
 
 def _improve(
@@ -91,21 +104,29 @@ def _improve(
     leaders = [confirm(leader)]
     failures = 0
     for move in range(_MOST_MOVES):
-        checkpoint(0.2 + 0.8 * move / (move + patience - failures))
+        checkpoint(0.2 + 0.8 * move / (move + (patience - failures) / 2))
         splitter = SPLITTERS[move % len(SPLITTERS)]
         everywhere = move // len(SPLITTERS) % 2 == 0
         moved = _split_and_merge(problem, leaders[-1].mixture, splitter, everywhere, rng)
-        challenger = confirm(_relax(problem, moved, _STEPS))
-        best = leaders[-1]
-        margin = 1e-5 * (
-            problem.points.total_weight if problem.algorithm.uses_shapes else best.cost
-        )
-        failures = 0 if challenger.rank < (best.faults, best.cost - margin) else failures + 1
+        best, margin = leaders[-1], _margin(problem, leaders[-1])
+        challenger = _relax(problem, moved, _STEPS)
+        if problem.algorithm.soft and margin < abs(challenger.cost - best.cost) < 60 * margin:
+            # Where clusters overlap much, a close call is decided by the slow end of the climb.
+            challenger = _relax(problem, challenger.mixture, _STEPS, _TOLERANCE / 30)
+        challenger = confirm(challenger)
+        failures += _CAME_BACK if abs(challenger.cost - best.cost) < 4 * margin else _STRAYED
+        if challenger.rank < (best.faults, best.cost - margin):
+            failures = 0
         if challenger.rank < best.rank:
             leaders.append(challenger)
-        if failures == patience:
+        if failures >= patience:
             break
     return leaders
+
+
+def _margin(problem: Problem, best: _Candidate) -> float:
+    """A difference of cost that is too small to matter."""
+    return 1e-5 * (problem.points.total_weight if problem.algorithm.uses_shapes else best.cost)
 
 
 def _split_and_merge(
@@ -192,7 +213,7 @@ def _search_again_with_strays(
         return _relax(problem, candidate.mixture, 2)
 
     leader = _relax(sample, mixture, _STEPS)
-    return _improve(sample, leader, rng, on_all_data, len(SPLITTERS))
+    return _improve(sample, leader, rng, on_all_data, _CAME_BACK * len(SPLITTERS))
 
 
 def _worst_explained(problem: Problem, mixture: Mixture, count: int) -> Integers:
