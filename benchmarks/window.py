@@ -1,5 +1,6 @@
 """How quickly the window answers. Needs a display, such as that of xvfb-run."""
 
+import compileall
 import os
 import tempfile
 import time
@@ -45,7 +46,7 @@ def wait(duration):
 def repainted(window):
     """Until every view shows the current state, with all points drawn."""
     while True:
-        for _ in range(2):  # one turn for deferred refreshes, one for the paints that they ask for
+        for _ in range(2):  # a paint may change a caption, which is painted in the next turn
             QApplication.processEvents()
         if not window.explorer.busy:
             return
@@ -102,7 +103,13 @@ def gesture_rows():
         spot, turn = QPointF(300, 200), QPoint(0, 20 if frame // 20 % 2 else -20)
         buttons = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
         event = QWheelEvent(
-            spot, spot, QPoint(), turn, *buttons, Qt.ScrollPhase.NoScrollPhase, False
+            spot,
+            view.mapToGlobal(spot),
+            QPoint(),
+            turn,
+            *buttons,
+            Qt.ScrollPhase.NoScrollPhase,
+            False,
         )
         QApplication.sendEvent(view, event)
 
@@ -199,17 +206,19 @@ def huge_rows(folder):
 
 LAUNCH = """
 import os, time
-{}
+from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
-while not window.windowHandle().isExposed():
+def report(*_):
+    window = next(w for w in QApplication.topLevelWidgets() if w.isVisible())
+    while not window.windowHandle().isExposed():
+        QApplication.processEvents()
     QApplication.processEvents()
-QApplication.processEvents()
-window.repaint()
-print(time.time(), flush=True)
-os._exit(0)
+    print(time.time(), flush=True)
+    os._exit(0)
+{}
 """
-OURS = "import gmm_explorer.cli, gmm_explorer as gx; window = gx.explore(block=False)"
-BARE = "import PySide6, pyqtgraph as pg; app = pg.mkQApp(); window = pg.PlotWidget(); window.show()"
+OURS = "QEventLoop.exec = report; from gmm_explorer.cli import main; main([])"
+BARE = "import pyqtgraph as pg; app = pg.mkQApp(); plot = pg.PlotWidget(); plot.show(); report()"
 
 
 def launch_time(code):
@@ -218,6 +227,7 @@ def launch_time(code):
 
 
 def all_rows(folder):
+    compileall.compile_dir(Path(gx.__file__).parent, quiet=1)  # as an install does
     mine, bare = side_by_side(9, lambda: launch_time(OURS), lambda: launch_time(BARE))
     yield "Launch to first paint", f"{ms(mine)}, {mine / bare:.2f}× a bare pyqtgraph window", "1.5×"
     both = ", ".join(step_time("allvow", 5, algorithm=key) for key in ("viterbi", "em"))

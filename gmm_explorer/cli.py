@@ -1,6 +1,7 @@
 """The command line: arguments to a request, then to the engine or the window."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -128,6 +129,16 @@ def _fit(arguments: argparse.Namespace) -> None:
         write_figure(outcome, options, targets["figure"], source.table.path)
 
 
+def _explore(arguments: argparse.Namespace) -> None:
+    gc.disable()  # loading Qt makes no garbage, and an open window collects on its own timer
+    try:
+        from .gui.app import run_window
+
+        run_window(_request(arguments))
+    finally:
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     fitting = words[:1] == ["fit"]
@@ -136,9 +147,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if fitting:
             _fit(arguments)
         else:
-            from .gui.app import run_window
-
-            run_window(_request(arguments))
+            _explore(arguments)
     except InputError as error:
         print(f"gmm-explorer: {error}", file=sys.stderr)
         return 1

@@ -18,6 +18,7 @@ from .wording import number
 _MOST_POINTS = 500
 _MOST_OTHERS = 24
 _MOST_DOTS = 40
+_LEAST_SPAN = 2e-4  # of the value, so that the last crumbs of a gain do not look like a climb
 
 
 def plotted_criterion(run: Run, look: Look) -> Criterion:
@@ -66,7 +67,11 @@ class Curves:
             criterion,
             values,
             snapshot.iteration - (not snapshot.attributed),
-            [rival for rival in rivals if rival and (look.other_runs or snapshot.previewed)],
+            [
+                rival
+                for rival in rivals
+                if len(rival) > 1 and (look.other_runs or snapshot.previewed)
+            ],
             ends[-1] if best and len(ends) > best.iteration else None,
         )
 
@@ -79,7 +84,9 @@ class Curves:
         ends = [other[min(int(right), len(other) - 1)] for other in self.others]
         heights = [*self.values, *ends, *([] if self.best is None else [self.best])] or [0.0]
         margin = 0.08 if self.best is None else 0.17  # room for the best fit's label
-        return -0.03 * right, 1.03 * right, *padded(min(heights), max(heights), margin)
+        low, high = min(heights), max(heights)
+        spare = max(0.0, _LEAST_SPAN * abs(high) - (high - low)) / 2
+        return -0.03 * right, 1.03 * right, *padded(low - spare, high + spare, margin)
 
     def chart(self, look: Look, bounds: Bounds) -> Chart:
         theme, (left, right) = look.theme, bounds[:2]

@@ -9,7 +9,6 @@ from ..engine.dataset import Dataset
 from ..engine.snapshot import Snapshot
 from .projection import Projection
 from .themes import Theme
-from .wording import located
 
 Entries = list[tuple[str, str | None]]
 
@@ -19,13 +18,8 @@ _MOST_CLUSTERS = 5
 
 def point_entries(dataset: Dataset, snapshot: Snapshot, theme: Theme, point: int) -> Entries:
     values = dataset.points.values[:, point]
-    spreads = dataset.points.widths / 10
-    facts = [
-        f"{name} = {located(value, spread)}"
-        for name, value, spread in zip(
-            dataset.columns[:_MOST_COLUMNS], values, spreads, strict=False
-        )
-    ]
+    shown = zip(dataset.columns[:_MOST_COLUMNS], values, strict=False)
+    facts = [f"{name} = {value:.12g}" for name, value in shown]
     if (classes := dataset.classes) and classes.codes[point] >= 0:
         facts.append(f"{classes.column} = {classes.names[classes.codes[point]]}")
     posterior = SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale)

@@ -15,6 +15,8 @@ Image = NDArray[np.uint8]  # height × width × RGBA
 Colours = NDArray[np.float32]  # 3×n, from 0 to 255
 
 _MOST_DOTS = 60_000
+_WEIGHT_BITS = 13
+_FIELD = 8 + _WEIGHT_BITS
 _SHUFFLE = 2_654_435_761  # odd, so multiplying by it modulo 2³² can be undone
 _UNSHUFFLE = pow(_SHUFFLE, -1, 2**32)
 
@@ -36,17 +38,22 @@ class Raster:
     opacity: NDArray[np.uint8]
     sources: Integers | None = None
     slots: Integers | None = None
-    weights: NDArray[np.float32] | None = None
+    weights: Integers | None = None
 
     def image(self, colours: Colours) -> Image:
+        levels = (colours + 0.5).astype(np.int64)
+        # Three channels side by side in one integer are blended in a third of the time.
+        packed = levels[0] | levels[1] << _FIELD | levels[2] << 2 * _FIELD
+        if self.sources is not None:
+            packed = packed.take(self.sources)
+        if self.slots is not None and self.weights is not None:
+            blended = np.zeros(len(self.covered), np.int64)
+            np.add.at(blended, self.slots, packed * self.weights)
+            packed = blended >> _WEIGHT_BITS
         pixels = np.empty((len(self.covered), 4), np.uint8)
+        for channel in range(3):
+            pixels[:, channel] = packed >> channel * _FIELD  # the cast keeps the low byte
         pixels[:, 3] = self.opacity
-        for channel, levels in enumerate(colours):
-            if self.sources is not None:
-                levels = levels.take(self.sources)
-            if self.slots is not None and self.weights is not None:
-                levels = np.bincount(self.slots, levels * self.weights, len(pixels)) + 0.01
-            pixels[:, channel] = levels
         image = np.zeros(self.shape[0] * self.shape[1], np.uint32)
         image[self.covered] = pixels.view(np.uint32)[:, 0]
         return image.view(np.uint8).reshape(*self.shape, 4)
@@ -143,6 +150,7 @@ def _dots(points: Points, rows: Integers, projection: Projection, viewport: View
     covered = np.flatnonzero(depth > 0)
     slot_of = np.empty(height * width, np.intp)
     slot_of[covered] = np.arange(len(covered))
+    slots = slot_of.take(cells)
     ink = np.interp(radius, [1.2, 4], [0.6, 1.7])
     return Raster(
         (height, width),
@@ -153,9 +161,18 @@ def _dots(points: Points, rows: Integers, projection: Projection, viewport: View
         covered,
         (255 * (1 - np.exp(-ink * depth[covered]))).astype(np.uint8),
         touching % max(len(rows), 1),
-        slot_of.take(cells),
-        (cover / depth.take(cells)).astype(np.float32),
+        slots,
+        _whole_weights(cover / depth.take(cells), slots, len(covered)),
     )
+
+
+def _whole_weights(shares: Floats, slots: Integers, pixels: int) -> Integers:
+    """Integers whose sum is the same in every pixel. One point takes what rounding left over."""
+    weights = (shares * 2**_WEIGHT_BITS).astype(np.int64)
+    takers = np.empty(pixels, np.intp)
+    takers[slots] = np.arange(len(slots))
+    weights[takers] += 2**_WEIGHT_BITS - np.bincount(slots, weights, pixels).astype(np.int64)
+    return np.asarray(weights)
 
 
 def _bin_edges(points: Points, left: float, right: float) -> Floats:

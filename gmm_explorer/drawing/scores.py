@@ -20,10 +20,11 @@ def score_places(scores: Sequence[Score], measure: str) -> Floats:
 
 
 def score_bounds(scores: Sequence[Score], measure: str, ks: range) -> Bounds:
-    """A collapse can buy any score, so it does not get to set the scale."""
+    """The better half sets the scale. A collapse can buy any score, so it has no say."""
     healthy = [score for score in scores if not score.degenerate] or scores
     heights = score_places(healthy, measure)[:, 1] if scores else np.arange(2.0)
-    return ks[0] - 0.4, ks[-1] + 0.4 + 0.18 * len(ks), *padded(heights.min(), heights.max(), 0.12)
+    low, high = heights.min(), min(heights.max(), 2 * np.median(heights) - heights.min())
+    return ks[0] - 0.4, ks[-1] + 0.4 + 0.2 * len(ks), *padded(low, high, 0.12)
 
 
 def score_chart(scores: Sequence[Score], measure: str, theme: Theme, bounds: Bounds) -> Chart:
@@ -33,8 +34,13 @@ def score_chart(scores: Sequence[Score], measure: str, theme: Theme, bounds: Bou
         own, colour = [s for s in scores if s.covariance == family.key], theme.cluster(index)
         healthy = score_places([s for s in own if not s.degenerate], measure)
         marks += [Line(healthy, colour, 1.6), Dots(healthy, 3.5, colour)]
-        for k, height in score_places([s for s in own if s.degenerate], measure):
-            marks.append(Text(np.array([k, np.clip(height, *bounds[2:])]), "×", colour, bold=True))
+        for score, (k, height) in zip(own, score_places(own, measure), strict=True):
+            if score.degenerate or height > bounds[3]:
+                place = np.array([k, np.clip(height, *bounds[2:])])
+                anchor = (0.5, 0.2 if height > bounds[3] else 0.8 if height < bounds[2] else 0.5)
+                marks.append(
+                    Text(place, "×" if score.degenerate else "▴", colour, anchor, bold=True)
+                )
         legend += [(family.title, colour)] * bool(own)
     if best := winner(scores, measure):
         marks.append(Dots(score_places([best], measure), 8, None, theme.text))

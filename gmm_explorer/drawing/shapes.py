@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.arrays import Floats
+from ..engine.covariance import variances
 from ..engine.mixture import Mixture
 from .viewport import Viewport
 
@@ -25,7 +26,9 @@ class Shapes:
 def shapes_of(shown: Mixture, viewport: Viewport) -> Shapes:
     if shown.dimensions == 1:
         return _bells(shown, viewport)
-    ring = _ring(shown.vars, 97 if shown.clusters <= 32 else 33)
+    # Enough corners to stay within a quarter of a pixel of the largest ellipse.
+    radius = 2 * np.abs(np.sqrt(variances(shown.vars)) * viewport.scale).max() * viewport.density
+    ring = _ring(shown.vars, int(np.clip(4.5 * radius**0.5, 24, 30 + 2000 / shown.clusters)))
     centres = shown.means[:, None]
     return Shapes(shown.means, centres + ring, centres + 2 * ring)
 

@@ -15,7 +15,7 @@ from .wording import size
 
 BOUNDS = (0.0, 1.0, 0.0, 1.0)
 
-_MOST_POINTS = 20_000
+_MOST_POINTS = 8000  # some twenty for each column of pixels
 _WORK = 600_000  # points × clusters × dimensions
 _LEVELS = 200
 _MARK_HEIGHT = 0.35
@@ -62,8 +62,6 @@ def make_strip(snapshot: Snapshot, look: Look, width: int) -> Strip:
     caption = (
         "mixed colours: in doubt" if soft else "caps: just came from there" * bool(doubt.any())
     )
-    if len(rows) < points.count:
-        caption = f"{caption} · sample of {len(rows):,}".removeprefix(" · ")
     return Strip(image.view(np.uint8).reshape(_LEVELS, -1, 4), edges, caption)
 
 

@@ -1,6 +1,7 @@
 """The mapping between a plot's data coordinates and its pixels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,13 +19,13 @@ class Viewport:
     height: float
     density: float = 1.0
 
-    @property
+    @cached_property
     def scale(self) -> Floats:
         """Pixels a data unit along x and y."""
         left, right, bottom, top = self.bounds
         return np.array([self.width / (right - left), self.height / (bottom - top)])
 
-    @property
+    @cached_property
     def corner(self) -> Floats:
         return np.array([self.bounds[0], self.bounds[3]])
 

@@ -9,7 +9,7 @@ from .state.explorer import Explorer
 from .widgets.controls import column, row
 
 _SIZE = (1360, 860)
-_SHARES = {"plots": (620, 380), "charts": (520, 480), "details": (730, 270)}
+_SHARES = {"plots": (620, 380), "charts": (520, 480), "details": (715, 285)}
 
 
 class Layout(QObject):

@@ -48,7 +48,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(app_icon())
         explorer = self.explorer = Explorer(self, opening, store)
-        self._restyle()
         self.scatter, self.curve = ScatterPlot(explorer), CurvePlot(explorer)
         self.attribution, self.scores = AttributionPlot(explorer), ScorePlot(explorer)
         self.pairs, self.parameters = PairMatrix(explorer), ParametersPanel(explorer)
@@ -89,6 +88,7 @@ class MainWindow(QMainWindow):
         self.installEventFilter(KeyKeeper(self))
         explorer.display.restyled.connect(self._restyle)
         explorer.session.data_changed.connect(self._retitle)
+        self._restyle()  # last, or every widget would be styled again as it finds its parent
         self._retitle()
         self.scatter.setFocus()
 

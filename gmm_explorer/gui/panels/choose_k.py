@@ -12,7 +12,8 @@ from ...engine.errors import MAX_CLUSTERS
 from ...engine.result import Score
 from ..state.explorer import Explorer
 from ..widgets.controls import Choice, Panel, WholeNumber, button, column, label, row
-from ..widgets.tables import Cell, Grid, Table
+from ..widgets.grid import Cell, Grid
+from ..widgets.tables import Table
 
 _HEADINGS = ("Covariance", "K", "BIC", "AIC")
 _ALL = "all"

@@ -9,7 +9,8 @@ from ...files.cells import number_text
 from ..state.analyses import Comparison
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Panel, column, row
-from ..widgets.tables import Cell, Grid, Table
+from ..widgets.grid import Cell, Grid
+from ..widgets.tables import Table
 
 
 class ClassesPanel(Panel):

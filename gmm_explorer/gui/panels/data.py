@@ -9,7 +9,8 @@ from ...engine.errors import counted
 from ...files.source import NO_LABELS, Source
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Choice, Panel, check_box, column, label, plain_tip, row
-from ..widgets.tables import Cell, Grid, Table
+from ..widgets.grid import Cell, Grid
+from ..widgets.tables import Table
 
 _MOST_PREVIEWED = 100_000
 

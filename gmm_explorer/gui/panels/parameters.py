@@ -7,7 +7,8 @@ from ...engine.health import ailments
 from ...files.cells import number_text, typed_number
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, column, label
-from ..widgets.tables import Cell, Grid, Table
+from ..widgets.grid import Cell, Grid
+from ..widgets.tables import Table
 
 _LEADING = ("Cluster", "Size")
 

@@ -9,7 +9,8 @@ from ...engine.health import ailments
 from ..state.entries import Entry, optima
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, action_button, column, label, row
-from ..widgets.tables import Cell, Grid, Table
+from ..widgets.grid import Cell, Grid
+from ..widgets.tables import Table
 
 _HEADINGS = (
     "Run",

@@ -102,7 +102,7 @@ class Sidebar(QScrollArea):
             None,
         )
         layout.setContentsMargins(4, 2, 4, 0)
-        self.setWidget(frame("", layout))
+        self.setWidget(frame("sidebar", layout))
         self.setFixedWidth(_WIDTH)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

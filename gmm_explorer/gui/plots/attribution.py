@@ -20,8 +20,8 @@ class AttributionPlot(Plot):
         self.plotItem.setContentsMargins(4, 9, 8, 9)
         self.name_axes("", "Share")
         self.setToolTip(
-            "<p>A thin column for each point, grouped by cluster, surest first. The numbers are "
-            "the clusters' sizes. Click a group to highlight its cluster.</p>"
+            "<p>A thin column for each point (of a sample, if there are many), grouped by cluster, "
+            "surest first. The numbers are the clusters' sizes. Click to highlight one.</p>"
         )
         self.frame(BOUNDS)
         explorer.session.moved.connect(self.redraw)

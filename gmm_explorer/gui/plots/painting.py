@@ -46,7 +46,7 @@ class MarkPainter:
                     self._legend(mark)
 
     def _pixels(self, places: Floats) -> Floats:
-        return self._viewport.to_pixels(places).clip(-_FARTHEST, _FARTHEST)
+        return np.maximum(np.minimum(self._viewport.to_pixels(places), _FARTHEST), -_FARTHEST)
 
     def _polygon(self, places: Floats) -> QPolygonF:
         polygon: QPolygonF = create_qpolygonf(len(places))

@@ -91,7 +91,7 @@ class Plot(pg.PlotWidget):
         self.setMinimumSize(160, 70)
         self.setAcceptDrops(False)  # files dropped here are for the window
         self.viewport().setAcceptDrops(False)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.BoundingRectViewportUpdate)
         explorer.display.restyled.connect(self._restyle)
         self._restyle()
         self._box.sigYRangeChanged.connect(self.y_axis.fit_width)
@@ -109,7 +109,8 @@ class Plot(pg.PlotWidget):
         return frame("card", column(header, (self, 1), margin=4, gap=0))
 
     def redraw(self) -> None:
-        self.viewport().update()
+        """The area only: the axes look after themselves."""
+        self.viewport().update(self._box.sceneBoundingRect().toAlignedRect())
 
     def area(self) -> Viewport:
         (left, right), (bottom, top) = self._box.viewRange()

@@ -114,7 +114,7 @@ class Loader(QObject):
         self._notices.withdraw("scene", "model")
         if source.dataset.points is session.dataset.points:
             session.relabel(source)
-            session.activate(opening.entry)
+            session.introduce(opening.entry)
             return
         self._stage(None)
         session.open(source, opening.entry)

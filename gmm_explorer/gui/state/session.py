@@ -108,10 +108,7 @@ class Session(QObject):
         def arrive(entry: Entry) -> None:
             if prepare:
                 prepare(entry)
-            if self._is_superseded_by(entry):
-                self.entries.remove(self.entry)
-                self._numbered -= self.entry.number == self._numbered
-            self.activate(entry)
+            self.introduce(entry)
 
         self.leaving.emit()
         self.settings, dataset = settings, self.dataset
@@ -124,6 +121,12 @@ class Session(QObject):
             title="Searching for the best fit" if settings.init == "best" else "Making the start",
             instant=not iterates and is_instant(self.run.problem, clusters, 3),
         )
+
+    def introduce(self, entry: Entry) -> None:
+        if self._is_superseded_by(entry):
+            self.entries.remove(self.entry)
+            self._numbered -= self.entry.number == self._numbered
+        self.activate(entry)
 
     def activate(self, entry: Entry, snapshot: Snapshot | None = None) -> None:
         self.leaving.emit()

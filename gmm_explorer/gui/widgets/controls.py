@@ -7,7 +7,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -231,21 +231,19 @@ class Slider(QSlider):
 
 
 class Panel(QWidget):
-    """Redraws once for any number of changes, and not at all while it is hidden."""
+    """Refreshes on these signals, but not while it is hidden."""
 
     def __init__(self, *signals: Any) -> None:
         super().__init__()
-        self._due = QTimer(self, singleShot=True, interval=0)
-        self._due.timeout.connect(self.refresh)
         for signal in signals:
-            signal.connect(self.refresh_soon)
+            signal.connect(self._refresh_if_seen)
 
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def refresh_soon(self) -> None:
+    def _refresh_if_seen(self) -> None:
         if self.isVisible():
-            self._due.start()
+            self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

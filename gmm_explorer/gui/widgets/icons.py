@@ -46,7 +46,7 @@ def _pixmap(name: str, colour: str, side: int) -> QPixmap:
 @cache
 def icon(name: str, colour: str) -> QIcon:
     drawn = QIcon()
-    for side in (18, 36, 54):
+    for side in (18, 54):
         drawn.addPixmap(_pixmap(name, colour, side))
         drawn.addPixmap(_pixmap(name, "#8c95a3", side), QIcon.Mode.Disabled)
     return drawn

@@ -1,27 +1,21 @@
-"""A table of texts that makes only the cells in view, copies itself, and refuses bad edits."""
+"""A table that shows a grid, copies it, and refuses bad edits in place."""
 
-import csv
-import io
-from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from PySide6.QtCore import (
     QAbstractItemModel,
-    QAbstractTableModel,
     QEvent,
     QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
     QLineEdit,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
@@ -29,111 +23,27 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.errors import InputError
-from ...files.writing import as_text
+from .grid import Cell, Grid, GridModel, Index
 from .icons import swatch
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_SELECTED = QStyle.StateFlag.State_Selected
-_FOCUSED = QStyle.StateFlag.State_HasFocus
-_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
 _MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 320
-_MOST_COPIED = 1_000_000
-
-
-@dataclass(frozen=True)
-class Cell:
-    """`exact` is what gets copied and edited, if `text` is rounded."""
-
-    text: str
-    exact: str | None = None
-    swatch: str | None = None
-    fill: str | None = None
-    editable: bool = False
-
-
-@dataclass(frozen=True)
-class Grid:
-    """The first `worded` columns are set flush left. `edit` raises InputError to refuse."""
-
-    rows: int = 0
-    columns: int = 0
-    heading: Callable[[int], str] = str
-    cell: Callable[[int, int], Cell] = lambda row, column: Cell("")
-    worded: int = 1
-    edit: Callable[[int, int, str], None] | None = None
-
-    def alignment(self, column: int) -> Qt.AlignmentFlag:
-        return _LEFT if column < self.worded else _RIGHT
-
-    def as_text(self, rows: range, columns: range, headed: bool) -> str:
-        lines = [[as_text(self.heading(column)) for column in columns]] * headed
-        for row in rows[: _MOST_COPIED // max(1, len(columns))]:
-            cells = (self.cell(row, column) for column in columns)
-            lines.append([as_text(cell.exact or cell.text) for cell in cells])
-        text = io.StringIO()
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
-        return text.getvalue()
-
-
-class _Model(QAbstractTableModel):
-    grid = Grid()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return self.grid.rows
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return self.grid.columns
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        return self.grid.cell(index.row(), index.column()).text if role == _DISPLAY else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= self.grid.columns:
-            return None
-        if role == _DISPLAY:
-            return self.grid.heading(section)
-        return self.grid.alignment(section) if role == _ALIGNMENT else None
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return _EDITABLE if self.grid.edit else _READ_ONLY
-
-
-_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+_SWATCH_ROOM = 19
 
 
 class _Delegate(QStyledItemDelegate):
-    """Paints a cell in one call, where the stock delegate asks the model seven questions."""
+    """An editor that stays open on a value that is refused."""
 
     def __init__(self, table: "Table") -> None:
         super().__init__(table)
         self._table = table
         self._edited = (0, 0)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, column = self._table, index.column()
-        cell, box, state = table.grid.cell(index.row(), column), option.rect, option.state
-        marked = state & _SELECTED or index.row() == table.marked_row
-        if fill := table.mark_colour if marked else cell.fill:
-            painter.fillRect(box, QColor(fill))
-        if state & _FOCUSED:
-            painter.drawRect(box.adjusted(0, 0, -1, -1))
-        box = box.adjusted(4, 0, -4, 0)
-        if cell.swatch:
-            swatch(cell.swatch).paint(painter, box.x(), box.center().y() - 6, 14, 14)
-            box.setLeft(box.left() + 19)
-        text = option.fontMetrics.elidedText(cell.text, Qt.TextElideMode.ElideRight, box.width())
-        painter.drawText(box, table.grid.alignment(column), text)
-
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> Any:
         if not self._table.grid.cell(index.row(), index.column()).editable:
             return None
         self._edited = index.row(), index.column()
         self._table.editing.emit()
-        return QLineEdit(parent, alignment=_RIGHT)
+        return QLineEdit(parent, alignment=Qt.AlignmentFlag.AlignRight)
 
     def setEditorData(self, editor: Any, index: Index) -> None:
         editor.setText(self._table.grid.cell(index.row(), index.column()).exact)
@@ -179,7 +89,7 @@ class Table(QTableView):
         self.setTabKeyNavigation(False)
         self.marked_row: int | None = None
         self.mark_colour = "#000000"
-        self._model, self._headings = _Model(self), [""]
+        self._model, self._headings = GridModel(self), [""]
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
@@ -188,7 +98,7 @@ class Table(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(22)
+        self.verticalHeader().setDefaultSectionSize(21)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setDefaultSectionSize(130)
         self.clicked.connect(self._announce_row)
@@ -218,12 +128,48 @@ class Table(QTableView):
 
     def as_text(self) -> str:
         """The selection if it is more than one cell, or else all, with the headings."""
-        grid, spans = self.grid, self.selectionModel().selection()
-        if spans.isEmpty() or spans.at(0).width() * spans.at(0).height() < 2:
-            return grid.as_text(range(grid.rows), range(grid.columns), headed=True)
-        span = spans.at(0)
-        rows, columns = range(span.top(), span.bottom() + 1), range(span.left(), span.right() + 1)
+        grid, (rows, columns) = self.grid, self._chosen()
+        if len(rows) * len(columns) < 2:
+            rows, columns = range(grid.rows), range(grid.columns)
         return grid.as_text(rows, columns, headed=len(rows) == grid.rows)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """In one go: the stock view would ask the model seven questions about every cell."""
+        grid, height, metrics = self.grid, self.rowHeight(0), self.fontMetrics()
+        if not grid.rows:
+            return
+        first, width = max(0, self.rowAt(0)), self.viewport().width()
+        rows = range(first, min(grid.rows, first + self.viewport().height() // height + 2))
+        chosen_rows, chosen_columns = self._chosen()
+        with QPainter(self.viewport()) as painter:
+            for column in range(max(0, self.columnAt(0)), grid.columns):
+                if (x := self.columnViewportPosition(column)) > width:
+                    break
+                room, alignment = self.columnWidth(column), grid.alignment(column).value
+                for row, y in zip(rows, count(self.rowViewportPosition(first), height)):
+                    cell = grid.cell(row, column)
+                    marked = row == self.marked_row or (
+                        row in chosen_rows and column in chosen_columns
+                    )
+                    if fill := self.mark_colour if marked else cell.fill:
+                        painter.fillRect(x, y, room, height, QColor(fill))
+                    if cell.swatch:
+                        swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
+                    inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
+                    if 9 * len(text) > room - inset:
+                        text = metrics.elidedText(
+                            text, Qt.TextElideMode.ElideRight, room - inset - 4
+                        )
+                    painter.drawText(x + inset, y, room - inset - 4, height, alignment, text)
+            if self.hasFocus():
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _chosen(self) -> tuple[range, range]:
+        spans = self.selectionModel().selection()
+        if spans.isEmpty():
+            return range(0), range(0)
+        span = spans.at(0)
+        return range(span.top(), span.bottom() + 1), range(span.left(), span.right() + 1)
 
     def event(self, event: QEvent) -> bool:
         overriding = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
@@ -254,5 +200,7 @@ class Table(QTableView):
         rows = {*range(min(grid.rows, _MEASURED_ROWS)), grid.rows - 1} - {-1}
         for column, heading in enumerate(self._headings):
             cells = [Cell(heading), *(grid.cell(row, column) for row in rows)]
-            widest = max(metrics.horizontalAdvance(c.text) + 19 * bool(c.swatch) for c in cells)
+            widest = max(
+                metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) for c in cells
+            )
             self.setColumnWidth(column, min(max(widest + 26, 88 * bool(grid.edit)), _WIDEST))

@@ -1,0 +1,80 @@
+"""Make every picture in screenshots/ from the real window.
+
+xvfb-run -s "-screen 0 1600x1000x24" .venv/bin/python -m scripts.screenshots
+"""
+
+import io
+import os
+import tempfile
+
+from PIL import Image
+from PySide6.QtCore import QBuffer, QPoint
+
+import gmm_explorer as gx
+from tests.gui.user import User, wait_until
+from tests.support import ROOT
+
+FOLDER = ROOT / "screenshots"
+
+
+def launch(*arguments, **options):
+    os.environ["XDG_CONFIG_HOME"] = tempfile.mkdtemp()
+    window = gx.explore(*arguments, block=False, **options)
+    window.resize(1280, 800)
+    window.activateWindow()
+    wait_until(window.isActiveWindow)
+    return User(window).settle()
+
+
+def picture(user):
+    buffer = QBuffer()
+    user.settle().window.grab().save(buffer, "PNG")
+    return Image.open(io.BytesIO(buffer.data().data())).convert("RGB")
+
+
+def save(user, name):
+    picture(user).save(FOLDER / f"{name}.png", optimize=True)
+    user.window.close()
+
+
+def animation():
+    user, frames = launch(algorithm="em", seed=2), []
+    for steps in [0] + [1] * 24 + [3] * 8:
+        user.explorer.transport.step(steps)
+        frames.append(picture(user))
+    frames.append(picture(user.press("End")))
+    user.window.close()
+    sheet = Image.new("RGB", (frames[0].width, 2 * frames[0].height))
+    sheet.paste(frames[3])
+    sheet.paste(frames[-1], (0, frames[0].height))
+    palette = sheet.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
+    frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+    durations = [1200] + [180] * (len(frames) - 2) + [2500]
+    frames[0].save(
+        FOLDER / "run.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
+    )
+
+
+def main():
+    animation()
+    user = launch("old_faithful", algorithm="em").press("5", "Right", "Right", "Right")
+    user.hover(user.spot(user.mixture.means[1]))
+    save(user.hover(user.spot([2.9, 63]) + QPoint(1, 0)), "window")
+    user = launch().press("End").press("Ctrl+T").press("Ctrl+B")
+    save(user.click_cell(user.window.runs.table, 0, 0), "runs")
+    save(launch().trigger("lab-labels").press("End", "Ctrl+3", "B"), "known-classes")
+    user = launch().trigger("bishop-kmeans").press("Right", "Right", "Right", "F11")
+    user.window.resize(1280, 720)
+    save(user, "presentation")
+    user = launch("penguins", algorithm="em").trigger("theme_dark").press("Esc", "Ctrl+4")
+    user.type_into(user.window.choose_k.highest, "6").click("Compare")
+    user.click_cell(user.window.choose_k.table, 0, 0)
+    save(user.choose(user.window.sidebar.y_axis, "flipper_length_mm"), "choose-k")
+    save(
+        launch("old_faithful", algorithm="em", columns="waiting").press("End", "Ctrl+5"),
+        "one-column",
+    )
+
+
+if __name__ == "__main__":
+    main()
