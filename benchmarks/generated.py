@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+import gmm_explorer as gx
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -66,18 +68,11 @@ RECIPES = (
 
 
 def reference_likelihood(rows, labels):
-    """Where scikit-learn's EM ends when it starts from the true labels."""
-    from sklearn.mixture import GaussianMixture
-
+    """Where plain EM ends when it starts from the true labels."""
     groups = [rows[labels == label] for label in np.unique(labels)]
-    model = GaussianMixture(
-        len(groups),
-        tol=1e-8,
-        max_iter=10_000,
-        reg_covar=0,
-        init_params="random",
-        weights_init=np.array([len(group) / len(rows) for group in groups]),
-        means_init=[group.mean(axis=0) for group in groups],
-        precisions_init=np.linalg.inv([np.cov(group.T, bias=True) for group in groups]),
+    start = gx.Mixture(
+        [group.mean(axis=0) for group in groups],
+        [np.cov(group.T, bias=True) for group in groups],
+        [len(group) / len(rows) for group in groups],
     )
-    return model.fit(rows).score(rows) * len(rows)
+    return gx.fit(rows, init=start).log_likelihood

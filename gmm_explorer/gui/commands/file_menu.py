@@ -25,21 +25,28 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, window: QWidget) -> Menu
     export = partial(Command, enabled=can_export)
     exports = [
         export(
-            "export_model", "&Model…", dialogs.export_model, "Means, vars and priors", ("Ctrl+S",)
+            "export_model",
+            "Export the &model…",
+            dialogs.export_model,
+            "Means, vars and priors",
+            ("Ctrl+S",),
         ),
         export(
             "export_assignments",
-            "&Assignments…",
+            "Export the &assignments…",
             dialogs.export_assignments,
             "The table with each row's cluster",
         ),
         export(
-            "export_history", "&History…", dialogs.export_history, "The criterion at each iteration"
+            "export_history",
+            "Export the &history…",
+            dialogs.export_history,
+            "The criterion at each iteration",
         ),
         None,
         export(
             "export_figure",
-            "&Figure or animation…",
+            "Export a &figure or animation…",
             dialogs.export_figure,
             "PNG, SVG, PDF or GIF",
             ("Ctrl+E",),

@@ -11,7 +11,7 @@ from ..state.explorer import Explorer
 from .actions import Command, Menu
 
 _ZOOM_STEP = 1.4
-_THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+_THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
 
 def view_menu(

@@ -1,0 +1,51 @@
+"""Installed outside the checkout, the app runs and finds its examples."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+OPEN_WINDOW = """
+import gmm_explorer as gx
+window = gx.explore("penguins", block=False)
+assert not window.windowIcon().pixmap(16).isNull()
+print(gx.__file__, window.result().rows_used)
+window.close()
+"""
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_install(tmp_path, source):
+    copy, target = tmp_path / "source", tmp_path / "installed"
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "screenshots")
+    shutil.copytree(ROOT, copy, ignore=ignored)
+    pip, offline = (
+        [sys.executable, "-m", "pip"],
+        ["--no-deps", "--no-build-isolation", "--no-index"],
+    )
+    if source == "wheel":
+        run(*pip, "wheel", *offline, "--no-cache-dir", "--wheel-dir", tmp_path, copy)
+        package = next(tmp_path.glob("*.whl"))
+    else:
+        git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
+            run(*git, *words)
+        package = f"git+{copy.as_uri()}"
+    run(*pip, "install", *offline, "--target", target, package)
+    shutil.rmtree(copy)
+    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(target)}}
+    assert (
+        json.loads(run(target / "bin" / "gmm-explorer", "fit", "iris", **outside))["rows_used"]
+        == 150
+    )
+    location, rows = run(sys.executable, "-c", OPEN_WINDOW, **outside).rsplit(maxsplit=1)
+    assert (location.startswith(str(target)), rows) == (True, "342")
