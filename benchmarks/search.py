@@ -5,6 +5,7 @@ import warnings
 from statistics import median
 
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 
 import gmm_explorer as gx
 from gmm_explorer.files.examples import EXAMPLES
@@ -21,7 +22,8 @@ def ours(rows, clusters, seed):
 
 
 def scikit(rows, clusters, seed, **options):
-    with warnings.catch_warnings(action="ignore"):
+    # On data this small, threads only slow scikit-learn down.
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         model = GaussianMixture(clusters, random_state=seed, **options).fit(rows)
     return model.score(rows) * len(rows)
 

@@ -3,11 +3,17 @@ import os
 import pytest
 from hypothesis import settings
 
+from gmm_explorer.gui.app import application
 from tests.support import load
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return application()
 
 
 @pytest.fixture(autouse=True)

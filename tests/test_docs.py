@@ -5,8 +5,12 @@ import shlex
 import shutil
 
 import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QMainWindow
 
 from gmm_explorer.cli import main
+from gmm_explorer.gui import app
+from tests.files.test_scenes import played
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -18,14 +22,10 @@ def blocks(page, language):
 
 @pytest.fixture
 def windows_close_at_once(qapp, monkeypatch):
-    from PySide6.QtCore import QEvent
-
-    from gmm_explorer.gui import app
-
     monkeypatch.setattr(app, "wait_until_closed", lambda window: window.close())
     yield
     for widget in qapp.topLevelWidgets():
-        if not widget.parent():
+        if isinstance(widget, QMainWindow):
             widget.close()
             widget.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -51,8 +51,6 @@ def test_commands_and_snippets(page, tmp_path, monkeypatch):
 
 
 def test_the_labs_table_is_what_the_scenes_give():
-    from tests.files.test_scenes import played
-
     text = (ROOT / "docs" / "lab.md").read_text()
     for key in ("heuristic", "points", "kmeans", "labels", "own"):
         result = played(f"lab-{key}").result()

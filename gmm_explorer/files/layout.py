@@ -121,7 +121,7 @@ def _comment_pattern(lines: list[str]) -> re.Pattern[str]:
     filled = [line for line in lines if line.strip()][-200:]
     tight = sum(bool(re.match(r'"?#\w', line)) for line in filled)
     marks = r"#(?!\w)|%|//" if tight > max(2, len(filled) / 2) else r"#|%|//"
-    return re.compile(rf"^ *(?!{SPREADSHEET_ERROR.pattern})(?:{marks}).*", re.MULTILINE)
+    return re.compile(rf"^ *(?!{SPREADSHEET_ERROR.pattern})(?:{marks}|```).*", re.MULTILINE)
 
 
 def _numeric_positions(rows: list[Row], width: int) -> list[int]:

@@ -126,6 +126,10 @@ def mat_variables(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
         variables: list[tuple[str, tuple[int, ...], str]] = whosmat(path, appendmat=False)
     except NotImplementedError:
         raise InputError("it is a version 7.3 MAT-file; save it in MATLAB with -v7") from None
+    except ValueError as error:
+        if "Unknown mat file type" not in str(error):
+            raise
+        raise InputError("it is no binary MAT-file; save it with -v7, or name text .txt") from None
     size = sum(math.prod(shape) * _MATLAB_BYTES.get(kind, 8) for _, shape, kind in variables)
     check_size(size, "unpacked, it")
     return variables

@@ -157,7 +157,7 @@ class _Body:
         self._next_line += block.count("\n")
 
     def _without_comments(self, block: str) -> str:
-        marked = any(mark in block for mark in "#%/")
+        marked = any(mark in block for mark in "#%/`")
         return self._layout.comment.sub("", block) if marked else block
 
     def _cells_in(self, line: str) -> int:

@@ -82,6 +82,8 @@ NAMED = {
     "row counter": FRAME.assign(No=range(1, 31)).to_csv(index=False),
     "constant and empty columns": FRAME.assign(site=4, remark="").to_csv(index=False),
     "numbered classes": FRAME.assign(Target=[0, 1, 2] * 10).to_csv(index=False),
+    "full-width digits": table(cell=lambda value: value.replace("5", "５").replace(".", "．")),
+    "Markdown fence": f"```csv\n{CLEAN}```\n",
     "typeset minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
 }
 
@@ -90,6 +92,7 @@ NAMED = {
 def test_same_as_the_clean_file(read, form):
     dataset = read(NAMED[form])
     assert dataset.columns == NAMES
+    assert dataset.rows_skipped == ("totals" in form)
     np.testing.assert_array_equal(dataset.points.values.T, VALUES)
 
 

@@ -7,13 +7,8 @@ from PySide6.QtWidgets import QApplication
 
 from gmm_explorer.api import WINDOW_DEFAULTS
 from gmm_explorer.files.request import Request
-from gmm_explorer.gui.app import application, open_window
+from gmm_explorer.gui.app import open_window
 from tests.gui.user import User
-
-
-@pytest.fixture(scope="session")
-def qapp():
-    return application()
 
 
 @pytest.fixture
