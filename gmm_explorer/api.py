@@ -45,7 +45,8 @@ def explore(
     Returns the iteration that was on screen when the window closed or, with
     `block=False`, the window itself at once.
     """
-    from .gui.app import open_window, wait_until_closed
+    from .gui.app import open_window
+    from .gui.loop import wait_until_closed
 
     window = open_window(Request(data, clusters, **WINDOW_DEFAULTS | options))
     if not block:

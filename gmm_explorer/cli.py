@@ -20,6 +20,7 @@ from .files.models import MODEL_FORMATS, check_suffix, json_text, write_model
 from .files.reports import write_assignments, write_history
 from .files.request import Request
 from .files.writing import check_target
+from .terminal import progress_line
 from .version import __version__
 
 _OUTPUTS = {
@@ -103,11 +104,13 @@ def _fit(arguments: argparse.Namespace) -> None:
         raise InputError("Two outputs have the same file name.")
     request = _request(arguments)
     settings = request.settings()
-    source = request.source(settings)
+    with progress_line("Reading"):
+        source = request.source(settings)
     for path in targets.values():
         check_target(path, source.table.path)
-    outcome = request.fit(source, settings)
-    result = outcome.result()
+    with progress_line("Fitting"):
+        outcome = request.fit(source, settings)
+        result = outcome.result()
     for note in result.notes:
         print(f"Note: {note}", file=sys.stderr)
     for warning in result.warnings:

@@ -2,12 +2,15 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
 
 import gmm_explorer as gx
+from gmm_explorer import terminal
 from gmm_explorer.cli import main
+from gmm_explorer.engine.progress import checkpoint
 
 KEYS = """format_version means vars priors columns rows_used rows_skipped algorithm covariance seed
 start log_likelihood history iterations converged warnings bic aic"""
@@ -82,3 +85,13 @@ def test_without_a_display_the_window_points_to_fit(environment):
     assert done.returncode == 1
     assert "gmm-explorer fit" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_terminal_sees_the_progress_and_is_left_clean(capsys, monkeypatch):
+    monkeypatch.setattr(terminal, "_SECONDS", 0.001)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with terminal.progress_line("Fitting"):
+        checkpoint(0.4)
+        while "Fitting… 40%".encode() not in sys.stderr.buffer.getvalue():
+            time.sleep(0.001)
+    assert capsys.readouterr().err.endswith(" \r")

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QMainWindow
 
 from gmm_explorer.cli import main
-from gmm_explorer.gui import app
+from gmm_explorer.gui import app, loop
 from tests.files.test_scenes import played
 from tests.support import ROOT
 
@@ -22,7 +22,8 @@ def blocks(page, language):
 
 @pytest.fixture
 def windows_close_at_once(qapp, monkeypatch):
-    monkeypatch.setattr(app, "wait_until_closed", lambda window: window.close())
+    for module in (app, loop):
+        monkeypatch.setattr(module, "wait_until_closed", lambda window: window.close())
     yield
     for widget in qapp.topLevelWidgets():
         if isinstance(widget, QMainWindow):

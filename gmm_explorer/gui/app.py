@@ -1,17 +1,16 @@
-"""Starting Qt, opening a window and waiting for it."""
+"""Starting Qt and opening a window."""
 
-import signal
 import sys
-import threading
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from ..engine.errors import InputError
 from ..files.request import Request
 from ..files.table import MAX_BYTES
 from .guard import Guard
+from .loop import wait_until_closed
 from .screen import refusing_without_display
 from .state.opening import Opening
 from .window import MainWindow
@@ -39,29 +38,6 @@ def open_window(request: Request, store: QSettings | None = None) -> MainWindow:
     (app.findChild(Guard) or Guard(app)).watch(window)
     window.show()
     return window
-
-
-def wait_until_closed(window: MainWindow) -> None:
-    """In a loop of its own, which also works inside IPython's. Ctrl+C closes the window."""
-    interrupted = False
-
-    def interrupt(*_: object) -> None:
-        nonlocal interrupted
-        interrupted = True
-        QTimer.singleShot(0, window, window.close)
-
-    loop = QEventLoop()
-    window.closed.connect(loop.quit)
-    main = threading.current_thread() is threading.main_thread()
-    previous = signal.signal(signal.SIGINT, interrupt) if main else None
-    try:
-        loop.exec()
-    finally:
-        window.deleteLater()
-        if previous is not None:
-            signal.signal(signal.SIGINT, previous)
-    if interrupted:
-        raise KeyboardInterrupt
 
 
 def run_window(request: Request) -> None:

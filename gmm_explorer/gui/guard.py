@@ -1,6 +1,5 @@
-"""What holds while any window is open: errors are shown, and garbage is collected safely."""
+"""While any window is open, an unexpected error in it is shown to the user."""
 
-import gc
 import sys
 import traceback
 from types import TracebackType
@@ -9,10 +8,9 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
+from ..engine.errors import InputError
 from ..version import __version__
 from .window import MainWindow
-
-_SWEEP_MILLISECONDS = 100
 
 
 class Guard(QObject):
@@ -22,46 +20,29 @@ class Guard(QObject):
         super().__init__(parent)
         self._windows: list[MainWindow] = []
         self._box: QMessageBox | None = None
-        self._hook, self._collecting = sys.excepthook, gc.isenabled()
-        # This timer also gives Python its chance to notice Ctrl+C.
-        self._sweeper = QTimer(self, interval=_SWEEP_MILLISECONDS)
-        self._sweeper.timeout.connect(self._sweep)
+        self._hook = sys.excepthook
 
     def watch(self, window: MainWindow) -> None:
-        if not self._windows:
-            self._hook, self._collecting = sys.excepthook, gc.isenabled()
-            sys.excepthook = self._report
-            gc.disable()  # it would run on any thread, and Qt objects must die on their own
-            self._sweeper.start()
+        if sys.excepthook != self._report and not self._windows:
+            self._hook, sys.excepthook = sys.excepthook, self._report
         self._windows.append(window)
         window.closed.connect(self._release_closed)
 
     def _release_closed(self) -> None:
-        was_watching = bool(self._windows)
         self._windows = [window for window in self._windows if window.isVisible()]
-        if was_watching and not self._windows:
-            self._sweeper.stop()
-            if sys.excepthook == self._report:
-                sys.excepthook = self._hook
-            if self._collecting:
-                gc.enable()
-
-    def _sweep(self) -> None:
-        due = [
-            count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)
-        ]
-        if due[0]:
-            gc.collect(2 if all(due) and gc.get_count()[2] > 100 else int(due[1]))
+        if not self._windows and sys.excepthook == self._report:
+            sys.excepthook = self._hook
 
     def _report(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
-        if issubclass(kind, KeyboardInterrupt):
-            for window in list(self._windows):
-                window.close()
-            return
         self._hook(kind, error, trace)
-        if not self._windows or self._box:
+        # The caller's own mistakes, as at a Python prompt, are not ours to apologise for.
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(trace))
+        ours = any(name.startswith(("gmm_explorer.gui", "pyqtgraph")) for name in modules)
+        if isinstance(error, InputError | KeyboardInterrupt):
+            return
+        if not ours or not self._windows or self._box:
             return
         window = self._windows[-1]
         window.explorer.transport.pause()

@@ -29,8 +29,13 @@ class RunsPanel(Panel):
     def __init__(self, explorer: Explorer, actions: Mapping[str, QAction]) -> None:
         session = self._session = explorer.session
         self._analyses, self._display = explorer.analyses, explorer.display
+        self._transport = explorer.transport
         super().__init__(
-            session.runs_changed, session.moved, self._analyses.ready, self._display.restyled
+            self._transport.changed,
+            session.runs_changed,
+            session.moved,
+            self._analyses.ready,
+            self._display.restyled,
         )
         self.table, self.summary = Table("Runs"), label(role="muted", wrap=True)
         self.table.setToolTip("Click a run to bring it back")
@@ -44,7 +49,8 @@ class RunsPanel(Panel):
         session = self._session
         entries = self._listed = list(session.entries)
         ranks = optima(entries)
-        self._analyses.request_last_likelihoods([entry.run for entry in entries])
+        at_rest = session.others if self._transport.running else [*session.others, session.run]
+        self._analyses.request_last_likelihoods(at_rest[::-1])
         grid = Grid(
             len(entries),
             len(_HEADINGS),
