@@ -79,9 +79,9 @@ def test_choose_k(launch):
     assert (len(ranked["K"]), ranked["K"][0], ranked["Covariance"][0]) == (12, "3", "Tied")
     assert "lower is better" in user.window.scores.caption.text()
     assert round(user.click_cell(panel.table, 0, 0).window.result().bic, 1) == 2314.3
-    score = next(s for s in user.explorer.survey.scores if (s.k, s.covariance) == (1, "spherical"))
-    result = user.click_at([1, score.bic], user.window.scores).window.result()
-    assert (result.covariance, round(result.bic, 4)) == ("spherical", round(score.bic, 4))
+    score = next(s for s in user.explorer.survey.scores if (s.k, s.covariance) == (2, "diag"))
+    result = user.click_at([2, score.bic], user.window.scores).window.result()
+    assert (result.covariance, round(result.bic, 4)) == ("diag", round(score.bic, 4))
 
 
 def test_a_dominant_column_is_named_and_standardizing_is_offered(launch):
