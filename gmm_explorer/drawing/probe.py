@@ -9,6 +9,7 @@ from ..engine.dataset import Dataset
 from ..engine.snapshot import Snapshot
 from .projection import Projection
 from .themes import Theme
+from .wording import shortened
 
 Entries = list[tuple[str, str | None]]
 
@@ -19,7 +20,7 @@ _MOST_CLUSTERS = 5
 def point_entries(dataset: Dataset, snapshot: Snapshot, theme: Theme, point: int) -> Entries:
     values = dataset.points.values[:, point]
     shown = zip(dataset.columns[:_MOST_COLUMNS], values, strict=False)
-    facts = [f"{name} = {value:.12g}" for name, value in shown]
+    facts = [f"{shortened(name, 20)} = {value:.12g}" for name, value in shown]
     if (classes := dataset.classes) and classes.codes[point] >= 0:
         facts.append(f"{classes.column} = {classes.names[classes.codes[point]]}")
     posterior = SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale)

@@ -62,3 +62,8 @@ def half_step(snapshot: Snapshot) -> str:
     algorithm = snapshot.problem.algorithm
     letter, half = ("E", algorithm.e_step) if snapshot.attributed else ("M", algorithm.m_step)
     return f"<b>{letter} step:</b> {half.words}. &nbsp; <i>{half.formula}</i>"
+
+
+def shortened(name: str, most: int = 44) -> str:
+    """Cut in the middle, since long names often differ only at their end."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"

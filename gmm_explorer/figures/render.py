@@ -7,7 +7,7 @@ from matplotlib.ticker import Formatter, MaxNLocator
 from ..drawing.marks import Bitmap, Chart, Dots, Legend, Line, Mark, Text
 from ..drawing.themes import Theme
 from ..drawing.viewport import Bounds
-from ..drawing.wording import tick
+from ..drawing.wording import shortened, tick
 
 PIXELS_PER_INCH = 96  # the scale at which a figure looks like the window
 _POINT = 72 / PIXELS_PER_INCH
@@ -26,7 +26,9 @@ class _Ticks(Formatter):
 def frame(axes: Axes, theme: Theme, bounds: Bounds, names: tuple[str, str]) -> None:
     axes.set(xlim=bounds[:2], ylim=bounds[2:], facecolor=theme.paper, autoscale_on=False)
     for axis, name in zip((axes.xaxis, axes.yaxis), names, strict=True):
-        axis.set_label_text(name, color=theme.text, size=_TEXT + 0.5, parse_math=False)
+        axis.set_label_text(
+            shortened(name, 64), color=theme.text, size=_TEXT + 0.5, parse_math=False
+        )
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(_Ticks())
     axes.tick_params(colors=theme.muted, labelsize=_TEXT - 0.5, length=3)

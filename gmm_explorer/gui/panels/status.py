@@ -3,13 +3,12 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from ...drawing.wording import status
+from ...drawing.wording import shortened, status
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, button, label, row
 
 _POLL_MILLISECONDS = 150  # work that ends sooner never shows a bar
 _WORD_MILLISECONDS = 5000
-_LONGEST_TITLE = 40
 
 
 class StatusBar(QStatusBar):
@@ -43,7 +42,7 @@ class StatusBar(QStatusBar):
         self.line.setText(status(self._explorer.session.snapshot))
 
     def _say(self, text: str) -> None:
-        self.word.setText(_shortened(text))
+        self.word.setText(shortened(text))
         self._fade.start()
 
     def _watch_work(self) -> None:
@@ -56,11 +55,7 @@ class StatusBar(QStatusBar):
     def _show_progress(self) -> None:
         if (job := self._explorer.job) and job.monitor:
             fraction = job.monitor.fraction
-            self._title.setText(_shortened(job.title))
+            self._title.setText(shortened(job.title))
             self._bar.setMaximum(0 if fraction is None else 1000)
             self._bar.setValue(round(1000 * (fraction or 0)))
             self.progress.show()
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TITLE else f"{text[:20]}…{text[-19:]}"

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from ...drawing.marks import Chart
 from ...drawing.viewport import Bounds, Viewport, round_step
-from ...drawing.wording import tick
+from ...drawing.wording import shortened, tick
 from ...engine.arrays import Floats
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, column, frame, label, row
@@ -21,7 +21,6 @@ from ..widgets.style import SMALL_SIZE, TEXT_SIZE
 from .painting import MarkPainter
 
 _CLICK_SLACK = 4  # pixels that the pointer may slip during a click
-_LONGEST_NAME = 48
 
 
 class _Axis(pg.AxisItem):
@@ -141,8 +140,7 @@ class Plot(pg.PlotWidget):
         self._names, look = (x, y), self.explorer.display.look
         style = {"color": look.theme.text, "font-size": f"{round(TEXT_SIZE * look.zoom)}px"}
         for axis, name in ((self.x_axis, x), (self.y_axis, y)):
-            shown = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
-            axis.setLabel(html.escape(shown), **style)
+            axis.setLabel(html.escape(shortened(name)), **style)
         self.y_axis.fit_width()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:

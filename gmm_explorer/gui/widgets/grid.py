@@ -13,6 +13,7 @@ from PySide6.QtCore import (
     Qt,
 )
 
+from ...drawing.wording import shortened
 from ...files.writing import as_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -73,7 +74,7 @@ class GridModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical or section >= self.grid.columns:
             return None
         if role == _DISPLAY:
-            return self.grid.heading(section)
+            return shortened(self.grid.heading(section))
         return self.grid.alignment(section) if role == _ALIGNMENT else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:

@@ -22,11 +22,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...drawing.wording import shortened
 from ...engine.errors import InputError
 from .grid import Cell, Grid, GridModel, Index
 from .icons import swatch
 
-_MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 320
+_MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 360
 _SWATCH_ROOM = 19
 
 
@@ -199,7 +200,7 @@ class Table(QTableView):
         grid, metrics = self.grid, self.fontMetrics()
         rows = {*range(min(grid.rows, _MEASURED_ROWS)), grid.rows - 1} - {-1}
         for column, heading in enumerate(self._headings):
-            cells = [Cell(heading), *(grid.cell(row, column) for row in rows)]
+            cells = [Cell(shortened(heading)), *(grid.cell(row, column) for row in rows)]
             widest = max(
                 metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) for c in cells
             )
