@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_limits
 
 import gmm_explorer as gx
 from gmm_explorer.files.examples import EXAMPLES
-from gmm_explorer.files.source import select
 
 from .generated import RECIPES, reference_likelihood
 from .measure import print_table
@@ -37,7 +36,7 @@ def cases():
     for recipe in RECIPES:
         yield recipe.name, [recipe.make(seed) for seed in SEEDS]
     for key in ("allvow", "iris", "penguins", "peterson_barney"):
-        dataset = select(EXAMPLES[key].table(), EXAMPLES[key].columns).dataset
+        dataset = EXAMPLES[key].source().dataset
         yield key, [(dataset.points.values.T, dataset.classes.codes)] * len(SEEDS)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .allvow import simulate
 from .reading import read_table
+from .source import Source, select
 from .table import ReadOptions, Table
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -21,12 +22,16 @@ class Example:
     credit: str
     clusters: int
     columns: tuple[str, ...]
+    label: str | None = None  # where the usual guess would be wrong
     generate: Callable[[], Table] | None = None  # spares the first window the import of pandas
 
     def table(self) -> Table:
         path = FOLDER / f"{self.key}.csv"
         table = self.generate() if self.generate else read_table(path, ReadOptions())
         return replace(table, name=self.key, path=path)
+
+    def source(self) -> Source:
+        return select(self.table(), self.columns, self.label)
 
 
 EXAMPLES = {
@@ -39,7 +44,7 @@ EXAMPLES = {
             "Simulated from the parameters of the VITERB lab",
             5,
             ("F1", "F2"),
-            simulate,
+            generate=simulate,
         ),
         Example(
             "old_faithful",
@@ -73,6 +78,7 @@ EXAMPLES = {
             "Peterson and Barney (1952)",
             10,
             ("F1", "F2"),
+            "vowel",
         ),
     )
 }

@@ -116,7 +116,8 @@ class Request:
             columns = columns_of_start(table, settings.init) or (
                 example.columns if example else None
             )
-        return select(table, columns, self.label_column)
+        label = example.label if example and self.label_column is None else self.label_column
+        return select(table, columns, label)
 
     def fit(self, source: Source, settings: Settings) -> Outcome:
         if not self.is_choice:

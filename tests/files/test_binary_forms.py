@@ -130,3 +130,9 @@ def test_the_saved_vowels_are_the_generated_ones(vowels):
         assert len(own) == prior * 20_000
         assert_allclose(own.mean(axis=0), mean, rtol=0.01)
         assert_allclose(np.cov(own.T), np.array(root) @ root, rtol=0.15)
+
+
+@pytest.mark.parametrize("key", [key for key in EXAMPLES if key != "old_faithful"])
+def test_an_example_has_as_many_classes_as_clusters(key):
+    for dataset in (dataset_of(key), EXAMPLES[key].source().dataset):
+        assert len(dataset.classes.names) == EXAMPLES[key].clusters

@@ -69,7 +69,7 @@ class Loader(QObject):
     def open_example(self, example: Example) -> None:
         settings = replace(self._session.drawn_settings, clusters=example.clusters)
         self._lane.start(
-            lambda: Opening.of(select(example.table(), example.columns), settings),
+            lambda: Opening.of(example.source(), settings),
             self.arrive,
             title=f"Opening {example.title}",
         )
