@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -48,8 +48,15 @@ def test_open_step_and_export(tmp_path):
             command = ["xdotool", *map(str, words)]
             return subprocess.check_output(command, env=environment, text=True, timeout=90).strip()
 
+        def find(title):
+            # The search fails if a dialog closes while it walks the windows.
+            for _ in range(5):
+                with suppress(subprocess.CalledProcessError):
+                    return xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[0]
+            pytest.fail(f"No window is called {title}")
+
         def focus(title):
-            window = xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[0]
+            window = find(title)
             xdotool("windowfocus", "--sync", window, "sleep", 0.5)
             return window
 

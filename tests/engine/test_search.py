@@ -63,7 +63,7 @@ def test_five_vowels_are_chosen():
 
 def test_a_collapsed_fit_cannot_win():
     data = np.repeat([[0.0, 1], [4, 7], [9, 2]], 20, axis=0)
-    result = gx.fit(data, "1-3")
+    result = gx.fit(data, "1-3", init="kmeans")
     assert [score.degenerate for score in result.selection] == [False, True, True]
     assert len(result.priors) == 1
 
