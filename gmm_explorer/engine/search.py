@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from .algorithms import SOFT_EM
 from .arrays import Integers, Mask
+from .loosening import loosen
 from .mixture import Mixture, positive_definite
 from .moves import SPLITTERS, Splitter, merge, split
 from .problem import Problem
@@ -144,7 +145,7 @@ def _split_and_merge(
         else:
             grown = merge(problem, grown, math.ceil(excess / 2))
         grown = problem.with_shapes(grown)
-    return grown
+    return loosen(problem, grown, rng)
 
 
 def _relax(

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
+from sklearn.datasets import load_wine
 from sklearn.metrics import accuracy_score, adjusted_rand_score, confusion_matrix
 
 import gmm_explorer as gx
@@ -21,6 +22,12 @@ QUICK = [
 def test_the_search_reaches_what_the_true_labels_do(recipe):
     rows, labels = recipe.make()
     assert gx.fit(rows, recipe.clusters).log_likelihood > reference_likelihood(rows, labels) - 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_few_rows_for_many_columns(seed):
+    rows, labels = load_wine(return_X_y=True)
+    assert gx.fit(rows, 3, seed=seed).log_likelihood > reference_likelihood(rows, labels) - 1
 
 
 def test_a_tiny_cluster_is_not_lost_to_the_subsample():
