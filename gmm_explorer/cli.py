@@ -89,8 +89,6 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
 def _request(arguments: argparse.Namespace) -> Request:
     given: dict[str, Any] = {"data": "allvow"} | vars(arguments)
     options = {field.name: given[field.name] for field in fields(Request) if field.name in given}
-    if "header" in given:
-        options["header"] = given["header"] == "yes"
     return Request(**options)
 
 
@@ -119,8 +117,6 @@ def _fit(arguments: argparse.Namespace) -> None:
         print(f"Note: stopped at the limit of {result.max_iter:,} iterations.", file=sys.stderr)
     if "output" in targets:
         write_model(result, targets["output"], source.table.path)
-    else:
-        print(json_text(result), end="", flush=True)
     if "assignments" in targets:
         write_assignments(source, outcome, targets["assignments"])
     if "history" in targets:
@@ -130,6 +126,17 @@ def _fit(arguments: argparse.Namespace) -> None:
 
         options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None))
         write_figure(outcome, options, targets["figure"], source.table.path)
+    if "output" not in targets:
+        _print(json_text(result))  # last, since its reader may hang up
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
+        if not isinstance(error, BrokenPipeError):  # the reader has seen enough, as `head` does
+            raise InputError(f"Cannot write the result: {error.strerror}.") from error
 
 
 def _explore(arguments: argparse.Namespace) -> None:
@@ -157,8 +164,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("gmm-explorer: There is not enough memory for this data.", file=sys.stderr)
         return 1
-    except BrokenPipeError:  # the reader has seen enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
     return 0

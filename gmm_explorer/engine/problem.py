@@ -31,6 +31,7 @@ class Problem:
     algorithm: Algorithm
     family: Family
     scale: Floats
+    spares_outliers: bool = True  # whether the search may leave a wild one in a cluster of its own
 
     @classmethod
     def on(

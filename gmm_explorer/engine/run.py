@@ -48,6 +48,8 @@ class Run:
         max_iter: int = DEFAULT_MAX_ITERATIONS,
     ) -> None:
         points = data if isinstance(data, Points) else Points.from_rows(data)
+        if not isinstance(start, Mixture):
+            raise InputError("The start must be a Mixture(means, vars, priors).")
         if start.dimensions != points.dimensions:
             raise InputError(
                 f"The start has {counted(start.dimensions, 'dimension')}, "

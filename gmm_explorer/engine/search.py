@@ -193,7 +193,7 @@ def _isolated(problem: Problem, mixture: Mixture) -> Mask:
     scaled = mixture.means / problem.points.widths
     gaps = np.array([np.abs(scaled - mean).max(axis=1) for mean in scaled])
     np.fill_diagonal(gaps, np.inf)
-    return np.asarray(gaps.min(axis=1) > _ISOLATED)
+    return np.asarray((gaps.min(axis=1) > _ISOLATED) & problem.spares_outliers)
 
 
 def _search_again_with_strays(

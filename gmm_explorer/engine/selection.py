@@ -6,7 +6,8 @@ from itertools import product
 from operator import attrgetter
 
 from .dataset import Dataset
-from .errors import InputError
+from .errors import InputError, listing
+from .health import ailments
 from .progress import stage
 from .result import Outcome, Score, score
 from .settings import Settings, build_run
@@ -27,8 +28,10 @@ def sweep(
     grid = list(product(ks, families))
     for index, (k, family) in enumerate(grid):
         with stage(index, len(grid)):
-            outcome = fit_one(dataset, replace(settings, clusters=k, covariance=family))
-        yield score(outcome.run, outcome.iteration), outcome
+            model = replace(settings, clusters=k, covariance=family)
+            # A cluster on one outlier is collapsed, and so could never be chosen.
+            outcome = fit_one(dataset, replace(model, spares_outliers=False))
+        yield score(outcome.run, outcome.iteration), replace(outcome, settings=model)
 
 
 def winner(scores: Iterable[Score], measure: str = "bic") -> Score | None:
@@ -42,13 +45,27 @@ def choose(
 ) -> Outcome:
     scores: list[Score] = []
     best = None
+    cause = ""
     for scored, outcome in sweep(dataset, settings, ks, families):
         scores.append(scored)
         if winner(scores) is scored:
-            best = outcome
+            best, cause = outcome, ""
+        elif not cause and scored.degenerate:
+            cause = _cause(outcome)
     if best is None:
         raise InputError(
             "Every fit has a collapsed or empty cluster, so BIC cannot choose. Try fewer "
             "clusters, or leave out columns that repeat or follow from others."
         )
-    return replace(best, selection=scores)
+    larger = [scored for scored in scores if scored.k > best.run.start.clusters]
+    if larger and all(scored.degenerate for scored in larger):
+        warning = f"No fit with more clusters could be chosen: each is degenerate. {cause}"
+        dataset = replace(dataset, warnings=(*dataset.warnings, warning))
+    return replace(best, dataset=dataset, selection=scores)
+
+
+def _cause(outcome: Outcome) -> str:
+    mixture = outcome.run.mixture
+    ailment = ailments(mixture)[0]
+    place = listing(f"{value:g}" for value in mixture.means[ailment.cluster])
+    return f"With K = {mixture.clusters}, the cluster at ({place}) is {ailment.kind}."

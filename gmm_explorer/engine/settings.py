@@ -65,6 +65,7 @@ class Settings:
     seed: int = 0
     max_iter: int = DEFAULT_MAX_ITERATIONS
     tol: float = DEFAULT_TOLERANCE
+    spares_outliers: bool = True
 
     def __post_init__(self) -> None:
         look_up(ALGORITHMS, self.algorithm, "algorithm")
@@ -94,7 +95,8 @@ class Settings:
 
     def problem(self, dataset: Dataset) -> Problem:
         algorithm, family = ALGORITHMS[self.algorithm], FAMILIES[self.covariance]
-        return Problem.on(dataset.points, algorithm, family, self.standardize)
+        problem = Problem.on(dataset.points, algorithm, family, self.standardize)
+        return replace(problem, spares_outliers=self.spares_outliers)
 
 
 def _check_whole(value: object, least: int, what: str) -> None:

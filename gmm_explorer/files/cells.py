@@ -9,7 +9,8 @@ _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|N/V|[A-Z]+(?:/0)?[!?])")
-_DECORATION = re.compile(r"^[$€£¥]\s*|\s*[$€£¥%]$")
+_DECORATION = re.compile(r"(?:^|(?<=^[+-]))[$€£¥]\s*|\s*[$€£¥%]$")
+_DEBIT = re.compile(r"\(([$€£¥].*)\)|([$€£¥])\s*\((.*)\)")  # as accountants write it
 _SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))")
 # The typeset minus, and the full-width forms that East Asian keyboards type.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(character): character for character in "+,-.0123456789"}
@@ -32,7 +33,10 @@ def is_missing(text: str) -> bool:
 
 def readings(text: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
-    text = _DECORATION.sub("", text.translate(_TO_ASCII).strip())
+    text = text.translate(_TO_ASCII).strip()
+    if text.endswith(")") and (debit := _DEBIT.fullmatch(text)):
+        text = "-" + "".join(debit.groups(""))
+    text = _DECORATION.sub("", text)
     text = _SOFT_GROUPING.sub("", text)
     return {
         mark: float(text.replace(other, "").replace(mark, ".").lower().replace("d", "e"))

@@ -10,10 +10,14 @@ from .table import AmbiguityError
 
 _DEEPEST = 80  # rows
 _MISTYPED_NUMBER = re.compile(r"[+-]?[\d.,]+\w?[\d.,]*")
+_NO_READING = re.compile(r"[<>≤≥] ?(lo[dq]|[\d.,]+)|n\.?d\.?|bdl|fail(ed)?", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+_MOST_DETAILS = 20  # rows above the header that look like data
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%°]|°[CF]|K|[pnµμumcdkMG]?(m|g|s|l|L|Hz|V|A|W|N|J|Pa|mol)[23²³]?|\w+/\w+[²³]?"
     r"|(?i:mins?|minutes?|secs?|seconds?|h|hrs?|hours?|days?|yrs?|years|in|inch(es)?|ft|lbs?|deg"
-    r"|degrees|rad|px|ppm|db|units?|a\.u\.|usd|eur|\w*grams?|\w*met(er|re)s?|hertz)"
+    r"|degrees|rad|px|ppm|db|units?|a\.u\.|usd|eur|\w*grams?|\w*met(er|re)s?|hertz"
+    r"|deg ?[cf]|m?bar|psi|atm|torr|rpm|bpm|nm|kwh|k?cal|ohms?|lux|ppb|mmhg|sccm|mph|kph|pct)"
 )
 
 
@@ -60,7 +64,7 @@ def find_header(
 
 
 def _is_name(cell: str) -> bool:
-    return is_word(cell) and not _MISTYPED_NUMBER.fullmatch(cell)
+    return is_word(cell) and not (_MISTYPED_NUMBER.fullmatch(cell) or _NO_READING.fullmatch(cell))
 
 
 def _headings(rows: list[Row], width: int, numeric: list[int]) -> list[int]:
@@ -70,10 +74,16 @@ def _headings(rows: list[Row], width: int, numeric: list[int]) -> list[int]:
     for index, row in enumerate(rows[:_DEEPEST]):
         cells = row.at(numeric)
         if any(map(readings, cells)):
-            detail = row.filled <= 2 and is_word(row.cells[0])  # such as “Samples,272”
-            if not detail and len(row.cells) > numeric[-1]:
+            if len(row.cells) <= numeric[-1]:
+                continue
+            like_data = 0 not in numeric and not any(map(is_word, cells))
+            # Such as “Samples,272” or “Range,0,10”.
+            detail = row.filled <= 2 or not like_data or (not found and index < _MOST_DETAILS)
+            if not (detail and is_word(row.cells[0])):
                 break
-            data_may_have_begun |= bool(found) and 0 not in numeric and width == 2
+            data_may_have_begun |= 0 not in numeric and (
+                bool(found) if width == 2 else row.filled > 2
+            )
             continue
         after_gap = index > 0 and row.line > rows[index - 1].line + 1
         fits = min(2, width) <= row.filled and len(row.cells) >= width - 1
@@ -82,6 +92,7 @@ def _headings(rows: list[Row], width: int, numeric: list[int]) -> list[int]:
             continue
         if (
             fits
+            and (any(later.has_number for later in rows[index + 1 :]) or not data_may_have_begun)
             and (after_gap or not data_may_have_begun)
             and 2 * sum(map(_is_name if found else is_word, cells)) >= len(cells)
             and not _repeats_a_label(row, rows[index + 1 : index + 200], numeric)
@@ -91,17 +102,18 @@ def _headings(rows: list[Row], width: int, numeric: list[int]) -> list[int]:
 
 
 def _repeats_a_label(row: Row, below: list[Row], numeric: list[int]) -> bool:
-    """A class name that comes again further down marks a row of data with a typo in it."""
+    """A class that comes again further down, or s1 above s2, marks a row of data with a typo."""
     return any(
-        at not in numeric and is_word(cell) and other.at([at]) == [cell] and other.has_number
+        _DIGITS.sub("0", other.at([at])[0]) == _DIGITS.sub("0", cell) and other.has_number
         for at, cell in enumerate(row.cells)
+        if at not in numeric and is_word(cell)
         for other in below
     )
 
 
 def _holds_units(row: Row, numeric: list[int]) -> bool:
     cells = [cell for cell in row.at(numeric) if cell]
-    if any(map(readings, cells)) or not any(map(is_word, cells)):
+    if any(map(readings, cells)) or not any(map(_is_name, cells)):
         return False
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     repeats = len(set(cells)) < len(cells)
@@ -110,6 +122,33 @@ def _holds_units(row: Row, numeric: list[int]) -> bool:
 
 def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
     """Whether a first row such as “0,1,2”, “id,400,410” or “country,2019,2020” holds names."""
+    if below and row.cells == ["", *map(str, range(len(row.cells) - 1))] and row.cells[1:]:
+        return all(other.cells[0] for other in below)  # pandas, with its index
+    names = _names_by_pattern(row, below, numeric)
+    if not names and _stands_apart(row, below, numeric):
+        raise _ambiguity(row)
+    return names
+
+
+def _stands_apart(row: Row, below: list[Row], numeric: list[int]) -> bool:
+    """Whether the row rises, as wavelengths do, and lies far outside every one of its columns."""
+
+    def values(rows: list[Row], at: int) -> list[float]:
+        return [value for other in rows for value in [*readings(other.at([at])[0]).values()][:1]]
+
+    own = [value for at in numeric for value in values([row], at)]
+    counts = own == list(range(len(own)))
+    if len(below) < 10 or len(own) < len(numeric) or not (counts or own[1:]):
+        return False
+    for at, value in zip(numeric, own, strict=True):
+        column = values(below, at) or [value]
+        margin = (max(column) - min(column)) * (0.25 if counts else 1)
+        if min(column) - margin <= value <= max(column) + margin:
+            return False
+    return all(first < second for first, second in pairwise(own))
+
+
+def _names_by_pattern(row: Row, below: list[Row], numeric: list[int]) -> bool:
     cells = row.at(numeric)
     whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
     steps = {second - first for first, second in pairwise(whole)}
@@ -131,10 +170,14 @@ def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
     named = any(map(_is_name, row.cells)) and not _repeats_a_label(row, below, numeric)
     years = 1900 <= whole[0] <= whole[-1] <= 2100
     if len(steps) == 1 and (years or (fractions and len(whole) + named > 2)):
-        raise AmbiguityError(
-            f"line {row.line + 1} ({', '.join(row.cells[:4])}) could be column names or data.",
-            "Say which with --header yes or --header no.",
-            "header",
-            {"Column names": True, "Data": False},
-        )
+        raise _ambiguity(row)
     return False
+
+
+def _ambiguity(row: Row) -> AmbiguityError:
+    return AmbiguityError(
+        f"line {row.line + 1} ({', '.join(row.cells[:4])}) could be column names or data.",
+        "Say which with --header yes or --header no.",
+        "header",
+        {"Column names": True, "Data": False},
+    )

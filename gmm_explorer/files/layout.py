@@ -6,12 +6,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..engine.errors import InputError
-from .cells import CODE, SPREADSHEET_ERROR, is_word, readings
+from .cells import CODE, is_word, readings
+from .comments import MARK, comment_pattern, sparing_rows
 from .header import Row, find_header
+from .naming import lacks_row_name_heading, refuse_short_header, spaced_names
 
 WHITESPACE = " "
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # a tie goes to the earlier one
-_MARK = re.compile(r"\s*(?:#+|%+|//)")
 _TRIAL_CHARACTERS = 12_000
 
 
@@ -21,41 +22,60 @@ class Layout:
     names: list[str]
     first_line: int  # of the data, from 0
     comment: re.Pattern[str]  # matches a whole comment line
+    row_comment: re.Pattern[str] | None  # matches the first cell of a row that may be one
     sample: list[list[str]]  # the first rows of data, each as wide as `names`
     notes: tuple[str, ...]
 
     def holds_codes(self, position: int) -> bool:
         return any(CODE.fullmatch(row[position]) for row in self.sample)
 
+    def holds_text(self, position: int) -> bool:
+        return 2 * sum(is_word(row[position]) for row in self.sample) > sum(
+            bool(readings(row[position])) for row in self.sample
+        )
 
-def find_layout(lines: list[str], separator: str | None, header: bool | None) -> Layout:
+
+def find_layout(lines: list[str], header: bool | None, sheet: bool) -> Layout:
+    separator = "\t" if sheet else None
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n?', lines[0], re.IGNORECASE):
-        separator, lines = declared[1], ["\n", *lines[1:]]
-    comment = _comment_pattern(lines)
+        separator, lines = separator or declared[1], ["\n", *lines[1:]]
+    comment = comment_pattern(lines, sheet)
     bare = ["\n" if comment.match(line) else line for line in lines]
     separator = separator or _likeliest_separator(bare)
     rows = _split(bare, separator)
     if not any(row.has_number for row in rows):
         raise InputError("no column holds numbers" if rows[2:] else "it has no rows of data")
     width = _usual_width(rows)
-    head, first = find_header(rows, width, _numeric_positions(rows, width), header)
+    numeric = _numeric_positions(rows, width)
+    head, first = find_header(rows, width, numeric, header)
     body = rows[first:]
     if not body:
         raise InputError("it has no rows of data")
-    names = (
-        head.cells[: head.filled] if head else _commented_names(lines, body[0], separator, width)
-    )
-    if head and len(head.cells) == width - 1 and all(row.filled == width for row in body[:1]):
-        names = ["", *names]  # R gives its row names no heading
+    if head and lacks_row_name_heading(head, body, width, lines[body[0].line]):
+        names = ["", *head.cells[: head.filled]]
+    elif head and separator == WHITESPACE:
+        names = spaced_names(head, lines[head.line], body, width)
+    else:
+        if header is not False and first and separator != WHITESPACE and not sheet:
+            refuse_short_header(head or rows[first - 1], body[0], numeric)
+        commented = _commented_names(lines, body[0], separator, width)
+        names = head.cells[: head.filled] if head else commented
     width = max(len(names), *(min(row.filled, width) for row in body))
-    skipped_above = first > (head is not None)
+    first_line, row_comment = body[0].line, None
+    if 0 not in numeric and separator != WHITESPACE and not sheet:
+        row_comment, comment = comment, sparing_rows(comment, separator, width)
+        below_header = range(rows[first - 1].line + 1 if first else 0, first_line)
+        spared = (n for n in below_header if bare[n] != lines[n] and not comment.match(lines[n]))
+        first_line = next(spared, first_line)
+    skipped_above = first > bool(head and names)
     return Layout(
         separator,
         Row(0, names).padded(width),
-        body[0].line,
+        first_line,
         comment,
+        row_comment,
         [row.padded(width) for row in body],
-        (f"The data starts on line {body[0].line + 1}.",) if skipped_above else (),
+        (f"The data starts on line {first_line + 1}.",) if skipped_above else (),
     )
 
 
@@ -116,25 +136,17 @@ def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
     return digits, width > 1
 
 
-def _comment_pattern(lines: list[str]) -> re.Pattern[str]:
-    """A mark that opens most lines, as in #17 or #ff8800, is part of the data."""
-    filled = [line for line in lines if line.strip()][-200:]
-    tight = sum(bool(re.match(r'"?#\w', line)) for line in filled)
-    marks = r"#(?!\w)|%|//" if tight > max(2, len(filled) / 2) else r"#|%|//"
-    return re.compile(rf"^ *(?!{SPREADSHEET_ERROR.pattern})(?:{marks}|```).*", re.MULTILINE)
-
-
 def _numeric_positions(rows: list[Row], width: int) -> list[int]:
     body = [row.cells for row in rows if len(row.cells) == width and row.has_number][-60:]
     numbers = [sum(bool(readings(cell)) for cell in cells) for cells in zip(*body, strict=True)]
     words = [sum(map(is_word, cells)) for cells in zip(*body, strict=True)]
-    numeric = [at for at in range(width) if numbers[at] >= max(1, words[at])]
+    numeric = [at for at in range(width) if numbers[at] >= max(1, words[at], max(numbers) / 4)]
     return numeric or [numbers.index(max(numbers))]
 
 
 def _commented_names(lines: list[str], first: Row, separator: str, width: int) -> list[str]:
     """The names in a comment just above the data, as NumPy writes them."""
     line = lines[first.line - 1] if first.line else ""
-    mark = _MARK.match(line)
+    mark = MARK.match(line)
     rows = _split([line[mark.end() :]], separator) if mark else []
     return rows[0].cells if rows and len(rows[0].cells) == width and not rows[0].has_number else []

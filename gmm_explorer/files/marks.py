@@ -1,6 +1,7 @@
 """Decimal marks: turning cells of text into numbers, and refusing to guess."""
 
 from collections import Counter
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,14 @@ class DecimalMarks:
     """Knows one file's decimal mark, from the user's choice or from cells that allow only one."""
 
     def __init__(self, layout: Layout, chosen: str | None) -> None:
-        self._names = layout.names
+        self._names, self._holds_text = layout.names, cache(layout.holds_text)
         evidence = [_evidence(cells) for cells in zip(*layout.sample, strict=True)]
         overall = sum(evidence, Counter[str]())
         self._known = chosen or _likeliest(overall)
         # A column pasted in from elsewhere may have a mark of its own.
         self._of_column = [chosen or _likeliest(own) for own in evidence]
-        self._points_in_doubt = layout.separator == ";" and any(
-            _groups_thousands(cells) for cells in zip(*layout.sample, strict=True)
+        self._points_in_doubt = layout.separator != "," and any(
+            _groups_thousands(cells, layout.separator) for cells in zip(*layout.sample, strict=True)
         )
 
     @property
@@ -62,8 +63,10 @@ class DecimalMarks:
             # A lone 3,333 among 1.8 and 3.6 is a slip, not a thousand times its neighbours.
             slip = (mark or ".") not in texts[index] and abs(value) > _STRAY_FACTOR * largest > 0
             values[index] = np.nan if slip else value
+        # Among words, 1E5 and 1.10 are names, which must be written back as they were.
+        spelt = self._holds_text(position)
         kept = [
-            bool(t) and (np.isnan(v) or not _is_plain(t))
+            bool(t) and (spelt or np.isnan(v) or not _is_plain(t))
             for t, v in zip(texts, values, strict=False)
         ]
         if not any(kept):
@@ -85,9 +88,10 @@ def _likeliest(evidence: Counter[str]) -> str | None:
     return evidence.most_common(1)[0][0] if evidence else None
 
 
-def _groups_thousands(cells: tuple[str, ...]) -> bool:
+def _groups_thousands(cells: tuple[str, ...], separator: str) -> bool:
     """Whether the column looks like 950 beside 1.234, as whole numbers do in much of Europe."""
-    whole = any(cell.isdecimal() and len(cell) <= 3 for cell in cells)
+    shortest = 1 if separator == ";" else 3  # elsewhere 2 beside 1.234 is the common case
+    whole = any(cell.isdecimal() and shortest <= len(cell) <= 3 for cell in cells)
     return whole and any("." in cell and len(readings(cell)) == 2 for cell in cells)
 
 
@@ -95,8 +99,8 @@ def _ambiguity(text: str, options: dict[str, float], line: int, name: str) -> Am
     point, comma = (f"{options[mark]:g}" for mark in ".,")
     where = f"line {line}" + (f", column “{name}”" if name else "")
     return AmbiguityError(
-        f"“{text}” ({where}) is ambiguous: it is {point} if the comma separates thousands, "
-        f"and {comma} if the comma is the decimal mark.",
+        f"“{text}” ({where}) is ambiguous: it is {point} if the file has decimal points, "
+        f"and {comma} if it has decimal commas.",
         "Say which with --decimal point or --decimal comma.",
         "decimal",
         {f"{text} is {point}": ".", f"{text} is {comma}": ","},

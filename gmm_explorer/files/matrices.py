@@ -1,6 +1,7 @@
 """Tables from arrays: in memory, or in .npy, .npz and .mat files. Nothing is unpickled."""
 
 import math
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.errors import MAX_COLUMNS, MAX_ROWS, InputError, check_limit
+from ..engine.errors import MAX_COLUMNS, MAX_ROWS, InputError, check_limit, listing
 from ..engine.names import placeholder
-from .cells import readings
+from .cells import number_text, readings
 from .table import Column, ReadOptions, Table, check_size, part_note, pick_part, unique_names
 
 _MATLAB_BYTES = {"double": 8, "single": 4, "logical": 1} | {
@@ -30,7 +31,11 @@ def from_memory(data: Any) -> Table:
         numbered = names == [str(position) for position in range(len(names))]
         arrays = [data.iloc[:, position].to_numpy() for position in range(len(names))]
         table = _from_columns([""] * len(names) if numbered else names, arrays, "The data")
-        return replace(table, all_measurements=numbered)
+        columns = tuple(
+            _as_names(column) if kind == "category" else column
+            for column, kind in zip(table.columns, data.dtypes, strict=True)
+        )
+        return replace(table, columns=columns, all_measurements=numbered)
     try:
         array = (
             np.ma.filled(data.astype(float), np.nan)
@@ -80,6 +85,14 @@ def _column(array: NDArray[Any]) -> Column:
     return Column(numbers[codes], np.where((texts == "")[codes], -1, codes), texts)
 
 
+def _as_names(column: Column) -> Column:
+    """The column as text, even if it is written in numbers."""
+    if column.codes is not None:
+        return Column.of_texts(column.codes, column.texts.tolist())
+    values, codes = np.unique(column.numbers, return_inverse=True)
+    return Column.of_texts(codes, [number_text(value) for value in values.tolist()])
+
+
 def check_unpacked_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         check_size(sum(entry.file_size for entry in archive.infolist()), "unpacked, it")
@@ -116,7 +129,13 @@ def npz_sizes(path: Path) -> dict[str, int]:
 
 
 def read_npz(path: Path, options: ReadOptions) -> Table:
-    return _read_variable(path, options, npz_sizes(path), lambda name: load_npz(path, name))
+    sizes = npz_sizes(path)
+    with zipfile.ZipFile(path) as archive:
+        for name in sizes:
+            with archive.open(f"{name}.npy") as entry:
+                if re.search(rb"'descr': '.[USO]", entry.read(128)):
+                    sizes[name] = 0  # labels, however long, are not the data
+    return _read_variable(path, options, sizes, lambda name: load_npz(path, name))
 
 
 def mat_variables(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
@@ -138,17 +157,22 @@ def mat_variables(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
 def read_mat(path: Path, options: ReadOptions) -> Table:
     from scipy.io import loadmat
 
+    variables = mat_variables(path)
     sizes = {
         name: math.prod(shape)
-        for name, shape, kind in mat_variables(path)
+        for name, shape, kind in variables
         if kind in _MATLAB_BYTES and len(shape) == 2
     }
-    return _read_variable(
+    table = _read_variable(
         path,
         options,
         sizes,
         lambda name: loadmat(path, appendmat=False, variable_names=[name])[name],
     )
+    if nested := [name for name, _, kind in variables if kind in ("struct", "cell")]:
+        note = f"Structs and cell arrays are not read: {listing(nested)}."
+        return replace(table, notes=(*table.notes, note))
+    return table
 
 
 def _read_variable(

@@ -1,11 +1,14 @@
 """What the user asked for, from the command line or from Python, turned into data and settings."""
 
+import csv
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..engine.covariance import FAMILIES
 from ..engine.errors import MAX_CLUSTERS, InputError, check_limit
@@ -24,6 +27,7 @@ from .start_files import read_model
 from .table import ReadOptions, Table
 
 _DECIMAL_WORDS = {"point": ".", "comma": ","}
+_HEADER_WORDS: dict[Any, bool] = {"yes": True, "no": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +48,21 @@ class Request:
     tol: float = DEFAULT_TOLERANCE
     table: str | None = None
     decimal: str | None = None
-    header: bool | None = None
+    header: bool | str | None = None
+
+    def __post_init__(self) -> None:
+        columns = [] if self.columns is None or isinstance(self.columns, str) else self.columns
+        named = {"columns": columns, "label_column": [self.label_column], "table": [self.table]}
+        for option, names in named.items():
+            if not isinstance(names, Iterable) or not all(isinstance(n, str | None) for n in names):
+                raise InputError(f"{option} takes names, such as “x1”, not numbers or arrays.")
+        if not isinstance(self.init, str | Mixture | Result | GivenStart):
+            raise InputError("init takes the name of a start, a Mixture or a Result.")
 
     @property
     def ks(self) -> list[Any]:
         """Every K asked for; [None] if K is left to the start or the example."""
-        ks: Any = self.clusters
+        ks: Any = self.clusters.tolist() if isinstance(self.clusters, np.ndarray) else self.clusters
         if isinstance(ks, str):
             ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-:\N{EN DASH}]\s*(\d{1,9})\s*)?", ks)
             if not ends:
@@ -73,7 +86,8 @@ class Request:
     @property
     def read_options(self) -> ReadOptions:
         decimal = _DECIMAL_WORDS.get(self.decimal or "", self.decimal)
-        return ReadOptions(self.table, decimal, self.header)
+        header: Any = _HEADER_WORDS.get(self.header, self.header)
+        return ReadOptions(self.table, decimal, header)
 
     def settings(self) -> Settings:
         """For the first K and covariance type."""
@@ -102,6 +116,8 @@ class Request:
 
     def source(self, settings: Settings) -> Source:
         example = find_example(self.data)
+        if example and self.table is not None:
+            raise InputError(f"The example {self.data} has no sheets or variables to choose from.")
         if example:
             table = example.table()
         elif isinstance(self.data, str | os.PathLike):
@@ -111,7 +127,7 @@ class Request:
         columns = self.columns
         if isinstance(columns, str):
             whole = find_name(columns, table.names) is not None  # the name holds a comma
-            columns = [columns] if whole else [name for name in columns.split(",") if name.strip()]
+            columns = [columns] if whole else _listed(columns)
         if columns is None:
             columns = columns_of_start(table, settings.init) or (
                 example.columns if example else None
@@ -124,6 +140,12 @@ class Request:
             return fit_one(source.dataset, settings)
         ks = self.ks if self.clusters is not None else [settings.clusters]
         return choose(source.dataset, settings, ks, self.families)
+
+
+def _listed(names: str) -> list[str]:
+    """Names between commas. One that holds a comma goes in double quotes."""
+    cells = next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True), [])
+    return [name for name in cells if name.strip()]
 
 
 def columns_of_start(table: Table, init: str | GivenStart) -> list[str] | None:

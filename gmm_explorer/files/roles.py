@@ -14,8 +14,10 @@ _CLASS_NAME = re.compile(
     r"(e?s)?([ _.-]?id)?"
 )
 _CATEGORY_NAME = re.compile(r"year|sex|gender|month|season|batch|site|fold|outcome")
-_IDENTIFIER_NAME = re.compile(r"unnamed: \d+|\.\.\.\d+|level_0|row[ _.]?names?|(.*[ _.-])?id")
-_COUNTER_NAME = re.compile(r"nr\.?|no\.?|index|idx|row[ _.]?(number|no)?|obs|case|sample")
+_IDENTIFIER_NAME = re.compile(
+    r"unnamed: \d+|\.\.\.\d+|level_0|row[ _.]?names?|(.*[ _.-])?id|subject|participant|patient"
+)
+_COUNTER_NAME = re.compile(r"nr\.?|no\.?|index|idx|row[ _.]?(number|no)?|obs|case|sample|record")
 _OWN_OUTPUT = re.compile(r"responsibility_\d+( \(\d+\))?")
 _SAMPLE = 100_000
 
@@ -39,8 +41,13 @@ def holds_numbers(column: Column) -> bool:
     return column.number_count >= max(1, column.word_count)
 
 
+def _words(name: str) -> str:
+    """In lower case, with PassengerId as two words."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+
+
 def guess_role(table: Table, position: int, totals: list[int]) -> Role:
-    column, name = table.columns[position], table.names[position].casefold()
+    column, name = table.columns[position], _words(table.names[position])
     if not holds_numbers(column):
         if not column.word_count:
             return Role.EMPTY
@@ -69,9 +76,11 @@ def _is_counter(table: Table, position: int, sample: Floats) -> bool:
     name = table.names[position]
     if len(table.names) == 1:
         return False
-    if (position == 0 and table.blank_first_name) or _IDENTIFIER_NAME.fullmatch(name.casefold()):
+    if (position == 0 and table.blank_first_name) or _IDENTIFIER_NAME.fullmatch(_words(name)):
         return True
-    if _COUNTER_NAME.fullmatch(name.casefold()):
+    if (position, name) == (0, "X") and "Y" not in table.names:  # an index that R has read back
+        return bool((np.diff(sample) > 0).all())
+    if _COUNTER_NAME.fullmatch(_words(name)):
         return len(np.unique(sample)) == len(sample) and bool(np.ptp(sample) < 10 * len(sample))
     counts_up = sample[0] in (0, 1) and np.mean(np.diff(sample) == 1) > 0.95 and len(sample) > 4
     return bool(counts_up) and name not in ("x", "y", "z")

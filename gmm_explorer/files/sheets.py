@@ -26,10 +26,11 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         sheets = tuple(sheet.title for sheet in book.worksheets)
         if options.table is None:
-            chosen = next((title for title in sheets if _has_table(book[title])), sheets[0])
+            shown_first = sorted(sheets, key=lambda title: book[title].sheet_state != "visible")
+            chosen = next((title for title in shown_first if _has_table(book[title])), sheets[0])
         else:
             chosen = pick_part(options.table, sheets, "it", "sheet")
-        table = read_text(_blocks(book[chosen]), path.name, options, separator="\t")
+        table = read_text(_blocks(book[chosen]), path.name, options, sheet=True)
     notes = table.notes + (part_note(chosen, sheets, "sheet") if options.table is None else ())
     return replace(table, line_word="row", parts=sheets, part=chosen, notes=notes)
 

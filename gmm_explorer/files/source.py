@@ -100,6 +100,8 @@ def select(
 
 def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
     positions = [table.position(name) for name in names]
+    if not positions:
+        raise InputError("Choose at least one column to fit.")
     for position in positions:
         if positions.count(position) > 1:
             raise InputError(f"Column “{table.names[position]}” is named twice.")

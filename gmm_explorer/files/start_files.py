@@ -20,7 +20,8 @@ from .reading import check_file, reading
 from .table import ReadOptions, Table
 from .text import read_text_file
 
-_KEYS = (*PARAMETERS, "columns", "format_version")
+_SYNONYMS = {"covariances": "vars", "weights": "priors"}  # as scikit-learn calls them
+_KEYS = (*PARAMETERS, *_SYNONYMS, "columns", "format_version")
 _REPLAY_KEYS = ("algorithm", "covariance", "standardize", "seed", "tol", "max_iter")
 
 
@@ -44,6 +45,7 @@ def read_model(path: Path) -> SavedModel:
     with reading(str(path)):
         check_file(path)
         entries = _READERS.get(path.suffix.lower(), _table_entries)(path)
+        entries = {_SYNONYMS[key]: entries[key] for key in _SYNONYMS.keys() & entries} | entries
         version = np.asarray(entries.get("format_version", FORMAT_VERSION)).item()
         if not isinstance(version, int | float) or version > FORMAT_VERSION:
             raise InputError(

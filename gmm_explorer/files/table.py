@@ -35,6 +35,8 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
+        if self.header not in (None, True, False):
+            raise InputError(f"The header option must be yes or no, not “{self.header}”.")
 
 
 class AmbiguityError(InputError):

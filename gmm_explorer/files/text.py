@@ -13,6 +13,7 @@ import numpy as np
 from ..engine.arrays import Integers
 from ..engine.errors import MAX_ROWS, InputError, check_limit
 from ..engine.progress import checkpoint
+from .comments import comments_out
 from .layout import WHITESPACE, Layout, find_layout
 from .marks import DecimalMarks
 from .table import Column, ReadOptions, Table, unique_names
@@ -24,6 +25,7 @@ _BLOCK_CHARACTERS = 1_000_000  # pandas holds the interpreter lock for about 10 
 _HEAD_LINES = 400
 _HEAD_CHARACTERS = 200_000
 _WIDEST = 5000
+_GAPS = ["", "NA", "NaN", "nan"]  # in text only the first is one: NA may be Namibia
 
 
 def read_text_file(path: Path, options: ReadOptions) -> Table:
@@ -45,7 +47,7 @@ def _encoding(path: Path) -> str:
         sample = next((b for b in blocks if not b.isascii() or b"\0" in b), b"")
         sample += raw.readline() if b"\0" not in sample else b""
     match = from_bytes(
-        sample, threshold=2, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]
+        sample, threshold=2, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252", "latin_1"]
     ).best()
     if match is None:
         raise InputError("it is a binary file, not a table of text")
@@ -61,16 +63,14 @@ def _blocks(stream: TextIO, size: int) -> Iterator[str]:
         yield block
 
 
-def read_text(
-    blocks: Iterable[str], name: str, options: ReadOptions, separator: str | None = None
-) -> Table:
-    """`blocks` are whole lines."""
+def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: bool = False) -> Table:
+    """`blocks` are whole lines. Those of a sheet have tabs between their cells."""
     blocks = iter(blocks)
     opening = next(blocks, "").removeprefix("\ufeff")
     if not opening.strip():
         raise InputError("it is empty")
     head = _head(opening)
-    layout = find_layout(head, separator, options.header)
+    layout = find_layout(head, options.header, sheet)
     check_limit(len(layout.names), _WIDEST, "columns")
     body = _Body(layout, DecimalMarks(layout, options.decimal))
     blocks = chain([opening[sum(map(len, head[: layout.first_line])) :]], blocks)
@@ -114,7 +114,7 @@ class _Body:
         self._as_text = {
             at: object
             for at in range(self._width)
-            if layout.holds_codes(at) or marks.needs_care(at)
+            if layout.holds_text(at) or layout.holds_codes(at) or marks.needs_care(at)
         }
         self._parts: list[list[Column]] = [[] for _ in layout.names]
         self._next_line = layout.first_line + 1
@@ -146,6 +146,8 @@ class _Body:
         kept = np.any(filled, axis=0)
         for row in np.flatnonzero(np.any(filled[self._width :], axis=0)[kept]).tolist():
             self.faults[self._rows + row] = "it has more cells than the header"
+        for row in self._commented_out(columns[0][kept]):
+            self.faults[self._rows + row] = "it is marked as a comment"
         self._rows += int(kept.sum())
         if not block.endswith("\n") and kept[-1] and self._is_short(block.rpartition("\n")[2]):
             self.faults[self._rows - 1] = "the file seems to be cut off here"
@@ -159,6 +161,13 @@ class _Body:
     def _without_comments(self, block: str) -> str:
         marked = any(mark in block for mark in "#%/`")
         return self._layout.comment.sub("", block) if marked else block
+
+    def _commented_out(self, names: Column) -> list[int]:
+        comment = self._layout.row_comment
+        if not comment or names.codes is None:
+            return []
+        marked = [code for code, name in enumerate(names.texts) if comments_out(comment, name)]
+        return list(map(int, np.flatnonzero(np.isin(names.codes, marked))))
 
     def _cells_in(self, line: str) -> int:
         separator = self._layout.separator
@@ -187,7 +196,9 @@ class _Body:
                     skipinitialspace=True,
                     skip_blank_lines=False,
                     keep_default_na=False,
-                    na_values=["", "NA", "NaN", "nan"],
+                    na_values={
+                        at: _GAPS[: 1 if at in self._as_text else None] for at in range(spare)
+                    },
                     low_memory=False,
                 ).iloc[1:]
         except pd.errors.ParserError:

@@ -6,12 +6,16 @@ import numpy as np
 
 from .table import Column, Table
 
+_OPENS_A_FOOTER = (
+    r"(grand )?totals?|sums?|summe|gesamt|totaal|totale|somme|suma|means?|averages?|avg|mittelwert"
+)
+_FOOTER = re.compile(_OPENS_A_FOOTER, re.IGNORECASE)
 _SUMMARY = re.compile(
-    r"(grand |sub-? ?)?totals?( .*)?|.* total|sums?|summe|gesamt|totaal|totale|somme|suma"
-    r"|means?|averages?|avg|median|mittelwert|std(\.? ?dev)?|sd|stdev|min|max|count",
+    _OPENS_A_FOOTER + r"|(grand |sub-? ?)?totals?( .*)?|.* total|median|variance|count"
+    r"|st(d|andard)?\.? ?(dev(iation)?|err(or)?)|std|sd|sem|cv ?%?|min(imum)?|max(imum)?",
     re.IGNORECASE,
 )
-_LAST_ROWS = 8
+_LAST_ROWS = 12
 _LEAST_SUMMED = 4  # among fewer rows, one is too easily the sum of the others by chance
 
 
@@ -22,27 +26,32 @@ def find_totals(table: Table, numeric: list[Column]) -> list[int]:
     totals = _subtotals(worded, numeric)
     if count > 2 and _named_as_summary(worded, 0):
         totals.append(0)
-    last = count - 1
+    # Whatever stands below a total or a mean is more of the kind, by any name.
+    tail = range(max(2, count // 2, count - _LAST_ROWS), count)
+    footer = next((row for row in tail if _named_as_summary(worded, row, _FOOTER)), count)
+    totals += [row for row in range(footer, count) if _has_number(numeric, row)]
+    last = footer - 1
     # Notes may stand below the totals, and a mean below a sum.
     while last > max(1, count - _LAST_ROWS):
         if _named_as_summary(worded, last) or (
             last >= _LEAST_SUMMED and _adds_up(numeric, 0, last)
         ):
             totals.append(last)
-        elif last not in totals and any(np.isfinite(column.numbers[last]) for column in numeric):
+        elif last not in totals and _has_number(numeric, last):
             break
         last -= 1
     return sorted(set(totals))
 
 
-def _is_summary(text: str | None) -> bool:
-    return bool(text and _SUMMARY.fullmatch(text.strip(" :.")))
+def _has_number(numeric: list[Column], row: int) -> bool:
+    return any(np.isfinite(column.numbers[row]) for column in numeric)
 
 
-def _named_as_summary(worded: list[Column], row: int) -> bool:
+def _named_as_summary(worded: list[Column], row: int, words: re.Pattern[str] = _SUMMARY) -> bool:
     """A word such as “average” that other rows carry too is the name of a class."""
     for column in worded:
-        if column.codes is not None and _is_summary(text := column.text(row)):
+        text = column.text(row)
+        if column.codes is not None and text and words.fullmatch(text.strip(" :.")):
             namesakes = np.flatnonzero(column.texts == text)
             if np.isin(column.codes, namesakes).sum() == 1:
                 return True
@@ -65,6 +74,7 @@ def _subtotals(worded: list[Column], numeric: list[Column]) -> list[int]:
 
 
 def _adds_up(numeric: list[Column], start: int, row: int) -> bool:
+    """Whether some column holds its sum here, and each other one its sum, mean or next count."""
     evidence = False
     for column in numeric:
         value = column.numbers[row]
@@ -72,6 +82,12 @@ def _adds_up(numeric: list[Column], start: int, row: int) -> bool:
             above = column.numbers[start:row]
             total = np.sum(above, where=np.isfinite(above))
             if abs(value - total) > 1e-3 * abs(total) + 1e-9:
+                mean = total / max(1, int(np.isfinite(above).sum()))
+                counts_on = np.array_equal(
+                    column.numbers[row - 3 : row + 1] - value, [-3, -2, -1, 0]
+                )
+                if counts_on or abs(value - mean) <= 5e-3 * abs(mean):
+                    continue
                 return False
             # Standing out from every row above rules out a match by chance, as in centred data.
             evidence = evidence or bool(np.any(above) and not (np.abs(above) >= abs(value)).any())

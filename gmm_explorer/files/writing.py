@@ -14,6 +14,17 @@ from .cells import readings
 
 def check_target(path: Path, protected: Path | None) -> None:
     """The refusals that can be made before any work is done."""
+    try:
+        _check_place(path, protected)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+def _cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot write {path}: {error.strerror or error}.")
+
+
+def _check_place(path: Path, protected: Path | None) -> None:
     if protected and path.exists() and protected.exists() and path.samefile(protected):
         raise InputError(f"Cannot write {path}: it is the input data file. Choose another name.")
     if path.is_dir():
@@ -43,7 +54,7 @@ def replacing(path: Path, protected: Path | None) -> Iterator[BinaryIO]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise _cannot_write(path, error) from error
 
 
 def as_text(cell: str) -> str:

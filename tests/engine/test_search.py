@@ -75,6 +75,15 @@ def test_a_collapsed_fit_cannot_win():
     assert len(result.priors) == 1
 
 
+def test_an_outlier_does_not_rule_out_every_k(faithful):
+    assert len(gx.fit(np.vstack([faithful, [-999, -999]]), "1-2").priors) == 2
+
+
+def test_a_choice_that_an_outlier_forced_names_it(faithful):
+    warning = gx.fit(np.vstack([faithful, [3600, 79]]), "1-3").warnings[0]
+    assert "the cluster at (3600, 79) is collapsed" in warning
+
+
 @pytest.mark.parametrize(("scale", "shift"), [([1e3, 1, 1e-4, 1], 0), (1, [0, 1e6, 0, -50])])
 def test_rescaling_a_column_keeps_the_clustering(iris, scale, shift):
     moved = iris * scale + shift

@@ -55,6 +55,44 @@ def test_workbook(workbook, faithful):
         rows_of(workbook, table="absent")
 
 
+def test_a_sheet_has_no_commented_rows_and_a_hidden_one_comes_last(tmp_path, faithful):
+    book = openpyxl.Workbook()
+    for sheet, values in ((book.active, 2 * faithful), (book.create_sheet(), faithful)):
+        sheet.append(["% name", "a", "b"])
+        for number, row in enumerate(values.tolist()):
+            sheet.append([f"# {number}", *row])
+    book.active = 1
+    book.worksheets[0].sheet_state = "hidden"
+    book.save(tmp_path / "book.xlsx")
+    assert dataset_of(tmp_path / "book.xlsx").columns == ("a", "b")
+    assert_array_equal(rows_of(tmp_path / "book.xlsx"), faithful)
+
+
+def test_labels_in_an_archive_are_not_taken_for_the_data(tmp_path, faithful):
+    np.savez(tmp_path / "data.npz", X=faithful, names=["a rather long name"] * len(faithful))
+    assert_array_equal(rows_of(tmp_path / "data.npz"), faithful)
+
+
+def test_a_categorical_column_is_not_fitted(faithful):
+    frame = pd.DataFrame(faithful, columns=["a", "b"])
+    dataset = dataset_of(frame.assign(c=pd.Categorical((frame.a > 3) * 1)))
+    assert (dataset.columns, dataset.classes.names) == (("a", "b"), ("0", "1"))
+
+
+def test_python_takes_the_command_line_s_words(tmp_path, faithful):
+    np.savetxt(path := tmp_path / "data.txt", faithful)
+    assert [len(rows_of(path, header=word)) for word in ("no", "yes")] == [272, 271]
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"columns": [0, 1]}, {"label_column": 0}, {"table": 0}, {"init": [[2, 55], [4, 80]]}],
+)
+def test_an_option_of_the_wrong_type_is_named(faithful, option):
+    with pytest.raises(gx.InputError, match=f"{next(iter(option))} takes"):
+        gx.fit(faithful, 2, **option)
+
+
 def test_npy(tmp_path, faithful):
     np.save(tmp_path / "data.npy", faithful)
     assert_array_equal(rows_of(tmp_path / "data.npy"), faithful)

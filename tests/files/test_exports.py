@@ -85,6 +85,26 @@ def test_assignments_keep_the_rows_and_their_order(tmp_path):
     assert gx.fit(out, 3, init="kmeans").columns == result.columns
 
 
+def test_assignments_keep_text_that_looks_like_a_number_or_a_gap(tmp_path):
+    lines = ["x,well,country", "1.5,1A5,NA", "2.5,1E5,DE", "4,2B3,NA", "7,1.10,FR"]
+    (path := tmp_path / "in.csv").write_text("\n".join(lines) + "\n")
+    assert main(["fit", str(path), "-k", "1", "--assignments", str(tmp_path / "out.csv")]) == 0
+    written = (tmp_path / "out.csv").read_text().splitlines()
+    assert [line.rsplit(",", 2)[0] for line in written] == lines
+
+
+def test_a_name_too_long_for_the_disk(tmp_path, capsys):
+    assert main(["fit", "iris", "-o", str(tmp_path / f"{'x' * 300}.json")]) == 1
+    assert "Cannot write" in capsys.readouterr().err
+
+
+def test_a_start_with_scikit_learn_s_names(tmp_path):
+    start = '{"means": [[0], [1]], "covariances": [2, 3], "weights": [0.9, 0.1]}'
+    (path := tmp_path / "start.json").write_text(start)
+    result = gx.fit(np.arange(9.0), init_file=path, max_iter=0)
+    assert (result.vars.ravel().tolist(), result.priors.tolist()) == ([2, 3], [0.9, 0.1])
+
+
 def test_history(tmp_path):
     options = ["-k", "3", "--algorithm", "kmeans", "--init", "points"]
     assert main(["fit", "iris", *options, "--history", str(tmp_path / "history.csv")]) == 0

@@ -29,6 +29,12 @@ def with_row(at, row):
     return table(rows=[*ROWS[:at], row, *ROWS[at:]])
 
 
+def named(*more, at=30):
+    """The table with a first column of row names, and more rows put in."""
+    rows = [[f"n{number}", *row] for number, row in enumerate(ROWS)]
+    return table(head=["name", *NAMES], rows=[*rows[:at], *more, *rows[at:]])
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(content, name="data.csv", columns=None, label=None, **options):
@@ -73,9 +79,19 @@ NAMED = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator below the header": table(rows=[[*row, ""] for row in ROWS]),
     "unnamed totals": with_row(30, SUMS),
-    "named totals": table(
-        head=["name", *NAMES], rows=[*([f"n{i}", *r] for i, r in enumerate(ROWS)), ["Total", *SUMS]]
+    "named totals": named(["Total", *SUMS]),
+    "totals of one column, mean of the other": named(
+        ["All", SUMS[0], f"{VALUES[:, 1].mean():.2f}"]
     ),
+    "export details with numbers": "Rate,100,Hz\nRange,0,10\n\n" + named(),
+    "a title with numbers": "Run 12\n" + table(" "),
+    "a heading over an empty column": table("   ", head=[*NAMES, "note"]),
+    "laboratory units": with_row(0, ["degC", "mbar"]),
+    "row names that begin with #": named().replace("\nn2", "\n#2").replace("\nn0", "\n#0"),
+    "a comment among named rows": named(["# checked", " twice"], at=4),
+    "currency": table(cell=lambda value: f"${value}".replace("$-", "-$")),
+    "accounts": table(cell=lambda value: f"(${value[1:]})" if value[0] == "-" else f"${value}"),
+    "identifiers": FRAME.assign(PassengerId=range(892, 922), Subject=101).to_csv(index=False),
     "pandas index": FRAME.to_csv(),
     "filtered pandas index": FRAME.set_axis(np.arange(30) * 7).to_csv(),
     "R row names": table(" ", rows=[[f'"{i}"', *row] for i, row in enumerate(ROWS, 1)]),
@@ -109,6 +125,68 @@ def test_without_a_header_the_first_row_is_data(read, name, content):
     dataset = read(content, name)
     assert dataset.columns == ("x1", "x2")
     np.testing.assert_array_equal(dataset.points.values.T, VALUES)
+
+
+def test_every_row_below_a_mean_is_a_summary(read):
+    dataset = read(named(["Mean", "5", "-40"], ["SEM", "0.2", "3"], ["Skew", "0.1", "0.4"]))
+    np.testing.assert_array_equal(dataset.points.values.T, VALUES)
+    assert dataset.warnings == ("Left out as totals: line 32, 33, 34.",)
+
+
+@pytest.mark.parametrize("at", [0, 7])
+@pytest.mark.parametrize(
+    "row", [["% control", "9", "9"], ["n99", "<LOD", "ND"], ["x", "n.d.", "n.d."]]
+)
+def test_a_named_row_never_vanishes_unreported(read, row, at):
+    dataset = read(named(row, at=at))
+    assert (dataset.columns, dataset.rows_skipped) == (NAMES, 1)
+    assert f"line {at + 2}" in dataset.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [("Sepal length  Body mass", ("Sepal length", "Body mass")), ("t (s) F", ("t (s)", "F"))],
+)
+def test_names_with_spaces_over_spaced_columns(read, head, names):
+    assert read(f"{head}\n" + table(" ", head=None)).columns == names
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "cp1250", "cp850"])
+def test_another_code_page_gives_the_right_numbers(read, encoding):
+    content = table(head=["身長ťü", "mass"]).encode(encoding, errors="ignore")
+    np.testing.assert_array_equal(read(content).points.values.T, VALUES)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [table(cell=commas), table(rows=[[str(1385 + 37 * n % 100), *r] for n, r in enumerate(ROWS)])],
+    ids=["unquoted decimal commas", "a name is missing"],
+)
+def test_more_cells_than_names_is_refused(read, content):
+    with pytest.raises(AmbiguityError, match="line 1 has 2 names, but the rows have"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        named().replace("Länge,mass", "450,620"),
+        table(head=["400.5", "401.5"]),
+        FRAME["Länge"].rename(0).to_csv(index=False),
+    ],
+    ids=["wavelengths", "fractions", "a pandas series"],
+)
+def test_a_first_row_unlike_its_columns_is_asked_about(read, content):
+    with pytest.raises(AmbiguityError, match="--header"):
+        read(content)
+    assert read(content, header=True).points.count == 30
+
+
+def test_thousands_points_beside_hundreds_are_asked_about(read):
+    content = "a\tb\n1.385\t17\n726\t27\n1.106\t47\n"
+    with pytest.raises(AmbiguityError, match=r"“1\.385”"):
+        read(content)
+    assert read(content, decimal=",").points.values[0].tolist() == [1385, 726, 1106]
 
 
 def test_pasted_table():
