@@ -24,7 +24,7 @@ def score_bounds(scores: Sequence[Score], measure: str, ks: range) -> Bounds:
     healthy = [score for score in scores if not score.degenerate] or scores
     heights = score_places(healthy, measure)[:, 1] if scores else np.arange(2.0)
     low, high = heights.min(), min(heights.max(), 2 * np.median(heights) - heights.min())
-    return ks[0] - 0.4, ks[-1] + 0.4 + 0.2 * len(ks), *padded(low, high, 0.12)
+    return ks[0] - 0.4, ks[-1] + 0.4 + 0.3 * len(ks), *padded(low, high, 0.12)
 
 
 def score_chart(scores: Sequence[Score], measure: str, theme: Theme, bounds: Bounds) -> Chart:
@@ -46,4 +46,5 @@ def score_chart(scores: Sequence[Score], measure: str, theme: Theme, bounds: Bou
         marks.append(Dots(score_places([best], measure), 8, None, theme.text))
     collapsed = " · × collapsed, cannot win" * any(score.degenerate for score in scores)
     marks += [Legend(legend)] * bool(legend)
-    return Chart(MEASURES[measure], f"lower is better{collapsed}", marks)
+    beyond = " · ▴ off the scale" * any(isinstance(m, Text) and m.text == "▴" for m in marks)
+    return Chart(f"{MEASURES[measure]} by K", f"lower is better{collapsed}{beyond}", marks)

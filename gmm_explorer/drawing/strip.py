@@ -76,7 +76,8 @@ def strip_chart(snapshot: Snapshot, look: Look, strip: Strip, viewport: Viewport
             continue
         foot = np.array([(edges[k] + edges[k + 1]) / 2, 0])
         foot[1] -= (BADGE_RADIUS + 5) * look.zoom / viewport.scale[1]
-        marks += badge(foot, k, theme.cluster(k), theme.paper)
+        if widths[k] >= 2 * BADGE_RADIUS - 3:
+            marks += badge(foot, k, theme.cluster(k), theme.paper)
         ink = ink_on(theme.cluster(k)) if look.selected in (None, k) else theme.text
         label = size(snapshot.sizes[k])
         upright = widths[k] < 8 * len(label)

@@ -34,7 +34,7 @@ def _upright(deviations: Sequence[Sequence[float]]) -> list[np.ndarray]:
 def _geyser_start(algorithm: str, z: tuple[float, float]) -> Settings:
     """Two unit circles at ±z."""
     means = _GEYSER_MEAN + np.array([z, np.negative(z)]) * _GEYSER_DEVIATION
-    start = GivenStart(means, [np.diag(_GEYSER_DEVIATION**2)] * 2, title="The scene's")
+    start = GivenStart(means, [np.diag(_GEYSER_DEVIATION**2)] * 2, title="From the scene")
     return Settings(2, algorithm, start, standardize=True)
 
 
@@ -154,7 +154,7 @@ IDEA_SCENES = (
                 np.array([[2, 54], [4.3, 80], [2.4, 71]]),
                 _upright([(0.3, 6), (0.45, 6), (0.15, 1.8)]),
                 [0.35, 0.6, 0.05],
-                title="The scene's",
+                title="From the scene",
             ),
         ),
     ),

@@ -9,6 +9,7 @@ from .state.explorer import Explorer
 from .widgets.controls import column, row
 
 _SIZE = (1360, 860)
+_FRAME = 40  # for the title bar, whose height is unknown until the window shows
 _SHARES = {"plots": (620, 380), "charts": (520, 480), "details": (715, 285)}
 
 
@@ -53,7 +54,7 @@ class Layout(QObject):
         if self._window.isVisible():
             self._display.set_presenting(False)
             self._window.showNormal()
-        self._window.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height()))
+        self._window.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height() - _FRAME))
         for name, splitter in self._splitters.items():
             splitter.setSizes([10 * share for share in _SHARES[name]])
 

@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
             timeline=self.timeline,
             tabs=self.tabs,
         )
-        self.installEventFilter(KeyKeeper(self))
+        KeyKeeper(self, self.scatter)
         explorer.display.restyled.connect(self._restyle)
         explorer.session.data_changed.connect(self._retitle)
         self._restyle()  # last, or every widget would be styled again as it finds its parent

@@ -19,7 +19,7 @@ def test_twenty_starts_are_listed_by_optimum_and_can_be_restored(launch):
     ends = [round(fit.history[-1], 4) for fit in fits]
     ranks = [f"no. {sorted(set(ends)).index(end) + 1}" for end in ends]
     assert [text.partition(",")[0] for text in listed["Optimum"]] == ranks
-    assert listed["Log-likelihood"][5] == f"{fits[5].log_likelihood:,.3f}".replace("-", "−")
+    assert listed["Mixture log-lik."][5] == f"{fits[5].log_likelihood:,.3f}".replace("-", "−")
     assert len(user.window.curve.curves.others) == 20
     assert_same_model(user.click_cell(user.window.runs.table, 5, 0).window.result(), fits[5])
 

@@ -21,6 +21,7 @@ def edit_menu(
         explorer.display,
         explorer.exporter,
     )
+    shelf = explorer.loader.shelf
 
     def on_selected(edit: Callable[[int], None]) -> None:
         if display.look.selected is not None:
@@ -41,14 +42,19 @@ def edit_menu(
         "&Edit",
         [
             Command(
-                "undo", "&Undo edit", editor.undo, keys=("Ctrl+Z",), enabled=lambda: editor.can_undo
+                "undo",
+                "&Undo",
+                lambda: editor.undo() if editor.can_undo else shelf.undo(),
+                "The last edit or, before any, the opening of other data",
+                ("Ctrl+Z",),
+                enabled=lambda: editor.can_undo or shelf.past,
             ),
             Command(
                 "redo",
-                "&Redo edit",
-                editor.redo,
+                "&Redo",
+                lambda: editor.redo() if editor.can_redo else shelf.redo(),
                 keys=("Ctrl+Shift+Z", "Ctrl+Y"),
-                enabled=lambda: editor.can_redo,
+                enabled=lambda: editor.can_redo or shelf.future,
             ),
             None,
             Command("select_next", "Select &next cluster", display.select_next, keys=("C",)),

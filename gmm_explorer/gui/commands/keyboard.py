@@ -30,7 +30,30 @@ _NEEDED: tuple[tuple[type[QWidget], set[Qt.Key]], ...] = (
 
 
 class KeyKeeper(QObject):
+    """A focus that has lost its place goes `home`. Qt would hand it to the toolbar, where Space
+    and the arrows do other things."""
+
+    def __init__(self, window: QWidget, home: QWidget) -> None:
+        super().__init__(window)
+        self._window, self._home = window, home
+        window.installEventFilter(self)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._catch_focus)
+
+    def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        ours = old and new and old.window() is new.window() is self._window
+        if (
+            ours
+            and old
+            and not old.isVisible()
+            and isinstance(new, QAbstractButton | QAbstractSlider)
+        ):
+            self._home.setFocus()
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowDeactivate and not self._window.focusWidget():
+            self._home.setFocus()
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             focused = QApplication.focusWidget()
             if any(isinstance(focused, kind) and event.key() in keys for kind, keys in _NEEDED):

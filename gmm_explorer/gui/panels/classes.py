@@ -106,6 +106,6 @@ def _side_by_side(
         return Cell(text, number_text(value), fill=theme.window if is_class else None)
 
     def heading(at: int) -> str:
-        return "Class" if not at else columns.heading((at - 1) // 2) if at % 2 else "of class"
+        return "Class" if not at else columns.heading((at - 1) // 2) if at % 2 else "known"
 
     return Grid(supervised.clusters, 1 + 2 * len(columns), heading, cell)

@@ -20,7 +20,7 @@ _HEADINGS = (
     "K",
     "Seed",
     "Iterations",
-    "Log-likelihood",
+    "Mixture log-lik.",
     "Warnings",
 )
 

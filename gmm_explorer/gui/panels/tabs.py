@@ -13,6 +13,7 @@ TITLES = {
     "choose_k": "Choose K",
     "data": "Data",
 }
+_LEAST_HEIGHTS = {"classes": 205, "choose_k": 235}  # only while that tab is open
 
 
 class Tabs(QTabWidget):
@@ -22,12 +23,16 @@ class Tabs(QTabWidget):
         self.tabBar().setAccessibleName("Details")
         for key, title in TITLES.items():
             self.addTab(self._panels[key], title)
+        self.currentChanged.connect(self._make_room)
         explorer.display.tab_wanted.connect(self._open)
         explorer.session.source_changed.connect(self._refresh)
         self._refresh()
 
     def _open(self, key: str) -> None:
         self.setCurrentWidget(self._panels[key])
+
+    def _make_room(self, index: int) -> None:
+        self.setMinimumHeight(_LEAST_HEIGHTS.get(list(TITLES)[index], 0))
 
     def _refresh(self) -> None:
         classes, labelled = self._panels["classes"], self._analyses.classes is not None

@@ -23,6 +23,12 @@ from .painting import MarkPainter
 _CLICK_SLACK = 4  # pixels that the pointer may slip during a click
 
 
+def _multiples(spacing: float, low: float, high: float) -> list[float]:
+    return [
+        step * spacing for step in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)
+    ]
+
+
 class _Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self.room, self.whole = 0.0, False  # pixels between ticks; whether they count things
@@ -37,9 +43,14 @@ class _Axis(pg.AxisItem):
         if self.orientation == "bottom":  # long labels need more room
             needed = len(tick(max(-low, high), spacing)) * self.room / 6.5
             spacing = round_step((high - low) * max(self.room, needed) / size)
+        else:  # it takes two labels to give a scale, so a short axis may crowd them
+            while (
+                len(_multiples(spacing, low, high)) < 2
+                and spacing * size > 0.9 * (high - low) * self.room
+            ):
+                spacing = round_step(spacing / 3)
         spacing = max(spacing, self.whole)
-        steps = range(int(np.ceil(low / spacing)), int(np.floor(high / spacing)) + 1)
-        return [(spacing, [step * spacing for step in steps])]
+        return [(spacing, _multiples(spacing, low, high))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick(value, spacing) for value in values]

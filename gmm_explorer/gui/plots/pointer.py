@@ -96,7 +96,7 @@ class Pointer:
 
     def release(self, pixel: Floats) -> None:
         self.drag(pixel)
-        drag, self._drag = self._drag, None
+        drag, self._drag, self._pixel = self._drag, None, None
         if self._session.snapshot.previewed:
             self._editor.commit(self._session.snapshot.mixture)
         elif drag and drag.grip.handle is None:

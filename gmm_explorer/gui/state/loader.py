@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from ...drawing.look import Look
 from ...engine.errors import InputError
 from ...engine.progress import stage
+from ...engine.settings import Settings
 from ...files.examples import Example, is_bundled
 from ...files.reading import read_clipboard, read_table
 from ...files.request import Request
@@ -22,6 +23,7 @@ from .notices import Notice, Notices, Remedy
 from .opening import Opening, possible_clusters, sharing_points
 from .preferences import Preferences
 from .session import Session
+from .shelf import Shelf, Work
 from .transport import Transport
 
 _LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
@@ -45,6 +47,7 @@ class Loader(QObject):
         self._lane, self._session, self._transport = lane, session, transport
         self._display, self._notices, self._preferences = display, notices, preferences
         self._scene: Scene | None = None
+        self.shelf = Shelf(session, notices, self._show)
         lane.changed.connect(self._announce_end)
         self._welcome(session.source)
 
@@ -67,7 +70,7 @@ class Loader(QObject):
         self._lane.start(work, self.arrive, title=f"Opening {request.data}")
 
     def open_example(self, example: Example) -> None:
-        settings = replace(self._session.drawn_settings, clusters=example.clusters)
+        settings = self._fresh_settings(example.clusters)
         self._lane.start(
             lambda: Opening.of(example.source(), settings),
             self.arrive,
@@ -116,9 +119,20 @@ class Loader(QObject):
             session.relabel(source)
             session.introduce(opening.entry)
             return
+        self.shelf.put_away()
+        self._show(Work(source, opening.entry, []))
+
+    def _show(self, work: Work) -> None:
+        self._lane.cancel()
+        self._notices.withdraw("scene", "model")
         self._stage(None)
-        session.open(source, opening.entry)
-        self._welcome(source)
+        self._session.open(work.source, work.entry, work.entries)
+        self._welcome(work.source)
+
+    def _fresh_settings(self, clusters: int | None) -> Settings:
+        """What suited the last data, or came with a scene, would mislead on other data."""
+        settings = self._session.drawn_settings
+        return replace(settings, clusters=clusters, covariance="full", standardize=False)
 
     def _stage(self, scene: Scene | None) -> None:
         """Set a scene's switches, or take those of the last one back."""
@@ -147,7 +161,7 @@ class Loader(QObject):
             )
             self._notices.post("error", Notice("warning", error.question, answers))
 
-        settings = replace(self._session.drawn_settings, clusters=None)
+        settings = self._fresh_settings(None)
         self._lane.start(work, self.arrive, title=f"Opening {name}", failed=failed)
 
     def _welcome(self, source: Source) -> None:

@@ -142,10 +142,11 @@ class Session(QObject):
         self.entries = [self.entry]
         self.runs_changed.emit()
 
-    def open(self, source: Source, entry: Entry) -> None:
+    def open(self, source: Source, entry: Entry, entries: list[Entry]) -> None:
         self.leaving.emit()
         self._lane.cancel()
-        self.source, self.entries, self._numbered = source, [], 0
+        self.source, self.entries = source, entries
+        self._numbered = max((listed.number for listed in entries), default=0)
         self._take(entry)
         self.data_changed.emit()
         self.source_changed.emit()

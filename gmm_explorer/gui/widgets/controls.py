@@ -20,11 +20,15 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSlider,
     QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QWidget,
 )
 
 Option = tuple[Any, str, str]  # value, title, tooltip
+_ARROW_ROOM = 34  # pixels of a choice that its padding and arrow take
 
 
 def plain_tip(text: str) -> str:
@@ -176,6 +180,16 @@ class Choice(QComboBox):
     @property
     def choice(self) -> Any:
         return self._options[self.currentIndex()][0]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Cuts a long title in the middle, since long names tend to differ at their ends."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideMiddle, self.width() - _ARROW_ROOM
+        )
+        with (painter := QStylePainter(self)):
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def _choose(self) -> None:
         self._chosen(self.choice)

@@ -29,6 +29,7 @@ from .icons import swatch
 
 _MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 360
 _SWATCH_ROOM = 19
+_COPY = QKeySequence.StandardKey.Copy
 
 
 class _Delegate(QStyledItemDelegate):
@@ -81,6 +82,7 @@ class _Delegate(QStyledItemDelegate):
 
 
 class Table(QTableView):
+    marked_row: int | None = None
     editing = Signal()
     refused = Signal(str)
     row_chosen = Signal(int)  # by the user, with the mouse or the keyboard
@@ -88,7 +90,6 @@ class Table(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
-        self.marked_row: int | None = None
         self.mark_colour = "#000000"
         self._model, self._headings = GridModel(self), [""]
         self.setAccessibleName(name)
@@ -117,14 +118,14 @@ class Table(QTableView):
             self._model.grid, self._headings = grid, headings
             self._model.endResetModel()
             self._fit_columns()
+            self.updateGeometries()  # or the scroll bar would still have its old range
             self.verticalScrollBar().setValue(scrolled)
         self._model.grid = grid
         if marked_row != self.marked_row:
             self.marked_row = marked_row
             if marked_row != self.currentIndex().row():
                 self.selectionModel().clear()
-            if marked_row is not None and self.rowAt(0) >= 0:
-                self.scrollTo(self._model.index(marked_row, max(0, self.columnAt(0))))
+            self._show_marked_row()
         self.viewport().update()
 
     def as_text(self) -> str:
@@ -173,24 +174,53 @@ class Table(QTableView):
         return range(span.top(), span.bottom() + 1), range(span.left(), span.right() + 1)
 
     def event(self, event: QEvent) -> bool:
-        overriding = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        overriding = event.type() == QEvent.Type.ShortcutOverride
         if (
             overriding
             and isinstance(event, QKeyEvent)
-            and event.matches(QKeySequence.StandardKey.Copy)
+            and (event.matches(_COPY) or self._pastes(event))
         ):
             event.accept()
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
+        if self._pastes(event):
+            self._paste()
+            return
+        if event.matches(_COPY):
             QGuiApplication.clipboard().setText(self.as_text())
             return
         before = self.currentIndex().row()
         super().keyPressEvent(event)
         if self.currentIndex().row() != before:
             self._announce_row(self.currentIndex())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        handled = super().viewportEvent(event)
+        if event.type() == QEvent.Type.Resize:  # as when a scroll bar appears
+            self._show_marked_row()
+        return handled
+
+    def _show_marked_row(self) -> None:
+        if self.marked_row is not None and self.rowAt(0) >= 0:
+            self.scrollTo(self._model.index(self.marked_row, max(0, self.columnAt(0))))
+
+    def _pastes(self, event: QKeyEvent) -> bool:
+        return self.grid.edit is not None and event.matches(QKeySequence.StandardKey.Paste)
+
+    def _paste(self) -> None:
+        grid, index, text = self.grid, self.currentIndex(), QGuiApplication.clipboard().text()
+        editable = index.isValid() and grid.cell(index.row(), index.column()).editable
+        try:
+            if not (grid.edit and editable and len(text.split()) == 1):
+                raise InputError(
+                    "Paste one number into a prior, mean or covariance. "
+                    "To open a copied table, use Edit › Paste a table as data."
+                )
+            grid.edit(index.row(), index.column(), text.strip())
+        except InputError as error:
+            self.refused.emit(str(error))
 
     def _announce_row(self, index: QModelIndex) -> None:
         if index.isValid():
