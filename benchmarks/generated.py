@@ -63,6 +63,7 @@ RECIPES = (
     Recipe("small, 4-D", 400, 4, 5, gap=1.7, elongation=3),
     Recipe("elongated, 6-D", 5000, 6, 10, gap=1, size_ratio=5, elongation=10),
     Recipe("unequal, 13-D", 8000, 13, 12, gap=1.8, size_ratio=10, spread_ratio=4, elongation=4),
+    Recipe("few rows, 20-D", 600, 20, 5, gap=1.8, size_ratio=2, elongation=4),
     Recipe("large, one tiny", 200_000, 2, 6, gap=3, size_ratio=2000),
 )
 

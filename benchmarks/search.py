@@ -4,6 +4,7 @@ import time
 import warnings
 from statistics import median
 
+from sklearn.datasets import load_wine
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
@@ -38,6 +39,7 @@ def cases():
     for key in ("allvow", "iris", "penguins", "peterson_barney"):
         dataset = EXAMPLES[key].source().dataset
         yield key, [(dataset.points.values.T, dataset.classes.codes)] * len(SEEDS)
+    yield "wine", [load_wine(return_X_y=True)] * len(SEEDS)
 
 
 def rows_of_table():

@@ -22,6 +22,10 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_NUMBER_LIKE = re.compile(
+    r"\n((?:[-+($€£¥\u2212\uff0b\uff0d]|[^\S\n])*+[\d.,\uff0c\uff0e' \u00a0\u202f\u2009\u2019]++"
+    r"(?:[eEdD][-+\u2212]?\d+)?+(?:[$€£¥%)]|[^\S\n])*+)(?=\n)"
+)
 # A number that is really a code: reading it as a float would lose zeros or digits.
 CODE = re.compile(r"0\d+|[+-]?\d{16,}")
 
@@ -43,6 +47,12 @@ def readings(text: str) -> dict[str, float]:
         for mark, other in (".,", ",.")
         if _NUMBER[mark].fullmatch(text)
     }
+
+
+def maybe_numbers(texts: list[str]) -> list[int]:
+    """Where `readings` is worth trying. One search spares it a million names or dates."""
+    found = set(_NUMBER_LIKE.findall("\n".join(["", *texts, ""])))
+    return [index for index, text in enumerate(texts) if text in found] if found else []
 
 
 def is_word(text: str) -> bool:

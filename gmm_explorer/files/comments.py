@@ -8,6 +8,11 @@ MARK = re.compile(r"\s*(?:#+|%+|//)")
 _NUMBERED = re.compile(r"#\d")
 
 
+def has_marks(block: str) -> bool:
+    """Much quicker than a pattern at ruling comments out."""
+    return any(mark[0] in block and mark in block for mark in ("#", "%", "//", "`"))
+
+
 def comment_pattern(lines: list[str], sheet: bool) -> re.Pattern[str]:
     """Matches a whole comment line. In a sheet, a comment is alone in its row."""
     filled = [line for line in lines if line.strip()][-200:]

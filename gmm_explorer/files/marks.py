@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import CODE, readings
+from .cells import CODE, maybe_numbers, readings
 from .layout import Layout
 from .table import AmbiguityError, Column
 
@@ -41,12 +41,12 @@ class DecimalMarks:
         self, position: int, codes: NDArray[np.intp], cells: NDArray[Any], lines: Any
     ) -> Column:
         """A column from its distinct cells, and each row's index into them (−1 if empty)."""
-        texts = [str(cell).strip() for cell in cells]
+        texts = [str(cell).strip() for cell in cells.tolist()]
         values = np.full(len(texts) + 1, np.nan)
         doubtful: dict[int, dict[str, float]] = {}
         seen: Counter[str] = Counter()
-        for index, text in enumerate(texts):
-            options = readings(text)
+        for index in maybe_numbers(texts):
+            options = readings(texts[index])
             if len(set(options.values())) > 1:
                 doubtful[index] = options
             elif options:
@@ -63,16 +63,16 @@ class DecimalMarks:
             # A lone 3,333 among 1.8 and 3.6 is a slip, not a thousand times its neighbours.
             slip = (mark or ".") not in texts[index] and abs(value) > _STRAY_FACTOR * largest > 0
             values[index] = np.nan if slip else value
+        cells = np.array(texts, object)
+        kept = cells != ""
         # Among words, 1E5 and 1.10 are names, which must be written back as they were.
-        spelt = self._holds_text(position)
-        kept = [
-            bool(t) and (spelt or np.isnan(v) or not _is_plain(t))
-            for t, v in zip(texts, values, strict=False)
-        ]
-        if not any(kept):
+        if not self._holds_text(position):
+            for index in np.flatnonzero(~np.isnan(values)).tolist():
+                kept[index] = not _is_plain(texts[index])
+        if not kept.any():
             return Column(values[codes])
         places = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
-        return Column(values[codes], places[codes], np.array(texts, object)[kept])
+        return Column(values[codes], places[codes], cells[kept])
 
 
 def _is_plain(text: str) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from ..engine.arrays import Integers
 from ..engine.errors import MAX_ROWS, InputError, check_limit
 from ..engine.progress import checkpoint
-from .comments import comments_out
+from .comments import comments_out, has_marks
 from .layout import WHITESPACE, Layout, find_layout
 from .marks import DecimalMarks
 from .table import Column, ReadOptions, Table, unique_names
@@ -146,7 +146,7 @@ class _Body:
         kept = np.any(filled, axis=0)
         for row in np.flatnonzero(np.any(filled[self._width :], axis=0)[kept]).tolist():
             self.faults[self._rows + row] = "it has more cells than the header"
-        for row in self._commented_out(columns[0][kept]):
+        for row in self._commented_out(block, columns[0][kept]):
             self.faults[self._rows + row] = "it is marked as a comment"
         self._rows += int(kept.sum())
         if not block.endswith("\n") and kept[-1] and self._is_short(block.rpartition("\n")[2]):
@@ -159,12 +159,11 @@ class _Body:
         self._next_line += block.count("\n")
 
     def _without_comments(self, block: str) -> str:
-        marked = any(mark in block for mark in "#%/`")
-        return self._layout.comment.sub("", block) if marked else block
+        return self._layout.comment.sub("", block) if has_marks(block) else block
 
-    def _commented_out(self, names: Column) -> list[int]:
+    def _commented_out(self, block: str, names: Column) -> list[int]:
         comment = self._layout.row_comment
-        if not comment or names.codes is None:
+        if not comment or names.codes is None or not has_marks(block):
             return []
         marked = [code for code, name in enumerate(names.texts) if comments_out(comment, name)]
         return list(map(int, np.flatnonzero(np.isin(names.codes, marked))))

@@ -7,6 +7,7 @@ import pytest
 import gmm_explorer as gx
 from gmm_explorer.files import table as table_module
 from gmm_explorer.files import text
+from gmm_explorer.files.cells import maybe_numbers, readings
 from gmm_explorer.files.reading import read_clipboard, read_table
 from gmm_explorer.files.source import select
 from gmm_explorer.files.table import AmbiguityError, ReadOptions
@@ -187,6 +188,15 @@ def test_thousands_points_beside_hundreds_are_asked_about(read):
     with pytest.raises(AmbiguityError, match=r"“1\.385”"):
         read(content)
     assert read(content, decimal=",").points.values[0].tolist() == [1385, 726, 1106]
+
+
+def test_the_quick_look_for_numbers_misses_none():
+    rng = np.random.default_rng(0)
+    pieces = [*"-+.,()$€%eD '\u00a0\u2212５．", "1", "234", "50"]
+    texts = ["".join(rng.choice(pieces, rng.integers(1, 6))).strip() for _ in range(20_000)]
+    numbers = {index for index, cell in enumerate(texts) if readings(cell)}
+    assert len(numbers) > 500
+    assert numbers <= set(maybe_numbers(texts))
 
 
 def test_pasted_table():
