@@ -7,6 +7,7 @@ import numpy as np
 
 from ..engine.arrays import Floats
 from ..engine.errors import MAX_CLUSTERS
+from ..engine.progress import checkpoint
 from .table import Column, Table
 
 _CLASS_NAME = re.compile(
@@ -47,6 +48,7 @@ def _words(name: str) -> str:
 
 
 def guess_role(table: Table, position: int, totals: list[int]) -> Role:
+    checkpoint()
     column, name = table.columns[position], _words(table.names[position])
     if not holds_numbers(column):
         if not column.word_count:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..engine.arrays import Floats, Integers
 from ..engine.errors import InputError, listing
 from ..engine.names import find_name, placeholder, tidy
+from ..engine.progress import checkpoint
 from .cells import is_missing, number_text
 
 Texts = NDArray[np.object_]
@@ -22,6 +23,16 @@ MAX_BYTES = 2_000_000_000
 def check_size(size: int, what: str) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{what} is {size / 1e9:,.2f} GB; the limit is {MAX_BYTES / 1e9:g} GB.")
+
+
+def joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """A concatenation that can be cancelled: filling fresh memory may take tenths of a second."""
+    whole, done = np.empty(sum(map(len, parts)), parts[0].dtype), 0
+    for part in parts:
+        checkpoint()
+        whole[done : done + len(part)] = part
+        done += len(part)
+    return whole
 
 
 @dataclass(frozen=True)
@@ -64,7 +75,7 @@ class Column:
 
     @classmethod
     def joined(cls, parts: Sequence["Column"]) -> "Column":
-        numbers = np.concatenate([part.numbers for part in parts])
+        numbers = joined([part.numbers for part in parts])
         if all(part.codes is None for part in parts):
             return cls(numbers)
         codes = np.full(len(numbers), -1, np.int32)
@@ -74,7 +85,7 @@ class Column:
                 shifted = np.where(part.codes < 0, -1, part.codes + offset)
                 codes[row : row + len(shifted)] = shifted
             row, offset = row + len(part.numbers), offset + len(part.texts)
-        return cls(numbers, codes, np.concatenate([part.texts for part in parts]))
+        return cls(numbers, codes, joined([part.texts for part in parts]))
 
     def __getitem__(self, rows: Any) -> "Column":
         codes = None if self.codes is None else self.codes[rows]

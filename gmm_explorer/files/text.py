@@ -16,7 +16,7 @@ from ..engine.progress import checkpoint
 from .comments import comments_out, has_marks
 from .layout import WHITESPACE, Layout, find_layout
 from .marks import DecimalMarks
-from .table import Column, ReadOptions, Table, unique_names
+from .table import Column, ReadOptions, Table, joined, unique_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,7 +80,7 @@ def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: boo
         name,
         unique_names(layout.names),
         tuple(body.columns()),
-        np.concatenate(body.lines),
+        joined(body.lines),
         "line",
         body.faults,
         layout.notes,
@@ -124,7 +124,6 @@ class _Body:
 
     def columns(self) -> Iterator[Column]:
         while self._parts:
-            checkpoint()
             yield Column.joined(self._parts.pop(0))
 
     def read(self, block: str, following: Iterator[str]) -> None:

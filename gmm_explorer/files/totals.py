@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ..engine.progress import checkpoint
 from .table import Column, Table
 
 _OPENS_A_FOOTER = (
@@ -77,6 +78,7 @@ def _adds_up(numeric: list[Column], start: int, row: int) -> bool:
     """Whether some column holds its sum here, and each other one its sum, mean or next count."""
     evidence = False
     for column in numeric:
+        checkpoint()
         value = column.numbers[row]
         if np.isfinite(value):
             above = column.numbers[start:row]
