@@ -17,6 +17,7 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _LAST_ROWS = 12
+_ROUNDING = 0.3  # standard deviations by which a typed mean may be off
 _LEAST_SUMMED = 4  # among fewer rows, one is too easily the sum of the others by chance
 
 
@@ -29,7 +30,7 @@ def find_totals(table: Table, numeric: list[Column]) -> list[int]:
         totals.append(0)
     # Whatever stands below a total or a mean is more of the kind, by any name.
     tail = range(max(2, count // 2, count - _LAST_ROWS), count)
-    footer = next((row for row in tail if _named_as_summary(worded, row, _FOOTER)), count)
+    footer = next((row for row in tail if _opens_a_footer(worded, numeric, row)), count)
     totals += [row for row in range(footer, count) if _has_number(numeric, row)]
     last = footer - 1
     # Notes may stand below the totals, and a mean below a sum.
@@ -57,6 +58,22 @@ def _named_as_summary(worded: list[Column], row: int, words: re.Pattern[str] = _
             if np.isin(column.codes, namesakes).sum() == 1:
                 return True
     return False
+
+
+def _opens_a_footer(worded: list[Column], numeric: list[Column], row: int) -> bool:
+    """The name alone may be a person's. Another summary must follow, or the numbers bear it out."""
+    if not _named_as_summary(worded, row, _FOOTER):
+        return False
+    if row + 1 < len(worded[0].numbers) and _named_as_summary(worded, row + 1):
+        return True
+    matches = []
+    for column in numeric:
+        checkpoint()
+        value, above = column.numbers[row], column.numbers[:row]
+        if np.isfinite(value) and (above := above[np.isfinite(above)]).size:
+            is_sum = abs(value - above.sum()) <= 1e-2 * abs(value)
+            matches.append(is_sum or abs(value - above.mean()) <= _ROUNDING * above.std())
+    return 2 * sum(matches) > len(matches)  # a counter or a count may be among them
 
 
 def _subtotals(worded: list[Column], numeric: list[Column]) -> list[int]:

@@ -134,6 +134,12 @@ def test_every_row_below_a_mean_is_a_summary(read):
     assert dataset.warnings == ("Left out as totals: line 32, 33, 34.",)
 
 
+@pytest.mark.parametrize("name", ["Suma", "average"])
+def test_a_row_that_is_only_named_like_a_summary_stays_with_those_below_it(read, name):
+    dataset = read(named([name, "6.2", "-71"], at=24))
+    assert (dataset.points.count, dataset.warnings) == (31, ())
+
+
 @pytest.mark.parametrize("at", [0, 7])
 @pytest.mark.parametrize(
     "row", [["% control", "9", "9"], ["n99", "<LOD", "ND"], ["x", "n.d.", "n.d."]]
