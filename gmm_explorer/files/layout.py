@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..engine.errors import InputError
 from .cells import CODE, is_word, readings
@@ -29,10 +30,12 @@ class Layout:
     def holds_codes(self, position: int) -> bool:
         return any(CODE.fullmatch(row[position]) for row in self.sample)
 
-    def holds_text(self, position: int) -> bool:
-        return 2 * sum(is_word(row[position]) for row in self.sample) > sum(
-            bool(readings(row[position])) for row in self.sample
-        )
+    @cached_property
+    def holds_text(self) -> list[bool]:
+        return [
+            2 * sum(map(is_word, cells)) > sum(bool(readings(cell)) for cell in cells)
+            for cells in zip(*self.sample, strict=True)
+        ]
 
 
 def find_layout(lines: list[str], header: bool | None, sheet: bool) -> Layout:
@@ -51,18 +54,22 @@ def find_layout(lines: list[str], header: bool | None, sheet: bool) -> Layout:
     body = rows[first:]
     if not body:
         raise InputError("it has no rows of data")
+    delimited = separator != WHITESPACE and not sheet
     if head and lacks_row_name_heading(head, body, width, lines[body[0].line]):
         names = ["", *head.cells[: head.filled]]
     elif head and separator == WHITESPACE:
         names = spaced_names(head, lines[head.line], body, width)
     else:
-        if header is not False and first and separator != WHITESPACE and not sheet:
+        if delimited and first and header is not False:
             refuse_short_header(head or rows[first - 1], body[0], numeric)
-        commented = _commented_names(lines, body[0], separator, width)
-        names = head.cells[: head.filled] if head else commented
+        names = (
+            head.cells[: head.filled]
+            if head
+            else _commented_names(lines, body[0], separator, width)
+        )
     width = max(len(names), *(min(row.filled, width) for row in body))
     first_line, row_comment = body[0].line, None
-    if 0 not in numeric and separator != WHITESPACE and not sheet:
+    if delimited and 0 not in numeric:
         row_comment, comment = comment, sparing_rows(comment, separator, width)
         below_header = range(rows[first - 1].line + 1 if first else 0, first_line)
         spared = (n for n in below_header if bare[n] != lines[n] and not comment.match(lines[n]))

@@ -1,7 +1,6 @@
 """Decimal marks: turning cells of text into numbers, and refusing to guess."""
 
 from collections import Counter
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ class DecimalMarks:
     """Knows one file's decimal mark, from the user's choice or from cells that allow only one."""
 
     def __init__(self, layout: Layout, chosen: str | None) -> None:
-        self._names, self._holds_text = layout.names, cache(layout.holds_text)
+        self._names, self._holds_text = layout.names, layout.holds_text
         evidence = [_evidence(cells) for cells in zip(*layout.sample, strict=True)]
         overall = sum(evidence, Counter[str]())
         self._known = chosen or _likeliest(overall)
@@ -63,16 +62,16 @@ class DecimalMarks:
             # A lone 3,333 among 1.8 and 3.6 is a slip, not a thousand times its neighbours.
             slip = (mark or ".") not in texts[index] and abs(value) > _STRAY_FACTOR * largest > 0
             values[index] = np.nan if slip else value
-        cells = np.array(texts, object)
-        kept = cells != ""
+        spellings = np.array(texts, object)
+        kept = spellings != ""
         # Among words, 1E5 and 1.10 are names, which must be written back as they were.
-        if not self._holds_text(position):
+        if not self._holds_text[position]:
             for index in np.flatnonzero(~np.isnan(values)).tolist():
                 kept[index] = not _is_plain(texts[index])
         if not kept.any():
             return Column(values[codes])
         places = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
-        return Column(values[codes], places[codes], cells[kept])
+        return Column(values[codes], places[codes], spellings[kept])
 
 
 def _is_plain(text: str) -> bool:

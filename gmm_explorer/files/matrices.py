@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..engine.errors import MAX_COLUMNS, MAX_ROWS, InputError, check_limit, listing
 from ..engine.names import placeholder
-from .cells import number_text, readings
+from .cells import maybe_numbers, number_text, readings
 from .table import Column, ReadOptions, Table, check_size, part_note, pick_part, unique_names
 
 _MATLAB_BYTES = {"double": 8, "single": 4, "logical": 1} | {
@@ -81,7 +81,10 @@ def _column(array: NDArray[Any]) -> Column:
 
     cells = np.where(pd.isna(array), "", array.astype(str))
     codes, texts = pd.factorize(cells.astype(object))
-    numbers = np.array([np.nan if "," in t else readings(t).get(".", np.nan) for t in texts])
+    numbers = np.full(len(texts), np.nan)
+    for index in maybe_numbers([text.strip() for text in texts]):
+        if "," not in texts[index]:
+            numbers[index] = readings(texts[index]).get(".", np.nan)
     return Column(numbers[codes], np.where((texts == "")[codes], -1, codes), texts)
 
 

@@ -114,7 +114,7 @@ class _Body:
         self._as_text = {
             at: object
             for at in range(self._width)
-            if layout.holds_text(at) or layout.holds_codes(at) or marks.needs_care(at)
+            if layout.holds_text[at] or layout.holds_codes(at) or marks.needs_care(at)
         }
         self._parts: list[list[Column]] = [[] for _ in layout.names]
         self._next_line = layout.first_line + 1

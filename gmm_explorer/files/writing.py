@@ -12,27 +12,27 @@ from ..engine.errors import InputError
 from .cells import readings
 
 
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
 def check_target(path: Path, protected: Path | None) -> None:
     """The refusals that can be made before any work is done."""
-    try:
-        _check_place(path, protected)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
-
-
-def _cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(f"Cannot write {path}: {error.strerror or error}.")
-
-
-def _check_place(path: Path, protected: Path | None) -> None:
-    if protected and path.exists() and protected.exists() and path.samefile(protected):
-        raise InputError(f"Cannot write {path}: it is the input data file. Choose another name.")
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
-    if not path.resolve().parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
+    with _writing(path):
+        if protected and path.exists() and protected.exists() and path.samefile(protected):
+            raise InputError(
+                f"Cannot write {path}: it is the input data file. Choose another name."
+            )
+        if path.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder.")
+        if not path.resolve().parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def replacing(path: Path, protected: Path | None) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only once everything is on the disk."""
     target = path.resolve()  # so that a link stays a link
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
+    with _writing(path):
         check_target(path, protected)
         file = draft.open("xb")
         try:
@@ -53,8 +53,6 @@ def replacing(path: Path, protected: Path | None) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
 
 
 def as_text(cell: str) -> str:

@@ -42,13 +42,9 @@ class KeyKeeper(QObject):
         app.focusChanged.connect(self._catch_focus)
 
     def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        ours = old and new and old.window() is new.window() is self._window
-        if (
-            ours
-            and old
-            and not old.isVisible()
-            and isinstance(new, QAbstractButton | QAbstractSlider)
-        ):
+        if not old or old.isVisible() or not isinstance(new, QAbstractButton | QAbstractSlider):
+            return
+        if old.window() is new.window() is self._window:
             self._home.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

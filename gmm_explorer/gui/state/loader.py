@@ -114,8 +114,8 @@ class Loader(QObject):
 
     def arrive(self, opening: Opening) -> None:
         session, source = self._session, opening.source
-        self._notices.withdraw("scene", "model")
         if source.dataset.points is session.dataset.points:
+            self._notices.withdraw("scene", "model")
             session.relabel(source)
             session.introduce(opening.entry)
             return
