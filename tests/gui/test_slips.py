@@ -53,3 +53,14 @@ def test_a_short_axis_has_two_labels(launch):
     axis = launch().window.curve.y_axis
     for low in range(-5200, -5100, 7):
         assert len(axis.tickValues(low, low + 11, 70)[0][1]) >= 2
+
+
+def test_data_with_more_columns_opens_while_the_known_classes_show(launch):
+    user = launch().trigger("tab_classes").trigger("penguins")
+    assert "species" in user.window.classes.summary.text()
+
+
+def test_the_five_vowels_fit_the_table_on_a_small_screen(launch):
+    user = launch()
+    user.window.resize(1280, 680)
+    assert user.settle().window.parameters.table.verticalScrollBar().maximum() == 0

@@ -13,7 +13,7 @@ TITLES = {
     "choose_k": "Choose K",
     "data": "Data",
 }
-_LEAST_HEIGHTS = {"classes": 205, "choose_k": 235}  # only while that tab is open
+_LEAST_HEIGHTS = {"parameters": 170, "classes": 205, "choose_k": 235}  # while that tab is open
 
 
 class Tabs(QTabWidget):
@@ -24,6 +24,7 @@ class Tabs(QTabWidget):
         for key, title in TITLES.items():
             self.addTab(self._panels[key], title)
         self.currentChanged.connect(self._make_room)
+        self._make_room(self.currentIndex())
         explorer.display.tab_wanted.connect(self._open)
         explorer.session.source_changed.connect(self._refresh)
         self._refresh()

@@ -33,7 +33,7 @@ class Analyses(QObject):
 
     def __init__(self, parent: QObject, new_lane: Callable[[], Lane], session: Session) -> None:
         super().__init__(parent)
-        self._session = session
+        self._session, self._dataset = session, session.dataset
         self._supervised: Memo[Mixture] = Memo(new_lane(), self.ready.emit)
         self._comparison: Memo[Comparison] = Memo(new_lane(), self.ready.emit)
         self._likelihoods = new_lane()
@@ -48,6 +48,7 @@ class Analyses(QObject):
     def supervised(self) -> Mixture | None:
         if not (classes := self.classes):
             return None
+        self._drop_stale()
         now = self._session.run.problem
         problem = Problem(now.points, now.algorithm, FAMILIES["full"], now.scale)
         return self._supervised.get(classes, lambda: supervised(problem, classes))
@@ -55,6 +56,7 @@ class Analyses(QObject):
     def comparison(self) -> Comparison | None:
         if not (classes := self.classes):
             return None
+        self._drop_stale()
         snapshot = self._session.snapshot
 
         def compute() -> Comparison:
@@ -90,8 +92,14 @@ class Analyses(QObject):
         if tasks and not self._likelihoods.busy:
             self._likelihoods.start(work, lambda _: self.ready.emit())
 
+    def _drop_stale(self) -> None:
+        """A view may hear of new data, and ask, before this object has heard of it."""
+        if self._dataset is not self._session.dataset:
+            self._dataset = self._session.dataset
+            self._supervised.clear()
+            self._comparison.clear()
+
     def _forget(self) -> None:
-        self._supervised.clear()
-        self._comparison.clear()
+        self._drop_stale()
         self._likelihoods.cancel()
         self.ready.emit()
