@@ -13,9 +13,9 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
 import gmm_explorer as gx
-from gmm_explorer.files.reading import read_table
-from gmm_explorer.files.source import select
-from gmm_explorer.files.table import ReadOptions
+from gmm_explorer.tables.readers.formats import read_table
+from gmm_explorer.tables.source import select
+from gmm_explorer.tables.table import ReadOptions
 
 from .measure import (
     in_new_process,

@@ -9,7 +9,7 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 import gmm_explorer as gx
-from gmm_explorer.files.examples import EXAMPLES
+from gmm_explorer.examples.data_sets import EXAMPLES
 
 from .generated import RECIPES, reference_likelihood
 from .measure import print_table

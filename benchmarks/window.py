@@ -25,13 +25,13 @@ def until(condition):
     """Run the event loop as the app does, and return the longest stall in it."""
     loop, timer, stamps = QEventLoop(), QTimer(interval=1), [time.perf_counter()]
 
-    def look():
+    def style():
         stamps.append(time.perf_counter())
         if condition():
             loop.quit()
 
     timer.setTimerType(Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(look)
+    timer.timeout.connect(style)
     timer.start()
     loop.exec()
     timer.stop()
@@ -72,7 +72,7 @@ def after(window, act, times=15):
 
 def step_time(data, clusters, **options):
     window = opened(data, clusters, **options)
-    taken = after(window, lambda _: window.explorer.transport.step())
+    taken = after(window, lambda _: window.explorer.playback.step())
     window.close()
     return ms(taken)
 
@@ -113,7 +113,7 @@ def gesture_rows():
         )
         QApplication.sendEvent(view, event)
 
-    mean = scatter.pointer.stage(scatter.area()).centres()[0] + scatter.corner()
+    mean = scatter.pointer.hit_tester(scatter.area()).centres()[0] + scatter.corner()
     target = "30 frames a second"
     yield "Drag a mean, 1,000,000 points", drag_from(QPoint(*mean.astype(int))), target
     yield "Pan, 1,000,000 points", drag_from(QPoint(90, 20)), target
@@ -124,13 +124,13 @@ def gesture_rows():
 def drag_on_convergence(data, limit):
     """How much longer a run to its end takes in the window than in the engine alone."""
     window = opened(data, 5, algorithm="em", tol=0, max_iter=limit)
-    session, transport = window.explorer.session, window.explorer.transport
+    session, playback = window.explorer.session, window.explorer.playback
 
     def watched():
         session.new_start()
         session.forget_other_runs()
         repainted(window)
-        return seconds(lambda: (transport.converge(), repainted(window)))
+        return seconds(lambda: (playback.converge(), repainted(window)))
 
     def alone():
         return seconds(
@@ -144,7 +144,7 @@ def drag_on_convergence(data, limit):
 
 def long_run_rows():
     window = opened("allvow", 5, algorithm="em", tol=0)
-    window.explorer.transport.converge()
+    window.explorer.playback.converge()
     repainted(window)
     seek = after(window, lambda turn: window.timeline.slider.setValue(9000 - 555 * turn))
     window.close()
@@ -164,13 +164,13 @@ def huge_rows(folder):
         own = seconds(begin)
         return max(own, until(lambda: not explorer.busy or time.perf_counter() - start > duration))
 
-    def stopping(begin, stop, lane):
+    def stopping(begin, stop, worker):
         """From the request until the worker has really stopped."""
 
         def once(delay):
             begin()
             wait(delay)
-            return seconds(lambda: (stop(), lane._latest.result()))
+            return seconds(lambda: (stop(), worker._latest.result()))
 
         return max(map(once, (0.3, 0.7, 1.3, 2.1)))
 
@@ -183,14 +183,14 @@ def huge_rows(folder):
     stalls = [max(stall(load), wait(1))]
     explorer.session.change(clusters=5, tol=0)
     repainted(window)
-    stalls.append(stall(explorer.transport.converge, 5))
+    stalls.append(stall(explorer.playback.converge, 5))
     stops = [
-        stopping(explorer.transport.converge, explorer.transport.pause, explorer.transport._lane)
+        stopping(explorer.playback.converge, explorer.playback.pause, explorer.playback._worker)
     ]
     explorer.session.change(tol=1e-8)
     stalls.append(stall(search))
-    stops.append(stopping(search, explorer.cancel_job, explorer.session._lane))
-    stops.append(stopping(load, explorer.cancel_job, explorer.loader._lane))
+    stops.append(stopping(search, explorer.cancel_job, explorer.session._worker))
+    stops.append(stopping(load, explorer.cancel_job, explorer.loader._worker))
     window.close()
     yield (
         "Longest stall at 10,000,000 points: load, run, search",

@@ -2,7 +2,7 @@
 
 from .api import explore, fit, viterb
 from .engine.errors import InputError
-from .engine.mixture import Mixture
+from .engine.model.mixture import Mixture
 from .engine.result import Result
 from .engine.run import Run
 from .version import __version__

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .engine.errors import InputError
 from .engine.given import GivenStart
 from .engine.result import Result
-from .files.request import Request
+from .request import Request
 
 if TYPE_CHECKING:
     from .gui.window import MainWindow
@@ -25,8 +25,8 @@ def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options:
     (which may also be a `Mixture` or a `Result`), `covariance`, `columns`, `seed` and so on.
     """
     request = Request(data, clusters, **options)
-    settings = request.settings()
-    return request.fit(request.source(settings), settings).result()
+    config = request.config()
+    return request.fit(request.source(config), config).result()
 
 
 @overload

@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .api import WINDOW_DEFAULTS
+from .charts.figures import FIGURE_SUFFIXES, PANELS, resolution
 from .engine.algorithms import ALGORITHMS
-from .engine.covariance import FAMILIES
+from .engine.config import STARTS
 from .engine.errors import InputError
-from .engine.settings import STARTS
-from .figures import FIGURE_SUFFIXES, PANELS, resolution
-from .files.examples import EXAMPLES
-from .files.models import MODEL_FORMATS, check_suffix, json_text, write_model
-from .files.reports import write_assignments, write_history
-from .files.request import Request
-from .files.writing import check_target
+from .engine.model.covariance import COVARIANCE_MODELS
+from .examples.data_sets import EXAMPLES
+from .exports.models import MODEL_FORMATS, check_suffix, json_text, write_model
+from .exports.row_tables import write_assignments, write_history
+from .exports.writing import check_target
+from .request import Request
 from .terminal import progress_line
 from .version import __version__
 
@@ -54,8 +54,8 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     ranges = "; a range such as 1-9 is chosen from by BIC" * fitting
     add("-k", "--clusters", metavar="N", help=f"number of clusters{ranges}")
     add("--algorithm", type=str.lower, choices=ALGORITHMS, help=f"default: {defaults['algorithm']}")
-    families = [*FAMILIES, "all"] if fitting else FAMILIES
-    add("--covariance", type=str.lower, choices=families, help="default: full")
+    covariance_models = [*COVARIANCE_MODELS, "all"] if fitting else COVARIANCE_MODELS
+    add("--covariance", type=str.lower, choices=covariance_models, help="default: full")
     add("--standardize", action="store_true", help="fit on z-scores; results keep the data's units")
     add("--max-iter", type=int, metavar="N", help="default: 10000; 0 returns the start")
     add("--tol", type=float, metavar="X", help="soft EM's least gain per point; default: 1e-8")
@@ -101,13 +101,13 @@ def _fit(arguments: argparse.Namespace) -> None:
     if len({path.resolve() for path in targets.values()}) < len(targets):
         raise InputError("Two outputs have the same file name.")
     request = _request(arguments)
-    settings = request.settings()
+    config = request.config()
     with progress_line("Reading"):
-        source = request.source(settings)
+        source = request.source(config)
     for path in targets.values():
         check_target(path, source.table.path)
     with progress_line("Fitting"):
-        outcome = request.fit(source, settings)
+        outcome = request.fit(source, config)
         result = outcome.result()
     for note in result.notes:
         print(f"Note: {note}", file=sys.stderr)
@@ -122,7 +122,7 @@ def _fit(arguments: argparse.Namespace) -> None:
     if "history" in targets:
         write_history(outcome, targets["history"], source.table.path)
     if "figure" in targets:
-        from .figures.export import FigureOptions, write_figure
+        from .exports.figures import FigureOptions, write_figure
 
         options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None))
         write_figure(outcome, options, targets["figure"], source.table.path)

@@ -40,7 +40,7 @@ def save(user, name):
 def animation():
     user, frames = launch(algorithm="em", seed=2), []
     for steps in [0] + [1] * 24 + [3] * 8:
-        user.explorer.transport.step(steps)
+        user.explorer.playback.step(steps)
         frames.append(picture(user))
     frames.append(picture(user.press("End")))
     user.window.close()

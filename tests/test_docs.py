@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from gmm_explorer.cli import main
 from gmm_explorer.gui import app, loop
-from tests.files.test_scenes import played
+from tests.examples.test_scenes import played
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,20 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .arrays import Floats
-from .classifier import Classifier, ShareRule, in_proportion, winner_takes_all
-from .mixture import Mixture
+from .kernels.classifier import Classifier, ResponsibilityRule, in_proportion, winner_takes_all
+from .model.mixture import Mixture
 
 
 @dataclass(frozen=True)
-class Criterion:
+class Objective:
     name: str
     title: str
     sign: int  # the criterion is sign × the total cost
 
 
-DISTORTION = Criterion("J", "J, sum of squared distances", 1)
-CLASSIFICATION = Criterion("Viterbi log-likelihood", "Viterbi log-likelihood", -1)
-LIKELIHOOD = Criterion("log-likelihood", "Mixture log-likelihood", -1)
+DISTORTION = Objective("J", "J, sum of squared distances", 1)
+CLASSIFICATION = Objective("Viterbi log-likelihood", "Viterbi log-likelihood", -1)
+LIKELIHOOD = Objective("log-likelihood", "Mixture log-likelihood", -1)
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,20 @@ class Algorithm:
     key: str
     title: str
     summary: str
-    criterion: Criterion
-    measure: Callable[[Mixture, Floats, ShareRule], Classifier]
-    share_out: ShareRule
+    objective: Objective
+    measure: Callable[[Mixture, Floats, ResponsibilityRule], Classifier]
+    assign: ResponsibilityRule
     stop: StopRule
     uses_shapes: bool  # whether vars and priors take part in the attribution
-    e_step: HalfStep
-    m_step: HalfStep
+    e_text: HalfStep
+    m_text: HalfStep
 
     @property
     def soft(self) -> bool:
-        return self.share_out is not winner_takes_all
+        return self.assign is not winner_takes_all
 
     def classifier(self, mixture: Mixture, scale: Floats) -> Classifier:
-        return self.measure(mixture, scale, self.share_out)
+        return self.measure(mixture, scale, self.assign)
 
 
 _JOINT = "P<sub>k</sub> N(x<sub>n</sub>; μ<sub>k</sub>, Σ<sub>k</sub>)"
@@ -77,16 +77,16 @@ KMEANS = Algorithm(
     key="kmeans",
     title="K-means",
     summary="Each point goes to the nearest mean.",
-    criterion=DISTORTION,
+    objective=DISTORTION,
     measure=Classifier.nearest_mean,
-    share_out=winner_takes_all,
+    assign=winner_takes_all,
     stop=_NO_CHANGE,
     uses_shapes=False,
-    e_step=HalfStep(
+    e_text=HalfStep(
         "each point went to its nearest mean",
         "k(n) = argmin<sub>k</sub> ‖x<sub>n</sub> − μ<sub>k</sub>‖²",
     ),
-    m_step=HalfStep(
+    m_text=HalfStep(
         "each mean moved to the centre of its points",
         "μ<sub>k</sub> = ∑<sub>k(n) = k</sub> x<sub>n</sub> / N<sub>k</sub>",
     ),
@@ -95,31 +95,31 @@ VITERBI = Algorithm(
     key="viterbi",
     title="Viterbi-EM",
     summary="Each point goes to the most probable Gaussian.",
-    criterion=CLASSIFICATION,
+    objective=CLASSIFICATION,
     measure=Classifier.bayes,
-    share_out=winner_takes_all,
+    assign=winner_takes_all,
     stop=_NO_CHANGE,
     uses_shapes=True,
-    e_step=HalfStep(
+    e_text=HalfStep(
         "each point went to its most probable cluster",
         f"γ<sub>nk</sub> = 1 for the k with the largest {_JOINT}, else 0",
     ),
-    m_step=HalfStep("each Gaussian was refitted to its own points", _GAUSSIAN_UPDATE),
+    m_text=HalfStep("each Gaussian was refitted to its own points", _GAUSSIAN_UPDATE),
 )
 SOFT_EM = Algorithm(
     key="em",
     title="Soft EM",
     summary="Each point is shared among the Gaussians by probability.",
-    criterion=LIKELIHOOD,
+    objective=LIKELIHOOD,
     measure=Classifier.bayes,
-    share_out=in_proportion,
+    assign=in_proportion,
     stop=_NO_GAIN,
     uses_shapes=True,
-    e_step=HalfStep(
+    e_text=HalfStep(
         "each point was shared out among the clusters",
         f"γ<sub>nk</sub> = {_JOINT} / ∑<sub>j</sub> {_JOINT.replace('>k<', '>j<')}",
     ),
-    m_step=HalfStep("each Gaussian was refitted to its share of the points", _GAUSSIAN_UPDATE),
+    m_text=HalfStep("each Gaussian was refitted to its share of the points", _GAUSSIAN_UPDATE),
 )
 
 ALGORITHMS = {algorithm.key: algorithm for algorithm in (KMEANS, VITERBI, SOFT_EM)}

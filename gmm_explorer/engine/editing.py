@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from .arrays import Floats
 from .errors import InputError
-from .mixture import Mixture
+from .model.mixture import Mixture
 from .problem import Problem
 
 
@@ -19,7 +19,7 @@ def with_covariance(problem: Problem, mixture: Mixture, cluster: int, matrix: Fl
     vars = mixture.vars.copy()
     vars[cluster] = matrix
     Mixture(mixture.means, vars, mixture.priors)  # so that a refusal names this cluster
-    if problem.family.shared:
+    if problem.covariance_model.shared:
         vars[:] = matrix
     return problem.conform(Mixture(mixture.means, vars, mixture.priors))
 
@@ -30,9 +30,9 @@ def with_covariance_entry(
     """One typed entry, with whatever the covariance type ties to it."""
     unit = np.zeros_like(mixture.vars[:1])
     unit[0, row, column] = unit[0, column, row] = 1
-    tied = problem.family.project(unit, np.ones(1), problem.scale)[0]
+    tied = problem.covariance_model.project(unit, np.ones(1), problem.scale)[0]
     if not tied[row, column]:
-        raise InputError(f"{problem.family.title} covariances are 0 off the diagonal.")
+        raise InputError(f"{problem.covariance_model.title} covariances are 0 off the diagonal.")
     matrix = np.where(tied != 0, value * (tied / tied[row, column]), mixture.vars[cluster])
     return with_covariance(problem, mixture, cluster, matrix)
 
@@ -55,7 +55,7 @@ def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -
     problem.points.distinct_rows(mixture.clusters + 1)
     healthy = ~(mixture.empty | mixture.collapsed)
     shapes = mixture.vars[healthy] if healthy.any() else problem.around(mean[None].copy()).vars
-    shape = mixture.vars[0] if problem.family.shared else shapes.mean(axis=0)
+    shape = mixture.vars[0] if problem.covariance_model.shared else shapes.mean(axis=0)
     prior = 1 / (mixture.clusters + 1)
     return Mixture(
         np.insert(mixture.means, index, mean, axis=0),

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .dataset import Dataset
 from .errors import InputError, counted, listing
-from .mixture import Mixture, checked_means, checked_vars
+from .model.mixture import Mixture, checked_means, checked_vars
 from .names import find_name, unnamed
 from .points import as_floats
 from .problem import Problem
@@ -30,15 +30,15 @@ class GivenStart:
         means = checked_means(means)
         order = self._column_order(dataset, means.shape[1])
         defaults = problem.around(means[:, order])
-        vars, floored = defaults.vars, defaults.floored
+        vars, regularized = defaults.vars, defaults.regularized
         if self.vars is not None:
-            vars, floored = (
+            vars, regularized = (
                 checked_vars(self.vars, *means.shape)[:, order][:, :, order],
-                0 * floored,
+                0 * regularized,
             )
         priors = defaults.priors if self.priors is None else self.priors
         checked = Mixture(defaults.means, vars, priors)
-        return Mixture.unchecked(checked.means, checked.vars, checked.priors, floored)
+        return Mixture.unchecked(checked.means, checked.vars, checked.priors, regularized)
 
     def _column_order(self, dataset: Dataset, dimensions: int) -> list[int]:
         """For each fitted column, its position in the start."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Floats
-from .mixture import Mixture
+from .model.mixture import Mixture
 
 MEMORY_CAP = 64 * 2**20  # bytes of parameters a run
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats, Integers
 from .errors import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, InputError, check_limit, counted
+from .kernels.threads import serial_blas
 from .progress import chunks
-from .threads import serial_blas
 
 ROUNDING = 8 * float(np.finfo(np.float64).eps)
 _WIDTH_SAMPLE = 4096

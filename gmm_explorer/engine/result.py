@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 
 from .arrays import Floats
-from .comparison import compare
+from .config import FitConfig
 from .dataset import Dataset
-from .health import ailments
-from .mixture import Mixture
+from .metrics import compare
+from .model.degeneracy import degeneracies
+from .model.mixture import Mixture
 from .run import Run
-from .settings import Settings
 
 FORMAT_VERSION = 1
 
@@ -58,14 +58,14 @@ class Result:
 
 def score(run: Run, iteration: int) -> Score:
     mixture, likelihood = run.mixture_at(iteration), run.log_likelihood(iteration)
-    parameters = run.problem.family.free_parameters(mixture.clusters, mixture.dimensions)
+    parameters = run.problem.covariance_model.free_parameters(mixture.clusters, mixture.dimensions)
     return Score(
         mixture.clusters,
-        run.problem.family.key,
+        run.problem.covariance_model.key,
         likelihood,
         parameters * math.log(run.problem.points.count) - 2 * likelihood,
         2 * parameters - 2 * likelihood,
-        bool(ailments(mixture)),
+        bool(degeneracies(mixture)),
     )
 
 
@@ -74,7 +74,7 @@ class Outcome:
     """One iteration of a run, with all that an export needs to know about it."""
 
     dataset: Dataset
-    settings: Settings
+    config: FitConfig
     run: Run
     iteration: int
     selection: list[Score] | None = None
@@ -92,10 +92,10 @@ class Outcome:
             columns=list(dataset.columns),
             rows_used=dataset.points.count,
             rows_skipped=dataset.rows_skipped,
-            algorithm=self.settings.algorithm,
-            covariance=self.settings.covariance,
-            standardize=bool(self.settings.standardize),
-            seed=int(self.settings.seed),
+            algorithm=self.config.algorithm,
+            covariance=self.config.covariance,
+            standardize=bool(self.config.standardize),
+            seed=int(self.config.seed),
             tol=float(run.tol),
             max_iter=int(run.max_iter),
             start=run.start,
@@ -104,7 +104,10 @@ class Outcome:
             aic=scored.aic,
             iterations=iteration,
             converged=run.records[iteration].converged,
-            warnings=[*dataset.warnings, *(ailment.message for ailment in ailments(mixture))],
+            warnings=[
+                *dataset.warnings,
+                *(degeneracy.message for degeneracy in degeneracies(mixture)),
+            ],
             notes=list(dataset.notes),
             label_column=dataset.classes.column if dataset.classes else None,
             accuracy=agreement.accuracy if agreement else None,

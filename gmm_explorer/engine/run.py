@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 
 from .algorithms import ALGORITHMS, LIKELIHOOD
 from .arrays import Floats
-from .covariance import FAMILIES
 from .errors import InputError, counted, look_up
 from .history import Checkpoints
-from .mixture import Mixture
+from .kernels.e_step import SufficientStatistics
+from .kernels.threads import serial_blas
+from .model.covariance import COVARIANCE_MODELS
+from .model.mixture import Mixture
 from .points import Points
 from .problem import Problem
-from .scan import Tally
-from .threads import serial_blas
 
 DEFAULT_TOLERANCE = 1e-8
 DEFAULT_MAX_ITERATIONS = 10_000
@@ -57,21 +57,21 @@ class Run:
             )
         points.distinct_rows(start.clusters)
         self.algorithm = look_up(ALGORITHMS, algorithm, "algorithm")
-        family = look_up(FAMILIES, covariance, "covariance type")
-        self.problem = Problem.on(points, self.algorithm, family, standardize)
+        covariance_model = look_up(COVARIANCE_MODELS, covariance, "covariance type")
+        self.problem = Problem.on(points, self.algorithm, covariance_model, standardize)
         self.tol, self.max_iter = tol, max_iter
         self.start = self.problem.conform(start)
         self._checkpoints = Checkpoints(self.start)
         self._shaped = {0: self.start}
         self._likelihoods: dict[int, float] = {}
         with np.errstate(over="ignore", invalid="ignore"):
-            self._tally = self.problem.attribute(self.start)
-        if not math.isfinite(self._tally.sums.cost):
+            self._statistics = self.problem.attribute(self.start)
+        if not math.isfinite(self._statistics.sums.cost):
             raise InputError("The start is too far from the data, or its vars are too small.")
-        self.history = [self._criterion(self._tally)]
+        self.history = [self._criterion(self._statistics)]
         # The mixture log-likelihood from iteration 0, as far as it is known.
-        self.likelihood_curve = self.history if self.algorithm.criterion is LIKELIHOOD else []
-        self.records = [Record(self._tally.sums.sizes, 0, False)]
+        self.likelihood_curve = self.history if self.algorithm.objective is LIKELIHOOD else []
+        self.records = [Record(self._statistics.sums.sizes, 0, False)]
 
     @property
     def iteration(self) -> int:
@@ -93,17 +93,19 @@ class Run:
         """One more iteration, whether or not the run has converged."""
         with serial_blas:
             mixture = self._successor(
-                self.iteration, self.working_mixture(self.iteration), self._tally
+                self.iteration, self.working_mixture(self.iteration), self._statistics
             )
-            tally = self.problem.attribute(mixture)
-        changed = int(np.count_nonzero(tally.labels != self._tally.labels))
-        gain = (self._tally.sums.cost - tally.sums.cost) / self.problem.points.total_weight
+            statistics = self.problem.attribute(mixture)
+        changed = int(np.count_nonzero(statistics.labels != self._statistics.labels))
+        gain = (
+            self._statistics.sums.cost - statistics.sums.cost
+        ) / self.problem.points.total_weight
         converged = self.algorithm.stop.met(changed, gain, self.tol)
-        self._tally = tally
+        self._statistics = statistics
         self._checkpoints.append(mixture)
-        self.history.append(self._criterion(tally))
+        self.history.append(self._criterion(statistics))
         # Appended last: this is what makes the iteration visible to other threads.
-        self.records.append(Record(tally.sums.sizes, changed, converged))
+        self.records.append(Record(statistics.sums.sizes, changed, converged))
 
     def converge(self) -> None:
         """Step until the stopping rule is met or `max_iter` is reached."""
@@ -126,7 +128,7 @@ class Run:
         if mixture is None:
             lean = self.working_mixture(iteration)
             shapes = self.problem.with_shapes(self.working_mixture(iteration - 1))
-            mixture = Mixture.unchecked(lean.means, shapes.vars, lean.priors, shapes.floored)
+            mixture = Mixture.unchecked(lean.means, shapes.vars, lean.priors, shapes.regularized)
             self._shaped = {iteration: mixture}
         return mixture
 
@@ -151,11 +153,13 @@ class Run:
             return self.likelihood_curve[iteration]
         return self._likelihoods.get(iteration)
 
-    def _successor(self, iteration: int, mixture: Mixture, tally: Tally) -> Mixture:
-        just_emptied = (tally.sums.sizes == 0) & ~mixture.empty
+    def _successor(
+        self, iteration: int, mixture: Mixture, statistics: SufficientStatistics
+    ) -> Mixture:
+        just_emptied = (statistics.sums.sizes == 0) & ~mixture.empty
         if not self.algorithm.uses_shapes and just_emptied.any():
             mixture = self.mixture_at(iteration)  # an emptied cluster keeps its true last shape
-        return self.problem.reestimate(mixture, tally)
+        return self.problem.reestimate(mixture, statistics)
 
-    def _criterion(self, tally: Tally) -> float:
-        return self.algorithm.criterion.sign * tally.sums.cost
+    def _criterion(self, statistics: SufficientStatistics) -> float:
+        return self.algorithm.objective.sign * statistics.sums.cost

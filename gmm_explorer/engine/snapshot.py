@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Floats
-from .classifier import Classifier
-from .mixture import Mixture
+from .kernels.classifier import Classifier
+from .model.mixture import Mixture
 from .problem import Problem
 from .run import Run
 
@@ -82,7 +82,7 @@ def preview(problem: Problem, mixture: Mixture) -> Snapshot:
         mixture,
         problem.classifier(mixture),
         sums.sizes,
-        problem.algorithm.criterion.sign * sums.cost,
+        problem.algorithm.objective.sign * sums.cost,
         mixture.means[None],
         previewed=True,
         estimated=len(rows) < points.count,

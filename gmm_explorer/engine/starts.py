@@ -7,13 +7,13 @@ from numpy.random import Generator
 
 from .algorithms import KMEANS
 from .arrays import Floats
+from .converge import converge
 from .dataset import Classes
 from .errors import MAX_CLUSTERS, check_limit
-from .mixture import Mixture
+from .model.mixture import Mixture
 from .points import Points
 from .problem import Problem
 from .progress import checkpoint, chunks
-from .settle import settle
 
 _SEEDING_SAMPLE = 100_000
 
@@ -59,7 +59,7 @@ def kmeans_plus_plus(problem: Problem, clusters: int, rng: Generator) -> Mixture
 def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 10_000) -> Mixture:
     kmeans = replace(problem, algorithm=KMEANS)
     seeds = kmeans_plus_plus(kmeans, clusters, rng)
-    return kmeans.with_shapes(settle(kmeans, seeds, steps, tolerance=0).mixture)
+    return kmeans.with_shapes(converge(kmeans, seeds, steps, tolerance=0).mixture)
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:

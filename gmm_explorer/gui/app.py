@@ -7,8 +7,8 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from ..engine.errors import InputError
-from ..files.request import Request
-from ..files.table import MAX_BYTES
+from ..request import Request
+from ..tables.table import MAX_BYTES
 from .guard import Guard
 from .loop import wait_until_closed
 from .screen import refusing_without_display
@@ -31,8 +31,8 @@ def application() -> QApplication:
 def open_window(request: Request, store: QSettings | None = None) -> MainWindow:
     if request.is_choice:
         raise InputError("The window fits one model at a time. Use its Choose K tab, or fit.")
-    settings = request.settings()
-    opening = Opening.of(request.source(settings), settings)
+    config = request.config()
+    opening = Opening.of(request.source(config), config)
     app = application()
     window = MainWindow(opening, store or QSettings("gmm-explorer", "gmm-explorer"))
     (app.findChild(Guard) or Guard(app)).watch(window)
@@ -44,7 +44,7 @@ def run_window(request: Request) -> None:
     """A large file is read after the window is up, with progress and Cancel."""
     path = Path(request.data).expanduser()
     if path.is_file() and _SLOW_BYTES < path.stat().st_size <= MAX_BYTES and not request.is_choice:
-        request.settings()  # bad options are refused before any window opens
+        request.config()  # bad options are refused before any window opens
         window = open_window(Request("allvow", algorithm=request.algorithm, init="heuristic"))
         window.explorer.loader.open_request(request)
     else:

@@ -45,7 +45,7 @@ class Guard(QObject):
         if not ours or not self._windows or self._box:
             return
         window = self._windows[-1]
-        window.explorer.transport.pause()
+        window.explorer.playback.pause()
         details = f"GMM Explorer {__version__}\n" + "".join(traceback.format_exception(error))
         # Not from here: the error may have come out of a repaint.
         self._box = box = _apology(window, f"{kind.__name__}: {error}"[:300], details)

@@ -6,18 +6,17 @@ from PySide6.QtCore import QSettings, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from ..drawing.viewport import Bounds
+from ..charts.viewport import Bounds
 from ..engine.result import Result
-from .commands.actions import Actions
-from .commands.edit_menu import edit_menu
-from .commands.file_dialogs import FileDialogs
-from .commands.file_menu import examples_menu, file_menu
-from .commands.help_menu import help_menu
-from .commands.keyboard import KeyKeeper
-from .commands.run_menu import run_menu
-from .commands.toolbar import Toolbar, menu_button
-from .commands.view_menu import view_menu
-from .layout import Layout
+from .menus.actions import Actions
+from .menus.edit_menu import edit_menu
+from .menus.file_dialogs import FileDialogs
+from .menus.file_menu import examples_menu, file_menu
+from .menus.help_menu import help_menu
+from .menus.keyboard import KeyKeeper
+from .menus.run_menu import run_menu
+from .menus.toolbar import Toolbar, menu_button
+from .menus.view_menu import view_menu
 from .panels.choose_k import ChooseKPanel
 from .panels.classes import ClassesPanel
 from .panels.data import DataPanel
@@ -37,7 +36,8 @@ from .state.explorer import Explorer
 from .state.opening import Opening
 from .widgets.controls import tool_button
 from .widgets.icons import app_icon
-from .widgets.style import palette, style_sheet
+from .widgets.style_sheet import palette, style_sheet
+from .window_layout import WindowLayout
 
 
 class MainWindow(QMainWindow):
@@ -76,7 +76,7 @@ class MainWindow(QMainWindow):
             menu_button(actions, "overlays", "Boundaries, density and other colourings", "small"),
             tool_button(actions.by_key["fit"], "small", text=False),
         )
-        self._layout: Layout = Layout(
+        self._layout: WindowLayout = WindowLayout(
             self,
             explorer,
             (self.scatter.in_card(*tools), self.curve.in_card(), self.attribution.in_card()),
@@ -116,10 +116,10 @@ class MainWindow(QMainWindow):
         return self.scatter.area().bounds if self.scatter.zoomed else None
 
     def _restyle(self) -> None:
-        look = self.explorer.display.look
-        QApplication.setPalette(palette(look))
-        self.setPalette(palette(look))
-        self.setStyleSheet(style_sheet(look))
+        style = self.explorer.display.style
+        QApplication.setPalette(palette(style))
+        self.setPalette(palette(style))
+        self.setStyleSheet(style_sheet(style))
 
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.explorer.session.dataset.name} – GMM Explorer")

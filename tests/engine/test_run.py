@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import gmm_explorer as gx
-from gmm_explorer.engine import history, threads
+from gmm_explorer.engine import history
+from gmm_explorer.engine.kernels import threads
 from gmm_explorer.engine.progress import Cancelled, Monitor
 from tests.support import ALGORITHMS, FAMILIES, assert_same_model, blobs, start_on
 

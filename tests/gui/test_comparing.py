@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtTest import QTest
 
 import gmm_explorer as gx
-from gmm_explorer.drawing.marks import Line, Text
+from gmm_explorer.charts.marks import Line, Text
 from tests.gui.user import LEFT, texts, wait_until
 from tests.support import assert_same_model, blobs
 
@@ -79,7 +79,7 @@ def test_choose_k(launch):
     assert (len(ranked["K"]), ranked["K"][0], ranked["Covariance"][0]) == (12, "3", "Tied")
     assert "lower is better" in user.window.scores.caption.text()
     assert round(user.click_cell(panel.table, 0, 0).window.result().bic, 1) == 2314.3
-    score = next(s for s in user.explorer.survey.scores if (s.k, s.covariance) == (2, "diag"))
+    score = next(s for s in user.explorer.batch_fits.scores if (s.k, s.covariance) == (2, "diag"))
     result = user.click_at([2, score.bic], user.window.scores).window.result()
     assert (result.covariance, round(result.bic, 4)) == ("diag", round(score.bic, 4))
 

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 import gmm_explorer as gx
-from gmm_explorer.drawing.marks import Legend, Text
+from gmm_explorer.charts.marks import Legend, Text
 from tests.gui.user import LEFT
 from tests.support import assert_same_model, responsibilities
 
@@ -26,7 +26,7 @@ def sigmas(mixture, cluster, place):
 def handle_spot(user, cluster, handle):
     scatter = user.window.scatter
     user.hover(user.spot(user.mixture.means[cluster]))
-    pixel = scatter.pointer.stage(scatter.area()).handles(cluster)[handle]
+    pixel = scatter.pointer.hit_tester(scatter.area()).handles(cluster)[handle]
     return user.spot(scatter.area().to_data(pixel))
 
 
@@ -93,7 +93,9 @@ def test_dragging_in_a_projection_changes_only_what_is_shown(launch):
 def test_a_mean_is_dragged_along_a_single_column(launch):
     user = geyser(launch, columns="waiting")
     scatter = user.window.scatter
-    start = user.spot(scatter.area().to_data(scatter.pointer.stage(scatter.area()).centres()[0]))
+    start = user.spot(
+        scatter.area().to_data(scatter.pointer.hit_tester(scatter.area()).centres()[0])
+    )
     user.drag(start, QPoint(user.spot([65, 0]).x(), start.y() + 30))
     assert user.mixture.means[0, 0] == pytest.approx(65, abs=0.2)
 
@@ -187,7 +189,7 @@ def test_a_cluster_chosen_in_one_view_is_highlighted_in_all(launch):
     window, table = user.window, user.window.parameters.table
     plain = [plot.grab().toImage() for plot in (window.scatter, window.attribution)]
     user.click_cell(table, 1, 0)
-    assert user.explorer.display.look.selected == 1
+    assert user.explorer.display.style.selected == 1
     assert all(plot.grab().toImage() not in plain for plot in (window.scatter, window.attribution))
     assert user.click_at([0.05, 0.7], window.attribution).window.parameters.table.marked_row == 0
     assert user.click_at(user.mixture.means[1]).window.parameters.table.marked_row == 1

@@ -9,10 +9,10 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu
 from scipy.io import savemat
 
-from gmm_explorer.files.examples import EXAMPLES
-from gmm_explorer.files.models import MODEL_FORMATS
-from gmm_explorer.files.scenes import SCENES
-from gmm_explorer.gui.commands.figure_dialog import FigureDialog
+from gmm_explorer.examples.data_sets import EXAMPLES
+from gmm_explorer.examples.scenes import SCENES
+from gmm_explorer.exports.models import MODEL_FORMATS
+from gmm_explorer.gui.menus.figure_dialog import FigureDialog
 from tests.gui.user import LEFT, texts
 from tests.support import ROOT, assert_same_model
 
@@ -32,7 +32,7 @@ def test_every_example_and_scene_opens(launch):
         assert (tuple(result.columns), len(result.priors)) == (example.columns, example.clusters)
     for key, scene in SCENES.items():
         assert user.trigger(key).messages.startswith(scene.text)
-        assert user.explorer.transport.half_steps == scene.half_steps
+        assert user.explorer.playback.half_steps == scene.half_steps
     assert not user.trigger("iris").messages
 
 

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
-from gmm_explorer.drawing.marks import Text
-from gmm_explorer.drawing.picture import make_picture
-from gmm_explorer.drawing.wording import size, status
-from gmm_explorer.engine.selection import fit_one
-from gmm_explorer.files.scenes import SCENES
+from gmm_explorer.charts.marks import Text
+from gmm_explorer.charts.picture import make_picture
+from gmm_explorer.charts.wording import size, status
+from gmm_explorer.engine.search.selection import fit_one
+from gmm_explorer.examples.scenes import SCENES
 from tests.gui.user import LEFT, texts, wait_until
 from tests.support import assert_same_model, blobs
 
@@ -32,9 +32,13 @@ def act(user, rng, files):
     if kind < 0.7:
         user.action(rng.choice(COMMANDS.split())).trigger()
     elif kind < 0.82:
-        stage = scatter.pointer.stage(scatter.area())
-        grips = [*stage.centres(), *stage.handles(scatter.pointer.active), np.array([30, 30])]
-        start = QPoint(*(rng.choice(grips).clip(0, 2000) + scatter.corner()).astype(int))
+        hit_tester = scatter.pointer.hit_tester(scatter.area())
+        handles = [
+            *hit_tester.centres(),
+            *hit_tester.handles(scatter.pointer.active),
+            np.array([30, 30]),
+        ]
+        start = QPoint(*(rng.choice(handles).clip(0, 2000) + scatter.corner()).astype(int))
         end = start + QPoint(rng.randint(-90, 90), rng.randint(-90, 90))
         QTest.mousePress(scatter.viewport(), LEFT, pos=start)
         QTest.mouseMove(scatter.viewport(), end)
@@ -62,13 +66,13 @@ def check_views(user):
     explorer, window, session = user.explorer, user.window, user.session
     while explorer.job:
         explorer.cancel_job()
-    explorer.transport.pause()
+    explorer.playback.pause()
     user.trigger("tab_parameters")
-    snapshot, settings = session.snapshot, session.entry.settings
+    snapshot, config = session.snapshot, session.entry.config
     assert snapshot is session.entry.snapshot
-    restarted = settings.starting_at(session.run.start, "")
+    restarted = config.starting_at(session.run.start, "")
     again = fit_one(
-        session.dataset, type(settings)(**vars(restarted) | {"max_iter": snapshot.iteration})
+        session.dataset, type(config)(**vars(restarted) | {"max_iter": snapshot.iteration})
     )
     assert_same_model(snapshot.mixture, again.run.mixture)
     assert_same_model(window.result(), snapshot.mixture)
@@ -79,10 +83,10 @@ def check_views(user):
     sizes = [size(each) for each in snapshot.sizes]
     assert texts(window.parameters.table)["Size"] == sizes
     assert {m.text for m in user.marks(Text, window.attribution) if not m.bold} <= set(sizes)
-    if not explorer.display.look.likelihood:
+    if not explorer.display.style.likelihood:
         assert window.curve.curves.values[: snapshot.iteration + 1] == again.run.history
     display, area = explorer.display, window.scatter.area()
-    fresh = make_picture(session.dataset, snapshot, display.look, display.projection, area)
+    fresh = make_picture(session.dataset, snapshot, display.style, display.projection, area)
     assert np.array_equal(window.scatter.picture.image, fresh.image)
 
 

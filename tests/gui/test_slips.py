@@ -45,8 +45,8 @@ def test_the_arrows_still_step_when_the_focused_table_is_hidden(launch):
 
 def test_a_scene_s_standardizing_stays_with_its_data(launch):
     user = launch().trigger("bishop-kmeans")
-    assert user.session.settings.standardize
-    assert not user.trigger("penguins").session.settings.standardize
+    assert user.session.config.standardize
+    assert not user.trigger("penguins").session.config.standardize
 
 
 def test_a_short_axis_has_two_labels(launch):

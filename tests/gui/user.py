@@ -47,7 +47,7 @@ class User:
 
         def at_rest():
             nonlocal calm
-            moving = self.explorer.transport.running or self.window.scatter.gliding
+            moving = self.explorer.playback.running or self.window.scatter.gliding
             calm = 0 if self.explorer.busy or moving else calm + 1
             return calm > 3
 

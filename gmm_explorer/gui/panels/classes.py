@@ -2,15 +2,15 @@
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from ...drawing.parameters import ParameterColumns
-from ...drawing.themes import Theme
-from ...engine.mixture import Mixture
-from ...files.cells import number_text
+from ...charts.parameters import ParameterColumns
+from ...charts.themes import Theme
+from ...engine.model.mixture import Mixture
+from ...tables.cells import number_text
 from ..state.analyses import Comparison
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Panel, column, row
 from ..widgets.grid import Cell, Grid
-from ..widgets.tables import Table
+from ..widgets.grid_view import GridView
 
 
 class ClassesPanel(Panel):
@@ -21,8 +21,8 @@ class ClassesPanel(Panel):
         self._analyses = explorer.analyses
         super().__init__(self._session.moved, self._analyses.ready, self._display.changed)
         self.summary = Caption("heading")
-        self.confusion = Table("Confusion matrix")
-        self.parameters = Table("Fitted and supervised parameters")
+        self.confusion = GridView("Confusion matrix")
+        self.parameters = GridView("Fitted and supervised parameters")
         self.confusion.setToolTip("How many points of each class went to each cluster")
         self._clusters: list[int | None] = []
         self._was_dashed = False
@@ -32,20 +32,20 @@ class ClassesPanel(Panel):
         self.setLayout(column(row((self.summary, 1), margin=2), (tables, 1), gap=0))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._was_dashed = self._display.look.supervised
+        self._was_dashed = self._display.style.supervised
         self._display.set(supervised=True)
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._display.set(supervised=self._was_dashed and self._display.look.supervised)
+        self._display.set(supervised=self._was_dashed and self._display.style.supervised)
 
     def refresh(self) -> None:
         comparison, supervised = self._analyses.comparison(), self._analyses.supervised()
-        look = self._display.look
+        style = self._display.style
         if not comparison or not supervised:
             self.summary.setText("Comparing…")
             for table in (self.confusion, self.parameters):
-                table.show_grid(Grid(), look.theme.info)
+                table.show_grid(Grid(), style.theme.info)
             return
         agreement, classes = comparison.agreement, comparison.classes
         self.summary.setText(
@@ -53,12 +53,12 @@ class ClassesPanel(Panel):
             f"adjusted Rand index {agreement.adjusted_rand_index:.4f}"
         )
         self._clusters = [agreement.matches.get(code) for code in range(len(classes.names))]
-        chosen = look.selected is not None and look.selected in self._clusters
-        marked = self._clusters.index(look.selected) if chosen else None
+        chosen = style.selected is not None and style.selected in self._clusters
+        marked = self._clusters.index(style.selected) if chosen else None
         columns = ParameterColumns(self._session.dataset.columns)
-        beside = _side_by_side(comparison, supervised, columns, look.theme)
-        self.confusion.show_grid(_confusion(comparison, look.theme), look.theme.info, marked)
-        self.parameters.show_grid(beside, look.theme.info, marked)
+        beside = _side_by_side(comparison, supervised, columns, style.theme)
+        self.confusion.show_grid(_confusion(comparison, style.theme), style.theme.info, marked)
+        self.parameters.show_grid(beside, style.theme.info, marked)
 
     def _select(self, row: int) -> None:
         cluster = self._clusters[row]

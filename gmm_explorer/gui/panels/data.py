@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from ...drawing.themes import Theme
+from ...charts.themes import Theme
 from ...engine.errors import counted
-from ...files.source import NO_LABELS, Source
+from ...tables.source import NO_LABELS, Source
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Choice, Panel, check_box, column, label, plain_tip, row
 from ..widgets.grid import Cell, Grid
-from ..widgets.tables import Table
+from ..widgets.grid_view import GridView
 
 _MOST_PREVIEWED = 100_000
 
@@ -30,9 +30,9 @@ class DataPanel(Panel):
         self.columns.itemChanged.connect(self._choose_columns)
         self.labels = Choice("Label column", "Known classes to compare with", self._choose_labels)
         self.parts = Choice("Sheet or variable", "Which table of the file", self._loader.open_part)
-        self._parts_name = label("Table")
+        self._parts_name = label("GridView")
         self.only_skipped = check_box("Skipped rows only", "", lambda _: self.refresh())
-        self.account, self.table = Caption("muted"), Table("Preview of the data")
+        self.account, self.table = Caption("muted"), GridView("Preview of the data")
         self._listed: Source | None = None
         for choice in (self.labels, self.parts):
             choice.setMinimumWidth(130)
@@ -41,7 +41,7 @@ class DataPanel(Panel):
         self.setLayout(row(left, (column(row(*choices, (self.account, 1)), self.table, gap=2), 1)))
 
     def refresh(self) -> None:
-        source, theme = self._session.source, self._display.look.theme
+        source, theme = self._session.source, self._display.style.theme
         table, dataset = source.table, source.dataset
         self._list_columns(source)
         names = [(NO_LABELS, "None", ""), *((name, name, name) for name in table.names)]

@@ -1,14 +1,14 @@
 """The Parameters tab: each cluster's size, prior, mean and covariance, ready to be typed over."""
 
-from ...drawing.parameters import ParameterColumns
-from ...drawing.wording import size
+from ...charts.parameters import ParameterColumns
+from ...charts.wording import size
 from ...engine.errors import InputError
-from ...engine.health import ailments
-from ...files.cells import number_text, typed_number
+from ...engine.model.degeneracy import degeneracies
+from ...tables.cells import number_text, typed_number
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, column, label
 from ..widgets.grid import Cell, Grid
-from ..widgets.tables import Table
+from ..widgets.grid_view import GridView
 
 _LEADING = ("Cluster", "Size")
 
@@ -21,10 +21,10 @@ class ParametersPanel(Panel):
             explorer.display,
             explorer.editor,
         )
-        self.table, self.refusal = Table("Parameters"), label(role="refusal", wrap=True)
+        self.table, self.refusal = GridView("Parameters"), label(role="refusal", wrap=True)
         self.table.setToolTip("Double-click a prior, mean or covariance to change it")
         self.table.row_chosen.connect(self._display.select)
-        self.table.editing.connect(explorer.transport.pause)
+        self.table.editing.connect(explorer.playback.pause)
         self.table.refused.connect(self._refuse)
         self.setLayout(column((self.table, 1), self.refusal, gap=2))
         self.refusal.hide()
@@ -34,17 +34,17 @@ class ParametersPanel(Panel):
         return grid.as_text(range(grid.rows), range(grid.columns), headed=True)
 
     def refresh(self) -> None:
-        look = self._display.look
+        style = self._display.style
         self.refusal.hide()
-        self.table.show_grid(self._grid(), look.theme.info, look.selected)
+        self.table.show_grid(self._grid(), style.theme.info, style.selected)
 
     def _grid(self) -> Grid:
-        snapshot, theme = self._session.snapshot, self._display.look.theme
+        snapshot, theme = self._session.snapshot, self._display.style.theme
         mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.columns)
-        ailing = {ailment.cluster for ailment in ailments(mixture)}
+        degenerate = {degeneracy.cluster for degeneracy in degeneracies(mixture)}
 
         def cell(k: int, at: int) -> Cell:
-            fill = theme.warning if k in ailing else None
+            fill = theme.warning if k in degenerate else None
             if at == 0:
                 return Cell(str(k + 1), swatch=theme.cluster(k), fill=fill)
             if at == 1:

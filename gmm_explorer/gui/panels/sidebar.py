@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
-from ...drawing.projection import PRINCIPAL
+from ...charts.projection import PRINCIPAL
 from ...engine.algorithms import ALGORITHMS
-from ...engine.covariance import FAMILIES
+from ...engine.config import STARTS
 from ...engine.errors import MAX_CLUSTERS, counted
-from ...engine.settings import STARTS
+from ...engine.model.covariance import COVARIANCE_MODELS
 from ..state.explorer import Explorer
 from ..widgets.controls import (
     Caption,
@@ -125,23 +125,23 @@ class Sidebar(QScrollArea):
             choice.offer(columns + [principal] * (len(columns) > 2), axis)
 
     def _show_settings(self) -> None:
-        settings, algorithm = self._session.settings, ALGORITHMS[self._session.settings.algorithm]
-        self.algorithm.offer(_options(ALGORITHMS), settings.algorithm)
+        config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]
+        self.algorithm.offer(_options(ALGORITHMS), config.algorithm)
         describe(self.algorithm, "Algorithm", algorithm.summary)
-        self.covariance.offer(_options(FAMILIES), settings.covariance)
-        self.clusters.show_value(settings.clusters or self._session.snapshot.mixture.clusters)
-        self.standardize.setChecked(settings.standardize)
-        labelled = self._session.dataset.classes or settings.init == "labels"
+        self.covariance.offer(_options(COVARIANCE_MODELS), config.covariance)
+        self.clusters.show_value(config.clusters or self._session.snapshot.mixture.clusters)
+        self.standardize.setChecked(config.standardize)
+        labelled = self._session.dataset.classes or config.init == "labels"
         methods = _options({key: start for key, start in STARTS.items() if start.draw or labelled})
-        if not isinstance(settings.init, str):
-            methods.append((settings.init, settings.start_title, settings.start_title))
-        self.method.offer(methods, settings.init)
-        self.seed.show_value(settings.seed)
-        self.seed.setEnabled(settings.random)
-        tolerances = sorted({*_TOLERANCES, settings.tol}, reverse=True)
-        self.tolerance.offer([(t, f"{t:g}" if t else "Off", "") for t in tolerances], settings.tol)
+        if not isinstance(config.init, str):
+            methods.append((config.init, config.start_title, config.start_title))
+        self.method.offer(methods, config.init)
+        self.seed.show_value(config.seed)
+        self.seed.setEnabled(config.random)
+        tolerances = sorted({*_TOLERANCES, config.tol}, reverse=True)
+        self.tolerance.offer([(t, f"{t:g}" if t else "Off", "") for t in tolerances], config.tol)
         self.tolerance.setEnabled(algorithm.soft)
-        self.limit.show_value(settings.max_iter)
+        self.limit.show_value(config.max_iter)
 
     def _choose_x(self, axis: int) -> None:
         self._display.set_axes(self._paired(axis, *self._display.projection.axes))

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from ...drawing.wording import shortened, status
+from ...charts.wording import shortened, status
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, button, label, row
 

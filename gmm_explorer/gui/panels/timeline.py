@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
-from ...drawing.wording import half_step
+from ...charts.wording import half_step
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Slider, column, label, row
 
@@ -11,8 +11,8 @@ from ..widgets.controls import Caption, Slider, column, label, row
 class Timeline(QWidget):
     def __init__(self, explorer: Explorer) -> None:
         super().__init__()
-        self._session, self._transport = explorer.session, explorer.transport
-        self.slider = Slider("Iteration", "Go to any iteration so far", self._transport.seek)
+        self._session, self._playback = explorer.session, explorer.playback
+        self.slider = Slider("Iteration", "Go to any iteration so far", self._playback.seek)
         self.lesson = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.lesson.setMinimumWidth(100)
         self._count = Caption(align=Qt.AlignmentFlag.AlignRight)
@@ -20,7 +20,7 @@ class Timeline(QWidget):
         layout.setContentsMargins(6, 0, 6, 0)
         self.setLayout(layout)
         self._session.moved.connect(self._refresh)
-        self._transport.changed.connect(self._refresh)
+        self._playback.changed.connect(self._refresh)
         explorer.work_changed.connect(self._refresh)
         self._refresh()
 
@@ -30,6 +30,6 @@ class Timeline(QWidget):
         self.slider.show_value(snapshot.iteration, last)
         self.slider.setEnabled(last > 0 and not self._session.building)
         self._count.setText(f"{snapshot.iteration:,} of {last:,}")
-        self.lesson.setVisible(self._transport.half_steps)
-        if self._transport.half_steps:
+        self.lesson.setVisible(self._playback.half_steps)
+        if self._playback.half_steps:
             self.lesson.setText(half_step(snapshot))

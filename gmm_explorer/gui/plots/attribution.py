@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ...drawing.marks import Chart
-from ...drawing.strip import BOUNDS, Strip, make_strip, strip_chart
-from ...drawing.viewport import Viewport
+from ...charts.attribution import BOUNDS, Bars, attribution_chart, make_bars
+from ...charts.marks import Chart
+from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
 from ..state.explorer import Explorer
-from ..state.lanes import Memo
+from ..workers import Memo
 from .plot import Plot
 
 
 class AttributionPlot(Plot):
     def __init__(self, explorer: Explorer) -> None:
         super().__init__(explorer, "Point attribution")
-        self._strip: Memo[Strip] = Memo(explorer.new_lane(), self.redraw)
+        self._bars: Memo[Bars] = Memo(explorer.new_worker(), self.redraw)
         self.setMouseEnabled(False, False)
         self.hideAxis("bottom")
         self.plotItem.setContentsMargins(4, 9, 8, 9)
@@ -28,18 +28,18 @@ class AttributionPlot(Plot):
         explorer.display.changed.connect(self.redraw)
 
     def chart(self, viewport: Viewport) -> Chart:
-        snapshot, look = self.explorer.session.snapshot, self.explorer.display.look
+        snapshot, style = self.explorer.session.snapshot, self.explorer.display.style
         width = round(viewport.width * viewport.density)
-        strip = self._strip.get(
-            (snapshot, look, width), lambda: make_strip(snapshot, look, width), instant=True
+        bars = self._bars.get(
+            (snapshot, style, width), lambda: make_bars(snapshot, style, width), instant=True
         )
-        assert strip is not None
-        return strip_chart(snapshot, look, strip, viewport)
+        assert bars is not None
+        return attribution_chart(snapshot, style, bars, viewport)
 
     def clicked(self, pixel: Floats) -> None:
         display, area = self.explorer.display, self.area()
-        if self._strip.value and area.holds(pixel):
+        if self._bars.value and area.holds(pixel):
             cluster = (
-                int(np.searchsorted(self._strip.value.edges, area.to_data(pixel)[0], "right")) - 1
+                int(np.searchsorted(self._bars.value.edges, area.to_data(pixel)[0], "right")) - 1
             )
-            display.select(None if cluster == display.look.selected else cluster)
+            display.select(None if cluster == display.style.selected else cluster)

@@ -2,9 +2,9 @@
 
 from PySide6.QtGui import QMouseEvent
 
-from ...drawing.curves import Curves
-from ...drawing.marks import Chart
-from ...drawing.viewport import Viewport
+from ...charts.curves import Curves
+from ...charts.marks import Chart
+from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
 from ..state.explorer import Explorer
 from .plot import Plot
@@ -25,7 +25,7 @@ class CurvePlot(Plot):
         self._refresh()
 
     def chart(self, viewport: Viewport) -> Chart:
-        return self.curves.chart(self.explorer.display.look, viewport.bounds)
+        return self.curves.chart(self.explorer.display.style, viewport.bounds)
 
     def fit_to_data(self) -> None:
         self.forget_zoom()
@@ -34,20 +34,20 @@ class CurvePlot(Plot):
     def clicked(self, pixel: Floats) -> None:
         iteration = round(self.area().to_data(pixel)[0])
         if self.area().holds(pixel) and 0 <= iteration <= self._session.run.iteration:
-            self.explorer.transport.seek(iteration)
+            self.explorer.playback.seek(iteration)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit_to_data()
 
     def _current_curves(self) -> Curves:
-        session, look = self._session, self.explorer.display.look
-        if look.likelihood:
+        session, style = self._session, self.explorer.display.style
+        if style.likelihood:
             self.explorer.analyses.request_curves([session.run, *reversed(session.others)])
-        return Curves.of(session.run, session.snapshot, look, session.others, session.best)
+        return Curves.of(session.run, session.snapshot, style, session.others, session.best)
 
     def _refresh(self) -> None:
         before, self.curves = self.curves, self._current_curves()
-        if before.criterion is not self.curves.criterion:
+        if before.objective is not self.curves.objective:
             self.forget_zoom()
         self.frame(self.curves.bounds())
         self.redraw()

@@ -5,12 +5,12 @@ from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
-from ...drawing.look import Look
-from ...drawing.marks import Bitmap, Dots, Legend, Line, Mark, Text
-from ...drawing.raster import Image
-from ...drawing.viewport import Viewport
+from ...charts.marks import Bitmap, Dots, Legend, Line, Mark, Text
+from ...charts.raster import Image
+from ...charts.style import Style
+from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
-from ..widgets.style import SMALL_SIZE
+from ..widgets.style_sheet import SMALL_SIZE
 
 _FARTHEST = 30_000.0  # pixels; Qt's rasteriser overflows beyond this
 _LONGEST_ENTRY = 260
@@ -23,11 +23,11 @@ def as_qimage(image: Image) -> QImage:
 
 
 class MarkPainter:
-    def __init__(self, painter: QPainter, viewport: Viewport, look: Look) -> None:
-        self._painter, self._viewport, self._look = painter, viewport, look
+    def __init__(self, painter: QPainter, viewport: Viewport, style: Style) -> None:
+        self._painter, self._viewport, self._style = painter, viewport, style
         self._fonts = [QFont(painter.font()), QFont(painter.font())]
         for bold, font in enumerate(self._fonts):
-            font.setPixelSize(round(SMALL_SIZE * look.zoom))
+            font.setPixelSize(round(SMALL_SIZE * style.zoom))
             font.setBold(bool(bold))
 
     def paint(self, marks: list[Mark]) -> None:
@@ -67,7 +67,7 @@ class MarkPainter:
             return
         colour = QColor(mark.colour)
         colour.setAlphaF(mark.opacity)
-        pen = QPen(colour, mark.width * self._look.zoom)
+        pen = QPen(colour, mark.width * self._style.zoom)
         if mark.dashed:
             pen.setDashPattern([4, 3])
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
@@ -75,7 +75,7 @@ class MarkPainter:
         self._painter.drawPolyline(self._polygon(mark.points))
 
     def _dots(self, mark: Dots) -> None:
-        painter, zoom = self._painter, self._look.zoom
+        painter, zoom = self._painter, self._style.zoom
         painter.setPen(
             QPen(QColor(mark.rim), mark.rim_width * zoom) if mark.rim else Qt.PenStyle.NoPen
         )
@@ -84,7 +84,7 @@ class MarkPainter:
             painter.drawEllipse(QPointF(x, y), mark.radius * zoom, mark.radius * zoom)
 
     def _text(self, mark: Text) -> None:
-        painter, font, zoom = self._painter, self._fonts[mark.bold], self._look.zoom
+        painter, font, zoom = self._painter, self._fonts[mark.bold], self._style.zoom
         metrics = QFontMetricsF(font)
         x, y = self._pixels(mark.place).tolist()
         left = -mark.anchor[0] * metrics.horizontalAdvance(mark.text)
@@ -99,7 +99,7 @@ class MarkPainter:
         painter.restore()
 
     def _legend(self, mark: Legend) -> None:
-        painter, theme, zoom = self._painter, self._look.theme, self._look.zoom
+        painter, theme, zoom = self._painter, self._style.theme, self._style.zoom
         metrics, pad, indent = QFontMetricsF(self._fonts[0]), 7 * zoom, 15 * zoom
         entries = [
             (metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LONGEST_ENTRY * zoom), ink)

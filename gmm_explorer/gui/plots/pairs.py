@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from ...drawing.pairs import pair_cells, pair_image
+from ...charts.pairs import pair_cells, pair_image
 from ..state.explorer import Explorer
 from ..widgets.controls import plain_tip
 from .painting import as_qimage
@@ -30,20 +30,20 @@ class PairMatrix(QWidget):
         }
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, boxes, density = self._display.look, self.boxes(), self.devicePixelRatioF()
+        style, boxes, density = self._display.style, self.boxes(), self.devicePixelRatioF()
         if not boxes:
             return
         cell = boxes[0, 1].size() * density
         image = pair_image(
-            self._session.snapshot, look, (cell.width(), cell.height()), round(1.6 * density)
+            self._session.snapshot, style, (cell.width(), cell.height()), round(1.6 * density)
         )
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(QColor(look.theme.paper))
+            painter.setBrush(QColor(style.theme.paper))
             for pair, box in boxes.items():
                 shown = set(pair) == set(self._display.projection.axes)
                 painter.setPen(
-                    QPen(QColor(look.theme.accent if shown else look.theme.border), 1 + shown)
+                    QPen(QColor(style.theme.accent if shown else style.theme.border), 1 + shown)
                 )
                 painter.drawRoundedRect(QRectF(box).adjusted(1.5, 1.5, -1.5, -1.5), 3, 3)
             whole = QRectF(0, 0, image.shape[1] / density, image.shape[0] / density)

@@ -11,13 +11,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QSinglePointEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from ...drawing.marks import Chart
-from ...drawing.viewport import Bounds, Viewport, round_step
-from ...drawing.wording import shortened, tick
+from ...charts.marks import Chart
+from ...charts.viewport import Bounds, Viewport, round_step
+from ...charts.wording import shortened, tick
 from ...engine.arrays import Floats
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, column, frame, label, row
-from ..widgets.style import SMALL_SIZE, TEXT_SIZE
+from ..widgets.style_sheet import SMALL_SIZE, TEXT_SIZE
 from .painting import MarkPainter
 
 _CLICK_SLACK = 4  # pixels that the pointer may slip during a click
@@ -148,10 +148,10 @@ class Plot(pg.PlotWidget):
         self.zoomed = True
 
     def name_axes(self, x: str, y: str) -> None:
-        self._names, look = (x, y), self.explorer.display.look
-        style = {"color": look.theme.text, "font-size": f"{round(TEXT_SIZE * look.zoom)}px"}
+        self._names, style = (x, y), self.explorer.display.style
+        css = {"color": style.theme.text, "font-size": f"{round(TEXT_SIZE * style.zoom)}px"}
         for axis, name in ((self.x_axis, x), (self.y_axis, y)):
-            axis.setLabel(html.escape(shortened(name)), **style)
+            axis.setLabel(html.escape(shortened(name)), **css)
         self.y_axis.fit_width()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
@@ -163,7 +163,7 @@ class Plot(pg.PlotWidget):
         painter.translate(*self.corner())
         painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
         try:
-            MarkPainter(painter, viewport, self.explorer.display.look).paint(chart.marks)
+            MarkPainter(painter, viewport, self.explorer.display.style).paint(chart.marks)
         finally:
             painter.restore()
 
@@ -184,13 +184,13 @@ class Plot(pg.PlotWidget):
         self.zoomed = True
 
     def _restyle(self) -> None:
-        look = self.explorer.display.look
+        style = self.explorer.display.style
         font = QFont(self.font())
-        font.setPixelSize(round((SMALL_SIZE - 1) * look.zoom))
-        self.setBackground(look.theme.paper)
+        font.setPixelSize(round((SMALL_SIZE - 1) * style.zoom))
+        self.setBackground(style.theme.paper)
         for axis, room in ((self.x_axis, 60), (self.y_axis, 34)):
-            axis.room = room * look.zoom
+            axis.room = room * style.zoom
             axis.setTickFont(font)
-            axis.setPen(QColor(look.theme.axis))
-            axis.setTextPen(QColor(look.theme.muted))
+            axis.setPen(QColor(style.theme.axis))
+            axis.setTextPen(QColor(style.theme.muted))
         self.name_axes(*self._names)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...drawing.gestures import Grip, Stage
-from ...drawing.marks import Dots, Legend, Mark
-from ...drawing.picture import Picture
-from ...drawing.probe import place_entries, point_entries
-from ...drawing.viewport import Viewport
+from ...charts.hit_testing import Handle, HitTester
+from ...charts.marks import Dots, Legend, Mark
+from ...charts.picture import Picture
+from ...charts.probe import place_entries, point_entries
+from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
 from ...engine.errors import InputError
 from ..state.explorer import Explorer
@@ -21,8 +21,8 @@ _DRAG_SLACK = 3  # pixels before a press counts as a drag
 class _Drag:
     """Every move is worked out from the model as it was at the press, so nothing drifts."""
 
-    stage: Stage
-    grip: Grip
+    hit_tester: HitTester
+    handle: Handle
     pressed_at: Floats
     moved: bool = False
 
@@ -34,8 +34,8 @@ class Pointer:
             explorer.display,
             explorer.editor,
         )
-        self._transport = explorer.transport
-        self.grip: Grip | None = None
+        self._playback = explorer.playback
+        self.handle: Handle | None = None
         self._pixel: Floats | None = None
         self._hovered: int | None = None
         self._drag: _Drag | None = None
@@ -49,40 +49,40 @@ class Pointer:
     @property
     def active(self) -> int | None:
         """The cluster that shows its handles."""
-        cluster = self._display.look.selected if self._hovered is None else self._hovered
+        cluster = self._display.style.selected if self._hovered is None else self._hovered
         return cluster if (cluster or 0) < self._session.snapshot.mixture.clusters else None
 
     @property
     def hint(self) -> str:
-        if self.grip:
-            return "Drag to move" if self.grip.handle is None else "Drag to stretch and turn"
+        if self.handle:
+            return "Drag to move" if self.handle.axis_end is None else "Drag to stretch and turn"
         plain = self._pixel is not None and not (
-            self._display.look.boundaries or self._display.look.density
+            self._display.style.boundaries or self._display.style.density
         )
         return "Drag a mean · double-click to add one" if plain else ""
 
-    def stage(self, viewport: Viewport) -> Stage:
+    def hit_tester(self, viewport: Viewport) -> HitTester:
         snapshot, display = self._session.snapshot, self._display
-        return Stage(
-            snapshot.problem, snapshot.mixture, display.projection, viewport, display.look.zoom
+        return HitTester(
+            snapshot.problem, snapshot.mixture, display.projection, viewport, display.style.zoom
         )
 
     def hover(self, viewport: Viewport, pixel: Floats | None) -> None:
         if pixel is None or not viewport.holds(pixel):
-            self._pixel = self.grip = None
+            self._pixel = self.handle = None
             self._hovered = self._hovered if self.holding else None
             return
-        stage = self.stage(viewport)
-        self._pixel, self.grip = pixel, stage.grip_at(pixel, self.active)
-        near = self.grip.cluster if self.grip else stage.outline_at(pixel)
+        hit_tester = self.hit_tester(viewport)
+        self._pixel, self.handle = pixel, hit_tester.handle_at(pixel, self.active)
+        near = self.handle.cluster if self.handle else hit_tester.outline_at(pixel)
         # Handles stay until another cluster is met, so that the pointer can travel to them.
         self._hovered = self._hovered if near is None else near
 
     def press(self, viewport: Viewport, pixel: Floats) -> bool:
         self.hover(viewport, pixel)
-        if self.grip and not self._session.building:
-            self._transport.pause()
-            self._drag = _Drag(self.stage(viewport), self.grip, pixel)
+        if self.handle and not self._session.building:
+            self._playback.pause()
+            self._drag = _Drag(self.hit_tester(viewport), self.handle, pixel)
         return self.holding
 
     def drag(self, pixel: Floats) -> None:
@@ -90,24 +90,24 @@ class Pointer:
             return
         drag.moved |= bool(np.abs(pixel - drag.pressed_at).max() >= _DRAG_SLACK)
         if drag.moved:
-            target = drag.stage.pixel_of(drag.grip) + pixel - drag.pressed_at
+            target = drag.hit_tester.pixel_of(drag.handle) + pixel - drag.pressed_at
             with suppress(InputError):  # a shape too thin to be valid: keep the last one
-                self._session.preview(drag.stage.dragged(drag.grip, target))
+                self._session.preview(drag.hit_tester.dragged(drag.handle, target))
 
     def release(self, pixel: Floats) -> None:
         self.drag(pixel)
         drag, self._drag, self._pixel = self._drag, None, None
         if self._session.snapshot.previewed:
             self._editor.commit(self._session.snapshot.mixture)
-        elif drag and drag.grip.handle is None:
-            chosen = drag.grip.cluster
-            self._display.select(None if chosen == self._display.look.selected else chosen)
+        elif drag and drag.handle.axis_end is None:
+            chosen = drag.handle.cluster
+            self._display.select(None if chosen == self._display.style.selected else chosen)
 
     def marks(self, viewport: Viewport, picture: Picture | None) -> list[Mark]:
-        theme, active = self._display.look.theme, self.active
-        handles = viewport.to_data(self.stage(viewport).handles(active))
+        theme, active = self._display.style.theme, self.active
+        handles = viewport.to_data(self.hit_tester(viewport).handles(active))
         marks: list[Mark] = [Dots(handles, 4.5, theme.paper, theme.outline(active or 0), 2)]
-        if self._pixel is None or self.grip or self.holding:
+        if self._pixel is None or self.handle or self.holding:
             return marks
         source, snapshot = self._session.source, self._session.snapshot
         projection, place = self._display.projection, viewport.to_data(self._pixel)
@@ -125,6 +125,6 @@ class Pointer:
 
     def _let_go(self) -> None:
         """Another run or other axes have arrived, perhaps by a shortcut in mid-drag."""
-        drag, self._drag, self.grip = self._drag, None, None
+        drag, self._drag, self.handle = self._drag, None, None
         if drag and not self._session.building:
             self._session.end_preview()

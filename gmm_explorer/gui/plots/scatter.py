@@ -8,16 +8,16 @@ from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
-from ...drawing.marks import Chart, Legend
-from ...drawing.picture import Picture, make_picture
-from ...drawing.raster import data_bounds
-from ...drawing.scatter import scatter_chart
-from ...drawing.shapes import between
-from ...drawing.viewport import Viewport
+from ...charts.marks import Chart, Legend
+from ...charts.picture import Picture, make_picture
+from ...charts.raster import data_bounds
+from ...charts.scatter import scatter_chart
+from ...charts.shapes import between
+from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
-from ...engine.mixture import Mixture
+from ...engine.model.mixture import Mixture
 from ..state.explorer import Explorer
-from ..state.lanes import Memo, is_instant
+from ..workers import Memo, is_instant
 from .plot import Plot
 from .pointer import Pointer
 
@@ -29,7 +29,7 @@ class ScatterPlot(Plot):
     def __init__(self, explorer: Explorer) -> None:
         super().__init__(explorer, "Scatter of the points and clusters")
         self._session, self._display = explorer.session, explorer.display
-        self._picture: Memo[Picture] = Memo(explorer.new_lane(), self.redraw)
+        self._picture: Memo[Picture] = Memo(explorer.new_worker(), self.redraw)
         self.pointer = Pointer(explorer)
         self._run, self._mixture = self._session.run, self._session.snapshot.mixture
         self._glide_from = self._mixture
@@ -54,7 +54,7 @@ class ScatterPlot(Plot):
 
     def fit_to_data(self) -> None:
         projection, points = self._display.projection, self._session.dataset.points
-        locked = self._display.look.equal_scale and not projection.flat
+        locked = self._display.style.equal_scale and not projection.flat
         self.forget_zoom()
         self._box.setAspectLocked(locked, projection.units[-1] / projection.units[0])
         self._box.setMouseEnabled(True, not projection.flat)
@@ -69,16 +69,16 @@ class ScatterPlot(Plot):
         self.frame(bounds)
 
     def chart(self, viewport: Viewport) -> Chart:
-        snapshot, look, projection = (
+        snapshot, style, projection = (
             self._session.snapshot,
-            self._display.look,
+            self._display.style,
             self._display.projection,
         )
         self._request_picture(viewport)
-        supervised = self.explorer.analyses.supervised() if look.supervised else None
+        supervised = self.explorer.analyses.supervised() if style.supervised else None
         gliding = projection.marginal(self._drawn_mixture()) if self.gliding else None
         chart = scatter_chart(
-            snapshot, look, projection, viewport, self.picture, supervised, gliding
+            snapshot, style, projection, viewport, self.picture, supervised, gliding
         )
         hovered = [] if self.gliding else self.pointer.marks(viewport, self.picture)
         probing = any(isinstance(mark, Legend) for mark in hovered)
@@ -110,34 +110,34 @@ class ScatterPlot(Plot):
         self._follow_pointer()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        stage, pixel = self.pointer.stage(self.area()), self.pixel_of(event)
-        if stage.grip_at(pixel, self.pointer.active):
+        hit_tester, pixel = self.pointer.hit_tester(self.area()), self.pixel_of(event)
+        if hit_tester.handle_at(pixel, self.pointer.active):
             self.mousePressEvent(event)
-        elif event.button() == Qt.MouseButton.LeftButton and stage.viewport.holds(pixel):
-            self.explorer.editor.add_cluster(stage.place_in_data(pixel))
+        elif event.button() == Qt.MouseButton.LeftButton and hit_tester.viewport.holds(pixel):
+            self.explorer.editor.add_cluster(hit_tester.place_in_data(pixel))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        editor, stage = self.explorer.editor, self.pointer.stage(self.area())
+        editor, hit_tester = self.explorer.editor, self.pointer.hit_tester(self.area())
         pixel = np.array(event.pos().toTuple()) - self.corner()
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if grip := stage.grip_at(pixel, None):
-            k = grip.cluster
+        if handle := hit_tester.handle_at(pixel, None):
+            k = handle.cluster
             for verb, edit in (
                 ("Remove", editor.remove_cluster),
                 ("Re-seed", editor.reseed_cluster),
             ):
                 action = menu.addAction(f"{verb} cluster {k + 1}", partial(edit, k))
-                action.setEnabled(stage.mixture.clusters > 1)
+                action.setEnabled(hit_tester.mixture.clusters > 1)
         else:
             menu.addAction(
-                "Add a cluster here", partial(editor.add_cluster, stage.place_in_data(pixel))
+                "Add a cluster here", partial(editor.add_cluster, hit_tester.place_in_data(pixel))
             )
         menu.addAction("Fit to data", self.fit_to_data)
         menu.popup(event.globalPos())
 
     def clicked(self, pixel: Floats) -> None:
-        self._display.select(self.pointer.stage(self.area()).outline_at(pixel))
+        self._display.select(self.pointer.hit_tester(self.area()).outline_at(pixel))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Shift and an arrow pans."""
@@ -156,7 +156,7 @@ class ScatterPlot(Plot):
         super().leaveEvent(event)
 
     def _follow_pointer(self) -> None:
-        shape = Qt.CursorShape.OpenHandCursor if self.pointer.grip else Qt.CursorShape.ArrowCursor
+        shape = Qt.CursorShape.OpenHandCursor if self.pointer.handle else Qt.CursorShape.ArrowCursor
         self.viewport().setCursor(
             Qt.CursorShape.ClosedHandCursor if self.pointer.holding else shape
         )
@@ -165,9 +165,9 @@ class ScatterPlot(Plot):
     def _request_picture(self, viewport: Viewport) -> None:
         """Small data is recoloured at once. All else comes from a worker, and until it
         arrives the last picture is stretched into place."""
-        snapshot, look, projection = (
+        snapshot, style, projection = (
             self._session.snapshot,
-            self._display.look,
+            self._display.style,
             self._display.projection,
         )
         dataset, last = self._session.dataset, self.picture
@@ -175,10 +175,10 @@ class ScatterPlot(Plot):
             dataset.points.count <= _INSTANT_POINTS
             and is_instant(snapshot.problem, snapshot.mixture.clusters)
             and (last is None or last.viewport == viewport)
-            and look.colouring != "class"
+            and style.colouring != "class"
         )
-        work = partial(make_picture, dataset, snapshot, look, projection, viewport, last)
-        self._picture.get((dataset, snapshot, look, projection, viewport), work, instant)
+        work = partial(make_picture, dataset, snapshot, style, projection, viewport, last)
+        self._picture.get((dataset, snapshot, style, projection, viewport), work, instant)
 
     def _drawn_mixture(self) -> Mixture:
         if not self.gliding:
@@ -188,7 +188,7 @@ class ScatterPlot(Plot):
     def _on_move(self) -> None:
         session, drawn = self._session, self._drawn_mixture()
         snapshot, same_run = session.snapshot, session.run is self._run
-        seconds = self.explorer.transport.glide_seconds
+        seconds = self.explorer.playback.glide_seconds
         moved = snapshot.mixture.means is not self._mixture.means
         self._run, self._mixture = session.run, snapshot.mixture
         self._glide.stop()

@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from ...engine.comparison import dominant_column
 from ...engine.errors import listing
-from ...engine.health import Ailment, ailments
+from ...engine.metrics import dominant_column
+from ...engine.model.degeneracy import Degeneracy, degeneracies
 from .editor import Editor
 from .notices import Notice, Notices, Remedy
 from .session import Session
@@ -18,7 +18,7 @@ class Advisor(QObject):
     def __init__(self, parent: QObject, session: Session, editor: Editor, notices: Notices) -> None:
         super().__init__(parent)
         self._session, self._editor, self._notices = session, editor, notices
-        self._ailments: list[Ailment] = []
+        self._degeneracies: list[Degeneracy] = []
         self._scale_text = ""
         session.moved.connect(self._review)
         self._review()
@@ -31,16 +31,18 @@ class Advisor(QObject):
 
     def _review_health(self) -> None:
         mixture = self._session.snapshot.mixture
-        found = ailments(mixture)
-        if found == self._ailments:
+        found = degeneracies(mixture)
+        if found == self._degeneracies:
             return
-        self._ailments = found
+        self._degeneracies = found
         if not found:
             self._notices.withdraw("health")
             return
         text, first = found[0].message, found[0].cluster
         if found[1:]:
-            text += f" Also affected: {listing(ailment.cluster + 1 for ailment in found[1:])}."
+            text += (
+                f" Also affected: {listing(degeneracy.cluster + 1 for degeneracy in found[1:])}."
+            )
         remedies = (
             Remedy(f"Re-seed {first + 1}", partial(self._editor.reseed_cluster, first)),
             Remedy(f"Remove {first + 1}", partial(self._editor.remove_cluster, first)),
@@ -50,7 +52,7 @@ class Advisor(QObject):
     def _review_scale(self) -> None:
         session, text = self._session, ""
         algorithm = session.run.algorithm
-        by_raw_distance = not algorithm.uses_shapes and not session.entry.settings.standardize
+        by_raw_distance = not algorithm.uses_shapes and not session.entry.config.standardize
         if by_raw_distance and (dominant := dominant_column(session.dataset.points)):
             column, share = dominant
             text = (

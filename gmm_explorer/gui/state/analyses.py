@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.comparison import Agreement, compare
-from ...engine.covariance import FAMILIES
 from ...engine.dataset import Classes
 from ...engine.errors import MAX_CLUSTERS
-from ...engine.mixture import Mixture
+from ...engine.metrics import Agreement, compare
+from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.model.mixture import Mixture
 from ...engine.problem import Problem
 from ...engine.run import Run
 from ...engine.snapshot import Snapshot
 from ...engine.starts import supervised
-from .lanes import Lane, Memo
+from ..workers import Memo, Worker
 from .session import Session
 
 _BATCH_SECONDS = 0.15
@@ -31,12 +31,12 @@ class Comparison:
 class Analyses(QObject):
     ready = Signal()
 
-    def __init__(self, parent: QObject, new_lane: Callable[[], Lane], session: Session) -> None:
+    def __init__(self, parent: QObject, new_worker: Callable[[], Worker], session: Session) -> None:
         super().__init__(parent)
         self._session, self._dataset = session, session.dataset
-        self._supervised: Memo[Mixture] = Memo(new_lane(), self.ready.emit)
-        self._comparison: Memo[Comparison] = Memo(new_lane(), self.ready.emit)
-        self._likelihoods = new_lane()
+        self._supervised: Memo[Mixture] = Memo(new_worker(), self.ready.emit)
+        self._comparison: Memo[Comparison] = Memo(new_worker(), self.ready.emit)
+        self._likelihoods = new_worker()
         session.source_changed.connect(self._forget)
 
     @property
@@ -50,7 +50,7 @@ class Analyses(QObject):
             return None
         self._drop_stale()
         now = self._session.run.problem
-        problem = Problem(now.points, now.algorithm, FAMILIES["full"], now.scale)
+        problem = Problem(now.points, now.algorithm, COVARIANCE_MODELS["full"], now.scale)
         return self._supervised.get(classes, lambda: supervised(problem, classes))
 
     def comparison(self) -> Comparison | None:

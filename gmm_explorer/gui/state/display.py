@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
-from ...drawing.look import Look
-from ...drawing.projection import Projection
-from ...drawing.themes import DARK, LIGHT, THEMES, Theme
+from ...charts.projection import Projection
+from ...charts.style import Style
+from ...charts.themes import DARK, LIGHT, THEMES, Theme
 from .preferences import Preferences
 from .session import Session
 
@@ -24,8 +24,8 @@ class Display(QObject):
     def __init__(self, parent: QObject, session: Session, preferences: Preferences) -> None:
         super().__init__(parent)
         self._session, self._preferences = session, preferences
-        self.look = Look(self._theme())
-        self._standardized = session.entry.settings.standardize
+        self.style = Style(self._theme())
+        self._standardized = session.entry.config.standardize
         self._clusters = session.snapshot.mixture.clusters
         self.projection = Projection.of(session.dataset, session.run.problem.scale)
         session.data_changed.connect(self._on_new_data)
@@ -35,14 +35,14 @@ class Display(QObject):
 
     @property
     def presenting(self) -> bool:
-        return self.look.zoom > 1
+        return self.style.zoom > 1
 
     def set(self, **changes: Any) -> None:
-        look = replace(self.look, **changes)
-        if look != self.look:
-            restyled = (look.theme, look.zoom) != (self.look.theme, self.look.zoom)
-            reframed = look.equal_scale != self.look.equal_scale
-            self.look = look
+        style = replace(self.style, **changes)
+        if style != self.style:
+            restyled = (style.theme, style.zoom) != (self.style.theme, self.style.zoom)
+            reframed = style.equal_scale != self.style.equal_scale
+            self.style = style
             if restyled:
                 self.restyled.emit()
             if reframed:
@@ -53,12 +53,12 @@ class Display(QObject):
         self.set(selected=cluster)
 
     def select_next(self) -> None:
-        following = 0 if self.look.selected is None else self.look.selected + 1
+        following = 0 if self.style.selected is None else self.style.selected + 1
         self.select(following if following < self._clusters else None)
 
     def set_axes(self, axes: tuple[int, ...]) -> None:
         session = self._session
-        self._standardized = session.entry.settings.standardize
+        self._standardized = session.entry.config.standardize
         self.projection = Projection.of(session.dataset, session.run.problem.scale, axes)
         self.reframed.emit()
         self.changed.emit()
@@ -79,17 +79,17 @@ class Display(QObject):
         self.set(theme=self._theme())
 
     def _on_new_data(self) -> None:
-        self.look = replace(self.look, selected=None)
+        self.style = replace(self.style, selected=None)
         self.set_axes((0, 1))
 
     def _on_new_labels(self) -> None:
         if not self._session.dataset.classes:
-            by_class = self.look.colouring == "class"
-            self.set(supervised=False, colouring="cluster" if by_class else self.look.colouring)
+            by_class = self.style.colouring == "class"
+            self.set(supervised=False, colouring="cluster" if by_class else self.style.colouring)
 
     def _follow_model(self) -> None:
         if self._clusters != self._session.snapshot.mixture.clusters:
             self._clusters = self._session.snapshot.mixture.clusters
             self.select(None)
-        if self._standardized != self._session.entry.settings.standardize:
+        if self._standardized != self._session.entry.config.standardize:
             self.set_axes(self.projection.axes)

@@ -8,16 +8,16 @@ from PySide6.QtCore import QObject, Signal
 
 from ...engine import editing
 from ...engine.arrays import Floats
+from ...engine.config import FitConfig
 from ...engine.errors import InputError
-from ...engine.mixture import Mixture
+from ...engine.model.mixture import Mixture
 from ...engine.problem import Problem
-from ...engine.settings import Settings
 from ...engine.snapshot import Snapshot
-from .entries import Entry
+from .entries import RunEntry
 from .notices import Notices
 from .session import Session
 
-_Moment = tuple[Entry, Snapshot]
+_Moment = tuple[RunEntry, Snapshot]
 _MOST_UNDOS = 200
 
 
@@ -42,7 +42,7 @@ class Editor(QObject):
 
     def commit(self, mixture: Mixture) -> None:
         self._session.preview(mixture)
-        self.begin(self._session.entry.settings.starting_at(mixture, "Edited by hand"), edited=True)
+        self.begin(self._session.entry.config.starting_at(mixture, "Edited by hand"), edited=True)
 
     def add_cluster(self, mean: Floats) -> None:
         self._try(lambda problem, model: editing.with_cluster(problem, model, mean, model.clusters))
@@ -60,19 +60,19 @@ class Editor(QObject):
     def continue_with(self, algorithm: str) -> None:
         entry, snapshot = self._session.entry, self._session.snapshot
         title = f"{entry.run.algorithm.title} at iteration {snapshot.iteration:,}"
-        settings = entry.settings.starting_at(snapshot.mixture, title)
-        self.begin(replace(settings, algorithm=algorithm))
+        config = entry.config.starting_at(snapshot.mixture, title)
+        self.begin(replace(config, algorithm=algorithm))
 
-    def begin(self, settings: Settings, edited: bool = False) -> None:
+    def begin(self, config: FitConfig, edited: bool = False) -> None:
         """Start a run in a way that can be undone."""
 
-        def record(entry: Entry) -> None:
+        def record(entry: RunEntry) -> None:
             entry.edited = edited
             self._past = [*self._past[-_MOST_UNDOS:], self._now()]
             self._future = []
             self.changed.emit()
 
-        self._session.start(settings, prepare=record)
+        self._session.start(config, prepare=record)
 
     def undo(self) -> None:
         self._travel(self._past, self._future)

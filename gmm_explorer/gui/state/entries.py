@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...engine.comparison import number_optima
+from ...engine.config import FitConfig, build_run
 from ...engine.dataset import Dataset
+from ...engine.metrics import number_optima
 from ...engine.run import Run
-from ...engine.settings import Settings, build_run
 from ...engine.snapshot import Snapshot, take_snapshot
 
 
 @dataclass(eq=False)
-class Entry:
+class RunEntry:
     """`snapshot` is the iteration last shown, so that coming back to a run costs nothing."""
 
-    settings: Settings
+    config: FitConfig
     run: Run
     snapshot: Snapshot
     searched: bool = False  # it ends in the best fit that a search found
@@ -23,32 +23,32 @@ class Entry:
     number: int = 0
 
     @classmethod
-    def begin(cls, dataset: Dataset, settings: Settings, until: int = 0) -> "Entry":
+    def begin(cls, dataset: Dataset, config: FitConfig, until: int = 0) -> "RunEntry":
         """Build a run and step it to iteration `until`, or to its end if that comes first."""
-        run, searched = build_run(dataset, settings), settings.init == "best"
+        run, searched = build_run(dataset, config), config.init == "best"
         while (searched or run.iteration < until) and not run.finished:
             run.step()
-        settings = replace(settings, clusters=run.start.clusters)
-        return cls(settings, run, take_snapshot(run, run.iteration), searched)
+        config = replace(config, clusters=run.start.clusters)
+        return cls(config, run, take_snapshot(run, run.iteration), searched)
 
     @property
     def task(self) -> tuple[object, ...]:
         """Runs with the same task optimise the same criterion over the same models."""
-        settings = self.settings
-        return settings.algorithm, settings.clusters, settings.covariance, settings.standardize
+        config = self.config
+        return config.algorithm, config.clusters, config.covariance, config.standardize
 
     @property
     def cost(self) -> float:
-        return self.run.history[self.run.iteration] * self.run.algorithm.criterion.sign
+        return self.run.history[self.run.iteration] * self.run.algorithm.objective.sign
 
 
-def optima(entries: Sequence[Entry]) -> dict[Entry, tuple[int, int]]:
+def optima(entries: Sequence[RunEntry]) -> dict[RunEntry, tuple[int, int]]:
     """For each converged run: the rank of its optimum, and how many runs ended there."""
     rivals = defaultdict(list)
     for entry in entries:
         if entry.run.converged:
             rivals[entry.task].append(entry)
-    ranks: dict[Entry, tuple[int, int]] = {}
+    ranks: dict[RunEntry, tuple[int, int]] = {}
     for group in rivals.values():
         numbers = number_optima([entry.cost for entry in group])
         ranks |= {e: (n, numbers.count(n)) for e, n in zip(group, numbers, strict=True)}

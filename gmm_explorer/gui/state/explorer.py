@@ -2,20 +2,20 @@
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
+from ..workers import Worker
 from .advisor import Advisor
 from .analyses import Analyses
+from .batch_fits import BatchFits
 from .display import Display
 from .editor import Editor
 from .exporter import Exporter
 from .importer import Importer
-from .lanes import Lane
 from .loader import Loader
 from .notices import Notices
 from .opening import Opening
+from .playback import Playback
 from .preferences import Preferences
 from .session import Session
-from .survey import Survey
-from .transport import Transport
 
 
 class Explorer(QObject):
@@ -23,35 +23,35 @@ class Explorer(QObject):
 
     def __init__(self, parent: QObject, opening: Opening, store: QSettings) -> None:
         super().__init__(parent)
-        self._lanes: list[Lane] = []
+        self._workers: list[Worker] = []
         self.preferences = preferences = Preferences(store)
         self.notices = notices = Notices(self)
-        starts, loads, surveys, self._exports = (self.new_lane() for _ in range(4))
-        for lane in self._lanes:
-            lane.changed.connect(self.work_changed)
+        starts, loads, batches, self._exports = (self.new_worker() for _ in range(4))
+        for worker in self._workers:
+            worker.changed.connect(self.work_changed)
         self.session = session = Session(self, starts, notices, opening.source, opening.entry)
         self.display = display = Display(self, session, preferences)
-        self.transport = transport = Transport(self, self.new_lane(), session)
+        self.playback = playback = Playback(self, self.new_worker(), session)
         self.editor = Editor(self, session, notices)
-        self.analyses = analyses = Analyses(self, self.new_lane, session)
-        self.survey = Survey(self, surveys, session)
-        self.loader = Loader(self, loads, session, transport, display, notices, preferences)
+        self.analyses = analyses = Analyses(self, self.new_worker, session)
+        self.batch_fits = BatchFits(self, batches, session)
+        self.loader = Loader(self, loads, session, playback, display, notices, preferences)
         self.importer = Importer(loads, session, self.loader, notices)
         self.exporter = Exporter(self._exports, session, display, analyses, notices, preferences)
         Advisor(self, session, self.editor, notices)
 
-    def new_lane(self) -> Lane:
-        self._lanes.append(Lane(self, self.notices.refuse))
-        return self._lanes[-1]
+    def new_worker(self) -> Worker:
+        self._workers.append(Worker(self, self.notices.refuse))
+        return self._workers[-1]
 
     @property
     def busy(self) -> bool:
-        return any(lane.busy for lane in self._lanes)
+        return any(worker.busy for worker in self._workers)
 
     @property
-    def job(self) -> Lane | None:
+    def job(self) -> Worker | None:
         """The job whose progress is shown."""
-        return next((lane for lane in self._lanes if lane.busy and lane.title), None)
+        return next((worker for worker in self._workers if worker.busy and worker.title), None)
 
     def cancel_job(self) -> None:
         if job := self.job:
@@ -59,6 +59,6 @@ class Explorer(QObject):
 
     def shut_down(self) -> None:
         """Stop all work, except that a file being saved is finished."""
-        self.transport.pause()
-        for lane in self._lanes:
-            lane.close(finish=lane is self._exports)
+        self.playback.pause()
+        for worker in self._workers:
+            worker.close(finish=worker is self._exports)

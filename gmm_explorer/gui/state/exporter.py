@@ -7,38 +7,38 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
 
-from ...drawing.viewport import Bounds
-from ...files.models import write_model
-from ...files.reports import write_assignments, write_history
-from ...files.snippets import matlab_text, python_text
+from ...charts.viewport import Bounds
+from ...exports.models import write_model
+from ...exports.row_tables import write_assignments, write_history
+from ...exports.snippets import matlab_text, python_text
+from ..workers import Worker
 from .analyses import Analyses
 from .display import Display
-from .lanes import Lane
 from .notices import Notices
 from .preferences import Preferences
 from .session import Session
 
 if TYPE_CHECKING:
-    from ...figures.export import FigureOptions
+    from ...exports.figures import FigureOptions
 
 
 class Exporter:
     def __init__(
         self,
-        lane: Lane,
+        worker: Worker,
         session: Session,
         display: Display,
         analyses: Analyses,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
-        self._lane, self._session, self._display = lane, session, display
+        self._worker, self._session, self._display = worker, session, display
         self._analyses, self._notices, self._preferences = analyses, notices, preferences
 
     @property
     def free(self) -> bool:
         """A second export would cancel the first, so it has to wait."""
-        return not self._lane.busy
+        return not self._worker.busy
 
     def save_model(self, path: Path) -> None:
         outcome, protected = self._session.outcome(), self._session.source.table.path
@@ -54,7 +54,7 @@ class Exporter:
 
     def save_figure(self, path: Path, panel: str, dpi: int, bounds: Bounds | None) -> None:
         def work() -> None:
-            from ...figures.export import write_figure
+            from ...exports.figures import write_figure
 
             write_figure(outcome, options(), path, protected)
 
@@ -64,7 +64,7 @@ class Exporter:
 
     def copy_figure(self, panel: str, bounds: Bounds | None) -> None:
         def work() -> QImage:
-            from ...figures.export import png_bytes
+            from ...exports.figures import png_bytes
 
             return QImage.fromData(png_bytes(outcome, options()))
 
@@ -73,7 +73,7 @@ class Exporter:
             self._notices.confirm("Copied the figure")
 
         outcome, options = self._session.outcome(), self._figure_options(panel, None, bounds)
-        self._lane.start(work, done, title="Drawing the figure")
+        self._worker.start(work, done, title="Drawing the figure")
 
     def copy_python(self) -> None:
         session = self._session
@@ -95,20 +95,20 @@ class Exporter:
             self._preferences.folder = path.parent
             self._notices.confirm(f"Saved {path.name}")
 
-        self._lane.start(work, done, title=f"Saving {path.name}")
+        self._worker.start(work, done, title=f"Saving {path.name}")
 
     def _figure_options(
         self, panel: str, dpi: int | None, bounds: Bounds | None
     ) -> Callable[[], "FigureOptions"]:
         """The state is read now; Matplotlib is imported later, on the worker."""
-        look, axes = self._display.look, self._display.projection.axes
-        supervised = self._analyses.supervised() if look.supervised else None
+        style, axes = self._display.style, self._display.projection.axes
+        supervised = self._analyses.supervised() if style.supervised else None
         others, best = tuple(self._session.others), self._session.best
 
         def options() -> "FigureOptions":
-            from ...figures.export import FigureOptions
-            from ...figures.sheet import View
+            from ...charts.figures.sheet import View
+            from ...exports.figures import FigureOptions
 
-            return FigureOptions(panel, dpi, View(look, axes, bounds, supervised, others, best))
+            return FigureOptions(panel, dpi, View(style, axes, bounds, supervised, others, best))
 
         return options

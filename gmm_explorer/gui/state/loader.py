@@ -7,24 +7,24 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ...drawing.look import Look
+from ...charts.style import Style
+from ...engine.config import FitConfig
 from ...engine.errors import InputError
 from ...engine.progress import stage
-from ...engine.settings import Settings
-from ...files.examples import Example, is_bundled
-from ...files.reading import read_clipboard, read_table
-from ...files.request import Request
-from ...files.scenes import Scene
-from ...files.source import Source, select
-from ...files.table import AmbiguityError, ReadOptions, Table
+from ...examples.data_sets import Example, is_bundled
+from ...examples.scenes import Scene
+from ...request import Request
+from ...tables.readers.formats import read_clipboard, read_table
+from ...tables.source import Source, select
+from ...tables.table import AmbiguityError, ReadOptions, Table
+from ..workers import Worker
 from .display import Display
-from .lanes import Lane
 from .notices import Notice, Notices, Remedy
 from .opening import Opening, possible_clusters, sharing_points
+from .playback import Playback
 from .preferences import Preferences
 from .session import Session
 from .shelf import Shelf, Work
-from .transport import Transport
 
 _LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
 _SCENE_SWITCHES = ("colouring", "boundaries", "density", "changed", "supervised", "equal_scale")
@@ -36,19 +36,19 @@ class Loader(QObject):
     def __init__(
         self,
         parent: QObject,
-        lane: Lane,
+        worker: Worker,
         session: Session,
-        transport: Transport,
+        playback: Playback,
         display: Display,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
         super().__init__(parent)
-        self._lane, self._session, self._transport = lane, session, transport
+        self._worker, self._session, self._playback = worker, session, playback
         self._display, self._notices, self._preferences = display, notices, preferences
         self._scene: Scene | None = None
         self.shelf = Shelf(session, notices, self._show)
-        lane.changed.connect(self._announce_end)
+        worker.changed.connect(self._announce_end)
         self._welcome(session.source)
 
     def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
@@ -64,15 +64,15 @@ class Loader(QObject):
 
     def open_request(self, request: Request) -> None:
         def work() -> Opening:
-            settings = request.settings()
-            return Opening.of(request.source(settings), settings)
+            config = request.config()
+            return Opening.of(request.source(config), config)
 
-        self._lane.start(work, self.arrive, title=f"Opening {request.data}")
+        self._worker.start(work, self.arrive, title=f"Opening {request.data}")
 
     def open_example(self, example: Example) -> None:
-        settings = self._fresh_settings(example.clusters)
-        self._lane.start(
-            lambda: Opening.of(example.source(), settings),
+        config = self._fresh_settings(example.clusters)
+        self._worker.start(
+            lambda: Opening.of(example.source(), config),
             self.arrive,
             title=f"Opening {example.title}",
         )
@@ -84,7 +84,7 @@ class Loader(QObject):
             table = scene.table()
             same = (table.name, table.path) == (old.table.name, old.table.path)
             source = select(old.table if same else table)
-            return Opening.of(sharing_points(source, old) or source, scene.settings)
+            return Opening.of(sharing_points(source, old) or source, scene.config)
 
         def arrive(opening: Opening) -> None:
             self.arrive(opening)
@@ -93,14 +93,14 @@ class Loader(QObject):
             self._notices.post("scene", Notice("info", scene.text))
 
         old = self._session.source
-        self._lane.start(work, arrive, title="Opening the scene")
+        self._worker.start(work, arrive, title="Opening the scene")
 
     def reselect(self, columns: Sequence[str], label_column: str) -> None:
         def work() -> Opening | Source:
             source = select(old.table, columns, label_column)
-            clusters = possible_clusters(source.dataset, settings.clusters or 1)
+            clusters = possible_clusters(source.dataset, config.clusters or 1)
             return sharing_points(source, old) or Opening.of(
-                source, replace(settings, clusters=clusters)
+                source, replace(config, clusters=clusters)
             )
 
         def arrive(found: Opening | Source) -> None:
@@ -109,8 +109,8 @@ class Loader(QObject):
             else:
                 self.arrive(found)
 
-        old, settings = self._session.source, self._session.drawn_settings
-        self._lane.start(work, arrive, title="Choosing the columns")
+        old, config = self._session.source, self._session.drawn_settings
+        self._worker.start(work, arrive, title="Choosing the columns")
 
     def arrive(self, opening: Opening) -> None:
         session, source = self._session, opening.source
@@ -123,30 +123,30 @@ class Loader(QObject):
         self._show(Work(source, opening.entry, []))
 
     def _show(self, work: Work) -> None:
-        self._lane.cancel()
+        self._worker.cancel()
         self._notices.withdraw("scene", "model")
         self._stage(None)
         self._session.open(work.source, work.entry, work.entries)
         self._welcome(work.source)
 
-    def _fresh_settings(self, clusters: int | None) -> Settings:
+    def _fresh_settings(self, clusters: int | None) -> FitConfig:
         """What suited the last data, or came with a scene, would mislead on other data."""
-        settings = self._session.drawn_settings
-        return replace(settings, clusters=clusters, covariance="full", standardize=False)
+        config = self._session.drawn_settings
+        return replace(config, clusters=clusters, covariance="full", standardize=False)
 
     def _stage(self, scene: Scene | None) -> None:
         """Set a scene's switches, or take those of the last one back."""
         if scene or self._scene:
-            plain = {switch: getattr(Look(), switch) for switch in _SCENE_SWITCHES}
+            plain = {switch: getattr(Style(), switch) for switch in _SCENE_SWITCHES}
             self._display.set(**plain | dict.fromkeys(scene.overlays if scene else (), True))
-            self._transport.set_half_steps(bool(scene and scene.half_steps))
+            self._playback.set_half_steps(bool(scene and scene.half_steps))
         self._scene = scene
 
     def _read(self, name: str, read: Callable[[ReadOptions], Table], options: ReadOptions) -> None:
         def work() -> Opening:
             with stage(0, 1):
                 table = read(options)
-            return Opening.of(select(table), settings)
+            return Opening.of(select(table), config)
 
         def failed(error: InputError) -> None:
             if not isinstance(error, AmbiguityError):
@@ -161,8 +161,8 @@ class Loader(QObject):
             )
             self._notices.post("error", Notice("warning", error.question, answers))
 
-        settings = self._fresh_settings(None)
-        self._lane.start(work, self.arrive, title=f"Opening {name}", failed=failed)
+        config = self._fresh_settings(None)
+        self._worker.start(work, self.arrive, title=f"Opening {name}", failed=failed)
 
     def _welcome(self, source: Source) -> None:
         """Say what was left out. The examples come with their columns chosen."""
@@ -182,5 +182,5 @@ class Loader(QObject):
         )
 
     def _announce_end(self) -> None:
-        if not self._lane.busy:
+        if not self._worker.busy:
             self.settled.emit()

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...engine.config import FitConfig
 from ...engine.dataset import Dataset
-from ...engine.settings import Settings
-from ...files.source import Source
-from .entries import Entry
+from ...tables.source import Source
+from .entries import RunEntry
 
 _USUAL_CLUSTERS = 3
 _MOST_CLUSTERS_FROM_CLASSES = 20
@@ -16,15 +16,15 @@ _MOST_CLUSTERS_FROM_CLASSES = 20
 @dataclass(frozen=True, eq=False)
 class Opening:
     source: Source
-    entry: Entry
+    entry: RunEntry
 
     @classmethod
-    def of(cls, source: Source, settings: Settings, until: int = 0) -> "Opening":
+    def of(cls, source: Source, config: FitConfig, until: int = 0) -> "Opening":
         dataset = source.dataset
         _ = dataset.points.covariance, dataset.points.widths  # cached now, not in a repaint
-        if settings.random and settings.clusters is None:
-            settings = replace(settings, clusters=_sensible_clusters(dataset))
-        return cls(source, Entry.begin(dataset, settings, until))
+        if config.random and config.clusters is None:
+            config = replace(config, clusters=_sensible_clusters(dataset))
+        return cls(source, RunEntry.begin(dataset, config, until))
 
 
 def _sensible_clusters(dataset: Dataset) -> int:

@@ -6,15 +6,15 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from ...engine.config import STARTS, FitConfig
 from ...engine.dataset import Dataset
-from ...engine.mixture import Mixture
+from ...engine.model.mixture import Mixture
 from ...engine.result import Outcome
 from ...engine.run import Run
-from ...engine.settings import STARTS, Settings
 from ...engine.snapshot import Snapshot, preview
-from ...files.source import Source
-from .entries import Entry
-from .lanes import Lane, is_instant
+from ...tables.source import Source
+from ..workers import Worker, is_instant
+from .entries import RunEntry
 from .notices import Notices
 
 _SEEDS = 1_000_000
@@ -32,16 +32,16 @@ class Session(QObject):
     moved = Signal()  # another snapshot
 
     def __init__(
-        self, parent: QObject, lane: Lane, notices: Notices, source: Source, entry: Entry
+        self, parent: QObject, worker: Worker, notices: Notices, source: Source, entry: RunEntry
     ) -> None:
         super().__init__(parent)
-        self._lane, self._notices = lane, notices
+        self._worker, self._notices = worker, notices
         self.source, self.entry, self.entries = source, entry, [entry]
-        self.settings, self.snapshot = entry.settings, entry.snapshot
+        self.config, self.snapshot = entry.config, entry.snapshot
         self._numbered = entry.number = 1
         self._method = "heuristic"
         self._remember_method()
-        lane.changed.connect(self._fall_back)
+        worker.changed.connect(self._fall_back)
 
     @property
     def dataset(self) -> Dataset:
@@ -53,7 +53,7 @@ class Session(QObject):
 
     @property
     def building(self) -> bool:
-        return self._lane.busy
+        return self._worker.busy
 
     @property
     def others(self) -> list[Run]:
@@ -66,12 +66,12 @@ class Session(QObject):
         return min(found, key=lambda entry: entry.cost).run if found else None
 
     @property
-    def drawn_settings(self) -> Settings:
+    def drawn_settings(self) -> FitConfig:
         """The settings, with the last start method that is random and quick."""
-        return replace(self.settings, init=self._method)
+        return replace(self.config, init=self._method)
 
     def outcome(self) -> Outcome:
-        return Outcome(self.dataset, self.entry.settings, self.run, self.entry.snapshot.iteration)
+        return Outcome(self.dataset, self.entry.config, self.run, self.entry.snapshot.iteration)
 
     def show(self, snapshot: Snapshot) -> None:
         self.snapshot = self.entry.snapshot = snapshot
@@ -89,52 +89,52 @@ class Session(QObject):
 
     def change(self, **changes: Any) -> None:
         """Start afresh with other settings. A start that fixes K gives way to a new K."""
-        frees_start = not self.settings.random and changes.keys() & {"clusters", "seed"}
-        settings = replace(self.drawn_settings if frees_start else self.settings, **changes)
-        self.start(settings if settings.random else replace(settings, clusters=None))
+        frees_start = not self.config.random and changes.keys() & {"clusters", "seed"}
+        config = replace(self.drawn_settings if frees_start else self.config, **changes)
+        self.start(config if config.random else replace(config, clusters=None))
 
     def new_start(self) -> None:
         self.start(replace(self.drawn_settings, seed=self.unused_seed()))
 
     def unused_seed(self) -> int:
-        seeds = [self.settings.seed, *(entry.settings.seed for entry in self.entries)]
+        seeds = [self.config.seed, *(entry.config.seed for entry in self.entries)]
         return (max(seeds) + 1) % _SEEDS
 
     def start(
-        self, settings: Settings, until: int = 0, prepare: Callable[[Entry], None] | None = None
+        self, config: FitConfig, until: int = 0, prepare: Callable[[RunEntry], None] | None = None
     ) -> None:
         """Build a run and show it. `prepare` sees it just before."""
 
-        def arrive(entry: Entry) -> None:
+        def arrive(entry: RunEntry) -> None:
             if prepare:
                 prepare(entry)
             self.introduce(entry)
 
         self.leaving.emit()
-        self.settings, dataset = settings, self.dataset
+        self.config, dataset = config, self.dataset
         self.settings_changed.emit()
-        iterates = until or (isinstance(settings.init, str) and STARTS[settings.init].iterates)
-        clusters = settings.clusters or self.snapshot.mixture.clusters
-        self._lane.start(
-            lambda: Entry.begin(dataset, settings, until),
+        iterates = until or (isinstance(config.init, str) and STARTS[config.init].iterates)
+        clusters = config.clusters or self.snapshot.mixture.clusters
+        self._worker.start(
+            lambda: RunEntry.begin(dataset, config, until),
             arrive,
-            title="Searching for the best fit" if settings.init == "best" else "Making the start",
+            title="Searching for the best fit" if config.init == "best" else "Making the start",
             instant=not iterates and is_instant(self.run.problem, clusters, 3),
         )
 
-    def introduce(self, entry: Entry) -> None:
+    def introduce(self, entry: RunEntry) -> None:
         if self._is_superseded_by(entry):
             self.entries.remove(self.entry)
             self._numbered -= self.entry.number == self._numbered
         self.activate(entry)
 
-    def activate(self, entry: Entry, snapshot: Snapshot | None = None) -> None:
+    def activate(self, entry: RunEntry, snapshot: Snapshot | None = None) -> None:
         self.leaving.emit()
-        self._lane.cancel()
+        self._worker.cancel()
         self._take(entry, snapshot)
         self._announce()
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: RunEntry) -> None:
         self._enlist(entry)
         self.runs_changed.emit()
 
@@ -142,9 +142,9 @@ class Session(QObject):
         self.entries = [self.entry]
         self.runs_changed.emit()
 
-    def open(self, source: Source, entry: Entry, entries: list[Entry]) -> None:
+    def open(self, source: Source, entry: RunEntry, entries: list[RunEntry]) -> None:
         self.leaving.emit()
-        self._lane.cancel()
+        self._worker.cancel()
         self.source, self.entries = source, entries
         self._numbered = max((listed.number for listed in entries), default=0)
         self._take(entry)
@@ -158,21 +158,21 @@ class Session(QObject):
         self.source_changed.emit()
         self.moved.emit()
 
-    def _is_superseded_by(self, entry: Entry) -> bool:
+    def _is_superseded_by(self, entry: RunEntry) -> bool:
         """A start that was never stepped is not worth listing, unless it is the user's work."""
         old = self.entry
-        repeatable = isinstance(old.settings.init, str) or old.settings.init is entry.settings.init
+        repeatable = isinstance(old.config.init, str) or old.config.init is entry.config.init
         return not old.run.iteration and (old.edited if entry.edited else repeatable)
 
-    def _enlist(self, entry: Entry) -> None:
+    def _enlist(self, entry: RunEntry) -> None:
         if entry not in self.entries:
             self._numbered += 1
             entry.number = self._numbered
             self.entries.append(entry)
 
-    def _take(self, entry: Entry, snapshot: Snapshot | None = None) -> None:
+    def _take(self, entry: RunEntry, snapshot: Snapshot | None = None) -> None:
         self._enlist(entry)
-        self.entry, self.settings = entry, entry.settings
+        self.entry, self.config = entry, entry.config
         self.snapshot = entry.snapshot = snapshot or entry.snapshot
         self._remember_method()
 
@@ -183,13 +183,13 @@ class Session(QObject):
         self.runs_changed.emit()
 
     def _remember_method(self) -> None:
-        init = self.settings.init
-        if self.settings.random and isinstance(init, str) and not self.entry.searched:
+        init = self.config.init
+        if self.config.random and isinstance(init, str) and not self.entry.searched:
             self._method = init
 
     def _fall_back(self) -> None:
         """After a start that failed or was cancelled, the old run is still the one on screen."""
-        if not self._lane.busy and self.settings is not self.entry.settings:
-            self.settings = self.entry.settings
+        if not self._worker.busy and self.config is not self.entry.config:
+            self.config = self.entry.config
             self.settings_changed.emit()
             self.end_preview()

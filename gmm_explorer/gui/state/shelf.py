@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...files.source import Source
-from .entries import Entry
+from ...tables.source import Source
+from .entries import RunEntry
 from .notices import Notices
 from .session import Session
 
@@ -12,8 +12,8 @@ from .session import Session
 @dataclass(frozen=True)
 class Work:
     source: Source
-    entry: Entry
-    entries: list[Entry]
+    entry: RunEntry
+    entries: list[RunEntry]
 
 
 class Shelf:

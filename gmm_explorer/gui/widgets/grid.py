@@ -13,8 +13,8 @@ from PySide6.QtCore import (
     Qt,
 )
 
-from ...drawing.wording import shortened
-from ...files.writing import as_text
+from ...charts.wording import shortened
+from ...exports.writing import as_text
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

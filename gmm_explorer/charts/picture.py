@@ -1,0 +1,117 @@
+"""Everything in the scatter that depends on the points: their colours and the overlays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.algorithms import SOFT_EM
+from ..engine.arrays import Floats, Integers
+from ..engine.dataset import Classes, Dataset
+from ..engine.metrics import compare
+from ..engine.snapshot import Snapshot
+from .overlays import boundaries, density_contours
+from .projection import Projection
+from .raster import Colours, Image, Raster, rasterise
+from .style import Style
+from .themes import rgb
+from .viewport import Viewport
+
+_MOST_RINGS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Lines and `changed` (n×2) are in data coordinates. `legend` pairs names with colours."""
+
+    projection: Projection
+    viewport: Viewport
+    raster: Raster
+    image: Image
+    boundaries: list[Floats]
+    contours: list[Floats]
+    changed: Floats
+    legend: list[tuple[str, str]]
+    caption: str
+
+    def fits(self, projection: Projection, viewport: Viewport) -> bool:
+        return self.projection is projection and self.viewport == viewport
+
+
+def make_picture(
+    dataset: Dataset,
+    snapshot: Snapshot,
+    style: Style,
+    projection: Projection,
+    viewport: Viewport,
+    last: Picture | None = None,
+) -> Picture:
+    """`last` lends its raster if the view is the same."""
+    if last and last.fits(projection, viewport):
+        raster = last.raster
+    else:
+        raster = rasterise(dataset.points, projection, viewport)
+    if style.colouring == "class" and dataset.classes:
+        colours, legend = _by_class(dataset, dataset.classes, snapshot, style, raster)
+    elif style.colouring == "uncertainty":
+        colours, legend = _by_uncertainty(snapshot, style, raster)
+    else:
+        colours, legend = _by_cluster(snapshot, style, raster), []
+    problem, mixture, bounds = snapshot.problem, snapshot.mixture, viewport.bounds
+    density = style.density and not projection.flat
+    marginal = projection.hides_columns and (style.boundaries or density)
+    what = " and ".join(["boundaries"] * style.boundaries + ["density"] * density)
+    return Picture(
+        projection,
+        viewport,
+        raster,
+        raster.image(colours),
+        boundaries(projection.classifier(problem, mixture), bounds) if style.boundaries else [],
+        density_contours(projection.marginal(mixture), bounds) if density else [],
+        _just_changed(snapshot, raster, viewport) if style.changed else np.empty((0, 2)),
+        legend,
+        f"{what.capitalize()} of the two-column marginal" if marginal else "",
+    )
+
+
+def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
+    palette = style.theme.palette(snapshot.mixture.clusters, style.selected).T
+    colours = np.empty((3, len(raster.rows)), np.float32)
+    for part, block in snapshot.classifier.attribute_blocks(raster.values):
+        colours[:, part] = palette @ block.responsibilities
+    return colours
+
+
+def _by_uncertainty(
+    snapshot: Snapshot, style: Style, raster: Raster
+) -> tuple[Colours, list[tuple[str, str]]]:
+    """By the mixture's posterior, which the hard algorithms have too but do not use."""
+    classifier = SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale)
+    doubt = np.empty(len(raster.rows))
+    for part, block in classifier.attribute_blocks(raster.values):
+        doubt[part] = 1 - block.responsibilities.max(axis=0)
+    stops = style.theme.doubt
+    ramp = np.array([rgb(stop) for stop in stops]).T
+    colours = np.array([np.interp(doubt, [0, 0.2, 0.5], levels) for levels in ramp], np.float32)
+    return colours, list(zip(("certain", "80% sure", "50% or less"), stops, strict=True))
+
+
+def _by_class(
+    dataset: Dataset, classes: Classes, snapshot: Snapshot, style: Style, raster: Raster
+) -> tuple[Colours, list[tuple[str, str]]]:
+    """A class takes the colour of the cluster that it matches."""
+    rows = dataset.points.spread_rows(20_000)
+    sample = Classes(classes.column, classes.names, classes.codes[rows])
+    matches = compare(dataset.points.take(rows), snapshot.classifier, sample).matches
+    spare = iter(range(snapshot.mixture.clusters, snapshot.mixture.clusters + len(classes.names)))
+    numbers = [matches[c] if c in matches else next(spare) for c in range(len(classes.names))]
+    inks = [style.theme.cluster(number) for number in numbers]
+    palette = np.array([rgb(ink) for ink in [*inks, style.theme.faded]], np.float32)
+    return palette.T[:, classes.codes[raster.rows]], list(zip(classes.names, inks, strict=True))
+
+
+def _just_changed(snapshot: Snapshot, raster: Raster, viewport: Viewport) -> Floats:
+    if snapshot.previous is None or not raster.spots.size:
+        return np.empty((0, 2))
+    now, before = snapshot.classifier.labels(raster.values), snapshot.previous.labels(raster.values)
+    changed: Integers = np.flatnonzero(now != before)
+    return viewport.to_data(raster.spots.T[changed[:: 1 + len(changed) // _MOST_RINGS]])

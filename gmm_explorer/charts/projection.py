@@ -1,0 +1,87 @@
+"""Which view of D dimensions is on screen: one column, two, or two principal components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.arrays import Floats
+from ..engine.dataset import Dataset
+from ..engine.kernels.classifier import Classifier
+from ..engine.model.mixture import Mixture
+from ..engine.problem import Problem
+
+PRINCIPAL = (-1, -2)  # in place of a pair of column positions
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Shown = `matrix` · (x − `origin`). `lift` takes a shown move back into D dimensions."""
+
+    axes: tuple[int, ...]
+    names: tuple[str, str]
+    matrix: Floats
+    lift: Floats
+    origin: Floats
+    units: Floats  # what the fit counts as one step along each shown axis
+
+    @classmethod
+    def of(cls, dataset: Dataset, scale: Floats, axes: tuple[int, ...] = (0, 1)) -> "Projection":
+        dimensions = len(dataset.columns)
+        if axes != PRINCIPAL:
+            axes = axes[:dimensions]
+            names = [dataset.columns[axis] for axis in axes] + ["density"]
+            matrix = np.eye(dimensions)[list(axes)]
+            return cls(
+                axes,
+                (names[0], names[1]),
+                matrix,
+                matrix.T,
+                np.zeros(dimensions),
+                scale[list(axes)],
+            )
+        spreads, vectors = np.linalg.eigh(dataset.points.covariance / np.outer(scale, scale))
+        leading = vectors[:, :-3:-1]
+        leading = leading * np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
+        first, second = (
+            f"PC{i} ({spreads[-i] / spreads.sum():.1%} of the variance)" for i in (1, 2)
+        )
+        matrix, lift = leading.T / scale, leading * scale[:, None]
+        return cls(axes, (first, second), matrix, lift, dataset.points.mean, np.ones(2))
+
+    @property
+    def flat(self) -> bool:
+        """Whether there is one column only, drawn as a histogram."""
+        return len(self.axes) == 1
+
+    @property
+    def hides_columns(self) -> bool:
+        return len(self.origin) > 2
+
+    def coordinates(self, values: Floats) -> list[Floats]:
+        """The shown coordinates of D×n points, one array an axis."""
+        if self.axes == PRINCIPAL:
+            return list(self.matrix @ (values - self.origin[:, None]))
+        return [values[axis] for axis in self.axes]
+
+    def places(self, means: Floats) -> Floats:
+        """For any array whose last axis has the D columns."""
+        return (means - self.origin) @ self.matrix.T
+
+    def marginal(self, mixture: Mixture) -> Mixture:
+        vars = self.matrix @ mixture.vars @ self.matrix.T
+        return Mixture.unchecked(
+            self.places(mixture.means), vars, mixture.priors, mixture.regularized
+        )
+
+    def classifier(self, problem: Problem, mixture: Mixture) -> Classifier:
+        """How the algorithm would attribute a point of which only the shown part is known."""
+        return problem.algorithm.classifier(self.marginal(mixture), self.units)
+
+    def moved(self, point: Floats, place: Floats) -> Floats:
+        """The point shown at `place`, with all that is hidden left as it was."""
+        return np.asarray(point + self.lift @ (place[: len(self.axes)] - self.places(point)))
+
+    def reshaped(self, covariance: Floats, change: Floats) -> Floats:
+        """The covariance after a 2×2 linear map of the shown coordinates alone."""
+        whole = np.eye(len(covariance)) + self.lift @ (change - np.eye(2)) @ self.matrix
+        return whole @ covariance @ whole.T

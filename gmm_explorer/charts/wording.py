@@ -1,0 +1,69 @@
+"""Numbers and states in words."""
+
+import math
+
+from ..engine.errors import counted
+from ..engine.snapshot import Snapshot
+
+_MINUS = "\N{MINUS SIGN}"
+
+
+def number(value: float, digits: int = 5, signed: bool = False) -> str:
+    """At least `digits` significant digits, with thousands separated."""
+    sign = "+" if signed else ""
+    if not value:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e13:
+        return f"{value:{sign}.{digits - 1}e}".replace("-", _MINUS)
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    return f"{value:{sign},.{decimals}f}".replace("-", _MINUS)
+
+
+def located(value: float, spread: float) -> str:
+    """A position, with the digits that its spread makes meaningful, as timestamps need."""
+    extra = math.log10(abs(value) / spread) if value and spread else 0
+    return number(value, min(16, max(5, 3 + math.ceil(extra))))
+
+
+def tick(value: float, spacing: float) -> str:
+    """Exactly the digits that tell neighbouring ticks apart."""
+    if abs(value) < spacing * 1e-6:
+        return "0"
+    place = math.floor(math.log10(spacing) + 1e-9)
+    if place < -6 or place > 8:
+        digits = max(0, math.floor(math.log10(abs(value))) - place)
+        return f"{value:.{digits}e}".replace("-", _MINUS)
+    grouping = "," if abs(value) >= 10_000 or spacing >= 2000 else ""
+    return f"{value:{grouping}.{max(0, -place)}f}".replace("-", _MINUS)
+
+
+def size(points: float) -> str:
+    return f"{points:,.0f}" if points >= 100 or points == round(points) else f"{points:.1f}"
+
+
+def status(snapshot: Snapshot) -> str:
+    if not snapshot.attributed:
+        return f"Iteration {snapshot.iteration}, half done · the points are not yet attributed anew"
+    about = "≈ " if snapshot.estimated else ""
+    value = f"{snapshot.problem.algorithm.objective.name} {about}{number(snapshot.criterion, 7)}"
+    if snapshot.iteration == 0:
+        return f"Iteration 0 · the start · {value}"
+    parts = [
+        f"Iteration {snapshot.iteration:,}",
+        f"{counted(snapshot.changed, 'point')} changed cluster",
+        f"{value} ({number(snapshot.gain, 3, signed=True)})",
+        snapshot.stop_reason,
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def half_step(snapshot: Snapshot) -> str:
+    """HTML: what has just happened, and its formula."""
+    algorithm = snapshot.problem.algorithm
+    letter, half = ("E", algorithm.e_text) if snapshot.attributed else ("M", algorithm.m_text)
+    return f"<b>{letter} step:</b> {half.words}. &nbsp; <i>{half.formula}</i>"
+
+
+def shortened(name: str, most: int = 44) -> str:
+    """Cut in the middle, since long names often differ only at their end."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"

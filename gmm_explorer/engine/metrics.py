@@ -1,0 +1,72 @@
+"""Comparing clusters with known classes, and runs with each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Integers
+from .dataset import Classes
+from .kernels.classifier import Classifier
+from .points import Points
+from .progress import chunks
+
+_SAME_OPTIMUM = 1e-6  # relative difference of the criterion
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """`confusion` is classes × clusters. `matches` pairs a class with its cluster."""
+
+    confusion: Integers
+    matches: dict[int, int]
+    accuracy: float
+    adjusted_rand_index: float
+
+
+def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreement:
+    from scipy.optimize import linear_sum_assignment  # slow to import
+
+    shape = (len(classes.names), len(classifier.means))
+    counts = np.zeros(shape[0] * shape[1], np.int64)
+    for part in chunks(points.count):
+        codes = classes.codes[part].astype(np.intp)
+        cells = codes * shape[1] + classifier.labels(points.values[:, part])
+        counts += np.bincount(cells[codes >= 0], minlength=len(counts))
+    confusion = counts.reshape(shape)
+    rows, columns = linear_sum_assignment(confusion, maximize=True)
+    return Agreement(
+        confusion,
+        dict(zip(rows.tolist(), columns.tolist(), strict=True)),
+        float(confusion[rows, columns].sum() / confusion.sum()),
+        _adjusted_rand_index(confusion),
+    )
+
+
+def _adjusted_rand_index(confusion: Integers) -> float:
+    def pairs(counts: Integers) -> int:
+        return int((counts * (counts - 1) // 2).sum())
+
+    both, total = pairs(confusion), pairs(confusion.sum(keepdims=True))
+    in_class, in_cluster = pairs(confusion.sum(axis=1)), pairs(confusion.sum(axis=0))
+    chance = in_class * in_cluster
+    room = (in_class + in_cluster) * total - 2 * chance
+    return 2 * (both * total - chance) / room if room else 1.0
+
+
+def number_optima(costs: Sequence[float]) -> list[int]:
+    """For each run's final cost, which optimum it is: 1 for the best, 2 for the next, …"""
+    numbers = [0] * len(costs)
+    number, leader = 0, -np.inf
+    for index in np.argsort(costs):
+        if costs[index] - leader > _SAME_OPTIMUM * abs(costs[index]):
+            number, leader = number + 1, costs[index]
+        numbers[index] = number
+    return numbers
+
+
+def dominant_column(points: Points) -> tuple[int, float] | None:
+    """The column, if any, whose sheer scale decides distances, with its share of the variance."""
+    spread: Floats = np.diag(points.covariance)
+    share = float(spread.max() / spread.sum())
+    return (int(spread.argmax()), share) if len(spread) > 1 and share > 0.95 else None

@@ -1,0 +1,1 @@
+"""What a model is: the mixture, its covariance models and their regularization."""

@@ -1,0 +1,1 @@
+"""Finding the best fit of one model, and the best of many models."""

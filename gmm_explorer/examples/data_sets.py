@@ -1,0 +1,95 @@
+"""The bundled data sets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..tables.readers.formats import read_table
+from ..tables.source import Source, select
+from ..tables.table import ReadOptions, Table
+from .allvow import simulate
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the data inside the package; a checkout has it at the top.
+FOLDER = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+
+
+@dataclass(frozen=True)
+class Example:
+    key: str
+    title: str
+    summary: str
+    credit: str
+    clusters: int
+    columns: tuple[str, ...]
+    label: str | None = None  # where the usual guess would be wrong
+    generate: Callable[[], Table] | None = None  # spares the first window the import of pandas
+
+    def table(self) -> Table:
+        path = FOLDER / f"{self.key}.csv"
+        table = self.generate() if self.generate else read_table(path, ReadOptions())
+        return replace(table, name=self.key, path=path)
+
+    def source(self) -> Source:
+        return select(self.table(), self.columns, self.label)
+
+
+EXAMPLES = {
+    example.key: example
+    for example in (
+        Example(
+            "allvow",
+            "Vowels (simulated)",
+            "20,000 simulated vowels: first and second formant in Hz",
+            "Simulated from the parameters of the VITERB lab",
+            5,
+            ("F1", "F2"),
+            generate=simulate,
+        ),
+        Example(
+            "old_faithful",
+            "Old Faithful",
+            "272 eruptions of the geyser: duration and waiting time in minutes",
+            "Azzalini and Bowman (1990); Härdle (1991)",
+            2,
+            ("eruptions", "waiting"),
+        ),
+        Example(
+            "iris",
+            "Iris",
+            "150 flowers of 3 species: 4 measurements in cm",
+            "Anderson (1935); Fisher (1936)",
+            3,
+            ("sepal_length", "sepal_width", "petal_length", "petal_width"),
+        ),
+        Example(
+            "penguins",
+            "Palmer penguins",
+            "344 penguins of 3 species: bill, flipper and body mass",
+            "Gorman, Williams and Fraser (2014), Palmer Station LTER; "
+            "Horst, Hill and Gorman (2020); CC0",
+            3,
+            ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"),
+        ),
+        Example(
+            "peterson_barney",
+            "Peterson and Barney's vowels",
+            "1,520 spoken vowels of 10 kinds: formants in Hz",
+            "Peterson and Barney (1952)",
+            10,
+            ("F1", "F2"),
+            "vowel",
+        ),
+    )
+}
+
+
+def is_bundled(table: Table) -> bool:
+    return table.name in EXAMPLES and table.path is not None and table.path.parent == FOLDER
+
+
+def find_example(name: object) -> Example | None:
+    """A file of the same name wins over the example."""
+    if isinstance(name, str) and not Path(name).is_file():
+        return EXAMPLES.get(name.lower())
+    return None

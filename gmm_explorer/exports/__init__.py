@@ -1,0 +1,1 @@
+"""What leaves the program: models, tables of rows and figures."""

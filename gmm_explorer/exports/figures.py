@@ -1,0 +1,77 @@
+"""Figures as PNG, SVG and PDF, and a whole run as an animated GIF."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from ..charts.figures import FIGURE_SUFFIXES, resolution
+from ..charts.figures.sheet import Sheet, View
+from ..engine.errors import InputError
+from ..engine.progress import checkpoint
+from ..engine.result import Outcome
+from .models import check_suffix
+from .writing import replacing
+
+_MOST_FRAMES = 60
+_FRAME_MILLISECONDS, _HOLD_MILLISECONDS = 200, 1500
+
+
+@dataclass(frozen=True)
+class FigureOptions:
+    panel: str = "all"
+    dpi: int | None = None
+    view: View = field(default_factory=View)
+
+
+def write_figure(
+    outcome: Outcome, options: FigureOptions, path: Path, protected: Path | None
+) -> None:
+    suffix = check_suffix(path, FIGURE_SUFFIXES)
+    with replacing(path, protected) as file:
+        _write(outcome, options, suffix, file)
+
+
+def png_bytes(outcome: Outcome, options: FigureOptions) -> bytes:
+    file = io.BytesIO()
+    _write(outcome, options, ".png", file)
+    return file.getvalue()
+
+
+def _write(outcome: Outcome, options: FigureOptions, suffix: str, file: BinaryIO) -> None:
+    sheet = Sheet(outcome, options.panel, resolution(suffix, options.dpi), options.view)
+    if suffix == ".gif":
+        _write_animation(sheet, outcome.iteration, file)
+        return
+    sheet.show(outcome.iteration)
+    checkpoint()
+    with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):  # text stays editable
+        sheet.figure.savefig(file, format=suffix[1:], dpi="figure", bbox_inches=None)
+
+
+def frame_iterations(last: int) -> list[int]:
+    """All of a short run; of a long one, mostly the early iterations, where things move."""
+    if last < _MOST_FRAMES:
+        return list(range(last + 1))
+    return sorted(set((np.geomspace(1, last + 1, _MOST_FRAMES).round().astype(int) - 1).tolist()))
+
+
+def _write_animation(sheet: Sheet, last: int, file: BinaryIO) -> None:
+    if not last:
+        raise InputError("An animation needs a run with at least one iteration.")
+    canvas, iterations = FigureCanvasAgg(sheet.figure), frame_iterations(last)
+    frames = []
+    for index, iteration in enumerate(iterations):
+        checkpoint(index / len(iterations))
+        sheet.show(iteration)
+        pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+        frame = Image.frombytes("RGBA", size, pixels).convert("RGB")
+        frames.append(frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+    durations = [_FRAME_MILLISECONDS] * len(frames)
+    durations[0] = durations[-1] = _HOLD_MILLISECONDS
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)

@@ -1,0 +1,128 @@
+"""Turning declared commands into actions and menus, and keeping them up to date."""
+
+import html
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from ...charts.themes import ink_on
+from ..state.explorer import Explorer
+from ..widgets.icons import icon
+
+
+@dataclass(frozen=True)
+class Command:
+    """`key` is the action's object name. `face` gives a title and an icon that change."""
+
+    key: str
+    title: str
+    run: Callable[[], object]
+    tip: str = ""
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    short: str = ""
+    enabled: Callable[[], object] | None = None
+    checked: Callable[[], bool] | None = None
+    face: Callable[[], tuple[str, str]] | None = None
+
+
+@dataclass(frozen=True)
+class Menu:
+    """None is a separator. `fill` makes the items each time that the menu opens."""
+
+    key: str
+    title: str
+    items: Sequence["Command | Menu | None"] = ()
+    icon: str = ""
+    exclusive: bool = False
+    fill: Callable[[QMenu], None] | None = None
+
+
+def literal(text: str) -> str:
+    """A name that may hold an ampersand, as the title of a menu item."""
+    return text.replace("&", "&&")
+
+
+class Actions(QObject):
+    def __init__(self, window: QMainWindow, explorer: Explorer, menus: Sequence[Menu]) -> None:
+        super().__init__(window)
+        self._window, self._display = window, explorer.display
+        self.by_key: dict[str, QAction] = {}
+        self.menus: dict[str, QMenu] = {}
+        self._commands: list[tuple[Command, QAction]] = []
+        self._icons: dict[str, str] = {}
+        for menu in menus:
+            window.menuBar().addMenu(self._menu(menu))
+        session = explorer.session
+        for signal in (
+            session.moved,
+            session.runs_changed,
+            explorer.playback.changed,
+            explorer.editor.changed,
+            explorer.display.changed,
+            explorer.work_changed,
+        ):
+            signal.connect(self._refresh)
+        explorer.display.restyled.connect(self._paint_icons)
+        self._refresh()
+        self._paint_icons()
+
+    def _menu(self, declared: Menu) -> QMenu:
+        menu = self.menus[declared.key] = QMenu(declared.title, self._window, toolTipsVisible=True)
+        if declared.icon:  # for a button; the menu bar would show the icon in place of the title
+            self._register(declared.key, QAction(declared.title, self._window), declared.icon)
+        group = QActionGroup(menu) if declared.exclusive else None
+        for item in declared.items:
+            if item is None:
+                menu.addSeparator()
+            elif isinstance(item, Menu):
+                menu.addMenu(self._menu(item))
+            else:
+                menu.addAction(action := self._action(item))
+                if group:
+                    group.addAction(action)
+        if fill := declared.fill:
+            menu.aboutToShow.connect(lambda: fill(menu))
+        return menu
+
+    def _action(self, command: Command) -> QAction:
+        action = QAction(command.title, self._window, checkable=command.checked is not None)
+        action.setObjectName(command.key)
+        action.setShortcuts([QKeySequence(keys) for keys in command.keys])
+        action.setIconText(command.short)
+        if command.tip:
+            keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(f"<p>{html.escape(command.tip + f' ({keys})' * bool(keys))}</p>")
+        action.triggered.connect(lambda: command.run())
+        action.triggered.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
+        self._window.addAction(action)  # so that its keys work while the menu bar is hidden
+        self._commands.append((command, action))
+        self._register(command.key, action, command.icon)
+        return action
+
+    def _register(self, key: str, action: QAction, icon_name: str) -> None:
+        self.by_key[key] = action
+        action.setIconVisibleInMenu(False)
+        if icon_name:
+            self._icons[key] = icon_name
+
+    def _refresh(self) -> None:
+        for command, action in self._commands:
+            if command.enabled:
+                action.setEnabled(bool(command.enabled()))
+            if command.checked:
+                action.setChecked(command.checked())
+            if command.face and (face := command.face())[0] != action.text():
+                action.setText(face[0])
+                self._icons[command.key] = face[1]
+                self._paint_icons()
+
+    def _paint_icons(self) -> None:
+        theme = self._display.style.theme
+        for key, name in self._icons.items():
+            self.by_key[key].setIcon(
+                icon(name, ink_on(theme.accent) if key == "step" else theme.text)
+            )

@@ -1,0 +1,113 @@
+"""The Run menu."""
+
+from functools import partial
+
+from ...engine.algorithms import ALGORITHMS
+from ..state.batch_fits import TRIED_STARTS
+from ..state.explorer import Explorer
+from .actions import Command, Menu
+
+
+def run_menu(explorer: Explorer) -> Menu:
+    session, playback, batch_fits = explorer.session, explorer.playback, explorer.batch_fits
+    forward = partial(Command, enabled=lambda: playback.can_advance)
+    backward = partial(Command, enabled=lambda: playback.can_go_back)
+
+    def try_starts() -> None:
+        explorer.display.tab_wanted.emit("runs")
+        batch_fits.try_starts()
+
+    def is_other(algorithm: str) -> bool:
+        return algorithm != session.run.algorithm.key
+
+    handovers = [
+        Command(
+            f"continue_{key}",
+            algorithm.title,
+            partial(explorer.editor.continue_with, key),
+            algorithm.summary,
+            enabled=partial(is_other, key),
+        )
+        for key, algorithm in ALGORITHMS.items()
+    ]
+    return Menu(
+        "running",
+        "&Run",
+        [
+            forward("step", "&Step", playback.step, "One iteration", ("Right", "PgDown"), "step"),
+            forward("step_5", "&5 steps", partial(playback.step, 5), keys=("5",)),
+            forward("step_10", "1&0 steps", partial(playback.step, 10), keys=("0",)),
+            Command(
+                "run",
+                "&Run",
+                playback.toggle,
+                "Keep stepping, or pause",
+                ("Space", "F5"),
+                "run",
+                enabled=lambda: playback.can_advance or playback.running,
+                face=lambda: ("&Pause", "pause") if playback.running else ("&Run", "run"),
+            ),
+            forward(
+                "converge",
+                "To &convergence",
+                playback.converge,
+                "Go to the end at full speed",
+                ("End", "Ctrl+Return"),
+                "converge",
+            ),
+            backward(
+                "back", "&Back", playback.back, "One iteration back", ("Left", "PgUp"), "back"
+            ),
+            backward(
+                "reset",
+                "R&eset",
+                partial(playback.seek, 0),
+                "Back to the same start",
+                ("Home", "Ctrl+R"),
+                "reset",
+            ),
+            Command(
+                "half_steps",
+                "&Half steps",
+                lambda: playback.set_half_steps(not playback.half_steps),
+                "Step alternates between M, which moves the model, and E, which recolours",
+                ("H",),
+                checked=lambda: playback.half_steps,
+            ),
+            None,
+            Command(
+                "new_start",
+                "&New start",
+                session.new_start,
+                "Draw another random start",
+                ("N",),
+                "dice",
+            ),
+            Menu("continue", "Continue &with", handovers),
+            Command(
+                "best",
+                "&Find best fit",
+                lambda: session.change(init="best", clusters=session.snapshot.mixture.clusters),
+                "Find best fit: search for the best optimum of this model",
+                ("Ctrl+B",),
+                "best",
+                "Find best",
+                enabled=lambda: not session.building,
+            ),
+            Command(
+                "try_starts",
+                f"&Try {TRIED_STARTS} starts",
+                try_starts,
+                "Run many random starts to the end, to see how many optima there are",
+                ("Ctrl+T",),
+                enabled=lambda: not batch_fits.busy,
+            ),
+            Command(
+                "forget_runs",
+                "C&lear other runs",
+                session.forget_other_runs,
+                "Keep only the run on screen",
+                enabled=lambda: len(session.entries) > 1,
+            ),
+        ],
+    )

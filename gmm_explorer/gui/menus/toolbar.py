@@ -1,0 +1,74 @@
+"""The toolbar: open, the transport, export."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from ..state.explorer import Explorer
+from ..state.playback import SPEEDS
+from ..widgets.controls import Slider, label, tool_button
+from .actions import Actions
+
+_ICON = 18
+
+
+def menu_button(actions: Actions, key: str, tip: str, role: str = "") -> QToolButton:
+    made = tool_button(actions.by_key[key], role)
+    made.setMenu(actions.menus[key])
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    actions.by_key[key].setToolTip(tip)
+    return made
+
+
+class Toolbar(QToolBar):
+    def __init__(self, explorer: Explorer, actions: Actions) -> None:
+        super().__init__("Toolbar", movable=False)
+        self.toggleViewAction().setVisible(False)
+        self._display, self._playback = explorer.display, explorer.playback
+        keys = ("open", "reset", "back", "step", "run", "converge", "present")
+        self.buttons = {key: tool_button(actions.by_key[key]) for key in keys}
+        step, more = self.buttons["step"], QMenu(self)
+        more.addActions([actions.by_key[key] for key in ("step_5", "step_10", "half_steps")])
+        step.setObjectName("primary")
+        step.setMenu(more)
+        step.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        self.speed = Slider(
+            "Speed", "How fast Run steps", lambda at: self._playback.set_speed(SPEEDS[at])
+        )
+        self.speed.setFixedWidth(100)
+        self._pace, spring = label(role="muted"), QWidget()
+        spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        examples = menu_button(actions, "examples", "Data sets and ready-made scenes")
+        self._everyday = [
+            self.addWidget(self.buttons["open"]),
+            self.addWidget(examples),
+            self.addSeparator(),
+        ]
+        for key in keys[1:-1]:
+            self.addWidget(self.buttons[key])
+        self.addSeparator()
+        for widget in (self.speed, self._pace, spring):
+            self.addWidget(widget)
+        self._pace.setIndent(6)
+        self._everyday.append(
+            self.addWidget(menu_button(actions, "export", "Save the iteration on screen"))
+        )
+        self._leave = self.addWidget(self.buttons["present"])
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self._playback.changed.connect(self._show_speed)
+        self._display.restyled.connect(self._restyle)
+        self._show_speed()
+        self._restyle()
+
+    def _show_speed(self) -> None:
+        speed = self._playback.speed
+        self.speed.show_value(SPEEDS.index(speed), len(SPEEDS) - 1)
+        self._pace.setText(f"{speed:g} step{'s' * (speed != 1)} a second")
+
+    def _restyle(self) -> None:
+        zoom, presenting = self._display.style.zoom, self._display.presenting
+        for button in self.findChildren(QToolButton):
+            button.setIconSize(QSize(_ICON, _ICON) * zoom)
+        self.buttons["run"].setMinimumWidth(round(84 * zoom))  # as wide as Pause
+        self._leave.setVisible(presenting)
+        for action in self._everyday:
+            action.setVisible(not presenting)

@@ -1,0 +1,237 @@
+"""A table that shows a grid, copies it, and refuses bad edits in place."""
+
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QEvent,
+    QModelIndex,
+    QObject,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from ...charts.wording import shortened
+from ...engine.errors import InputError
+from .grid import Cell, Grid, GridModel, Index
+from .icons import swatch
+
+_MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 360
+_SWATCH_ROOM = 19
+_COPY = QKeySequence.StandardKey.Copy
+
+
+class _Delegate(QStyledItemDelegate):
+    """An editor that stays open on a value that is refused."""
+
+    def __init__(self, table: "GridView") -> None:
+        super().__init__(table)
+        self._table = table
+        self._edited = (0, 0)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> Any:
+        if not self._table.grid.cell(index.row(), index.column()).editable:
+            return None
+        self._edited = index.row(), index.column()
+        self._table.editing.emit()
+        return QLineEdit(parent, alignment=Qt.AlignmentFlag.AlignRight)
+
+    def setEditorData(self, editor: Any, index: Index) -> None:
+        editor.setText(self._table.grid.cell(index.row(), index.column()).exact)
+
+    def setModelData(self, editor: Any, model: QAbstractItemModel, index: Index) -> None:
+        self._submit(editor)
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        entered = (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
+        )
+        if entered and isinstance(editor, QLineEdit) and not self._submit(editor):
+            return True
+        return super().eventFilter(editor, event)
+
+    def _submit(self, editor: QLineEdit) -> bool:
+        grid, (row, column) = self._table.grid, self._edited
+        if (
+            grid.edit
+            and not editor.property("done")
+            and editor.text() != grid.cell(row, column).exact
+        ):
+            try:
+                grid.edit(row, column, editor.text())
+            except InputError as error:
+                editor.setProperty("refused", True)
+                editor.style().polish(editor)
+                self._table.refused.emit(str(error))
+                return False
+            editor.setProperty("done", True)
+        return True
+
+
+class GridView(QTableView):
+    marked_row: int | None = None
+    editing = Signal()
+    refused = Signal(str)
+    row_chosen = Signal(int)  # by the user, with the mouse or the keyboard
+
+    def __init__(self, name: str) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.mark_colour = "#000000"
+        self._model, self._headings = GridModel(self), [""]
+        self.setAccessibleName(name)
+        self.setModel(self._model)
+        self.setItemDelegate(_Delegate(self))
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ContiguousSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(21)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setDefaultSectionSize(130)
+        self.clicked.connect(self._announce_row)
+
+    @property
+    def grid(self) -> Grid:
+        return self._model.grid
+
+    def show_grid(self, grid: Grid, mark_colour: str, marked_row: int | None = None) -> None:
+        old, self.mark_colour = self.grid, mark_colour
+        headings = [grid.heading(column) for column in range(min(grid.columns, _MEASURED_COLUMNS))]
+        if (grid.rows, grid.columns, headings) != (old.rows, old.columns, self._headings):
+            scrolled = self.verticalScrollBar().value()
+            self._model.beginResetModel()
+            self._model.grid, self._headings = grid, headings
+            self._model.endResetModel()
+            self._fit_columns()
+            self.updateGeometries()  # or the scroll bar would still have its old range
+            self.verticalScrollBar().setValue(scrolled)
+        self._model.grid = grid
+        if marked_row != self.marked_row:
+            self.marked_row = marked_row
+            if marked_row != self.currentIndex().row():
+                self.selectionModel().clear()
+            self._show_marked_row()
+        self.viewport().update()
+
+    def as_text(self) -> str:
+        """The selection if it is more than one cell, or else all, with the headings."""
+        grid, (rows, columns) = self.grid, self._chosen()
+        if len(rows) * len(columns) < 2:
+            rows, columns = range(grid.rows), range(grid.columns)
+        return grid.as_text(rows, columns, headed=len(rows) == grid.rows)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """In one go: the stock view would ask the model seven questions about every cell."""
+        grid, height, metrics = self.grid, self.rowHeight(0), self.fontMetrics()
+        if not grid.rows:
+            return
+        first, width = max(0, self.rowAt(0)), self.viewport().width()
+        rows = range(first, min(grid.rows, first + self.viewport().height() // height + 2))
+        chosen_rows, chosen_columns = self._chosen()
+        with QPainter(self.viewport()) as painter:
+            for column in range(max(0, self.columnAt(0)), grid.columns):
+                if (x := self.columnViewportPosition(column)) > width:
+                    break
+                room, alignment = self.columnWidth(column), grid.alignment(column).value
+                for row, y in zip(rows, count(self.rowViewportPosition(first), height)):
+                    cell = grid.cell(row, column)
+                    marked = row == self.marked_row or (
+                        row in chosen_rows and column in chosen_columns
+                    )
+                    if fill := self.mark_colour if marked else cell.fill:
+                        painter.fillRect(x, y, room, height, QColor(fill))
+                    if cell.swatch:
+                        swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
+                    inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
+                    if 9 * len(text) > room - inset:
+                        text = metrics.elidedText(
+                            text, Qt.TextElideMode.ElideRight, room - inset - 4
+                        )
+                    painter.drawText(x + inset, y, room - inset - 4, height, alignment, text)
+            if self.hasFocus():
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _chosen(self) -> tuple[range, range]:
+        spans = self.selectionModel().selection()
+        if spans.isEmpty():
+            return range(0), range(0)
+        span = spans.at(0)
+        return range(span.top(), span.bottom() + 1), range(span.left(), span.right() + 1)
+
+    def event(self, event: QEvent) -> bool:
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if (
+            overriding
+            and isinstance(event, QKeyEvent)
+            and (event.matches(_COPY) or self._pastes(event))
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._pastes(event):
+            self._paste()
+            return
+        if event.matches(_COPY):
+            QGuiApplication.clipboard().setText(self.as_text())
+            return
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if self.currentIndex().row() != before:
+            self._announce_row(self.currentIndex())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        handled = super().viewportEvent(event)
+        if event.type() == QEvent.Type.Resize:  # as when a scroll bar appears
+            self._show_marked_row()
+        return handled
+
+    def _show_marked_row(self) -> None:
+        if self.marked_row is not None and self.rowAt(0) >= 0:
+            self.scrollTo(self._model.index(self.marked_row, max(0, self.columnAt(0))))
+
+    def _pastes(self, event: QKeyEvent) -> bool:
+        return self.grid.edit is not None and event.matches(QKeySequence.StandardKey.Paste)
+
+    def _paste(self) -> None:
+        grid, index, text = self.grid, self.currentIndex(), QGuiApplication.clipboard().text()
+        editable = index.isValid() and grid.cell(index.row(), index.column()).editable
+        try:
+            if not (grid.edit and editable and len(text.split()) == 1):
+                raise InputError(
+                    "Paste one number into a prior, mean or covariance. "
+                    "To open a copied table, use Edit › Paste a table as data."
+                )
+            grid.edit(index.row(), index.column(), text.strip())
+        except InputError as error:
+            self.refused.emit(str(error))
+
+    def _announce_row(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_chosen.emit(index.row())
+
+    def _fit_columns(self) -> None:
+        grid, metrics = self.grid, self.fontMetrics()
+        rows = {*range(min(grid.rows, _MEASURED_ROWS)), grid.rows - 1} - {-1}
+        for column, heading in enumerate(self._headings):
+            cells = [Cell(shortened(heading)), *(grid.cell(row, column) for row in rows)]
+            widest = max(
+                metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) for c in cells
+            )
+            self.setColumnWidth(column, min(max(widest + 26, 88 * bool(grid.edit)), _WIDEST))

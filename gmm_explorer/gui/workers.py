@@ -1,0 +1,147 @@
+"""Work off the GUI thread. A lane does one job at a time, and a new job cancels the old."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from ..engine.errors import InputError
+from ..engine.problem import Problem
+from ..engine.progress import Cancelled, Monitor, current_monitor
+
+T = TypeVar("T")
+Failure = Callable[[InputError], None]
+
+_INSTANT_WORK = 3_000_000  # a few milliseconds
+
+
+def is_instant(problem: Problem, clusters: int, passes: int = 1) -> bool:
+    """Whether so many passes take less time than handing them to a thread would be worth."""
+    points = problem.points
+    per_cluster = (points.count + 2000) * points.dimensions * (1 + points.dimensions / 8)
+    return passes * clusters * per_cluster <= _INSTANT_WORK
+
+
+class Worker(QObject):
+    """A job with a `title` is shown in the status bar, with its progress and Cancel."""
+
+    changed = Signal()
+    _answered = Signal(object, object, bool)
+
+    def __init__(self, parent: QObject, failed: Failure) -> None:
+        super().__init__(parent)
+        self.monitor: Monitor | None = None
+        self.title = ""
+        self._failed, self._closed = failed, False
+        self._pool = ThreadPoolExecutor(1, "gmm-lane")  # its thread starts with the first job
+        self._latest: Future[None] | None = None
+        self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self.monitor is not None
+
+    def start(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], None],
+        *,
+        title: str = "",
+        failed: Failure | None = None,
+        instant: bool = False,
+    ) -> None:
+        """`done` or `failed` runs on the GUI thread, unless the job is cancelled first."""
+        if self._closed:
+            return
+        if self.monitor:
+            self.monitor.cancel()
+        monitor = self.monitor = Monitor()
+        self.title = title
+        attempt = partial(_attempt, monitor, work, done, failed or self._failed)
+        if instant and (self._latest is None or self._latest.done()):
+            self._deliver(monitor, attempt(), True)
+            return
+        self._latest = self._pool.submit(lambda: self._answered.emit(monitor, attempt(), True))
+        self.changed.emit()
+
+    def report(self, callback: Callable[[], None]) -> None:
+        """For the work itself: hand an early result to the GUI thread."""
+        self._answered.emit(current_monitor(), callback, False)
+
+    def cancel(self) -> None:
+        if self.monitor:
+            self.monitor.cancel()
+            self.monitor = None
+            self.changed.emit()
+
+    def close(self, finish: bool) -> None:
+        """Take no more jobs, and wait for the thread to end."""
+        self._closed = True
+        if not finish:
+            self.cancel()
+        self._pool.shutdown()
+
+    @Slot(object, object, bool)
+    def _deliver(self, monitor: Monitor, answer: Callable[[], None], final: bool) -> None:
+        if monitor is not self.monitor:
+            return
+        if final:
+            self.monitor = None
+        try:
+            answer()
+        finally:
+            if final:
+                self.changed.emit()
+
+
+def _attempt(
+    monitor: Monitor, work: Callable[[], T], done: Callable[[T], None], failed: Failure
+) -> Callable[[], None]:
+    """Do the work, and return what the GUI thread should do about it."""
+    try:
+        with monitor.watching():
+            monitor.check()
+            return partial(done, work())
+    except Cancelled:
+        return lambda: None
+    except InputError as error:
+        return partial(failed, error)
+    except MemoryError:
+        return partial(failed, InputError("There is not enough memory for this."))
+    except Exception as error:
+        return partial(_raise, error)
+
+
+def _raise(error: Exception) -> None:
+    raise error
+
+
+class Memo(Generic[T]):
+    """A derived value that may lag. Asking starts the work; `ready` says to ask again.
+
+    Work in progress is left to finish, so a quick stream of changes still yields values.
+    """
+
+    def __init__(self, worker: Worker, ready: Callable[[], None]) -> None:
+        self.value: T | None = None
+        self._worker, self._ready = worker, ready
+        self._key: object = None
+
+    def get(self, key: object, compute: Callable[[], T], instant: bool = False) -> T | None:
+        if key != self._key and instant:
+            self._worker.cancel()
+            self._key, self.value = key, compute()
+        elif key != self._key and not self._worker.busy:
+            self._key = key
+            self._worker.start(compute, self._store)
+        return self.value
+
+    def clear(self) -> None:
+        self._worker.cancel()
+        self._key = self.value = None
+
+    def _store(self, value: T) -> None:
+        self.value = value
+        self._ready()

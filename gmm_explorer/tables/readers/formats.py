@@ -1,0 +1,72 @@
+"""Opening any supported file as a table, with a plain message when that fails."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ...engine.errors import InputError
+from ...engine.progress import Cancelled
+from ..table import AmbiguityError, ReadOptions, Table, check_size
+from .matrices import read_mat, read_npy, read_npz
+from .text.parser import read_pasted, read_text_file
+from .workbook import read_workbook
+
+_READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
+    ".xlsx": read_workbook,
+    ".xlsm": read_workbook,
+    ".npy": read_npy,
+    ".npz": read_npz,
+    ".mat": read_mat,
+}
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", *_READERS)
+_UNSUPPORTED = (".xls", ".ods", ".parquet", ".pkl", ".pickle", ".json", ".zip", ".gz", ".h5")
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Whatever goes wrong inside becomes one message that starts with the file's name."""
+    try:
+        yield
+    except (Cancelled, MemoryError):
+        raise
+    except AmbiguityError as error:
+        hint = str(error).removeprefix(error.question).strip()
+        raise AmbiguityError(
+            f"In {name}, {error.question}", hint, error.option, error.answers
+        ) from None
+    except InputError as error:
+        raise InputError(f"Cannot read {name}: {str(error).removesuffix('.')}.") from None
+    except Exception as error:  # the parsers raise dozens of kinds on a damaged file
+        cause = getattr(error, "strerror", None) or f"it is damaged or cut off ({error})"
+        raise InputError(f"Cannot read {name}: {cause}.") from error
+
+
+def check_file(path: Path) -> None:
+    if path.is_dir():
+        raise InputError("it is a folder, not a file")
+    if not path.exists():
+        raise InputError("there is no such file")
+    if not path.is_file():
+        raise InputError("it is a pipe or device, not a regular file")
+    if not path.stat().st_size:
+        raise InputError("it is empty")
+    check_size(path.stat().st_size, "it")
+
+
+def read_table(path: Path, options: ReadOptions) -> Table:
+    suffix = path.suffix.lower()
+    with reading(str(path)):
+        check_file(path)
+    with reading(path.name):
+        if suffix in _UNSUPPORTED:
+            raise InputError(f"{suffix} files are not read as data; save it as .csv or .xlsx")
+        table = _READERS.get(suffix, read_text_file)(path, options)
+        if options.table is not None and not table.parts:
+            raise InputError("it has no sheets or variables to choose from")
+    return replace(table, path=path.resolve())
+
+
+def read_clipboard(text: str, options: ReadOptions) -> Table:
+    with reading("the clipboard"):
+        return read_pasted(text, options)

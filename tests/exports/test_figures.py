@@ -1,0 +1,75 @@
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+import gmm_explorer as gx
+from gmm_explorer.charts.figures import PANELS
+from gmm_explorer.charts.themes import LIGHT, rgb
+from gmm_explorer.cli import main
+from gmm_explorer.engine.progress import Cancelled, Monitor
+from gmm_explorer.exports.figures import FigureOptions, frame_iterations, write_figure
+from gmm_explorer.request import Request
+
+
+def figure(path, *options, data="old_faithful"):
+    assert (
+        main(["fit", str(data), "-k", "2", "--init", "points", "--figure", str(path), *options])
+        == 0
+    )
+    return path
+
+
+@pytest.mark.parametrize("panel", PANELS)
+def test_png_at_the_chosen_resolution(tmp_path, panel):
+    with Image.open(figure(tmp_path / "plot.png", "--panel", panel, "--dpi", "80")) as image:
+        assert image.width == (960 if panel == "all" else 600)
+        colours = {colour for _, colour in image.convert("RGB").getcolors(2**24)}
+    assert rgb(LIGHT.accent if panel == "curve" else LIGHT.cluster(1)) in colours
+
+
+def test_svg_has_real_text_and_curves_and_names_stay_text(tmp_path, faithful):
+    names = ["$cost_{x$ <3", "a & b"]
+    rows = [",".join(map(str, row)) for row in [names, *faithful.tolist()]]
+    (tmp_path / "data.csv").write_text("\n".join(rows))
+    svg = ElementTree.parse(
+        figure(tmp_path / "plot.svg", "--panel", "scatter", data=tmp_path / "data.csv")
+    )
+    assert set(names) <= {text.text for text in svg.iterfind(".//{*}text")}
+    outlines = [
+        path for path in svg.iterfind(".//{*}path") if LIGHT.outline(0) in path.get("style", "")
+    ]
+    assert len(outlines) == 2
+    assert len(svg.findall(".//{*}image")) == 1
+
+
+def test_pdf_embeds_its_font(tmp_path):
+    content = figure(tmp_path / "plot.pdf").read_bytes()
+    assert content.startswith(b"%PDF")
+    assert b"/FontFile2" in content
+
+
+def test_gif_has_a_frame_for_each_iteration(tmp_path):
+    path = figure(tmp_path / "run.gif", "--algorithm", "kmeans", "--columns", "waiting")
+    result = gx.fit("old_faithful", 2, init="points", algorithm="kmeans", columns="waiting")
+    with Image.open(path) as animation:
+        assert animation.n_frames == result.iterations + 1
+
+
+def test_a_long_run_is_thinned_but_keeps_its_beginning_and_end():
+    frames = frame_iterations(10_000)
+    assert (frames[:4], frames[-1]) == ([0, 1, 2, 3], 10_000)
+    assert len(frames) <= 60
+
+
+def test_a_cancelled_animation_leaves_no_file(tmp_path):
+    class Impatient(Monitor):
+        def check(self):
+            if self.fraction:
+                raise Cancelled
+
+    request = Request("old_faithful", init="points")
+    outcome = request.fit(request.source(request.config()), request.config())
+    with Impatient().watching(), pytest.raises(Cancelled):
+        write_figure(outcome, FigureOptions("curve"), tmp_path / "run.gif", None)
+    assert not list(tmp_path.iterdir())
