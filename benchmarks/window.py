@@ -128,7 +128,7 @@ def drag_on_convergence(data, limit):
 
     def watched():
         session.new_start()
-        session.forget_other_runs()
+        window.explorer.editor.delete_other_runs()
         repainted(window)
         return seconds(lambda: (playback.converge(), repainted(window)))
 
@@ -150,6 +150,27 @@ def long_run_rows():
     window.close()
     yield "Slider to repaint in a run of 10,000 iterations", ms(seek), ""
     yield "Step to repaint, `allvow`, K = 256", step_time("allvow", 256), ""
+
+
+def workspace_rows(folder):
+    names = np.char.add("id", np.arange(1_000_000).astype(str))
+    table = pd.DataFrame(mixture_rows(1_000_000, 2, 5), columns=["a", "b"]).assign(name=names)
+    window = opened(table, 5, algorithm="em", init="points", max_iter=30)
+    window.explorer.playback.step()
+    stall = wait(3)  # the first autosave, which writes the data
+    window.explorer.batch_fits.try_starts()
+    repainted(window)
+    saving = seconds(lambda: window.save(folder / "work.gmmw"))
+    opening = seconds(
+        lambda: (window.explorer.filing.open(folder / "work.gmmw"), repainted(window))
+    )
+    window.close()
+    yield (
+        "Save, open a workspace of 1,000,000 named points and 21 runs",
+        f"{ms(saving)}, {ms(opening)}",
+        "2 s",
+    )
+    yield "Longest stall during its first autosave", ms(stall), "100 ms"
 
 
 def huge_rows(folder):
@@ -238,10 +259,11 @@ def all_rows(folder):
     drags = f"{drag_on_convergence('allvow', 3000)}, {drag_on_convergence(million, 100)}"
     yield "To convergence against the bare engine: `allvow`, 1,000,000 points", drags, "+20%"
     yield from long_run_rows()
+    yield from workspace_rows(folder)
     yield from huge_rows(folder)
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CONFIG_HOME"] = folder
+        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = folder
         print_table(["Work", "Measured", "Target"], all_rows(Path(folder)))

@@ -14,8 +14,6 @@ from .request import Request
 if TYPE_CHECKING:
     from .gui.window import MainWindow
 
-WINDOW_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
-
 
 def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options: Any) -> Result:
     """Fit without a window.
@@ -25,8 +23,7 @@ def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options:
     (which may also be a `Mixture` or a `Result`), `covariance`, `columns`, `seed` and so on.
     """
     request = Request(data, clusters, **options)
-    config = request.config()
-    return request.fit(request.source(config), config).result()
+    return request.fit(request.source()).result()
 
 
 @overload
@@ -38,9 +35,9 @@ def explore(
     data: Any = ..., clusters: int | None = ..., *, block: Literal[False], **options: Any
 ) -> "MainWindow": ...
 def explore(
-    data: Any = "allvow", clusters: int | None = None, *, block: bool = True, **options: Any
+    data: Any = None, clusters: int | None = None, *, block: bool = True, **options: Any
 ) -> "Result | MainWindow":
-    """Open the window, with the options of `fit`.
+    """Open the window, with the options of `fit`. `data` may also be a saved workspace or model.
 
     Returns the iteration that was on screen when the window closed or, with
     `block=False`, the window itself at once.
@@ -48,7 +45,7 @@ def explore(
     from .gui.app import open_window
     from .gui.loop import wait_until_closed
 
-    window = open_window(Request(data, clusters, **WINDOW_DEFAULTS | options))
+    window = open_window(Request(data, clusters, **options))
     if not block:
         return window
     wait_until_closed(window)

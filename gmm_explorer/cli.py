@@ -9,17 +9,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .api import WINDOW_DEFAULTS
 from .charts.figures import FIGURE_SUFFIXES, PANELS, resolution
-from .engine.algorithms import ALGORITHMS
-from .engine.config import STARTS
+from .engine.config import FitConfig
 from .engine.errors import InputError
-from .engine.model.covariance import COVARIANCE_MODELS
 from .examples.data_sets import EXAMPLES
 from .exports.models import MODEL_FORMATS, check_suffix, json_text, write_model
 from .exports.row_tables import write_assignments, write_history
 from .exports.writing import check_target
-from .request import Request
+from .request import OPTIONS, WINDOW_DEFAULTS, Request
 from .terminal import progress_line
 from .version import __version__
 
@@ -28,6 +25,12 @@ _OUTPUTS = {
     "assignments": (".csv",),
     "history": (".csv",),
     "figure": FIGURE_SUFFIXES,
+}
+_FIT_ONLY = {"clusters": "; a range such as 1-9 is chosen from by BIC", "covariance": ", or all"}
+_KINDS: dict[object, tuple[Any, str]] = {
+    int: (int, "N"),
+    float: (float, "X"),
+    int | None: (str, "N"),
 }
 
 
@@ -44,27 +47,12 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         else "Step through a mixture fit in a window. To fit without one: gmm-explorer fit --help",
         argument_default=argparse.SUPPRESS,
     )
-    defaults = {"algorithm": "em", "init": "best"} if fitting else WINDOW_DEFAULTS
     about_data = f"a file, or an example: {', '.join(EXAMPLES)}"
+    if not fitting:
+        about_data = f"a workspace (.gmmw), a model, {about_data}"
     parser.add_argument("data", metavar="DATA", help=about_data, nargs=None if fitting else "?")
     parser.add_argument("--version", action="version", version=f"gmm-explorer {__version__}")
-    parser.set_defaults(**defaults)
-
-    add = parser.add_argument_group("model").add_argument
-    ranges = "; a range such as 1-9 is chosen from by BIC" * fitting
-    add("-k", "--clusters", metavar="N", help=f"number of clusters{ranges}")
-    add("--algorithm", type=str.lower, choices=ALGORITHMS, help=f"default: {defaults['algorithm']}")
-    covariance_models = [*COVARIANCE_MODELS, "all"] if fitting else COVARIANCE_MODELS
-    add("--covariance", type=str.lower, choices=covariance_models, help="default: full")
-    add("--standardize", action="store_true", help="fit on z-scores; results keep the data's units")
-    add("--max-iter", type=int, metavar="N", help="default: 10000; 0 returns the start")
-    add("--tol", type=float, metavar="X", help="soft EM's least gain per point; default: 1e-8")
-
-    starts = parser.add_argument_group("start")
-    add = starts.add_mutually_exclusive_group().add_argument
-    add("--init", type=str.lower, choices=STARTS, help=f"default: {defaults['init']}")
-    add("--init-file", metavar="FILE", help="your own means, vars and priors, or any model export")
-    starts.add_argument("--seed", type=int, metavar="N", help="default: 0")
+    _add_fit_options(parser, fitting)
 
     add = parser.add_argument_group("input").add_argument
     add("--columns", metavar="A,B", help="the columns to fit; default: the measurements")
@@ -86,10 +74,31 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     return parser
 
 
+def _add_fit_options(parser: argparse.ArgumentParser, fitting: bool) -> None:
+    groups = {name: parser.add_argument_group(name) for name in ("model", "start", "stopping")}
+    starts = groups["start"].add_mutually_exclusive_group()
+    defaults = vars(FitConfig()) | ({} if fitting else WINDOW_DEFAULTS)
+    for option in fields(FitConfig):
+        flags, about = [f"--{option.name.replace('_', '-')}"], option.metadata["about"]
+        group = starts if option.name == "init" else groups[option.metadata["group"]]
+        if option.name == "clusters":
+            flags.insert(0, "-k")
+        if fitting:
+            about += _FIT_ONLY.get(option.name, "")
+        if option.type is bool:
+            group.add_argument(*flags, action="store_true", help=about)
+            continue
+        if defaults[option.name] is not None:
+            about += f"; default: {defaults[option.name]}"
+        kind, word = _KINDS.get(option.type, (str.lower, "NAME"))
+        group.add_argument(*flags, type=kind, metavar=word, help=about)
+    about = "your own means, vars and priors, or any model export"
+    starts.add_argument("--init-file", metavar="FILE", help=about)
+
+
 def _request(arguments: argparse.Namespace) -> Request:
-    given: dict[str, Any] = {"data": "allvow"} | vars(arguments)
-    options = {field.name: given[field.name] for field in fields(Request) if field.name in given}
-    return Request(**options)
+    options = {name: value for name, value in vars(arguments).items() if name in OPTIONS}
+    return Request(getattr(arguments, "data", None), **options)
 
 
 def _fit(arguments: argparse.Namespace) -> None:
@@ -101,13 +110,13 @@ def _fit(arguments: argparse.Namespace) -> None:
     if len({path.resolve() for path in targets.values()}) < len(targets):
         raise InputError("Two outputs have the same file name.")
     request = _request(arguments)
-    config = request.config()
     with progress_line("Reading"):
-        source = request.source(config)
+        source = request.source()
+    protected = [source.table.path] if source.table.path else []
     for path in targets.values():
-        check_target(path, source.table.path)
+        check_target(path, protected)
     with progress_line("Fitting"):
-        outcome = request.fit(source, config)
+        outcome = request.fit(source)
         result = outcome.result()
     for note in result.notes:
         print(f"Note: {note}", file=sys.stderr)
@@ -116,16 +125,16 @@ def _fit(arguments: argparse.Namespace) -> None:
     if result.iterations and not result.converged:
         print(f"Note: stopped at the limit of {result.max_iter:,} iterations.", file=sys.stderr)
     if "output" in targets:
-        write_model(result, targets["output"], source.table.path)
+        write_model(result, targets["output"], protected)
     if "assignments" in targets:
-        write_assignments(source, outcome, targets["assignments"])
+        write_assignments(source, outcome, targets["assignments"], protected)
     if "history" in targets:
-        write_history(outcome, targets["history"], source.table.path)
+        write_history(outcome, targets["history"], protected)
     if "figure" in targets:
         from .exports.figures import FigureOptions, write_figure
 
         options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None))
-        write_figure(outcome, options, targets["figure"], source.table.path)
+        write_figure(outcome, options, targets["figure"], protected)
     if "output" not in targets:
         _print(json_text(result))  # last, since its reader may hang up
 

@@ -1,68 +1,74 @@
-"""What the user asked for, from the command line or from Python, turned into data and settings."""
+"""What the user asked for, from the command line or from Python, as data and a `FitConfig`."""
 
 import csv
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .engine.config import FitConfig
-from .engine.errors import MAX_CLUSTERS, InputError, check_limit
+from .engine.errors import MAX_CLUSTERS, InputError, check_limit, listing
 from .engine.given import GivenStart
 from .engine.model.covariance import COVARIANCE_MODELS
 from .engine.model.mixture import Mixture
 from .engine.names import find_name, unnamed
 from .engine.result import Outcome, Result
-from .engine.run import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE
-from .engine.search.selection import choose, fit_one
-from .examples.data_sets import find_example
-from .exports.saved_models import read_model
+from .engine.run import build_run
+from .engine.search.selection import choose
+from .examples.data_sets import EXAMPLES, find_example
+from .exports.saved_models import SavedModel, read_model
 from .tables.readers.formats import read_table
 from .tables.readers.matrices import from_memory
 from .tables.source import Source, select
+from .tables.spec import DataSpec
 from .tables.table import ReadOptions, Table
+
+WINDOW_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
+OPTIONS = (*FitConfig.names(), "init_file", "columns", "label_column", *vars(ReadOptions()))
 
 _DECIMAL_WORDS = {"point": ".", "comma": ","}
 _HEADER_WORDS: dict[Any, bool] = {"yes": True, "no": False}
+_USUAL_CLUSTERS = 3
+_MOST_CLUSTERS_FROM_CLASSES = 20
 
 
-@dataclass(frozen=True, eq=False)
 class Request:
-    """The fields are the command line's options. The defaults are those of `fit`."""
+    """`options` holds only what the user named, so that defaults can depend on the rest."""
 
-    data: Any
-    clusters: int | str | Sequence[int] | None = None
-    algorithm: str = "em"
-    init: str | Mixture | Result | GivenStart = "best"
-    init_file: str | os.PathLike[str] | None = None
-    covariance: str = "full"
-    columns: str | Sequence[str] | None = None
-    label_column: str | None = None
-    standardize: bool = False
-    seed: int = 0
-    max_iter: int = DEFAULT_MAX_ITERATIONS
-    tol: float = DEFAULT_TOLERANCE
-    table: str | None = None
-    decimal: str | None = None
-    header: bool | str | None = None
-
-    def __post_init__(self) -> None:
-        columns = [] if self.columns is None or isinstance(self.columns, str) else self.columns
-        named = {"columns": columns, "label_column": [self.label_column], "table": [self.table]}
+    def __init__(self, data: Any, clusters: Any = None, **options: Any) -> None:
+        if unknown := options.keys() - OPTIONS:
+            raise TypeError(f"Unknown option {listing(unknown)}. There are: {', '.join(OPTIONS)}.")
+        self.data = data
+        options["clusters"] = clusters
+        self.options = {name: value for name, value in options.items() if value is not None}
+        columns = self.options.get("columns", "")
+        named = {"columns": [] if isinstance(columns, str) else columns}
+        named |= {option: [self.options.get(option, "")] for option in ("label_column", "table")}
         for option, names in named.items():
-            if not isinstance(names, Iterable) or not all(isinstance(n, str | None) for n in names):
+            if not isinstance(names, Iterable) or not all(isinstance(n, str) for n in names):
                 raise InputError(f"{option} takes names, such as “x1”, not numbers or arrays.")
-        if not isinstance(self.init, str | Mixture | Result | GivenStart):
+        if not isinstance(self.options.get("init", ""), str | Mixture | Result | GivenStart):
             raise InputError("init takes the name of a start, a Mixture or a Result.")
+
+    @property
+    def path(self) -> Path | None:
+        named = isinstance(self.data, str | os.PathLike) and not find_example(self.data)
+        return Path(self.data).expanduser() if named else None
+
+    @cached_property
+    def saved_model(self) -> SavedModel | None:
+        return read_model(Path(self.options["init_file"])) if "init_file" in self.options else None
 
     @property
     def ks(self) -> list[Any]:
         """Every K asked for; [None] if K is left to the start or the example."""
-        ks: Any = self.clusters.tolist() if isinstance(self.clusters, np.ndarray) else self.clusters
+        ks = self.options.get("clusters")
+        ks = ks.tolist() if isinstance(ks, np.ndarray) else ks
         if isinstance(ks, str):
             ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-:\N{EN DASH}]\s*(\d{1,9})\s*)?", ks)
             if not ends:
@@ -77,7 +83,8 @@ class Request:
 
     @property
     def covariance_models(self) -> list[str]:
-        return list(COVARIANCE_MODELS) if self.covariance == "all" else [self.covariance]
+        named = self.options.get("covariance", FitConfig.covariance)
+        return list(COVARIANCE_MODELS) if named == "all" else [named]
 
     @property
     def is_choice(self) -> bool:
@@ -85,59 +92,88 @@ class Request:
 
     @property
     def read_options(self) -> ReadOptions:
-        decimal = _DECIMAL_WORDS.get(self.decimal or "", self.decimal)
-        header: Any = _HEADER_WORDS.get(self.header, self.header)
-        return ReadOptions(self.table, decimal, header)
+        chosen: dict[str, Any] = {name: self.options.get(name) for name in vars(ReadOptions())}
+        chosen["decimal"] = _DECIMAL_WORDS.get(chosen["decimal"] or "", chosen["decimal"])
+        chosen["header"] = _HEADER_WORDS.get(chosen["header"], chosen["header"])
+        return ReadOptions(**chosen)
 
-    def config(self) -> FitConfig:
-        """For the first K and covariance type."""
-        init = self.init
-        if self.init_file is not None:
-            init = read_model(Path(self.init_file)).start
-        elif isinstance(init, Mixture | Result):
-            columns = tuple(init.columns) if isinstance(init, Result) else None
-            init = GivenStart(init.means, init.vars, init.priors, columns)
-        config = FitConfig(
-            self.ks[0],
-            self.algorithm,
-            init,
-            self.covariance_models[0],
-            self.standardize,
-            self.seed,
-            self.max_iter,
-            self.tol,
-        )
+    def config(self, **defaults: Any) -> FitConfig:
+        """For the first K and covariance model."""
+        options = defaults | FitConfig.among(self.options) | {"clusters": self.ks[0]}
+        if "covariance" in self.options:
+            options["covariance"] = self.covariance_models[0]
+        init = options.get("init")
+        if self.saved_model:
+            options["init"] = self.saved_model.start
+        elif isinstance(init, Result):
+            options["init"] = GivenStart.at(init.mixture, tuple(init.columns))
+        elif isinstance(init, Mixture):
+            options["init"] = GivenStart.at(init)
+        config = FitConfig(**options)
         if self.ks[1:] and not config.random:
             raise InputError("A range of clusters cannot go with a start that has its own K.")
-        example = find_example(self.data)
-        if example and config.random and config.clusters is None:
-            return replace(config, clusters=example.clusters)
         return config
 
-    def source(self, config: FitConfig) -> Source:
-        example = find_example(self.data)
-        if example and self.table is not None:
+    def window_config(self) -> FitConfig:
+        """In the window, a model file brings back the options that it was fitted with."""
+        if self.is_choice:
+            raise InputError("The window fits one model at a time. Use its Choose K tab, or fit.")
+        return self.config(
+            **WINDOW_DEFAULTS | (self.saved_model.options if self.saved_model else {})
+        )
+
+    def source(self) -> Source:
+        init, example = self.config().init, find_example(self.data)
+        if example and "table" in self.options:
             raise InputError(f"The example {self.data} has no sheets or variables to choose from.")
         if example:
             table = example.table()
-        elif isinstance(self.data, str | os.PathLike):
-            table = read_table(Path(self.data).expanduser(), self.read_options)
+        elif self.path:
+            table = read_table(self.path, self.read_options)
         else:
             table = from_memory(self.data)
-        columns = self.columns
+        columns = self.options.get("columns")
         if isinstance(columns, str):
             whole = find_name(columns, table.names) is not None  # the name holds a comma
             columns = [columns] if whole else _listed(columns)
         if columns is None:
-            columns = columns_of_start(table, config.init) or (example.columns if example else None)
-        label = example.label if example and self.label_column is None else self.label_column
-        return select(table, columns, label)
+            columns = columns_of_start(table, init) or (example.columns if example else None)
+        label = self.options.get("label_column", example.label if example else None)
+        return select(table, DataSpec(None if columns is None else tuple(columns), label))
 
-    def fit(self, source: Source, config: FitConfig) -> Outcome:
+    def fit(self, source: Source) -> Outcome:
+        config = with_clusters(self.config(), source) if source.table.bundled else self.config()
         if not self.is_choice:
-            return fit_one(source.dataset, config)
-        ks = self.ks if self.clusters is not None else [config.clusters]
+            return Outcome.at_end(source.dataset, build_run(source.dataset, config))
+        ks = self.ks if "clusters" in self.options else [config.clusters]
         return choose(source.dataset, config, ks, self.covariance_models)
+
+
+def with_clusters(config: FitConfig, source: Source) -> FitConfig:
+    """The default K, where neither the user nor the start gives one."""
+    if config.clusters is not None or not config.random:
+        return config
+    dataset = source.dataset
+    classes = len(dataset.classes.names) if dataset.classes else 0
+    wanted = classes if 1 < classes <= _MOST_CLUSTERS_FROM_CLASSES else _USUAL_CLUSTERS
+    if source.table.bundled and source.table.name in EXAMPLES:
+        wanted = EXAMPLES[source.table.name].clusters
+    return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)))
+
+
+def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
+    """The model on the data that it was fitted to, if that can be found."""
+    options: dict[str, Any] = {"init_file": model.path, "label_column": model.label_column}
+    if model.data_file is None or model.data_file in EXAMPLES:
+        columns = set(model.start.columns or ())
+        fitting = (key for key, example in EXAMPLES.items() if columns == set(example.columns))
+        key = model.data_file or next(fitting, None)
+        return Request(key, **options) if key else None
+    folder, name = model.path.resolve().parent, Path(model.data_file).name
+    places = [folder / model.data_file, folder / name, Path(model.data_file)]
+    places += [path for path in known if path.name == name]
+    found = next((place for place in places if place.is_file()), None)
+    return Request(found, **options, **model.read_options.chosen()) if found else None
 
 
 def _listed(names: str) -> list[str]:
@@ -146,7 +182,7 @@ def _listed(names: str) -> list[str]:
     return [name for name in cells if name.strip()]
 
 
-def columns_of_start(table: Table, init: str | GivenStart) -> list[str] | None:
+def columns_of_start(table: Table, init: str | GivenStart) -> tuple[str, ...] | None:
     """The table's columns that a start names, in the table's order, if it has them all."""
     if (
         isinstance(init, str)
@@ -157,4 +193,4 @@ def columns_of_start(table: Table, init: str | GivenStart) -> list[str] | None:
     positions = [find_name(name, table.names) for name in init.columns]
     if None in positions:
         return None
-    return [name for position, name in enumerate(table.names) if position in positions]
+    return tuple(name for position, name in enumerate(table.names) if position in positions)

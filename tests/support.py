@@ -7,6 +7,8 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
 import gmm_explorer as gx
+from gmm_explorer.engine.result import Outcome
+from gmm_explorer.engine.run import build_run
 
 ROOT = Path(__file__).parents[1]
 ALGORITHMS = ["kmeans", "viterbi", "em"]
@@ -46,3 +48,61 @@ def responsibilities(data, model):
 def assert_same_model(first, second):
     for name in ("means", "vars", "priors"):
         np.testing.assert_array_equal(getattr(first, name), getattr(second, name))
+
+
+def fit_one(dataset, config):
+    return Outcome.at_end(dataset, build_run(dataset, config))
+
+
+def content(workspace):
+    """All that a workspace holds, as plain values that compare, read without the saving code."""
+
+    def model(mixture):
+        return [
+            a.tolist() for a in (mixture.means, mixture.vars, mixture.priors, mixture.regularized)
+        ]
+
+    def source(source):
+        dataset = source.dataset
+        classes = dataset.classes and (dataset.classes.names, dataset.classes.codes.tobytes())
+        said = dataset.columns, dataset.warnings, dataset.notes, dataset.file, dataset.read_options
+        return source.spec, source.used.tobytes(), dataset.points.values.tobytes(), classes, said
+
+    def run(entry):
+        run, shown, config = entry.run, entry.snapshot, entry.config
+        return {
+            "facts": (entry.number, entry.name, entry.note, entry.searched, entry.edited),
+            "source": source(entry.source),
+            "config": (config.plain(), config.clusters, config.start_title, config.random),
+            "history": (
+                list(run.history),
+                [(r.sizes.tolist(), r.changed) for r in run.past.records],
+            ),
+            "models": [
+                model(run.working_mixture(i)) for i in (0, run.iteration // 2, run.iteration)
+            ],
+            "shown": (shown.iteration, shown.attributed, shown.stop_reason, model(shown.mixture)),
+        }
+
+    def study(study):
+        table = study.table
+        rows = range(0, table.row_count, 1 + table.row_count // 500)
+        return {
+            "table": (
+                table.name,
+                table.names,
+                table.faults,
+                table.parts,
+                table.part,
+                table.options,
+            ),
+            "cells": [(int(table.lines[r]), [c.cell(r) for c in table.columns]) for r in rows],
+            "runs": [run(entry) for entry in study.runs],
+            "comparisons": [
+                (source(c.source), c.config, c.ks, [(score, model(m)) for score, m in c.fits])
+                for c in study.comparisons
+            ],
+            "view": (study.shown, study.view),
+        }
+
+    return vars(workspace) | {"studies": [study(each) for each in workspace.studies]}

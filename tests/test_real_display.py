@@ -72,7 +72,7 @@ def test_open_step_and_export(tmp_path):
             answer("Open data", data)
             focus("penguins.csv.*GMM Explorer")
             xdotool("mousemove", "--window", window, 465, 52, "click", 1)  # Step
-            xdotool("key", "--delay", 200, "Right", "Right", "Left", "ctrl+s")
+            xdotool("key", "--delay", 200, "Right", "Right", "Left", "ctrl+m")
             answer("Export the model", model)
             deadline = time.monotonic() + 60
             while not model.exists() and time.monotonic() < deadline:

@@ -28,7 +28,7 @@ def plotted_objective(run: Run, style: Style) -> Objective:
 def comparable(run: Run, others: Sequence[Run], style: Style) -> list[Run]:
     """The runs that may share this one's axis. J in z-scores is not J in the data's units."""
     objective = plotted_objective(run, style)
-    unit_free = objective is LIKELIHOOD or run.algorithm.uses_shapes
+    unit_free = objective is LIKELIHOOD or run.algorithm.objective.is_likelihood
     return [
         other
         for other in others

@@ -40,7 +40,11 @@ class HitTester:
 
     def handles(self, cluster: int | None) -> Floats:
         """Their pixels. There are none where shapes play no part."""
-        if cluster is None or self.projection.flat or not self.problem.algorithm.uses_shapes:
+        if (
+            cluster is None
+            or self.projection.flat
+            or not self.problem.algorithm.objective.is_likelihood
+        ):
             return np.empty((0, 2))
         shown = self.projection.marginal(self.mixture)
         centre = self.viewport.to_pixels(shown.means[cluster])

@@ -51,7 +51,7 @@ def _shares(
         for k in np.argsort(-responsibilities)[:_MOST_CLUSTERS].tolist()
         if responsibilities[k] >= 0.0005
     ]
-    if not algorithm.uses_shapes:
+    if not algorithm.objective.is_likelihood:
         likely = []
     entries: Entries = [
         (f"Cluster {k + 1}: {responsibilities[k]:.1%}", theme.cluster(k)) for k in likely

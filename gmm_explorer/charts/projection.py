@@ -69,9 +69,7 @@ class Projection:
 
     def marginal(self, mixture: Mixture) -> Mixture:
         vars = self.matrix @ mixture.vars @ self.matrix.T
-        return Mixture.unchecked(
-            self.places(mixture.means), vars, mixture.priors, mixture.regularized
-        )
+        return mixture.replace(means=self.places(mixture.means), vars=vars)
 
     def classifier(self, problem: Problem, mixture: Mixture) -> Classifier:
         """How the algorithm would attribute a point of which only the shown part is known."""

@@ -63,7 +63,7 @@ def between(start: Mixture, end: Mixture, share: float) -> Mixture:
             (start.priors, end.priors),
         )
     )
-    return Mixture.unchecked(means, vars, priors, end.regularized)
+    return end.replace(means=means, vars=vars, priors=priors)
 
 
 def handle_arms(covariance: Floats, viewport: Viewport) -> Floats:

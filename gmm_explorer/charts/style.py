@@ -8,8 +8,9 @@ COLOURINGS = {"cluster": "Cluster", "uncertainty": "Uncertainty", "class": "Know
 
 
 @dataclass(frozen=True)
-class Style:
-    theme: Theme = LIGHT
+class Overlays:
+    """The part of a style that belongs to the work, and is saved with it."""
+
     colouring: str = "cluster"
     boundaries: bool = False
     density: bool = False
@@ -20,4 +21,9 @@ class Style:
     likelihood: bool = False  # plot the mixture log-likelihood, whatever the algorithm
     other_runs: bool = True
     selected: int | None = None
+
+
+@dataclass(frozen=True)
+class Style(Overlays):
+    theme: Theme = LIGHT
     zoom: float = 1.0  # of text, lines and markers

@@ -60,7 +60,7 @@ def status(snapshot: Snapshot) -> str:
 def half_step(snapshot: Snapshot) -> str:
     """HTML: what has just happened, and its formula."""
     algorithm = snapshot.problem.algorithm
-    letter, half = ("E", algorithm.e_text) if snapshot.attributed else ("M", algorithm.m_text)
+    letter, half = ("E", algorithm.e_step) if snapshot.attributed else ("M", algorithm.m_step)
     return f"<b>{letter} step:</b> {half.words}. &nbsp; <i>{half.formula}</i>"
 
 

@@ -1,4 +1,4 @@
-"""The algorithms. They differ only in the attribution, the criterion and the stopping rule.
+"""The algorithms. Each is an E step, an M step and the objective that both improve.
 
 Menus, the command line and the exports are all built from `ALGORITHMS`.
 """
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .arrays import Floats
-from .kernels.classifier import Classifier, ResponsibilityRule, in_proportion, winner_takes_all
+from .kernels.classifier import Classifier, in_proportion, winner_takes_all
 from .model.mixture import Mixture
 
 
@@ -15,7 +15,12 @@ from .model.mixture import Mixture
 class Objective:
     name: str
     title: str
-    sign: int  # the criterion is sign × the total cost
+    sign: int  # its value is sign × the total cost
+
+    @property
+    def is_likelihood(self) -> bool:
+        """A likelihood is in nats and depends on the vars. A distortion has the data's units."""
+        return self.sign < 0
 
 
 DISTORTION = Objective("J", "J, sum of squared distances", 1)
@@ -37,11 +42,22 @@ _NO_GAIN = StopRule(
 
 
 @dataclass(frozen=True)
-class HalfStep:
-    """What the E or the M step does, in words and as a formula in HTML."""
+class EStep:
+    """How points are attributed. `formula` is HTML."""
 
     words: str
     formula: str
+    costs: Callable[..., Classifier]
+    soft: bool = False
+
+
+@dataclass(frozen=True)
+class MStep:
+    """What is estimated anew, beside the means and priors. `formula` is HTML."""
+
+    words: str
+    formula: str
+    updates_vars: bool = True
 
 
 @dataclass(frozen=True)
@@ -50,19 +66,19 @@ class Algorithm:
     title: str
     summary: str
     objective: Objective
-    measure: Callable[[Mixture, Floats, ResponsibilityRule], Classifier]
-    assign: ResponsibilityRule
-    stop: StopRule
-    uses_shapes: bool  # whether vars and priors take part in the attribution
-    e_text: HalfStep
-    m_text: HalfStep
+    e_step: EStep
+    m_step: MStep
 
     @property
     def soft(self) -> bool:
-        return self.assign is not winner_takes_all
+        return self.e_step.soft
+
+    @property
+    def stop(self) -> StopRule:
+        return _NO_GAIN if self.soft else _NO_CHANGE
 
     def classifier(self, mixture: Mixture, scale: Floats) -> Classifier:
-        return self.measure(mixture, scale, self.assign)
+        return self.e_step.costs(mixture, scale, in_proportion if self.soft else winner_takes_all)
 
 
 _JOINT = "P<sub>k</sub> N(x<sub>n</sub>; μ<sub>k</sub>, Σ<sub>k</sub>)"
@@ -78,17 +94,15 @@ KMEANS = Algorithm(
     title="K-means",
     summary="Each point goes to the nearest mean.",
     objective=DISTORTION,
-    measure=Classifier.nearest_mean,
-    assign=winner_takes_all,
-    stop=_NO_CHANGE,
-    uses_shapes=False,
-    e_text=HalfStep(
+    e_step=EStep(
         "each point went to its nearest mean",
         "k(n) = argmin<sub>k</sub> ‖x<sub>n</sub> − μ<sub>k</sub>‖²",
+        Classifier.nearest_mean,
     ),
-    m_text=HalfStep(
+    m_step=MStep(
         "each mean moved to the centre of its points",
         "μ<sub>k</sub> = ∑<sub>k(n) = k</sub> x<sub>n</sub> / N<sub>k</sub>",
+        updates_vars=False,
     ),
 )
 VITERBI = Algorithm(
@@ -96,30 +110,25 @@ VITERBI = Algorithm(
     title="Viterbi-EM",
     summary="Each point goes to the most probable Gaussian.",
     objective=CLASSIFICATION,
-    measure=Classifier.bayes,
-    assign=winner_takes_all,
-    stop=_NO_CHANGE,
-    uses_shapes=True,
-    e_text=HalfStep(
+    e_step=EStep(
         "each point went to its most probable cluster",
         f"γ<sub>nk</sub> = 1 for the k with the largest {_JOINT}, else 0",
+        Classifier.bayes,
     ),
-    m_text=HalfStep("each Gaussian was refitted to its own points", _GAUSSIAN_UPDATE),
+    m_step=MStep("each Gaussian was refitted to its own points", _GAUSSIAN_UPDATE),
 )
 SOFT_EM = Algorithm(
     key="em",
     title="Soft EM",
     summary="Each point is shared among the Gaussians by probability.",
     objective=LIKELIHOOD,
-    measure=Classifier.bayes,
-    assign=in_proportion,
-    stop=_NO_GAIN,
-    uses_shapes=True,
-    e_text=HalfStep(
+    e_step=EStep(
         "each point was shared out among the clusters",
         f"γ<sub>nk</sub> = {_JOINT} / ∑<sub>j</sub> {_JOINT.replace('>k<', '>j<')}",
+        Classifier.bayes,
+        soft=True,
     ),
-    m_text=HalfStep("each Gaussian was refitted to its share of the points", _GAUSSIAN_UPDATE),
+    m_step=MStep("each Gaussian was refitted to its share of the points", _GAUSSIAN_UPDATE),
 )
 
 ALGORITHMS = {algorithm.key: algorithm for algorithm in (KMEANS, VITERBI, SOFT_EM)}

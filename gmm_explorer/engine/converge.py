@@ -1,14 +1,17 @@
-"""Iterating to a fixed point when only the end matters, not the path."""
+"""The loop that steps to a fixed point, and a quicker step for when only the end matters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from .arrays import Floats
-from .kernels.e_step import SufficientStatistics
 from .model.covariance import variances
 from .model.mixture import Mixture, positive_definite
-from .problem import Problem
+from .problem import Iterate, Problem
+
+DEFAULT_TOLERANCE = 1e-8
+DEFAULT_MAX_ITERATIONS = 10_000
 
 
 @dataclass(frozen=True)
@@ -17,32 +20,43 @@ class Fit:
     cost: float
 
 
-def converge(problem: Problem, mixture: Mixture, steps: int, tolerance: float) -> Fit:
-    """Up to `steps` iterations. Soft EM leaps ahead along its path where that helps."""
-    statistics = problem.attribute(mixture)
-    path = [mixture]
-    longest_leap = 4.0
+def converge(
+    problem: Problem, last: Iterate, step: Callable[[Iterate], Iterate], steps: int, tol: float
+) -> Iterate:
     for _ in range(steps):
-        before = statistics
-        mixture = problem.reestimate(mixture, statistics)
-        path.append(mixture)
-        if len(path) == 3 and problem.algorithm.soft:
-            mixture, statistics, longest_leap = _squarem(problem, path, before, longest_leap)
-            path = []  # the next plain step damps what the leap stirred up
-            continue
-        path = path[-2:]
-        statistics = problem.attribute(mixture)
-        gain = (before.sums.cost - statistics.sums.cost) / problem.points.total_weight
-        changed = int(np.count_nonzero(statistics.labels != before.labels))
-        if problem.algorithm.stop.met(changed, gain, tolerance):
+        last = step(last)
+        if problem.algorithm.stop.met(last.changed, last.gain, tol):
             break
-    return Fit(mixture, statistics.sums.cost)
+    return last
 
 
-def _squarem(
-    problem: Problem, path: list[Mixture], to_beat: SufficientStatistics, longest: float
-) -> tuple[Mixture, SufficientStatistics, float]:
-    """Squared extrapolation (SQUAREM) from three successive iterations, kept only if it gains."""
+def optimum(problem: Problem, start: Mixture, steps: int, tol: float) -> Fit:
+    """Where up to `steps` iterations lead, by any path."""
+    step = _Squarem(problem, start) if problem.algorithm.soft else problem.step
+    last = converge(problem, problem.begin(start), step, steps, tol)
+    return Fit(last.mixture, last.statistics.sums.cost)
+
+
+class _Squarem:
+    """A step that, every third time, extrapolates along the path."""
+
+    def __init__(self, problem: Problem, start: Mixture) -> None:
+        self._problem, self._path, self._longest = problem, [start], 4.0
+
+    def __call__(self, last: Iterate) -> Iterate:
+        if len(self._path) < 2:
+            last = self._problem.step(last)
+            self._path.append(last.mixture)
+            return last
+        path, self._path = [*self._path, self._problem.m_step(last.mixture, last.statistics)], []
+        last, self._longest = _extrapolated(self._problem, path, last, self._longest)
+        return last
+
+
+def _extrapolated(
+    problem: Problem, path: list[Mixture], to_beat: Iterate, longest: float
+) -> tuple[Iterate, float]:
+    """Squared extrapolation from three successive iterations, kept only if it gains."""
     last = path[-1]
     deviations = np.sqrt(variances(last.vars))
     units = (deviations, deviations[:, :, None] * deviations[:, None, :], np.ones(1))
@@ -63,9 +77,10 @@ def _squarem(
         )
         # A leap that shrinks a cluster this much is heading for a collapse, not an optimum.
         if (priors >= last.priors / 4).all() and positive_definite(vars - last.vars / 4):
-            leapt = Mixture.unchecked(means, vars, priors / priors.sum(), last.regularized)
-            statistics = problem.attribute(leapt)
-            if statistics.sums.cost < to_beat.sums.cost:
-                return leapt, statistics, longest * 2 if stride == longest else longest
+            leapt = problem.begin(
+                last.replace(means=means, vars=vars, priors=priors / priors.sum())
+            )
+            if leapt.statistics.sums.cost < to_beat.statistics.sums.cost:
+                return leapt, longest * 2 if stride == longest else longest
         longest = max(2.0, stride / 2)
-    return last, problem.attribute(last), longest
+    return problem.begin(last), longest

@@ -1,6 +1,7 @@
 """Points with their names, their known classes and what was left out on the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from .arrays import Integers
 from .points import Points
@@ -28,3 +29,5 @@ class Dataset:
     kept: tuple[bool, ...] = ()
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    file: str | None = None  # its path, or the name of an example
+    read_options: dict[str, Any] = field(default_factory=dict)

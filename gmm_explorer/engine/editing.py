@@ -12,16 +12,16 @@ from .problem import Problem
 def with_mean(mixture: Mixture, cluster: int, mean: Floats) -> Mixture:
     means = mixture.means.copy()
     means[cluster] = mean
-    return Mixture(means, mixture.vars, mixture.priors)
+    return mixture.replace(means=means).checked()
 
 
 def with_covariance(problem: Problem, mixture: Mixture, cluster: int, matrix: Floats) -> Mixture:
-    vars = mixture.vars.copy()
+    vars, regularized = mixture.vars.copy(), mixture.regularized.copy()
     vars[cluster] = matrix
     Mixture(mixture.means, vars, mixture.priors)  # so that a refusal names this cluster
-    if problem.covariance_model.shared:
-        vars[:] = matrix
-    return problem.conform(Mixture(mixture.means, vars, mixture.priors))
+    changed = slice(None) if problem.covariance_model.shared else cluster
+    vars[changed], regularized[changed] = matrix, 0
+    return problem.conform(mixture.replace(vars=vars, regularized=regularized).checked())
 
 
 def with_covariance_entry(
@@ -33,7 +33,8 @@ def with_covariance_entry(
     tied = problem.covariance_model.project(unit, np.ones(1), problem.scale)[0]
     if not tied[row, column]:
         raise InputError(f"{problem.covariance_model.title} covariances are 0 off the diagonal.")
-    matrix = np.where(tied != 0, value * (tied / tied[row, column]), mixture.vars[cluster])
+    with np.errstate(over="ignore"):  # refused as not finite
+        matrix = np.where(tied != 0, value * (tied / tied[row, column]), mixture.vars[cluster])
     return with_covariance(problem, mixture, cluster, matrix)
 
 
@@ -47,7 +48,7 @@ def with_prior(mixture: Mixture, cluster: int, prior: float) -> Mixture:
     priors = np.full(mixture.clusters, prior, float)
     if others.any():
         priors[others] = mixture.keeping(others).priors * (1 - prior)
-    return Mixture(mixture.means, mixture.vars, priors)
+    return mixture.replace(priors=priors).checked()
 
 
 def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -> Mixture:
@@ -61,6 +62,7 @@ def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -
         np.insert(mixture.means, index, mean, axis=0),
         np.insert(mixture.vars, index, shape, axis=0),
         np.insert(mixture.priors * (1 - prior), index, prior),
+        np.insert(mixture.regularized, index, 0),
     )
 
 

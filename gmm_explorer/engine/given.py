@@ -22,6 +22,13 @@ class GivenStart:
     priors: ArrayLike | None = None
     columns: tuple[str, ...] | None = None
     title: str = "Your own"
+    regularized: ArrayLike | None = None
+
+    @classmethod
+    def at(
+        cls, model: Mixture, columns: tuple[str, ...] | None = None, title: str = "Your own"
+    ) -> "GivenStart":
+        return cls(model.means, model.vars, model.priors, columns, title, model.regularized)
 
     def on(self, dataset: Dataset, problem: Problem) -> Mixture:
         means = as_floats(self.means, "means")
@@ -30,15 +37,11 @@ class GivenStart:
         means = checked_means(means)
         order = self._column_order(dataset, means.shape[1])
         defaults = problem.around(means[:, order])
-        vars, regularized = defaults.vars, defaults.regularized
-        if self.vars is not None:
-            vars, regularized = (
-                checked_vars(self.vars, *means.shape)[:, order][:, :, order],
-                0 * regularized,
-            )
         priors = defaults.priors if self.priors is None else self.priors
-        checked = Mixture(defaults.means, vars, priors)
-        return Mixture.unchecked(checked.means, checked.vars, checked.priors, regularized)
+        if self.vars is None:
+            return Mixture(defaults.means, defaults.vars, priors, defaults.regularized)
+        vars = checked_vars(self.vars, *means.shape)[:, order][:, :, order]
+        return Mixture(defaults.means, vars, priors, self.regularized)
 
     def _column_order(self, dataset: Dataset, dimensions: int) -> list[int]:
         """For each fitted column, its position in the start."""

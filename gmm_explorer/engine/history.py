@@ -1,37 +1,50 @@
-"""The parameters of past iterations, within a memory cap."""
+"""What a run has been through. It only grows, so one thread may step while others read."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .arrays import Floats
 from .model.mixture import Mixture
+from .problem import Iterate
 
 MEMORY_CAP = 64 * 2**20  # bytes of parameters a run
 
 
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What the attribution at one iteration came to. `gain` is per point."""
+
+    sizes: Floats
+    changed: int
+    gain: float
+
+
+@dataclass(frozen=True)
 class Checkpoints:
-    """Keeps every iteration until the cap is reached, then every 2nd, every 4th, and so on.
+    """Every iteration until the cap is reached, then every 2nd, every 4th, and so on.
 
     Steps are deterministic, so a dropped iteration is recomputed exactly from the one
-    kept before it. One thread may append while others read.
+    kept before it. `kept` is shared with successors, which only append to it.
     """
 
-    def __init__(self, start: Mixture) -> None:
-        self._room = max(2, MEMORY_CAP // start.nbytes)
-        self._state = (1, [start], 0, start)  # stride, kept, newest iteration, newest mixture
+    kept: list[Mixture]
+    newest: Mixture
+    iteration: int = 0
+    stride: int = 1
 
-    def append(self, mixture: Mixture) -> None:
-        stride, kept, newest, _ = self._state
-        if (newest + 1) % stride == 0:
+    def followed_by(self, mixture: Mixture) -> "Checkpoints":
+        kept, stride = self.kept, self.stride
+        if (self.iteration + 1) % stride == 0:
             kept.append(mixture)
-        if len(kept) > self._room:
+        if len(kept) > max(2, MEMORY_CAP // mixture.nbytes):
             stride, kept = 2 * stride, kept[::2]
-        self._state = (stride, kept, newest + 1, mixture)
+        return Checkpoints(kept, mixture, self.iteration + 1, stride)
 
     def at_or_before(self, iteration: int) -> tuple[int, Mixture]:
-        stride, kept, newest, mixture = self._state
-        if iteration == newest:
-            return newest, mixture
-        return iteration - iteration % stride, kept[iteration // stride]
+        if iteration == self.iteration:
+            return iteration, self.newest
+        return iteration - iteration % self.stride, self.kept[iteration // self.stride]
 
     def trail(self, until: int, most: int) -> Floats:
         """The means, T×K×D, of up to `most` iterations; early ones, which move far, come first."""
@@ -40,3 +53,23 @@ class Checkpoints:
         else:
             iterations = np.unique(np.geomspace(1, until + 1, most).round().astype(int) - 1)
         return np.array([self.at_or_before(int(i))[1].means for i in iterations])
+
+
+@dataclass(eq=False)
+class History:
+    """`values` are the objective's. The fields after `records` only spare passes over the data."""
+
+    checkpoints: Checkpoints
+    values: list[float]
+    records: list[Record]
+    last: Iterate | None = None
+    shaped: dict[int, Mixture] = field(default_factory=dict)
+    likelihoods: dict[int, float] = field(default_factory=dict)
+    likelihood_curve: list[float] = field(default_factory=list)
+
+    def append(self, iterate: Iterate, value: float) -> None:
+        self.values.append(value)
+        self.records.append(Record(iterate.statistics.sums.sizes, iterate.changed, iterate.gain))
+        self.last = iterate
+        # Last of all: this is what makes the iteration visible to other threads.
+        self.checkpoints = self.checkpoints.followed_by(iterate.mixture)

@@ -20,6 +20,16 @@ _FAR_MOVE = 100.0  # (shift of a mean / new deviation)² that costs two digits o
 
 
 @dataclass(frozen=True, eq=False)
+class Iterate:
+    """A mixture with its attribution, and what the step to it changed."""
+
+    mixture: Mixture
+    statistics: SufficientStatistics
+    changed: int = 0
+    gain: float = np.inf  # per point
+
+
+@dataclass(frozen=True, eq=False)
 class Problem:
     """What is fitted and how. `scale` holds the unit of each column.
 
@@ -47,15 +57,15 @@ class Problem:
     def classifier(self, mixture: Mixture) -> Classifier:
         return self.algorithm.classifier(mixture, self.scale)
 
-    def attribute(self, mixture: Mixture, *, shapes: bool = False) -> SufficientStatistics:
-        """The E step. K-means skips the sums for the vars unless `shapes` asks for them."""
-        squares = shapes or self.algorithm.uses_shapes
+    def e_step(self, mixture: Mixture, *, shapes: bool = False) -> SufficientStatistics:
+        """K-means skips the sums for the vars unless `shapes` asks for them."""
+        squares = shapes or self.algorithm.m_step.updates_vars
         return e_step(self.points, self.classifier(mixture), squares=squares)
 
-    def reestimate(
+    def m_step(
         self, mixture: Mixture, statistics: SufficientStatistics, *, afresh: bool = False
     ) -> Mixture:
-        """The M step. Without the sums for the vars, those of `mixture` are carried over.
+        """Without the sums for the vars, those of `mixture` are carried over.
 
         `afresh` gives every collapsed cluster the same floor, even if the criterion suffers.
         """
@@ -64,7 +74,7 @@ class Problem:
         priors = sizes / sizes.sum()
         means, scatters = _moments(statistics, empty)
         if scatters is None:
-            return Mixture.unchecked(means, mixture.vars, priors, mixture.regularized)
+            return mixture.replace(means=means, priors=priors)
         noise = variances(scatters) + resolution(means, self.points.widths)
         if ((means - statistics.centres) ** 2 > _FAR_MOVE * noise).any():
             again = e_step(self.points, self.classifier(mixture), squares=True, centres=means)
@@ -74,10 +84,20 @@ class Problem:
         previous = None if afresh else mixture.vars
         return self.shaped(means, scatters, priors, previous)
 
+    def begin(self, mixture: Mixture) -> Iterate:
+        return Iterate(mixture, self.e_step(mixture))
+
+    def step(self, last: Iterate) -> Iterate:
+        mixture = self.m_step(last.mixture, last.statistics)
+        before, after = last.statistics, self.e_step(mixture)
+        changed = int(np.count_nonzero(after.labels != before.labels))
+        gain = (before.sums.cost - after.sums.cost) / self.points.total_weight
+        return Iterate(mixture, after, changed, gain)
+
     def shaped(
         self, means: Floats, scatters: Floats, priors: Floats, previous: Floats | None = None
     ) -> Mixture:
-        """A mixture whose vars are these scatters, brought into the family and floored."""
+        """A mixture whose vars are these scatters, constrained and regularized."""
         vars = self.covariance_model.project(scatters, priors, self.scale)
         extent = np.abs(means).max(axis=0, keepdims=True) if self.covariance_model.shared else means
         with serial_blas:
@@ -87,18 +107,17 @@ class Problem:
         return Mixture.unchecked(means, vars, priors, regularized)
 
     def conform(self, mixture: Mixture) -> Mixture:
-        """A start brought into the family, so that the criterion is monotonic from it."""
-        vars = self._constrained(mixture.vars, mixture.priors)
-        return Mixture.unchecked(mixture.means, vars, mixture.priors, mixture.regularized)
+        """Brought into the covariance model, so that the objective is monotonic from it."""
+        return mixture.replace(vars=self._constrained(mixture.vars, mixture.priors))
 
     def _constrained(self, vars: Floats, priors: Floats) -> Floats:
         projected = self.covariance_model.project(vars, priors, self.scale)
-        # Vars that are in the family keep their last bit, so that an export loads exactly.
+        # Vars that already obey keep their last bit, so that an export loads exactly.
         return vars if np.allclose(projected, vars, rtol=1e-13, atol=0) else projected
 
     def with_shapes(self, mixture: Mixture) -> Mixture:
         """One full M step, vars included, from the attribution that `mixture` gives."""
-        return self.reestimate(mixture, self.attribute(mixture, shapes=True), afresh=True)
+        return self.m_step(mixture, self.e_step(mixture, shapes=True), afresh=True)
 
     def log_likelihood(self, mixture: Mixture) -> float:
         return -e_step(

@@ -1,15 +1,17 @@
 """What a run amounts to at one iteration. The attributes are the result file's keys."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-from .arrays import Floats
+from .arrays import Floats, Integers
 from .config import FitConfig
 from .dataset import Dataset
 from .metrics import compare
 from .model.degeneracy import degeneracies
 from .model.mixture import Mixture
 from .run import Run
+from .snapshot import Snapshot, take_snapshot
 
 FORMAT_VERSION = 1
 
@@ -32,15 +34,13 @@ class Result:
     means: Floats
     vars: Floats
     priors: Floats
+    regularized: Integers
     columns: list[str]
     rows_used: int
     rows_skipped: int
-    algorithm: str
-    covariance: str
-    standardize: bool
-    seed: int
-    tol: float
-    max_iter: int
+    data_file: str | None = None
+    read_options: dict[str, Any] | None = None
+    config: FitConfig = field(repr=False)  # its options are attributes and keys too
     start: Mixture
     log_likelihood: float
     bic: float
@@ -54,6 +54,15 @@ class Result:
     adjusted_rand_index: float | None = None
     selection: list[Score] | None = None
     history: list[float]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in FitConfig.names():
+            raise AttributeError(f"A result has no attribute {name!r}.")
+        return getattr(self.config, name)
+
+    @property
+    def mixture(self) -> Mixture:
+        return Mixture(self.means, self.vars, self.priors, self.regularized)
 
 
 def score(run: Run, iteration: int) -> Score:
@@ -74,10 +83,22 @@ class Outcome:
     """One iteration of a run, with all that an export needs to know about it."""
 
     dataset: Dataset
-    config: FitConfig
     run: Run
     iteration: int
     selection: list[Score] | None = None
+    attributed: bool = True  # false between the M and the E step
+
+    @classmethod
+    def at_end(cls, dataset: Dataset, run: Run) -> "Outcome":
+        run.converge()
+        return cls(dataset, run, run.iteration)
+
+    @property
+    def last_attributed(self) -> int:
+        return self.iteration - (not self.attributed)
+
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(self.run, self.iteration, self.attributed)
 
     def result(self) -> Result:
         dataset, run, iteration = self.dataset, self.run, self.iteration
@@ -89,21 +110,19 @@ class Outcome:
             means=mixture.means.copy(),
             vars=mixture.vars.copy(),
             priors=mixture.priors.copy(),
+            regularized=mixture.regularized.copy(),
             columns=list(dataset.columns),
             rows_used=dataset.points.count,
             rows_skipped=dataset.rows_skipped,
-            algorithm=self.config.algorithm,
-            covariance=self.config.covariance,
-            standardize=bool(self.config.standardize),
-            seed=int(self.config.seed),
-            tol=float(run.tol),
-            max_iter=int(run.max_iter),
+            data_file=dataset.file,
+            read_options=dataset.read_options or None,
+            config=run.config,
             start=run.start,
             log_likelihood=scored.log_likelihood,
             bic=scored.bic,
             aic=scored.aic,
             iterations=iteration,
-            converged=run.records[iteration].converged,
+            converged=run.converged_at(iteration),
             warnings=[
                 *dataset.warnings,
                 *(degeneracy.message for degeneracy in degeneracies(mixture)),

@@ -1,51 +1,40 @@
 """A run: one algorithm from one start, a step at a time, with its history."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .algorithms import ALGORITHMS, LIKELIHOOD
-from .arrays import Floats
-from .errors import InputError, counted, look_up
-from .history import Checkpoints
-from .kernels.e_step import SufficientStatistics
+from . import starts
+from .algorithms import LIKELIHOOD, Algorithm
+from .config import FitConfig
+from .converge import converge
+from .dataset import Dataset
+from .errors import InputError, counted
+from .given import GivenStart
+from .history import Checkpoints, History, Record
 from .kernels.threads import serial_blas
-from .model.covariance import COVARIANCE_MODELS
 from .model.mixture import Mixture
 from .points import Points
-from .problem import Problem
-
-DEFAULT_TOLERANCE = 1e-8
-DEFAULT_MAX_ITERATIONS = 10_000
-
-
-@dataclass(frozen=True, slots=True)
-class Record:
-    """What the attribution at one iteration came to."""
-
-    sizes: Floats
-    changed: int
-    converged: bool
+from .problem import Iterate, Problem
+from .start_methods import STARTS
 
 
 class Run:
     """Iteration 0 is the start, attributed. A step re-estimates, attributes and evaluates.
 
-    One thread may step while others read past iterations. A cancelled step changes nothing.
+    The iterations follow from the data, the model and the start alone, so `past` is a cache that
+    runs with other stopping rules share. A cancelled step changes nothing.
     """
 
+    config: FitConfig
+    problem: Problem
+    past: History
+
     def __init__(
-        self,
-        data: ArrayLike | Points,
-        start: Mixture,
-        algorithm: str = "em",
-        *,
-        covariance: str = "full",
-        standardize: bool = False,
-        tol: float = DEFAULT_TOLERANCE,
-        max_iter: int = DEFAULT_MAX_ITERATIONS,
+        self, data: ArrayLike | Points, start: Mixture, algorithm: str = "em", **options: Any
     ) -> None:
         points = data if isinstance(data, Points) else Points.from_rows(data)
         if not isinstance(start, Mixture):
@@ -55,92 +44,114 @@ class Run:
                 f"The start has {counted(start.dimensions, 'dimension')}, "
                 f"but the data has {counted(points.dimensions, 'column')}."
             )
+        if (asked := options.pop("clusters", None)) not in (None, start.clusters):
+            raise InputError(
+                f"{asked} clusters were asked for, but the start has {start.clusters}."
+            )
         points.distinct_rows(start.clusters)
-        self.algorithm = look_up(ALGORITHMS, algorithm, "algorithm")
-        covariance_model = look_up(COVARIANCE_MODELS, covariance, "covariance type")
-        self.problem = Problem.on(points, self.algorithm, covariance_model, standardize)
-        self.tol, self.max_iter = tol, max_iter
-        self.start = self.problem.conform(start)
-        self._checkpoints = Checkpoints(self.start)
-        self._shaped = {0: self.start}
-        self._likelihoods: dict[int, float] = {}
+        options.setdefault("init", GivenStart.at(start))
+        self.config = FitConfig(start.clusters, algorithm, **options)
+        self.problem = self.config.problem(points)
+        start = self.problem.conform(start)
         with np.errstate(over="ignore", invalid="ignore"):
-            self._statistics = self.problem.attribute(self.start)
-        if not math.isfinite(self._statistics.sums.cost):
+            first = self.problem.begin(start)
+        sums = first.statistics.sums
+        if not math.isfinite(sums.cost):
             raise InputError("The start is too far from the data, or its vars are too small.")
-        self.history = [self._criterion(self._statistics)]
-        # The mixture log-likelihood from iteration 0, as far as it is known.
-        self.likelihood_curve = self.history if self.algorithm.objective is LIKELIHOOD else []
-        self.records = [Record(self._statistics.sums.sizes, 0, False)]
+        records = [Record(sums.sizes, 0, 0.0)]
+        self.past = History(Checkpoints([start], start), [self._value(first)], records, first)
+
+    @classmethod
+    def resumed(cls, points: Points, config: FitConfig, past: History) -> "Run":
+        run = cls.__new__(cls)
+        run.config, run.problem, run.past = config, config.problem(points), past
+        return run
+
+    def stopping_at(self, **rule: Any) -> "Run":
+        """The same iterations under another `tol` or `max_iter`."""
+        return Run.resumed(self.problem.points, replace(self.config, **rule), self.past)
+
+    @property
+    def algorithm(self) -> Algorithm:
+        return self.problem.algorithm
+
+    @property
+    def start(self) -> Mixture:
+        return self.past.checkpoints.kept[0]
 
     @property
     def iteration(self) -> int:
-        return len(self.records) - 1
+        return self.past.checkpoints.iteration
+
+    @property
+    def history(self) -> list[float]:
+        return self.past.values
+
+    @property
+    def likelihood_curve(self) -> list[float]:
+        """The mixture log-likelihood from iteration 0, as far as it is known."""
+        own = self.algorithm.objective is LIKELIHOOD
+        return self.history if own else self.past.likelihood_curve
 
     @property
     def converged(self) -> bool:
-        return self.records[-1].converged
+        return self.converged_at(self.iteration)
 
     @property
     def finished(self) -> bool:
-        return self.converged or self.iteration >= self.max_iter
+        return self.converged or self.iteration >= self.config.max_iter
 
     @property
     def mixture(self) -> Mixture:
         return self.mixture_at(self.iteration)
 
+    def converged_at(self, iteration: int) -> bool:
+        record = self.past.records[iteration]
+        return iteration > 0 and self.algorithm.stop.met(
+            record.changed, record.gain, self.config.tol
+        )
+
     def step(self) -> None:
         """One more iteration, whether or not the run has converged."""
         with serial_blas:
-            mixture = self._successor(
-                self.iteration, self.working_mixture(self.iteration), self._statistics
-            )
-            statistics = self.problem.attribute(mixture)
-        changed = int(np.count_nonzero(statistics.labels != self._statistics.labels))
-        gain = (
-            self._statistics.sums.cost - statistics.sums.cost
-        ) / self.problem.points.total_weight
-        converged = self.algorithm.stop.met(changed, gain, self.tol)
-        self._statistics = statistics
-        self._checkpoints.append(mixture)
-        self.history.append(self._criterion(statistics))
-        # Appended last: this is what makes the iteration visible to other threads.
-        self.records.append(Record(statistics.sums.sizes, changed, converged))
+            self._step(self._last())
 
-    def converge(self) -> None:
-        """Step until the stopping rule is met or `max_iter` is reached."""
-        with serial_blas:
-            while not self.finished:
-                self.step()
+    def converge(self, until: int | None = None) -> None:
+        """Step until the stopping rule is met, or up to iteration `until` if that comes first."""
+        limit = self.config.max_iter if until is None else min(until, self.config.max_iter)
+        if not self.converged and self.iteration < limit:
+            with serial_blas:
+                steps = limit - self.iteration
+                converge(self.problem, self._last(), self._step, steps, self.config.tol)
 
     def working_mixture(self, iteration: int) -> Mixture:
         """All that the attribution needs. Under K-means its vars may be out of date."""
-        reached, mixture = self._checkpoints.at_or_before(iteration)
+        reached, mixture = self.past.checkpoints.at_or_before(iteration)
+        if reached == iteration:
+            return mixture
+        last = self.problem.begin(mixture)
         for past in range(reached, iteration):
-            mixture = self._successor(past, mixture, self.problem.attribute(mixture))
-        return mixture
+            last = self._successor(past, last)
+        return last.mixture
 
     def mixture_at(self, iteration: int) -> Mixture:
         """The whole model. K-means pays for its vars here, when they are asked for."""
-        if self.algorithm.uses_shapes or iteration == 0:
+        if self.algorithm.m_step.updates_vars or iteration == 0:
             return self.working_mixture(iteration)
-        mixture = self._shaped.get(iteration)
+        mixture = self.past.shaped.get(iteration)
         if mixture is None:
             lean = self.working_mixture(iteration)
             shapes = self.problem.with_shapes(self.working_mixture(iteration - 1))
-            mixture = Mixture.unchecked(lean.means, shapes.vars, lean.priors, shapes.regularized)
-            self._shaped = {iteration: mixture}
+            mixture = shapes.replace(means=lean.means, priors=lean.priors)
+            self.past.shaped = {iteration: mixture}
         return mixture
-
-    def trail(self, iteration: int, most: int) -> Floats:
-        return self._checkpoints.trail(iteration, most)
 
     def log_likelihood(self, iteration: int) -> float:
         """The mixture log-likelihood, which costs the hard algorithms a pass the first time."""
         known = self.known_log_likelihood(iteration)
         if known is None:
             known = self.problem.log_likelihood(self.mixture_at(iteration))
-            self._likelihoods[iteration] = known
+            self.past.likelihoods[iteration] = known
         return known
 
     def extend_likelihood_curve(self, until: int) -> None:
@@ -151,15 +162,43 @@ class Run:
     def known_log_likelihood(self, iteration: int) -> float | None:
         if iteration < len(self.likelihood_curve):
             return self.likelihood_curve[iteration]
-        return self._likelihoods.get(iteration)
+        return self.past.likelihoods.get(iteration)
 
-    def _successor(
-        self, iteration: int, mixture: Mixture, statistics: SufficientStatistics
-    ) -> Mixture:
-        just_emptied = (statistics.sums.sizes == 0) & ~mixture.empty
-        if not self.algorithm.uses_shapes and just_emptied.any():
-            mixture = self.mixture_at(iteration)  # an emptied cluster keeps its true last shape
-        return self.problem.reestimate(mixture, statistics)
+    def _last(self) -> Iterate:
+        return self.past.last or self.problem.begin(self.past.checkpoints.newest)
 
-    def _criterion(self, statistics: SufficientStatistics) -> float:
-        return self.algorithm.objective.sign * statistics.sums.cost
+    def _step(self, last: Iterate) -> Iterate:
+        last = self._successor(self.iteration, last)
+        self.past.append(last, self._value(last))
+        return last
+
+    def _successor(self, iteration: int, last: Iterate) -> Iterate:
+        just_emptied = (last.statistics.sums.sizes == 0) & ~last.mixture.empty
+        if not self.algorithm.m_step.updates_vars and just_emptied.any():
+            last = replace(last, mixture=self.mixture_at(iteration))  # it keeps its true last shape
+        return self.problem.step(last)
+
+    def _value(self, iterate: Iterate) -> float:
+        return self.algorithm.objective.sign * iterate.statistics.sums.cost
+
+
+def build_run(dataset: Dataset, config: FitConfig, spares_outliers: bool = True) -> Run:
+    """The command line, the Python API and the window all come through here."""
+    problem = replace(config.problem(dataset.points), spares_outliers=spares_outliers)
+    with serial_blas:
+        start = _make_start(dataset, config, problem)
+    return Run(dataset.points, start, **vars(config))
+
+
+def _make_start(dataset: Dataset, config: FitConfig, problem: Problem) -> Mixture:
+    if isinstance(config.init, GivenStart):
+        return config.init.on(dataset, problem)
+    draw = STARTS[config.init].draw
+    if draw is None:
+        if dataset.classes is None:
+            raise InputError("Starting from the labels needs a label column (--label-column).")
+        return starts.supervised(problem, dataset.classes)
+    if config.clusters is None:
+        raise InputError("Say how many clusters to fit: -k 3, or -k 1-9 to choose by BIC.")
+    dataset.points.distinct_rows(config.clusters)
+    return draw(problem, config.clusters, np.random.default_rng(config.seed))

@@ -39,8 +39,8 @@ class Snapshot:
 
 
 def take_snapshot(run: Run, iteration: int, attributed: bool = True) -> Snapshot:
-    problem, mixture, record = run.problem, run.mixture_at(iteration), run.records[iteration]
-    trail = run.trail(iteration, min(100, _TRAIL_POINTS // mixture.clusters))
+    problem, mixture, record = run.problem, run.mixture_at(iteration), run.past.records[iteration]
+    trail = run.past.checkpoints.trail(iteration, min(100, _TRAIL_POINTS // mixture.clusters))
     trail[-1] = mixture.means
     snapshot = Snapshot(
         problem,
@@ -55,19 +55,21 @@ def take_snapshot(run: Run, iteration: int, attributed: bool = True) -> Snapshot
         return snapshot
     previous = problem.classifier(run.working_mixture(iteration - 1))
     if not attributed:
-        sizes, criterion = run.records[iteration - 1].sizes, run.history[iteration - 1]
+        sizes, criterion = run.past.records[iteration - 1].sizes, run.history[iteration - 1]
         return replace(
             snapshot, classifier=previous, sizes=sizes, criterion=criterion, attributed=False
         )
-    reason = ""
-    if record.converged:
-        reason = f"Converged: {run.algorithm.stop.reason}"
-    elif iteration >= run.max_iter:
-        reason = "Stopped at the iteration limit"
+    reason = stop_reason(run, iteration)
     gain = run.history[iteration] - run.history[iteration - 1]
     return replace(
         snapshot, previous=previous, changed=record.changed, gain=gain, stop_reason=reason
     )
+
+
+def stop_reason(run: Run, iteration: int) -> str:
+    if run.converged_at(iteration):
+        return f"Converged: {run.algorithm.stop.reason}"
+    return "Stopped at the iteration limit" if 0 < iteration >= run.config.max_iter else ""
 
 
 def preview(problem: Problem, mixture: Mixture) -> Snapshot:
@@ -75,7 +77,7 @@ def preview(problem: Problem, mixture: Mixture) -> Snapshot:
     points = problem.points
     rows = points.spread_rows(max(100, _PREVIEW_WORK // mixture.means.size))
     weights = np.full(len(rows), points.count / len(rows))
-    sums = replace(problem, points=points.take(rows, weights)).attribute(mixture).sums
+    sums = replace(problem, points=points.take(rows, weights)).e_step(mixture).sums
     return Snapshot(
         problem,
         0,

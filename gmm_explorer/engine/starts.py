@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from .algorithms import KMEANS
 from .arrays import Floats
-from .converge import converge
+from .converge import optimum
 from .dataset import Classes
 from .errors import MAX_CLUSTERS, check_limit
 from .model.mixture import Mixture
@@ -59,7 +59,7 @@ def kmeans_plus_plus(problem: Problem, clusters: int, rng: Generator) -> Mixture
 def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 10_000) -> Mixture:
     kmeans = replace(problem, algorithm=KMEANS)
     seeds = kmeans_plus_plus(kmeans, clusters, rng)
-    return kmeans.with_shapes(converge(kmeans, seeds, steps, tolerance=0).mixture)
+    return kmeans.with_shapes(optimum(kmeans, seeds, steps, tol=0).mixture)
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:

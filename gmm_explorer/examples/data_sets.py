@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..tables.readers.formats import read_table
 from ..tables.source import Source, select
+from ..tables.spec import DataSpec
 from ..tables.table import ReadOptions, Table
 from .allvow import simulate
 
@@ -28,10 +29,10 @@ class Example:
     def table(self) -> Table:
         path = FOLDER / f"{self.key}.csv"
         table = self.generate() if self.generate else read_table(path, ReadOptions())
-        return replace(table, name=self.key, path=path)
+        return replace(table, name=self.key, path=path, bundled=True)
 
     def source(self) -> Source:
-        return select(self.table(), self.columns, self.label)
+        return select(self.table(), DataSpec(self.columns, self.label))
 
 
 EXAMPLES = {
@@ -82,10 +83,6 @@ EXAMPLES = {
         ),
     )
 }
-
-
-def is_bundled(table: Table) -> bool:
-    return table.name in EXAMPLES and table.path is not None and table.path.parent == FOLDER
 
 
 def find_example(name: object) -> Example | None:

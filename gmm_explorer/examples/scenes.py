@@ -46,7 +46,9 @@ def _mouse() -> Table:
     x, y = np.vstack(groups).T
     codes = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     columns = (Column(x), Column(y), Column.of_texts(codes, list(parts)))
-    return Table("mouse (simulated)", ("x", "y", "part"), columns, range(1, len(x) + 1))
+    return Table(
+        "mouse (simulated)", ("x", "y", "part"), columns, range(1, len(x) + 1), bundled=True
+    )
 
 
 _vowels, _geyser = EXAMPLES["allvow"].table, EXAMPLES["old_faithful"].table

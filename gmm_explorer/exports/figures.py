@@ -1,6 +1,7 @@
 """Figures as PNG, SVG and PDF, and a whole run as an animated GIF."""
 
 import io
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -11,7 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from ..charts.figures import FIGURE_SUFFIXES, resolution
-from ..charts.figures.sheet import Sheet, View
+from ..charts.figures.sheet import Setting, Sheet
 from ..engine.errors import InputError
 from ..engine.progress import checkpoint
 from ..engine.result import Outcome
@@ -26,11 +27,11 @@ _FRAME_MILLISECONDS, _HOLD_MILLISECONDS = 200, 1500
 class FigureOptions:
     panel: str = "all"
     dpi: int | None = None
-    view: View = field(default_factory=View)
+    view: Setting = field(default_factory=Setting)
 
 
 def write_figure(
-    outcome: Outcome, options: FigureOptions, path: Path, protected: Path | None
+    outcome: Outcome, options: FigureOptions, path: Path, protected: Collection[Path] = ()
 ) -> None:
     suffix = check_suffix(path, FIGURE_SUFFIXES)
     with replacing(path, protected) as file:

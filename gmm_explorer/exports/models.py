@@ -3,8 +3,8 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, fields
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,9 +13,10 @@ import numpy as np
 from ..engine.errors import InputError
 from ..engine.model.mixture import Mixture
 from ..engine.result import Result, Score
-from .writing import replacing
+from .writing import relative, replacing
 
 PARAMETERS = ("means", "vars", "priors")
+MAT_EXTRAS = ("regularized", "covariance", "standardize", "data_file")
 
 
 def _plain(value: object) -> Any:
@@ -28,16 +29,20 @@ def _plain(value: object) -> Any:
     raise TypeError(value)
 
 
-def _entries(result: Result) -> dict[str, Any]:
-    entries = {field.name: getattr(result, field.name) for field in fields(result)}
+def _entries(result: Result, folder: Path) -> dict[str, Any]:
+    entries: dict[str, Any] = {}
+    for name, value in vars(result).items():
+        entries |= result.config.plain() if name == "config" else {name: value}
+    if result.data_file and Path(result.data_file).is_absolute():
+        entries["data_file"] = relative(result.data_file, folder)
     return {name: value for name, value in entries.items() if value is not None}
 
 
-def json_text(result: Result) -> str:
-    """One key a line, which keeps the matrices readable."""
+def json_text(result: Result, folder: Path = Path()) -> str:
+    """One key a line, which keeps the matrices readable. The text is for a file in `folder`."""
     lines = (
         f'  "{name}": {json.dumps(value, default=_plain, allow_nan=False)}'
-        for name, value in _entries(result).items()
+        for name, value in _entries(result, folder).items()
     )
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -57,11 +62,11 @@ def matlab_prefix(algorithm: str) -> str:
     return f"{'viterb' if algorithm == 'viterbi' else algorithm}_result_"
 
 
-def _write_json(result: Result, file: BinaryIO) -> None:
-    file.write(json_text(result).encode())
+def _write_json(result: Result, folder: Path, file: BinaryIO) -> None:
+    file.write(json_text(result, folder).encode())
 
 
-def _write_csv(result: Result, file: BinaryIO) -> None:
+def _write_csv(result: Result, folder: Path, file: BinaryIO) -> None:
     means = [f"mean_{name}" for name in result.columns]
     rows: list[Sequence[object]] = [["cluster", "prior", *means, *var_headings(result.columns)]]
     for k, prior in enumerate(result.priors.tolist()):
@@ -69,14 +74,16 @@ def _write_csv(result: Result, file: BinaryIO) -> None:
     file.write(csv_bytes(rows))
 
 
-def _write_npz(result: Result, file: BinaryIO) -> None:
-    entries = _entries(result)
+def _write_npz(result: Result, folder: Path, file: BinaryIO) -> None:
+    entries = _entries(result, folder)
     entries.pop("selection", None)
+    if options := entries.get("read_options"):
+        entries["read_options"] = json.dumps(options)
     entries |= {f"start_{name}": part for name, part in _plain(entries.pop("start")).items()}
     np.savez(file, allow_pickle=False, **entries)
 
 
-def _write_mat(result: Result, file: BinaryIO) -> None:
+def _write_mat(result: Result, folder: Path, file: BinaryIO) -> None:
     from scipy.io import savemat
 
     def cells(items: Sequence[object] | np.ndarray) -> np.ndarray:
@@ -85,7 +92,7 @@ def _write_mat(result: Result, file: BinaryIO) -> None:
             row[0, index] = item
         return row
 
-    variables = {
+    variables: dict[str, Any] = {
         "means": cells(result.means),
         "vars": cells(result.vars),
         "priors": result.priors,
@@ -93,11 +100,15 @@ def _write_mat(result: Result, file: BinaryIO) -> None:
         "log_likelihood": result.log_likelihood,
         "history": np.array(result.history),
     }
+    entries = _entries(result, folder)
+    variables |= {key: entries[key] for key in MAT_EXTRAS if key in entries}
+    if result.read_options:
+        variables["read_options"] = json.dumps(result.read_options)
     named = {matlab_prefix(result.algorithm) + name: value for name, value in variables.items()}
     savemat(file, named | {"format_version": float(result.format_version)}, oned_as="row")
 
 
-MODEL_FORMATS: dict[str, tuple[str, Callable[[Result, BinaryIO], None]]] = {
+MODEL_FORMATS: dict[str, tuple[str, Callable[[Result, Path, BinaryIO], None]]] = {
     ".json": ("JSON", _write_json),
     ".csv": ("CSV", _write_csv),
     ".npz": ("NumPy", _write_npz),
@@ -111,7 +122,7 @@ def check_suffix(path: Path, suffixes: Sequence[str]) -> str:
     return path.suffix.lower()
 
 
-def write_model(result: Result, path: Path, protected: Path | None) -> None:
+def write_model(result: Result, path: Path, protected: Collection[Path] = ()) -> None:
     _, write = MODEL_FORMATS[check_suffix(path, list(MODEL_FORMATS))]
     with replacing(path, protected) as file:
-        write(result, file)
+        write(result, path.resolve().parent, file)

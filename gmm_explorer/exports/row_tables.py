@@ -1,5 +1,6 @@
 """Tables about a run, as CSV: each row's cluster, and the history."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +16,16 @@ from .writing import as_text, replacing
 _BLOCK_CELLS = 30_000  # formatted between two chances for the window to respond
 
 
-def write_assignments(source: Source, outcome: Outcome, path: Path) -> None:
+def write_assignments(
+    source: Source, outcome: Outcome, path: Path, protected: Collection[Path] = ()
+) -> None:
     """The input table with a cluster and responsibilities; skipped rows get empty cells."""
     table, run = source.table, outcome.run
-    classifier = run.problem.classifier(run.working_mixture(outcome.iteration))
+    classifier = run.problem.classifier(run.working_mixture(outcome.last_attributed))
     added = ["cluster", *(f"responsibility_{k + 1}" for k in range(run.start.clusters))]
     names = unique_names([*table.names, *added])
     point = 0
-    with replacing(path, table.path) as file:
+    with replacing(path, protected) as file:
         file.write(csv_bytes([[as_text(name) for name in names]]))
         for part in chunks(table.row_count, 1 + _BLOCK_CELLS // len(names)):
             checkpoint(part.start / table.row_count)
@@ -48,12 +51,12 @@ def _cells(column: Column) -> list[str]:
     return cells
 
 
-def write_history(outcome: Outcome, path: Path, protected: Path | None) -> None:
+def write_history(outcome: Outcome, path: Path, protected: Collection[Path] = ()) -> None:
     run = outcome.run
     sizes = [f"size_{k + 1}" for k in range(run.start.clusters)]
     with replacing(path, protected) as file:
         file.write(csv_bytes([["iteration", "criterion", "log_likelihood", "changed", *sizes]]))
-        for iteration, record in enumerate(run.records[: outcome.iteration + 1]):
+        for iteration, record in enumerate(run.past.records[: outcome.last_attributed + 1]):
             checkpoint(iteration / (outcome.iteration + 1))
             figures = [run.history[iteration], run.log_likelihood(iteration)]
             changed = record.changed if iteration else ""

@@ -2,27 +2,28 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..engine.algorithms import ALGORITHMS
 from ..engine.config import FitConfig
 from ..engine.errors import InputError
 from ..engine.given import GivenStart
 from ..engine.model.mixture import checked_means
 from ..engine.names import find_name, tidy
-from ..engine.result import FORMAT_VERSION
+from ..engine.result import FORMAT_VERSION, Result
 from ..tables.readers.formats import check_file, reading
 from ..tables.readers.matrices import load_npz, mat_variables, npz_sizes
 from ..tables.readers.text.parser import read_text_file
 from ..tables.table import ReadOptions, Table
-from .models import PARAMETERS, var_headings
+from .models import MAT_EXTRAS, PARAMETERS, matlab_prefix, var_headings
 
 _SYNONYMS = {"covariances": "vars", "weights": "priors"}  # as scikit-learn calls them
-_KEYS = (*PARAMETERS, *_SYNONYMS, "columns", "format_version")
-_REPLAY_KEYS = ("algorithm", "covariance", "standardize", "seed", "tol", "max_iter")
+_NOT_SCALARS = (*PARAMETERS, *_SYNONYMS, "columns", "regularized", "history", "warnings", "notes")
+_MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "read_options")
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,33 @@ class Replay:
 
 @dataclass(frozen=True)
 class SavedModel:
+    """`options` are those of its `FitConfig` that the file holds."""
+
+    path: Path
     start: GivenStart
+    options: dict[str, Any]
     replay: Replay | None
+    data_file: str | None
+    read_options: ReadOptions
+    label_column: str | None
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether this is one of our model exports, though its suffix may be a table's."""
+    suffix = path.suffix.lower()
+    try:
+        with reading(path.name):
+            check_file(path)
+            if suffix == ".npz":
+                return {"format_version", "means"} <= npz_sizes(path).keys()
+            if suffix == ".mat":
+                names = [name for name, _, _ in mat_variables(path)]
+                return "format_version" in names and any("_result_means" in n for n in names)
+            with path.open("rb") as file:
+                first = file.readline(100_000)
+            return suffix == ".json" or (first.startswith(b"cluster,prior,") and b"var_" in first)
+    except InputError:
+        return False  # reading it as a table will give the cause
 
 
 def read_model(path: Path) -> SavedModel:
@@ -57,19 +83,32 @@ def read_model(path: Path) -> SavedModel:
         checked_means(entries["means"])
         names = entries.get("columns")
         columns = None if names is None else tuple(tidy(str(name)) for name in names)
-        start = _start(entries, columns, path.name)
-        return SavedModel(start, _replay(entries, columns, path.name))
+        options = FitConfig.among(entries)
+        FitConfig(**options)
+        reading_options = entries.get("read_options") or {}
+        if isinstance(reading_options, str):
+            reading_options = json.loads(reading_options)
+        return SavedModel(
+            path,
+            _start(entries, columns, path.name),
+            options,
+            _replay(entries, columns, path.name),
+            str(entries["data_file"]) if "data_file" in entries else None,
+            ReadOptions(**reading_options),
+            entries.get("label_column"),
+        )
 
 
 def _start(entries: dict[str, Any], columns: tuple[str, ...] | None, title: str) -> GivenStart:
-    return GivenStart(entries["means"], entries.get("vars"), entries.get("priors"), columns, title)
+    shapes = entries.get("vars"), entries.get("priors")
+    return GivenStart(entries["means"], *shapes, columns, title, entries.get("regularized"))
 
 
 def _replay(entries: dict[str, Any], columns: tuple[str, ...] | None, name: str) -> Replay | None:
-    if not {"start", "iterations", "rows_used", "history", *_REPLAY_KEYS} <= entries.keys():
+    if not {"start", "iterations", "rows_used", "history", "algorithm"} <= entries.keys():
         return None
     start = _start(entries["start"], columns, f"Start of {name}")
-    config = FitConfig(init=start, **{key: entries[key] for key in _REPLAY_KEYS})
+    config = FitConfig(**FitConfig.among(entries | {"init": start}))
     return Replay(
         config, int(entries["iterations"]), int(entries["rows_used"]), entries["history"][-1]
     )
@@ -86,7 +125,17 @@ def _json_entries(path: Path) -> dict[str, Any]:
 
 
 def _npz_entries(path: Path) -> dict[str, Any]:
-    return {name: load_npz(path, name) for name in npz_sizes(path) if name in _KEYS}
+    names = list(npz_sizes(path))
+    known = {*_NOT_SCALARS, *vars(FitConfig()), *(field.name for field in fields(Result))}
+    entries = _scalars({name: load_npz(path, name) for name in names if name in known})
+    if "start_means" in names:
+        entries["start"] = {part: load_npz(path, f"start_{part}") for part in PARAMETERS}
+    return entries
+
+
+def _scalars(entries: dict[str, Any]) -> dict[str, Any]:
+    """NumPy and MATLAB store a single number or word as an array."""
+    return {key: v if key in _NOT_SCALARS else v.item() for key, v in entries.items()}
 
 
 def _mat_entries(path: Path) -> dict[str, Any]:
@@ -97,9 +146,11 @@ def _mat_entries(path: Path) -> dict[str, Any]:
     if models[1:]:
         raise InputError(f"it holds several models ({', '.join(models)}); save one on its own")
     prefix = models[0].removesuffix("means") if models else ""
-    wanted = {prefix + key: key for key in _KEYS} | {"format_version": "format_version"}
+    wanted = {prefix + key: key for key in _MAT_KEYS} | {"format_version": "format_version"}
     loaded = loadmat(path, appendmat=False, variable_names=list(wanted))
-    entries = {key: loaded[name] for name, key in wanted.items() if name in loaded}
+    entries = _scalars({key: loaded[name] for name, key in wanted.items() if name in loaded})
+    if algorithm := {matlab_prefix(key): key for key in ALGORITHMS}.get(prefix):
+        entries["algorithm"] = algorithm
     for key in ("means", "vars", "columns"):
         if key in entries and entries[key].dtype == object:  # a cell array, one cell a cluster
             entries[key] = [cell if key == "vars" else cell.squeeze() for cell in entries[key].flat]

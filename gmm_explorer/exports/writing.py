@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -20,10 +20,10 @@ def _writing(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def check_target(path: Path, protected: Path | None) -> None:
+def check_target(path: Path, protected: Collection[Path] = ()) -> None:
     """The refusals that can be made before any work is done."""
     with _writing(path):
-        if protected and path.exists() and protected.exists() and path.samefile(protected):
+        if path.exists() and any(data.exists() and path.samefile(data) for data in protected):
             raise InputError(
                 f"Cannot write {path}: it is the input data file. Choose another name."
             )
@@ -36,7 +36,7 @@ def check_target(path: Path, protected: Path | None) -> None:
 
 
 @contextmanager
-def replacing(path: Path, protected: Path | None) -> Iterator[BinaryIO]:
+def replacing(path: Path, protected: Collection[Path] = ()) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only once everything is on the disk."""
     target = path.resolve()  # so that a link stays a link
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
@@ -59,3 +59,11 @@ def as_text(cell: str) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
     risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not readings(cell)
     return f"'{cell}" if risky else cell
+
+
+def relative(file: str, folder: Path) -> str:
+    """How a file in `folder` refers to another. It holds when both move, and names no home."""
+    try:
+        return Path(os.path.relpath(file, folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return Path(file).name

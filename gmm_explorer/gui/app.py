@@ -1,18 +1,22 @@
 """Starting Qt and opening a window."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from ..engine.errors import InputError
-from ..request import Request
+from ..engine.errors import InputError, listing
+from ..exports.saved_models import is_model_file, read_model
+from ..request import Request, own_data
 from ..tables.table import MAX_BYTES
+from ..workspace.archive import is_workspace, open_workspace
+from ..workspace.workspace import Workspace
 from .guard import Guard
 from .loop import wait_until_closed
 from .screen import refusing_without_display
-from .state.opening import Opening
+from .state.loader import first_run
 from .window import MainWindow
 
 _SLOW_BYTES = 20_000_000
@@ -28,25 +32,57 @@ def application() -> QApplication:
     return app
 
 
-def open_window(request: Request, store: QSettings | None = None) -> MainWindow:
-    if request.is_choice:
-        raise InputError("The window fits one model at a time. Use its Choose K tab, or fit.")
-    config = request.config()
-    opening = Opening.of(request.source(config), config)
+def open_window(
+    request: Request, store: QSettings | None = None, standalone: bool = False
+) -> MainWindow:
+    """A large table is read after a standalone window is up, with progress and Cancel."""
+    request.window_config()  # bad options are refused before any window opens
+    path, model, late = request.path, None, None
+    if path and is_model_file(path):
+        model = read_model(path)
+        own = own_data(model)
+        request = Request(own.data, **own.options | request.options) if own else Request(None)
+    if standalone and _is_slow(request.path):
+        late, request = request, Request(None)
+    workspace = _first_workspace(request)
     app = application()
-    window = MainWindow(opening, store or QSettings("gmm-explorer", "gmm-explorer"))
+    window = MainWindow(workspace, store or QSettings("gmm-explorer", "gmm-explorer"), standalone)
     (app.findChild(Guard) or Guard(app)).watch(window)
+    explorer, table = window.explorer, workspace.study.table
+    if path and is_workspace(path):
+        explorer.filing.note_saved(workspace, path)
+    elif table.path and not table.bundled:
+        explorer.preferences.add_recent(table.path)
+    if late:
+        explorer.loader.open_request(late)
+    elif request.saved_model:
+        explorer.importer.offer_replay(request.saved_model)
+    elif model:
+        explorer.importer.open_model(model.path)
+    elif request.data is None:
+        explorer.autosaver.offer()
     window.show()
     return window
 
 
 def run_window(request: Request) -> None:
-    """A large file is read after the window is up, with progress and Cancel."""
-    path = Path(request.data).expanduser()
-    if path.is_file() and _SLOW_BYTES < path.stat().st_size <= MAX_BYTES and not request.is_choice:
-        request.config()  # bad options are refused before any window opens
-        window = open_window(Request("allvow", algorithm=request.algorithm, init="heuristic"))
-        window.explorer.loader.open_request(request)
-    else:
-        window = open_window(request)
-    wait_until_closed(window)
+    wait_until_closed(open_window(request, standalone=True))
+
+
+def _is_slow(path: Path | None) -> bool:
+    if not path or not path.is_file() or is_workspace(path):
+        return False
+    return _SLOW_BYTES < path.stat().st_size <= MAX_BYTES
+
+
+def _first_workspace(request: Request) -> Workspace:
+    if request.path and is_workspace(request.path):
+        if request.options:
+            raise InputError(
+                f"A workspace opens as it was saved. Leave out: {listing(request.options)}."
+            )
+        return open_workspace(request.path)
+    if request.data is None:
+        example = _first_workspace(Request("allvow", **request.options))
+        return replace(example, placeholder=True)
+    return Workspace.of(first_run(request.source(), request.window_config()))

@@ -26,10 +26,19 @@ class Guard(QObject):
         if sys.excepthook != self._report and not self._windows:
             self._hook, sys.excepthook = sys.excepthook, self._report
         self._windows.append(window)
-        window.closed.connect(self._release_closed)
+        window.closed.connect(self._empty_later)
+        window.emptied.connect(self._release_closed)
+
+    def _empty_later(self) -> None:
+        """Not from within the click or key that closed it."""
+        QTimer.singleShot(0, self, self._empty_closed)
+
+    def _empty_closed(self) -> None:
+        for window in list(self._windows):
+            window.empty()
 
     def _release_closed(self) -> None:
-        self._windows = [window for window in self._windows if window.isVisible()]
+        self._windows = [window for window in self._windows if hasattr(window, "explorer")]
         if not self._windows and sys.excepthook == self._report:
             sys.excepthook = self._hook
 

@@ -19,12 +19,12 @@ def wait_until_closed(window: MainWindow) -> None:
     def interrupt(*_: object) -> None:
         nonlocal interrupted
         interrupted = True
-        QTimer.singleShot(0, window, window.close)
+        QTimer.singleShot(0, window, window.close_without_asking)
 
-    loop = QEventLoop(window)
+    loop = QEventLoop()
     window.closed.connect(loop.quit)
     # This timer also gives Python its chance to notice a signal.
-    sweeper = QTimer(window, interval=_SWEEP_MILLISECONDS)
+    sweeper = QTimer(loop, interval=_SWEEP_MILLISECONDS)
     sweeper.timeout.connect(_sweep)
     sweeper.start()
     main = threading.current_thread() is threading.main_thread()
@@ -35,7 +35,7 @@ def wait_until_closed(window: MainWindow) -> None:
         loop.exec()
     finally:
         sweeper.stop()
-        window.deleteLater()
+        window.empty()
         if collecting:
             gc.enable()
         if previous is not None:

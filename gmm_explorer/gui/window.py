@@ -1,13 +1,18 @@
 """The main window. It only assembles."""
 
+import gc
+import logging
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from ..charts.viewport import Bounds
 from ..engine.result import Result
+from ..workspace.archive import save_workspace
+from ..workspace.workspace import Workspace
 from .menus.actions import Actions
 from .menus.edit_menu import edit_menu
 from .menus.file_dialogs import FileDialogs
@@ -33,7 +38,6 @@ from .plots.pairs import PairMatrix
 from .plots.scatter import ScatterPlot
 from .plots.scores import ScorePlot
 from .state.explorer import Explorer
-from .state.opening import Opening
 from .widgets.controls import tool_button
 from .widgets.icons import app_icon
 from .widgets.style_sheet import palette, style_sheet
@@ -41,21 +45,30 @@ from .window_layout import WindowLayout
 
 
 class MainWindow(QMainWindow):
-    closed = Signal()
+    """A `standalone` window is the whole program. Any other is a guest in a user's Python."""
 
-    def __init__(self, opening: Opening, store: QSettings) -> None:
+    closed = Signal()
+    emptied = Signal()
+
+    def __init__(self, workspace: Workspace, store: QSettings, standalone: bool) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowIcon(app_icon())
-        explorer = self.explorer = Explorer(self, opening, store)
-        self.scatter, self.curve = ScatterPlot(explorer), CurvePlot(explorer)
-        self.attribution, self.scores = AttributionPlot(explorer), ScorePlot(explorer)
-        self.pairs, self.parameters = PairMatrix(explorer), ParametersPanel(explorer)
-        self._dialogs = FileDialogs(self, explorer, self._chosen_bounds)
+        self._standalone = standalone
+        self._left: Workspace | None = None  # once the window has closed
+        explorer = self.explorer = Explorer(self, workspace, store)
+        shown = explorer.display.shown
+        self.scatter, self.curve = ScatterPlot(explorer, shown), CurvePlot(explorer, shown)
+        self.attribution, self.scores = AttributionPlot(explorer, shown), ScorePlot(explorer, shown)
+        self.pairs, self.parameters = PairMatrix(shown), ParametersPanel(explorer)
+        self.scatter.view_chosen.connect(explorer.display.set_bounds)
+        self.pairs.pair_chosen.connect(explorer.display.set_axes)
+        explorer.display.changed.connect(self._show_run)
+        self._dialogs = FileDialogs(self, explorer, asks=standalone)
         menus = (
-            file_menu(explorer, self._dialogs, self),
-            edit_menu(explorer, self.parameters.as_text, self._chosen_bounds),
-            run_menu(explorer),
+            file_menu(explorer, self._dialogs, super().close),
+            edit_menu(explorer, self.parameters.as_text),
+            run_menu(explorer, lambda: self.runs.rename()),
             view_menu(explorer, self.scatter, self.curve, lambda: self._layout.reset()),
             examples_menu(explorer),
             help_menu(self),
@@ -66,8 +79,9 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.sidebar = Sidebar(explorer, actions.by_key, self.pairs)
         self.messages, self.timeline = MessageBar(explorer), Timeline(explorer)
-        self.runs, self.classes = RunsPanel(explorer, actions.by_key), ClassesPanel(explorer)
-        self.choose_k = ChooseKPanel(explorer, self.scores.in_card(), self.scores.show_measure)
+        self.runs: RunsPanel = RunsPanel(explorer, actions.by_key)
+        self.classes = ClassesPanel(explorer)
+        self.choose_k = ChooseKPanel(explorer, self.scores.in_card(), self.scores.show_comparison)
         self.data = DataPanel(explorer)
         self.tabs = Tabs(
             explorer, [self.parameters, self.runs, self.classes, self.choose_k, self.data]
@@ -87,14 +101,49 @@ class MainWindow(QMainWindow):
         )
         KeyKeeper(self, self.scatter)
         explorer.display.restyled.connect(self._restyle)
-        explorer.session.data_changed.connect(self._retitle)
+        explorer.filing.changed.connect(self._retitle)
         self._restyle()  # last, or every widget would be styled again as it finds its parent
         self._retitle()
         self.scatter.setFocus()
 
+    @property
+    def workspace(self) -> Workspace:
+        return self._left or self.explorer.session.workspace
+
     def result(self) -> Result:
         """The iteration on screen. It can still be had after the window has closed."""
-        return self.explorer.session.outcome().result()
+        return self.workspace.study.entry.outcome().result()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Save the workspace, with its data, as a .gmmw file."""
+        if self._left:
+            save_workspace(self._left, Path(path).expanduser())
+        else:
+            self.explorer.filing.save_now(Path(path).expanduser())
+
+    def close(self) -> bool:
+        """A script may never return to the event loop, so its window is emptied at once."""
+        if closed := super().close():
+            self.empty()
+        return closed
+
+    def close_without_asking(self) -> None:
+        if not self._left:
+            self.explorer.filing.ask_to_drop = lambda: True  # the autosave has the changes
+            super().close()
+
+    def empty(self) -> None:
+        """Destroy all but the workspace, here on the GUI thread. What is left has no cycles, so
+        it goes with the caller's last reference and never waits for the garbage collector."""
+        if not self._left or "explorer" not in vars(self):
+            return
+        _destroy(child for child in self.children() if child is not self.layout())
+        for name in [
+            name for name, part in vars(self).items() if isinstance(part, QObject | FileDialogs)
+        ]:
+            delattr(self, name)
+        gc.collect()
+        self.emptied.emit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -106,20 +155,41 @@ class MainWindow(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._left:
+            return
+        if failure := self.explorer.finish_writing():
+            logging.getLogger("gmm_explorer").error(failure.text)
+        stays_to_tell = failure and (self._standalone or event.spontaneous())
+        if stays_to_tell or not self.explorer.filing.may_drop():
+            event.ignore()
+            return
         self._layout.save()
         self.hide()
         self.explorer.shut_down()
-        super().closeEvent(event)
+        self._left = self.explorer.session.workspace
         self.closed.emit()
 
-    def _chosen_bounds(self) -> Bounds | None:
-        return self.scatter.area().bounds if self.scatter.zoomed else None
+    def _show_run(self) -> None:
+        shown = self.explorer.display.shown
+        for plot in (self.scatter, self.curve, self.attribution, self.scores, self.pairs):
+            plot.show_run(shown)
+        self._retitle()
 
     def _restyle(self) -> None:
         style = self.explorer.display.style
-        QApplication.setPalette(palette(style))
+        if self._standalone:
+            QApplication.setPalette(palette(style))
         self.setPalette(palette(style))
         self.setStyleSheet(style_sheet(style))
 
     def _retitle(self) -> None:
-        self.setWindowTitle(f"{self.explorer.session.dataset.name} – GMM Explorer")
+        filing, name = self.explorer.filing, self.explorer.session.dataset.name
+        if filing.file:
+            name = f"{name} – {filing.file.path.name}{' •' if filing.modified else ''}"
+        self.setWindowTitle(f"{name} – GMM Explorer")
+
+
+def _destroy(objects: Iterable[QObject]) -> None:
+    for each in objects:
+        each.deleteLater()
+        QCoreApplication.sendPostedEvents(each, QEvent.Type.DeferredDelete)

@@ -1,4 +1,4 @@
-"""Work off the GUI thread. A lane does one job at a time, and a new job cancels the old."""
+"""Work off the GUI thread. A worker does one job at a time, and a new job cancels the old."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -35,8 +35,8 @@ class Worker(QObject):
         self.monitor: Monitor | None = None
         self.title = ""
         self._failed, self._closed = failed, False
-        self._pool = ThreadPoolExecutor(1, "gmm-lane")  # its thread starts with the first job
-        self._latest: Future[None] | None = None
+        self._pool = ThreadPoolExecutor(1, "gmm-worker")  # its thread starts with the first job
+        self._latest: Future[Callable[[], None]] | None = None
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -63,7 +63,7 @@ class Worker(QObject):
         if instant and (self._latest is None or self._latest.done()):
             self._deliver(monitor, attempt(), True)
             return
-        self._latest = self._pool.submit(lambda: self._answered.emit(monitor, attempt(), True))
+        self._latest = self._pool.submit(self._answer, monitor, attempt)
         self.changed.emit()
 
     def report(self, callback: Callable[[], None]) -> None:
@@ -76,12 +76,23 @@ class Worker(QObject):
             self.monitor = None
             self.changed.emit()
 
-    def close(self, finish: bool) -> None:
+    def wait(self) -> None:
+        """Let the job end, and take its answer now."""
+        if self.monitor and self._latest:
+            self._deliver(self.monitor, self._latest.result(), True)
+
+    def close(self) -> None:
         """Take no more jobs, and wait for the thread to end."""
         self._closed = True
-        if not finish:
-            self.cancel()
+        self.cancel()
         self._pool.shutdown()
+        self._latest = None
+
+    def _answer(
+        self, monitor: Monitor, attempt: Callable[[], Callable[[], None]]
+    ) -> Callable[[], None]:
+        self._answered.emit(monitor, answer := attempt(), True)
+        return answer
 
     @Slot(object, object, bool)
     def _deliver(self, monitor: Monitor, answer: Callable[[], None], final: bool) -> None:

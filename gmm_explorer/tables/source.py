@@ -1,7 +1,7 @@
 """From a table to the points that are fitted, with an account of all that was left out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,10 +20,10 @@ from ..engine.points import Points
 from ..engine.progress import checkpoint, chunks
 from .cells import is_missing, number_text
 from .roles import Role, guess_label, guess_role, holds_numbers
+from .spec import NO_LABELS, DataSpec
 from .table import Column, Table
 from .totals import find_totals
 
-NO_LABELS = ""
 _MOST_CLASSES = 10_000
 _SKIPS_NAMED = 5
 
@@ -33,13 +33,23 @@ class Source:
     """A table and the data set made from it. `used` marks the table's rows that are points."""
 
     table: Table
+    spec: DataSpec
     dataset: Dataset
     used: Mask
     roles: list[Role]
-    totals: list[int]
 
     def why_skipped(self, row: int) -> str:
-        return _why_skipped(self.table, self.dataset.columns, self.totals, row)
+        return _why_skipped(self.table, self.dataset.columns, self.spec.excluded or (), row)
+
+    def sharing_points(self, others: Iterable["Source"]) -> "Source":
+        """On the very points of another source that has the same, so that their runs compare."""
+        for other in others:
+            same = other.table is self.table and other.dataset.columns == self.dataset.columns
+            if same and np.array_equal(other.used, self.used):
+                if other.spec == self.spec:
+                    return other
+                return replace(self, dataset=replace(self.dataset, points=other.dataset.points))
+        return self
 
     def row_of_point(self, point: int) -> int:
         for part in chunks(len(self.used)):
@@ -50,12 +60,12 @@ class Source:
         raise IndexError(point)
 
 
-def select(
-    table: Table, columns: Sequence[str] | None = None, label_column: str | None = None
-) -> Source:
-    """None picks the default columns, or the default label column."""
-    numeric = [column for column in table.columns if holds_numbers(column)]
-    totals = [] if table.all_measurements else find_totals(table, numeric)
+def select(table: Table, spec: DataSpec | None = None) -> Source:
+    spec = spec or DataSpec()
+    columns, label_column = spec.columns, spec.label_column
+    totals = list(spec.excluded or ())
+    if spec.excluded is None and not table.all_measurements:
+        totals = find_totals(table, [column for column in table.columns if holds_numbers(column)])
     roles = [guess_role(table, position, totals) for position in range(len(table.names))]
     label = table.position(label_column) if label_column else None
     if columns is None:
@@ -94,8 +104,15 @@ def select(
         tuple(position in fitted for position in chosen),
         tuple(warnings),
         (*table.notes, *notes),
+        table.origin,
+        table.options.chosen(),
     )
-    return Source(table, dataset, used, roles, totals)
+    made = DataSpec(
+        tuple(table.names[position] for position in chosen),
+        classes.column if classes else NO_LABELS,
+        tuple(totals),
+    )
+    return Source(table, made, dataset, used, roles)
 
 
 def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
@@ -181,7 +198,7 @@ def _account(table: Table, roles: list[Role], left_out: list[int]) -> tuple[list
     return warnings, notes
 
 
-def _why_skipped(table: Table, fitted: Sequence[str], totals: list[int], row: int) -> str:
+def _why_skipped(table: Table, fitted: Sequence[str], totals: Sequence[int], row: int) -> str:
     place = f"{table.line_word} {table.lines[row]}"
     if row in totals:
         return f"{place}: it holds totals"

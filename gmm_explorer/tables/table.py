@@ -20,9 +20,9 @@ Texts = NDArray[np.object_]
 MAX_BYTES = 2_000_000_000
 
 
-def check_size(size: int, what: str) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{what} is {size / 1e9:,.2f} GB; the limit is {MAX_BYTES / 1e9:g} GB.")
+def check_size(size: int, what: str, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_BYTES):
+        raise InputError(f"{what} is {size / 1e9:,.2f} GB; the limit is {limit / 1e9:g} GB.")
 
 
 def joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
@@ -48,6 +48,9 @@ class ReadOptions:
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
         if self.header not in (None, True, False):
             raise InputError(f"The header option must be yes or no, not “{self.header}”.")
+
+    def chosen(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 class AmbiguityError(InputError):
@@ -91,6 +94,13 @@ class Column:
         codes = None if self.codes is None else self.codes[rows]
         return Column(self.numbers[rows], codes, self.texts)
 
+    def same_as(self, other: "Column") -> bool:
+        return (
+            np.array_equal(self.numbers, other.numbers, equal_nan=True)
+            and np.array_equal(self.texts, other.texts)
+            and np.array_equal(np.asarray(self.codes), np.asarray(other.codes))
+        )
+
     def text(self, row: int) -> str | None:
         if self.codes is None or self.codes[row] < 0:
             return None
@@ -126,6 +136,8 @@ class Table:
     faults: dict[int, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     path: Path | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    bundled: bool = False
     parts: tuple[str, ...] = ()  # the file's sheets or variables
     part: str | None = None
     blank_first_name: bool = False
@@ -134,6 +146,15 @@ class Table:
     @property
     def row_count(self) -> int:
         return len(self.lines)
+
+    @property
+    def origin(self) -> str | None:
+        """What opens this table again: a path, or the name of an example."""
+        return self.name if self.bundled else str(self.path) if self.path else None
+
+    def same_as(self, other: "Table") -> bool:
+        facts = [(t.name, t.origin, t.part, t.names, t.row_count, t.faults) for t in (self, other)]
+        return facts[0] == facts[1] and all(map(Column.same_as, self.columns, other.columns))
 
     def position(self, name: str) -> int:
         position = find_name(name, self.names)

@@ -28,7 +28,7 @@ from tests.support import ALGORITHMS, blobs, log_joint, responsibilities
 class Scene:
     def __init__(self, data, clusters=None, axes=(0, 1), **options):
         request = Request(data, clusters, **{"init": "kmeans++", "max_iter": 4} | options)
-        outcome = request.fit(request.source(request.config()), request.config())
+        outcome = request.fit(request.source())
         self.dataset, self.run = outcome.dataset, outcome.run
         self.snapshot = take_snapshot(self.run, outcome.iteration)
         self.mixture, self.rows = self.snapshot.mixture, self.dataset.points.values.T
@@ -42,7 +42,7 @@ class Scene:
         )
 
     def attribute(self, places):
-        if self.run.algorithm.uses_shapes:
+        if self.run.algorithm.objective.is_likelihood:
             return log_joint(places, self.mixture).argmax(axis=1)
         return ((places[:, None] - self.mixture.means) ** 2).sum(axis=2).argmin(axis=1)
 

@@ -45,7 +45,7 @@ def test_thinned_history_gives_back_every_iteration_exactly(algorithm, monkeypat
     for _ in range(30):
         seen.append(run.mixture)
         run.step()
-    assert len(run._checkpoints._state[1]) <= 5
+    assert len(run.past.checkpoints.kept) <= 5
     for iteration, mixture in enumerate(seen):
         assert_same_model(run.mixture_at(iteration), mixture)
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from gmm_explorer.engine.metrics import compare
-from gmm_explorer.engine.search.selection import fit_one
 from gmm_explorer.examples.scenes import SCENES
 from gmm_explorer.tables.source import select
+from tests.support import fit_one
 
 VOWEL_O, VOWEL_Y = 3, 4
 
@@ -70,7 +70,7 @@ def test_the_plateau():
 def test_em_succeeds_where_kmeans_fails():
     outcome = played("mouse")
     assert outcome.result().accuracy == pytest.approx(0.8, abs=0.03)
-    handed_over = replace(outcome.config.starting_at(outcome.run.mixture, ""), algorithm="em")
+    handed_over = replace(outcome.run.config.starting_at(outcome.run.mixture, ""), algorithm="em")
     assert fit_one(outcome.dataset, handed_over).result().accuracy > 0.97
 
 

@@ -69,7 +69,7 @@ def test_a_cancelled_animation_leaves_no_file(tmp_path):
                 raise Cancelled
 
     request = Request("old_faithful", init="points")
-    outcome = request.fit(request.source(request.config()), request.config())
+    outcome = request.fit(request.source())
     with Impatient().watching(), pytest.raises(Cancelled):
-        write_figure(outcome, FigureOptions("curve"), tmp_path / "run.gif", None)
+        write_figure(outcome, FigureOptions("curve"), tmp_path / "run.gif")
     assert not list(tmp_path.iterdir())

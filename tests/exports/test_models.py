@@ -18,7 +18,7 @@ every_format = pytest.mark.parametrize("suffix", MODEL_FORMATS)
 
 
 def saved(result, path):
-    write_model(result, path, None)
+    write_model(result, path)
     return path
 
 

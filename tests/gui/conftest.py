@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
-from gmm_explorer.api import WINDOW_DEFAULTS
 from gmm_explorer.gui.app import open_window
 from gmm_explorer.request import Request
 from tests.gui.user import User
@@ -16,18 +15,19 @@ def launch(qtbot, tmp_path, monkeypatch):
     """Opens windows. Afterwards no thread or widget may be left, and no slot may have raised."""
     windows, threads = [], set(threading.enumerate())
 
-    def launch(data="allvow", clusters=None, **options):
+    def launch(data="allvow", clusters=None, standalone=False, **options):
         store = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
-        windows.append(open_window(Request(data, clusters, **WINDOW_DEFAULTS | options), store))
+        windows.append(open_window(Request(data, clusters, **options), store, standalone))
         windows[-1].resize(1280, 720)
         qtbot.waitUntil(windows[-1].isActiveWindow)
         return User(windows[-1], monkeypatch).settle()
 
     yield launch
     for window in windows:
-        window.close()
+        window.close_without_asking()
+        window.empty()
         window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    assert set(threading.enumerate()) <= threads
+    assert {t for t in threading.enumerate() if not t.name.startswith("gmm-pass")} <= threads
     gc.collect()
     assert len(QApplication.allWidgets()) == 0

@@ -9,20 +9,22 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
-from gmm_explorer.charts.marks import Text
+from gmm_explorer.charts.attribution import make_bars
+from gmm_explorer.charts.marks import Bitmap, Text
 from gmm_explorer.charts.picture import make_picture
 from gmm_explorer.charts.wording import size, status
-from gmm_explorer.engine.search.selection import fit_one
 from gmm_explorer.examples.scenes import SCENES
+from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts, wait_until
-from tests.support import assert_same_model, blobs
+from tests.support import assert_same_model, blobs, content, fit_one
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 250))
 COMMANDS = """step step step step_5 step_10 run converge back reset half_steps new_start undo undo
 redo best dismiss select_next add_cluster remove_cluster reseed_cluster continue_em
 continue_kmeans continue_viterbi boundaries density changed supervised equal_scale likelihood
 colour_class colour_uncertainty colour_cluster tab_runs tab_classes tab_data tab_choose_k
-tab_parameters zoom_in zoom_out fit try_starts forget_runs copy_parameters"""
+tab_parameters zoom_in zoom_out fit try_starts forget_runs copy_parameters
+undo undo redo delete_run close_data"""
 DATA = ["iris", "old_faithful", "penguins", "allvow", *SCENES]
 
 
@@ -53,6 +55,10 @@ def act(user, rng, files):
         sidebar.clusters.setValue(rng.randint(1, 7))
     elif kind < 0.94:
         sidebar.standardize.click()
+    elif kind < 0.945:
+        sidebar.studies.setCurrentIndex(rng.randrange(sidebar.studies.count()))
+    elif kind < 0.95:
+        user.explorer.batch_fits.compare(range(1, 3), ["diag"])
     elif kind < 0.96:
         window.timeline.slider.setValue(rng.randint(0, window.timeline.slider.maximum()))
     elif kind < 0.98:
@@ -82,12 +88,32 @@ def check_views(user):
     assert window.sidebar.algorithm.choice == session.run.algorithm.key
     sizes = [size(each) for each in snapshot.sizes]
     assert texts(window.parameters.table)["Size"] == sizes
-    assert {m.text for m in user.marks(Text, window.attribution) if not m.bold} <= set(sizes)
+    labels = {m.text for m in user.marks(Text, window.attribution) if not m.bold}
+    assert size(snapshot.sizes.max()) in labels <= set(sizes)
+    bars = make_bars(snapshot, explorer.display.style, round(window.attribution.area().width))
+    assert np.array_equal(user.marks(Bitmap, window.attribution)[0].image, bars.image)
     if not explorer.display.style.likelihood:
         assert window.curve.curves.values[: snapshot.iteration + 1] == again.run.history
     display, area = explorer.display, window.scatter.area()
     fresh = make_picture(session.dataset, snapshot, display.style, display.projection, area)
     assert np.array_equal(window.scatter.picture.image, fresh.image)
+
+
+def check_saving(user, path, reopen):
+    saved = content(user.window.workspace)
+    user.window.save(path)
+    assert content(open_workspace(path)) == saved
+    if reopen:
+        user.answer_dialogs_with(path).trigger("open")
+        assert content(user.window.workspace) == saved
+        check_views(user)
+
+
+def check_undo(user):
+    if user.action("undo").isEnabled():
+        before = content(user.window.workspace)["studies"]
+        after = content(user.trigger("undo").trigger("redo").window.workspace)["studies"]
+        assert [study["runs"] for study in after] == [study["runs"] for study in before]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -104,6 +130,8 @@ def test_random_walk(launch, tmp_path, seed):
             wait_until(lambda turns=turns, user=user: not (next(turns) and user.explorer.busy))
         if count % 25 == 0:
             check_views(user)
+            check_undo(user)
+            check_saving(user, tmp_path / "walk.gmmw", reopen=count % 75 == 0)
         if count % 190 == 0:
             assert len(user.window.findChildren(QMenu)) == menus
             user.action("converge").trigger()

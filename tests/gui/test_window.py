@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer
+from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 import gmm_explorer as gx
 from gmm_explorer.charts.themes import DARK, LIGHT
-from gmm_explorer.engine.run import Run
+from gmm_explorer.engine.problem import Problem
 from gmm_explorer.gui.panels.tabs import TITLES
 from tests.support import assert_same_model
 
@@ -101,12 +101,12 @@ def test_help(launch, key, words):
 
 
 def test_an_unexpected_error_is_shown_and_export_still_works(launch, qtbot, monkeypatch, tmp_path):
-    def broken(_):
+    def broken(*_):
         raise ZeroDivisionError("<b>oops")
 
     with qtbot.capture_exceptions() as caught:
         user = launch().click("Step")
-        monkeypatch.setattr(Run, "step", broken)
+        monkeypatch.setattr(Problem, "step", broken)
         user.click("Run")
         box = user.window.findChild(QMessageBox)
         assert "ZeroDivisionError: <b>oops" in box.text()
@@ -126,7 +126,7 @@ def test_viterbs_three_calls_in_one_process(qapp, faithful):
         QTest.mouseClick(
             window.toolbar.buttons["step"], Qt.MouseButton.LeftButton, pos=QPoint(9, 9)
         )
-        window.close()
+        QMainWindow.close(window)
         shown.append(window)
 
     means, vars, priors, shown = [[2, 50], [4, 80]], [np.eye(2)] * 2, [0.3, 0.7], []
@@ -138,8 +138,8 @@ def test_viterbs_three_calls_in_one_process(qapp, faithful):
         QTimer.singleShot(0, step_and_close)
         result = gx.viterb(faithful, *arguments)
         assert_same_model(result, gx.fit(faithful, algorithm="viterbi", max_iter=1, **options))
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert len(shown) == 3
+    shown.clear()
     assert not QApplication.allWidgets()
 
 

@@ -32,7 +32,7 @@ _LAYOUTS: dict[str, tuple[tuple[float, float], Any]] = {
 
 
 @dataclass(frozen=True)
-class View:
+class Setting:
     """What the window shows besides the run. The defaults suit a fit without a window."""
 
     style: Style = field(default_factory=Style)
@@ -46,7 +46,7 @@ class View:
 class Sheet:
     """The axes are laid out once, so that they stand still through an animation."""
 
-    def __init__(self, outcome: Outcome, panel: str, dpi: int, view: View) -> None:
+    def __init__(self, outcome: Outcome, panel: str, dpi: int, view: Setting) -> None:
         self._outcome, self._view = outcome, view
         run, theme = outcome.run, view.style.theme
         size, mosaic = _LAYOUTS[panel]
@@ -77,7 +77,8 @@ class Sheet:
             self._equalise(self._plots["scatter"])
 
     def show(self, iteration: int) -> None:
-        snapshot, style = take_snapshot(self._outcome.run, iteration), self._view.style
+        attributed = self._outcome.attributed or iteration < self._outcome.iteration
+        snapshot, style = take_snapshot(self._outcome.run, iteration, attributed), self._view.style
         self._status.set_text(status(snapshot))
         for name, axes in self._plots.items():
             for artist in (*axes.lines, *axes.images, *axes.texts):

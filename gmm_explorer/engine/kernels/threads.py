@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -23,41 +22,16 @@ def thread_count() -> int:
 
 
 def ordered_map(work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-    """Results in the order of the tasks, so that sums do not depend on the thread count.
+    """Results in the order of the tasks, so that sums do not depend on the thread count."""
+    count = thread_count()
+    parallel = count > 1 and len(tasks) > 1
+    return _pool(count, os.getpid()).map(work, tasks) if parallel else map(work, tasks)
 
-    The calling thread works too, and no thread outlives the call.
-    """
-    count = min(thread_count(), len(tasks)) - 1
-    if count < 1:
-        yield from map(work, tasks)
-        return
-    waiting = deque(enumerate(tasks))
-    done: dict[int, R] = {}
 
-    def work_on_next() -> bool:
-        try:
-            index, task = waiting.popleft()
-        except IndexError:
-            return False
-        done[index] = work(task)
-        return True
-
-    def help_out() -> None:
-        while work_on_next():
-            pass
-
-    with ThreadPoolExecutor(count, thread_name_prefix="gmm-pass") as pool:
-        helpers = [pool.submit(help_out) for _ in range(count)]
-        try:
-            for index in range(len(tasks)):
-                while index not in done and work_on_next():
-                    pass
-                if index not in done:
-                    for helper in helpers:
-                        helper.result()
-                yield done.pop(index)
-        finally:
-            waiting.clear()
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork does not inherit threads."""
+    return ThreadPoolExecutor(threads, "gmm-pass")
 
 
 @cache

@@ -2,47 +2,71 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Integers, Mask
-from ..errors import MAX_CLUSTERS, MAX_MAGNITUDE, InputError, check_limit
+from ..errors import MAX_CLUSTERS, MAX_COLUMNS, MAX_MAGNITUDE, InputError, check_limit
 from ..points import as_floats
 
+PARTS = ("means", "vars", "priors", "regularized")
+
+_LEAST_VARIANCE, _MOST_VARIANCE = 1e-250, 1e210  # drawing multiplies them by scales
 _PRIOR_SLACK = 1e-3  # priors typed from a four-decimal printout
 _SYMMETRY_SLACK = 1e-8
 
 
+@dataclass(frozen=True, eq=False, init=False, slots=True)
 class Mixture:
-    """Immutable. `means` is K×D, `vars` K×D×D and `priors` K.
+    """`means` is K×D, `vars` K×D×D and `priors` K. Change one by `replace`.
 
-    `floored` counts, for each cluster, the directions in which it has collapsed.
+    `regularized` counts, for each cluster, the directions in which it has collapsed.
     """
 
-    __slots__ = ("means", "priors", "regularized", "vars")
+    means: Floats
+    vars: Floats
+    priors: Floats
+    regularized: Integers = field(repr=False)
 
-    def __init__(self, means: ArrayLike, vars: ArrayLike, priors: ArrayLike) -> None:
+    def __init__(
+        self,
+        means: ArrayLike,
+        vars: ArrayLike,
+        priors: ArrayLike,
+        regularized: ArrayLike | None = None,
+    ) -> None:
         centres = checked_means(means)
         clusters, dimensions = centres.shape
-        shapes = checked_vars(vars, clusters, dimensions)
-        self._fill(centres, shapes, _checked_priors(priors, clusters), None)
+        self._fill(
+            centres,
+            checked_vars(vars, clusters, dimensions),
+            _checked_priors(priors, clusters),
+            _checked_counts(regularized, clusters),
+        )
 
     @classmethod
     def unchecked(
-        cls, means: Floats, vars: Floats, priors: Floats, regularized: Integers | None = None
+        cls, means: Floats, vars: Floats, priors: Floats, regularized: Integers
     ) -> Mixture:
         """For the engine's own results, which are valid by construction."""
         mixture = cls.__new__(cls)
         mixture._fill(means, vars, priors, regularized)
         return mixture
 
-    def _fill(
-        self, means: Floats, vars: Floats, priors: Floats, regularized: Integers | None
-    ) -> None:
-        self.means, self.vars, self.priors = means, vars, priors
-        self.regularized = np.zeros(len(priors), np.intp) if regularized is None else regularized
-        for array in (means, vars, priors):
+    def _fill(self, *arrays: Floats | Integers) -> None:
+        for name, array in zip(PARTS, arrays, strict=True):
             array.flags.writeable = False
+            object.__setattr__(self, name, array)
+
+    def replace(self, **changes: Any) -> Mixture:
+        """Unchecked: follow it with `checked` where the values are a user's."""
+        return Mixture.unchecked(**{name: getattr(self, name) for name in PARTS} | changes)
+
+    def checked(self) -> Mixture:
+        return Mixture(self.means, self.vars, self.priors, self.regularized)
 
     @property
     def clusters(self) -> int:
@@ -70,9 +94,6 @@ class Mixture:
         return Mixture.unchecked(
             self.means[kept], self.vars[kept], priors / priors.sum(), self.regularized[kept]
         )
-
-    def __repr__(self) -> str:
-        return f"Mixture(means={self.means!r}, vars={self.vars!r}, priors={self.priors!r})"
 
 
 def positive_definite(matrices: Floats) -> bool:
@@ -125,6 +146,8 @@ def _covariance_fault(matrix: Floats) -> str:
         return "finite"
     if (np.diag(matrix) <= 0).any():
         return "positive definite: every variance must be above 0"
+    if not _LEAST_VARIANCE <= np.diag(matrix).min() <= np.abs(matrix).max() <= _MOST_VARIANCE:
+        return f"within the limits: a variance must be from {_LEAST_VARIANCE} to {_MOST_VARIANCE}"
     deviations = np.sqrt(np.diag(matrix))
     if (np.abs(matrix - matrix.T) > _SYMMETRY_SLACK * np.outer(deviations, deviations)).any():
         return "symmetric"
@@ -145,3 +168,10 @@ def _checked_priors(given: ArrayLike, clusters: int) -> Floats:
         raise InputError(f"The priors add up to {total:g}; they must add up to 1.")
     # Dividing priors that are already right would change the last bit of an exported model.
     return priors if abs(total - 1) < 1e-12 else priors / total
+
+
+def _checked_counts(given: ArrayLike | None, clusters: int) -> Integers:
+    counts = np.zeros(clusters) if given is None else as_floats(given, "regularized").flatten()
+    if len(counts) != clusters or not ((counts >= 0) & (counts <= MAX_COLUMNS)).all():
+        raise InputError("“regularized” must count the collapsed directions of each cluster.")
+    return counts.astype(np.intp)

@@ -9,12 +9,11 @@ from numpy.random import Generator
 
 from ..algorithms import SOFT_EM
 from ..arrays import Integers, Mask
-from ..converge import Fit, converge
+from ..converge import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Fit, optimum
 from ..kernels.threads import serial_blas
 from ..model.mixture import Mixture, positive_definite
 from ..problem import Problem
 from ..progress import checkpoint, stage
-from ..run import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE
 from ..starts import kmeans_result, random_sample
 from .leave_one_out import leave_one_out
 from .split_merge import SPLITTERS, Splitter, merge, split
@@ -68,7 +67,7 @@ def _search(problem: Problem, clusters: int, rng: Generator) -> list[_Candidate]
     for attempt in range(_SHORT_RUNS):
         checkpoint(0.2 * attempt / _SHORT_RUNS)
         seeding = problem
-        if problem.algorithm.uses_shapes:
+        if problem.algorithm.objective.is_likelihood:
             scales = (problem.points.widths, problem.points.deviations)
             seeding = replace(problem, scale=scales[attempt % 2])
         start = problem.conform(kmeans_result(seeding, clusters, rng, steps=5))
@@ -76,7 +75,7 @@ def _search(problem: Problem, clusters: int, rng: Generator) -> list[_Candidate]
         best = min(short_runs, key=lambda candidate: candidate.rank)
         if sum(abs(run.cost - best.cost) < 100 * _margin(problem, best) for run in short_runs) > 2:
             break
-    if problem.algorithm.uses_shapes and not problem.algorithm.soft:
+    if problem.algorithm.objective.is_likelihood and not problem.algorithm.soft:
         # Hard attribution sticks at small optima that soft attribution slides past.
         with stage(0, 2):
             soft = _search(replace(problem, algorithm=SOFT_EM), clusters, rng)[-1]
@@ -127,7 +126,9 @@ def _improve(
 
 def _margin(problem: Problem, best: _Candidate) -> float:
     """A difference of cost that is too small to matter."""
-    return 1e-5 * (problem.points.total_weight if problem.algorithm.uses_shapes else best.cost)
+    return 1e-5 * (
+        problem.points.total_weight if problem.algorithm.objective.is_likelihood else best.cost
+    )
 
 
 def _split_and_merge(
@@ -151,8 +152,8 @@ def _split_and_merge(
 def _relax(
     problem: Problem, start: Mixture, steps: int, tolerance: float = _TOLERANCE
 ) -> _Candidate:
-    fit = converge(problem, start, steps, tolerance)
-    if not problem.algorithm.uses_shapes:
+    fit = optimum(problem, start, steps, tolerance)
+    if not problem.algorithm.m_step.updates_vars:
         fit = replace(fit, mixture=problem.with_shapes(fit.mixture))
     return _judge(problem, fit)
 
@@ -160,7 +161,7 @@ def _relax(
 def _judge(problem: Problem, fit: Fit) -> _Candidate:
     """A cluster of very few points fits them by chance, so it must earn its BIC price."""
     mixture, count, cost = fit.mixture, problem.points.total_weight, fit.cost
-    if problem.algorithm.uses_shapes and not problem.covariance_model.shared:
+    if problem.algorithm.objective.is_likelihood and not problem.covariance_model.shared:
         flimsy = (mixture.priors * count < 2 * (mixture.dimensions + 1)) & ~_isolated(
             problem, mixture
         )
@@ -176,7 +177,8 @@ def _judge(problem: Problem, fit: Fit) -> _Candidate:
 def _faults(problem: Problem, mixture: Mixture) -> Integers:
     """How degenerate each cluster is. A collapse gains K-means nothing, so there it is no fault."""
     flat = (
-        np.maximum(mixture.regularized, _slivers(problem, mixture)) * problem.algorithm.uses_shapes
+        np.maximum(mixture.regularized, _slivers(problem, mixture))
+        * problem.algorithm.objective.is_likelihood
     )
     if flat.any():
         flat = np.where(_isolated(problem, mixture), flat.min(), flat)

@@ -39,7 +39,7 @@ def leave_one_out(problem: Problem, mixture: Mixture, rng: Generator) -> Mixture
 def _sticky(problem: Problem, mixture: Mixture) -> bool:
     """Whether single points sway their clusters, though none is so small as to hang on one."""
     if (
-        not (problem.algorithm.uses_shapes and problem.covariance_model.tilts)
+        not (problem.algorithm.objective.is_likelihood and problem.covariance_model.tilts)
         or problem.covariance_model.shared
     ):
         return False
@@ -67,4 +67,4 @@ def _held_out_step(problem: Problem, mixture: Mixture, assign: ResponsibilityRul
         return assign(costs)
 
     statistics = e_step(problem.points, replace(classifier, assign=held_out), squares=True)
-    return problem.reestimate(mixture, statistics)
+    return problem.m_step(mixture, statistics)

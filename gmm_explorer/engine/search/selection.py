@@ -1,37 +1,33 @@
-"""Fitting to the end: one model, or a range of them to choose from by BIC."""
+"""Fitting a range of models, to choose among them by BIC."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from operator import attrgetter
 
-from ..config import FitConfig, build_run
+from ..config import FitConfig
 from ..dataset import Dataset
 from ..errors import InputError, listing
 from ..model.degeneracy import degeneracies
 from ..progress import stage
 from ..result import Outcome, Score, score
-
-
-def fit_one(dataset: Dataset, config: FitConfig) -> Outcome:
-    run = build_run(dataset, config)
-    run.converge()
-    return Outcome(dataset, config, run, run.iteration)
+from ..run import build_run
 
 
 def sweep(
-    dataset: Dataset, config: FitConfig, ks: Sequence[int | None], covariance_models: Sequence[str]
+    dataset: Dataset, config: FitConfig, ks: Sequence[int | None], models: Sequence[str]
 ) -> Iterator[tuple[Score, Outcome]]:
-    """Each K with each covariance type, as they finish."""
+    """Each K that the data allows with each covariance model, as they finish."""
     if ks[-1] is not None:
-        dataset.points.distinct_rows(ks[-1])
-    grid = list(product(ks, covariance_models))
-    for index, (k, covariance_model) in enumerate(grid):
+        most = len(dataset.points.distinct_rows_up_to(ks[-1]))
+        ks = [k for k in ks if k is not None and k <= most] or ks
+    grid = list(product(ks, models))
+    for index, (k, model) in enumerate(grid):
         with stage(index, len(grid)):
-            model = replace(config, clusters=k, covariance=covariance_model)
+            cell = replace(config, clusters=k, covariance=model)
             # A cluster on one outlier is collapsed, and so could never be chosen.
-            outcome = fit_one(dataset, replace(model, spares_outliers=False))
-        yield score(outcome.run, outcome.iteration), replace(outcome, config=model)
+            outcome = Outcome.at_end(dataset, build_run(dataset, cell, spares_outliers=False))
+        yield score(outcome.run, outcome.iteration), outcome
 
 
 def winner(scores: Iterable[Score], measure: str = "bic") -> Score | None:

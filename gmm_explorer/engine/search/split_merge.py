@@ -87,7 +87,7 @@ def split(
     """Replace each chosen cluster that has points by two children."""
     values = problem.points.values
     labels = problem.classifier(mixture).labels(values)
-    units = problem.points.widths if problem.algorithm.uses_shapes else problem.scale
+    units = problem.points.widths if problem.algorithm.objective.is_likelihood else problem.scale
     clusters = []
     for k, (mean, covariance) in enumerate(zip(mixture.means, mixture.vars, strict=True)):
         checkpoint()
@@ -133,7 +133,7 @@ def _pooled(problem: Problem, mixture: Mixture, pairs: Integers) -> Mixture:
     gap = mixture.means[second] - mixture.means[first]
     means = mixture.means[first] + share * gap
     if problem.covariance_model.shared:
-        return Mixture.unchecked(means, mixture.vars[first], priors)
+        return Mixture.unchecked(means, mixture.vars[first], priors, mixture.regularized[first])
     share = share[:, :, None]
     within = (1 - share) * mixture.vars[first] + share * mixture.vars[second]
     between = share * (1 - share) * gap[:, :, None] * gap[:, None, :]

@@ -56,12 +56,9 @@ class Actions(QObject):
         self._icons: dict[str, str] = {}
         for menu in menus:
             window.menuBar().addMenu(self._menu(menu))
-        session = explorer.session
         for signal in (
-            session.moved,
-            session.runs_changed,
+            explorer.session.undo_stack.indexChanged,
             explorer.playback.changed,
-            explorer.editor.changed,
             explorer.display.changed,
             explorer.work_changed,
         ):
@@ -91,6 +88,7 @@ class Actions(QObject):
     def _action(self, command: Command) -> QAction:
         action = QAction(command.title, self._window, checkable=command.checked is not None)
         action.setObjectName(command.key)
+        action.setProperty("title", command.title)  # its text may change
         action.setShortcuts([QKeySequence(keys) for keys in command.keys])
         action.setIconText(command.short)
         if command.tip:
@@ -117,8 +115,9 @@ class Actions(QObject):
                 action.setChecked(command.checked())
             if command.face and (face := command.face())[0] != action.text():
                 action.setText(face[0])
-                self._icons[command.key] = face[1]
-                self._paint_icons()
+                if face[1]:
+                    self._icons[command.key] = face[1]
+                    self._paint_icons()
 
     def _paint_icons(self) -> None:
         theme = self._display.style.theme

@@ -6,22 +6,20 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 
 from ...charts.figures import PANELS
-from ...charts.viewport import Bounds
+from ...charts.wording import shortened
 from ...engine.errors import MAX_CLUSTERS
 from ..state.explorer import Explorer
-from .actions import Command, Menu
+from .actions import Command, Menu, literal
 
 
-def edit_menu(
-    explorer: Explorer, parameters: Callable[[], str], bounds: Callable[[], Bounds | None]
-) -> Menu:
+def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
     session, editor, display, exporter = (
         explorer.session,
         explorer.editor,
         explorer.display,
         explorer.exporter,
     )
-    shelf = explorer.loader.shelf
+    stack = session.undo_stack
 
     def on_selected(edit: Callable[[int], None]) -> None:
         if display.style.selected is not None:
@@ -30,11 +28,10 @@ def edit_menu(
     def can_drop() -> bool:
         return display.style.selected is not None and session.snapshot.mixture.clusters > 1
 
-    def copy_figure(panel: str) -> None:
-        exporter.copy_figure(panel, bounds())
-
     figures = [
-        Command(f"copy_{key}", title, partial(copy_figure, key), enabled=lambda: exporter.free)
+        Command(
+            f"copy_{key}", title, partial(exporter.copy_figure, key), enabled=lambda: exporter.free
+        )
         for key, title in PANELS.items()
     ]
     return Menu(
@@ -44,17 +41,18 @@ def edit_menu(
             Command(
                 "undo",
                 "&Undo",
-                lambda: editor.undo() if editor.can_undo else shelf.undo(),
-                "The last edit or, before any, the opening of other data",
-                ("Ctrl+Z",),
-                enabled=lambda: editor.can_undo or shelf.past,
+                session.undo,
+                keys=("Ctrl+Z",),
+                enabled=lambda: stack.canUndo() or session.building,
+                face=lambda: (f"&Undo {literal(shortened(stack.undoText()))}".strip(), ""),
             ),
             Command(
                 "redo",
                 "&Redo",
-                lambda: editor.redo() if editor.can_redo else shelf.redo(),
+                session.redo,
                 keys=("Ctrl+Shift+Z", "Ctrl+Y"),
-                enabled=lambda: editor.can_redo or shelf.future,
+                enabled=stack.canRedo,
+                face=lambda: (f"&Redo {literal(shortened(stack.redoText()))}".strip(), ""),
             ),
             None,
             Command("select_next", "Select &next cluster", display.select_next, keys=("C",)),

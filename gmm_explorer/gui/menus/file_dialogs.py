@@ -2,15 +2,17 @@
 
 import html
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ...charts.figures import FIGURE_FORMATS
-from ...charts.viewport import Bounds
+from ...engine.errors import InputError
 from ...exports.models import MODEL_FORMATS
+from ...exports.saved_models import is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES
+from ...workspace.archive import SUFFIX, is_workspace
 from ..state.explorer import Explorer
 from .figure_dialog import FigureDialog
 
@@ -18,22 +20,66 @@ _CSV = {".csv": "CSV"}
 
 
 class FileDialogs:
-    def __init__(
-        self, window: QWidget, explorer: Explorer, bounds: Callable[[], Bounds | None]
-    ) -> None:
-        self._window, self._explorer, self._bounds = window, explorer, bounds
-        self._exporter = explorer.exporter
+    def __init__(self, window: QWidget, explorer: Explorer, asks: bool) -> None:
+        """Without `asks`, unsaved changes go to the autosave with no question."""
+        self._window, self._explorer = window, explorer
+        self._exporter, self._filing = explorer.exporter, explorer.filing
+        explorer.importer.ask_for_data = lambda: self._ask_to_open(
+            "Open data", "Tables", TABLE_SUFFIXES
+        )
+        if asks:
+            self._filing.ask_to_drop = self._ask_to_drop
 
     def open_path(self, path: Path) -> None:
-        """JSON is never a table, so it is taken as a model."""
-        if path.suffix.lower() == ".json":
+        if is_workspace(path):
+            self._filing.open(path)
+        elif is_model_file(path):
             self._explorer.importer.open_model(path)
         else:
             self._explorer.loader.open_path(path)
 
     def open_data(self) -> None:
-        if path := self._ask_to_open("Open data", "Tables", (*TABLE_SUFFIXES, ".json")):
+        suffixes = (*TABLE_SUFFIXES, SUFFIX, ".json")
+        if path := self._ask_to_open("Open data", "Tables, workspaces and models", suffixes):
             self.open_path(path)
+
+    def save(self) -> None:
+        if path := self._workspace_path():
+            self._filing.save(path)
+
+    def save_as(self) -> None:
+        if path := self._ask_for_workspace_path():
+            self._filing.save(path)
+
+    def _workspace_path(self) -> Path | None:
+        """A file that something else has written since is not replaced without a question."""
+        file = self._filing.file
+        return file.path if file and not file.replaced else self._ask_for_workspace_path()
+
+    def _ask_for_workspace_path(self) -> Path | None:
+        file, formats = self._filing.file, {SUFFIX: "Workspace, with the data inside"}
+        suggestion = file.path if file else self._suggestion("", SUFFIX)
+        return self._ask_for_path("Save the workspace, with your data inside", suggestion, formats)
+
+    def _ask_to_drop(self) -> bool:
+        assert self._filing.file
+        self._explorer.playback.pause()
+        buttons = QMessageBox.StandardButton
+        answer = QMessageBox.question(
+            self._window,
+            "Unsaved changes",
+            f"<p>Save the changes to {html.escape(self._filing.file.path.name)}?</p>",
+            buttons.Save | buttons.Discard | buttons.Cancel,
+            buttons.Save,
+        )
+        if answer != buttons.Save or not (path := self._workspace_path()):
+            return answer == buttons.Discard
+        try:
+            self._filing.save_now(path)
+        except InputError as error:
+            self._explorer.notices.refuse(error)
+            return False
+        return True
 
     def open_model(self) -> None:
         if path := self._ask_to_open("Open a model as the start", "Models", tuple(MODEL_FORMATS)):
@@ -56,7 +102,7 @@ class FileDialogs:
         def chosen(panel: str, suffix: str, dpi: int) -> None:
             what = "run" if suffix == ".gif" else "figure" if panel == "all" else panel
             if path := self._ask_to_save(what, {suffix: FIGURE_FORMATS[suffix][0]}):
-                self._exporter.save_figure(path, panel, dpi, self._bounds())
+                self._exporter.save_figure(path, panel, dpi)
 
         self._explorer.playback.pause()
         FigureDialog(self._window, self._explorer.session.snapshot.iteration > 0, chosen).open()
@@ -69,14 +115,22 @@ class FileDialogs:
         name, _ = QFileDialog.getOpenFileName(self._window, title, folder, filters, options=hide)
         return Path(name) if name else None
 
+    def _suggestion(self, ending: str, suffix: str) -> Path:
+        stem = re.sub(r"\W+", "_", Path(self._explorer.session.dataset.name).stem).strip("_")
+        return self._explorer.preferences.folder / f"{stem}{ending}{suffix}"
+
     def _ask_to_save(self, what: str, formats: Mapping[str, str]) -> Path | None:
+        suggestion = self._suggestion(f"_{what}", next(iter(formats)))
+        return self._ask_for_path(f"Export the {what}", suggestion, formats)
+
+    def _ask_for_path(
+        self, title: str, suggestion: Path, formats: Mapping[str, str]
+    ) -> Path | None:
         """The run pauses first, so that what is saved is what was on screen."""
         self._explorer.playback.pause()
         filters = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
-        stem = re.sub(r"\W+", "_", Path(self._explorer.session.dataset.name).stem).strip("_")
-        suggestion = self._explorer.preferences.folder / f"{stem}_{what}{next(iter(formats))}"
         name, chosen = QFileDialog.getSaveFileName(
-            self._window, f"Export the {what}", str(suggestion), ";;".join(filters)
+            self._window, title, str(suggestion), ";;".join(filters)
         )
         if not name:
             return None
@@ -90,5 +144,5 @@ class FileDialogs:
     def _may_replace(self, path: Path) -> bool:
         buttons = QMessageBox.StandardButton
         question = f"<p>{html.escape(path.name)} already exists. Replace it?</p>"
-        answer = QMessageBox.question(self._window, "Export", question, defaultButton=buttons.No)
+        answer = QMessageBox.question(self._window, "Replace", question, defaultButton=buttons.No)
         return answer == buttons.Yes

@@ -1,23 +1,34 @@
 """The File and Examples menus."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from ...examples.data_sets import EXAMPLES
 from ...examples.scenes import IDEA_SCENES, LAB_SCENES, Scene
+from ..state.autosaver import described
 from ..state.explorer import Explorer
 from .actions import Command, Menu, literal
 from .file_dialogs import FileDialogs
 
 
-def file_menu(explorer: Explorer, dialogs: FileDialogs, window: QWidget) -> Menu:
+def file_menu(explorer: Explorer, dialogs: FileDialogs, close: Callable[[], object]) -> Menu:
     def list_recent(menu: QMenu) -> None:
         menu.clear()
         for path in explorer.preferences.recent:
-            menu.addAction(literal(str(path)), partial(explorer.loader.open_path, path))
+            menu.addAction(literal(str(path)), partial(dialogs.open_path, path))
         if menu.isEmpty():
             menu.addAction("No files yet").setEnabled(False)
+
+    def list_leftovers(menu: QMenu) -> None:
+        menu.clear()
+        for leftover in explorer.autosaver.leftovers():
+            menu.addAction(
+                literal(described(leftover)), partial(explorer.autosaver.restore, leftover)
+            )
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
 
     def can_export() -> bool:
         return explorer.exporter.free and not explorer.session.snapshot.previewed
@@ -29,7 +40,7 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, window: QWidget) -> Menu
             "Export the &model…",
             dialogs.export_model,
             "Means, vars and priors",
-            ("Ctrl+S",),
+            ("Ctrl+M",),
         ),
         export(
             "export_assignments",
@@ -56,8 +67,16 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, window: QWidget) -> Menu
         "file",
         "&File",
         [
-            Command("open", "&Open…", dialogs.open_data, "Open a table", ("Ctrl+O",), "open"),
+            Command(
+                "open",
+                "&Open…",
+                dialogs.open_data,
+                "Open a table, a workspace or a model",
+                ("Ctrl+O",),
+                "open",
+            ),
             Menu("recent", "Open &recent", fill=list_recent),
+            Menu("leftovers", "&Bring back earlier work", fill=list_leftovers),
             Command(
                 "open_model",
                 "Open a &model as the start…",
@@ -66,9 +85,24 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, window: QWidget) -> Menu
                 ("Ctrl+Shift+O",),
             ),
             None,
+            Command(
+                "save",
+                "&Save the workspace",
+                dialogs.save,
+                "All data sets, runs and views in one file",
+                ("Ctrl+S",),
+            ),
+            Command("save_as", "Save the workspace &as…", dialogs.save_as, keys=("Ctrl+Shift+S",)),
             Menu("export", "&Export", exports, "export"),
             None,
-            Command("quit", "&Close", window.close, keys=("Ctrl+Q", "Ctrl+W")),
+            Command(
+                "close_data",
+                "Close this &data set",
+                explorer.editor.close_study,
+                "Take it and its runs out of the workspace",
+                enabled=lambda: explorer.session.workspace.studies[1:],
+            ),
+            Command("quit", "&Close", close, keys=("Ctrl+Q", "Ctrl+W")),
         ],
     )
 

@@ -47,7 +47,7 @@ def _show_shortcuts(window: QWidget) -> None:
     native = QKeySequence.SequenceFormat.NativeText
     keys = [
         (
-            action.text().replace("&", "").removesuffix("…"),
+            action.property("title").replace("&", "").removesuffix("…"),
             ", ".join(keys.toString(native) for keys in action.shortcuts()),
         )
         for action in window.actions()

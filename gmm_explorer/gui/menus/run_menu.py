@@ -1,5 +1,6 @@
 """The Run menu."""
 
+from collections.abc import Callable
 from functools import partial
 
 from ...engine.algorithms import ALGORITHMS
@@ -8,13 +9,13 @@ from ..state.explorer import Explorer
 from .actions import Command, Menu
 
 
-def run_menu(explorer: Explorer) -> Menu:
+def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
     session, playback, batch_fits = explorer.session, explorer.playback, explorer.batch_fits
     forward = partial(Command, enabled=lambda: playback.can_advance)
     backward = partial(Command, enabled=lambda: playback.can_go_back)
 
     def try_starts() -> None:
-        explorer.display.tab_wanted.emit("runs")
+        explorer.display.open_tab("runs")
         batch_fits.try_starts()
 
     def is_other(algorithm: str) -> bool:
@@ -102,12 +103,24 @@ def run_menu(explorer: Explorer) -> Menu:
                 ("Ctrl+T",),
                 enabled=lambda: not batch_fits.busy,
             ),
+            None,
+            Command(
+                "rename_run", "Ren&ame this run", rename, "Name the run on screen", short="Rename"
+            ),
+            Command(
+                "delete_run",
+                "&Delete this run",
+                explorer.editor.delete_run,
+                "Delete the run on screen. Ctrl+Z brings it back",
+                short="Delete",
+                enabled=lambda: session.study.runs[1:],
+            ),
             Command(
                 "forget_runs",
                 "C&lear other runs",
-                session.forget_other_runs,
+                explorer.editor.delete_other_runs,
                 "Keep only the run on screen",
-                enabled=lambda: len(session.entries) > 1,
+                enabled=lambda: session.study.runs[1:],
             ),
         ],
     )

@@ -1,5 +1,7 @@
 """The toolbar: open, the transport, export."""
 
+from bisect import bisect_left
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
@@ -54,14 +56,14 @@ class Toolbar(QToolBar):
         )
         self._leave = self.addWidget(self.buttons["present"])
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        self._playback.changed.connect(self._show_speed)
+        self._display.changed.connect(self._show_speed)
         self._display.restyled.connect(self._restyle)
         self._show_speed()
         self._restyle()
 
     def _show_speed(self) -> None:
         speed = self._playback.speed
-        self.speed.show_value(SPEEDS.index(speed), len(SPEEDS) - 1)
+        self.speed.show_value(bisect_left(SPEEDS, speed), len(SPEEDS) - 1)
         self._pace.setText(f"{speed:g} step{'s' * (speed != 1)} a second")
 
     def _restyle(self) -> None:

@@ -47,7 +47,7 @@ def view_menu(
 
     def tab(number: int, key: str) -> Command:
         enabled = labelled if key == "classes" else None
-        show = partial(display.tab_wanted.emit, key)
+        show = partial(display.open_tab, key)
         return Command(f"tab_{key}", TITLES[key], show, keys=(f"Ctrl+{number}",), enabled=enabled)
 
     def labelled() -> bool:
@@ -75,7 +75,12 @@ def view_menu(
         switch("boundaries", "Decision &boundaries", "B"),
         switch("density", "&Density contours", "D", planar),
         switch("changed", "Points that &just changed cluster", "J", planar),
-        switch("supervised", "&Supervised ellipses", "S", labelled),
+        switch(
+            "supervised",
+            "&Supervised ellipses",
+            "S",
+            lambda: labelled() and display.tab != "classes",
+        ),
         switch("trails", "&Trails of the means", "T", planar),
         switch("equal_scale", "&Equal scale on both axes", "E", planar),
         None,

@@ -1,6 +1,7 @@
 """The Choose K tab: fit a range of models and rank them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from operator import attrgetter
 
 from PySide6.QtWidgets import QWidget
@@ -10,6 +11,7 @@ from ...charts.wording import number
 from ...engine.errors import MAX_CLUSTERS
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.result import Score
+from ...workspace.runs import Comparison
 from ..state.explorer import Explorer
 from ..widgets.controls import Choice, Panel, WholeNumber, button, column, label, row
 from ..widgets.grid import Cell, Grid
@@ -21,21 +23,22 @@ _ALL = "all"
 
 class ChooseKPanel(Panel):
     def __init__(
-        self, explorer: Explorer, plot: QWidget, show_measure: Callable[[str], None]
+        self,
+        explorer: Explorer,
+        plot: QWidget,
+        show_comparison: Callable[[Comparison | None, str], None],
     ) -> None:
         self._batch_fits, self._display, self._session = (
             explorer.batch_fits,
             explorer.display,
             explorer.session,
         )
-        super().__init__(
-            self._batch_fits.scored, self._display.restyled, self._session.runs_changed
-        )
-        self._show_measure = show_measure
+        super().__init__(self._display.changed, explorer.work_changed)
+        self._show_comparison = show_comparison
         self._ranked: list[Score] = []
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest = WholeNumber("Highest K", "", 1, MAX_CLUSTERS, lambda _: None)
-        self.highest.show_value(self._batch_fits.ks[-1])
+        self.highest.show_value(9)
         self.covariance_models = Choice(
             "Covariance types", "Which types to compare", lambda _: None
         )
@@ -45,7 +48,6 @@ class ChooseKPanel(Panel):
         ]
         self.covariance_models.offer([(_ALL, "All covariances", ""), *options], _ALL)
         self.measure = Choice("Score", "BIC charges more for each parameter", self._choose_measure)
-        self.measure.offer([(key, f"Rank by {name}", "") for key, name in MEASURES.items()], "bic")
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
         self.table = GridView("Models, best first")
         self.table.setToolTip("Click a fit to open it")
@@ -57,11 +59,20 @@ class ChooseKPanel(Panel):
         )
         self.setLayout(row(controls, (plot, 1), self.table))
 
+    def state(self) -> object:
+        session, theme = self._session, self._display.style.theme
+        shown = session.study.comparison, session.workspace.criterion, session.run
+        return shown, theme, self._batch_fits.busy
+
     def refresh(self) -> None:
-        theme, config = self._display.style.theme, self._session.entry.config
-        ranked = self._ranked = sorted(
-            self._batch_fits.scores, key=attrgetter("degenerate", self.measure.choice)
+        comparison, criterion = self._session.study.comparison, self._session.workspace.criterion
+        self.measure.offer(
+            [(key, f"Rank by {name}", "") for key, name in MEASURES.items()], criterion
         )
+        self._show_comparison(comparison, criterion)
+        scores = [score for score, _ in comparison.fits] if comparison else []
+        theme, config = self._display.style.theme, self._session.entry.config
+        ranked = self._ranked = sorted(scores, key=attrgetter("degenerate", self.measure.choice))
 
         def cell(row: int, at: int) -> Cell:
             score = ranked[row]
@@ -84,11 +95,10 @@ class ChooseKPanel(Panel):
         self.lowest.interpretText()
         low, high = sorted((self.lowest.value(), self.highest.value()))
         covariance_model = self.covariance_models.choice
-        self._batch_fits.score(
+        self._batch_fits.compare(
             range(low, high + 1),
             list(COVARIANCE_MODELS) if covariance_model == _ALL else [covariance_model],
         )
 
     def _choose_measure(self, key: str) -> None:
-        self._show_measure(key)
-        self.refresh()
+        self._session.amend(replace(self._session.workspace, criterion=key))

@@ -1,12 +1,10 @@
 """The Known classes tab: the clusters beside the classes that they match."""
 
-from PySide6.QtGui import QHideEvent, QShowEvent
-
 from ...charts.parameters import ParameterColumns
 from ...charts.themes import Theme
 from ...engine.model.mixture import Mixture
 from ...tables.cells import number_text
-from ..state.analyses import Comparison
+from ..state.analyses import Match
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Panel, column, row
 from ..widgets.grid import Cell, Grid
@@ -19,28 +17,22 @@ class ClassesPanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
         self._session, self._display = explorer.session, explorer.display
         self._analyses = explorer.analyses
-        super().__init__(self._session.moved, self._analyses.ready, self._display.changed)
+        super().__init__(self._analyses.ready, self._display.changed)
         self.summary = Caption("heading")
         self.confusion = GridView("Confusion matrix")
         self.parameters = GridView("Fitted and supervised parameters")
         self.confusion.setToolTip("How many points of each class went to each cluster")
         self._clusters: list[int | None] = []
-        self._was_dashed = False
         for table in (self.confusion, self.parameters):
             table.row_chosen.connect(self._select)
         tables = row((self.confusion, 2), (self.parameters, 3), gap=16)
         self.setLayout(column(row((self.summary, 1), margin=2), (tables, 1), gap=0))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._was_dashed = self._display.style.supervised
-        self._display.set(supervised=True)
-        super().showEvent(event)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._display.set(supervised=self._was_dashed and self._display.style.supervised)
-
     def refresh(self) -> None:
-        comparison, supervised = self._analyses.comparison(), self._analyses.supervised()
+        comparison, supervised = (
+            self._analyses.match(),
+            self._analyses.supervised(self._session.dataset),
+        )
         style = self._display.style
         if not comparison or not supervised:
             self.summary.setText("Comparing…")
@@ -66,13 +58,13 @@ class ClassesPanel(Panel):
             self._display.select(cluster)
 
 
-def _class_cell(comparison: Comparison, code: int, theme: Theme) -> Cell:
+def _class_cell(comparison: Match, code: int, theme: Theme) -> Cell:
     cluster = comparison.agreement.matches.get(code)
     ink = theme.faded if cluster is None else theme.cluster(cluster)
     return Cell(comparison.classes.names[code], swatch=ink)
 
 
-def _confusion(comparison: Comparison, theme: Theme) -> Grid:
+def _confusion(comparison: Match, theme: Theme) -> Grid:
     """Clusters stand in the order of their classes, so that the matches form the diagonal."""
     counts, matches = comparison.agreement.confusion, comparison.agreement.matches
     order = list(dict.fromkeys([*matches.values(), *range(counts.shape[1])]))
@@ -91,7 +83,7 @@ def _confusion(comparison: Comparison, theme: Theme) -> Grid:
 
 
 def _side_by_side(
-    comparison: Comparison, supervised: Mixture, columns: ParameterColumns, theme: Theme
+    comparison: Match, supervised: Mixture, columns: ParameterColumns, theme: Theme
 ) -> Grid:
     fitted, matches = comparison.snapshot.mixture, comparison.agreement.matches
 

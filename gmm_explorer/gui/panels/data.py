@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from ...charts.themes import Theme
 from ...engine.errors import counted
-from ...tables.source import NO_LABELS, Source
+from ...tables.source import Source
+from ...tables.spec import NO_LABELS
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Choice, Panel, check_box, column, label, plain_tip, row
 from ..widgets.grid import Cell, Grid
@@ -22,7 +23,8 @@ class DataPanel(Panel):
             explorer.loader,
             explorer.display,
         )
-        super().__init__(self._session.source_changed, self._loader.settled, self._display.restyled)
+        super().__init__(self._display.changed, explorer.work_changed)
+        self._explorer = explorer
         self.columns = QListWidget()
         self.columns.setAccessibleName("Columns to fit")
         self.columns.setFixedWidth(230)
@@ -40,7 +42,13 @@ class DataPanel(Panel):
         left = column(label("Columns to fit", "heading"), self.columns, margin=3, gap=4)
         self.setLayout(row(left, (column(row(*choices, (self.account, 1)), self.table, gap=2), 1)))
 
+    def state(self) -> object:
+        """A choice that was refused is taken back when its job ends."""
+        return self._session.source, self._display.style.theme, self._explorer.job
+
     def refresh(self) -> None:
+        if self._explorer.job and self._listed is self._session.source:
+            return
         source, theme = self._session.source, self._display.style.theme
         table, dataset = source.table, source.dataset
         self._list_columns(source)

@@ -15,7 +15,7 @@ _LEADING = ("Cluster", "Size")
 
 class ParametersPanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer.session.moved, explorer.display.changed)
+        super().__init__(explorer.display.changed)
         self._session, self._display, self._editor = (
             explorer.session,
             explorer.display,
@@ -32,6 +32,9 @@ class ParametersPanel(Panel):
     def as_text(self) -> str:
         grid = self._grid()
         return grid.as_text(range(grid.rows), range(grid.columns), headed=True)
+
+    def state(self) -> object:
+        return self._session.snapshot, self._display.style
 
     def refresh(self) -> None:
         style = self._display.style

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from ...charts.projection import PRINCIPAL
 from ...engine.algorithms import ALGORITHMS
-from ...engine.config import STARTS
 from ...engine.errors import MAX_CLUSTERS, counted
 from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.start_methods import STARTS
+from ...tables.table import unique_names
 from ..state.explorer import Explorer
+from ..state.session import LARGEST_SEED
 from ..widgets.controls import (
     Caption,
     Choice,
@@ -44,6 +46,7 @@ class Sidebar(QScrollArea):
         session = self._session = explorer.session
         self._display, change = explorer.display, session.change
         self._name, self._size = Caption("heading"), Caption("muted")
+        self.studies = Choice("Data set", "Each keeps its own runs", explorer.editor.show_study)
         self.x_axis = Choice("X axis", "The column along the scatter's X axis", self._choose_x)
         self.y_axis = Choice("Y axis", "The column along the scatter's Y axis", self._choose_y)
         self.algorithm = Choice("Algorithm", "", lambda key: change(algorithm=key))
@@ -62,7 +65,7 @@ class Sidebar(QScrollArea):
             "Start method", "How iteration 0 is made", lambda key: change(init=key)
         )
         self.seed = WholeNumber(
-            "Seed", "The same seed gives the same start", 0, _LARGEST_INT, lambda n: change(seed=n)
+            "Seed", "The same seed gives the same start", 0, LARGEST_SEED, lambda n: change(seed=n)
         )
         self.tolerance = Choice(
             "Tolerance", "Soft EM stops at this gain per point", lambda tol: change(tol=tol)
@@ -71,11 +74,18 @@ class Sidebar(QScrollArea):
             "Iteration limit", "A run stops here", 0, _LARGEST_INT, lambda n: change(max_iter=n)
         )
         self._lay_out(actions, pairs)
-        session.settings_changed.connect(self._show_settings)
-        session.source_changed.connect(self._show_settings)
-        self._display.reframed.connect(self._show_data)
-        self._show_settings()
-        self._show_data()
+        self._shown: object = None
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session = self._session
+        tables = [study.table for study in session.workspace.studies]
+        shown = session.config, session.source, self._display.projection, tables
+        if shown != self._shown:
+            self._shown = shown
+            self._show_config()
+            self._show_data()
 
     def _lay_out(self, actions: Mapping[str, QAction], pairs: QWidget) -> None:
         self._axes = _form(("X", self.x_axis), ("Y", self.y_axis))
@@ -88,7 +98,7 @@ class Sidebar(QScrollArea):
         fold.toggled.emit(False)
         model = (("Algorithm", self.algorithm), ("Clusters", self.clusters))
         layout = column(
-            column(self._name, self._size, gap=0),
+            column(self._name, self.studies, self._size, gap=0),
             self._axes,
             pairs,
             _heading("Model"),
@@ -109,6 +119,12 @@ class Sidebar(QScrollArea):
 
     def _show_data(self) -> None:
         dataset, axes = self._session.dataset, self._display.projection.axes
+        workspace = self._session.workspace
+        tables = [study.table for study in workspace.studies]
+        names = unique_names([f"{t.name}: {t.part}" if t.parts[1:] else t.name for t in tables])
+        self.studies.offer([(at, name, name) for at, name in enumerate(names)], workspace.shown)
+        self.studies.setVisible(len(names) > 1)
+        self._name.setVisible(len(names) == 1)
         self._name.setText(dataset.name)
         sizes = counted(dataset.points.count, "point"), counted(len(dataset.columns), "column")
         self._size.setText(" · ".join(sizes))
@@ -124,7 +140,7 @@ class Sidebar(QScrollArea):
             )
             choice.offer(columns + [principal] * (len(columns) > 2), axis)
 
-    def _show_settings(self) -> None:
+    def _show_config(self) -> None:
         config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]
         self.algorithm.offer(_options(ALGORITHMS), config.algorithm)
         describe(self.algorithm, "Algorithm", algorithm.summary)

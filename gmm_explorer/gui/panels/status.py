@@ -33,7 +33,7 @@ class StatusBar(QStatusBar):
         self._poll.timeout.connect(self._show_progress)
         self._fade = QTimer(self, interval=_WORD_MILLISECONDS, singleShot=True)
         self._fade.timeout.connect(self.word.clear)
-        explorer.session.moved.connect(self._show_status)
+        explorer.session.changed.connect(self._show_status)
         explorer.work_changed.connect(self._watch_work)
         explorer.notices.said.connect(self._say)
         self._show_status()

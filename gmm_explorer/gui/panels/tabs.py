@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ..state.explorer import Explorer
@@ -23,20 +24,21 @@ class Tabs(QTabWidget):
         self.tabBar().setAccessibleName("Details")
         for key, title in TITLES.items():
             self.addTab(self._panels[key], title)
-        self.currentChanged.connect(self._make_room)
-        self._make_room(self.currentIndex())
-        explorer.display.tab_wanted.connect(self._open)
-        explorer.session.source_changed.connect(self._refresh)
+        self._display = explorer.display
         self._refresh()
+        self.currentChanged.connect(self._choose)
+        self._display.changed.connect(self._refresh)
 
-    def _open(self, key: str) -> None:
-        self.setCurrentWidget(self._panels[key])
-
-    def _make_room(self, index: int) -> None:
-        self.setMinimumHeight(_LEAST_HEIGHTS.get(list(TITLES)[index], 0))
+    def _choose(self, index: int) -> None:
+        self._display.open_tab(list(TITLES)[index])
 
     def _refresh(self) -> None:
-        classes, labelled = self._panels["classes"], self._analyses.classes is not None
-        if not labelled and self.currentWidget() is classes:
-            self.setCurrentIndex(0)
-        self.setTabVisible(self.indexOf(classes), labelled)
+        labelled, tab = self._analyses.classes is not None, self._display.tab
+        if tab not in TITLES or (tab == "classes" and not labelled):
+            tab = "parameters"
+        classes = self.indexOf(self._panels["classes"])
+        with QSignalBlocker(self):
+            if self.isTabVisible(classes) != labelled:
+                self.setTabVisible(classes, labelled)
+            self.setCurrentWidget(self._panels[tab])
+        self.setMinimumHeight(_LEAST_HEIGHTS.get(tab, 0))

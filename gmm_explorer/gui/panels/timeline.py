@@ -19,7 +19,7 @@ class Timeline(QWidget):
         layout = column(self.lesson, row(label("Iteration"), (self.slider, 7), (self._count, 1)))
         layout.setContentsMargins(6, 0, 6, 0)
         self.setLayout(layout)
-        self._session.moved.connect(self._refresh)
+        self._session.changed.connect(self._refresh)
         self._playback.changed.connect(self._refresh)
         explorer.work_changed.connect(self._refresh)
         self._refresh()

@@ -6,14 +6,15 @@ from ...charts.attribution import BOUNDS, Bars, attribution_chart, make_bars
 from ...charts.marks import Chart
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
+from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..workers import Memo
 from .plot import Plot
 
 
 class AttributionPlot(Plot):
-    def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer, "Point attribution")
+    def __init__(self, explorer: Explorer, shown: Shown) -> None:
+        super().__init__(explorer, shown, "Point attribution")
         self._bars: Memo[Bars] = Memo(explorer.new_worker(), self.redraw)
         self.setMouseEnabled(False, False)
         self.hideAxis("bottom")
@@ -24,11 +25,9 @@ class AttributionPlot(Plot):
             "surest first. The numbers are the clusters' sizes. Click to highlight one.</p>"
         )
         self.frame(BOUNDS)
-        explorer.session.moved.connect(self.redraw)
-        explorer.display.changed.connect(self.redraw)
 
     def chart(self, viewport: Viewport) -> Chart:
-        snapshot, style = self.explorer.session.snapshot, self.explorer.display.style
+        snapshot, style = self.shown.snapshot, self.shown.style
         width = round(viewport.width * viewport.density)
         bars = self._bars.get(
             (snapshot, style, width), lambda: make_bars(snapshot, style, width), instant=True

@@ -46,7 +46,10 @@ class MarkPainter:
                     self._legend(mark)
 
     def _pixels(self, places: Floats) -> Floats:
-        return np.maximum(np.minimum(self._viewport.to_pixels(places), _FARTHEST), -_FARTHEST)
+        """Every place passes through here, since Qt crashes on a huge one or on NaN."""
+        with np.errstate(all="ignore"):
+            pixels = self._viewport.to_pixels(places)
+        return np.fmax(np.fmin(pixels, _FARTHEST), -_FARTHEST)
 
     def _polygon(self, places: Floats) -> QPolygonF:
         polygon: QPolygonF = create_qpolygonf(len(places))
@@ -55,9 +58,9 @@ class MarkPainter:
 
     def _bitmap(self, mark: Bitmap) -> None:
         left, right, bottom, top = mark.bounds
-        start, end = self._viewport.to_pixels(np.array([[left, top], [right, bottom]])).tolist()
+        start, end = self._pixels(np.array([[left, top], [right, bottom]])).tolist()
         box = QRectF(QPointF(*start), QPointF(*end))
-        if max(box.width(), box.height()) < _FARTHEST:
+        if max(map(abs, (*start, *end))) < _FARTHEST:
             self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             self._painter.drawImage(QRectF(box.toRect()), as_qimage(mark.image))
             self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -1,27 +1,32 @@
 """The pair matrix, for data of more than two columns. A click picks the scatter's axes."""
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from ...charts.pairs import pair_cells, pair_image
-from ..state.explorer import Explorer
+from ...workspace.shown import Shown
 from ..widgets.controls import plain_tip
 from .painting import as_qimage
 
 
 class PairMatrix(QWidget):
-    def __init__(self, explorer: Explorer) -> None:
+    pair_chosen = Signal(object)
+
+    def __init__(self, shown: Shown) -> None:
         super().__init__(mouseTracking=True, accessibleName="Pairs of columns")
-        self._session, self._display = explorer.session, explorer.display
+        self.shown = shown
         self.setFixedHeight(126)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._session.moved.connect(self._refresh)
-        self._display.changed.connect(self._refresh)
-        self.setHidden(not self._display.projection.hides_columns)
+        self.setHidden(not shown.projection.hides_columns)
+
+    def show_run(self, shown: Shown) -> None:
+        self.shown = shown
+        self.setVisible(shown.projection.hides_columns)
+        self.update()
 
     def boxes(self) -> dict[tuple[int, int], QRect]:
-        cells = pair_cells(self._session.dataset.points.dimensions)
+        cells = pair_cells(self.shown.dataset.points.dimensions)
         side = 1 + max((row for _, row in cells.values()), default=0)
         width, height = self.width() // side, self.height() // side
         return {
@@ -30,18 +35,18 @@ class PairMatrix(QWidget):
         }
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        style, boxes, density = self._display.style, self.boxes(), self.devicePixelRatioF()
+        style, boxes, density = self.shown.style, self.boxes(), self.devicePixelRatioF()
         if not boxes:
             return
         cell = boxes[0, 1].size() * density
         image = pair_image(
-            self._session.snapshot, style, (cell.width(), cell.height()), round(1.6 * density)
+            self.shown.snapshot, style, (cell.width(), cell.height()), round(1.6 * density)
         )
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setBrush(QColor(style.theme.paper))
             for pair, box in boxes.items():
-                shown = set(pair) == set(self._display.projection.axes)
+                shown = set(pair) == set(self.shown.projection.axes)
                 painter.setPen(
                     QPen(QColor(style.theme.accent if shown else style.theme.border), 1 + shown)
                 )
@@ -50,16 +55,12 @@ class PairMatrix(QWidget):
             painter.drawImage(whole, as_qimage(image))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        pair, names = self._pair_at(event.position().toPoint()), self._session.dataset.columns
+        pair, names = self._pair_at(event.position().toPoint()), self.shown.dataset.columns
         self.setToolTip(plain_tip(f"{names[pair[1]]} against {names[pair[0]]}" if pair else ""))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if pair := self._pair_at(event.position().toPoint()):
-            self._display.set_axes(pair)
+            self.pair_chosen.emit(pair)
 
     def _pair_at(self, point: QPoint) -> tuple[int, int] | None:
         return next((pair for pair, box in self.boxes().items() if box.contains(point)), None)
-
-    def _refresh(self) -> None:
-        self.setVisible(self._display.projection.hides_columns)
-        self.update()

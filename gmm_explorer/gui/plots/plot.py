@@ -15,6 +15,7 @@ from ...charts.marks import Chart
 from ...charts.viewport import Bounds, Viewport, round_step
 from ...charts.wording import shortened, tick
 from ...engine.arrays import Floats
+from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, column, frame, label, row
 from ..widgets.style_sheet import SMALL_SIZE, TEXT_SIZE
@@ -73,12 +74,12 @@ class _Axis(pg.AxisItem):
 
 
 class Plot(pg.PlotWidget):
-    """A subclass says what to draw in `chart`, which is called at every repaint."""
+    """It draws the run that it is given. A subclass says how in `chart`, at every repaint."""
 
-    def __init__(self, explorer: Explorer, name: str) -> None:
+    def __init__(self, explorer: Explorer, shown: Shown, name: str) -> None:
         self.x_axis, self.y_axis = _Axis("bottom"), _Axis("left")
         super().__init__(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
-        self.explorer = explorer
+        self.explorer, self.shown = explorer, shown
         self.title, self.caption = (
             label(role="heading"),
             Caption("muted", Qt.AlignmentFlag.AlignRight),
@@ -106,6 +107,19 @@ class Plot(pg.PlotWidget):
         self._restyle()
         self._box.sigYRangeChanged.connect(self.y_axis.fit_width)
         self._box.sigResized.connect(self.y_axis.fit_width)
+
+    @property
+    def live(self) -> bool:
+        """Whether its run is the one that the window's commands act on."""
+        return self.shown.run is self.explorer.session.run
+
+    def show_run(self, shown: Shown) -> None:
+        before, self.shown = self.shown, shown
+        self.refresh(before)
+
+    def refresh(self, before: Shown) -> None:
+        if (before.snapshot, before.style) != (self.shown.snapshot, self.shown.style):
+            self.redraw()
 
     def chart(self, viewport: Viewport) -> Chart:
         raise NotImplementedError
@@ -145,7 +159,7 @@ class Plot(pg.PlotWidget):
 
     def zoom(self, factor: float) -> None:
         self._box.scaleBy([factor if free else 1 for free in self._box.mouseEnabled()])
-        self.zoomed = True
+        self._note_zoom()
 
     def name_axes(self, x: str, y: str) -> None:
         self._names, style = (x, y), self.explorer.display.style
@@ -163,7 +177,7 @@ class Plot(pg.PlotWidget):
         painter.translate(*self.corner())
         painter.setClipRect(QRectF(0, 0, viewport.width, viewport.height))
         try:
-            MarkPainter(painter, viewport, self.explorer.display.style).paint(chart.marks)
+            MarkPainter(painter, viewport, self.shown.style).paint(chart.marks)
         finally:
             painter.restore()
 
@@ -180,7 +194,7 @@ class Plot(pg.PlotWidget):
         if pressed_at is not None and np.abs(pixel - pressed_at).max() <= _CLICK_SLACK:
             self.clicked(pixel)
 
-    def _note_zoom(self, _: Any) -> None:
+    def _note_zoom(self, _: Any = None) -> None:
         self.zoomed = True
 
     def _restyle(self) -> None:

@@ -13,6 +13,7 @@ from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
 from ...engine.errors import InputError
 from ..state.explorer import Explorer
+from .plot import Plot
 
 _DRAG_SLACK = 3  # pixels before a press counts as a drag
 
@@ -28,19 +29,14 @@ class _Drag:
 
 
 class Pointer:
-    def __init__(self, explorer: Explorer) -> None:
-        self._session, self._display, self._editor = (
-            explorer.session,
-            explorer.display,
-            explorer.editor,
-        )
-        self._playback = explorer.playback
+    def __init__(self, explorer: Explorer, plot: Plot) -> None:
+        self._session, self._display, self._plot = explorer.session, explorer.display, plot
+        self._editor, self._playback = explorer.editor, explorer.playback
         self.handle: Handle | None = None
         self._pixel: Floats | None = None
         self._hovered: int | None = None
         self._drag: _Drag | None = None
-        self._session.settings_changed.connect(self._let_go)
-        self._display.reframed.connect(self._let_go)
+        self._session.travelling.connect(self.let_go)
 
     @property
     def holding(self) -> bool:
@@ -49,22 +45,22 @@ class Pointer:
     @property
     def active(self) -> int | None:
         """The cluster that shows its handles."""
-        cluster = self._display.style.selected if self._hovered is None else self._hovered
-        return cluster if (cluster or 0) < self._session.snapshot.mixture.clusters else None
+        cluster = self._plot.shown.style.selected if self._hovered is None else self._hovered
+        return cluster if (cluster or 0) < self._plot.shown.snapshot.mixture.clusters else None
 
     @property
     def hint(self) -> str:
         if self.handle:
             return "Drag to move" if self.handle.axis_end is None else "Drag to stretch and turn"
         plain = self._pixel is not None and not (
-            self._display.style.boundaries or self._display.style.density
+            self._plot.shown.style.boundaries or self._plot.shown.style.density
         )
         return "Drag a mean · double-click to add one" if plain else ""
 
     def hit_tester(self, viewport: Viewport) -> HitTester:
-        snapshot, display = self._session.snapshot, self._display
+        snapshot, shown = self._plot.shown.snapshot, self._plot.shown
         return HitTester(
-            snapshot.problem, snapshot.mixture, display.projection, viewport, display.style.zoom
+            snapshot.problem, snapshot.mixture, shown.projection, viewport, shown.style.zoom
         )
 
     def hover(self, viewport: Viewport, pixel: Floats | None) -> None:
@@ -80,13 +76,13 @@ class Pointer:
 
     def press(self, viewport: Viewport, pixel: Floats) -> bool:
         self.hover(viewport, pixel)
-        if self.handle and not self._session.building:
+        if self.handle and self._plot.live and not self._session.building:
             self._playback.pause()
             self._drag = _Drag(self.hit_tester(viewport), self.handle, pixel)
         return self.holding
 
     def drag(self, pixel: Floats) -> None:
-        if not (drag := self._drag):
+        if not (drag := self._drag) or self._session.building:
             return
         drag.moved |= bool(np.abs(pixel - drag.pressed_at).max() >= _DRAG_SLACK)
         if drag.moved:
@@ -97,20 +93,22 @@ class Pointer:
     def release(self, pixel: Floats) -> None:
         self.drag(pixel)
         drag, self._drag, self._pixel = self._drag, None, None
+        if self._session.building:
+            return
         if self._session.snapshot.previewed:
             self._editor.commit(self._session.snapshot.mixture)
         elif drag and drag.handle.axis_end is None:
             chosen = drag.handle.cluster
-            self._display.select(None if chosen == self._display.style.selected else chosen)
+            self._display.select(None if chosen == self._plot.shown.style.selected else chosen)
 
     def marks(self, viewport: Viewport, picture: Picture | None) -> list[Mark]:
-        theme, active = self._display.style.theme, self.active
+        theme, active = self._plot.shown.style.theme, self.active
         handles = viewport.to_data(self.hit_tester(viewport).handles(active))
         marks: list[Mark] = [Dots(handles, 4.5, theme.paper, theme.outline(active or 0), 2)]
         if self._pixel is None or self.handle or self.holding:
             return marks
-        source, snapshot = self._session.source, self._session.snapshot
-        projection, place = self._display.projection, viewport.to_data(self._pixel)
+        source, snapshot = self._plot.shown.source, self._plot.shown.snapshot
+        projection, place = self._plot.shown.projection, viewport.to_data(self._pixel)
         fresh = picture and picture.viewport == viewport
         point = picture.raster.row_near(self._pixel) if picture and fresh else None
         if point is None:
@@ -123,7 +121,7 @@ class Pointer:
         entries = [(heading, None), *point_entries(source.dataset, snapshot, theme, point)]
         return [*marks, Dots(spot[None], 6, None, theme.text), Legend(entries, place)]
 
-    def _let_go(self) -> None:
+    def let_go(self) -> None:
         """Another run or other axes have arrived, perhaps by a shortcut in mid-drag."""
         drag, self._drag, self.handle = self._drag, None, None
         if drag and not self._session.building:

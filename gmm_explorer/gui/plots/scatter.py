@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
@@ -16,6 +16,7 @@ from ...charts.shapes import between
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
 from ...engine.model.mixture import Mixture
+from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..workers import Memo, is_instant
 from .plot import Plot
@@ -26,57 +27,74 @@ _MOST_GLIDING = 32  # clusters
 
 
 class ScatterPlot(Plot):
-    def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer, "Scatter of the points and clusters")
-        self._session, self._display = explorer.session, explorer.display
+    view_chosen = Signal(object)  # its bounds, or None for all the data
+
+    def __init__(self, explorer: Explorer, shown: Shown) -> None:
+        super().__init__(explorer, shown, "Scatter of the points and clusters")
         self._picture: Memo[Picture] = Memo(explorer.new_worker(), self.redraw)
-        self.pointer = Pointer(explorer)
-        self._run, self._mixture = self._session.run, self._session.snapshot.mixture
-        self._glide_from = self._mixture
+        self.pointer = Pointer(explorer, self)
+        self._glide_from = shown.snapshot.mixture
         self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self._glide.valueChanged.connect(self.redraw)
-        self._session.moved.connect(self._on_move)
-        self._display.reframed.connect(self.fit_to_data)
-        self._display.changed.connect(self.redraw)
         explorer.analyses.ready.connect(self.redraw)
-        self.fit_to_data()
+        self._reframe()
+
+    def refresh(self, before: Shown) -> None:
+        shown = self.shown
+        other_run = shown.run.past is not before.run.past
+        other_axes = shown.projection is not before.projection
+        if other_run or other_axes:
+            self.pointer.let_go()
+        if shown.snapshot is not before.snapshot:
+            self._start_gliding(before, other_run or other_axes)
+        rescaled = shown.style.equal_scale != before.style.equal_scale
+        moved = shown.bounds != before.bounds and shown.bounds != self.area().bounds
+        if other_axes or rescaled or moved or (other_run and not (shown.bounds or shown.edited)):
+            self._reframe()
+        self.redraw()
 
     @property
     def picture(self) -> Picture | None:
         """It may lag behind the state, but never belongs to other data or axes."""
         picture = self._picture.value
-        return picture if picture and picture.projection is self._display.projection else None
+        return picture if picture and picture.projection is self.shown.projection else None
 
     @property
     def gliding(self) -> bool:
         return self._glide.state() == QVariantAnimation.State.Running
 
     def fit_to_data(self) -> None:
-        projection, points = self._display.projection, self._session.dataset.points
-        locked = self._display.style.equal_scale and not projection.flat
+        self.view_chosen.emit(None)
+        self._reframe()
+
+    def _reframe(self) -> None:
+        projection, points = self.shown.projection, self.shown.dataset.points
+        locked = self.shown.style.equal_scale and not projection.flat
         self.forget_zoom()
         self._box.setAspectLocked(locked, projection.units[-1] / projection.units[0])
         self._box.setMouseEnabled(True, not projection.flat)
         self.name_axes(*projection.names)
-        bounds = data_bounds(points, projection, self._session.run.start.means)
+        bounds = data_bounds(points, projection, self.shown.run.start.means)
         # Beyond these limits neighbouring pixels would be the same float.
         spans, sizes = np.diff(bounds)[::2], np.abs(bounds).reshape(2, 2).max(axis=1)
         least, most = np.maximum(sizes * 1e-12, spans * 1e-12), spans * 1e12
         self._box.setLimits(
             minXRange=least[0], minYRange=least[1], maxXRange=most[0], maxYRange=most[1]
         )
-        self.frame(bounds)
+        self.frame(self.shown.bounds or bounds)
 
     def chart(self, viewport: Viewport) -> Chart:
         snapshot, style, projection = (
-            self._session.snapshot,
-            self._display.style,
-            self._display.projection,
+            self.shown.snapshot,
+            self.shown.style,
+            self.shown.projection,
         )
         self._request_picture(viewport)
-        supervised = self.explorer.analyses.supervised() if style.supervised else None
-        gliding = projection.marginal(self._drawn_mixture()) if self.gliding else None
+        supervised = (
+            self.explorer.analyses.supervised(self.shown.dataset) if style.supervised else None
+        )
+        gliding = projection.marginal(self._on_the_way(snapshot.mixture)) if self.gliding else None
         chart = scatter_chart(
             snapshot, style, projection, viewport, self.picture, supervised, gliding
         )
@@ -113,10 +131,12 @@ class ScatterPlot(Plot):
         hit_tester, pixel = self.pointer.hit_tester(self.area()), self.pixel_of(event)
         if hit_tester.handle_at(pixel, self.pointer.active):
             self.mousePressEvent(event)
-        elif event.button() == Qt.MouseButton.LeftButton and hit_tester.viewport.holds(pixel):
+        elif self.live and event.button() == Qt.MouseButton.LeftButton and self.area().holds(pixel):
             self.explorer.editor.add_cluster(hit_tester.place_in_data(pixel))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self.live:
+            return
         editor, hit_tester = self.explorer.editor, self.pointer.hit_tester(self.area())
         pixel = np.array(event.pos().toTuple()) - self.corner()
         menu = QMenu(self)
@@ -137,7 +157,7 @@ class ScatterPlot(Plot):
         menu.popup(event.globalPos())
 
     def clicked(self, pixel: Floats) -> None:
-        self._display.select(self.pointer.hit_tester(self.area()).outline_at(pixel))
+        self.explorer.display.select(self.pointer.hit_tester(self.area()).outline_at(pixel))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Shift and an arrow pans."""
@@ -148,7 +168,7 @@ class ScatterPlot(Plot):
             return
         spans = np.diff(self.area().bounds)[::2] * self._box.mouseEnabled()
         self._box.translateBy((0.1 * spans * step).tolist())
-        self.zoomed = True
+        self._note_zoom()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.pointer.hover(self.area(), None)
@@ -166,11 +186,11 @@ class ScatterPlot(Plot):
         """Small data is recoloured at once. All else comes from a worker, and until it
         arrives the last picture is stretched into place."""
         snapshot, style, projection = (
-            self._session.snapshot,
-            self._display.style,
-            self._display.projection,
+            self.shown.snapshot,
+            self.shown.style,
+            self.shown.projection,
         )
-        dataset, last = self._session.dataset, self.picture
+        dataset, last = self.shown.dataset, self.picture
         instant = (
             dataset.points.count <= _INSTANT_POINTS
             and is_instant(snapshot.problem, snapshot.mixture.clusters)
@@ -180,23 +200,20 @@ class ScatterPlot(Plot):
         work = partial(make_picture, dataset, snapshot, style, projection, viewport, last)
         self._picture.get((dataset, snapshot, style, projection, viewport), work, instant)
 
-    def _drawn_mixture(self) -> Mixture:
-        if not self.gliding:
-            return self._mixture
-        return between(self._glide_from, self._mixture, self._glide.currentValue())
+    def _note_zoom(self, _: object = None) -> None:
+        super()._note_zoom()
+        self.view_chosen.emit(tuple(map(float, self.area().bounds)))
 
-    def _on_move(self) -> None:
-        session, drawn = self._session, self._drawn_mixture()
-        snapshot, same_run = session.snapshot, session.run is self._run
+    def _on_the_way(self, to: Mixture) -> Mixture:
+        return between(self._glide_from, to, self._glide.currentValue()) if self.gliding else to
+
+    def _start_gliding(self, before: Shown, jump: bool) -> None:
+        drawn, snapshot = self._on_the_way(before.snapshot.mixture), self.shown.snapshot
         seconds = self.explorer.playback.glide_seconds
-        moved = snapshot.mixture.means is not self._mixture.means
-        self._run, self._mixture = session.run, snapshot.mixture
         self._glide.stop()
+        moved = snapshot.mixture.means is not before.snapshot.mixture.means
         alike = drawn.clusters == snapshot.mixture.clusters <= _MOST_GLIDING
-        if same_run and moved and alike and seconds and not snapshot.previewed:
+        if moved and alike and seconds and not (jump or snapshot.previewed):
             self._glide_from = drawn
             self._glide.setDuration(round(1000 * seconds))
             self._glide.start()
-        if not same_run and not self.zoomed and not session.entry.edited:
-            self.fit_to_data()
-        self.redraw()

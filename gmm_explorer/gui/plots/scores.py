@@ -6,6 +6,8 @@ from ...charts.marks import Chart
 from ...charts.scores import score_bounds, score_chart, score_places
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
+from ...workspace.runs import Comparison
+from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from .plot import Plot
 
@@ -13,31 +15,28 @@ _REACH = 14  # pixels
 
 
 class ScorePlot(Plot):
-    def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer, "Model scores by number of clusters")
-        self._batch_fits, self.measure = explorer.batch_fits, "bic"
+    def __init__(self, explorer: Explorer, shown: Shown) -> None:
+        super().__init__(explorer, shown, "Model scores by number of clusters")
         self.x_axis.whole = True
         self.setToolTip("Click a fit to open it. Scroll to zoom.")
-        self._batch_fits.scored.connect(self._refresh)
-        self._refresh()
+        self.show_comparison(None, "bic")
 
-    def show_measure(self, measure: str) -> None:
+    def show_comparison(self, comparison: Comparison | None, measure: str) -> None:
+        self.scores = [score for score, _ in comparison.fits] if comparison else []
         self.measure = measure
-        self._refresh()
+        self.forget_zoom()
+        self.y_axis.setStyle(showValues=bool(self.scores))
+        self.frame(
+            score_bounds(self.scores, measure, comparison.ks if comparison else range(1, 10))
+        )
+        self.redraw()
 
     def chart(self, viewport: Viewport) -> Chart:
-        theme = self.explorer.display.style.theme
-        return score_chart(self._batch_fits.scores, self.measure, theme, viewport.bounds)
+        return score_chart(self.scores, self.measure, self.shown.style.theme, viewport.bounds)
 
     def clicked(self, pixel: Floats) -> None:
-        scores, area = self._batch_fits.scores, self.area()
+        scores, area = self.scores, self.area()
         pixels = area.to_pixels(score_places(scores, self.measure)).clip(0, (np.inf, area.height))
         gaps = np.hypot(*(pixels - pixel).T)
         if scores and gaps.min() <= _REACH:
-            self._batch_fits.open(scores[gaps.argmin()])
-
-    def _refresh(self) -> None:
-        self.forget_zoom()
-        self.y_axis.setStyle(showValues=bool(self._batch_fits.scores))
-        self.frame(score_bounds(self._batch_fits.scores, self.measure, self._batch_fits.ks))
-        self.redraw()
+            self.explorer.batch_fits.open(scores[gaps.argmin()])

@@ -1,4 +1,4 @@
-"""Watches the model on screen, and posts what the user should know with its remedy."""
+"""Says what the user should know about the run on screen, each with its remedy."""
 
 from functools import partial
 
@@ -6,64 +6,83 @@ from PySide6.QtCore import QObject
 
 from ...engine.errors import listing
 from ...engine.metrics import dominant_column
-from ...engine.model.degeneracy import Degeneracy, degeneracies
+from ...engine.model.degeneracy import degeneracies
+from .display import Display
 from .editor import Editor
-from .notices import Notice, Notices, Remedy
+from .notices import Notice, Notices, Remedy, Topic
 from .session import Session
+
+_LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
 
 
 class Advisor(QObject):
-    """It speaks only when something changes, so that a dismissed notice stays away."""
+    """Its notices follow from the workspace. One that was dismissed stays away while it holds."""
 
-    def __init__(self, parent: QObject, session: Session, editor: Editor, notices: Notices) -> None:
+    def __init__(
+        self, parent: QObject, session: Session, display: Display, editor: Editor, notices: Notices
+    ) -> None:
         super().__init__(parent)
-        self._session, self._editor, self._notices = session, editor, notices
-        self._degeneracies: list[Degeneracy] = []
-        self._scale_text = ""
-        session.moved.connect(self._review)
+        self._session, self._display = session, display
+        self._editor, self._notices = editor, notices
+        self._said: dict[Topic, str] = {}
+        self._past = session.run.past
+        session.changed.connect(self._review)
         self._review()
 
     def _review(self) -> None:
+        session = self._session
         # A bar that came or went in the middle of a drag would move the plot under the pointer.
-        if not self._session.snapshot.previewed:
-            self._review_health()
-            self._review_scale()
+        if session.snapshot.previewed:
+            return
+        if session.run.past is not self._past:
+            self._past = session.run.past
+            self._notices.withdraw("model")
+        note = session.entry.note
+        self._say("scene", Notice("info", note) if note else None)
+        self._say("data", self._about_data())
+        self._say("health", self._about_health())
+        self._say("scale", self._about_scale())
 
-    def _review_health(self) -> None:
+    def _say(self, topic: Topic, notice: Notice | None) -> None:
+        text = notice.text if notice else ""
+        if text != self._said.get(topic, ""):
+            self._said[topic] = text
+            if notice:
+                self._notices.post(topic, notice)
+            else:
+                self._notices.withdraw(topic)
+
+    def _about_data(self) -> Notice | None:
+        """What was left out. The examples come with their columns chosen."""
+        dataset, table = self._session.dataset, self._session.study.table
+        text = " ".join([*dataset.warnings, *(() if table.bundled else dataset.notes)])
+        if len(text) > _LONGEST_ACCOUNT:
+            text = text[:_LONGEST_ACCOUNT].rpartition(" ")[0] + " …"
+        remedy = Remedy("Show data", partial(self._display.open_tab, "data"))
+        return Notice("warning" if dataset.warnings else "info", text, (remedy,)) if text else None
+
+    def _about_health(self) -> Notice | None:
         mixture = self._session.snapshot.mixture
-        found = degeneracies(mixture)
-        if found == self._degeneracies:
-            return
-        self._degeneracies = found
-        if not found:
-            self._notices.withdraw("health")
-            return
+        if not (found := degeneracies(mixture)):
+            return None
         text, first = found[0].message, found[0].cluster
         if found[1:]:
-            text += (
-                f" Also affected: {listing(degeneracy.cluster + 1 for degeneracy in found[1:])}."
-            )
+            text += f" Also affected: {listing(other.cluster + 1 for other in found[1:])}."
         remedies = (
             Remedy(f"Re-seed {first + 1}", partial(self._editor.reseed_cluster, first)),
             Remedy(f"Remove {first + 1}", partial(self._editor.remove_cluster, first)),
         )
-        self._notices.post("health", Notice("warning", text, remedies * (mixture.clusters > 1)))
+        return Notice("warning", text, remedies if mixture.clusters > 1 else ())
 
-    def _review_scale(self) -> None:
-        session, text = self._session, ""
-        algorithm = session.run.algorithm
-        by_raw_distance = not algorithm.uses_shapes and not session.entry.config.standardize
-        if by_raw_distance and (dominant := dominant_column(session.dataset.points)):
-            column, share = dominant
-            text = (
-                f"“{session.dataset.columns[column]}” has {min(share, 0.999):.1%} of the variance, "
-                f"so its scale decides what {algorithm.title} finds."
-            )
-        if text == self._scale_text:
-            return
-        self._scale_text = text
-        if text:
-            remedy = Remedy("Standardize", lambda: session.change(standardize=True))
-            self._notices.post("scale", Notice("warning", text, (remedy,)))
-        else:
-            self._notices.withdraw("scale")
+    def _about_scale(self) -> Notice | None:
+        session, algorithm = self._session, self._session.run.algorithm
+        by_raw_distance = not (algorithm.objective.is_likelihood or session.run.config.standardize)
+        if not (by_raw_distance and (dominant := dominant_column(session.dataset.points))):
+            return None
+        column, share = dominant
+        text = (
+            f"“{session.dataset.columns[column]}” has {min(share, 0.999):.1%} of the variance, "
+            f"so its scale decides what {algorithm.title} finds."
+        )
+        remedy = Remedy("Standardize", lambda: session.change(standardize=True))
+        return Notice("warning", text, (remedy,))

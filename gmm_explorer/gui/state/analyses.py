@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.dataset import Classes
+from ...engine.config import FitConfig
+from ...engine.dataset import Classes, Dataset
 from ...engine.errors import MAX_CLUSTERS
 from ...engine.metrics import Agreement, compare
-from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.model.mixture import Mixture
-from ...engine.problem import Problem
 from ...engine.run import Run
 from ...engine.snapshot import Snapshot
 from ...engine.starts import supervised
@@ -22,7 +21,7 @@ _BATCH_SECONDS = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Match:
     snapshot: Snapshot
     classes: Classes
     agreement: Agreement
@@ -34,10 +33,10 @@ class Analyses(QObject):
     def __init__(self, parent: QObject, new_worker: Callable[[], Worker], session: Session) -> None:
         super().__init__(parent)
         self._session, self._dataset = session, session.dataset
-        self._supervised: Memo[Mixture] = Memo(new_worker(), self.ready.emit)
-        self._comparison: Memo[Comparison] = Memo(new_worker(), self.ready.emit)
+        self._supervised: Memo[tuple[Classes, Mixture]] = Memo(new_worker(), self.ready.emit)
+        self._match: Memo[Match] = Memo(new_worker(), self.ready.emit)
         self._likelihoods = new_worker()
-        session.source_changed.connect(self._forget)
+        session.changed.connect(self._drop_stale)
 
     @property
     def classes(self) -> Classes | None:
@@ -45,25 +44,25 @@ class Analyses(QObject):
         classes = self._session.dataset.classes
         return classes if classes and len(classes.names) <= MAX_CLUSTERS else None
 
-    def supervised(self) -> Mixture | None:
-        if not (classes := self.classes):
+    def supervised(self, dataset: Dataset) -> Mixture | None:
+        classes = dataset.classes
+        if not classes or len(classes.names) > MAX_CLUSTERS:
             return None
-        self._drop_stale()
-        now = self._session.run.problem
-        problem = Problem(now.points, now.algorithm, COVARIANCE_MODELS["full"], now.scale)
-        return self._supervised.get(classes, lambda: supervised(problem, classes))
+        problem = FitConfig().problem(dataset.points)
+        found = self._supervised.get(classes, lambda: (classes, supervised(problem, classes)))
+        return found[1] if found and found[0] is classes else None
 
-    def comparison(self) -> Comparison | None:
+    def match(self) -> Match | None:
         if not (classes := self.classes):
             return None
         self._drop_stale()
         snapshot = self._session.snapshot
 
-        def compute() -> Comparison:
+        def compute() -> Match:
             agreement = compare(snapshot.problem.points, snapshot.classifier, classes)
-            return Comparison(snapshot, classes, agreement)
+            return Match(snapshot, classes, agreement)
 
-        return self._comparison.get(snapshot, compute)
+        return self._match.get(snapshot, compute)
 
     def request_curves(self, runs: Sequence[Run]) -> None:
         """Fill in the mixture log-likelihood of every iteration of these runs."""
@@ -96,10 +95,4 @@ class Analyses(QObject):
         """A view may hear of new data, and ask, before this object has heard of it."""
         if self._dataset is not self._session.dataset:
             self._dataset = self._session.dataset
-            self._supervised.clear()
-            self._comparison.clear()
-
-    def _forget(self) -> None:
-        self._drop_stale()
-        self._likelihoods.cancel()
-        self.ready.emit()
+            self._match.clear()

@@ -1,82 +1,73 @@
-"""Many fits at once: twenty starts, or a range of K and covariance types."""
+"""Many fits at once: twenty starts, or a range of K and covariance models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-
 from ...engine.algorithms import SOFT_EM
-from ...engine.config import FitConfig
+from ...engine.model.mixture import Mixture
 from ...engine.progress import stage
 from ...engine.result import Score
 from ...engine.search.selection import sweep
+from ...workspace.runs import Comparison, RunEntry
+from ...workspace.study import Study
 from ..workers import Worker
-from .entries import RunEntry
 from .session import Session
 
 TRIED_STARTS = 20
 
 
-class BatchFits(QObject):
-    scored = Signal()
+class BatchFits:
+    """Results join their own study as they come, whichever one is on screen by then."""
 
-    def __init__(self, parent: QObject, worker: Worker, session: Session) -> None:
-        super().__init__(parent)
+    def __init__(self, worker: Worker, session: Session) -> None:
         self._worker, self._session = worker, session
-        self.ks = range(1, 10)
-        self._fits: dict[Score, FitConfig] = {}
-        session.data_changed.connect(self._forget)
-        worker.changed.connect(self.scored)
+        session.travelling.connect(worker.cancel)
 
     @property
     def busy(self) -> bool:
         return self._worker.busy
 
-    @property
-    def scores(self) -> list[Score]:
-        return list(self._fits)
-
     def try_starts(self) -> None:
         session = self._session
-        dataset, config, first = session.dataset, session.drawn_settings, session.unused_seed()
-        config = replace(config, clusters=session.snapshot.mixture.clusters)
+        source, seeds = session.source, session.unused_seeds(TRIED_STARTS)
+        config = replace(session.drawn_config, clusters=session.snapshot.mixture.clusters)
+        report = self._reporter(f"the {TRIED_STARTS} starts")
 
         def work() -> None:
-            for index in range(TRIED_STARTS):
+            for index, seed in enumerate(seeds):
                 with stage(index, TRIED_STARTS):
-                    seeded = replace(config, seed=first + index)
-                    entry = RunEntry.begin(dataset, seeded, config.max_iter)
-                self._worker.report(partial(session.add, entry))
+                    entry = RunEntry.begin(source, replace(config, seed=seed), config.max_iter)
+                report(partial(Study.adding, entry=entry))
 
         self._worker.start(work, lambda _: None, title=f"Trying {TRIED_STARTS} starts")
 
-    def score(self, ks: range, covariance_models: Sequence[str]) -> None:
+    def compare(self, ks: range, covariance_models: Sequence[str]) -> None:
         """BIC and AIC are about likelihoods, so this always uses soft EM."""
-        dataset = self._session.dataset
+        source, report = self._session.source, self._reporter("the comparison")
         config = replace(self._session.config, algorithm=SOFT_EM.key, init="best")
 
         def work() -> None:
-            possible = ks[: len(dataset.points.distinct_rows_up_to(ks[-1])) - ks[0] + 1]
-            for score, outcome in sweep(dataset, config, possible or ks, covariance_models):
-                start = outcome.config.starting_at(outcome.run.mixture, "From Choose K")
-                self._worker.report(partial(self._note, score, start))
+            fits: list[tuple[Score, Mixture]] = []
+            for score, outcome in sweep(source.dataset, config, ks, covariance_models):
+                fits.append((score, outcome.run.mixture))
+                report(
+                    partial(Study.with_comparison, new=Comparison(source, config, ks, tuple(fits)))
+                )
 
-        self.ks, self._fits = ks, {}
         self._worker.start(work, lambda _: None, title="Comparing models")
 
     def open(self, score: Score) -> None:
-        def mark(entry: RunEntry) -> None:
-            entry.searched = True
+        if comparison := self._session.study.comparison:
+            config = replace(comparison.config, covariance=score.covariance)
+            config = config.starting_at(dict(comparison.fits)[score], "From Choose K")
+            self._session.start("opening the fit", config, config.max_iter, searched=True)
 
-        config = self._fits[score]
-        self._session.start(config, config.max_iter, mark)
+    def _reporter(self, title: str) -> Callable[[Callable[[Study], Study]], None]:
+        session, table, batch = self._session, self._session.study.table, object()
 
-    def _note(self, score: Score, start: FitConfig) -> None:
-        self._fits[score] = start
-        self.scored.emit()
+        def apply(change: Callable[[Study], Study]) -> None:
+            if study := session.workspace.study_of(table):
+                session.commit(title, session.workspace.with_study(change(study)), batch)
 
-    def _forget(self) -> None:
-        self._fits = {}
-        self._worker.cancel()
-        self.scored.emit()
+        return lambda change: self._worker.report(partial(apply, change))

@@ -1,4 +1,4 @@
-"""How things are shown: the look, the projection, the theme and presentation mode."""
+"""How the workspace is shown: its view, together with the theme and presentation mode."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,7 +8,10 @@ from PySide6.QtGui import QGuiApplication
 
 from ...charts.projection import Projection
 from ...charts.style import Style
-from ...charts.themes import DARK, LIGHT, THEMES, Theme
+from ...charts.themes import DARK, LIGHT, THEMES
+from ...charts.viewport import Bounds
+from ...workspace.shown import Shown
+from ...workspace.study import View
 from .preferences import Preferences
 from .session import Session
 
@@ -16,80 +19,105 @@ _PRESENTATION_ZOOM = 1.5
 
 
 class Display(QObject):
-    changed = Signal()  # the look or the projection
+    """All that it tells is derived when asked, so it cannot fall behind the workspace."""
+
+    changed = Signal()  # anything
     restyled = Signal()  # the theme or the size of text
-    reframed = Signal()  # other axes, so the scatter must find its data again
-    tab_wanted = Signal(str)
 
     def __init__(self, parent: QObject, session: Session, preferences: Preferences) -> None:
         super().__init__(parent)
         self._session, self._preferences = session, preferences
-        self.style = Style(self._theme())
-        self._standardized = session.entry.config.standardize
-        self._clusters = session.snapshot.mixture.clusters
-        self.projection = Projection.of(session.dataset, session.run.problem.scale)
-        session.data_changed.connect(self._on_new_data)
-        session.source_changed.connect(self._on_new_labels)
-        session.moved.connect(self._follow_model)
+        self._projected: tuple[object, Projection] | None = None
+        self.presenting = False
+        self._read_theme()
+        session.changed.connect(self.changed)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
     @property
-    def presenting(self) -> bool:
-        return self.style.zoom > 1
+    def view(self) -> View:
+        return self._session.study.view
 
-    def set(self, **changes: Any) -> None:
-        style = replace(self.style, **changes)
-        if style != self.style:
-            restyled = (style.theme, style.zoom) != (self.style.theme, self.style.zoom)
-            reframed = style.equal_scale != self.style.equal_scale
-            self.style = style
-            if restyled:
-                self.restyled.emit()
-            if reframed:
-                self.reframed.emit()
-            self.changed.emit()
+    @property
+    def tab(self) -> str:
+        tab = self._session.workspace.tab
+        return "parameters" if tab == "classes" and not self._session.dataset.classes else tab
+
+    @property
+    def style(self) -> Style:
+        overlays, session = self.view.overlays, self._session
+        style: dict[str, Any] = vars(overlays) | {
+            "supervised": overlays.supervised or self.tab == "classes"
+        }
+        if not session.dataset.classes:
+            style["supervised"] = False
+            style["colouring"] = "cluster" if overlays.colouring == "class" else overlays.colouring
+        if (overlays.selected or 0) >= session.snapshot.mixture.clusters:
+            style["selected"] = None
+        return Style(**style, theme=self._theme, zoom=_PRESENTATION_ZOOM if self.presenting else 1)
+
+    @property
+    def projection(self) -> Projection:
+        entry, axes = self._session.entry, self.view.axes
+        key = entry.points, entry.config.standardize, axes
+        if not self._projected or self._projected[0] != key:
+            self._projected = (
+                key,
+                Projection.of(entry.source.dataset, entry.run.problem.scale, axes),
+            )
+        return self._projected[1]
+
+    @property
+    def shown(self) -> Shown:
+        study, entry = self._session.study, self._session.entry
+        return Shown(
+            entry.source,
+            entry.run,
+            self._session.snapshot,
+            self.style,
+            self.projection,
+            study.view.bounds,
+            study.rivals(entry),
+            study.best(entry),
+            entry.edited,
+        )
+
+    def set_view(self, **changes: Any) -> None:
+        self._session.amend(self._session.workspace.with_view(replace(self.view, **changes)))
+
+    def set(self, **overlays: Any) -> None:
+        bounds = None if "equal_scale" in overlays else self.view.bounds
+        self.set_view(overlays=replace(self.view.overlays, **overlays), bounds=bounds)
+
+    def set_axes(self, axes: tuple[int, ...]) -> None:
+        self.set_view(axes=axes, bounds=None)
+
+    def set_bounds(self, bounds: Bounds | None) -> None:
+        self.set_view(bounds=bounds)
+
+    def open_tab(self, tab: str) -> None:
+        self._session.amend(replace(self._session.workspace, tab=tab))
 
     def select(self, cluster: int | None) -> None:
         self.set(selected=cluster)
 
     def select_next(self) -> None:
         following = 0 if self.style.selected is None else self.style.selected + 1
-        self.select(following if following < self._clusters else None)
-
-    def set_axes(self, axes: tuple[int, ...]) -> None:
-        session = self._session
-        self._standardized = session.entry.config.standardize
-        self.projection = Projection.of(session.dataset, session.run.problem.scale, axes)
-        self.reframed.emit()
-        self.changed.emit()
+        self.select(following if following < self._session.snapshot.mixture.clusters else None)
 
     def set_presenting(self, on: bool) -> None:
-        self.set(zoom=_PRESENTATION_ZOOM if on else 1.0)
+        if on != self.presenting:
+            self.presenting = on
+            self._restyle()
 
     def choose_theme(self, name: str) -> None:
         self._preferences.theme = name
         self._restyle()
-        self.changed.emit()
 
-    def _theme(self) -> Theme:
+    def _read_theme(self) -> None:
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        return THEMES.get(self._preferences.theme, DARK if dark else LIGHT)
+        self._theme = THEMES.get(self._preferences.theme, DARK if dark else LIGHT)
 
     def _restyle(self) -> None:
-        self.set(theme=self._theme())
-
-    def _on_new_data(self) -> None:
-        self.style = replace(self.style, selected=None)
-        self.set_axes((0, 1))
-
-    def _on_new_labels(self) -> None:
-        if not self._session.dataset.classes:
-            by_class = self.style.colouring == "class"
-            self.set(supervised=False, colouring="cluster" if by_class else self.style.colouring)
-
-    def _follow_model(self) -> None:
-        if self._clusters != self._session.snapshot.mixture.clusters:
-            self._clusters = self._session.snapshot.mixture.clusters
-            self.select(None)
-        if self._standardized != self._session.entry.config.standardize:
-            self.set_axes(self.projection.axes)
+        self._read_theme()
+        self.restyled.emit()
+        self.changed.emit()

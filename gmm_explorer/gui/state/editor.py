@@ -1,48 +1,34 @@
-"""Edits by hand. Each starts a new run from the edited model, and can be undone."""
+"""Edits by hand: of the model, which start a new run, and of the list of runs."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
 
 from ...engine import editing
 from ...engine.arrays import Floats
-from ...engine.config import FitConfig
 from ...engine.errors import InputError
 from ...engine.model.mixture import Mixture
 from ...engine.problem import Problem
-from ...engine.snapshot import Snapshot
-from .entries import RunEntry
+from ...workspace.runs import RunEntry
+from ...workspace.study import Study
 from .notices import Notices
 from .session import Session
 
-_Moment = tuple[RunEntry, Snapshot]
-_MOST_UNDOS = 200
+_LONGEST_NAME = 200
 
 
-class Editor(QObject):
-    changed = Signal()
-
-    def __init__(self, parent: QObject, session: Session, notices: Notices) -> None:
-        super().__init__(parent)
+class Editor:
+    def __init__(self, session: Session, notices: Notices) -> None:
         self._session, self._notices = session, notices
-        self._past: list[_Moment] = []
-        self._future: list[_Moment] = []
         self._rng = np.random.default_rng(0)
-        session.data_changed.connect(self._forget)
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._past)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._future)
 
     def commit(self, mixture: Mixture) -> None:
-        self._session.preview(mixture)
-        self.begin(self._session.entry.config.starting_at(mixture, "Edited by hand"), edited=True)
+        session = self._session
+        session.preview(mixture)
+        session.start(
+            "the edit", session.entry.config.starting_at(mixture, "Edited by hand"), edited=True
+        )
 
     def add_cluster(self, mean: Floats) -> None:
         self._try(lambda problem, model: editing.with_cluster(problem, model, mean, model.clusters))
@@ -61,40 +47,36 @@ class Editor(QObject):
         entry, snapshot = self._session.entry, self._session.snapshot
         title = f"{entry.run.algorithm.title} at iteration {snapshot.iteration:,}"
         config = entry.config.starting_at(snapshot.mixture, title)
-        self.begin(replace(config, algorithm=algorithm))
+        self._session.start("the change of algorithm", replace(config, algorithm=algorithm))
 
-    def begin(self, config: FitConfig, edited: bool = False) -> None:
-        """Start a run in a way that can be undone."""
+    def show_run(self, number: int) -> None:
+        session = self._session
+        if number != session.study.shown:
+            session.go_to(session.workspace.with_study(session.study.showing(number)))
 
-        def record(entry: RunEntry) -> None:
-            entry.edited = edited
-            self._past = [*self._past[-_MOST_UNDOS:], self._now()]
-            self._future = []
-            self.changed.emit()
+    def rename_run(self, entry: RunEntry, name: str) -> None:
+        named = replace(entry, name=" ".join(name.split())[:_LONGEST_NAME])
+        self._change_study("the new name", self._session.study.with_entry(named))
 
-        self._session.start(config, prepare=record)
+    def delete_run(self) -> None:
+        study = self._session.study
+        self._change_study("deleting the run", study.without(study.shown))
 
-    def undo(self) -> None:
-        self._travel(self._past, self._future)
+    def delete_other_runs(self) -> None:
+        study = self._session.study
+        self._change_study("clearing the runs", replace(study, runs=(study.entry,)))
 
-    def redo(self) -> None:
-        self._travel(self._future, self._past)
+    def show_study(self, index: int) -> None:
+        self._session.go_to(replace(self._session.workspace, shown=index))
 
-    def _now(self) -> _Moment:
-        return self._session.entry, self._session.entry.snapshot
+    def close_study(self) -> None:
+        self._session.commit("closing the data", self._session.workspace.without_study())
 
-    def _travel(self, towards: list[_Moment], away_from: list[_Moment]) -> None:
-        if towards:
-            away_from.append(self._now())
-            self._session.activate(*towards.pop())
-            self.changed.emit()
+    def _change_study(self, title: str, study: Study) -> None:
+        self._session.commit(title, self._session.workspace.with_study(study))
 
     def _try(self, edit: Callable[[Problem, Mixture], Mixture]) -> None:
         try:
             self.commit(edit(self._session.run.problem, self._session.snapshot.mixture))
         except InputError as error:
             self._notices.refuse(error)
-
-    def _forget(self) -> None:
-        self._past, self._future = [], []
-        self.changed.emit()

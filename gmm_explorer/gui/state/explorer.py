@@ -2,17 +2,19 @@
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
+from ...workspace.workspace import Workspace
 from ..workers import Worker
 from .advisor import Advisor
 from .analyses import Analyses
+from .autosaver import Autosaver
 from .batch_fits import BatchFits
 from .display import Display
 from .editor import Editor
 from .exporter import Exporter
+from .filing import Filing
 from .importer import Importer
 from .loader import Loader
-from .notices import Notices
-from .opening import Opening
+from .notices import Notice, Notices
 from .playback import Playback
 from .preferences import Preferences
 from .session import Session
@@ -21,24 +23,27 @@ from .session import Session
 class Explorer(QObject):
     work_changed = Signal()  # a job that the user may be waiting for has begun or ended
 
-    def __init__(self, parent: QObject, opening: Opening, store: QSettings) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace, store: QSettings) -> None:
         super().__init__(parent)
         self._workers: list[Worker] = []
         self.preferences = preferences = Preferences(store)
         self.notices = notices = Notices(self)
-        starts, loads, batches, self._exports = (self.new_worker() for _ in range(4))
+        starts, loads, batches, exports, saves = (self.new_worker() for _ in range(5))
+        self._writers = exports, saves
         for worker in self._workers:
             worker.changed.connect(self.work_changed)
-        self.session = session = Session(self, starts, notices, opening.source, opening.entry)
+        self.session = session = Session(self, starts, notices, workspace)
         self.display = display = Display(self, session, preferences)
-        self.playback = playback = Playback(self, self.new_worker(), session)
-        self.editor = Editor(self, session, notices)
+        self.playback = Playback(self, self.new_worker(), session, display)
+        self.editor = Editor(session, notices)
         self.analyses = analyses = Analyses(self, self.new_worker, session)
-        self.batch_fits = BatchFits(self, batches, session)
-        self.loader = Loader(self, loads, session, playback, display, notices, preferences)
-        self.importer = Importer(loads, session, self.loader, notices)
-        self.exporter = Exporter(self._exports, session, display, analyses, notices, preferences)
-        Advisor(self, session, self.editor, notices)
+        self.batch_fits = BatchFits(batches, session)
+        self.loader = Loader(loads, session, notices, preferences)
+        self.importer = Importer(loads, session, self.loader, notices, preferences)
+        self.filing = filing = Filing(self, (loads, saves), session, notices, preferences)
+        self.autosaver = Autosaver(self, loads, session, filing, notices)
+        self.exporter = Exporter(exports, session, display, analyses, filing, notices, preferences)
+        Advisor(self, session, display, self.editor, notices)
 
     def new_worker(self) -> Worker:
         self._workers.append(Worker(self, self.notices.refuse))
@@ -57,8 +62,21 @@ class Explorer(QObject):
         if job := self.job:
             job.cancel()
 
+    def finish_writing(self) -> Notice | None:
+        """Wait for the files that are being written. Gives the failure, if there is one."""
+        before = self.notices.posted.get("error")
+        failure = None
+        for worker in self._writers:
+            worker.wait()
+            if (error := self.notices.posted.get("error")) and error is not before:
+                failure = error
+        if failure:
+            self.notices.post("error", failure)
+        return failure
+
     def shut_down(self) -> None:
-        """Stop all work, except that a file being saved is finished."""
         self.playback.pause()
         for worker in self._workers:
-            worker.close(finish=worker is self._exports)
+            worker.close()
+        self.autosaver.close()
+        self.session.undo_stack.clear()

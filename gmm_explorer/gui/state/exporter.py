@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
 
-from ...charts.viewport import Bounds
 from ...exports.models import write_model
 from ...exports.row_tables import write_assignments, write_history
 from ...exports.snippets import matlab_text, python_text
 from ..workers import Worker
 from .analyses import Analyses
 from .display import Display
+from .filing import Filing
 from .notices import Notices
 from .preferences import Preferences
 from .session import Session
@@ -29,10 +29,12 @@ class Exporter:
         session: Session,
         display: Display,
         analyses: Analyses,
+        filing: Filing,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
         self._worker, self._session, self._display = worker, session, display
+        self._filing = filing
         self._analyses, self._notices, self._preferences = analyses, notices, preferences
 
     @property
@@ -40,29 +42,38 @@ class Exporter:
         """A second export would cancel the first, so it has to wait."""
         return not self._worker.busy
 
+    @property
+    def _protected(self) -> tuple[Path, ...]:
+        return tuple(self._filing.data_files)
+
     def save_model(self, path: Path) -> None:
-        outcome, protected = self._session.outcome(), self._session.source.table.path
+        outcome, protected = self._session.entry.outcome(), self._protected
         self._save(path, lambda: write_model(outcome.result(), path, protected))
 
     def save_assignments(self, path: Path) -> None:
         session = self._session
-        self._save(path, partial(write_assignments, session.source, session.outcome(), path))
+        self._save(
+            path,
+            partial(
+                write_assignments, session.source, session.entry.outcome(), path, self._protected
+            ),
+        )
 
     def save_history(self, path: Path) -> None:
         session = self._session
-        self._save(path, partial(write_history, session.outcome(), path, session.source.table.path))
+        self._save(path, partial(write_history, session.entry.outcome(), path, self._protected))
 
-    def save_figure(self, path: Path, panel: str, dpi: int, bounds: Bounds | None) -> None:
+    def save_figure(self, path: Path, panel: str, dpi: int) -> None:
         def work() -> None:
             from ...exports.figures import write_figure
 
             write_figure(outcome, options(), path, protected)
 
-        outcome, protected = self._session.outcome(), self._session.source.table.path
-        options = self._figure_options(panel, dpi, bounds)
+        outcome, protected = self._session.entry.outcome(), self._protected
+        options = self._figure_options(panel, dpi)
         self._save(path, work)
 
-    def copy_figure(self, panel: str, bounds: Bounds | None) -> None:
+    def copy_figure(self, panel: str) -> None:
         def work() -> QImage:
             from ...exports.figures import png_bytes
 
@@ -72,7 +83,7 @@ class Exporter:
             QGuiApplication.clipboard().setImage(image)
             self._notices.confirm("Copied the figure")
 
-        outcome, options = self._session.outcome(), self._figure_options(panel, None, bounds)
+        outcome, options = self._session.entry.outcome(), self._figure_options(panel, None)
         self._worker.start(work, done, title="Drawing the figure")
 
     def copy_python(self) -> None:
@@ -97,18 +108,26 @@ class Exporter:
 
         self._worker.start(work, done, title=f"Saving {path.name}")
 
-    def _figure_options(
-        self, panel: str, dpi: int | None, bounds: Bounds | None
-    ) -> Callable[[], "FigureOptions"]:
+    def _figure_options(self, panel: str, dpi: int | None) -> Callable[[], "FigureOptions"]:
         """The state is read now; Matplotlib is imported later, on the worker."""
-        style, axes = self._display.style, self._display.projection.axes
-        supervised = self._analyses.supervised() if style.supervised else None
-        others, best = tuple(self._session.others), self._session.best
+        shown = self._display.shown
+        supervised = self._analyses.supervised(shown.dataset) if shown.style.supervised else None
 
         def options() -> "FigureOptions":
-            from ...charts.figures.sheet import View
+            from ...charts.figures.sheet import Setting
             from ...exports.figures import FigureOptions
 
-            return FigureOptions(panel, dpi, View(style, axes, bounds, supervised, others, best))
+            return FigureOptions(
+                panel,
+                dpi,
+                Setting(
+                    shown.style,
+                    shown.projection.axes,
+                    shown.bounds,
+                    supervised,
+                    shown.others,
+                    shown.best,
+                ),
+            )
 
         return options

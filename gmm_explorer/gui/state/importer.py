@@ -1,60 +1,100 @@
 """Opening a saved model: as a start, or to replay the run that led to it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...engine.config import FitConfig
-from ...exports.saved_models import Replay, read_model
-from ...request import columns_of_start
-from ...tables.source import NO_LABELS, Source, select
+from ...engine.errors import listing
+from ...engine.names import unnamed
+from ...exports.saved_models import Replay, SavedModel, read_model
+from ...request import Request, columns_of_start, own_data
+from ...tables.source import select
+from ...workspace.runs import RunEntry
 from ..workers import Worker
-from .loader import Loader
+from .loader import Loader, first_run
 from .notices import Notice, Notices, Remedy
-from .opening import Opening, sharing_points
+from .preferences import Preferences
 from .session import Session
 
 
 class Importer:
-    def __init__(self, worker: Worker, session: Session, loader: Loader, notices: Notices) -> None:
-        self._worker, self._session, self._loader, self._notices = worker, session, loader, notices
+    """`ask_for_data` lets the user point to a model's data file."""
+
+    def __init__(
+        self,
+        worker: Worker,
+        session: Session,
+        loader: Loader,
+        notices: Notices,
+        preferences: Preferences,
+    ) -> None:
+        self._worker, self._session, self._loader = worker, session, loader
+        self._notices, self._preferences = notices, preferences
+        self.ask_for_data: Callable[[], Path | None] = lambda: None
 
     def open_model(self, path: Path) -> None:
-        def work() -> tuple[Opening, Replay | None]:
+        def work() -> tuple[SavedModel, RunEntry | None]:
             saved = read_model(path)
-            config = saved.replay.config if saved.replay else current
-            config = replace(config, init=saved.start, clusters=None)
-            return Opening.of(_fitting_columns_of(config, old), config), saved.replay
+            columns, named = columns_of_start(old.table, saved.start), saved.start.columns
+            if not columns and named and not unnamed(named) and not unnamed(old.dataset.columns):
+                return saved, None
+            source = old
+            if columns and set(columns) != set(old.dataset.columns):
+                source = select(old.table, replace(old.spec, columns=columns))
+            config = replace(current, **saved.options, init=saved.start, clusters=None)
+            return saved, first_run(source, config, workspace)
 
-        def arrive(found: tuple[Opening, Replay | None]) -> None:
-            opening, replay = found
-            self._loader.arrive(opening)
-            self._notices.confirm(f"Starting from {path.name}")
-            if replay and replay.rows_used == opening.source.dataset.points.count:
-                text = f"This is the model in {path.name}. The file also says how it was reached."
-                remedy = Remedy("Replay the run", partial(self._replay, replay))
-                self._notices.post("model", Notice("info", text, (remedy,)))
+        def arrive(found: tuple[SavedModel, RunEntry | None]) -> None:
+            saved, entry = found
+            if entry:
+                self._session.introduce(f"opening {path.name}", entry)
+                self.offer_replay(saved)
+            else:
+                self._offer_own_data(saved)
 
-        old, current = self._session.source, self._session.config
+        old, current, workspace = (
+            self._session.source,
+            self._session.config,
+            self._session.workspace,
+        )
         self._worker.start(work, arrive, title=f"Opening {path.name}")
 
+    def offer_replay(self, saved: SavedModel) -> None:
+        name, replay = saved.path.name, saved.replay
+        self._notices.confirm(f"Starting from {name}")
+        if replay and replay.rows_used == self._session.dataset.points.count:
+            text = f"This is the model in {name}. The file also says how it was reached."
+            remedy = Remedy("Replay the run", partial(self._replay, replay))
+            self._notices.post("model", Notice("info", text, (remedy,)))
+
+    def _offer_own_data(self, saved: SavedModel) -> None:
+        def open_on(request: Request) -> None:
+            self._loader.open_request(request, partial(self.offer_replay, saved))
+
+        def choose() -> None:
+            if path := self.ask_for_data():
+                open_on(Request(path, init_file=saved.path, **saved.read_options.chosen()))
+
+        opened = [study.table.path for study in self._session.workspace.studies if study.table.path]
+        request = own_data(saved, [*opened, *self._preferences.recent])
+        name = Path(request.data if request else saved.data_file or "other data").name
+        columns = listing(saved.start.columns or ())
+        text = f"{saved.path.name} is a model of {name}, with the columns {columns}."
+        remedy = (
+            Remedy(f"Open {name}", partial(open_on, request))
+            if request
+            else Remedy("Choose its data file…", choose)
+        )
+        self._notices.post("model", Notice("info", text, (remedy,)))
+
     def _replay(self, replay: Replay) -> None:
-        def arrive(opening: Opening) -> None:
-            self._loader.arrive(opening)
-            if not math.isclose(opening.entry.snapshot.criterion, replay.criterion, rel_tol=1e-9):
+        def arrive(entry: RunEntry) -> None:
+            self._session.introduce("the replay", entry)
+            if not math.isclose(entry.snapshot.criterion, replay.criterion, rel_tol=1e-9):
                 text = "The replay did not end as the saved run did: this is not the same data."
                 self._notices.post("model", Notice("warning", text))
 
-        work = partial(Opening.of, self._session.source, replay.config, replay.iterations)
+        work = partial(RunEntry.begin, self._session.source, replay.config, replay.iterations)
         self._worker.start(work, arrive, title="Replaying the run")
-
-
-def _fitting_columns_of(config: FitConfig, old: Source) -> Source:
-    """A model of other columns of the same table brings those columns with it."""
-    columns = columns_of_start(old.table, config.init)
-    if columns is None or set(columns) == set(old.dataset.columns):
-        return old
-    label = old.dataset.classes.column if old.dataset.classes else NO_LABELS
-    source = select(old.table, columns, label)
-    return sharing_points(source, old) or source

@@ -5,51 +5,38 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
-
-from ...charts.style import Style
+from ...charts.style import Overlays
 from ...engine.config import FitConfig
 from ...engine.errors import InputError
 from ...engine.progress import stage
-from ...examples.data_sets import Example, is_bundled
+from ...examples.data_sets import Example
 from ...examples.scenes import Scene
-from ...request import Request
+from ...request import Request, with_clusters
 from ...tables.readers.formats import read_clipboard, read_table
 from ...tables.source import Source, select
 from ...tables.table import AmbiguityError, ReadOptions, Table
+from ...workspace.runs import RunEntry
+from ...workspace.study import View
+from ...workspace.workspace import Workspace
 from ..workers import Worker
-from .display import Display
 from .notices import Notice, Notices, Remedy
-from .opening import Opening, possible_clusters, sharing_points
-from .playback import Playback
 from .preferences import Preferences
 from .session import Session
-from .shelf import Shelf, Work
-
-_LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
-_SCENE_SWITCHES = ("colouring", "boundaries", "density", "changed", "supervised", "equal_scale")
 
 
-class Loader(QObject):
-    settled = Signal()  # a load has ended, one way or another
+def first_run(source: Source, config: FitConfig, workspace: Workspace | None = None) -> RunEntry:
+    """On the points of earlier runs, if the workspace has the same data."""
+    source = workspace.known(source) if workspace else source
+    return RunEntry.begin(source, with_clusters(config, source))
 
+
+class Loader:
     def __init__(
-        self,
-        parent: QObject,
-        worker: Worker,
-        session: Session,
-        playback: Playback,
-        display: Display,
-        notices: Notices,
-        preferences: Preferences,
+        self, worker: Worker, session: Session, notices: Notices, preferences: Preferences
     ) -> None:
-        super().__init__(parent)
-        self._worker, self._session, self._playback = worker, session, playback
-        self._display, self._notices, self._preferences = display, notices, preferences
-        self._scene: Scene | None = None
-        self.shelf = Shelf(session, notices, self._show)
-        worker.changed.connect(self._announce_end)
-        self._welcome(session.source)
+        self._worker, self._session = worker, session
+        self._notices, self._preferences = notices, preferences
+        session.travelling.connect(worker.cancel)
 
     def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
         self._read(path.name, partial(read_table, path), options or ReadOptions())
@@ -62,91 +49,80 @@ class Loader(QObject):
         if path := self._session.source.table.path:
             self.open_path(path, ReadOptions(part))
 
-    def open_request(self, request: Request) -> None:
-        def work() -> Opening:
-            config = request.config()
-            return Opening.of(request.source(config), config)
+    def open_request(self, request: Request, then: Callable[[], None] | None = None) -> None:
+        def arrive(entry: RunEntry) -> None:
+            self._arrive(entry)
+            if then:
+                then()
 
-        self._worker.start(work, self.arrive, title=f"Opening {request.data}")
+        workspace = self._session.workspace
+        self._worker.start(
+            lambda: first_run(request.source(), request.window_config(), workspace),
+            arrive,
+            title=f"Opening {request.path.name if request.path else request.data}",
+        )
 
     def open_example(self, example: Example) -> None:
-        config = self._fresh_settings(example.clusters)
+        config, workspace = self._fresh_config(), self._session.workspace
         self._worker.start(
-            lambda: Opening.of(example.source(), config),
-            self.arrive,
+            lambda: first_run(example.source(), config, workspace),
+            self._arrive,
             title=f"Opening {example.title}",
         )
 
     def open_scene(self, scene: Scene) -> None:
-        """A scene on the data that is open joins its runs, so that they can be compared."""
+        def arrive(entry: RunEntry) -> None:
+            overlays = Overlays(**dict.fromkeys(scene.overlays, True))  # type: ignore[arg-type]
+            staged = self._session.workspace.introducing(replace(entry, note=scene.text))
+            view = View(overlays, half_steps=scene.half_steps)
+            self._session.commit("opening the scene", staged.with_view(view))
 
-        def work() -> Opening:
-            table = scene.table()
-            same = (table.name, table.path) == (old.table.name, old.table.path)
-            source = select(old.table if same else table)
-            return Opening.of(sharing_points(source, old) or source, scene.config)
-
-        def arrive(opening: Opening) -> None:
-            self.arrive(opening)
-            self._stage(scene)
-            self._notices.withdraw("data")
-            self._notices.post("scene", Notice("info", scene.text))
-
-        old = self._session.source
-        self._worker.start(work, arrive, title="Opening the scene")
+        workspace = self._session.workspace
+        self._worker.start(
+            lambda: first_run(select(scene.table()), scene.config, workspace),
+            arrive,
+            title="Opening the scene",
+        )
 
     def reselect(self, columns: Sequence[str], label_column: str) -> None:
-        def work() -> Opening | Source:
-            source = select(old.table, columns, label_column)
-            clusters = possible_clusters(source.dataset, config.clusters or 1)
-            return sharing_points(source, old) or Opening.of(
-                source, replace(config, clusters=clusters)
-            )
+        """Other columns start a new run beside the old ones. Other labels change no run."""
 
-        def arrive(found: Opening | Source) -> None:
-            if isinstance(found, Source):
-                self._session.relabel(found)
-            else:
-                self.arrive(found)
+        def work() -> RunEntry | Source:
+            spec = replace(old.spec, columns=tuple(columns), label_column=label_column)
+            source = workspace.known(select(old.table, spec))
+            if source.dataset.points is old.dataset.points:
+                return source
+            clusters = len(source.dataset.points.distinct_rows_up_to(config.clusters or 1))
+            return RunEntry.begin(source, replace(config, clusters=clusters))
 
-        old, config = self._session.source, self._session.drawn_settings
+        def arrive(found: RunEntry | Source) -> None:
+            if isinstance(found, RunEntry):
+                session.introduce("the choice of columns", found)
+            elif study := session.workspace.study_of(found.table):
+                relabelled = session.workspace.with_study(study.relabelled(found))
+                session.commit("the choice of labels", relabelled)
+
+        session = self._session
+        old, config, workspace = session.source, session.drawn_config, session.workspace
         self._worker.start(work, arrive, title="Choosing the columns")
 
-    def arrive(self, opening: Opening) -> None:
-        session, source = self._session, opening.source
-        if source.dataset.points is session.dataset.points:
-            self._notices.withdraw("scene", "model")
-            session.relabel(source)
-            session.introduce(opening.entry)
-            return
-        self.shelf.put_away()
-        self._show(Work(source, opening.entry, []))
+    def _arrive(self, entry: RunEntry) -> None:
+        table = entry.source.table
+        if table.path and not table.bundled:
+            self._preferences.add_recent(table.path)
+        self._session.introduce(f"opening {table.name}", entry)
 
-    def _show(self, work: Work) -> None:
-        self._worker.cancel()
-        self._notices.withdraw("scene", "model")
-        self._stage(None)
-        self._session.open(work.source, work.entry, work.entries)
-        self._welcome(work.source)
-
-    def _fresh_settings(self, clusters: int | None) -> FitConfig:
+    def _fresh_config(self) -> FitConfig:
         """What suited the last data, or came with a scene, would mislead on other data."""
-        config = self._session.drawn_settings
-        return replace(config, clusters=clusters, covariance="full", standardize=False)
-
-    def _stage(self, scene: Scene | None) -> None:
-        """Set a scene's switches, or take those of the last one back."""
-        if scene or self._scene:
-            plain = {switch: getattr(Style(), switch) for switch in _SCENE_SWITCHES}
-            self._display.set(**plain | dict.fromkeys(scene.overlays if scene else (), True))
-            self._playback.set_half_steps(bool(scene and scene.half_steps))
-        self._scene = scene
+        config = self._session.drawn_config
+        model = {name: getattr(FitConfig(), name) for name in FitConfig.names("model")}
+        return replace(replace(config, **model), algorithm=config.algorithm)
 
     def _read(self, name: str, read: Callable[[ReadOptions], Table], options: ReadOptions) -> None:
-        def work() -> Opening:
+        def work() -> RunEntry:
             with stage(0, 1):
                 table = read(options)
-            return Opening.of(select(table), config)
+            return first_run(select(table), config, workspace)
 
         def failed(error: InputError) -> None:
             if not isinstance(error, AmbiguityError):
@@ -161,26 +137,5 @@ class Loader(QObject):
             )
             self._notices.post("error", Notice("warning", error.question, answers))
 
-        config = self._fresh_settings(None)
-        self._worker.start(work, self.arrive, title=f"Opening {name}", failed=failed)
-
-    def _welcome(self, source: Source) -> None:
-        """Say what was left out. The examples come with their columns chosen."""
-        dataset, table = source.dataset, source.table
-        own = not is_bundled(table)
-        if own and table.path:
-            self._preferences.add_recent(table.path)
-        text = " ".join([*dataset.warnings, *(dataset.notes if own else ())])
-        if not text:
-            self._notices.withdraw("data")
-            return
-        if len(text) > _LONGEST_ACCOUNT:
-            text = text[:_LONGEST_ACCOUNT].rpartition(" ")[0] + " …"
-        remedy = Remedy("Show data", partial(self._display.tab_wanted.emit, "data"))
-        self._notices.post(
-            "data", Notice("warning" if dataset.warnings else "info", text, (remedy,))
-        )
-
-    def _announce_end(self) -> None:
-        if not self._worker.busy:
-            self.settled.emit()
+        config, workspace = self._fresh_config(), self._session.workspace
+        self._worker.start(work, self._arrive, title=f"Opening {name}", failed=failed)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.errors import InputError
 
 Level = Literal["info", "warning", "error"]
-Topic = Literal["error", "model", "scene", "data", "health", "scale"]
+Topic = Literal["error", "model", "scene", "data", "health", "scale", "recovery", "autosave"]
 
 
 @dataclass(frozen=True)

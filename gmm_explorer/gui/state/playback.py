@@ -2,6 +2,7 @@
 
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -9,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from ...engine.run import Run
 from ...engine.snapshot import Snapshot, take_snapshot
 from ..workers import Worker, is_instant
+from .display import Display
 from .session import Session
 
 SPEEDS = (0.5, 1, 2, 4, 8, 15, 30, 60)  # steps a second
@@ -25,16 +27,23 @@ class Playback(QObject):
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, worker: Worker, session: Session) -> None:
+    def __init__(self, parent: QObject, worker: Worker, session: Session, display: Display) -> None:
         super().__init__(parent)
         self._worker, self._session = worker, session
         self._goal = 0
-        self.speed: float = _FASTEST_GLIDE
-        self.half_steps = False
+        self._display = display
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         session.leaving.connect(self.pause)
         worker.changed.connect(self.changed)
+
+    @property
+    def speed(self) -> float:
+        return self._session.workspace.speed
+
+    @property
+    def half_steps(self) -> bool:
+        return self._display.view.half_steps
 
     @property
     def position(self) -> int:
@@ -92,12 +101,12 @@ class Playback(QObject):
             self.changed.emit()
 
     def set_speed(self, speed: float) -> None:
-        self.speed = speed
+        self._session.amend(replace(self._session.workspace, speed=speed))
         self._timer.setInterval(round(1000 / speed))
         self.changed.emit()
 
     def set_half_steps(self, on: bool) -> None:
-        self.half_steps = on
+        self._display.set_view(half_steps=on)
         if not on and self.position % 2:
             self._go(self.position + 1)
         self.changed.emit()

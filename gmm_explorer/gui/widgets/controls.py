@@ -245,19 +245,26 @@ class Slider(QSlider):
 
 
 class Panel(QWidget):
-    """Refreshes on these signals, but not while it is hidden."""
+    """On these signals it refreshes, if it is in view and what it shows has changed."""
 
     def __init__(self, *signals: Any) -> None:
         super().__init__()
+        self._shown: object = None
         for signal in signals:
-            signal.connect(self._refresh_if_seen)
+            signal.connect(self._refresh_if_stale)
+
+    def state(self) -> object:
+        """All that `refresh` depends on. None refreshes at every signal."""
+        return None
 
     def refresh(self) -> None:
         raise NotImplementedError
 
-    def _refresh_if_seen(self) -> None:
-        if self.isVisible():
+    def _refresh_if_stale(self) -> None:
+        if self.isVisible() and ((state := self.state()) is None or state != self._shown):
+            self._shown = state
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._shown = self.state()
         self.refresh()

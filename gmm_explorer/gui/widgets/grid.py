@@ -44,6 +44,7 @@ class Grid:
     cell: Callable[[int, int], Cell] = lambda row, column: Cell("")
     worded: int = 1
     edit: Callable[[int, int, str], None] | None = None
+    widths_key: object = None  # the columns are measured again when this changes
 
     def alignment(self, column: int) -> Qt.AlignmentFlag:
         return _LEFT if column < self.worded else _RIGHT

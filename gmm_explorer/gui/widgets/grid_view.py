@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractItemModel,
     QEvent,
+    QMetaMethod,
     QModelIndex,
     QObject,
     Qt,
@@ -45,7 +46,7 @@ class _Delegate(QStyledItemDelegate):
             return None
         self._edited = index.row(), index.column()
         self._table.editing.emit()
-        return QLineEdit(parent, alignment=Qt.AlignmentFlag.AlignRight)
+        return QLineEdit(parent, alignment=self._table.grid.alignment(index.column()))
 
     def setEditorData(self, editor: Any, index: Index) -> None:
         editor.setText(self._table.grid.cell(index.row(), index.column()).exact)
@@ -85,6 +86,7 @@ class GridView(QTableView):
     marked_row: int | None = None
     editing = Signal()
     refused = Signal(str)
+    deleting = Signal()  # the Delete key, if anything listens
     row_chosen = Signal(int)  # by the user, with the mouse or the keyboard
 
     def __init__(self, name: str) -> None:
@@ -121,12 +123,19 @@ class GridView(QTableView):
             self.updateGeometries()  # or the scroll bar would still have its old range
             self.verticalScrollBar().setValue(scrolled)
         self._model.grid = grid
+        if grid.widths_key != old.widths_key:
+            self._fit_columns()
         if marked_row != self.marked_row:
             self.marked_row = marked_row
             if marked_row != self.currentIndex().row():
                 self.selectionModel().clear()
             self._show_marked_row()
         self.viewport().update()
+
+    def edit_cell(self, row: int, column: int) -> None:
+        self.setFocus()
+        self.setCurrentIndex(index := self._model.index(row, column))
+        self.edit(index)
 
     def as_text(self) -> str:
         """The selection if it is more than one cell, or else all, with the headings."""
@@ -178,7 +187,7 @@ class GridView(QTableView):
         if (
             overriding
             and isinstance(event, QKeyEvent)
-            and (event.matches(_COPY) or self._pastes(event))
+            and (event.matches(_COPY) or self._pastes(event) or self._deletes(event))
         ):
             event.accept()
             return True
@@ -187,6 +196,9 @@ class GridView(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._pastes(event):
             self._paste()
+            return
+        if self._deletes(event):
+            self.deleting.emit()
             return
         if event.matches(_COPY):
             QGuiApplication.clipboard().setText(self.as_text())
@@ -205,6 +217,10 @@ class GridView(QTableView):
     def _show_marked_row(self) -> None:
         if self.marked_row is not None and self.rowAt(0) >= 0:
             self.scrollTo(self._model.index(self.marked_row, max(0, self.columnAt(0))))
+
+    def _deletes(self, event: QKeyEvent) -> bool:
+        heard = self.isSignalConnected(QMetaMethod.fromSignal(self.deleting))
+        return heard and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
     def _pastes(self, event: QKeyEvent) -> bool:
         return self.grid.edit is not None and event.matches(QKeySequence.StandardKey.Paste)
@@ -234,4 +250,6 @@ class GridView(QTableView):
             widest = max(
                 metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) for c in cells
             )
-            self.setColumnWidth(column, min(max(widest + 26, 88 * bool(grid.edit)), _WIDEST))
+            self.setColumnWidth(
+                column, min(max(widest + 26, 88 * any(c.editable for c in cells)), _WIDEST)
+            )

@@ -20,7 +20,18 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
     ".mat": read_mat,
 }
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", *_READERS)
-_UNSUPPORTED = (".xls", ".ods", ".parquet", ".pkl", ".pickle", ".json", ".zip", ".gz", ".h5")
+_UNSUPPORTED = (
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".pkl",
+    ".pickle",
+    ".json",
+    ".zip",
+    ".gz",
+    ".h5",
+    ".gmmw",
+)
 
 
 @contextmanager
@@ -42,7 +53,7 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(f"Cannot read {name}: {cause}.") from error
 
 
-def check_file(path: Path) -> None:
+def check_file(path: Path, limit: int | None = None) -> None:
     if path.is_dir():
         raise InputError("it is a folder, not a file")
     if not path.exists():
@@ -51,7 +62,7 @@ def check_file(path: Path) -> None:
         raise InputError("it is a pipe or device, not a regular file")
     if not path.stat().st_size:
         raise InputError("it is empty")
-    check_size(path.stat().st_size, "it")
+    check_size(path.stat().st_size, "it", limit)
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
@@ -64,9 +75,9 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         table = _READERS.get(suffix, read_text_file)(path, options)
         if options.table is not None and not table.parts:
             raise InputError("it has no sheets or variables to choose from")
-    return replace(table, path=path.resolve())
+    return replace(table, path=path.resolve(), options=options)
 
 
 def read_clipboard(text: str, options: ReadOptions) -> Table:
     with reading("the clipboard"):
-        return read_pasted(text, options)
+        return replace(read_pasted(text, options), options=options)

@@ -31,6 +31,6 @@ def test_awkward_data(launch, name, algorithm):
     mean = scatter.pointer.hit_tester(scatter.area()).centres()[0] + scatter.corner()
     spot = QPoint(*mean.round().astype(int))
     user.hover(spot + QPoint(30, 0)).hover(spot).drag(spot, spot + QPoint(25, 0))
-    assert len(user.session.entries) == 2
+    assert len(user.session.study.runs) == 2
     user.trigger("colour_uncertainty").press("+", "+", "-").trigger("copy_all")
     assert user.window.status.word.text() == "Copied the figure"

@@ -17,7 +17,7 @@ from tests.support import ROOT
 
 def dataset_of(data, **options):
     request = Request(data, 2, **options)
-    return request.source(request.config()).dataset
+    return request.source().dataset
 
 
 def rows_of(data, **options):

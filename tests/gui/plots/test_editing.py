@@ -43,7 +43,7 @@ def test_dragging_a_mean_is_live_and_can_be_undone(launch):
     assert (user.spot(after.means[0]) - end).manhattanLength() <= 1
     assert_array_equal(after.vars, before.vars)
     assert after.history == [pytest.approx(live)]
-    assert len(user.session.entries) == 2
+    assert len(user.session.study.runs) == 2
     assert user.press("Ctrl+Z").window.result().history == before.history
     assert_same_model(user.press("Ctrl+Y").window.result(), after)
 
@@ -105,7 +105,7 @@ def test_dragging_the_background_pans_and_fit_brings_the_data_back(launch):
     home, start = user.window.scatter.area().bounds, user.spot([2, 90])
     user.drag(start, start + QPoint(80, 0))
     assert user.window.scatter.area().bounds[0] < home[0] - 0.3
-    assert len(user.session.entries) == 1
+    assert len(user.session.study.runs) == 1
     assert user.press("+", "F").window.scatter.area().bounds == pytest.approx(home)
 
 

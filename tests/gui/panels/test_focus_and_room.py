@@ -1,9 +1,6 @@
-"""A slip of the hand loses nothing, and leaves the keys as they were."""
+"""The panels keep the keys working, and fit a small screen."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
-
-from tests.support import assert_same_model
 
 
 def test_a_paste_into_the_parameters_sets_one_value(launch):
@@ -14,26 +11,6 @@ def test_a_paste_into_the_parameters_sets_one_value(launch):
     QApplication.clipboard().setText("2.5\n")
     user.press("Ctrl+V")
     assert (user.mixture.means[0, 0], user.session.dataset.points.count) == (2.5, 272)
-
-
-def test_undo_brings_back_the_runs_that_other_data_replaced(launch):
-    user = launch("iris").press("5").click("New start").press("Right")
-    entries, mixture = list(user.session.entries), user.mixture
-    user.trigger("old_faithful").trigger("penguins").press("Ctrl+Z")
-    assert user.session.entries == entries
-    assert_same_model(user.mixture, mixture)
-    assert user.press("Right").session.snapshot.iteration == 2
-    assert user.press("Ctrl+Y").session.dataset.name == "penguins"
-
-
-def test_undo_brings_back_the_runs_on_a_column_that_was_unticked(launch):
-    user = launch("iris").press("5").trigger("tab_data")
-    run = user.session.run
-    for state in (Qt.CheckState.Unchecked, Qt.CheckState.Checked):
-        user.window.data.columns.item(0).setCheckState(state)
-        user.settle()
-    assert user.session.run is not run
-    assert user.press("Ctrl+Z").session.run is run
 
 
 def test_the_arrows_still_step_when_the_focused_table_is_hidden(launch):

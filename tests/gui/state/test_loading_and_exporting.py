@@ -31,7 +31,7 @@ def test_every_example_and_scene_opens(launch):
         result = user.trigger(key).window.result()
         assert (tuple(result.columns), len(result.priors)) == (example.columns, example.clusters)
     for key, scene in SCENES.items():
-        assert user.trigger(key).messages.startswith(scene.text)
+        assert scene.text in user.trigger(key).messages
         assert user.explorer.playback.half_steps == scene.half_steps
     assert not user.trigger("iris").messages
 
@@ -119,7 +119,7 @@ def test_an_export_opens_again_as_the_start(launch, tmp_path, suffix):
     user = launch("iris", algorithm="em").press("5")
     saved = user.window.result()
     user.answer_dialogs_with(tmp_path / "model", f"{MODEL_FORMATS[suffix][0]} (*{suffix})")
-    user.press("Ctrl+S").press("N").answer_dialogs_with(tmp_path / f"model{suffix}")
+    user.press("Ctrl+M").press("N").answer_dialogs_with(tmp_path / f"model{suffix}")
     assert_same_model(user.trigger("open_model").window.result(), saved)
 
 
@@ -128,7 +128,7 @@ def test_a_json_result_replays(launch, tmp_path):
         "penguins", algorithm="kmeans", standardize=True, columns="body_mass_g,bill_depth_mm"
     )
     saved = user.press("Right", "Right").window.result()
-    user.answer_dialogs_with(tmp_path / "run.json").press("Ctrl+S").window.close()
+    user.answer_dialogs_with(tmp_path / "run.json").press("Ctrl+M").window.close()
     user = launch("penguins").answer_dialogs_with(tmp_path / "run.json").click("Open")
     replayed = user.click("Replay the run").window.result()
     assert replayed.history == pytest.approx(saved.history, rel=1e-12)

@@ -28,7 +28,7 @@ def test_curves_overlay_only_against_the_same_quantity(launch):
     user = launch("iris", algorithm="kmeans").press("End").click("Standardize columns").press("End")
     curve = user.window.curve
     assert curve.curves.others == []
-    first = user.session.entries[0].run
+    first = user.session.study.runs[0].run
     user.trigger("continue_em").press("End")
     assert curve.curves.others == []
     user.press("L")
@@ -79,7 +79,7 @@ def test_choose_k(launch):
     assert (len(ranked["K"]), ranked["K"][0], ranked["Covariance"][0]) == (12, "3", "Tied")
     assert "lower is better" in user.window.scores.caption.text()
     assert round(user.click_cell(panel.table, 0, 0).window.result().bic, 1) == 2314.3
-    score = next(s for s in user.explorer.batch_fits.scores if (s.k, s.covariance) == (2, "diag"))
+    score = next(s for s in user.window.scores.scores if (s.k, s.covariance) == (2, "diag"))
     result = user.click_at([2, score.bic], user.window.scores).window.result()
     assert (result.covariance, round(result.bic, 4)) == ("diag", round(score.bic, 4))
 

@@ -43,7 +43,7 @@ def test_clicking_through_gives_what_fit_gives(launch, tmp_path, algorithm):
     assert "Converged" in user.status
     assert not any(user.action(key).isEnabled() for key in ("step", "run", "converge"))
 
-    user.answer_dialogs_with(tmp_path / "model.json").press("Ctrl+S")
+    user.answer_dialogs_with(tmp_path / "model.json").press("Ctrl+M")
     assert json.loads((tmp_path / "model.json").read_text())["vars"] == expected.vars.tolist()
     user.click("Reset")
     assert_same_model(user.window.result(), expected.start)
@@ -98,7 +98,7 @@ def test_settings_start_a_new_run(launch):
     user.type_into(sidebar.seed, "7").click("New start").press("End")
     expected = gx.fit("iris", 4, covariance="tied", init="kmeans++", seed=8)
     assert_same_model(user.window.result(), expected)
-    assert len(user.session.entries) == 1
+    assert len(user.session.study.runs) == 1
 
 
 def test_an_impossible_setting_is_refused_and_taken_back(launch):

@@ -1,0 +1,152 @@
+"""Autosave, and bringing back what an earlier window left.
+
+Each workspace has a folder of its own, locked while its window lives, so none overwrites another.
+"""
+
+import shutil
+import time
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+
+from ...engine.errors import InputError
+from ...workspace.autosave import Autosave, Leftover, SavedFile, leftovers
+from ...workspace.workspace import Workspace
+from ..workers import Worker
+from .filing import Filing
+from .notices import Notice, Notices, Remedy
+from .session import Session
+
+_MILLISECONDS = 1000
+_MOST_KEPT = 10
+
+
+def _root() -> Path:
+    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return Path(data) / "gmm-explorer" / "autosave"
+
+
+def _locked(folder: Path) -> QLockFile | None:
+    lock = QLockFile(f"{folder}.lock")
+    lock.setStaleLockTime(0)  # only the death of its process frees it
+    return lock if lock.tryLock(0) else None
+
+
+def described(leftover: Leftover) -> str:
+    return f"{leftover.title}, {time.strftime('%d %b %H:%M', time.localtime(leftover.written))}"
+
+
+class Autosaver(QObject):
+    def __init__(
+        self, parent: QObject, loads: Worker, session: Session, filing: Filing, notices: Notices
+    ) -> None:
+        super().__init__(parent)
+        self._loads, self._session, self._filing, self._notices = loads, session, filing, notices
+        self._root, self._worker = _root(), Worker(self, self._warn)
+        self._slot = Autosave(self._root)
+        self._lock: QLockFile | None = None
+        self._written: tuple[Workspace, SavedFile | None, bool] | None = None
+        self._superseded: Leftover | None = None
+        self._timer = QTimer(self, interval=_MILLISECONDS, singleShot=True)
+        self._timer.timeout.connect(self._save)
+        for signal in (session.changed, filing.changed, self._worker.changed):
+            signal.connect(self._schedule)
+        filing.dropping.connect(self._set_aside)
+
+    def leftovers(self) -> list[Leftover]:
+        """Those of windows that are gone, newest first."""
+        found = leftovers(self._root)
+        return [left for left in found if left != self._superseded and _locked(left.folder)]
+
+    def offer(self) -> None:
+        if found := self.leftovers():
+            self._offer(found[0], "Your last work was kept")
+
+    def restore(self, leftover: Leftover) -> None:
+        def arrive(workspace: Workspace) -> None:
+            self._filing.take(workspace, leftover.file, leftover.modified)
+            self._superseded = leftover
+            self._schedule()
+
+        if self._filing.may_drop():
+            self._loads.start(leftover.open, arrive, title="Bringing back your work")
+
+    def close(self) -> None:
+        self._flush()
+        self._worker.close()
+
+    @property
+    def _state(self) -> tuple[Workspace, SavedFile | None, bool]:
+        return self._session.workspace, self._filing.file, self._filing.modified
+
+    @property
+    def _due(self) -> bool:
+        """A window that was only looked at must not take the place of the last real work."""
+        workspace, file, modified = self._state
+        worth = modified and (file or workspace.is_work or not workspace.study.table.origin)
+        return bool(worth or self._written or self._superseded) and self._state != self._written
+
+    def _schedule(self) -> None:
+        if not self._timer.isActive() and not self._worker.busy and self._due:
+            self._timer.start()
+
+    def _save(self) -> None:
+        if self._due:
+            self._written = self._state
+            work = partial(self._write, self._slot, self._state, self._superseded)
+            self._worker.start(work, lambda _: self._notices.withdraw("autosave"))
+
+    def _write(
+        self,
+        slot: Autosave,
+        state: tuple[Workspace, SavedFile | None, bool],
+        superseded: Leftover | None,
+    ) -> None:
+        try:
+            if first := not self._lock:
+                self._root.mkdir(0o700, parents=True, exist_ok=True)
+                self._lock = _locked(slot.folder)
+            slot.write(*state)
+            if superseded:
+                superseded.discard()
+            if first:
+                self._prune()
+        except OSError as error:
+            raise InputError(
+                f"Autosave failed: {error.strerror}. Ctrl+S saves your work."
+            ) from error
+
+    def _prune(self) -> None:
+        """The oldest, and folders whose first save was cut short."""
+        kept = {leftover.folder for leftover in leftovers(self._root)[:_MOST_KEPT]}
+        for folder in self._root.iterdir():
+            if folder.is_dir() and folder not in kept and _locked(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _flush(self) -> None:
+        self._worker.wait()
+        self._save()
+        self._worker.wait()
+        self._timer.stop()
+        if self._lock:
+            self._lock.unlock()
+
+    def _set_aside(self) -> None:
+        self._flush()
+        folder, unnamed = self._slot.folder, not self._filing.file
+        self._slot, self._lock = Autosave(self._root), None
+        self._written = self._superseded = None
+        self._notices.withdraw("recovery")
+        for leftover in leftovers(self._root):
+            if leftover.folder == folder and unnamed:
+                self._offer(leftover, "The work before was kept")
+
+    def _offer(self, leftover: Leftover, words: str) -> None:
+        remedy = Remedy("Bring it back", partial(self.restore, leftover))
+        self._notices.post(
+            "recovery", Notice("info", f"{words}: {described(leftover)}.", (remedy,))
+        )
+
+    def _warn(self, error: InputError) -> None:
+        self._notices.post("autosave", Notice("warning", str(error)))

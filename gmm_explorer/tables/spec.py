@@ -1,0 +1,17 @@
+"""Which part of a table is fitted."""
+
+from dataclasses import dataclass
+
+NO_LABELS = ""
+
+
+@dataclass(frozen=True)
+class DataSpec:
+    """None leaves a choice to the guesses. A `Source` holds the spec with every choice made.
+
+    Rows are named by their position in the table, which no spec changes.
+    """
+
+    columns: tuple[str, ...] | None = None
+    label_column: str | None = None
+    excluded: tuple[int, ...] | None = None  # guessed: the rows of totals

@@ -1,0 +1,107 @@
+"""A workspace kept as a private folder of its parts, so that only what changed is written."""
+
+import json
+import os
+import secrets
+import shutil
+import time
+import weakref
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import counted
+from ..tables.readers.formats import reading
+from .decoding import Decoder
+from .encoding import MANIFEST, Encoder, Writer
+from .workspace import Workspace
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    """A workspace's own file. `stamp` tells whether anything else has written it since."""
+
+    path: Path
+    stamp: int
+
+    @classmethod
+    def at(cls, path: Path) -> "SavedFile":
+        return cls(path.absolute(), path.stat().st_mtime_ns)
+
+    @property
+    def replaced(self) -> bool:
+        return self.path.exists() and self != SavedFile.at(self.path)
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """The last autosave of a window."""
+
+    folder: Path
+    title: str
+    written: float
+    file: SavedFile | None
+    modified: bool
+
+    def open(self) -> Workspace:
+        with reading("the autosave"):
+            decoder = Decoder(lambda name: (self.folder / name).read_bytes(), self.folder)
+            return decoder.workspace(json.loads((self.folder / MANIFEST).read_bytes()))
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def leftovers(root: Path) -> list[Leftover]:
+    """Newest first."""
+    found = []
+    for manifest in root.glob(f"*/{MANIFEST}"):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            about = json.loads(manifest.read_bytes())["autosave"]
+            file = about["file"] and SavedFile(Path(about["file"]), about["stamp"])
+            written = float(about["written"])
+            found.append(
+                Leftover(manifest.parent, about["title"], written, file, about["modified"])
+            )
+    return sorted(found, key=lambda leftover: -leftover.written)
+
+
+class Autosave:
+    """The manifest is replaced last, so a kill at any moment leaves the save before."""
+
+    def __init__(self, root: Path) -> None:
+        self.folder = root / secrets.token_hex(8)
+        self._keys: dict[int, tuple[weakref.ref[Any], str]] = {}
+
+    def write(self, workspace: Workspace, file: SavedFile | None, modified: bool) -> None:
+        self.folder.mkdir(0o700, exist_ok=True)
+        self._keys = {key: named for key, named in self._keys.items() if named[0]() is not None}
+        encoder = Encoder(workspace, self.folder, self._key)
+        present = {path.name for path in self.folder.iterdir()}
+        for name in encoder.parts.keys() - present:
+            self._write(name, encoder.parts[name])
+        runs = counted(sum(len(study.runs) for study in workspace.studies), "run")
+        about = {
+            "title": f"{file.path.name if file else workspace.study.table.name}, {runs}",
+            "written": time.time(),
+            "file": file and str(file.path),
+            "stamp": file and file.stamp,
+            "modified": modified,
+        }
+        text = json.dumps(encoder.manifest | {"autosave": about})
+        self._write(MANIFEST, lambda manifest: manifest.write(text.encode()))
+        for name in present - encoder.parts.keys() - {MANIFEST}:
+            (self.folder / name).unlink(missing_ok=True)
+
+    def _key(self, thing: object) -> str:
+        named = self._keys.setdefault(id(thing), (weakref.ref(thing), secrets.token_hex(6)))
+        return named[1]
+
+    def _write(self, name: str, write: Writer) -> None:
+        draft = self.folder / "draft"
+        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            write(file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.folder / name)

@@ -1,0 +1,164 @@
+"""A workspace as a manifest and named parts. `docs/workspaces.md` gives the format."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.config import FitConfig
+from ..engine.given import GivenStart
+from ..engine.history import Checkpoints, History
+from ..engine.model.mixture import Mixture
+from ..engine.progress import checkpoint, chunks
+from ..exports.writing import relative
+from ..tables.table import Table
+from .runs import Comparison, RunEntry
+from .study import Study
+from .workspace import Workspace
+
+FORMAT = "gmm-explorer workspace"
+FORMAT_VERSION = 1
+MANIFEST = "workspace.json"
+
+Writer = Callable[[IO[bytes]], object]
+
+
+class Encoder:
+    """`key` names an immutable object. While it does not change, neither does a part's content."""
+
+    def __init__(self, workspace: Workspace, folder: Path, key: Callable[[object], str]) -> None:
+        self._folder, self._key = folder, key
+        self.parts: dict[str, Writer] = {}
+        state = {name: value for name, value in vars(workspace).items() if name != "studies"}
+        self.manifest: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION}
+        self.manifest |= state | {"studies": [self._study(study) for study in workspace.studies]}
+
+    def _part(self, name: str, write: Writer) -> str:
+        self.parts[name] = write
+        return name
+
+    def _array(self, name: str, make: Callable[[], NDArray[Any]]) -> str:
+        return self._part(f"{name}.npy", lambda file: _write_array(make(), file))
+
+    def _study(self, study: Study) -> dict[str, Any]:
+        sources = study.sources
+        return {
+            "table": self._table(study.table),
+            "sources": [
+                asdict(s.spec) | {"warnings": s.dataset.warnings, "notes": s.dataset.notes}
+                for s in sources
+            ],
+            "runs": [{"source": sources.index(e.source)} | self._run(e) for e in study.runs],
+            "shown": study.shown,
+            "comparisons": [
+                {"source": sources.index(c.source)} | self._comparison(c) for c in study.comparisons
+            ],
+            "view": asdict(study.view),
+        }
+
+    def _table(self, table: Table) -> dict[str, Any]:
+        prefix, columns = f"table-{self._key(table)}", []
+        for at, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
+            numbers = self._array(f"{prefix}-{at}-numbers", partial(np.asarray, column.numbers))
+            columns.append({"name": name, "numbers": numbers})
+            if column.codes is not None:
+                codes = partial(np.asarray, column.codes, np.int32)
+                columns[-1]["codes"] = self._array(f"{prefix}-{at}-codes", codes)
+                texts = partial(_write_list, column.texts)
+                columns[-1]["texts"] = self._part(f"{prefix}-{at}-texts.json", texts)
+        faults = partial(_write_list, list(table.faults.items()))
+        own_file = table.path and not table.bundled
+        return {name: getattr(table, name) for name in TABLE_FACTS} | {
+            "file": relative(str(table.path), self._folder) if own_file else None,
+            "read_options": table.options.chosen(),
+            "columns": columns,
+            "lines": self._array(f"{prefix}-lines", partial(_line_numbers, table)),
+            "faults": self._part(f"{prefix}-faults.json", faults),
+        }
+
+    def _run(self, entry: RunEntry) -> dict[str, Any]:
+        past, shown = entry.run.past, entry.snapshot
+        reached = past.checkpoints  # read once: another thread may be stepping
+        prefix = f"run-{self._key(past)}-{reached.iteration}"
+        kept = reached.kept[: reached.iteration // reached.stride + 1]
+        return {name: getattr(entry, name) for name in RUN_FACTS} | {
+            "config": _config(entry.config),
+            "stride": reached.stride,
+            "models": self._array(f"{prefix}-models", partial(_packed, [*kept, reached.newest])),
+            "history": self._array(f"{prefix}-history", partial(_history, past, reached)),
+            "iteration": shown.iteration,
+            "attributed": shown.attributed,
+            "model": self._array(f"model-{self._key(shown)}", partial(_packed, [shown.mixture])),
+        }
+
+    def _comparison(self, comparison: Comparison) -> dict[str, Any]:
+        mixtures = [mixture for _, mixture in comparison.fits]
+        return {
+            "config": _config(comparison.config),
+            "ks": [comparison.ks[0], comparison.ks[-1]],
+            "scores": [asdict(score) for score, _ in comparison.fits],
+            "models": self._array(
+                f"comparison-{self._key(comparison)}", partial(_packed, mixtures)
+            ),
+        }
+
+
+TABLE_FACTS = (
+    "name",
+    "line_word",
+    "notes",
+    "parts",
+    "part",
+    "blank_first_name",
+    "all_measurements",
+    "bundled",
+)
+RUN_FACTS = ("number", "name", "note", "searched", "edited")
+
+
+def _config(config: FitConfig) -> dict[str, Any]:
+    """A start of the user's own is the run's first model, so only its title is needed."""
+    init = {"title": config.init.title} if isinstance(config.init, GivenStart) else config.init
+    return vars(config) | {"init": init}
+
+
+def _line_numbers(table: Table) -> NDArray[Any]:
+    lines = table.lines
+    return np.asarray(
+        np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines, np.int32
+    )
+
+
+def _packed(mixtures: Iterable[Mixture]) -> NDArray[Any]:
+    parts = [p.ravel() for m in mixtures for p in (m.priors, m.regularized, m.means, m.vars)]
+    return np.concatenate([np.empty(0), *parts])
+
+
+def _history(past: History, reached: Checkpoints) -> NDArray[Any]:
+    count = reached.iteration + 1
+    records = past.records[:count]
+    figures: list[Any] = [
+        past.values[:count],
+        [r.changed for r in records],
+        [r.gain for r in records],
+    ]
+    return np.column_stack([*figures, np.array([record.sizes for record in records])])
+
+
+def _write_array(array: NDArray[Any], file: IO[bytes]) -> None:
+    checkpoint()
+    np.lib.format.write_array(file, array, version=(1, 0), allow_pickle=False)
+
+
+def _write_list(items: Any, file: IO[bytes]) -> None:
+    """In pieces, since `dumps` holds the interpreter lock."""
+    file.write(b"[")
+    for part in chunks(len(items), 10_000):
+        file.write(b"," if part.start else b"")
+        file.write(json.dumps(list(items[part]))[1:-1].encode())
+    file.write(b"]")

@@ -1,0 +1,30 @@
+"""What a plot is given."""
+
+from dataclasses import dataclass
+
+from ..charts.projection import Projection
+from ..charts.style import Style
+from ..charts.viewport import Bounds
+from ..engine.dataset import Dataset
+from ..engine.run import Run
+from ..engine.snapshot import Snapshot
+from ..tables.source import Source
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One moment of one run, with the way to draw it and the runs to draw it against."""
+
+    source: Source
+    run: Run
+    snapshot: Snapshot
+    style: Style
+    projection: Projection
+    bounds: Bounds | None = None
+    others: tuple[Run, ...] = ()
+    best: Run | None = None
+    edited: bool = False
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.source.dataset

@@ -1,0 +1,118 @@
+"""One table with all that was done on it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..charts.style import Overlays
+from ..charts.viewport import Bounds
+from ..engine.run import Run
+from ..tables.source import Source
+from ..tables.table import Table
+from .runs import Comparison, RunEntry
+
+
+@dataclass(frozen=True)
+class View:
+    overlays: Overlays = field(default_factory=Overlays)
+    axes: tuple[int, ...] = (0, 1)
+    bounds: Bounds | None = None  # of the scatter, if the user has zoomed or panned
+    half_steps: bool = False
+
+    def with_overlays(self, **changes: Any) -> "View":
+        return replace(self, overlays=replace(self.overlays, **changes))
+
+    def carried(self, old: RunEntry, new: RunEntry) -> "View":
+        """Without what means nothing for the new run."""
+        view = self
+        if new.points is not old.points:
+            view = replace(view, axes=(0, 1), bounds=None).with_overlays(selected=None)
+        if (new.config.clusters, new.config.standardize) != (
+            old.config.clusters,
+            old.config.standardize,
+        ):
+            view = view.with_overlays(selected=None)
+        if new.config.standardize != old.config.standardize:
+            view = replace(view, bounds=None)
+        return view
+
+
+@dataclass(frozen=True)
+class Study:
+    """`shown` is the number of the run on screen. Each run has its own columns of the table."""
+
+    runs: tuple[RunEntry, ...]
+    shown: int
+    comparisons: tuple[Comparison, ...] = ()
+    view: View = field(default_factory=View)
+
+    @property
+    def table(self) -> Table:
+        return self.runs[0].source.table
+
+    @property
+    def entry(self) -> RunEntry:
+        return next(entry for entry in self.runs if entry.number == self.shown)
+
+    @property
+    def sources(self) -> list[Source]:
+        holders: list[RunEntry | Comparison] = [*self.runs, *self.comparisons]
+        return list(dict.fromkeys(holder.source for holder in holders))
+
+    @property
+    def is_work(self) -> bool:
+        return bool(self.runs[1:] or self.comparisons or self.entry.is_work)
+
+    @property
+    def comparison(self) -> Comparison | None:
+        entry = self.entry
+        return next((c for c in self.comparisons if c.holds_for(entry.points, entry.config)), None)
+
+    def rivals(self, entry: RunEntry) -> tuple[Run, ...]:
+        """The other runs on the same points."""
+        return tuple(e.run for e in self.runs if e.points is entry.points and e is not entry)
+
+    def best(self, entry: RunEntry) -> Run | None:
+        """The best that a search has found for the same task."""
+        found = [other for other in self.runs if other.searched and other.task == entry.task]
+        return min(found, key=lambda other: other.cost).run if found else None
+
+    def showing(self, number: int) -> "Study":
+        moved = replace(self, shown=number)
+        return replace(moved, view=self.view.carried(self.entry, moved.entry))
+
+    def with_entry(self, entry: RunEntry) -> "Study":
+        return replace(
+            self, runs=tuple(entry if e.number == entry.number else e for e in self.runs)
+        )
+
+    def adding(self, entry: RunEntry) -> "Study":
+        number = 1 + max(listed.number for listed in self.runs)
+        labelled = next((e.source for e in self.runs if e.points is entry.points), entry.source)
+        return replace(self, runs=(*self.runs, replace(entry, number=number, source=labelled)))
+
+    def introducing(self, entry: RunEntry) -> "Study":
+        old = self.entry
+        runs = [e for e in self.runs if e is not old or not old.gives_way_to(entry)]
+        number = 1 + max((listed.number for listed in runs), default=0)
+        runs.append(replace(entry, number=number))
+        view = self.view.carried(old, entry)
+        return replace(self, runs=tuple(runs), shown=number, view=view).relabelled(entry.source)
+
+    def without(self, number: int) -> "Study":
+        """There must be another run. If this one is on screen, the one before it takes over."""
+        rest = tuple(entry for entry in self.runs if entry.number != number)
+        earlier = [entry for entry in rest if entry.number < number] or rest[:1]
+        study = self.showing(earlier[-1].number) if number == self.shown else self
+        return replace(study, runs=rest)
+
+    def relabelled(self, source: Source) -> "Study":
+        """Known classes play no part in a run, so all runs on these points take the new ones."""
+        points = source.dataset.points
+        runs = (replace(e, source=source) if e.points is points else e for e in self.runs)
+        return replace(self, runs=tuple(runs))
+
+    def with_comparison(self, new: Comparison) -> "Study":
+        kept = [
+            c for c in self.comparisons if not c.holds_for(new.source.dataset.points, new.config)
+        ]
+        return replace(self, comparisons=(*kept, new))

@@ -1,0 +1,81 @@
+"""The whole state. Saving, autosave and undo all take this one value."""
+
+from dataclasses import dataclass, replace
+
+from ..tables.source import Source
+from ..tables.table import Table
+from .runs import RunEntry
+from .study import Study, View
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`shown` indexes `studies`. `method` is the start method that New start draws with."""
+
+    studies: tuple[Study, ...]
+    shown: int = 0
+    method: str = "heuristic"
+    tab: str = "parameters"
+    criterion: str = "bic"
+    speed: float = 4.0  # steps a second
+    placeholder: bool = False  # the only data is the example that a plain launch shows
+
+    @classmethod
+    def of(cls, entry: RunEntry) -> "Workspace":
+        return cls((Study((replace(entry, number=1),), 1),))._drawing_like(entry)
+
+    @property
+    def study(self) -> Study:
+        return self.studies[self.shown]
+
+    @property
+    def is_work(self) -> bool:
+        return bool(self.studies[1:]) or self.study.is_work
+
+    def study_of(self, table: Table) -> Study | None:
+        return next((study for study in self.studies if study.table is table), None)
+
+    def known(self, source: Source) -> Source:
+        """On the table and points that are open already, if they are the same."""
+        for study in self.studies:
+            if study.table is source.table or study.table.same_as(source.table):
+                return replace(source, table=study.table).sharing_points(study.sources)
+        return source
+
+    def with_study(self, new: Study) -> "Workspace":
+        studies = tuple(new if study.table is new.table else study for study in self.studies)
+        return replace(self, studies=studies)
+
+    def with_view(self, view: View) -> "Workspace":
+        return self.with_study(replace(self.study, view=view))
+
+    def introducing(self, entry: RunEntry) -> "Workspace":
+        """With this run on screen, in the study of its table or in a new one."""
+        if study := self.study_of(entry.source.table):
+            shown = replace(self, shown=self.studies.index(study))
+            return shown.with_study(study.introducing(entry))._drawing_like(entry)
+        # A scene's switches would mislead on other data.
+        staged = any(old.note for old in self.study.runs)
+        view = View() if staged else self.study.view.carried(self.study.entry, entry)
+        kept = () if self.placeholder and not self.is_work else self.studies
+        studies = (*kept, Study((replace(entry, number=1),), 1, view=view))
+        return replace(self, studies=studies, shown=len(kept), placeholder=False)._drawing_like(
+            entry
+        )
+
+    def without_study(self) -> "Workspace":
+        """Closes the one on screen. There must be another."""
+        studies = self.studies[: self.shown] + self.studies[self.shown + 1 :]
+        return replace(self, studies=studies, shown=max(0, self.shown - 1))
+
+    def seen_like(self, present: "Workspace") -> "Workspace":
+        """With the present way of looking at things, which is no part of what gets undone."""
+        seen = replace(self, tab=present.tab, criterion=present.criterion, speed=present.speed)
+        if self.study.table is not present.study.table:
+            return seen
+        return seen.with_view(present.study.view.carried(present.study.entry, self.study.entry))
+
+    def _drawing_like(self, entry: RunEntry) -> "Workspace":
+        init = entry.config.init
+        quick = isinstance(init, str) and entry.config.random and not entry.searched
+        return replace(self, method=str(init)) if quick else self

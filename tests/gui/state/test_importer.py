@@ -1,0 +1,42 @@
+"""A model file opens the same way by every route."""
+
+import shutil
+
+import pytest
+
+import gmm_explorer as gx
+from gmm_explorer.exports.models import write_model
+from tests.support import ROOT, assert_same_model
+
+
+@pytest.fixture(params=[".json", ".npz", ".mat"])
+def model(request, tmp_path):
+    (tmp_path / "models").mkdir()
+    data = shutil.copy(ROOT / "data" / "iris.csv", tmp_path / "flowers.csv")
+    result = gx.fit(data, 3, algorithm="kmeans", standardize=True, init="points")
+    write_model(result, path := tmp_path / "models" / f"model{request.param}")
+    return data, path, result
+
+
+def test_every_route_restores_the_options(launch, model):
+    data, path, saved = model
+    opened = launch(data, init="points").answer_dialogs_with(path).click("Open")
+    for user in (opened, launch(data, init_file=path), launch(path)):
+        result = user.window.result()
+        assert (result.algorithm, result.standardize) == ("kmeans", True)
+        assert_same_model(result, saved)
+    assert launch(data, init_file=path, algorithm="em").window.result().algorithm == "em"
+
+
+def test_over_other_data_it_offers_its_own(launch, model):
+    _, path, saved = model
+    user = launch("old_faithful").answer_dialogs_with(path).click("Open")
+    assert_same_model(user.click("Open flowers.csv").window.result(), saved)
+
+
+def test_data_that_has_moved_is_asked_for(launch, model, tmp_path):
+    data, path, saved = model
+    shutil.move(data, tmp_path / "moved.csv")
+    user = launch(path)
+    user.answer_dialogs_with(tmp_path / "moved.csv").click("Choose its data file…")
+    assert_same_model(user.window.result(), saved)

@@ -1,0 +1,96 @@
+"""What is said and drawn follows from the run on screen."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
+
+import gmm_explorer as gx
+from gmm_explorer.charts.figures.sheet import Setting, Sheet
+from gmm_explorer.charts.marks import Line
+from gmm_explorer.charts.wording import status
+from gmm_explorer.gui.plots.scatter import ScatterPlot
+from tests.support import log_joint
+
+
+def test_raising_the_limit_goes_on_from_where_the_run_stopped(launch):
+    user = launch(max_iter=3).press("End")
+    assert "iteration limit" in user.status
+    user.click("Stopping rule").type_into(user.window.sidebar.limit, "5")
+    assert (user.session.snapshot.iteration, "limit" in user.status) == (3, False)
+    expected = gx.fit("allvow", algorithm="viterbi", init="heuristic", max_iter=5)
+    assert user.press("End").window.result().history == expected.history
+    assert len(user.session.study.runs) == 1
+
+
+@pytest.mark.parametrize("seed", [20240101, 2**31 - 1, 10**23])
+def test_every_new_start_differs(launch, seed):
+    user = launch("iris", seed=seed)
+    starts = {user.press("Right").click("New start").mixture.means.tobytes() for _ in range(3)}
+    starts |= {user.click("New start").mixture.means.tobytes() for _ in range(3)}
+    assert len(starts) == 6
+
+
+def test_a_collapse_keeps_its_warning(launch):
+    user = launch().trigger("collapse").press("End")
+    collapsed = user.window.result()
+    assert "Cluster 3 is collapsed" in user.trigger("continue_viterbi").messages
+    assert "Cluster 2 is collapsed" in user.press("C", "Del").messages
+    assert "Cluster 2 is collapsed" in user.press("Ins").window.result().warnings[0]
+    assert gx.fit("old_faithful", init=collapsed, max_iter=0).warnings == collapsed.warnings
+
+
+def test_a_scene_s_note_belongs_to_its_run(launch):
+    user = launch().trigger("lab-points").press("Right")
+    assert "five random vowels" in user.messages
+    assert not user.click("New start").messages
+    user.trigger("tab_runs").click_cell(user.window.runs.table, 0, 0)
+    assert "five random vowels" in user.messages
+
+
+def test_a_scene_s_dashed_ellipses_outlast_tabs_and_presenting(launch):
+    user = launch().trigger("tab_classes").trigger("lab-labels")
+    for key in ("present", "present", "tab_parameters", "present"):
+        assert sum(line.dashed for line in user.trigger(key).marks(Line)) == 5
+
+
+def test_exports_at_a_half_step_are_what_is_on_screen(launch, tmp_path, faithful):
+    user = launch("old_faithful").press("H")
+    start = user.mixture
+    user.press("Right").answer_dialogs_with(tmp_path / "rows.csv").trigger("export_assignments")
+    before, after = (log_joint(faithful, m).argmax(axis=1) + 1 for m in (start, user.mixture))
+    assert pd.read_csv(tmp_path / "rows.csv").cluster.tolist() == before.tolist() != after.tolist()
+    sheet = Sheet(user.session.entry.outcome(), "scatter", 60, Setting())
+    sheet.show(1)
+    assert sheet.figure.get_supxlabel() == status(user.session.snapshot)
+
+
+@pytest.mark.parametrize("columns", ["waiting", "eruptions,waiting"])
+@pytest.mark.parametrize(
+    ("heading", "text"),
+    [("Var waiting", text) for text in ("1e308", "1e209", "1e100", "1e-249", "1e-320")]
+    + [("Mean waiting", "1e100"), ("Mean waiting", "-1e308"), ("Prior", "1e-320")],
+)
+def test_no_typed_value_harms_the_painter(launch, columns, heading, text):
+    user = launch("old_faithful", algorithm="em", covariance="diag", columns=columns)
+    user.press("B", "D", "C").edit_cell(0, heading, text).press("Esc")
+    user.window.scatter.setFocus()
+    user.hover(QPoint(200, 100)).press("Right")
+    assert np.isfinite(user.window.result().vars).all()
+    assert user.marks(Line)
+
+
+def test_two_plots_show_two_runs(launch):
+    user = launch("old_faithful").press("Right")
+    first = user.explorer.display.shown
+    beside = ScatterPlot(user.explorer, first)
+    beside.setParent(user.window)
+    beside.show()
+    user.type_into(user.window.sidebar.clusters, "4")
+    assert [len(user.marks(Line, plot)) for plot in (beside, user.window.scatter)] == [6, 8]
+    beside.show_run(replace(first, style=replace(first.style, trails=False)))
+    QApplication.processEvents()
+    assert len(user.marks(Line, beside)) == 4

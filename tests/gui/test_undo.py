@@ -1,0 +1,88 @@
+"""One history for everything, in which nothing is lost."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from tests.gui.user import texts
+from tests.support import assert_same_model
+
+
+def compared(user):
+    panel = user.trigger("tab_choose_k").window.choose_k
+    user.type_into(panel.highest, "2").click("Compare")
+    return texts(panel.table)
+
+
+def test_an_edit_can_be_undone_after_an_undone_open(launch):
+    user = launch("iris").press("5")
+    before = user.mixture
+    edited = user.press("Ins").mixture
+    assert_same_model(user.trigger("penguins").press("Ctrl+Z").mixture, edited)
+    assert_same_model(user.press("Ctrl+Z").mixture, before)
+    assert user.press("Ctrl+Y", "Ctrl+Y").session.dataset.name == "penguins"
+
+
+def test_a_change_of_options_is_a_step_of_its_own(launch):
+    user = launch("iris", 3).press("Ins")
+    user.type_into(user.window.sidebar.clusters, "6")
+    assert [user.press("Ctrl+Z").mixture.clusters for _ in range(2)] == [4, 3]
+
+
+def test_redo_brings_back_the_steps_that_followed(launch):
+    user = launch("iris").press("Right", "N", "Right", "Right", "B", "Ctrl+Z")
+    assert (user.session.snapshot.iteration, user.explorer.display.style.boundaries) == (1, True)
+    assert user.press("Ctrl+Y").session.snapshot.iteration == 2
+
+
+def test_a_comparison_outlasts_an_undone_open(launch):
+    user = launch("old_faithful")
+    listed = compared(user)
+    assert len(listed["K"]) > 2
+    assert not texts(user.trigger("iris").window.choose_k.table)["K"]
+    assert texts(user.press("Ctrl+Z").window.choose_k.table) == listed
+
+
+def test_a_comparison_shows_only_beside_the_scale_it_was_made_on(launch):
+    user = launch("old_faithful")
+    listed = compared(user)
+    assert not texts(user.click("Standardize columns").window.choose_k.table)["K"]
+    assert texts(user.click("Standardize columns").window.choose_k.table) == listed
+
+
+def test_twenty_starts_are_undone_together(launch):
+    user = launch("old_faithful", algorithm="kmeans").press("Ctrl+T")
+    assert len(user.session.study.runs) == 21
+    assert len(user.press("Ctrl+Z").session.study.runs) == 1
+
+
+def test_every_data_set_keeps_its_runs(launch):
+    user = launch("iris").press("5", "N", "Right")
+    mixture = user.mixture
+    for key in ("old_faithful", "penguins", "allvow"):
+        user.trigger(key).press("Right")
+    user.choose(user.window.sidebar.studies, "iris")
+    assert len(user.session.study.runs) == 2
+    assert_same_model(user.mixture, mixture)
+    assert user.trigger("close_data").window.sidebar.studies.count() == 3
+    assert_same_model(user.press("Ctrl+Z").mixture, mixture)
+
+
+def test_other_columns_put_no_run_away(launch):
+    user = launch("iris").press("5").trigger("tab_data")
+    first = user.session.entry
+    for state in (Qt.CheckState.Unchecked, Qt.CheckState.Checked):
+        user.window.data.columns.item(0).setCheckState(state)
+        user.settle().trigger("step")
+    assert [len(e.source.dataset.columns) for e in user.session.study.runs] == [4, 3, 4]
+    assert user.explorer.display.shown.others == (first.run,)
+
+
+def test_a_run_is_renamed_and_deleted(launch):
+    user = launch("iris").press("Right", "N", "Right", "N", "Right").trigger("tab_runs")
+    table = user.window.runs.table
+    user.click_cell(table, 1, 0).click("Rename")
+    user.type_into(QApplication.focusWidget(), "<b>mine")
+    assert texts(table)["Name"] == ["", "<b>mine", ""]
+    table.setFocus()
+    assert texts(user.press("Del").window.runs.table)["Run"] == ["1", "3"]
+    assert texts(user.press("Ctrl+Z").window.runs.table)["Name"] == ["", "<b>mine", ""]
