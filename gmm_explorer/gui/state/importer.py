@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ...engine.dataset import Dataset
 from ...engine.errors import listing
 from ...engine.names import unnamed
 from ...exports.saved_models import Replay, SavedModel, read_model
@@ -37,8 +38,8 @@ class Importer:
     def open_model(self, path: Path) -> None:
         def work() -> tuple[SavedModel, RunEntry | None]:
             saved = read_model(path)
-            columns, named = columns_of_start(old.table, saved.start), saved.start.columns
-            if not columns and named and not unnamed(named) and not unnamed(old.dataset.columns):
+            columns = columns_of_start(old.table, saved.start)
+            if not columns and _is_of_other_data(saved, old.dataset, workspace.placeholder):
                 return saved, None
             source = old
             if columns and set(columns) != set(old.dataset.columns):
@@ -98,3 +99,12 @@ class Importer:
 
         work = partial(RunEntry.begin, self._session.source, replay.config, replay.iterations)
         self._worker.start(work, arrive, title="Replaying the run")
+
+
+def _is_of_other_data(saved: SavedModel, dataset: Dataset, placeholder: bool) -> bool:
+    """Columns without names go by position, but not onto an example that nobody chose."""
+    if not (named := saved.start.columns):
+        return False
+    by_position = unnamed(named) or unnamed(dataset.columns)
+    as_many = len(named) in (len(dataset.columns), len(dataset.kept))
+    return not (by_position and as_many) or bool(placeholder and saved.data_file)

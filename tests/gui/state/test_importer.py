@@ -2,11 +2,12 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 import gmm_explorer as gx
 from gmm_explorer.exports.models import write_model
-from tests.support import ROOT, assert_same_model
+from tests.support import ROOT, assert_same_model, blobs
 
 
 @pytest.fixture(params=[".json", ".npz", ".mat"])
@@ -40,3 +41,28 @@ def test_data_that_has_moved_is_asked_for(launch, model, tmp_path):
     user = launch(path)
     user.answer_dialogs_with(tmp_path / "moved.csv").click("Choose its data file…")
     assert_same_model(user.window.result(), saved)
+
+
+@pytest.fixture
+def headless(tmp_path):
+    np.savetxt(data := tmp_path / "bare.csv", blobs(60, 2, 2), delimiter=",")
+    write_model(result := gx.fit(data, 2, init="points"), path := tmp_path / "bare.json")
+    return data, path, result
+
+
+def test_a_model_without_column_names_offers_its_own_data(launch, headless):
+    _, path, saved = headless
+    user = launch("iris").answer_dialogs_with(path).click("Open")
+    assert_same_model(user.click("Open bare.csv").window.result(), saved)
+
+
+def test_over_data_without_column_names_it_offers_its_own(launch, model, headless):
+    _, path, saved = model
+    user = launch(headless[0]).answer_dialogs_with(path).click("Open")
+    assert_same_model(user.click("Open flowers.csv").window.result(), saved)
+
+
+def test_a_model_whose_data_is_gone_is_not_laid_on_the_example(launch, headless):
+    data, path, _ = headless
+    data.unlink()
+    assert "is a model of bare.csv" in launch(path).messages
