@@ -48,6 +48,8 @@ class Autosaver(QObject):
         self._lock: QLockFile | None = None
         self._written: tuple[Workspace, SavedFile | None, bool] | None = None
         self._superseded: Leftover | None = None
+        self._worked = False
+        self._choices = self._present_choices
         self._timer = QTimer(self, interval=_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._save)
         for signal in (session.changed, filing.changed, self._worker.changed):
@@ -66,7 +68,7 @@ class Autosaver(QObject):
     def restore(self, leftover: Leftover) -> None:
         def arrive(workspace: Workspace) -> None:
             self._filing.take(workspace, leftover.file, leftover.modified)
-            self._superseded = leftover
+            self._superseded, self._worked = leftover, True
             self._schedule()
 
         if self._filing.may_drop():
@@ -82,12 +84,23 @@ class Autosaver(QObject):
 
     @property
     def _due(self) -> bool:
+        return self._worked and self._state != self._written
+
+    @property
+    def _present_choices(self) -> tuple[object, ...]:
+        entry = self._session.entry
+        return entry.source.table, entry.source.spec, entry.config
+
+    def _note_work(self) -> None:
         """A window that was only looked at must not take the place of the last real work."""
         workspace, file, modified = self._state
-        worth = modified and (file or workspace.is_work or not workspace.study.table.origin)
-        return bool(worth or self._written or self._superseded) and self._state != self._written
+        before, self._choices = self._choices, self._present_choices
+        chose = before[0] is workspace.study.table and before != self._choices
+        if modified and (file or chose or workspace.is_work or not workspace.study.table.origin):
+            self._worked = True
 
     def _schedule(self) -> None:
+        self._note_work()
         if not self._timer.isActive() and not self._worker.busy and self._due:
             self._timer.start()
 
@@ -137,6 +150,7 @@ class Autosaver(QObject):
         folder, unnamed = self._slot.folder, not self._filing.file
         self._slot, self._lock = Autosave(self._root), None
         self._written = self._superseded = None
+        self._worked = False
         self._notices.withdraw("recovery")
         for leftover in leftovers(self._root):
             if leftover.folder == folder and unnamed:

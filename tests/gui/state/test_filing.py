@@ -196,3 +196,17 @@ def test_a_closed_window_is_freed_and_leaves_the_host_alone(qapp, iris, by_key):
         gc.enable()
     assert QApplication.palette() == palette
     assert not QApplication.allWidgets()
+
+
+def test_chosen_options_are_work_before_any_step(launch):
+    user = launch("iris")
+    user.type_into(user.window.sidebar.clusters, "5").window.close()
+    assert launch(None).click("Bring it back").mixture.clusters == 5
+
+
+def test_work_that_was_saved_at_once_is_still_the_last_work(launch, tmp_path):
+    launch("penguins").press("Right").window.close()
+    window = launch("iris").press("Right").window
+    window.save(tmp_path / "work.gmmw")
+    window.close()
+    assert "work.gmmw" in launch(None).messages
