@@ -62,13 +62,18 @@ class FileDialogs:
         return self._ask_for_path("Save the workspace, with your data inside", suggestion, formats)
 
     def _ask_to_drop(self) -> bool:
-        assert self._filing.file
+        file = self._filing.file
+        question = (
+            f"Save the changes to {html.escape(file.path.name)}?"
+            if file
+            else "Autosave failed, so this work would be lost. Save it?"
+        )
         self._explorer.playback.pause()
         buttons = QMessageBox.StandardButton
         answer = QMessageBox.question(
             self._window,
             "Unsaved changes",
-            f"<p>Save the changes to {html.escape(self._filing.file.path.name)}?</p>",
+            f"<p>{question}</p>",
             buttons.Save | buttons.Discard | buttons.Cancel,
             buttons.Save,
         )

@@ -48,13 +48,14 @@ class Autosaver(QObject):
         self._lock: QLockFile | None = None
         self._written: tuple[Workspace, SavedFile | None, bool] | None = None
         self._superseded: Leftover | None = None
-        self._worked = False
+        self._worked = self._failed = False
         self._choices = self._present_choices
         self._timer = QTimer(self, interval=_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._save)
         for signal in (session.changed, filing.changed, self._worker.changed):
             signal.connect(self._schedule)
         filing.dropping.connect(self._set_aside)
+        filing.secure = self._secure
 
     def leftovers(self) -> list[Leftover]:
         """Those of windows that are gone, newest first."""
@@ -108,7 +109,7 @@ class Autosaver(QObject):
         if self._due:
             self._written = self._state
             work = partial(self._write, self._slot, self._state, self._superseded)
-            self._worker.start(work, lambda _: self._notices.withdraw("autosave"))
+            self._worker.start(work, self._succeed)
 
     def _write(
         self,
@@ -137,10 +138,17 @@ class Autosaver(QObject):
             if folder.is_dir() and folder not in kept and _locked(folder):
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def _flush(self) -> None:
+    def _secure(self) -> bool:
+        """Save now, also what failed before. Gives whether the work is safe."""
         self._worker.wait()
+        if self._failed:
+            self._written = None
         self._save()
         self._worker.wait()
+        return not self._failed
+
+    def _flush(self) -> None:
+        self._secure()
         self._timer.stop()
         if self._lock:
             self._lock.unlock()
@@ -150,7 +158,7 @@ class Autosaver(QObject):
         folder, unnamed = self._slot.folder, not self._filing.file
         self._slot, self._lock = Autosave(self._root), None
         self._written = self._superseded = None
-        self._worked = False
+        self._worked = self._failed = False
         self._notices.withdraw("recovery")
         for leftover in leftovers(self._root):
             if leftover.folder == folder and unnamed:
@@ -162,5 +170,10 @@ class Autosaver(QObject):
             "recovery", Notice("info", f"{words}: {described(leftover)}.", (remedy,))
         )
 
+    def _succeed(self, _: None) -> None:
+        self._failed = False
+        self._notices.withdraw("autosave")
+
     def _warn(self, error: InputError) -> None:
+        self._failed = True
         self._notices.post("autosave", Notice("warning", str(error)))

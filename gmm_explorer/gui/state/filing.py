@@ -32,6 +32,7 @@ class Filing(QObject):
         self._notices, self._preferences = notices, preferences
         self.file: SavedFile | None = None
         self.ask_to_drop: Callable[[], bool] = lambda: True
+        self.secure: Callable[[], bool] = lambda: True  # whether the autosave has it all
         self._saved: Workspace | None = session.workspace
         # Every data file that this window has had open. No export may replace one.
         self.data_files: set[Path] = set()
@@ -43,9 +44,10 @@ class Filing(QObject):
         return self._session.workspace != self._saved
 
     def may_drop(self) -> bool:
-        """Work without a name is in the autosave. A named file is expected to be up to date."""
+        """Work without a name may go once it is autosaved. A named file should be up to date."""
         self._saves.wait()
-        return not (self.file and self.modified) or self.ask_to_drop()
+        at_risk = self.modified and (self.file or not self.secure())
+        return not at_risk or self.ask_to_drop()
 
     def save(self, path: Path) -> None:
         def done(_: None) -> None:

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 import gmm_explorer as gx
 from gmm_explorer.gui.state import exporter
 from gmm_explorer.workspace.archive import open_workspace
+from gmm_explorer.workspace.autosave import Autosave
 from tests.gui.user import LEFT, wait_until
 from tests.support import ROOT, assert_same_model, content
 
@@ -210,3 +211,24 @@ def test_work_that_was_saved_at_once_is_still_the_last_work(launch, tmp_path):
     window.save(tmp_path / "work.gmmw")
     window.close()
     assert "work.gmmw" in launch(None).messages
+
+
+def full_disk(*_):
+    raise OSError(28, "No space left on device")
+
+
+def test_an_autosave_that_failed_is_tried_again_on_closing(launch, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Autosave, "write", full_disk)
+        user = launch("iris").press("5")
+        wait_until(lambda: "Autosave failed" in user.messages)
+    user.window.close()
+    assert launch(None).click("Bring it back").window.result().iterations == 5
+
+
+def test_work_that_cannot_be_autosaved_is_asked_about(launch, tmp_path, monkeypatch):
+    monkeypatch.setattr(Autosave, "write", full_disk)
+    asked, file = answering(monkeypatch, BUTTONS.Save), tmp_path / "work.gmmw"
+    assert launch("iris", standalone=True).press("5").answer_dialogs_with(file).window.close()
+    assert "Autosave failed" in asked[0]
+    assert open_workspace(file).study.entry.snapshot.iteration == 5
