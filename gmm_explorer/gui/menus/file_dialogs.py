@@ -53,10 +53,12 @@ class FileDialogs:
 
     def _workspace_path(self) -> Path | None:
         """A file that something else has written since is not replaced without a question."""
+        self._filing.finish_saving()
         file = self._filing.file
         return file.path if file and not file.replaced else self._ask_for_workspace_path()
 
     def _ask_for_workspace_path(self) -> Path | None:
+        self._filing.finish_saving()
         file, formats = self._filing.file, {SUFFIX: "Workspace, with the data inside"}
         suggestion = file.path if file else self._suggestion("", SUFFIX)
         return self._ask_for_path("Save the workspace, with your data inside", suggestion, formats)

@@ -43,9 +43,13 @@ class Filing(QObject):
     def modified(self) -> bool:
         return self._session.workspace != self._saved
 
+    def finish_saving(self) -> None:
+        """Until a save has ended, `file` is out of date and another save would cancel it."""
+        self._saves.wait()
+
     def may_drop(self) -> bool:
         """Work without a name may go once it is autosaved. A named file should be up to date."""
-        self._saves.wait()
+        self.finish_saving()
         at_risk = self.modified and (self.file or not self.secure())
         return not at_risk or self.ask_to_drop()
 
@@ -63,7 +67,7 @@ class Filing(QObject):
 
     def save_now(self, path: Path) -> None:
         """Raises if it fails."""
-        self._saves.wait()
+        self.finish_saving()
         save_workspace(self._session.workspace, path, self.data_files)
         self.note_saved(self._session.workspace, path)
 
@@ -76,7 +80,7 @@ class Filing(QObject):
             self._loads.start(partial(open_workspace, path), arrive, title=f"Opening {path.name}")
 
     def take(self, workspace: Workspace, file: SavedFile | None, modified: bool) -> None:
-        self._saves.wait()
+        self.finish_saving()
         self.dropping.emit()
         self.file, self._saved = file, None if modified else workspace
         self._session.open(workspace)

@@ -232,3 +232,11 @@ def test_work_that_cannot_be_autosaved_is_asked_about(launch, tmp_path, monkeypa
     assert launch("iris", standalone=True).press("5").answer_dialogs_with(file).window.close()
     assert "Autosave failed" in asked[0]
     assert open_workspace(file).study.entry.snapshot.iteration == 5
+
+
+def test_a_save_is_not_disturbed_by_the_next(launch, tmp_path):
+    user = launch("iris")
+    for key, name in (("save", "first"), ("save", "unasked"), ("save_as", "second")):
+        user.answer_dialogs_with(tmp_path / f"{name}.gmmw").action(key).trigger()
+    user.settle()
+    assert sorted(path.stem for path in tmp_path.glob("*.gmmw")) == ["first", "second"]
