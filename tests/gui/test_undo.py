@@ -86,3 +86,10 @@ def test_a_run_is_renamed_and_deleted(launch):
     table.setFocus()
     assert texts(user.press("Del").window.runs.table)["Run"] == ["1", "3"]
     assert texts(user.press("Ctrl+Z").window.runs.table)["Name"] == ["", "<b>mine", ""]
+
+
+def test_undo_while_data_is_opening_only_stops_that(launch):
+    user = launch("iris", 3).press("Ins")
+    user.action("penguins").trigger()
+    user.trigger("undo")
+    assert (user.session.dataset.name, user.mixture.clusters) == ("iris", 4)

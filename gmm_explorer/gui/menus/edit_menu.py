@@ -41,9 +41,9 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
             Command(
                 "undo",
                 "&Undo",
-                session.undo,
+                explorer.undo,
                 keys=("Ctrl+Z",),
-                enabled=lambda: stack.canUndo() or session.building,
+                enabled=lambda: explorer.can_undo,
                 face=lambda: (f"&Undo {literal(shortened(stack.undoText()))}".strip(), ""),
             ),
             Command(

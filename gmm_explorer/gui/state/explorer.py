@@ -29,7 +29,7 @@ class Explorer(QObject):
         self.preferences = preferences = Preferences(store)
         self.notices = notices = Notices(self)
         starts, loads, batches, exports, saves = (self.new_worker() for _ in range(5))
-        self._writers = exports, saves
+        self._loads, self._writers = loads, (exports, saves)
         for worker in self._workers:
             worker.changed.connect(self.work_changed)
         self.session = session = Session(self, starts, notices, workspace)
@@ -61,6 +61,17 @@ class Explorer(QObject):
     def cancel_job(self) -> None:
         if job := self.job:
             job.cancel()
+
+    @property
+    def can_undo(self) -> bool:
+        return self._loads.busy or self.session.building or self.session.undo_stack.canUndo()
+
+    def undo(self) -> None:
+        """A file that is still being opened is the last thing that was asked for."""
+        if self._loads.busy:
+            self._loads.cancel()
+        else:
+            self.session.undo()
 
     def finish_writing(self) -> Notice | None:
         """Wait for the files that are being written. Gives the failure, if there is one."""
