@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options: Any) -> Result:
     """Fit without a window.
 
-    `data` is an N×D array, a DataFrame, a path or the name of an example. `clusters` may be
-    a range, to choose from by BIC. The options are the command line's: `algorithm`, `init`
+    `data` is an N×D array, a DataFrame, a path or the name of an example. Without
+    `clusters`, it finds K and the covariance model; a range is chosen from by BIC.
+    The options are the command line's: `algorithm`, `init`
     (which may also be a `Mixture` or a `Result`), `covariance`, `columns`, `seed` and so on.
     """
     request = Request(data, clusters, **options)
@@ -42,12 +43,13 @@ def explore(
     Returns the iteration that was on screen when the window closed or, with
     `block=False`, the window itself at once.
     """
-    from .gui.app import open_window
+    from .gui.app import open_for_script, open_window
     from .gui.loop import wait_until_closed
 
-    window = open_window(Request(data, clusters, **options))
+    request = Request(data, clusters, **options)
     if not block:
-        return window
+        return open_for_script(request)
+    window = open_window(request)
     wait_until_closed(window)
     return window.result()
 
@@ -63,7 +65,7 @@ def viterb(
     if not isinstance(means, Number):
         options |= {"init": GivenStart(means, vars, priors)}
     elif vars is None and priors is None:
-        options |= {"clusters": means}
+        options = {"init": "heuristic"} | options | {"clusters": means}
     else:
         raise InputError("vars and priors go with a list of means, not with a number of clusters.")
     result: Result = explore(data, **options)

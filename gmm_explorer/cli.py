@@ -12,11 +12,12 @@ from typing import Any, NoReturn
 from .charts.figures import FIGURE_SUFFIXES, PANELS, resolution
 from .engine.config import FitConfig
 from .engine.errors import InputError
+from .engine.scores import CRITERIA
 from .examples.data_sets import EXAMPLES
 from .exports.models import MODEL_FORMATS, check_suffix, json_text, write_model
 from .exports.row_tables import write_assignments, write_history
 from .exports.writing import check_target
-from .request import OPTIONS, WINDOW_DEFAULTS, Request
+from .request import OPTIONS, Request
 from .terminal import progress_line
 from .version import __version__
 
@@ -26,7 +27,10 @@ _OUTPUTS = {
     "history": (".csv",),
     "figure": FIGURE_SUFFIXES,
 }
-_FIT_ONLY = {"clusters": "; a range such as 1-9 is chosen from by BIC", "covariance": ", or all"}
+_CHOICES = {
+    "clusters": ", a range such as 1-9, or auto, which is the default on your own data",
+    "covariance": "; several between commas, or all; default: full, or with auto the best",
+}
 _KINDS: dict[object, tuple[Any, str]] = {
     int: (int, "N"),
     float: (float, "X"),
@@ -52,7 +56,7 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         about_data = f"a workspace (.gmmw), a model, {about_data}"
     parser.add_argument("data", metavar="DATA", help=about_data, nargs=None if fitting else "?")
     parser.add_argument("--version", action="version", version=f"gmm-explorer {__version__}")
-    _add_fit_options(parser, fitting)
+    _add_fit_options(parser)
 
     add = parser.add_argument_group("input").add_argument
     add("--columns", metavar="A,B", help="the columns to fit; default: the measurements")
@@ -71,20 +75,21 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         add("--figure", type=Path, metavar="FILE", help=", ".join(FIGURE_SUFFIXES))
         add("--panel", choices=PANELS, default="all", help="what the figure shows; default: all")
         add("--dpi", type=int, metavar="N", help="the figure's resolution")
+    else:
+        parser.epilog = "The examples, and any named start, default to viterbi from the heuristic."
     return parser
 
 
-def _add_fit_options(parser: argparse.ArgumentParser, fitting: bool) -> None:
+def _add_fit_options(parser: argparse.ArgumentParser) -> None:
     groups = {name: parser.add_argument_group(name) for name in ("model", "start", "stopping")}
     starts = groups["start"].add_mutually_exclusive_group()
-    defaults = vars(FitConfig()) | ({} if fitting else WINDOW_DEFAULTS)
+    defaults = vars(FitConfig()) | {"covariance": None}
     for option in fields(FitConfig):
         flags, about = [f"--{option.name.replace('_', '-')}"], option.metadata["about"]
         group = starts if option.name == "init" else groups[option.metadata["group"]]
         if option.name == "clusters":
             flags.insert(0, "-k")
-        if fitting:
-            about += _FIT_ONLY.get(option.name, "")
+        about += _CHOICES.get(option.name, "")
         if option.type is bool:
             group.add_argument(*flags, action="store_true", help=about)
             continue
@@ -92,6 +97,9 @@ def _add_fit_options(parser: argparse.ArgumentParser, fitting: bool) -> None:
             about += f"; default: {defaults[option.name]}"
         kind, word = _KINDS.get(option.type, (str.lower, "NAME"))
         group.add_argument(*flags, type=kind, metavar=word, help=about)
+    criteria = ", ".join(CRITERIA)
+    about = f"what ranks the models: {criteria}; default: bic for a range, else overall"
+    groups["model"].add_argument("--criterion", metavar="NAME", help=about)
     about = "your own means, vars and priors, or any model export"
     starts.add_argument("--init-file", metavar="FILE", help=about)
 

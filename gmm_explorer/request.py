@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 
 from .engine.config import FitConfig
-from .engine.errors import MAX_CLUSTERS, InputError, check_limit, listing
+from .engine.errors import MAX_CLUSTERS, InputError, check_limit, listing, look_up
+from .engine.fitting import Plan, fit_to_the_end
 from .engine.given import GivenStart
-from .engine.model.covariance import COVARIANCE_MODELS
+from .engine.model.covariance import COVARIANCE_MODELS, model_key
 from .engine.model.mixture import Mixture
 from .engine.names import find_name, unnamed
 from .engine.result import Outcome, Result
-from .engine.run import build_run
-from .engine.search.selection import choose
+from .engine.scores import CRITERIA
+from .engine.search.selection import Scope
 from .examples.data_sets import EXAMPLES, find_example
 from .exports.saved_models import SavedModel, read_model
 from .tables.readers.formats import read_table
@@ -28,8 +29,15 @@ from .tables.source import Source, select
 from .tables.spec import DataSpec
 from .tables.table import ReadOptions, Table
 
-WINDOW_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
-OPTIONS = (*FitConfig.names(), "init_file", "columns", "label_column", *vars(ReadOptions()))
+LAB_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
+OPTIONS = (
+    *FitConfig.names(),
+    "criterion",
+    "init_file",
+    "columns",
+    "label_column",
+    *vars(ReadOptions()),
+)
 
 _DECIMAL_WORDS = {"point": ".", "comma": ","}
 _HEADER_WORDS: dict[Any, bool] = {"yes": True, "no": False}
@@ -65,30 +73,39 @@ class Request:
         return read_model(Path(self.options["init_file"])) if "init_file" in self.options else None
 
     @property
+    def finds_clusters(self) -> bool:
+        asked = self.options.get("clusters")
+        return isinstance(asked, str) and asked.strip().lower() == "auto"
+
+    @property
     def ks(self) -> list[Any]:
         """Every K asked for; [None] if K is left to the start or the example."""
         ks = self.options.get("clusters")
         ks = ks.tolist() if isinstance(ks, np.ndarray) else ks
+        if self.finds_clusters:
+            return [None]
         if isinstance(ks, str):
             ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-:\N{EN DASH}]\s*(\d{1,9})\s*)?", ks)
             if not ends:
-                raise InputError(f"The number of clusters must be like 3 or 1-9, not “{ks}”.")
+                raise InputError(f"The number of clusters must be like 3, 1-9 or auto, not “{ks}”.")
             ks = range(int(ends[1]), int(ends[2] or ends[1]) + 1)
         if not isinstance(ks, Sequence):
             return [ks]
         if not ks:
             raise InputError("A range of clusters must go from low to high, like 1-9.")
         check_limit(ks[-1], MAX_CLUSTERS, "clusters")
-        return sorted(ks)
+        return sorted({FitConfig(k).clusters or 0 for k in ks})
 
     @property
-    def covariance_models(self) -> list[str]:
-        named = self.options.get("covariance", FitConfig.covariance)
-        return list(COVARIANCE_MODELS) if named == "all" else [named]
-
-    @property
-    def is_choice(self) -> bool:
-        return len(self.ks) * len(self.covariance_models) > 1
+    def covariance_models(self) -> tuple[str, ...]:
+        """Those named, if any."""
+        named = self.options.get("covariance", ())
+        names = named.split(",") if isinstance(named, str) else named
+        if not isinstance(names, Iterable):
+            names = [names]
+        if [str(name).strip().lower() for name in names] == ["all"]:
+            return tuple(COVARIANCE_MODELS)
+        return tuple(dict.fromkeys(map(model_key, names)))
 
     @property
     def read_options(self) -> ReadOptions:
@@ -100,8 +117,7 @@ class Request:
     def config(self, **defaults: Any) -> FitConfig:
         """For the first K and covariance model."""
         options = defaults | FitConfig.among(self.options) | {"clusters": self.ks[0]}
-        if "covariance" in self.options:
-            options["covariance"] = self.covariance_models[0]
+        options["covariance"] = (self.covariance_models or [defaults.get("covariance", "full")])[0]
         init = options.get("init")
         if self.saved_model:
             options["init"] = self.saved_model.start
@@ -110,17 +126,54 @@ class Request:
         elif isinstance(init, Mixture):
             options["init"] = GivenStart.at(init)
         config = FitConfig(**options)
-        if self.ks[1:] and not config.random:
-            raise InputError("A range of clusters cannot go with a start that has its own K.")
+        look_up(CRITERIA, self._criterion or "bic", "criterion")
+        if (self.ks[1:] or self.finds_clusters) and not config.random:
+            raise InputError("A choice of K cannot go with a start that has its own K.")
         return config
 
-    def window_config(self) -> FitConfig:
-        """In the window, a model file brings back the options that it was fitted with."""
-        if self.is_choice:
-            raise InputError("The window fits one model at a time. Use its Choose K tab, or fit.")
-        return self.config(
-            **WINDOW_DEFAULTS | (self.saved_model.options if self.saved_model else {})
+    def plan(self, source: Source, in_window: bool = False) -> Plan:
+        """What to fit, with every default decided."""
+        own = not source.table.bundled
+        defaults = self.saved_model.options if in_window and self.saved_model else {}
+        named_start = self.options.keys() & {"init", "init_file"}
+        if in_window and (named_start or not (own or self.finds_clusters or self.ks[1:])):
+            defaults = LAB_DEFAULTS | defaults
+        config = self.config(**defaults)
+        searches = in_window and own and not named_start
+        open_k = config.clusters is None and config.random
+        # With no K, a window takes it from the known classes, and `fit` leaves them out of it.
+        finds_k = self.finds_clusters or (
+            open_k and own and (not in_window or (searches and not _classes(source)))
         )
+        if not finds_k:
+            config = with_clusters(config, source)
+        finds_model = finds_k or (searches and config.algorithm != "kmeans")
+        models = self.covariance_models or (
+            tuple(COVARIANCE_MODELS) if finds_model else (config.covariance,)
+        )
+        ks = (
+            None
+            if finds_k
+            else tuple(self.ks)
+            if self.ks[1:]
+            else (config.clusters or _start_size(config, source),)
+        )
+        if ks and len(ks) == len(models) == 1:
+            return Plan(config)
+        by_default = "overall" if finds_k or (searches and not self.ks[1:]) else "bic"
+        return Plan(config, Scope(ks, models, self._criterion or by_default))
+
+    @property
+    def _criterion(self) -> str:
+        return str(self.options.get("criterion", "")).lower()
+
+    def carried_over(self) -> "Request":
+        """The named options that also hold for other data that the window opens later."""
+        lasting = {"algorithm", *FitConfig.names("start", "stopping")}
+        options = {name: v for name, v in self.options.items() if name in lasting}
+        if not self.config().random:
+            options.pop("init", None)
+        return Request(None, **options)
 
     def source(self) -> Source:
         init, example = self.config().init, find_example(self.data)
@@ -142,11 +195,19 @@ class Request:
         return select(table, DataSpec(None if columns is None else tuple(columns), label))
 
     def fit(self, source: Source) -> Outcome:
-        config = with_clusters(self.config(), source) if source.table.bundled else self.config()
-        if not self.is_choice:
-            return Outcome.at_end(source.dataset, build_run(source.dataset, config))
-        ks = self.ks if "clusters" in self.options else [config.clusters]
-        return choose(source.dataset, config, ks, self.covariance_models)
+        return fit_to_the_end(source.dataset, *self.plan(source))
+
+
+def _classes(source: Source) -> int:
+    """The number of known classes, if it can stand for K."""
+    classes = len(source.dataset.classes.names) if source.dataset.classes else 0
+    return classes if 1 < classes <= _MOST_CLUSTERS_FROM_CLASSES else 0
+
+
+def _start_size(config: FitConfig, source: Source) -> int:
+    if isinstance(config.init, GivenStart):
+        return len(config.init.means_on(source.dataset))
+    return len(source.dataset.classes.names) if source.dataset.classes else 1
 
 
 def with_clusters(config: FitConfig, source: Source) -> FitConfig:
@@ -154,8 +215,7 @@ def with_clusters(config: FitConfig, source: Source) -> FitConfig:
     if config.clusters is not None or not config.random:
         return config
     dataset = source.dataset
-    classes = len(dataset.classes.names) if dataset.classes else 0
-    wanted = classes if 1 < classes <= _MOST_CLUSTERS_FROM_CLASSES else _USUAL_CLUSTERS
+    wanted = _classes(source) or _USUAL_CLUSTERS
     if source.table.bundled and source.table.name in EXAMPLES:
         wanted = EXAMPLES[source.table.name].clusters
     return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)))

@@ -3,10 +3,12 @@ import os
 import pytest
 from hypothesis import settings
 
+from gmm_explorer.engine.kernels import loading
 from gmm_explorer.gui.app import application
 from tests.support import load
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+loading.load()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

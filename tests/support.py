@@ -7,8 +7,6 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
 import gmm_explorer as gx
-from gmm_explorer.engine.result import Outcome
-from gmm_explorer.engine.run import build_run
 
 ROOT = Path(__file__).parents[1]
 ALGORITHMS = ["kmeans", "viterbi", "em"]
@@ -48,10 +46,6 @@ def responsibilities(data, model):
 def assert_same_model(first, second):
     for name in ("means", "vars", "priors"):
         np.testing.assert_array_equal(getattr(first, name), getattr(second, name))
-
-
-def fit_one(dataset, config):
-    return Outcome.at_end(dataset, build_run(dataset, config))
 
 
 def content(workspace):
@@ -99,10 +93,23 @@ def content(workspace):
             "cells": [(int(table.lines[r]), [c.cell(r) for c in table.columns]) for r in rows],
             "runs": [run(entry) for entry in study.runs],
             "comparisons": [
-                (source(c.source), c.config, c.ks, [(score, model(m)) for score, m in c.fits])
+                (
+                    source(c.source),
+                    c.config.plain(),
+                    c.selection.scope,
+                    c.selection.not_fitted,
+                    [(score, model(m)) for score, m in c.selection.fits],
+                )
                 for c in study.comparisons
             ],
             "view": (study.shown, study.view),
         }
 
     return vars(workspace) | {"studies": [study(each) for each in workspace.studies]}
+
+
+def apart(count, dimensions, clusters):
+    """Groups that nobody could mistake."""
+    rng = np.random.default_rng(0)
+    centres = 9 * np.vstack([np.zeros(dimensions), np.eye(dimensions), -np.eye(dimensions)])
+    return centres[rng.integers(clusters, size=count)] + rng.normal(size=(count, dimensions))

@@ -39,7 +39,7 @@ def test_fit_prints_strict_json_equal_to_the_api(capsys):
 def test_a_range_reports_the_selection(capsys):
     main(["fit", "old_faithful", "-k", "1-2", "--covariance", "all"])
     printed = json.loads(capsys.readouterr().out)
-    assert len(printed["selection"]) == 8
+    assert len(printed["selection"]) == 28
     assert printed["bic"] == min(score["bic"] for score in printed["selection"])
 
 
@@ -47,7 +47,7 @@ def test_a_range_reports_the_selection(capsys):
     ("words", "message"),
     [
         ("iris -k 0", "from 1 up"),
-        ("iris -k two", "like 3 or 1-9"),
+        ("iris -k two", "like 3, 1-9 or auto"),
         ("iris -k 5-2", "low to high"),
         ("iris --columns nope", "has no column “nope”"),
         ("iris --columns species", "holds no numbers"),

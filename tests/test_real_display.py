@@ -66,7 +66,9 @@ def test_open_step_and_export(tmp_path):
             xdotool("type", "--delay", 5, path)
             xdotool("key", "Return")
 
-        with running([sys.executable, "-m", "gmm_explorer"], env=environment) as app:
+        with running(
+            [sys.executable, "-m", "gmm_explorer", "--init", "heuristic"], env=environment
+        ) as app:
             window = focus("allvow.*GMM Explorer")
             xdotool("mousemove", "--window", window, 50, 52, "click", 1)  # Open
             answer("Open data", data)

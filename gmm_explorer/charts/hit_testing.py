@@ -84,7 +84,7 @@ class HitTester:
         centre = self.centres()[k]
         held, arm = self.pixel_of(handle) - centre, pixel - centre
         stretch = max(abs(arm @ held), _REACH) / (held @ held)
-        if covariance_model.parameters(1, self.mixture.dimensions) == 1:
+        if covariance_model.round:
             matrix = self.mixture.vars[k] * stretch**2
         else:
             shown = self.projection.marginal(self.mixture).vars[k]

@@ -14,7 +14,7 @@ _DENSITY_MASSES = (0.25, 0.5, 0.75, 0.9, 0.99)  # of the mass in view, inside ea
 
 
 def _grid(bounds: Bounds, classifier: Classifier) -> tuple[Floats, Floats, Floats]:
-    clusters, dimensions = classifier.means.shape
+    clusters, dimensions = classifier.mixture.means.shape
     side = min(180, int((_GRID_WORK / clusters) ** 0.5))
     x, y = np.linspace(*bounds[:2], side), np.linspace(*bounds[2:], side)
     return x, y, np.array(np.meshgrid(x, y)).reshape(2, -1)[:dimensions]

@@ -5,6 +5,7 @@ import numpy as np
 from ..engine.snapshot import Snapshot
 from .raster import Image
 from .style import Style
+from .themes import rgb
 
 MOST_COLUMNS = 6
 _MOST_POINTS = 500
@@ -22,7 +23,9 @@ def pair_image(snapshot: Snapshot, style: Style, cell: tuple[int, int], dot: int
     values = points.values[:, points.spread_rows(_MOST_POINTS)]
     inks = np.full((values.shape[1], 4), 220, np.uint8)
     palette = style.theme.palette(snapshot.mixture.clusters, style.selected)
-    inks[:, :3] = snapshot.classifier.attribute(values).responsibilities.T @ palette
+    inks[:, :3] = rgb(style.theme.muted)
+    if not style.bare:
+        inks[:, :3] = snapshot.classifier.attribute(values).responsibilities.T @ palette
     values = values[:MOST_COLUMNS] - values[:MOST_COLUMNS].min(axis=1, keepdims=True)
     shares = 0.1 + 0.8 * values / values.max(axis=1, keepdims=True).clip(min=1e-300)
     image = np.zeros(((len(shares) - 1) * height, (len(shares) - 1) * width, 4), np.uint8)

@@ -50,6 +50,11 @@ def make_picture(
         raster = last.raster
     else:
         raster = rasterise(dataset.points, projection, viewport)
+    if style.bare:
+        grey = np.tile(np.array(rgb(style.theme.muted), np.float32)[:, None], len(raster.rows))
+        return Picture(
+            projection, viewport, raster, raster.image(grey), [], [], np.empty((0, 2)), [], ""
+        )
     if style.colouring == "class" and dataset.classes:
         colours, legend = _by_class(dataset, dataset.classes, snapshot, style, raster)
     elif style.colouring == "uncertainty":

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..engine.model.degeneracy import degeneracies
+from ..engine.degeneracy import degeneracies
 from ..engine.model.mixture import Mixture
 from ..engine.snapshot import Snapshot
 from .marks import BADGE_RADIUS, Bitmap, Chart, Dots, Legend, Line, Mark, Text, badge
@@ -26,6 +26,8 @@ def scatter_chart(
     gliding: Mixture | None = None,
 ) -> Chart:
     """`gliding` is a stage between two iterations' marginals, drawn in place of the model's."""
+    if style.bare:
+        return Chart("The data", "", _points(picture, style) if picture else [])
     shapes = shapes_of(gliding or projection.marginal(snapshot.mixture), viewport)
     marks = _points(picture, style) if picture else []
     caption = "Weighted components and their sum" if projection.flat else "Ellipses at 1σ and 2σ"
@@ -40,6 +42,8 @@ def scatter_chart(
     if picture and picture.legend:
         marks.append(Legend(list(picture.legend[:_LONGEST_LEGEND])))
     title = f"{snapshot.problem.algorithm.title}, K = {snapshot.mixture.clusters}"
+    if snapshot.iteration == 0:
+        title += ", at the start"
     return Chart(title, (picture and picture.caption) or caption, marks)
 
 
@@ -88,7 +92,7 @@ def _means(snapshot: Snapshot, style: Style, shapes: Shapes) -> list[Mark]:
         marks += badge(
             centre, k, theme.cluster(k), theme.text if k == style.selected else theme.paper
         )
-    for degeneracy in degeneracies(snapshot.mixture):
+    for degeneracy in degeneracies(snapshot.mixture, snapshot.problem.points):
         centre, reach = shapes.centres[degeneracy.cluster], BADGE_RADIUS + 4
         marks.append(Dots(np.array([centre]), reach, None, theme.alarm, 2))
         marks.append(

@@ -1,4 +1,4 @@
-"""BIC or AIC against K, a line for each covariance type."""
+"""A criterion against K, a line for each covariance model."""
 
 from collections.abc import Sequence
 
@@ -6,48 +6,53 @@ import numpy as np
 
 from ..engine.arrays import Floats
 from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.result import Score
-from ..engine.search.selection import winner
+from ..engine.scores import CRITERIA, Score, ranked, winner
 from .marks import Chart, Dots, Legend, Line, Mark, Text
 from .themes import Theme
 from .viewport import Bounds, padded
 
-MEASURES = {"bic": "BIC", "aic": "AIC"}
+_COLOURED = 4  # the leading models; the others are grey
 
 
-def score_places(scores: Sequence[Score], measure: str) -> Floats:
-    return np.array([[score.k, getattr(score, measure)] for score in scores]).reshape(-1, 2)
+def score_places(scores: Sequence[Score], criterion: str) -> Floats:
+    return np.array([[score.k, getattr(score, criterion)] for score in scores]).reshape(-1, 2)
 
 
-def score_bounds(scores: Sequence[Score], measure: str, ks: range) -> Bounds:
+def model_colours(scores: Sequence[Score], criterion: str, theme: Theme) -> dict[str, str]:
+    leaders = list(dict.fromkeys(score.covariance for score in ranked(scores, criterion)))
+    return {
+        key: theme.cluster(at) if at < _COLOURED else theme.axis for at, key in enumerate(leaders)
+    }
+
+
+def score_bounds(scores: Sequence[Score], criterion: str) -> Bounds:
     """The better half sets the scale. A collapse can buy any score, so it has no say."""
     healthy = [score for score in scores if not score.degenerate] or scores
-    heights = score_places(healthy, measure)[:, 1] if scores else np.arange(2.0)
+    heights = score_places(healthy, criterion)[:, 1] if scores else np.arange(2.0)
+    ks = [score.k for score in scores] or [1, 9]
     low, high = heights.min(), min(heights.max(), 2 * np.median(heights) - heights.min())
-    return ks[0] - 0.4, ks[-1] + 0.4 + 0.3 * len(ks), *padded(low, high, 0.12)
+    return min(ks) - 0.4, max(ks) + 0.8 + 0.4 * (max(ks) - min(ks)), *padded(low, high, 0.12)
 
 
-def score_chart(scores: Sequence[Score], measure: str, theme: Theme, bounds: Bounds) -> Chart:
+def score_chart(scores: Sequence[Score], criterion: str, theme: Theme) -> Chart:
     marks: list[Mark] = []
-    legend: list[tuple[str, str | None]] = []
-    for index, covariance_model in enumerate(COVARIANCE_MODELS.values()):
-        own, colour = (
-            [s for s in scores if s.covariance == covariance_model.key],
-            theme.cluster(index),
-        )
-        healthy = score_places([s for s in own if not s.degenerate], measure)
+    colours = list(model_colours(scores, criterion, theme).items())
+    for at, (key, colour) in reversed(list(enumerate(colours))):
+        own = [score for score in scores if score.covariance == key]
+        healthy = score_places([score for score in own if not score.degenerate], criterion)
+        if at >= _COLOURED:
+            marks.append(Line(healthy, colour, 1, 0.7))
+            continue
         marks += [Line(healthy, colour, 1.6), Dots(healthy, 3.5, colour)]
-        for score, (k, height) in zip(own, score_places(own, measure), strict=True):
-            if score.degenerate or height > bounds[3]:
-                place = np.array([k, np.clip(height, *bounds[2:])])
-                anchor = (0.5, 0.2 if height > bounds[3] else 0.8 if height < bounds[2] else 0.5)
-                marks.append(
-                    Text(place, "×" if score.degenerate else "▴", colour, anchor, bold=True)
-                )
-        legend += [(covariance_model.title, colour)] * bool(own)
-    if best := winner(scores, measure):
-        marks.append(Dots(score_places([best], measure), 8, None, theme.text))
-    collapsed = " · × collapsed, cannot win" * any(score.degenerate for score in scores)
-    marks += [Legend(legend)] * bool(legend)
-    beyond = " · ▴ off the scale" * any(isinstance(m, Text) and m.text == "▴" for m in marks)
-    return Chart(f"{MEASURES[measure]} by K", f"lower is better{collapsed}{beyond}", marks)
+        for place in score_places([score for score in own if score.degenerate], criterion):
+            marks.append(Text(place, "×", colour, bold=True))
+    if best := winner(scores, criterion):
+        marks.append(Dots(score_places([best], criterion), 8, None, theme.text))
+    crossed = any(isinstance(mark, Text) for mark in marks)
+    if colours:
+        marks.append(
+            Legend([(COVARIANCE_MODELS[key].title, ink) for key, ink in colours[:_COLOURED]])
+        )
+    return Chart(
+        f"{CRITERIA[criterion]} by K", "× cannot win" if crossed else "lower is better", marks
+    )

@@ -27,3 +27,4 @@ class Overlays:
 class Style(Overlays):
     theme: Theme = LIGHT
     zoom: float = 1.0  # of text, lines and markers
+    bare: bool = False  # only the points, since the model is not ready

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .arrays import Floats
-from .kernels.classifier import Classifier, in_proportion, winner_takes_all
+from .kernels.classifier import Classifier
 from .model.mixture import Mixture
 
 
@@ -47,7 +47,7 @@ class EStep:
 
     words: str
     formula: str
-    costs: Callable[..., Classifier]
+    gaussian: bool = True  # or else by distance alone
     soft: bool = False
 
 
@@ -78,7 +78,7 @@ class Algorithm:
         return _NO_GAIN if self.soft else _NO_CHANGE
 
     def classifier(self, mixture: Mixture, scale: Floats) -> Classifier:
-        return self.e_step.costs(mixture, scale, in_proportion if self.soft else winner_takes_all)
+        return Classifier(mixture, scale, self.e_step.gaussian, self.soft)
 
 
 _JOINT = "P<sub>k</sub> N(x<sub>n</sub>; μ<sub>k</sub>, Σ<sub>k</sub>)"
@@ -97,7 +97,7 @@ KMEANS = Algorithm(
     e_step=EStep(
         "each point went to its nearest mean",
         "k(n) = argmin<sub>k</sub> ‖x<sub>n</sub> − μ<sub>k</sub>‖²",
-        Classifier.nearest_mean,
+        gaussian=False,
     ),
     m_step=MStep(
         "each mean moved to the centre of its points",
@@ -113,7 +113,6 @@ VITERBI = Algorithm(
     e_step=EStep(
         "each point went to its most probable cluster",
         f"γ<sub>nk</sub> = 1 for the k with the largest {_JOINT}, else 0",
-        Classifier.bayes,
     ),
     m_step=MStep("each Gaussian was refitted to its own points", _GAUSSIAN_UPDATE),
 )
@@ -125,7 +124,6 @@ SOFT_EM = Algorithm(
     e_step=EStep(
         "each point was shared out among the clusters",
         f"γ<sub>nk</sub> = {_JOINT} / ∑<sub>j</sub> {_JOINT.replace('>k<', '>j<')}",
-        Classifier.bayes,
         soft=True,
     ),
     m_step=MStep("each Gaussian was refitted to its share of the points", _GAUSSIAN_UPDATE),

@@ -12,13 +12,12 @@ from typing import Any, Literal
 import numpy as np
 
 from .algorithms import ALGORITHMS
-from .converge import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE
 from .errors import MAX_CLUSTERS, InputError, check_limit, look_up
 from .given import GivenStart
-from .model.covariance import COVARIANCE_MODELS
+from .model.covariance import COVARIANCE_MODELS, model_key
 from .model.mixture import Mixture
 from .points import Points
-from .problem import Problem
+from .problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
 from .start_methods import STARTS
 
 Group = Literal["model", "start", "stopping"]
@@ -43,7 +42,7 @@ class FitConfig:
 
     def __post_init__(self) -> None:
         look_up(ALGORITHMS, self.algorithm, "algorithm")
-        look_up(COVARIANCE_MODELS, self.covariance, "covariance type")
+        object.__setattr__(self, "covariance", model_key(self.covariance))
         if not isinstance(self.init, GivenStart):
             look_up(STARTS, self.init, "start")
         if self.clusters is not None:

@@ -19,22 +19,23 @@ def with_covariance(problem: Problem, mixture: Mixture, cluster: int, matrix: Fl
     vars, regularized = mixture.vars.copy(), mixture.regularized.copy()
     vars[cluster] = matrix
     Mixture(mixture.means, vars, mixture.priors)  # so that a refusal names this cluster
-    changed = slice(None) if problem.covariance_model.shared else cluster
-    vars[changed], regularized[changed] = matrix, 0
-    return problem.conform(mixture.replace(vars=vars, regularized=regularized).checked())
+    regularized[slice(None) if problem.covariance_model.shared else cluster] = 0
+    # The other clusters follow this one in all that they share with it.
+    leader = (np.arange(mixture.clusters) == cluster).astype(float)
+    return problem.conform(mixture.replace(vars=vars, regularized=regularized), leader).checked()
 
 
 def with_covariance_entry(
     problem: Problem, mixture: Mixture, cluster: int, row: int, column: int, value: float
 ) -> Mixture:
-    """One typed entry, with whatever the covariance type ties to it."""
-    unit = np.zeros_like(mixture.vars[:1])
-    unit[0, row, column] = unit[0, column, row] = 1
-    tied = problem.covariance_model.project(unit, np.ones(1), problem.scale)[0]
-    if not tied[row, column]:
-        raise InputError(f"{problem.covariance_model.title} covariances are 0 off the diagonal.")
-    with np.errstate(over="ignore"):  # refused as not finite
-        matrix = np.where(tied != 0, value * (tied / tied[row, column]), mixture.vars[cluster])
+    """One typed entry, with whatever the covariance model ties to it."""
+    model, matrix = problem.covariance_model, mixture.vars[cluster].copy()
+    if row != column and not model.tilts:
+        raise InputError(f"{model.title} covariances are 0 off the diagonal.")
+    if model.round:
+        with np.errstate(over="ignore"):  # refused as not finite
+            matrix = np.diag(value * (problem.scale / problem.scale[row]) ** 2)
+    matrix[row, column] = matrix[column, row] = value
     return with_covariance(problem, mixture, cluster, matrix)
 
 
@@ -56,14 +57,15 @@ def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -
     problem.points.distinct_rows(mixture.clusters + 1)
     healthy = ~(mixture.empty | mixture.collapsed)
     shapes = mixture.vars[healthy] if healthy.any() else problem.around(mean[None].copy()).vars
-    shape = mixture.vars[0] if problem.covariance_model.shared else shapes.mean(axis=0)
+    shape = shapes.mean(axis=0)
     prior = 1 / (mixture.clusters + 1)
-    return Mixture(
+    grown = Mixture(
         np.insert(mixture.means, index, mean, axis=0),
         np.insert(mixture.vars, index, shape, axis=0),
         np.insert(mixture.priors * (1 - prior), index, prior),
         np.insert(mixture.regularized, index, 0),
     )
+    return problem.conform(grown, np.insert(mixture.priors, index, 0))
 
 
 def without_cluster(mixture: Mixture, cluster: int) -> Mixture:

@@ -1,16 +1,17 @@
 """The user's own start, and how it is laid onto the columns being fitted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .arrays import Floats
 from .dataset import Dataset
 from .errors import InputError, counted, listing
 from .model.mixture import Mixture, checked_means, checked_vars
 from .names import find_name, unnamed
 from .points import as_floats
-from .problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +31,17 @@ class GivenStart:
     ) -> "GivenStart":
         return cls(model.means, model.vars, model.priors, columns, title, model.regularized)
 
-    def on(self, dataset: Dataset, problem: Problem) -> Mixture:
+    def means_on(self, dataset: Dataset) -> Floats:
         means = as_floats(self.means, "means")
         if means.ndim == 1 and len(means) == len(dataset.columns) > 1:
             means = means[None]
-        means = checked_means(means)
+        return checked_means(means)
+
+    def on(self, dataset: Dataset, around: Callable[[Floats], Mixture]) -> Mixture:
+        """`around` gives some means their default vars and priors."""
+        means = self.means_on(dataset)
         order = self._column_order(dataset, means.shape[1])
-        defaults = problem.around(means[:, order])
+        defaults = around(means[:, order])
         priors = defaults.priors if self.priors is None else self.priors
         if self.vars is None:
             return Mixture(defaults.means, defaults.vars, priors, defaults.regularized)

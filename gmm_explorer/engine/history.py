@@ -69,7 +69,7 @@ class History:
 
     def append(self, iterate: Iterate, value: float) -> None:
         self.values.append(value)
-        self.records.append(Record(iterate.statistics.sums.sizes, iterate.changed, iterate.gain))
+        self.records.append(Record(iterate.sizes, iterate.changed, iterate.gain))
         self.last = iterate
         # Last of all: this is what makes the iteration visible to other threads.
         self.checkpoints = self.checkpoints.followed_by(iterate.mixture)

@@ -27,7 +27,7 @@ class Agreement:
 def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreement:
     from scipy.optimize import linear_sum_assignment  # slow to import
 
-    shape = (len(classes.names), len(classifier.means))
+    shape = (len(classes.names), classifier.mixture.clusters)
     counts = np.zeros(shape[0] * shape[1], np.int64)
     for part in chunks(points.count):
         codes = classes.codes[part].astype(np.intp)

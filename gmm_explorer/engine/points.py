@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from .arrays import Floats, Integers
 from .errors import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, InputError, check_limit, counted
 from .kernels.threads import serial_blas
+from .model.regularization import gaps_between, least_deviation, spreads_over_bound
 from .progress import chunks
 
-ROUNDING = 8 * float(np.finfo(np.float64).eps)
 _WIDTH_SAMPLE = 4096
 
 
@@ -53,9 +53,9 @@ class Points:
         return cls(np.array(rows.T, order="C"))
 
     def take(self, rows: Integers, weights: Floats | None = None) -> Points:
-        """A subset that keeps the whole's widths, so that both have the same covariance floor."""
+        """A subset that keeps the whole's widths, so that both have the same regularization."""
         subset = Points(self.values.take(rows, axis=1), weights)
-        subset.widths = self.widths
+        subset.widths, subset.least_variances = self.widths, self.least_variances
         return subset
 
     def spread_rows(self, most: int) -> Integers:
@@ -96,16 +96,38 @@ class Points:
         Unlike a variance or a quantile range, this ignores outliers and the
         empty space between clusters.
         """
-        sample = np.sort(self.values.take(self.spread_rows(_WIDTH_SAMPLE), axis=1))
         widths = np.empty(self.dimensions)
-        for index, column in enumerate(sample):
-            gaps = np.diff(column)
-            gaps = np.sort(gaps[gaps > ROUNDING * np.abs(column[1:])])
+        for index, gaps in enumerate(map(gaps_between, self._ordered_sample)):
             if gaps.size:
                 widths[index] = gaps.size * gaps[(gaps.size - 1) // 2]
             else:
                 widths[index] = np.ptp(self.values[index]) or 1.0
         return np.maximum(widths, 1 / MAX_MAGNITUDE)
+
+    @cached_property
+    def least_variances(self) -> Floats:
+        return np.square(list(map(least_deviation, self._ordered_sample, self.widths)))
+
+    @cached_property
+    def flat_directions(self) -> int:
+        """Those in which the data has no spread, as when a column is the sum of others."""
+        if self.count <= 2 * self.dimensions:  # then the cause is a lack of rows
+            return 0
+        return int((spreads_over_bound(self.core_covariance, self.least_variances)[0] <= 1).sum())
+
+    @cached_property
+    def core_covariance(self) -> Floats:
+        """Without wild rows, beside which float64 would see all others on one line."""
+        middle = self._ordered_sample[:, self._ordered_sample.shape[1] // 2, None]
+        sample = self.values.take(self.spread_rows(_WIDTH_SAMPLE), axis=1) - middle
+        tame = (np.abs(sample) < 1e4 * self.widths[:, None]).all(axis=0)
+        offsets = sample[:, tame] if tame.any() else sample
+        offsets = offsets - offsets.mean(axis=1, keepdims=True)
+        return np.asarray(offsets @ offsets.T / offsets.shape[1])
+
+    @cached_property
+    def _ordered_sample(self) -> Floats:
+        return np.sort(self.values.take(self.spread_rows(_WIDTH_SAMPLE), axis=1))
 
     def distinct_rows(self, wanted: int, first: Integers | None = None) -> Integers:
         """The numbers of `wanted` rows that all differ, trying those in `first` before the rest."""

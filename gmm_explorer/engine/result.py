@@ -7,25 +7,15 @@ from typing import Any
 from .arrays import Floats, Integers
 from .config import FitConfig
 from .dataset import Dataset
+from .degeneracy import degeneracies, dependence, explained
 from .metrics import compare
-from .model.degeneracy import degeneracies
 from .model.mixture import Mixture
 from .run import Run
+from .scores import NotFitted, Score
+from .search.selection import Selection
 from .snapshot import Snapshot, take_snapshot
 
 FORMAT_VERSION = 1
-
-
-@dataclass(frozen=True)
-class Score:
-    """One row of a model choice. A degenerate fit has an empty or collapsed cluster."""
-
-    k: int
-    covariance: str
-    log_likelihood: float
-    bic: float
-    aic: float
-    degenerate: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,6 +35,9 @@ class Result:
     log_likelihood: float
     bic: float
     aic: float
+    icl: float
+    entropy: float
+    free_parameters: int
     iterations: int
     converged: bool
     warnings: list[str]
@@ -52,7 +45,9 @@ class Result:
     label_column: str | None = None
     accuracy: float | None = None
     adjusted_rand_index: float | None = None
+    criterion: str | None = None
     selection: list[Score] | None = None
+    not_fitted: list[NotFitted] | None = None
     history: list[float]
 
     def __getattr__(self, name: str) -> Any:
@@ -65,19 +60,6 @@ class Result:
         return Mixture(self.means, self.vars, self.priors, self.regularized)
 
 
-def score(run: Run, iteration: int) -> Score:
-    mixture, likelihood = run.mixture_at(iteration), run.log_likelihood(iteration)
-    parameters = run.problem.covariance_model.free_parameters(mixture.clusters, mixture.dimensions)
-    return Score(
-        mixture.clusters,
-        run.problem.covariance_model.key,
-        likelihood,
-        parameters * math.log(run.problem.points.count) - 2 * likelihood,
-        2 * parameters - 2 * likelihood,
-        bool(degeneracies(mixture)),
-    )
-
-
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """One iteration of a run, with all that an export needs to know about it."""
@@ -85,13 +67,8 @@ class Outcome:
     dataset: Dataset
     run: Run
     iteration: int
-    selection: list[Score] | None = None
+    selection: Selection | None = None
     attributed: bool = True  # false between the M and the E step
-
-    @classmethod
-    def at_end(cls, dataset: Dataset, run: Run) -> "Outcome":
-        run.converge()
-        return cls(dataset, run, run.iteration)
 
     @property
     def last_attributed(self) -> int:
@@ -102,7 +79,13 @@ class Outcome:
 
     def result(self) -> Result:
         dataset, run, iteration = self.dataset, self.run, self.iteration
-        mixture, scored = run.mixture_at(iteration), score(run, iteration)
+        mixture, points, chosen = run.mixture_at(iteration), dataset.points, self.selection
+        seen = run.posterior(iteration)
+        scored = Score.of(run.problem, mixture, seen.cost, seen.doubt, seen.entropy)
+        most_entropy = points.total_weight * math.log(mixture.clusters)
+        faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
+        warnings = [*dataset.warnings, *dependence(points, dataset.columns)]
+        warnings += [explained(fault, mixture, points, dataset.columns) for fault in faults]
         agreement = dataset.classes and compare(
             dataset.points, run.problem.classifier(mixture), dataset.classes
         )
@@ -121,16 +104,18 @@ class Outcome:
             log_likelihood=scored.log_likelihood,
             bic=scored.bic,
             aic=scored.aic,
+            icl=scored.icl,
+            entropy=1 - seen.entropy / most_entropy if most_entropy else 1.0,
+            free_parameters=scored.free_parameters,
             iterations=iteration,
             converged=run.converged_at(iteration),
-            warnings=[
-                *dataset.warnings,
-                *(degeneracy.message for degeneracy in degeneracies(mixture)),
-            ],
-            notes=list(dataset.notes),
+            warnings=warnings + (chosen.warnings if chosen else []),
+            notes=[*dataset.notes, *([chosen.near_tie] if chosen and chosen.near_tie else [])],
             label_column=dataset.classes.column if dataset.classes else None,
             accuracy=agreement.accuracy if agreement else None,
             adjusted_rand_index=agreement.adjusted_rand_index if agreement else None,
-            selection=self.selection,
+            criterion=chosen.scope.criterion if chosen else None,
+            selection=chosen.scores if chosen else None,
+            not_fitted=list(chosen.not_fitted) if chosen else None,
             history=run.history[: iteration + 1],
         )

@@ -1,6 +1,5 @@
 """A run: one algorithm from one start, a step at a time, with its history."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from . import starts
 from .algorithms import LIKELIHOOD, Algorithm
+from .arrays import Floats
 from .config import FitConfig
-from .converge import converge
 from .dataset import Dataset
-from .errors import InputError, counted
+from .errors import MAX_CLUSTERS, InputError, check_limit, counted
 from .given import GivenStart
 from .history import Checkpoints, History, Record
 from .kernels.threads import serial_blas
@@ -44,22 +43,22 @@ class Run:
                 f"The start has {counted(start.dimensions, 'dimension')}, "
                 f"but the data has {counted(points.dimensions, 'column')}."
             )
-        if (asked := options.pop("clusters", None)) not in (None, start.clusters):
-            raise InputError(
-                f"{asked} clusters were asked for, but the start has {start.clusters}."
-            )
+        options.pop("clusters", None)
         points.distinct_rows(start.clusters)
         options.setdefault("init", GivenStart.at(start))
         self.config = FitConfig(start.clusters, algorithm, **options)
         self.problem = self.config.problem(points)
         start = self.problem.conform(start)
-        with np.errstate(over="ignore", invalid="ignore"):
-            first = self.problem.begin(start)
-        sums = first.statistics.sums
-        if not math.isfinite(sums.cost):
+        first = self.problem.begin(start)
+        if not abs(first.cost) < 1e290:
             raise InputError("The start is too far from the data, or its vars are too small.")
-        records = [Record(sums.sizes, 0, 0.0)]
-        self.past = History(Checkpoints([start], start), [self._value(first)], records, first)
+        records = [Record(first.sizes, 0, 0.0)]
+        self.past = History(
+            Checkpoints([start], start),
+            [self.algorithm.objective.sign * first.cost],
+            records,
+            first,
+        )
 
     @classmethod
     def resumed(cls, points: Points, config: FitConfig, past: History) -> "Run":
@@ -113,16 +112,14 @@ class Run:
 
     def step(self) -> None:
         """One more iteration, whether or not the run has converged."""
-        with serial_blas:
-            self._step(self._last())
+        last = self.past.last or self.problem.begin(self.past.checkpoints.newest)
+        last = self._successor(self.iteration, last)
+        self.past.append(last, self.algorithm.objective.sign * last.cost)
 
     def converge(self, until: int | None = None) -> None:
         """Step until the stopping rule is met, or up to iteration `until` if that comes first."""
-        limit = self.config.max_iter if until is None else min(until, self.config.max_iter)
-        if not self.converged and self.iteration < limit:
-            with serial_blas:
-                steps = limit - self.iteration
-                converge(self.problem, self._last(), self._step, steps, self.config.tol)
+        while not self.finished and (until is None or self.iteration < until):
+            self.step()
 
     def working_mixture(self, iteration: int) -> Mixture:
         """All that the attribution needs. Under K-means its vars may be out of date."""
@@ -141,16 +138,25 @@ class Run:
         mixture = self.past.shaped.get(iteration)
         if mixture is None:
             lean = self.working_mixture(iteration)
-            shapes = self.problem.with_shapes(self.working_mixture(iteration - 1))
+            shapes = self.problem.estimate(self.working_mixture(iteration - 1))
             mixture = shapes.replace(means=lean.means, priors=lean.priors)
             self.past.shaped = {iteration: mixture}
         return mixture
+
+    def ended_by_chance(self, iteration: int) -> bool:
+        """Whether it has converged here, from a start that no search vouches for."""
+        return self.config.init != "best" and self.converged_at(iteration)
+
+    def posterior(self, iteration: int) -> Iterate:
+        mixture, last = self.mixture_at(iteration), self.past.last
+        known = self.algorithm.soft and last and last.mixture is mixture
+        return last if known and last else self.problem.posterior(mixture)
 
     def log_likelihood(self, iteration: int) -> float:
         """The mixture log-likelihood, which costs the hard algorithms a pass the first time."""
         known = self.known_log_likelihood(iteration)
         if known is None:
-            known = self.problem.log_likelihood(self.mixture_at(iteration))
+            known = -self.posterior(iteration).cost
             self.past.likelihoods[iteration] = known
         return known
 
@@ -164,41 +170,53 @@ class Run:
             return self.likelihood_curve[iteration]
         return self.past.likelihoods.get(iteration)
 
-    def _last(self) -> Iterate:
-        return self.past.last or self.problem.begin(self.past.checkpoints.newest)
-
-    def _step(self, last: Iterate) -> Iterate:
-        last = self._successor(self.iteration, last)
-        self.past.append(last, self._value(last))
-        return last
-
     def _successor(self, iteration: int, last: Iterate) -> Iterate:
-        just_emptied = (last.statistics.sums.sizes == 0) & ~last.mixture.empty
-        if not self.algorithm.m_step.updates_vars and just_emptied.any():
-            last = replace(last, mixture=self.mixture_at(iteration))  # it keeps its true last shape
+        if (
+            not self.algorithm.m_step.updates_vars
+            and (~last.mixture.empty & (last.sizes == 0)).any()
+        ):
+            last = self.problem.begin(self.mixture_at(iteration))  # so it keeps its true last shape
         return self.problem.step(last)
 
-    def _value(self, iterate: Iterate) -> float:
-        return self.algorithm.objective.sign * iterate.statistics.sums.cost
 
-
-def build_run(dataset: Dataset, config: FitConfig, spares_outliers: bool = True) -> Run:
+def build_run(dataset: Dataset, config: FitConfig) -> Run:
     """The command line, the Python API and the window all come through here."""
-    problem = replace(config.problem(dataset.points), spares_outliers=spares_outliers)
+    problem = config.problem(dataset.points)
     with serial_blas:
         start = _make_start(dataset, config, problem)
     return Run(dataset.points, start, **vars(config))
 
 
-def _make_start(dataset: Dataset, config: FitConfig, problem: Problem) -> Mixture:
+def check_start(dataset: Dataset, config: FitConfig) -> None:
+    """The refusals that need no kernel, and so can come before a window opens."""
+    clusters = config.clusters
     if isinstance(config.init, GivenStart):
-        return config.init.on(dataset, problem)
-    draw = STARTS[config.init].draw
-    if draw is None:
+        clusters = config.init.on(dataset, _unit_clusters).clusters
+    elif not config.random:
         if dataset.classes is None:
             raise InputError("Starting from the labels needs a label column (--label-column).")
+        clusters = len(dataset.classes.names)
+        check_limit(clusters, MAX_CLUSTERS, f"classes in “{dataset.classes.column}”")
+    if config.clusters not in (None, clusters):
+        raise InputError(
+            f"{config.clusters} clusters were asked for, but the start has {clusters}."
+        )
+    dataset.points.distinct_rows(clusters or 1)
+
+
+def _unit_clusters(means: Floats) -> Mixture:
+    clusters, dimensions = means.shape
+    return Mixture(means, [np.eye(dimensions)] * clusters, np.full(clusters, 1 / clusters))
+
+
+def _make_start(dataset: Dataset, config: FitConfig, problem: Problem) -> Mixture:
+    check_start(dataset, config)
+    if isinstance(config.init, GivenStart):
+        return config.init.on(dataset, problem.around)
+    draw = STARTS[config.init].draw
+    if draw is None:
+        assert dataset.classes
         return starts.supervised(problem, dataset.classes)
     if config.clusters is None:
-        raise InputError("Say how many clusters to fit: -k 3, or -k 1-9 to choose by BIC.")
-    dataset.points.distinct_rows(config.clusters)
+        raise InputError("This start needs a number of clusters.")
     return draw(problem, config.clusters, np.random.default_rng(config.seed))

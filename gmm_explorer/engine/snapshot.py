@@ -77,7 +77,7 @@ def preview(problem: Problem, mixture: Mixture) -> Snapshot:
     points = problem.points
     rows = points.spread_rows(max(100, _PREVIEW_WORK // mixture.means.size))
     weights = np.full(len(rows), points.count / len(rows))
-    sums = replace(problem, points=points.take(rows, weights)).e_step(mixture).sums
+    sums = replace(problem, points=points.take(rows, weights)).begin(mixture)
     return Snapshot(
         problem,
         0,

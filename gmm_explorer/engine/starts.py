@@ -7,7 +7,6 @@ from numpy.random import Generator
 
 from .algorithms import KMEANS
 from .arrays import Floats
-from .converge import optimum
 from .dataset import Classes
 from .errors import MAX_CLUSTERS, check_limit
 from .model.mixture import Mixture
@@ -34,6 +33,10 @@ def data_points(problem: Problem, clusters: int, rng: Generator) -> Mixture:
 
 
 def kmeans_plus_plus(problem: Problem, clusters: int, rng: Generator) -> Mixture:
+    return problem.around(spread_seeds(problem, clusters, rng))
+
+
+def spread_seeds(problem: Problem, clusters: int, rng: Generator) -> Floats:
     """Greedy k-means++: of a few far-off candidates, take the one that lowers J most."""
     pool = random_sample(problem.points, _SEEDING_SAMPLE, clusters, rng).values
     scaled = (pool - pool[:, :1]) / problem.scale[:, None]
@@ -53,13 +56,13 @@ def kmeans_plus_plus(problem: Problem, clusters: int, rng: Generator) -> Mixture
         best = int(np.argmin([outcome.sum() for outcome in outcomes]))
         chosen.append(int(rows[best]))
         nearest = outcomes[best]
-    return problem.around(pool[:, chosen].T.copy())
+    return pool[:, chosen].T.copy()
 
 
 def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 10_000) -> Mixture:
     kmeans = replace(problem, algorithm=KMEANS)
     seeds = kmeans_plus_plus(kmeans, clusters, rng)
-    return kmeans.with_shapes(optimum(kmeans, seeds, steps, tol=0).mixture)
+    return kmeans.estimate(kmeans.optimum(seeds, steps).mixture())
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:

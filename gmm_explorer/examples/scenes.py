@@ -146,8 +146,8 @@ IDEA_SCENES = (
         "collapse",
         "A cluster collapses on one point",
         "Cluster 3 starts narrow, on a lonely eruption, and shrinks to that one point. "
-        "The likelihood leaps, and only the covariance floor keeps it finite. A higher likelihood "
-        "is not always a better model.",
+        "The likelihood jumps, and would grow without end if variances could fall below the "
+        "data's rounding. A higher likelihood is not always a better model.",
         _geyser,
         FitConfig(
             3,

@@ -12,7 +12,8 @@ import numpy as np
 
 from ..engine.errors import InputError
 from ..engine.model.mixture import Mixture
-from ..engine.result import Result, Score
+from ..engine.result import Result
+from ..engine.scores import NotFitted, Score
 from .writing import relative, replacing
 
 PARAMETERS = ("means", "vars", "priors")
@@ -22,7 +23,7 @@ MAT_EXTRAS = ("regularized", "covariance", "standardize", "data_file")
 def _plain(value: object) -> Any:
     if isinstance(value, Mixture):
         return {name: getattr(value, name) for name in PARAMETERS}
-    if isinstance(value, Score):
+    if isinstance(value, Score | NotFitted):
         return asdict(value)
     if isinstance(value, np.ndarray):
         return value.tolist()
@@ -77,6 +78,7 @@ def _write_csv(result: Result, folder: Path, file: BinaryIO) -> None:
 def _write_npz(result: Result, folder: Path, file: BinaryIO) -> None:
     entries = _entries(result, folder)
     entries.pop("selection", None)
+    entries.pop("not_fitted", None)
     if options := entries.get("read_options"):
         entries["read_options"] = json.dumps(options)
     entries |= {f"start_{name}": part for name, part in _plain(entries.pop("start")).items()}

@@ -2,12 +2,14 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from ..engine.errors import InputError, listing
+from ..engine.kernels import loading
 from ..exports.saved_models import is_model_file, read_model
 from ..request import Request, own_data
 from ..tables.table import MAX_BYTES
@@ -19,6 +21,8 @@ from .screen import refusing_without_display
 from .state.loader import first_run
 from .window import MainWindow
 
+_QUICK_SEARCH = 10_000  # numbers
+_HEAD_START = 60  # milliseconds
 _SLOW_BYTES = 20_000_000
 
 
@@ -36,7 +40,7 @@ def open_window(
     request: Request, store: QSettings | None = None, standalone: bool = False
 ) -> MainWindow:
     """A large table is read after a standalone window is up, with progress and Cancel."""
-    request.window_config()  # bad options are refused before any window opens
+    request.config()  # bad options are refused before any window opens
     path, model, late = request.path, None, None
     if path and is_model_file(path):
         model = read_model(path)
@@ -53,8 +57,12 @@ def open_window(
         explorer.filing.note_saved(workspace, path)
     elif table.path and not table.bundled:
         explorer.preferences.add_recent(table.path)
+    explorer.loader.named = (late or request).carried_over()
     if late:
-        explorer.loader.open_request(late)
+        saved = late.saved_model
+        explorer.loader.open_request(
+            late, partial(explorer.importer.offer_replay, saved) if saved else None
+        )
     elif request.saved_model:
         explorer.importer.offer_replay(request.saved_model)
     elif model:
@@ -62,6 +70,20 @@ def open_window(
     elif request.data is None:
         explorer.autosaver.offer()
     window.show()
+    if loading.ready():
+        explorer.prepare()
+    else:  # importing Numba would hold up the first picture
+        QTimer.singleShot(_HEAD_START, explorer, explorer.prepare)
+    return window
+
+
+def open_for_script(request: Request) -> MainWindow:
+    """The script goes on at once, and may expect a run. Only a long search is left going."""
+    loading.load("steps")
+    window = open_window(request)
+    points = window.explorer.session.dataset.points
+    if points.values.size <= _QUICK_SEARCH:
+        window.explorer.session.wait()
     return window
 
 
@@ -85,4 +107,5 @@ def _first_workspace(request: Request) -> Workspace:
     if request.data is None:
         example = _first_workspace(Request("allvow", **request.options))
         return replace(example, placeholder=True)
-    return Workspace.of(first_run(request.source(), request.window_config()))
+    source = request.source()
+    return Workspace.of(first_run(source, request.plan(source, in_window=True)))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ..engine.result import Result
 from ..workspace.archive import save_workspace
+from ..workspace.runs import RunEntry
 from ..workspace.workspace import Workspace
 from .menus.actions import Actions
 from .menus.edit_menu import edit_menu
@@ -81,7 +82,7 @@ class MainWindow(QMainWindow):
         self.messages, self.timeline = MessageBar(explorer), Timeline(explorer)
         self.runs: RunsPanel = RunsPanel(explorer, actions.by_key)
         self.classes = ClassesPanel(explorer)
-        self.choose_k = ChooseKPanel(explorer, self.scores.in_card(), self.scores.show_comparison)
+        self.choose_k = ChooseKPanel(explorer, self.scores.in_card(), self.scores.show_scores)
         self.data = DataPanel(explorer)
         self.tabs = Tabs(
             explorer, [self.parameters, self.runs, self.classes, self.choose_k, self.data]
@@ -112,7 +113,12 @@ class MainWindow(QMainWindow):
 
     def result(self) -> Result:
         """The iteration on screen. It can still be had after the window has closed."""
-        return self.workspace.study.entry.outcome().result()
+        if not self._left:
+            self.explorer.session.wait()
+        workspace = self.workspace
+        if plan := workspace.study.entry.plan:  # closed before its first run was ready
+            workspace = workspace.introducing(RunEntry.begin(workspace.study.entry.source, plan))
+        return workspace.study.outcome().result()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Save the workspace, with its data, as a .gmmw file."""

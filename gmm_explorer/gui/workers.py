@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from ..engine.errors import InputError
+from ..engine.kernels import loading
 from ..engine.problem import Problem
 from ..engine.progress import Cancelled, Monitor, current_monitor
 
@@ -21,7 +22,7 @@ def is_instant(problem: Problem, clusters: int, passes: int = 1) -> bool:
     """Whether so many passes take less time than handing them to a thread would be worth."""
     points = problem.points
     per_cluster = (points.count + 2000) * points.dimensions * (1 + points.dimensions / 8)
-    return passes * clusters * per_cluster <= _INSTANT_WORK
+    return loading.ready("models") and passes * clusters * per_cluster <= _INSTANT_WORK
 
 
 class Worker(QObject):

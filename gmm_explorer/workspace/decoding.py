@@ -12,16 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..charts.projection import PRINCIPAL
-from ..charts.scores import MEASURES
 from ..charts.style import COLOURINGS, Overlays
 from ..engine.config import FitConfig
 from ..engine.errors import MAX_CLUSTERS, MAX_ROWS, InputError, check_limit
+from ..engine.fitting import Plan
 from ..engine.given import GivenStart
 from ..engine.history import Checkpoints, History, Record
+from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.model.mixture import Mixture, positive_definite
 from ..engine.progress import checkpoint
-from ..engine.result import Score
 from ..engine.run import Run
+from ..engine.scores import CRITERIA, NotFitted, Score
+from ..engine.search.selection import Scope, Selection
 from ..engine.snapshot import take_snapshot
 from ..examples.data_sets import FOLDER
 from ..tables.source import Source, select
@@ -77,7 +79,7 @@ class Decoder:
         state["studies"] = tuple(map(self._study, state["studies"]))
         workspace = _typed(Workspace(**state))
         _require(0 <= workspace.shown < len(workspace.studies), "the data set on screen")
-        _require(workspace.criterion in MEASURES and 0.1 <= workspace.speed <= 1000, "the view")
+        _require(0.1 <= workspace.speed <= 1000, "the view")
         _require(FitConfig(init=workspace.method).random, "the start method")
         return workspace
 
@@ -167,17 +169,22 @@ class Decoder:
             options["init"] = GivenStart.at(kept[0], title=str(options["init"]["title"]))
         run = Run.resumed(points, FitConfig(**options), past)
         facts = {name: saved[name] for name in RUN_FACTS}
+        if saved["awaited"]:
+            facts["plan"] = Plan(replace(run.config, clusters=None, init="best"), Scope())
         return _typed(RunEntry(source, run, take_snapshot(run, iteration, attributed), **facts))
 
     def _comparison(self, saved: dict[str, Any], source: Source) -> Comparison:
-        config, (low, high) = FitConfig(**saved["config"]), saved["ks"]
-        _require(0 < low <= high <= MAX_CLUSTERS, "a range of K")
         scores = [_typed(Score(**score)) for score in saved["scores"]]
-        for score in scores:
-            replace(config, covariance=score.covariance)
-        ks, dimensions = [score.k for score in scores], source.dataset.points.dimensions
-        fits = zip(scores, self._mixtures(saved["models"], ks, dimensions), strict=True)
-        return Comparison(source, config, range(low, high + 1), tuple(fits))
+        lacking = tuple(_typed(NotFitted(**cell)) for cell in saved["not_fitted"])
+        ks, models, criterion = (saved["scope"][field.name] for field in fields(Scope))
+        scope = Scope(tuple(map(int, ks)) if ks else None, _texts(models, "a model"), criterion)
+        named = {*scope.models, *(s.covariance for s in scores), *(n.covariance for n in lacking)}
+        _require(criterion in CRITERIA and named <= COVARIANCE_MODELS.keys(), "a comparison")
+        sizes, dimensions = [score.k for score in scores], source.dataset.points.dimensions
+        fits = zip(scores, self._mixtures(saved["models"], sizes, dimensions), strict=True)
+        return Comparison(
+            source, FitConfig(**saved["config"]), Selection(scope, tuple(fits), lacking)
+        )
 
 
 def _source(table: Table, saved: dict[str, Any]) -> Source:

@@ -88,6 +88,7 @@ class Encoder:
         kept = reached.kept[: reached.iteration // reached.stride + 1]
         return {name: getattr(entry, name) for name in RUN_FACTS} | {
             "config": _config(entry.config),
+            "awaited": entry.plan is not None,
             "stride": reached.stride,
             "models": self._array(f"{prefix}-models", partial(_packed, [*kept, reached.newest])),
             "history": self._array(f"{prefix}-history", partial(_history, past, reached)),
@@ -97,11 +98,13 @@ class Encoder:
         }
 
     def _comparison(self, comparison: Comparison) -> dict[str, Any]:
-        mixtures = [mixture for _, mixture in comparison.fits]
+        selection = comparison.selection
+        mixtures = [mixture for _, mixture in selection.fits]
         return {
             "config": _config(comparison.config),
-            "ks": [comparison.ks[0], comparison.ks[-1]],
-            "scores": [asdict(score) for score, _ in comparison.fits],
+            "scope": asdict(selection.scope),
+            "scores": list(map(vars, selection.scores)),
+            "not_fitted": list(map(vars, selection.not_fitted)),
             "models": self._array(
                 f"comparison-{self._key(comparison)}", partial(_packed, mixtures)
             ),
@@ -118,7 +121,7 @@ TABLE_FACTS = (
     "all_measurements",
     "bundled",
 )
-RUN_FACTS = ("number", "name", "note", "searched", "edited")
+RUN_FACTS = ("number", "name", "note", "edited")
 
 
 def _config(config: FitConfig) -> dict[str, Any]:

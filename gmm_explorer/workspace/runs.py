@@ -5,12 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from ..engine.config import FitConfig
+from ..engine.fitting import Plan, chosen_run
+from ..engine.history import Checkpoints, History, Record
 from ..engine.metrics import number_optima
 from ..engine.model.mixture import Mixture
 from ..engine.points import Points
-from ..engine.result import Outcome, Score
-from ..engine.run import Run, build_run
+from ..engine.result import Outcome
+from ..engine.run import Run, check_start
+from ..engine.search.rough_start import run_towards
+from ..engine.search.selection import Selection
 from ..engine.snapshot import Snapshot, stop_reason, take_snapshot
 from ..tables.source import Source
 
@@ -25,17 +31,48 @@ class RunEntry:
     number: int = 0
     name: str = ""
     note: str = ""  # shown while this run is
-    searched: bool = False  # it ends in the best fit that a search found
     edited: bool = False
+    plan: Plan | None = None  # while the run is only a stand-in, so that the points can be shown
+    selection: Selection | None = None  # on its way into the study's comparisons
 
     @classmethod
-    def begin(cls, source: Source, config: FitConfig, until: int = 0) -> "RunEntry":
-        """Build a run and step it to iteration `until`, or to its end if that comes first."""
-        points = source.dataset.points
-        _ = points.covariance, points.widths  # cached now, not in a repaint
-        run, searched = build_run(source.dataset, config), config.init == "best"
-        run.converge(None if searched else until)
-        return cls(source, run, take_snapshot(run, run.iteration), searched=searched)
+    def begin(cls, source: Source, plan: Plan, until: int | None = 0) -> "RunEntry":
+        """Build a run and step it to iteration `until`, or with None to its end.
+
+        A searched run gets a rough start, so that there is a convergence to watch.
+        """
+        run, selection = chosen_run(_measured(source).dataset, *plan)
+        if run.config.init == "best":
+            return replace(cls.towards(source, run.config, run.start, until), selection=selection)
+        run.converge(until)
+        return cls(source, run, take_snapshot(run, run.iteration), selection=selection)
+
+    @classmethod
+    def towards(
+        cls, source: Source, config: FitConfig, fit: Mixture, until: int | None = None
+    ) -> "RunEntry":
+        run = run_towards(source.dataset.points, config, fit)
+        if until is not None:
+            run = Run(source.dataset.points, run.start, **vars(config))
+            run.converge(until)
+        return cls(source, run, take_snapshot(run, run.iteration))
+
+    @classmethod
+    def awaiting(cls, source: Source, plan: Plan) -> "RunEntry":
+        """It needs no kernel."""
+        check_start(source.dataset, plan.config)
+        points = _measured(source).dataset.points
+        whole = Mixture(points.mean[None], np.diag(points.deviations**2)[None], [1])
+        past = History(
+            Checkpoints([whole], whole), [0.0], [Record(np.array([points.total_weight]), 0, 0)]
+        )
+        run = Run.resumed(points, plan.config.starting_at(whole, "Not yet made"), past)
+        return cls(source, run, take_snapshot(run, 0), plan=plan)
+
+    @property
+    def searched(self) -> bool:
+        """Whether it leads to the best fit that a search found."""
+        return self.config.init == "best"
 
     @property
     def config(self) -> FitConfig:
@@ -58,9 +95,9 @@ class RunEntry:
         """Whether it is more than a start that anyone could draw again."""
         return bool(self.run.iteration or self.edited or self.name)
 
-    def outcome(self) -> Outcome:
+    def outcome(self, selection: Selection | None = None) -> Outcome:
         shown = self.snapshot
-        return Outcome(self.source.dataset, self.run, shown.iteration, attributed=shown.attributed)
+        return Outcome(self.source.dataset, self.run, shown.iteration, selection, shown.attributed)
 
     def stopping_at(self, **rule: Any) -> "RunEntry":
         run = self.run.stopping_at(**rule)
@@ -69,6 +106,8 @@ class RunEntry:
 
     def gives_way_to(self, new: "RunEntry") -> bool:
         """A start that was never stepped is not worth listing, unless it is the user's own."""
+        if self.plan:
+            return True
         if self.run.iteration or self.name:
             return False
         if new.edited:
@@ -82,8 +121,7 @@ class Comparison:
 
     source: Source
     config: FitConfig
-    ks: range
-    fits: tuple[tuple[Score, Mixture], ...] = ()
+    selection: Selection
 
     def holds_for(self, points: Points, config: FitConfig) -> bool:
         """Whether nothing differs but what a comparison itself varies."""
@@ -91,6 +129,13 @@ class Comparison:
         config = replace(config, clusters=own.clusters, algorithm=own.algorithm)
         same_model = replace(config, covariance=own.covariance).task == own.task
         return points is self.source.dataset.points and same_model
+
+
+def _measured(source: Source) -> Source:
+    """With the facts about its points cached now, and not in a repaint."""
+    points = source.dataset.points
+    _ = points.covariance, points.widths, points.flat_directions
+    return source
 
 
 def optima(entries: Sequence[RunEntry]) -> dict[int, tuple[int, int]]:

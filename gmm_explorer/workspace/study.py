@@ -5,7 +5,9 @@ from typing import Any
 
 from ..charts.style import Overlays
 from ..charts.viewport import Bounds
+from ..engine.result import Outcome
 from ..engine.run import Run
+from ..engine.search.selection import Selection
 from ..tables.source import Source
 from ..tables.table import Table
 from .runs import Comparison, RunEntry
@@ -45,6 +47,10 @@ class Study:
     comparisons: tuple[Comparison, ...] = ()
     view: View = field(default_factory=View)
 
+    @classmethod
+    def of(cls, entry: RunEntry, view: View) -> "Study":
+        return cls((replace(entry, number=1, selection=None),), 1, view=view).comparing(entry)
+
     @property
     def table(self) -> Table:
         return self.runs[0].source.table
@@ -60,12 +66,24 @@ class Study:
 
     @property
     def is_work(self) -> bool:
-        return bool(self.runs[1:] or self.comparisons or self.entry.is_work)
+        asked_for = self.comparisons and not self.selection  # the default search is soon made again
+        return bool(self.runs[1:] or asked_for or self.entry.is_work)
 
     @property
     def comparison(self) -> Comparison | None:
         entry = self.entry
         return next((c for c in self.comparisons if c.holds_for(entry.points, entry.config)), None)
+
+    @property
+    def selection(self) -> Selection | None:
+        """The comparison that the run on screen is one of the fits of."""
+        comparison, config = self.comparison, self.entry.config
+        cells = {(s.k, s.covariance) for s in comparison.selection.scores} if comparison else set()
+        listed = self.entry.searched and (config.clusters, config.covariance) in cells
+        return comparison.selection if comparison and listed else None
+
+    def outcome(self) -> Outcome:
+        return self.entry.outcome(self.selection)
 
     def rivals(self, entry: RunEntry) -> tuple[Run, ...]:
         """The other runs on the same points."""
@@ -73,7 +91,11 @@ class Study:
 
     def best(self, entry: RunEntry) -> Run | None:
         """The best that a search has found for the same task."""
-        found = [other for other in self.runs if other.searched and other.task == entry.task]
+        found = [
+            other
+            for other in self.runs
+            if other.searched and other.run.converged and other.task == entry.task
+        ]
         return min(found, key=lambda other: other.cost).run if found else None
 
     def showing(self, number: int) -> "Study":
@@ -94,9 +116,15 @@ class Study:
         old = self.entry
         runs = [e for e in self.runs if e is not old or not old.gives_way_to(entry)]
         number = 1 + max((listed.number for listed in runs), default=0)
-        runs.append(replace(entry, number=number))
+        runs.append(replace(entry, number=number, selection=None))
         view = self.view.carried(old, entry)
-        return replace(self, runs=tuple(runs), shown=number, view=view).relabelled(entry.source)
+        study = replace(self, runs=tuple(runs), shown=number, view=view).relabelled(entry.source)
+        return study.comparing(entry)
+
+    def comparing(self, entry: RunEntry) -> "Study":
+        if not entry.selection:
+            return self
+        return self.with_comparison(Comparison(entry.source, entry.config, entry.selection))
 
     def without(self, number: int) -> "Study":
         """There must be another run. If this one is on screen, the one before it takes over."""

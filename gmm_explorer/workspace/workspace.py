@@ -16,13 +16,12 @@ class Workspace:
     shown: int = 0
     method: str = "heuristic"
     tab: str = "parameters"
-    criterion: str = "bic"
     speed: float = 4.0  # steps a second
     placeholder: bool = False  # the only data is the example that a plain launch shows
 
     @classmethod
     def of(cls, entry: RunEntry) -> "Workspace":
-        return cls((Study((replace(entry, number=1),), 1),))._drawing_like(entry)
+        return cls((Study.of(entry, View()),))._drawing_like(entry)
 
     @property
     def study(self) -> Study:
@@ -58,7 +57,7 @@ class Workspace:
         staged = any(old.note for old in self.study.runs)
         view = View() if staged else self.study.view.carried(self.study.entry, entry)
         kept = () if self.placeholder and not self.is_work else self.studies
-        studies = (*kept, Study((replace(entry, number=1),), 1, view=view))
+        studies = (*kept, Study.of(entry, view))
         return replace(self, studies=studies, shown=len(kept), placeholder=False)._drawing_like(
             entry
         )
@@ -70,7 +69,7 @@ class Workspace:
 
     def seen_like(self, present: "Workspace") -> "Workspace":
         """With the present way of looking at things, which is no part of what gets undone."""
-        seen = replace(self, tab=present.tab, criterion=present.criterion, speed=present.speed)
+        seen = replace(self, tab=present.tab, speed=present.speed)
         if self.study.table is not present.study.table:
             return seen
         return seen.with_view(present.study.view.carried(present.study.entry, self.study.entry))

@@ -1,11 +1,12 @@
 """Awkward data gets a finite, right answer."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import gmm_explorer as gx
-from tests.support import ALGORITHMS, FAMILIES, blobs
+from tests.support import ALGORITHMS, FAMILIES, apart, blobs
 
 every_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
 
@@ -96,3 +97,54 @@ def test_a_constant_column_is_left_out_and_named():
     assert result.columns == ["x1", "x3"]
     assert "x2" in result.warnings[0]
     assert result.log_likelihood == gx.fit(data, 2).log_likelihood
+
+
+def zero_spend():
+    rng = np.random.default_rng(0)
+    spend = np.concatenate([np.zeros(70), rng.normal(30, 5, 70), rng.normal(70, 8, 60)])
+    return pd.DataFrame({"spend": spend, "age": rng.normal(40, 9, 200)}).round(1)
+
+
+def test_a_cluster_on_a_tie_is_real_and_its_column_is_named():
+    result = gx.fit(zero_spend(), 3)
+    assert_allclose(np.sort(result.means[:, 0]), [0, 30, 70], atol=2)
+    assert [w.partition(": ")[2] for w in result.warnings] == [
+        "its points all have the same “spend”."
+    ]
+
+
+def test_a_total_column_is_named_once():
+    table = pd.DataFrame(apart(150, 3, 3).round(2), columns=["a", "b", "c"])
+    result = gx.fit(table.assign(total=table.a + table.b), "1-5")
+    assert (len(result.priors), len(result.warnings)) == (3, 1)
+    assert "“a”, “b”, “total” depend on each other" in result.warnings[0]
+
+
+def test_a_sum_done_by_hand_is_the_textbooks():
+    corner = np.array([[1.0, 1], [2, 1], [1, 2]])
+    result = gx.fit(np.vstack([corner, corner + 7]), 2, algorithm="viterbi", init="kmeans")
+    assert_allclose(result.vars[0], np.cov(corner.T, bias=True))
+
+
+@pytest.mark.parametrize("algorithm", ["viterbi", "em"])
+@pytest.mark.parametrize("row", [[1e30, 79], [9.97e36, 9.97e36], [-1e99, 1e50]])
+@pytest.mark.parametrize("family", [*FAMILIES, "VVE", "EEV"])
+def test_a_fill_value_never_makes_the_curve_fall(faithful, algorithm, row, family):
+    for seed in range(3):
+        options = {"algorithm": algorithm, "covariance": family, "seed": seed, "max_iter": 60}
+        result = gx.fit(np.vstack([faithful, row]), 3, init="heuristic", **options)
+        assert np.diff(result.history).min() > -1e-6
+        assert result.mixture.clusters == 3
+        assert not any("depend" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize("clusters", [3, "auto"])
+def test_one_numbering_whatever_the_seed_and_the_order(clusters):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(120, 2)) + np.repeat([[0, 0], [12, 3], [5, 14]], 40, axis=0)
+    first = gx.fit(rows, clusters)
+    for seed in range(1, 5):
+        again = gx.fit(rng.permutation(rows)[:, ::-1], clusters, seed=seed)
+        assert_allclose(again.means[:, ::-1], first.means, atol=1e-3)
+    assert (np.diff(gx.fit(rows[10:-20], 3).priors) < 0).all()
+    assert (np.diff(gx.fit(rows[10:, 0], 3).means[:, 0]) > 0).all()

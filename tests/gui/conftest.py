@@ -1,6 +1,7 @@
 import gc
 import threading
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
@@ -16,6 +17,8 @@ def launch(qtbot, tmp_path, monkeypatch):
     windows, threads = [], set(threading.enumerate())
 
     def launch(data="allvow", clusters=None, standalone=False, **options):
+        if isinstance(data, np.ndarray | list):
+            options.setdefault("init", "heuristic")  # a test of the default route names a file
         store = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
         windows.append(open_window(Request(data, clusters, **options), store, standalone))
         windows[-1].resize(1280, 720)

@@ -13,10 +13,12 @@ from gmm_explorer.charts.attribution import make_bars
 from gmm_explorer.charts.marks import Bitmap, Text
 from gmm_explorer.charts.picture import make_picture
 from gmm_explorer.charts.wording import size, status
+from gmm_explorer.engine.fitting import fit_to_the_end
+from gmm_explorer.engine.search.selection import Scope
 from gmm_explorer.examples.scenes import SCENES
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts, wait_until
-from tests.support import assert_same_model, blobs, content, fit_one
+from tests.support import assert_same_model, blobs, content
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 250))
 COMMANDS = """step step step step_5 step_10 run converge back reset half_steps new_start undo undo
@@ -24,7 +26,7 @@ redo best dismiss select_next add_cluster remove_cluster reseed_cluster continue
 continue_kmeans continue_viterbi boundaries density changed supervised equal_scale likelihood
 colour_class colour_uncertainty colour_cluster tab_runs tab_classes tab_data tab_choose_k
 tab_parameters zoom_in zoom_out fit try_starts forget_runs copy_parameters
-undo undo redo delete_run close_data"""
+undo undo redo find delete_run close_data"""
 DATA = ["iris", "old_faithful", "penguins", "allvow", *SCENES]
 
 
@@ -58,7 +60,7 @@ def act(user, rng, files):
     elif kind < 0.945:
         sidebar.studies.setCurrentIndex(rng.randrange(sidebar.studies.count()))
     elif kind < 0.95:
-        user.explorer.batch_fits.compare(range(1, 3), ["diag"])
+        user.explorer.batch_fits.compare(Scope((1, 2), ("diag", "VEV")))
     elif kind < 0.96:
         window.timeline.slider.setValue(rng.randint(0, window.timeline.slider.maximum()))
     elif kind < 0.98:
@@ -77,7 +79,7 @@ def check_views(user):
     snapshot, config = session.snapshot, session.entry.config
     assert snapshot is session.entry.snapshot
     restarted = config.starting_at(session.run.start, "")
-    again = fit_one(
+    again = fit_to_the_end(
         session.dataset, type(config)(**vars(restarted) | {"max_iter": snapshot.iteration})
     )
     assert_same_model(snapshot.mixture, again.run.mixture)

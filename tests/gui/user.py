@@ -77,7 +77,8 @@ class User:
         return self.settle() if settle else self
 
     def choose(self, choice, title):
-        choice.setCurrentIndex([choice.itemText(i) for i in range(choice.count())].index(title))
+        titles = [choice.itemText(i).partition(": ")[0] for i in range(choice.count())]
+        choice.setCurrentIndex(titles.index(title))
         return self.settle()
 
     def type_into(self, box, text):

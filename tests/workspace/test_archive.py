@@ -13,8 +13,9 @@ import pytest
 import gmm_explorer as gx
 from gmm_explorer.engine import history
 from gmm_explorer.engine.config import FitConfig
+from gmm_explorer.engine.fitting import Plan
 from gmm_explorer.engine.problem import Problem
-from gmm_explorer.engine.search.selection import sweep
+from gmm_explorer.engine.search.selection import Scope, select_model
 from gmm_explorer.request import Request
 from gmm_explorer.workspace import archive
 from gmm_explorer.workspace.archive import open_workspace, save_workspace
@@ -27,15 +28,13 @@ from tests.support import ALGORITHMS, ROOT, assert_same_model, blobs, content
 @pytest.fixture
 def workspace():
     odd = pd.DataFrame(blobs(50, 1, 2), columns=["=a\ud800"]).assign(text=["é\n", None] * 25)
-    made = Workspace.of(RunEntry.begin(Request(odd).source(), FitConfig(2, init="points"), 2))
+    made = Workspace.of(RunEntry.begin(Request(odd).source(), Plan(FitConfig(2, init="points")), 2))
     source = Request(ROOT / "data" / "penguins.csv", decimal="point").source()
     for algorithm in ALGORITHMS:
-        made = made.introducing(RunEntry.begin(source, FitConfig(3, algorithm, "points"), 6))
+        made = made.introducing(RunEntry.begin(source, Plan(FitConfig(3, algorithm, "points")), 6))
     config = FitConfig(init="kmeans")
-    fits = tuple((s, o.run.mixture) for s, o in sweep(source.dataset, config, [1, 2], ["diag"]))
-    return made.with_study(
-        made.study.with_comparison(Comparison(source, config, range(1, 3), fits))
-    )
+    selection = select_model(source.dataset, config, Scope((1, 2), ("diag",), "bic"))
+    return made.with_study(made.study.with_comparison(Comparison(source, config, selection)))
 
 
 @pytest.fixture
@@ -57,7 +56,7 @@ def rewritten(file, change):
 
 def test_it_opens_whole_without_refitting(workspace, file, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.delattr(Problem, "e_step")
+        patch.delattr(Problem, "_iterate")
         opened = open_workspace(file)
     assert content(opened) == content(workspace)
     assert len({entry.points for entry in opened.study.runs}) == 1
@@ -69,7 +68,7 @@ def test_it_opens_whole_without_refitting(workspace, file, monkeypatch):
 
 def test_a_thinned_run_keeps_every_iteration(monkeypatch, tmp_path):
     monkeypatch.setattr(history, "MEMORY_CAP", 1000)
-    entry = RunEntry.begin(Request("iris").source(), FitConfig(2, init="points", tol=0), 21)
+    entry = RunEntry.begin(Request("iris").source(), Plan(FitConfig(2, init="points", tol=0)), 21)
     save_workspace(Workspace.of(entry), tmp_path / "work.gmmw")
     opened = open_workspace(tmp_path / "work.gmmw").study.entry.run
     for iteration in range(22):

@@ -24,7 +24,9 @@ def thread_count() -> int:
 def ordered_map(work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
     """Results in the order of the tasks, so that sums do not depend on the thread count."""
     count = thread_count()
-    parallel = count > 1 and len(tasks) > 1
+    # A task that waited for tasks behind it in the queue would wait for ever.
+    nested = threading.current_thread().name.startswith("gmm-pass")
+    parallel = count > 1 and len(tasks) > 1 and not nested
     return _pool(count, os.getpid()).map(work, tasks) if parallel else map(work, tasks)
 
 

@@ -1,80 +1,99 @@
-"""The covariance types: what each allows, and how many parameters it has."""
+"""The 14 covariance models of Celeux and Govaert (1995), by mclust's codes.
 
-from collections.abc import Callable
+A code says whether volume, shape and orientation are Equal, Varying or the Identity.
+"""
+
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..arrays import Floats
+from ..errors import InputError
+
+# The four that scikit-learn has keep its names.
+_COMMON = {
+    "VVV": ("full", "Full"),
+    "EEE": ("tied", "Tied"),
+    "VVI": ("diag", "Diagonal"),
+    "VII": ("spherical", "Spherical"),
+}
+_OTHERS = ("EII", "EEI", "VEI", "EVI", "VEE", "EVE", "VVE", "EEV", "VEV", "EVV")
+_VOLUMES = {"E": "equal volume", "V": "own volume"}
+_SHAPES = {"I": "round", "E": "equal shape", "V": "own shape"}
+_AXES = {"I": "along the columns", "E": "common axes", "V": "own axes"}
 
 
 @dataclass(frozen=True)
 class CovarianceModel:
-    key: str
-    title: str
-    summary: str
-    # (vars, priors, column scale) to the most likely vars within the family.
-    project: Callable[[Floats, Floats, Floats], Floats]
-    # (clusters, dimensions) to the number of free covariance parameters.
-    parameters: Callable[[int, int], int]
-    shared: bool = False
-    tilts: bool = False
+    code: str
+
+    @property
+    def key(self) -> str:
+        return _COMMON[self.code][0] if self.code in _COMMON else self.code
+
+    @property
+    def title(self) -> str:
+        """Short enough for a table."""
+        return f"{_COMMON[self.code][1]} ({self.code})" if self.code in _COMMON else self.code
+
+    @property
+    def words(self) -> str:
+        volume, shape, axes = list(self.code)
+        parts = [_VOLUMES[volume], _SHAPES[shape], _AXES[axes]]
+        return ", ".join(parts[:2] if shape == "I" else parts)
+
+    @property
+    def tilts(self) -> bool:
+        return self.code[2] != "I"
+
+    @property
+    def round(self) -> bool:
+        return self.code[1] == "I"
+
+    @property
+    def shared(self) -> bool:
+        """Whether all clusters have one covariance."""
+        return "V" not in self.code
+
+    @property
+    def unit_free(self) -> bool:
+        """Whether the fit is the same in any units."""
+        return not self.round and self.code not in ("EVE", "VVE", "EEV", "VEV")
+
+    @property
+    def unshared(self) -> "CovarianceModel":
+        """The nearest model in which each cluster stands alone."""
+        return CovarianceModel("VVV" if self.tilts else "VII" if self.round else "VVI")
 
     def free_parameters(self, clusters: int, dimensions: int) -> int:
-        return clusters - 1 + clusters * dimensions + self.parameters(clusters, dimensions)
+        volumes, shapes, axes = ({"I": 0, "E": 1, "V": clusters}[letter] for letter in self.code)
+        covariances = (
+            volumes + shapes * (dimensions - 1) + axes * dimensions * (dimensions - 1) // 2
+        )
+        return clusters - 1 + clusters * dimensions + covariances
+
+
+COVARIANCE_MODELS = {model.key: model for model in map(CovarianceModel, (*_COMMON, *_OTHERS))}
+_NAMES = {"e": "tied", "v": "full"} | {
+    name.lower(): key for key, model in COVARIANCE_MODELS.items() for name in (key, model.code)
+}
+
+
+def model_key(name: object) -> str:
+    """For a key or a code, in any case. E and V are mclust's codes for one column."""
+    if (key := _NAMES.get(str(name).strip().lower())) is None:
+        raise InputError(
+            f"Unknown covariance model “{name}”. Choose from: {', '.join(COVARIANCE_MODELS)}."
+        )
+    return key
+
+
+def distinct_models(keys: tuple[str, ...], dimensions: int) -> tuple[str, ...]:
+    """In one column only the volume is left, so there are two models."""
+    if dimensions > 1:
+        return keys
+    by_volume = {COVARIANCE_MODELS[key].code[0]: key for key in reversed(keys)}
+    return tuple(key for key in keys if key in by_volume.values())
 
 
 def variances(vars: Floats) -> Floats:
     """The diagonals of K×D×D covariances, K×D."""
     return vars.diagonal(axis1=1, axis2=2)
-
-
-def _full(vars: Floats, priors: Floats, scale: Floats) -> Floats:
-    return vars
-
-
-def _tied(vars: Floats, priors: Floats, scale: Floats) -> Floats:
-    return np.repeat((priors[:, None, None] * vars).sum(axis=0)[None], len(vars), axis=0)
-
-
-def _diagonal(vars: Floats, priors: Floats, scale: Floats) -> Floats:
-    return vars * np.eye(len(scale))
-
-
-def _spherical(vars: Floats, priors: Floats, scale: Floats) -> Floats:
-    size = (variances(vars) / scale**2).mean(axis=1)
-    return np.asarray(size[:, None, None] * np.diag(scale**2))
-
-
-COVARIANCE_MODELS = {
-    covariance_model.key: covariance_model
-    for covariance_model in (
-        CovarianceModel(
-            "full",
-            "Full",
-            "Each cluster has its own size, shape and tilt.",
-            _full,
-            lambda k, d: k * d * (d + 1) // 2,
-            tilts=True,
-        ),
-        CovarianceModel(
-            "tied",
-            "Tied",
-            "All clusters share one covariance.",
-            _tied,
-            lambda k, d: d * (d + 1) // 2,
-            shared=True,
-            tilts=True,
-        ),
-        CovarianceModel(
-            "diag", "Diagonal", "Ellipses lie along the axes.", _diagonal, lambda k, d: k * d
-        ),
-        CovarianceModel(
-            "spherical",
-            "Spherical",
-            "One variance a cluster, the same in every direction.",
-            _spherical,
-            lambda k, d: k,
-        ),
-    )
-}

@@ -9,14 +9,15 @@ from numpy.random import Generator
 
 from ..algorithms import SOFT_EM
 from ..arrays import Integers, Mask
-from ..converge import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Fit, optimum
 from ..kernels.threads import serial_blas
 from ..model.mixture import Mixture, positive_definite
-from ..problem import Problem
+from ..problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
 from ..progress import checkpoint, stage
 from ..starts import kmeans_result, random_sample
 from .leave_one_out import leave_one_out
+from .numbering import numbered
 from .split_merge import SPLITTERS, Splitter, merge, split
+from .standing import flimsy
 
 _SHORT_RUNS = 12  # at most; they end when three agree on the best
 _SHORT_STEPS = 15
@@ -52,13 +53,13 @@ def find_best(problem: Problem, clusters: int, rng: Generator) -> Mixture:
         sample = replace(problem, points=random_sample(points, size, clusters, rng))
     with serial_blas:
         if clusters == 1:
-            return problem.with_shapes(problem.around(points.mean[None].copy()))
+            return problem.estimate(problem.around(points.mean[None].copy()))
         with stage(0, 2):
             found = _search(sample, clusters, rng)
         with stage(1, 2):
             if sample is not problem:
                 found += _search_again_with_strays(problem, found[-1].mixture, size, rng)
-            return _finish(problem, found)
+            return numbered(_finish(problem, found), points)
 
 
 def _search(problem: Problem, clusters: int, rng: Generator) -> list[_Candidate]:
@@ -136,7 +137,7 @@ def _split_and_merge(
 ) -> Mixture:
     clusters = mixture.clusters
     chosen = rng.permutation(clusters) < (clusters if everywhere else math.ceil(clusters / 2))
-    grown = problem.with_shapes(split(problem, mixture, chosen, splitter, rng))
+    grown = problem.estimate(split(problem, mixture, chosen, splitter, rng))
     grown = _relax(problem, grown, _SHORT_STEPS).mixture
     while (excess := grown.clusters - clusters) > 0:
         faults = _faults(problem, grown)
@@ -145,51 +146,52 @@ def _split_and_merge(
             grown = grown.keeping(~np.isin(np.arange(grown.clusters), worst))
         else:
             grown = merge(problem, grown, math.ceil(excess / 2))
-        grown = problem.with_shapes(grown)
+        grown = problem.estimate(grown)
     return leave_one_out(problem, grown, rng)
 
 
 def _relax(
     problem: Problem, start: Mixture, steps: int, tolerance: float = _TOLERANCE
 ) -> _Candidate:
-    fit = optimum(problem, start, steps, tolerance)
+    fit = problem.optimum(start, steps, tolerance)
+    mixture = fit.mixture()
     if not problem.algorithm.m_step.updates_vars:
-        fit = replace(fit, mixture=problem.with_shapes(fit.mixture))
-    return _judge(problem, fit)
+        mixture = problem.estimate(mixture)
+    return _judge(problem, mixture, float(fit.costs[0]))
 
 
-def _judge(problem: Problem, fit: Fit) -> _Candidate:
+def _judge(problem: Problem, mixture: Mixture, cost: float) -> _Candidate:
     """A cluster of very few points fits them by chance, so it must earn its BIC price."""
-    mixture, count, cost = fit.mixture, problem.points.total_weight, fit.cost
+    count = problem.points.total_weight
     if problem.algorithm.objective.is_likelihood and not problem.covariance_model.shared:
-        flimsy = (mixture.priors * count < 2 * (mixture.dimensions + 1)) & ~_isolated(
-            problem, mixture
-        )
+        few = mixture.priors * count < 2 * (mixture.dimensions + 1)
+        if few.any():
+            few &= ~_isolated(problem, mixture)
         price = (
             (problem.covariance_model.free_parameters(1, mixture.dimensions) + 1)
             * math.log(count)
             / 2
         )
-        cost += price * int(flimsy.sum())
+        cost += price * int(few.sum())
     return _Candidate(mixture, int(_faults(problem, mixture).sum()), cost)
 
 
 def _faults(problem: Problem, mixture: Mixture) -> Integers:
     """How degenerate each cluster is. A collapse gains K-means nothing, so there it is no fault."""
-    flat = (
-        np.maximum(mixture.regularized, _slivers(problem, mixture))
-        * problem.algorithm.objective.is_likelihood
-    )
+    flat = np.zeros(mixture.clusters, bool)
+    if problem.algorithm.objective.is_likelihood:
+        flat = flimsy(problem, mixture.priors, mixture.regularized) | _slivers(problem, mixture)
     if flat.any():
-        flat = np.where(_isolated(problem, mixture), flat.min(), flat)
-    return np.where(mixture.empty, mixture.dimensions + 1, flat)
+        flat &= ~_isolated(problem, mixture)
+    return np.where(mixture.empty, 2, flat)
 
 
 def _slivers(problem: Problem, mixture: Mixture) -> Mask:
     """All but collapsed: a few points that happen to line up, as rounded values often do."""
     slivers = mixture.priors * problem.points.total_weight < 10 * (mixture.dimensions + 1)
-    typical = (mixture.priors[:, None, None] * mixture.vars).sum(axis=0)
-    if slivers.any() and positive_definite(typical):
+    if slivers.any() and positive_definite(
+        typical := np.tensordot(mixture.priors, mixture.vars, 1)
+    ):
         whitener = np.linalg.inv(np.linalg.cholesky(typical))
         spreads = np.linalg.eigvalsh(whitener @ mixture.vars[slivers] @ whitener.T)
         slivers[slivers.copy()] = spreads[:, 0] < _SLIVER * spreads[:, -1]
@@ -201,7 +203,7 @@ def _isolated(problem: Problem, mixture: Mixture) -> Mask:
     scaled = mixture.means / problem.points.widths
     gaps = np.array([np.abs(scaled - mean).max(axis=1) for mean in scaled])
     np.fill_diagonal(gaps, np.inf)
-    return np.asarray((gaps.min(axis=1) > _ISOLATED) & problem.spares_outliers)
+    return np.asarray(gaps.min(axis=1) > _ISOLATED)
 
 
 def _search_again_with_strays(

@@ -4,14 +4,11 @@ With few rows for many columns, every point bends its own cluster towards itself
 never lets it go. Here each point is judged by the clusters as they would be without it.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Floats, Integers
-from ..kernels.classifier import ResponsibilityRule, in_proportion, winner_takes_all
-from ..kernels.e_step import e_step
+from ..arrays import Floats
+from ..kernels.layout import SCALARS
 from ..model.mixture import Mixture
 from ..problem import Problem
 
@@ -23,17 +20,19 @@ def leave_one_out(problem: Problem, mixture: Mixture, rng: Generator) -> Mixture
     if not _sticky(problem, mixture):
         return mixture
     handicaps = rng.normal(0, _SHOVE * mixture.dimensions, (mixture.clusters, 1))
-
-    def shoved(costs: Floats) -> tuple[Floats, Integers]:
-        costs += handicaps
-        return winner_takes_all(costs)
-
     # Soft steps travel further; hard steps alone keep more of what the shove did.
-    middle = [in_proportion] * 6 if rng.random() < 0.5 else [winner_takes_all] * 3
-    for assign in [shoved] * 2 + middle + [winner_takes_all] * 3:
+    middle = [True] * 6 if rng.random() < 0.5 else [False] * 3
+    for step, soft in enumerate([False] * 2 + middle + [False] * 3):
         if _sticky(problem, mixture):
-            mixture = _held_out_step(problem, mixture, assign)
+            costs = _held_out_costs(problem, mixture) + (handicaps if step < 2 else 0)
+            hard = np.eye(mixture.clusters).take(costs.argmin(axis=0), axis=1)
+            mixture = problem.estimate(mixture, _softmax(costs) if soft else hard)
     return mixture
+
+
+def _softmax(costs: Floats) -> Floats:
+    odds = np.exp((costs.min(axis=0) - costs).clip(min=-50))
+    return np.asarray(odds / odds.sum(axis=0))
 
 
 def _sticky(problem: Problem, mixture: Mixture) -> bool:
@@ -47,24 +46,15 @@ def _sticky(problem: Problem, mixture: Mixture) -> bool:
     return bool(dimensions + 2 < sizes.min() < dimensions**2 and not mixture.regularized.any())
 
 
-def _held_out_step(problem: Problem, mixture: Mixture, assign: ResponsibilityRule) -> Mixture:
-    """A point's cost is what its joining would cost the cluster, by the Sherman-Morrison rule."""
+def _held_out_costs(problem: Problem, mixture: Mixture) -> Floats:
+    """What each point's joining would cost each cluster, by the Sherman-Morrison rule."""
     classifier = problem.classifier(mixture)
-    assert classifier.penalties is not None
-    penalties = classifier.penalties[:, None]
+    costs, penalties = classifier.costs(problem.points.values), classifier.factors[:, SCALARS, :1]
     sizes = mixture.priors[:, None] * problem.points.total_weight
-
-    def held_out(costs: Floats) -> tuple[Floats, Integers]:
-        distances = 2 * (costs - penalties)
-        responsibilities = costs.copy()
-        in_proportion(responsibilities)
-        rest = sizes - responsibilities
-        growth = sizes / rest
-        # The determinant of the cluster's scatter without the point, over that with it.
-        kept = (1 - responsibilities * distances / rest).clip(min=1e-9)
-        costs[:] = penalties + (np.log(kept) + (mixture.dimensions + 2) * np.log(growth)) / 2
-        costs += (rest + 1) / 2 * np.log1p(growth * distances / kept / (rest + 1))
-        return assign(costs)
-
-    statistics = e_step(problem.points, replace(classifier, assign=held_out), squares=True)
-    return problem.m_step(mixture, statistics)
+    distances, responsibilities = 2 * (costs - penalties), _softmax(costs)
+    rest = sizes - responsibilities
+    growth = sizes / rest
+    # The determinant of the cluster's scatter without the point, over that with it.
+    kept = (1 - responsibilities * distances / rest).clip(min=1e-9)
+    costs = penalties + (np.log(kept) + (mixture.dimensions + 2) * np.log(growth)) / 2
+    return np.asarray(costs + (rest + 1) / 2 * np.log1p(growth * distances / kept / (rest + 1)))

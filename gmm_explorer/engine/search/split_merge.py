@@ -1,6 +1,7 @@
 """The search's moves: split every cluster in two, then merge back the pairs that matter least."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -137,19 +138,28 @@ def _pooled(problem: Problem, mixture: Mixture, pairs: Integers) -> Mixture:
     share = share[:, :, None]
     within = (1 - share) * mixture.vars[first] + share * mixture.vars[second]
     between = share * (1 - share) * gap[:, :, None] * gap[:, None, :]
-    return problem.shaped(means, within + between, priors)
+    return replace(problem, covariance_model=problem.covariance_model.unshared).shaped(
+        means, within + between, priors
+    )
 
 
 def _merge_losses(problem: Problem, mixture: Mixture, pairs: Integers, merged: Mixture) -> Floats:
     points, candidates = problem.points, problem.classifier(merged)
     losses = np.zeros(len(pairs))
     for part, now in problem.classifier(mixture).attribute_blocks(points.values):
-        others = 1 - now.responsibilities[pairs[:, 0]] - now.responsibilities[pairs[:, 1]]
+        costs = candidates.costs(points.values[:, part]) - now.costs
+        shares = now.responsibilities.astype(
+            np.float32
+        )  # whose exp and log are several times faster
+        others = (1 - shares[pairs[:, 0]] - shares[pairs[:, 1]]).clip(min=0)
         # Each point chooses between the merged cluster and all those outside the pair.
-        options = np.empty((2, *others.shape))
-        with np.errstate(divide="ignore"):
-            options[0] = now.costs - np.log(others.clip(min=0))
-        options[1] = candidates.costs(points.values[:, part])
-        extra = candidates.assign(options.reshape(2, -1))[0].reshape(others.shape) - now.costs
-        losses += extra.sum(axis=1) if points.weights is None else extra @ points.weights[part]
+        if problem.algorithm.soft:
+            extra = -np.log(others + np.exp(-costs.clip(-80, 80).astype(np.float32)))
+        else:
+            extra = np.where(others > 0, np.minimum(costs, 0), costs)
+        losses += (
+            extra.sum(axis=1, dtype=float)
+            if points.weights is None
+            else extra @ points.weights[part]
+        )
     return losses

@@ -62,7 +62,9 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
                 editor.add_cluster_where_needed,
                 "Where the model fits poorly. A double click in the scatter chooses the place.",
                 ("Ins",),
-                enabled=lambda: session.snapshot.mixture.clusters < MAX_CLUSTERS,
+                enabled=lambda: (
+                    not display.style.bare and session.snapshot.mixture.clusters < MAX_CLUSTERS
+                ),
             ),
             Command(
                 "remove_cluster",
@@ -86,10 +88,18 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
                 ("Ctrl+C",),
             ),
             Command(
-                "copy_python", "Copy as &Python", exporter.copy_python, "A ready GaussianMixture"
+                "copy_python",
+                "Copy as &Python",
+                exporter.copy_python,
+                "A ready GaussianMixture",
+                enabled=lambda: exporter.free,
             ),
             Command(
-                "copy_matlab", "Copy as MAT&LAB", exporter.copy_matlab, "VITERB's result variables"
+                "copy_matlab",
+                "Copy as MAT&LAB",
+                exporter.copy_matlab,
+                "VITERB's result variables",
+                enabled=lambda: exporter.free,
             ),
             Menu("copy_figure", "Copy a &figure", figures),
             Command(

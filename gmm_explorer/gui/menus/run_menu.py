@@ -19,7 +19,7 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
         batch_fits.try_starts()
 
     def is_other(algorithm: str) -> bool:
-        return algorithm != session.run.algorithm.key
+        return algorithm != session.run.algorithm.key and not session.entry.plan
 
     handovers = [
         Command(
@@ -86,9 +86,18 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
             ),
             Menu("continue", "Continue &with", handovers),
             Command(
+                "find",
+                "F&ind clusters",
+                session.find_clusters,
+                "Choose the number of clusters and their shapes, and fit them",
+                ("Ctrl+F",),
+                "find",
+                enabled=lambda: not session.building,
+            ),
+            Command(
                 "best",
                 "&Find best fit",
-                lambda: session.change(init="best", clusters=session.snapshot.mixture.clusters),
+                session.find_best,
                 "Find best fit: search for the best optimum of this model",
                 ("Ctrl+B",),
                 "best",
@@ -101,7 +110,7 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
                 try_starts,
                 "Run many random starts to the end, to see how many optima there are",
                 ("Ctrl+T",),
-                enabled=lambda: not batch_fits.busy,
+                enabled=lambda: not batch_fits.busy and not session.entry.plan,
             ),
             None,
             Command(

@@ -36,7 +36,7 @@ class Toolbar(QToolBar):
         self.speed = Slider(
             "Speed", "How fast Run steps", lambda at: self._playback.set_speed(SPEEDS[at])
         )
-        self.speed.setFixedWidth(100)
+        self.speed.setFixedWidth(80)
         self._pace, spring = label(role="muted"), QWidget()
         spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         examples = menu_button(actions, "examples", "Data sets and ready-made scenes")
@@ -51,6 +51,8 @@ class Toolbar(QToolBar):
         for widget in (self.speed, self._pace, spring):
             self.addWidget(widget)
         self._pace.setIndent(6)
+        self.buttons["find"] = tool_button(actions.by_key["find"])
+        self._everyday += [self.addWidget(self.buttons["find"]), self.addSeparator()]
         self._everyday.append(
             self.addWidget(menu_button(actions, "export", "Save the iteration on screen"))
         )

@@ -1,104 +1,121 @@
-"""The Choose K tab: fit a range of models and rank them."""
+"""The Choose K tab: a range of models, ranked."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from operator import attrgetter
 
 from PySide6.QtWidgets import QWidget
 
-from ...charts.scores import MEASURES
+from ...charts.scores import model_colours
 from ...charts.wording import number
 from ...engine.errors import MAX_CLUSTERS
 from ...engine.model.covariance import COVARIANCE_MODELS
-from ...engine.result import Score
-from ...workspace.runs import Comparison
+from ...engine.scores import CRITERIA, NotFitted, Score, ranked
+from ...engine.search.selection import Scope
 from ..state.explorer import Explorer
-from ..widgets.controls import Choice, Panel, WholeNumber, button, column, label, row
+from ..widgets.controls import Caption, Choice, Panel, WholeNumber, button, column, label, row
 from ..widgets.grid import Cell, Grid
 from ..widgets.grid_view import GridView
+from .sidebar import covariance_options
 
-_HEADINGS = ("Covariance", "K", "BIC", "AIC")
 _ALL = "all"
+_FIGURES = {
+    "log_likelihood": "Log-lik.",
+    "free_parameters": "Parameters",
+    "bic": "BIC",
+    "icl": "ICL",
+}
+_ABOUT = {
+    "overall": "As Find clusters does: it favours groups that are really apart",
+    "bic": "The likelihood, less a charge for each parameter",
+    "icl": "BIC, with a further charge for points that are in doubt",
+    "aic": "Like BIC, with a smaller charge",
+}
 
 
 class ChooseKPanel(Panel):
     def __init__(
-        self,
-        explorer: Explorer,
-        plot: QWidget,
-        show_comparison: Callable[[Comparison | None, str], None],
+        self, explorer: Explorer, plot: QWidget, show_scores: Callable[[list[Score], str], None]
     ) -> None:
-        self._batch_fits, self._display, self._session = (
-            explorer.batch_fits,
-            explorer.display,
-            explorer.session,
-        )
+        self._batch_fits, self._session = explorer.batch_fits, explorer.session
+        self._display, self._show_scores = explorer.display, show_scores
         super().__init__(self._display.changed, explorer.work_changed)
-        self._show_comparison = show_comparison
         self._ranked: list[Score] = []
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest = WholeNumber("Highest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest.show_value(9)
-        self.covariance_models = Choice(
-            "Covariance types", "Which types to compare", lambda _: None
-        )
-        options = [
-            (key, covariance_model.title, covariance_model.summary)
-            for key, covariance_model in COVARIANCE_MODELS.items()
-        ]
-        self.covariance_models.offer([(_ALL, "All covariances", ""), *options], _ALL)
-        self.measure = Choice("Score", "BIC charges more for each parameter", self._choose_measure)
+        self.models = Choice("Covariance models", "Which to compare", lambda _: None)
+        self.models.abridged = True
+        self.criterion = Choice("Criterion", "What ranks the models", self._batch_fits.rank_by)
+        self._offer_criteria("bic")
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
-        self.table = GridView("Models, best first")
+        self.table, self.remarks = GridView("Models, best first"), Caption("muted")
         self.table.setToolTip("Click a fit to open it")
-        self.table.row_chosen.connect(lambda row: self._batch_fits.open(self._ranked[row]))
-        self.table.setFixedWidth(330)
+        self.table.row_chosen.connect(self._open)
         ks = row(label("K"), (self.lowest, 1), label("to"), (self.highest, 1))
-        controls = column(
-            ks, self.covariance_models, self.measure, self.compare, None, margin=3, gap=4
-        )
-        self.setLayout(row(controls, (plot, 1), self.table))
+        controls = column(ks, self.models, self.criterion, self.compare, None, margin=3, gap=4)
+        self.setLayout(row(controls, (plot, 2), (column(self.table, self.remarks, gap=0), 3)))
 
     def state(self) -> object:
         session, theme = self._session, self._display.style.theme
-        shown = session.study.comparison, session.workspace.criterion, session.run
-        return shown, theme, self._batch_fits.busy
+        return session.study.comparison, session.run, theme, self._batch_fits.busy
 
     def refresh(self) -> None:
-        comparison, criterion = self._session.study.comparison, self._session.workspace.criterion
-        self.measure.offer(
-            [(key, f"Rank by {name}", "") for key, name in MEASURES.items()], criterion
-        )
-        self._show_comparison(comparison, criterion)
-        scores = [score for score, _ in comparison.fits] if comparison else []
-        theme, config = self._display.style.theme, self._session.entry.config
-        ranked = self._ranked = sorted(scores, key=attrgetter("degenerate", self.measure.choice))
+        study, theme = self._session.study, self._display.style.theme
+        selection = study.comparison.selection if study.comparison else None
+        options = [(_ALL, "All models", ""), *covariance_options(study.entry.points.dimensions)]
+        chosen = self.models.choice if self.models.count() else _ALL
+        self.models.offer(options, chosen if chosen in [key for key, _, _ in options] else _ALL)
+        criterion = selection.scope.criterion if selection else self.criterion.choice
+        self._offer_criteria(criterion)
+        scores = selection.scores if selection else []
+        self._show_scores(scores, criterion)
+        self._ranked = ranked(scores, criterion)
+        rows: list[Score | NotFitted] = [
+            *self._ranked,
+            *(selection.not_fitted if selection else ()),
+        ]
+        figures = _FIGURES | {criterion: CRITERIA[criterion]}
+        headings = ["Model", "K", "Behind", *figures.values(), "Why it cannot win"]
+        colours = model_colours(scores, criterion, theme)
 
         def cell(row: int, at: int) -> Cell:
-            score = ranked[row]
+            fit = rows[row]
             if at == 0:
-                title = COVARIANCE_MODELS[score.covariance].title + " ×" * score.degenerate
-                return Cell(
-                    title, swatch=theme.cluster(list(COVARIANCE_MODELS).index(score.covariance))
-                )
-            value = (score.k, score.bic, score.aic)[at - 1]
-            return Cell(number(value, 6) if at > 1 else str(value), repr(value))
+                swatch = colours.get(fit.covariance, theme.axis)
+                return Cell(COVARIANCE_MODELS[fit.covariance].title, swatch=swatch)
+            if at in (1, len(headings) - 1):
+                return Cell(str(fit.k) if at == 1 else fit.reason)
+            if at == 2 and not fit.reason:
+                gap = getattr(fit, criterion) - getattr(rows[0], criterion)
+                return Cell(f"{gap:,.1f}" if row else "best", repr(gap))
+            if at == 2 or isinstance(fit, NotFitted):
+                return Cell("×" if at == 2 else "")
+            value = getattr(fit, list(figures)[at - 3])
+            return Cell(f"{value:,}" if isinstance(value, int) else number(value), repr(value))
 
-        models = [(score.k, score.covariance) for score in ranked]
-        shown = (config.clusters, config.covariance)
-        marked = models.index(shown) if shown in models and self._session.entry.searched else None
-        self.table.show_grid(Grid(len(ranked), 4, _HEADINGS.__getitem__, cell), theme.info, marked)
+        cells, config = [(fit.k, fit.covariance) for fit in rows], study.entry.config
+        marked = cells.index((config.clusters or 0, config.covariance)) if study.selection else None
+        grid = Grid(
+            len(rows), len(headings), headings.__getitem__, cell, widths_key=selection, snug=True
+        )
+        self.table.show_grid(grid, theme.info, marked)
+        self.remarks.setText(
+            " ".join([*selection.warnings, selection.near_tie]) if selection else ""
+        )
         self.compare.setEnabled(not self._batch_fits.busy)
+
+    def _offer_criteria(self, chosen: str) -> None:
+        titles = {key: f"Rank by {name}" for key, name in CRITERIA.items()} | {
+            "overall": "Rank overall"
+        }
+        self.criterion.offer([(key, title, _ABOUT[key]) for key, title in titles.items()], chosen)
+
+    def _open(self, row: int) -> None:
+        if row < len(self._ranked):
+            self._batch_fits.open(self._ranked[row])
 
     def _compare(self) -> None:
         self.highest.interpretText()
         self.lowest.interpretText()
         low, high = sorted((self.lowest.value(), self.highest.value()))
-        covariance_model = self.covariance_models.choice
-        self._batch_fits.compare(
-            range(low, high + 1),
-            list(COVARIANCE_MODELS) if covariance_model == _ALL else [covariance_model],
-        )
-
-    def _choose_measure(self, key: str) -> None:
-        self._session.amend(replace(self._session.workspace, criterion=key))
+        models = tuple(COVARIANCE_MODELS) if self.models.choice == _ALL else (self.models.choice,)
+        self._batch_fits.compare(Scope(tuple(range(low, high + 1)), models, self.criterion.choice))

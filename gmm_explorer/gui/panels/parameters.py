@@ -2,8 +2,8 @@
 
 from ...charts.parameters import ParameterColumns
 from ...charts.wording import size
+from ...engine.degeneracy import degeneracies
 from ...engine.errors import InputError
-from ...engine.model.degeneracy import degeneracies
 from ...tables.cells import number_text, typed_number
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, column, label
@@ -44,7 +44,9 @@ class ParametersPanel(Panel):
     def _grid(self) -> Grid:
         snapshot, theme = self._session.snapshot, self._display.style.theme
         mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.columns)
-        degenerate = {degeneracy.cluster for degeneracy in degeneracies(mixture)}
+        degenerate = {
+            degeneracy.cluster for degeneracy in degeneracies(mixture, snapshot.problem.points)
+        }
 
         def cell(k: int, at: int) -> Cell:
             fill = theme.warning if k in degenerate else None
@@ -68,7 +70,8 @@ class ParametersPanel(Panel):
                 columns.edited(snapshot.problem, mixture, k, at - len(_LEADING), value)
             )
 
-        return Grid(mixture.clusters, len(_LEADING) + len(columns), heading, cell, edit=edit)
+        rows = 0 if self._session.entry.plan else mixture.clusters
+        return Grid(rows, len(_LEADING) + len(columns), heading, cell, edit=edit)
 
     def _refuse(self, message: str) -> None:
         self.refusal.setText(message)

@@ -6,8 +6,8 @@ from functools import cache
 from PySide6.QtGui import QAction
 
 from ...charts.wording import number
+from ...engine.degeneracy import degeneracies
 from ...engine.errors import listing
-from ...engine.model.degeneracy import degeneracies
 from ...workspace.runs import RunEntry, optima
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, action_button, column, label, row
@@ -44,7 +44,9 @@ class RunsPanel(Panel):
     def refresh(self) -> None:
         entries, shown = self._session.study.runs, self._session.entry
         ranks = optima(entries)
-        at_rest = [e.run for e in entries if e is not shown or not self._playback.running]
+        at_rest = [
+            e.run for e in entries if not e.plan and (e is not shown or not self._playback.running)
+        ]
         self._analyses.request_last_likelihoods(at_rest[::-1])
         alike = len({entry.points for entry in entries}) == 1
         words = [heading for heading in _WORDS if not (alike and heading == "Columns")]
@@ -58,6 +60,7 @@ class RunsPanel(Panel):
             len(words),
             lambda row, _, name: self._editor.rename_run(entries[row], name),
             tuple((entry.name, entry.number) for entry in entries),
+            snug=True,
         )
         self.table.show_grid(grid, self._display.style.theme.info, entries.index(shown))
         rivals = [ranks[e.number][0] for e in entries if e.number in ranks and e.task == shown.task]
@@ -76,15 +79,20 @@ def _cells(entry: RunEntry, ranks: Mapping[int, tuple[int, int]]) -> dict[str, C
     config, run, iteration = entry.config, entry.run, entry.run.iteration
     details = [run.algorithm.title]
     if config.covariance != "full":
-        details.append(run.problem.covariance_model.title.lower())
+        details.append(run.problem.covariance_model.key)
     if config.standardize:
         details.append("z-scores")
     optimum = "not converged"
     if entry.number in ranks:
         rank, count = ranks[entry.number]
         optimum = f"no. {rank}, shared by {count}" if count > 1 else f"no. {rank}"
-    likelihood = run.known_log_likelihood(iteration)
-    kinds = [found.kind for found in degeneracies(run.working_mixture(iteration))]
+    likelihood = None if entry.plan else run.known_log_likelihood(iteration)
+    kinds = [
+        found.kind
+        for found in degeneracies(
+            run.working_mixture(iteration), entry.points, run.ended_by_chance(iteration)
+        )
+    ]
     cells = [
         Cell(str(entry.number)),
         Cell(entry.name, entry.name, editable=True),

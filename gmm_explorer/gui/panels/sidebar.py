@@ -39,6 +39,16 @@ def _options(choices: Mapping[str, Any]) -> list[Option]:
     return [(key, choice.title, choice.summary) for key, choice in choices.items()]
 
 
+def covariance_options(dimensions: int) -> list[Option]:
+    """Each title has the model in words after a colon."""
+    if dimensions == 1:
+        return [
+            ("full", "Varying (V): own variance", ""),
+            ("tied", "Equal (E): one variance for all", ""),
+        ]
+    return [(key, f"{model.title}: {model.words}", "") for key, model in COVARIANCE_MODELS.items()]
+
+
 class Sidebar(QScrollArea):
     def __init__(self, explorer: Explorer, actions: Mapping[str, QAction], pairs: QWidget) -> None:
         super().__init__(widgetResizable=True)
@@ -56,6 +66,8 @@ class Sidebar(QScrollArea):
         self.covariance = Choice(
             "Covariance", "Which shapes the clusters may take", lambda key: change(covariance=key)
         )
+        self.covariance.abridged = True
+        self._in_words = label(role="muted", wrap=True)
         self.standardize = check_box(
             "Standardize columns",
             "Fit on z-scores, so that no column wins by its units. Results keep the data's units.",
@@ -81,7 +93,7 @@ class Sidebar(QScrollArea):
     def _refresh(self) -> None:
         session = self._session
         tables = [study.table for study in session.workspace.studies]
-        shown = session.config, session.source, self._display.projection, tables
+        shown = session.config, session.entry.plan, session.source, self._display.projection, tables
         if shown != self._shown:
             self._shown = shown
             self._show_config()
@@ -103,6 +115,7 @@ class Sidebar(QScrollArea):
             pairs,
             _heading("Model"),
             _form(*model, ("Covariance", self.covariance)),
+            self._in_words,
             self.standardize,
             _heading("Start"),
             _form(("Method", self.method), ("Seed", self.seed)),
@@ -144,8 +157,19 @@ class Sidebar(QScrollArea):
         config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]
         self.algorithm.offer(_options(ALGORITHMS), config.algorithm)
         describe(self.algorithm, "Algorithm", algorithm.summary)
-        self.covariance.offer(_options(COVARIANCE_MODELS), config.covariance)
+        model, dimensions = (
+            COVARIANCE_MODELS[config.covariance],
+            self._session.dataset.points.dimensions,
+        )
+        in_one_column = "full" if model.code[0] == "V" else "tied"
+        self.covariance.offer(
+            covariance_options(dimensions), model.key if dimensions > 1 else in_one_column
+        )
+        self._in_words.setText(self.covariance.currentText().partition(": ")[2])
         self.clusters.show_value(config.clusters or self._session.snapshot.mixture.clusters)
+        self.clusters.setSpecialValueText(
+            "" if config.clusters or not self._session.entry.plan else "to be found"
+        )
         self.standardize.setChecked(config.standardize)
         labelled = self._session.dataset.classes or config.init == "labels"
         methods = _options({key: start for key, start in STARTS.items() if start.draw or labelled})

@@ -39,7 +39,8 @@ class StatusBar(QStatusBar):
         self._show_status()
 
     def _show_status(self) -> None:
-        self.line.setText(status(self._explorer.session.snapshot))
+        session = self._explorer.session
+        self.line.setText("" if session.entry.plan else status(session.snapshot))
 
     def _say(self, text: str) -> None:
         self.word.setText(shortened(text))

@@ -28,6 +28,8 @@ class AttributionPlot(Plot):
 
     def chart(self, viewport: Viewport) -> Chart:
         snapshot, style = self.shown.snapshot, self.shown.style
+        if style.bare:
+            return Chart("Point attribution", "", [])
         width = round(viewport.width * viewport.density)
         bars = self._bars.get(
             (snapshot, style, width), lambda: make_bars(snapshot, style, width), instant=True

@@ -46,6 +46,8 @@ class CurvePlot(Plot):
 
     def _current_curves(self) -> Curves:
         shown = self.shown
+        if shown.style.bare:
+            return Curves(shown.run.algorithm.objective, [], 0, [])
         if shown.style.likelihood:
             self.explorer.analyses.request_curves([shown.run, *reversed(shown.others)])
         return Curves.of(shown.run, shown.snapshot, shown.style, shown.others, shown.best)
@@ -54,5 +56,6 @@ class CurvePlot(Plot):
         before, self.curves = self.curves, self._current_curves()
         if before.objective is not self.curves.objective:
             self.forget_zoom()
+        self.y_axis.setStyle(showValues=not self.shown.style.bare)
         self.frame(self.curves.bounds())
         self.redraw()

@@ -111,7 +111,7 @@ class Plot(pg.PlotWidget):
     @property
     def live(self) -> bool:
         """Whether its run is the one that the window's commands act on."""
-        return self.shown.run is self.explorer.session.run
+        return self.shown.run is self.explorer.session.run and not self.shown.style.bare
 
     def show_run(self, shown: Shown) -> None:
         before, self.shown = self.shown, shown

@@ -64,7 +64,7 @@ class Pointer:
         )
 
     def hover(self, viewport: Viewport, pixel: Floats | None) -> None:
-        if pixel is None or not viewport.holds(pixel):
+        if pixel is None or not viewport.holds(pixel) or self._plot.shown.style.bare:
             self._pixel = self.handle = None
             self._hovered = self._hovered if self.holding else None
             return

@@ -92,13 +92,15 @@ class ScatterPlot(Plot):
         )
         self._request_picture(viewport)
         supervised = (
-            self.explorer.analyses.supervised(self.shown.dataset) if style.supervised else None
+            self.explorer.analyses.supervised(self.shown.dataset)
+            if style.supervised and not style.bare
+            else None
         )
         gliding = projection.marginal(self._on_the_way(snapshot.mixture)) if self.gliding else None
         chart = scatter_chart(
             snapshot, style, projection, viewport, self.picture, supervised, gliding
         )
-        hovered = [] if self.gliding else self.pointer.marks(viewport, self.picture)
+        hovered = [] if self.gliding or style.bare else self.pointer.marks(viewport, self.picture)
         probing = any(isinstance(mark, Legend) for mark in hovered)
         marks = [mark for mark in chart.marks if not (probing and isinstance(mark, Legend))]
         return replace(chart, marks=marks + hovered, caption=self.pointer.hint or chart.caption)
@@ -193,7 +195,7 @@ class ScatterPlot(Plot):
         dataset, last = self.shown.dataset, self.picture
         instant = (
             dataset.points.count <= _INSTANT_POINTS
-            and is_instant(snapshot.problem, snapshot.mixture.clusters)
+            and (style.bare or is_instant(snapshot.problem, snapshot.mixture.clusters))
             and (last is None or last.viewport == viewport)
             and style.colouring != "class"
         )

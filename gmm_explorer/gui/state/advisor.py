@@ -4,14 +4,19 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from ...engine.errors import listing
+from ...charts.wording import number
+from ...engine.degeneracy import degeneracies, dependence, explained
+from ...engine.errors import counted, listing
 from ...engine.metrics import dominant_column
-from ...engine.model.degeneracy import degeneracies
+from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.scores import winner
+from .analyses import Analyses
 from .display import Display
 from .editor import Editor
 from .notices import Notice, Notices, Remedy, Topic
 from .session import Session
 
+_WELL_BELOW = 5.0  # nats
 _LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
 
 
@@ -19,14 +24,22 @@ class Advisor(QObject):
     """Its notices follow from the workspace. One that was dismissed stays away while it holds."""
 
     def __init__(
-        self, parent: QObject, session: Session, display: Display, editor: Editor, notices: Notices
+        self,
+        parent: QObject,
+        session: Session,
+        display: Display,
+        editor: Editor,
+        analyses: Analyses,
+        notices: Notices,
     ) -> None:
         super().__init__(parent)
         self._session, self._display = session, display
         self._editor, self._notices = editor, notices
+        self._analyses = analyses
         self._said: dict[Topic, str] = {}
-        self._past = session.run.past
+        self._past, self._awaited = session.run.past, False
         session.changed.connect(self._review)
+        analyses.ready.connect(self._review)
         self._review()
 
     def _review(self) -> None:
@@ -36,11 +49,14 @@ class Advisor(QObject):
             return
         if session.run.past is not self._past:
             self._past = session.run.past
-            self._notices.withdraw("model")
+            if not self._awaited:  # what was said of a stand-in holds for its run
+                self._notices.withdraw("model")
+        self._awaited = bool(session.entry.plan)
         note = session.entry.note
         self._say("scene", Notice("info", note) if note else None)
         self._say("data", self._about_data())
-        self._say("health", self._about_health())
+        self._say("health", _joined(self._about_ending(), self._about_health()))
+        self._say("found", self._about_search())
         self._say("scale", self._about_scale())
 
     def _say(self, topic: Topic, notice: Notice | None) -> None:
@@ -55,17 +71,22 @@ class Advisor(QObject):
     def _about_data(self) -> Notice | None:
         """What was left out. The examples come with their columns chosen."""
         dataset, table = self._session.dataset, self._session.study.table
-        text = " ".join([*dataset.warnings, *(() if table.bundled else dataset.notes)])
+        warnings = [*dataset.warnings, *dependence(dataset.points, dataset.columns)]
+        text = " ".join([*warnings, *(() if table.bundled else dataset.notes)])
         if len(text) > _LONGEST_ACCOUNT:
             text = text[:_LONGEST_ACCOUNT].rpartition(" ")[0] + " …"
         remedy = Remedy("Show data", partial(self._display.open_tab, "data"))
-        return Notice("warning" if dataset.warnings else "info", text, (remedy,)) if text else None
+        return Notice("warning" if warnings else "info", text, (remedy,)) if text else None
 
     def _about_health(self) -> Notice | None:
-        mixture = self._session.snapshot.mixture
-        if not (found := degeneracies(mixture)):
+        dataset, snapshot = self._session.dataset, self._session.snapshot
+        mixture, ended = snapshot.mixture, self._session.run.ended_by_chance(snapshot.iteration)
+        if not (found := degeneracies(mixture, dataset.points, ended)):
             return None
-        text, first = found[0].message, found[0].cluster
+        text, first = (
+            explained(found[0], mixture, dataset.points, dataset.columns),
+            found[0].cluster,
+        )
         if found[1:]:
             text += f" Also affected: {listing(other.cluster + 1 for other in found[1:])}."
         remedies = (
@@ -73,6 +94,40 @@ class Advisor(QObject):
             Remedy(f"Remove {first + 1}", partial(self._editor.remove_cluster, first)),
         )
         return Notice("warning", text, remedies if mixture.clusters > 1 else ())
+
+    def _about_search(self) -> Notice | None:
+        entry, selection = self._session.entry, self._session.study.selection
+        if not selection:
+            return None
+        model, ended = COVARIANCE_MODELS[entry.config.covariance], bool(entry.snapshot.stop_reason)
+        found = counted(entry.snapshot.mixture.clusters, "cluster")
+        if entry.points.dimensions > 1:
+            found += f" ({model.words})"
+        won = winner(selection.scores, selection.scope.criterion)
+        if not won or (won.k, won.covariance) != (entry.config.clusters, model.key):
+            return None
+        text = f"Found {found}. " + (
+            " ".join([*selection.warnings, selection.near_tie])
+            if ended
+            else "This is a rough start: Step or Run leads to the fit."
+        )
+        remedy = Remedy("Compare models", partial(self._display.open_tab, "choose_k"))
+        return Notice("info", text.strip(), (remedy,))
+
+    def _about_ending(self) -> Notice | None:
+        entry = self._session.entry
+        if entry.snapshot.iteration < entry.run.iteration or not entry.run.ended_by_chance(
+            entry.run.iteration
+        ):
+            return None
+        best, objective = self._analyses.best_cost(entry), entry.run.algorithm.objective
+        if best is None or entry.cost - best <= (
+            _WELL_BELOW if objective.is_likelihood else 0.02 * best
+        ):
+            return None
+        side = "below" if objective.is_likelihood else "above"
+        text = f"This run ended {number(entry.cost - best, 3)} {side} the best fit found."
+        return Notice("warning", text, (Remedy("Show the best fit", self._session.find_best),))
 
     def _about_scale(self) -> Notice | None:
         session, algorithm = self._session, self._session.run.algorithm
@@ -86,3 +141,10 @@ class Advisor(QObject):
         )
         remedy = Remedy("Standardize", lambda: session.change(standardize=True))
         return Notice("warning", text, (remedy,))
+
+
+def _joined(first: Notice | None, second: Notice | None) -> Notice | None:
+    """One bar for both, to leave the plots their room."""
+    if not (first and second):
+        return first or second
+    return Notice(first.level, f"{first.text} {second.text}", first.remedies + second.remedies)

@@ -4,16 +4,20 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ...engine.config import FitConfig
 from ...engine.dataset import Classes, Dataset
 from ...engine.errors import MAX_CLUSTERS
+from ...engine.kernels.threads import serial_blas
 from ...engine.metrics import Agreement, compare
 from ...engine.model.mixture import Mixture
 from ...engine.run import Run
+from ...engine.search.best_fit import find_best
 from ...engine.snapshot import Snapshot
 from ...engine.starts import supervised
+from ...workspace.runs import RunEntry
 from ..workers import Memo, Worker
 from .session import Session
 
@@ -36,6 +40,7 @@ class Analyses(QObject):
         self._supervised: Memo[tuple[Classes, Mixture]] = Memo(new_worker(), self.ready.emit)
         self._match: Memo[Match] = Memo(new_worker(), self.ready.emit)
         self._likelihoods = new_worker()
+        self._best: Memo[tuple[object, float]] = Memo(new_worker(), self.ready.emit)
         session.changed.connect(self._drop_stale)
 
     @property
@@ -53,7 +58,7 @@ class Analyses(QObject):
         return found[1] if found and found[0] is classes else None
 
     def match(self) -> Match | None:
-        if not (classes := self.classes):
+        if not (classes := self.classes) or self._session.entry.plan:
             return None
         self._drop_stale()
         snapshot = self._session.snapshot
@@ -63,6 +68,19 @@ class Analyses(QObject):
             return Match(snapshot, classes, agreement)
 
         return self._match.get(snapshot, compute)
+
+    def best_cost(self, entry: RunEntry) -> float | None:
+        """Of the best fit that a search finds for this run's task."""
+        problem, task, clusters = entry.run.problem, entry.task, entry.run.start.clusters
+
+        def search() -> tuple[object, float]:
+            with serial_blas:
+                return task, problem.begin(
+                    find_best(problem, clusters, np.random.default_rng(0))
+                ).cost
+
+        found = self._best.get(task, search)
+        return found[1] if found and found[0] == task else None
 
     def request_curves(self, runs: Sequence[Run]) -> None:
         """Fill in the mixture log-likelihood of every iteration of these runs."""
@@ -96,3 +114,4 @@ class Analyses(QObject):
         if self._dataset is not self._session.dataset:
             self._dataset = self._session.dataset
             self._match.clear()
+            self._best.clear()

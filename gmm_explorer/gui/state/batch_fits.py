@@ -1,14 +1,14 @@
 """Many fits at once: twenty starts, or a range of K and covariance models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from ...engine.algorithms import SOFT_EM
-from ...engine.model.mixture import Mixture
+from ...engine.fitting import Plan
 from ...engine.progress import stage
-from ...engine.result import Score
-from ...engine.search.selection import sweep
+from ...engine.scores import Score
+from ...engine.search.selection import Scope, select_model
 from ...workspace.runs import Comparison, RunEntry
 from ...workspace.study import Study
 from ..workers import Worker
@@ -37,31 +37,41 @@ class BatchFits:
         def work() -> None:
             for index, seed in enumerate(seeds):
                 with stage(index, TRIED_STARTS):
-                    entry = RunEntry.begin(source, replace(config, seed=seed), config.max_iter)
+                    entry = RunEntry.begin(source, Plan(replace(config, seed=seed)), None)
                 report(partial(Study.adding, entry=entry))
 
         self._worker.start(work, lambda _: None, title=f"Trying {TRIED_STARTS} starts")
 
-    def compare(self, ks: range, covariance_models: Sequence[str]) -> None:
-        """BIC and AIC are about likelihoods, so this always uses soft EM."""
+    def compare(self, scope: Scope) -> None:
+        """The criteria are about likelihoods, so this always uses soft EM."""
         source, report = self._session.source, self._reporter("the comparison")
         config = replace(self._session.config, algorithm=SOFT_EM.key, init="best")
 
         def work() -> None:
-            fits: list[tuple[Score, Mixture]] = []
-            for score, outcome in sweep(source.dataset, config, ks, covariance_models):
-                fits.append((score, outcome.run.mixture))
-                report(
-                    partial(Study.with_comparison, new=Comparison(source, config, ks, tuple(fits)))
-                )
+            selection = select_model(source.dataset, config, scope)
+            report(partial(Study.with_comparison, new=Comparison(source, config, selection)))
 
         self._worker.start(work, lambda _: None, title="Comparing models")
 
+    def rank_by(self, criterion: str) -> None:
+        session = self._session
+        if old := session.study.comparison:
+            scope = replace(old.selection.scope, criterion=criterion)
+            new = replace(old, selection=replace(old.selection, scope=scope))
+            session.amend(session.workspace.with_study(session.study.with_comparison(new)))
+
     def open(self, score: Score) -> None:
         if comparison := self._session.study.comparison:
-            config = replace(comparison.config, covariance=score.covariance)
-            config = config.starting_at(dict(comparison.fits)[score], "From Choose K")
-            self._session.start("opening the fit", config, config.max_iter, searched=True)
+            config = replace(
+                comparison.config,
+                clusters=score.k,
+                algorithm=SOFT_EM.key,
+                init="best",
+                covariance=score.covariance,
+            )
+            fit = dict(comparison.selection.fits)[score]
+            work = partial(RunEntry.towards, self._session.source, config, fit)
+            self._session.build("opening the fit", Plan(config), work)
 
     def _reporter(self, title: str) -> Callable[[Callable[[Study], Study]], None]:
         session, table, batch = self._session, self._session.study.table, object()

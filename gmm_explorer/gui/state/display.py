@@ -10,6 +10,7 @@ from ...charts.projection import Projection
 from ...charts.style import Style
 from ...charts.themes import DARK, LIGHT, THEMES
 from ...charts.viewport import Bounds
+from ...engine.kernels import loading
 from ...workspace.shown import Shown
 from ...workspace.study import View
 from .preferences import Preferences
@@ -53,6 +54,7 @@ class Display(QObject):
             style["colouring"] = "cluster" if overlays.colouring == "class" else overlays.colouring
         if (overlays.selected or 0) >= session.snapshot.mixture.clusters:
             style["selected"] = None
+        style["bare"] = bool(session.entry.plan) or not loading.ready()
         return Style(**style, theme=self._theme, zoom=_PRESENTATION_ZOOM if self.presenting else 1)
 
     @property

@@ -25,6 +25,8 @@ class Editor:
 
     def commit(self, mixture: Mixture) -> None:
         session = self._session
+        if session.entry.plan:
+            return
         session.preview(mixture)
         session.start(
             "the edit", session.entry.config.starting_at(mixture, "Edited by hand"), edited=True

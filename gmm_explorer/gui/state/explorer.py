@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, QSettings, Signal
 
+from ...engine.kernels import loading
 from ...workspace.workspace import Workspace
 from ..workers import Worker
 from .advisor import Advisor
@@ -18,6 +19,8 @@ from .notices import Notice, Notices
 from .playback import Playback
 from .preferences import Preferences
 from .session import Session
+
+_PREPARING = "Preparing the engine for this computer. Only the first launch takes these seconds."
 
 
 class Explorer(QObject):
@@ -43,7 +46,22 @@ class Explorer(QObject):
         self.filing = filing = Filing(self, (loads, saves), session, notices, preferences)
         self.autosaver = Autosaver(self, loads, session, filing, notices)
         self.exporter = Exporter(exports, session, display, analyses, filing, notices, preferences)
-        Advisor(self, session, display, self.editor, notices)
+        Advisor(self, session, display, self.editor, analyses, notices)
+        self._engine = self.new_worker()
+
+    def prepare(self) -> None:
+        """Load the kernels behind the window, and make the first run."""
+
+        def work() -> None:
+            if not loading.cached():
+                self._engine.report(lambda: self.notices.post("engine", Notice("info", _PREPARING)))
+            loading.load("steps")
+            self._engine.report(self.display.changed.emit)
+            loading.load()
+
+        if not loading.ready("searches"):
+            self._engine.start(work, lambda _: self.notices.withdraw("engine"))
+        self.session.resume()
 
     def new_worker(self) -> Worker:
         self._workers.append(Worker(self, self.notices.refuse))
@@ -86,8 +104,7 @@ class Explorer(QObject):
         return failure
 
     def shut_down(self) -> None:
-        self.playback.pause()
+        self.session.close()
         for worker in self._workers:
             worker.close()
         self.autosaver.close()
-        self.session.undo_stack.clear()

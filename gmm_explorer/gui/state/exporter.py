@@ -40,14 +40,14 @@ class Exporter:
     @property
     def free(self) -> bool:
         """A second export would cancel the first, so it has to wait."""
-        return not self._worker.busy
+        return not self._worker.busy and not self._session.entry.plan
 
     @property
     def _protected(self) -> tuple[Path, ...]:
         return tuple(self._filing.data_files)
 
     def save_model(self, path: Path) -> None:
-        outcome, protected = self._session.entry.outcome(), self._protected
+        outcome, protected = self._session.study.outcome(), self._protected
         self._save(path, lambda: write_model(outcome.result(), path, protected))
 
     def save_assignments(self, path: Path) -> None:
@@ -55,13 +55,13 @@ class Exporter:
         self._save(
             path,
             partial(
-                write_assignments, session.source, session.entry.outcome(), path, self._protected
+                write_assignments, session.source, session.study.outcome(), path, self._protected
             ),
         )
 
     def save_history(self, path: Path) -> None:
         session = self._session
-        self._save(path, partial(write_history, session.entry.outcome(), path, self._protected))
+        self._save(path, partial(write_history, session.study.outcome(), path, self._protected))
 
     def save_figure(self, path: Path, panel: str, dpi: int) -> None:
         def work() -> None:
@@ -69,7 +69,7 @@ class Exporter:
 
             write_figure(outcome, options(), path, protected)
 
-        outcome, protected = self._session.entry.outcome(), self._protected
+        outcome, protected = self._session.study.outcome(), self._protected
         options = self._figure_options(panel, dpi)
         self._save(path, work)
 
@@ -83,7 +83,7 @@ class Exporter:
             QGuiApplication.clipboard().setImage(image)
             self._notices.confirm("Copied the figure")
 
-        outcome, options = self._session.entry.outcome(), self._figure_options(panel, None)
+        outcome, options = self._session.study.outcome(), self._figure_options(panel, None)
         self._worker.start(work, done, title="Drawing the figure")
 
     def copy_python(self) -> None:

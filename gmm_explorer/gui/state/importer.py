@@ -8,13 +8,14 @@ from pathlib import Path
 
 from ...engine.dataset import Dataset
 from ...engine.errors import listing
+from ...engine.fitting import Plan
 from ...engine.names import unnamed
 from ...exports.saved_models import Replay, SavedModel, read_model
 from ...request import Request, columns_of_start, own_data
 from ...tables.source import select
 from ...workspace.runs import RunEntry
 from ..workers import Worker
-from .loader import Loader, first_run
+from .loader import Loader
 from .notices import Notice, Notices, Remedy
 from .preferences import Preferences
 from .session import Session
@@ -45,7 +46,7 @@ class Importer:
             if columns and set(columns) != set(old.dataset.columns):
                 source = select(old.table, replace(old.spec, columns=columns))
             config = replace(current, **saved.options, init=saved.start, clusters=None)
-            return saved, first_run(source, config, workspace)
+            return saved, RunEntry.begin(workspace.known(source), Plan(config))
 
         def arrive(found: tuple[SavedModel, RunEntry | None]) -> None:
             saved, entry = found
@@ -97,7 +98,7 @@ class Importer:
                 text = "The replay did not end as the saved run did: this is not the same data."
                 self._notices.post("model", Notice("warning", text))
 
-        work = partial(RunEntry.begin, self._session.source, replay.config, replay.iterations)
+        work = partial(RunEntry.begin, self._session.source, Plan(replay.config), replay.iterations)
         self._worker.start(work, arrive, title="Replaying the run")
 
 

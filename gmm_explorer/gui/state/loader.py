@@ -8,6 +8,8 @@ from pathlib import Path
 from ...charts.style import Overlays
 from ...engine.config import FitConfig
 from ...engine.errors import InputError
+from ...engine.fitting import Plan
+from ...engine.kernels import loading
 from ...engine.progress import stage
 from ...examples.data_sets import Example
 from ...examples.scenes import Scene
@@ -24,10 +26,13 @@ from .preferences import Preferences
 from .session import Session
 
 
-def first_run(source: Source, config: FitConfig, workspace: Workspace | None = None) -> RunEntry:
-    """On the points of earlier runs, if the workspace has the same data."""
+def first_run(source: Source, plan: Plan, workspace: Workspace | None = None) -> RunEntry:
+    """On the points of earlier runs, if the workspace has the same data. Where the run would
+    keep the user waiting, the points are shown first."""
     source = workspace.known(source) if workspace else source
-    return RunEntry.begin(source, with_clusters(config, source))
+    if plan.scope or plan.config.init == "best" or not loading.ready():
+        return RunEntry.awaiting(source, plan)
+    return RunEntry.begin(source, plan)
 
 
 class Loader:
@@ -36,6 +41,7 @@ class Loader:
     ) -> None:
         self._worker, self._session = worker, session
         self._notices, self._preferences = notices, preferences
+        self.named = Request(None)  # the options that the window was opened with
         session.travelling.connect(worker.cancel)
 
     def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
@@ -57,7 +63,9 @@ class Loader:
 
         workspace = self._session.workspace
         self._worker.start(
-            lambda: first_run(request.source(), request.window_config(), workspace),
+            lambda: first_run(
+                source := request.source(), request.plan(source, in_window=True), workspace
+            ),
             arrive,
             title=f"Opening {request.path.name if request.path else request.data}",
         )
@@ -65,7 +73,9 @@ class Loader:
     def open_example(self, example: Example) -> None:
         config, workspace = self._fresh_config(), self._session.workspace
         self._worker.start(
-            lambda: first_run(example.source(), config, workspace),
+            lambda: first_run(
+                source := example.source(), Plan(with_clusters(config, source)), workspace
+            ),
             self._arrive,
             title=f"Opening {example.title}",
         )
@@ -79,7 +89,7 @@ class Loader:
 
         workspace = self._session.workspace
         self._worker.start(
-            lambda: first_run(select(scene.table()), scene.config, workspace),
+            lambda: first_run(select(scene.table()), Plan(scene.config), workspace),
             arrive,
             title="Opening the scene",
         )
@@ -92,8 +102,10 @@ class Loader:
             source = workspace.known(select(old.table, spec))
             if source.dataset.points is old.dataset.points:
                 return source
+            if found_by_default:
+                return first_run(source, self.named.plan(source, in_window=True))
             clusters = len(source.dataset.points.distinct_rows_up_to(config.clusters or 1))
-            return RunEntry.begin(source, replace(config, clusters=clusters))
+            return first_run(source, Plan(replace(config, clusters=clusters)))
 
         def arrive(found: RunEntry | Source) -> None:
             if isinstance(found, RunEntry):
@@ -104,6 +116,7 @@ class Loader:
 
         session = self._session
         old, config, workspace = session.source, session.drawn_config, session.workspace
+        found_by_default = not old.table.bundled and (session.entry.plan or session.study.selection)
         self._worker.start(work, arrive, title="Choosing the columns")
 
     def _arrive(self, entry: RunEntry) -> None:
@@ -122,7 +135,8 @@ class Loader:
         def work() -> RunEntry:
             with stage(0, 1):
                 table = read(options)
-            return first_run(select(table), config, workspace)
+            source = select(table)
+            return first_run(source, self.named.plan(source, in_window=True), workspace)
 
         def failed(error: InputError) -> None:
             if not isinstance(error, AmbiguityError):
@@ -137,5 +151,5 @@ class Loader:
             )
             self._notices.post("error", Notice("warning", error.question, answers))
 
-        config, workspace = self._fresh_config(), self._session.workspace
+        workspace = self._session.workspace
         self._worker.start(work, self._arrive, title=f"Opening {name}", failed=failed)

@@ -9,7 +9,19 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.errors import InputError
 
 Level = Literal["info", "warning", "error"]
-Topic = Literal["error", "model", "scene", "data", "health", "scale", "recovery", "autosave"]
+Topic = Literal[
+    "error",
+    "model",
+    "scene",
+    "data",
+    "health",
+    "scale",
+    "recovery",
+    "autosave",
+    "found",
+    "ending",
+    "engine",
+]
 
 
 @dataclass(frozen=True)

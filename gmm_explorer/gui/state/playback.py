@@ -113,7 +113,8 @@ class Playback(QObject):
 
     @property
     def _free(self) -> bool:
-        return not self._session.building and not self._session.snapshot.previewed
+        session = self._session
+        return not (session.building or session.snapshot.previewed or session.entry.plan)
 
     @staticmethod
     def _last_position(run: Run) -> int:

@@ -1,17 +1,22 @@
 """The one owner of the workspace. It is changed whole, and `changed` is signalled once."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
+from ...engine.algorithms import SOFT_EM
 from ...engine.config import FitConfig
 from ...engine.dataset import Dataset
+from ...engine.fitting import Plan
 from ...engine.model.mixture import Mixture
 from ...engine.run import Run
+from ...engine.search.selection import Scope
 from ...engine.snapshot import Snapshot, preview
 from ...engine.start_methods import STARTS
+from ...request import with_clusters
 from ...tables.source import Source
 from ...workspace.runs import RunEntry
 from ...workspace.study import Study
@@ -97,24 +102,37 @@ class Session(QObject):
 
     def go_to(self, workspace: Workspace) -> None:
         """Show a workspace that may have another run on screen."""
-        if workspace.study.entry.run is not self.run:
-            self.leaving.emit()
-            self._draft = self._asked = None
-            self._worker.cancel()
+        if other_run := workspace.study.entry.run is not self.run:
+            self._stop()
             self._notices.withdraw("error")
         self.workspace = workspace
         self.changed.emit()
+        if other_run:
+            self.resume()
+
+    def resume(self) -> None:
+        """Make the run that the entry on screen stands in for, if it does."""
+        if (plan := self.entry.plan) and not self.building:
+            source = self.source
+            self.build(None, plan, lambda: RunEntry.begin(source, plan))
+
+    def wait(self) -> None:
+        self.resume()
+        while self.entry.plan and self.building:
+            self._worker.wait()
 
     def undo(self) -> None:
         """A start that is still being made is the last thing that was asked for."""
-        pending = self.building
+        pending = self.building and not self.entry.plan
         self._prepare_to_travel()
         if not pending:
             self.undo_stack.undo()
+        self.resume()
 
     def redo(self) -> None:
         self._prepare_to_travel()
         self.undo_stack.redo()
+        self.resume()
 
     def open(self, workspace: Workspace) -> None:
         self._prepare_to_travel()
@@ -145,44 +163,103 @@ class Session(QObject):
         # A start that fixes K gives way to a new K.
         frees_start = not self.config.random and changes.keys() & {"clusters", "seed"}
         config = replace(self.drawn_config if frees_start else self.config, **changes)
-        self.start(
-            "the change of options", config if config.random else replace(config, clusters=None)
-        )
+        # A search ends on its fit, unless the run that it replaces is still at its start.
+        to_the_end = config.init == "best" and ("init" in changes or self.snapshot.iteration > 0)
+        config = config if config.random else replace(config, clusters=None)
+        if self.entry.plan and self.entry.plan.scope and config.init == "best":
+            scope = self.entry.plan.scope  # what the user has now named is no longer looked for
+            scope = replace(scope, ks=(config.clusters,)) if config.clusters else scope
+            scope = (
+                replace(scope, models=(config.covariance,)) if "covariance" in changes else scope
+            )
+            self.start("the change of options", config, scope=scope)
+        else:
+            self.start(
+                "the change of options",
+                with_clusters(config, self.source),
+                None if to_the_end else 0,
+            )
+
+    def find_best(self) -> None:
+        self.change(init="best", clusters=self.snapshot.mixture.clusters)
+
+    def find_clusters(self) -> None:
+        config = replace(self.config, clusters=None, algorithm=SOFT_EM.key, init="best")
+        self.start("Find clusters", config, None, Scope())
 
     def new_start(self) -> None:
-        self.start("the new start", replace(self.drawn_config, seed=self.unused_seeds(1)[0]))
+        self.start(
+            "the new start",
+            with_clusters(replace(self.drawn_config, seed=self.unused_seeds(1)[0]), self.source),
+        )
 
     def unused_seeds(self, count: int) -> range:
         used = {self.config.seed, *(entry.config.seed for entry in self.study.runs)}
         last = max((seed for seed in used if seed < LARGEST_SEED - 10**6), default=-1)
         return range(last + 1, last + 1 + count)
 
-    def start(self, title: str, config: FitConfig, until: int = 0, **facts: Any) -> None:
-        """Build a run and show it. `facts` are fields of its entry."""
+    def start(
+        self,
+        title: str,
+        config: FitConfig,
+        until: int | None = 0,
+        scope: Scope | None = None,
+        edited: bool = False,
+    ) -> None:
+        source, plan = self.source, Plan(config, scope)
+        self.build(title, plan, lambda: replace(RunEntry.begin(source, plan, until), edited=edited))
+
+    def build(self, title: str | None, plan: Plan, work: Callable[[], RunEntry]) -> None:
+        """Make a run and show it. Without a title it completes the last change."""
+
+        def arrive(entry: RunEntry) -> None:
+            entry = replace(entry, source=self.source)
+            if title:
+                self.introduce(title, entry)
+            else:
+                self.go_to(self.workspace.introducing(replace(entry, note=self.entry.note)))
+
         self.leaving.emit()
-        self._asked, source = config, self.source
+        self._asked, init = plan.config, plan.config.init
         self.changed.emit()
-        iterates = until or (isinstance(config.init, str) and STARTS[config.init].iterates)
-        clusters = config.clusters or self.snapshot.mixture.clusters
+        iterates = plan.scope or (isinstance(init, str) and STARTS[init].iterates)
+        clusters = plan.config.clusters or self.snapshot.mixture.clusters
+        doing = "Searching for the best fit" if init == "best" else "Making the start"
         self._worker.start(
-            lambda: RunEntry.begin(source, config, until),
-            lambda entry: self.introduce(title, replace(entry, source=self.source, **facts)),
-            title="Searching for the best fit" if config.init == "best" else "Making the start",
+            work,
+            arrive,
+            title="Finding clusters" if plan.scope else doing,
             instant=not iterates and is_instant(self.run.problem, clusters, 3),
         )
 
     def introduce(self, title: str, entry: RunEntry) -> None:
         self.commit(title, self.workspace.introducing(entry))
 
+    def _stop(self) -> None:
+        self.leaving.emit()
+        self._draft = self._asked = None
+        self._worker.cancel()
+
     def _prepare_to_travel(self) -> None:
         self._batch = None
-        self.leaving.emit()
         self.travelling.emit()
-        self._worker.cancel()
-        self.end_preview()
+        self._stop()
+        self.changed.emit()
 
     def _fall_back(self) -> None:
-        """After a start that failed or was cancelled, the old run is still the one on screen."""
-        if not self._worker.busy and self._asked:
-            self._draft = self._asked = None
-            self.changed.emit()
+        """After a start that failed or was cancelled, the old run is still the one on screen.
+        Where there was none yet, a quick start takes its place."""
+        if self._worker.busy or not self._asked:
+            return
+        tried, self._draft, self._asked = self._asked, None, None
+        self.changed.emit()
+        quick = with_clusters(replace(tried, init="kmeans++", clusters=None), self.source)
+        if self.entry.plan and tried != quick:
+            failure, source = self._notices.posted.get("error"), self.source
+            self.build(None, Plan(quick), lambda: RunEntry.begin(source, Plan(quick)))
+            if failure:
+                self._notices.post("model", failure)
+
+    def close(self) -> None:
+        self._stop()
+        self.undo_stack.clear()

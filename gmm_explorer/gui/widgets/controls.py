@@ -158,6 +158,8 @@ class Caption(QWidget):
 class Choice(QComboBox):
     """`chosen` hears only of the user's own choices."""
 
+    abridged = False  # whether, while closed, it shows a title only up to its colon
+
     def __init__(self, name: str, tip: str, chosen: Callable[[Any], object]) -> None:
         super().__init__(maxVisibleItems=16)
         self._options: list[Option] = []
@@ -184,12 +186,17 @@ class Choice(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Cuts a long title in the middle, since long names tend to differ at their ends."""
         self.initStyleOption(option := QStyleOptionComboBox())
+        title = self.currentText().partition(": ")[0] if self.abridged else self.currentText()
         option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideMiddle, self.width() - _ARROW_ROOM
+            title, Qt.TextElideMode.ElideMiddle, self.width() - _ARROW_ROOM
         )
         with (painter := QStylePainter(self)):
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 520))
+        super().showPopup()
 
     def _choose(self) -> None:
         self._chosen(self.choice)

@@ -45,6 +45,7 @@ class Grid:
     worded: int = 1
     edit: Callable[[int, int, str], None] | None = None
     widths_key: object = None  # the columns are measured again when this changes
+    snug: bool = False
 
     def alignment(self, column: int) -> Qt.AlignmentFlag:
         return _LEFT if column < self.worded else _RIGHT

@@ -251,5 +251,9 @@ class GridView(QTableView):
                 metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) for c in cells
             )
             self.setColumnWidth(
-                column, min(max(widest + 26, 88 * any(c.editable for c in cells)), _WIDEST)
+                column,
+                min(
+                    max(widest + (14 if grid.snug else 26), 88 * any(c.editable for c in cells)),
+                    _WIDEST,
+                ),
             )

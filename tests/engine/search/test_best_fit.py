@@ -56,11 +56,11 @@ def test_a_healthy_fit_beats_a_collapse(faithful):
 
 @pytest.mark.parametrize(
     ("name", "family", "clusters", "bic"),
-    [("old_faithful", "tied", 3, 2314.3), ("iris", "full", 2, 574.0)],
+    [("old_faithful", "tied", 3, 2314.3), ("iris", "VEV", 2, 561.7)],
 )
 def test_bic_chooses_as_mclust_does(name, family, clusters, bic):
     result = gx.fit(name, "1-9", covariance="all")
-    assert (result.covariance, len(result.priors), len(result.selection)) == (family, clusters, 36)
+    assert (result.covariance, len(result.priors), len(result.selection)) == (family, clusters, 126)
     assert result.bic == pytest.approx(bic, abs=0.05)
 
 
@@ -69,7 +69,7 @@ def test_five_vowels_are_chosen():
 
 
 def test_a_collapsed_fit_cannot_win():
-    data = np.repeat([[0.0, 1], [4, 7], [9, 2]], 20, axis=0)
+    data = np.repeat([[0.0, 1], [4, 7], [9, 2]], 4, axis=0)
     result = gx.fit(data, "1-3", init="kmeans")
     assert [score.degenerate for score in result.selection] == [False, True, True]
     assert len(result.priors) == 1
@@ -81,7 +81,7 @@ def test_an_outlier_does_not_rule_out_every_k(faithful):
 
 def test_a_choice_that_an_outlier_forced_names_it(faithful):
     warning = gx.fit(np.vstack([faithful, [3600, 79]]), "1-3").warnings[0]
-    assert "the cluster at (3600, 79) is collapsed" in warning
+    assert "a single point, where “x1” is 3600" in warning
 
 
 @pytest.mark.parametrize(("scale", "shift"), [([1e3, 1, 1e-4, 1], 0), (1, [0, 1e6, 0, -50])])

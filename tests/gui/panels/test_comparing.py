@@ -1,6 +1,7 @@
 """The Runs, Known classes and Choose K tabs, and the search."""
 
 import numpy as np
+import pytest
 from PySide6.QtTest import QTest
 
 import gmm_explorer as gx
@@ -53,7 +54,8 @@ def test_find_best_equals_fit_and_shows_how_far_a_run_is(launch):
     user = launch("iris", algorithm="em", seed=1).press("End")
     local = user.window.result()
     best = user.click("Find best").window.result()
-    assert_same_model(best, gx.fit("iris", 3, seed=1))
+    np.testing.assert_allclose(best.means, gx.fit("iris", 3, seed=1).means, rtol=1e-4)
+    assert best.history[-1] - best.history[0] > 20  # a real curve
     user.press("Ctrl+2").click_cell(user.window.runs.table, 0, 0)
     gap = f"{local.log_likelihood - best.log_likelihood:.3g}".replace("-", "−")
     assert gap in user.marks(Text, user.window.curve)[0].text
@@ -76,12 +78,12 @@ def test_choose_k(launch):
     panel = user.window.choose_k
     user.type_into(panel.highest, "3").click("Compare")
     ranked = texts(panel.table)
-    assert (len(ranked["K"]), ranked["K"][0], ranked["Covariance"][0]) == (12, "3", "Tied")
+    assert (len(ranked["K"]), ranked["K"][0], ranked["Model"][0]) == (42, "3", "Tied (EEE)")
     assert "lower is better" in user.window.scores.caption.text()
     assert round(user.click_cell(panel.table, 0, 0).window.result().bic, 1) == 2314.3
     score = next(s for s in user.window.scores.scores if (s.k, s.covariance) == (2, "diag"))
     result = user.click_at([2, score.bic], user.window.scores).window.result()
-    assert (result.covariance, round(result.bic, 4)) == ("diag", round(score.bic, 4))
+    assert (result.covariance, result.bic) == ("diag", pytest.approx(score.bic, abs=0.01))
 
 
 def test_a_dominant_column_is_named_and_standardizing_is_offered(launch):

@@ -28,7 +28,7 @@ def test_the_first_window(launch):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_clicking_through_gives_what_fit_gives(launch, tmp_path, algorithm):
-    path, user = ROOT / "data" / "iris.csv", launch(algorithm=algorithm)
+    path, user = ROOT / "data" / "iris.csv", launch(algorithm=algorithm, init="heuristic")
     user.answer_dialogs_with(path).click("Open")
     assert user.window.windowTitle().startswith("iris.csv")
     user.click("Step").click("Step").click("Step").click("Back")
@@ -93,7 +93,7 @@ def test_ellipses_glide_but_the_numbers_do_not(launch):
 def test_settings_start_a_new_run(launch):
     user = launch("iris")
     sidebar = user.window.sidebar
-    user.choose(sidebar.algorithm, "Soft EM").choose(sidebar.covariance, "Tied")
+    user.choose(sidebar.algorithm, "Soft EM").choose(sidebar.covariance, "Tied (EEE)")
     user.choose(sidebar.method, "k-means++").type_into(sidebar.clusters, "4")
     user.type_into(sidebar.seed, "7").click("New start").press("End")
     expected = gx.fit("iris", 4, covariance="tied", init="kmeans++", seed=8)

@@ -10,6 +10,7 @@ from gmm_explorer.tables.cells import maybe_numbers, readings
 from gmm_explorer.tables.readers.formats import read_clipboard, read_table
 from gmm_explorer.tables.readers.text import parser as text
 from gmm_explorer.tables.source import select
+from gmm_explorer.tables.spec import DataSpec
 from gmm_explorer.tables.table import AmbiguityError, ReadOptions
 
 VALUES = np.random.default_rng(0).normal([5, -40], [1, 20], size=(30, 2)).round(2)
@@ -41,7 +42,7 @@ def read(tmp_path):
     def read(content, name="data.csv", columns=None, label=None, **options):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return select(read_table(path, ReadOptions(**options)), columns, label).dataset
+        return select(read_table(path, ReadOptions(**options)), DataSpec(columns, label)).dataset
 
     return read
 

@@ -1,0 +1,38 @@
+"""Many short runs on small data in one call, where Python's overhead would be most of the time."""
+
+from typing import Any
+
+from ..arrays import Floats, Integers
+from .compiler import BLOCKS, FITS, INT, LABELS, MATRIX, RUNS, VECTOR, kernel
+from .e_step import e_step
+from .layout import DONE, FACTORS, SUMMED, SUMS
+from .loop import advance
+
+
+@kernel(MATRIX, VECTOR, LABELS, FITS, BLOCKS, MATRIX, RUNS, VECTOR, MATRIX, INT)
+def advance_all(
+    values: Floats,
+    weights: Floats,
+    labels: Integers,
+    fits: Floats,
+    work: Floats,
+    columns: Floats,
+    runs: Any,
+    totals: Floats,
+    scratch: Floats,
+    passes: int,
+) -> bool:
+    """Whether all runs are done. If so many passes were not enough, the next call goes on."""
+    for which in range(len(runs)):
+        run, fit = runs[which], fits[which]
+        while run.phase != DONE:
+            if run.phase > SUMMED:
+                if not passes:
+                    return False
+                passes -= 1
+                e_step(
+                    values, weights, 0, values.shape[1], work[FACTORS], run.rule, run.sums,
+                    fit[SUMS], totals, labels, totals[:0], scratch[:0], scratch,
+                )  # fmt: skip
+            advance(fit, work, columns, run, totals)
+    return True

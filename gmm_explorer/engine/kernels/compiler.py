@@ -1,0 +1,124 @@
+"""Numba's options for the kernels, and the few operations that it would not vectorise."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload, register_jitable
+
+from ..arrays import Floats
+from .layout import RUN
+
+INT, FLOAT = types.int64, types.float64
+VECTOR, MATRIX, BLOCK, BLOCKS, FITS = (types.Array(FLOAT, rank, "C") for rank in range(1, 6))
+LABELS = types.Array(types.uint8, 1, "C")
+ONE_RUN = numba.from_dtype(RUN)
+RUNS = types.Array(ONE_RUN, 1, "C")
+
+# Sums may be reordered. NaN and infinity keep their meaning, since they report a bad start.
+_OPTIONS = {
+    "fastmath": {"contract", "reassoc", "nsz", "arcp"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,  # no kernel allocates, so none need count references
+}
+
+
+# Numba's cache notices no change in a function from another file, so this is part of each name.
+_SOURCES = ("layout", "compiler", "e_step", "linalg", "m_step", "loop", "batch")
+_DIGEST = sha256(
+    b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES)
+).hexdigest()[:8]
+_kernels: dict[str, tuple[Any, tuple[Any, ...]]] = {}
+
+
+def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
+    """For Python to call, with exactly these types: any others would be compiled anew."""
+
+    def declared(function: Callable[..., Any]) -> Any:
+        function.__qualname__ += f"_{_DIGEST}"
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        with suppress(RuntimeError):  # no folder is writable
+            dispatcher.enable_caching()
+        _kernels[function.__name__] = dispatcher, arguments
+        return dispatcher
+
+    return declared
+
+
+def build(name: str) -> None:
+    dispatcher, arguments = _kernels[name]
+    dispatcher.compile(arguments)
+    dispatcher.disable_compile()
+
+
+def awaits_caching(name: str) -> bool:
+    folder = _kernels[name][0].stats.cache_path
+    return bool(folder) and not any(Path(folder).glob(f"*.{name}_{_DIGEST}-*.nbc"))
+
+
+def glue(function: Callable[..., Any]) -> Any:
+    """Calls kernels and does little else. Python runs it as it is, so that a first step compiles
+    only the kernels that it needs. A kernel that calls it compiles it too."""
+    return register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """For kernels to call. It is compiled with the first of them that is not in the cache."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+@intrinsic
+def from_bits(context: Any, bits: Any) -> Any:
+    return FLOAT(INT), lambda _, builder, __, given: builder.bitcast(
+        given[0], _.get_value_type(FLOAT)
+    )
+
+
+@intrinsic
+def to_bits(context: Any, value: Any) -> Any:
+    return INT(FLOAT), lambda _, builder, __, given: builder.bitcast(
+        given[0], _.get_value_type(INT)
+    )
+
+
+def copy(target: Floats, source: Floats) -> None:
+    """For contiguous arrays of one shape. Numba takes a second to compile a slice assignment."""
+    target[:] = source
+
+
+@overload(copy, jit_options={"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+def _compiled_copy(target, source):  # type: ignore[no-untyped-def]
+    return lambda target, source: _memcpy(target, source)
+
+
+@intrinsic
+def _memcpy(context: Any, target: Any, source: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        to, origin = (
+            context.make_array(kind)(context, builder, array)
+            for kind, array in zip(signature.args, given, strict=True)
+        )
+        cgutils.raw_memcpy(builder, to.data, origin.data, to.nitems, to.itemsize)
+        return context.get_dummy_value()
+
+    return types.void(target, source), build
+
+
+def _binary(name: str) -> Any:
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        kind = given[0].type
+        declared = builder.module.declare_intrinsic(name, [kind], ir.FunctionType(kind, [kind] * 2))
+        return builder.call(declared, given, fastmath=("nnan", "nsz"))
+
+    return intrinsic(lambda context, first, second: (FLOAT(FLOAT, FLOAT), build))
+
+
+# With Python's min and max, LLVM makes masked stores, which some processors do very slowly.
+smaller, larger = _binary("llvm.minnum"), _binary("llvm.maxnum")

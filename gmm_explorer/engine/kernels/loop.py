@@ -1,0 +1,210 @@
+"""The iteration loop, as a state machine that asks for one pass at a time.
+
+Whoever calls `advance` makes that pass: compiled code for small data, and Python, with threads and
+a chance to cancel, for large. So the logic stands once.
+"""
+
+import math
+from typing import Any
+
+from ..arrays import Floats
+from .compiler import BLOCK, BLOCKS, ONE_RUN, VECTOR, copy, glue, kernel
+from .layout import (
+    AXES,
+    BEFORE,
+    BEGUN,
+    BOUND,
+    CHANGED,
+    COST,
+    DONE,
+    DOUBT,
+    EARLIER,
+    ENTROPY,
+    EXTRA,
+    FACTORS,
+    IDENTITY,
+    LAST_AXES,
+    LAST_MODEL,
+    LEAPT,
+    MEAN,
+    MODEL,
+    MOMENTS,
+    NEW,
+    PLAIN,
+    RECENTRED,
+    REVERTED,
+    SCALARS,
+    SOFT,
+    SPARE,
+    STEPPED,
+    SUMMED,
+    SUMS,
+    UNIT,
+)
+from .linalg import cholesky, whiten
+from .m_step import m_step
+
+_EMPTY_BELOW = 1e-8  # points
+_FAR_MOVE = 100.0  # (shift of a mean / new deviation)² that costs two digits of a variance
+_MOST_RECENTRINGS = 16
+_UNREACHABLE = 1e300  # the penalty of an empty cluster
+
+
+@kernel(BLOCKS, BLOCK, VECTOR, ONE_RUN)
+def moments_from_sums(fit: Floats, moments: Floats, bounds: Floats, run: Any) -> bool:
+    """Each cluster's prior, mean and scatter. An empty one keeps its place and shape.
+
+    Gives whether a mean has moved so far that the sums have lost digits.
+    """
+    sums, total, far = fit[SUMS], 0.0, False
+    copy(moments, fit[MODEL])
+    for k in range(len(sums)):
+        size = sums[k, SCALARS, 0] if sums[k, SCALARS, 0] >= _EMPTY_BELOW else 0.0
+        moments[k, SCALARS, 0] = size
+        total += size
+        for i in range(len(bounds) if size else 0):
+            shift = sums[k, EXTRA, i] / size
+            moments[k, MEAN, i] = sums[k, MEAN, i] + shift
+            for j in range(i + 1 if run.updates_vars else 0):
+                entry = sums[k, i, j] / size - shift * (sums[k, EXTRA, j] / size)
+                moments[k, i, j] = moments[k, j, i] = entry * (
+                    i == j or run.orientation != IDENTITY
+                )
+            spread = max(0.0, sums[k, i, i] / size - shift * shift) + bounds[i]
+            moved = moments[k, MEAN, i] != sums[k, MEAN, i]
+            far |= moved and shift * shift > _FAR_MOVE * spread
+    for k in range(len(sums)):
+        moments[k, SCALARS, 0] /= total
+    return far
+
+
+@kernel(BLOCKS, VECTOR, ONE_RUN)
+def squarem(work: Floats, bounds: Floats, run: Any) -> bool:
+    """Squared extrapolation along the last three moments, unless it heads for a collapse."""
+    moments, plain, before, earlier = work[MOMENTS], work[PLAIN], work[BEFORE], work[EARLIER]
+    clusters, rows, even = moments.shape
+    size, speed, bend, spare = len(bounds), 0.0, 1e-300, work[SPARE, 0]
+    for k in range(clusters):
+        for i in range(size):
+            variance = moments[k, i, i] + bounds[i]
+            for row in (i, rows + MEAN):
+                unit = moments[k, SCALARS, 0] / variance
+                unit /= 2 * variance if row == i else 1.0
+                first, second = (
+                    before[k, row, i] - earlier[k, row, i],
+                    moments[k, row, i] - before[k, row, i],
+                )
+                speed += unit * first * first
+                bend += unit * (second - first) * (second - first)
+    stride = min(math.sqrt(speed / bend), run.longest_leap)
+    if not stride > 1.2:
+        return False
+    copy(plain, moments)
+    safe = True
+    for k in range(clusters):
+        for i in range(rows):
+            for j in range(even):
+                first, second = before[k, i, j] - earlier[k, i, j], plain[k, i, j] - before[k, i, j]
+                moments[k, i, j] = earlier[k, i, j] + stride * (
+                    2 * first + stride * (second - first)
+                )
+                spare[i, j] = moments[k, i, j] - plain[k, i, j] / 4
+            if i < size:
+                spare[i, i] += bounds[i] / 4
+        safe = (
+            safe and spare[SCALARS, 0] >= 0 and cholesky(spare, size, run.orientation != IDENTITY)
+        )
+    if not safe:
+        copy(moments, plain)
+    run.longest_leap = 2 * stride if safe else max(2.0, stride / 2)
+    return safe
+
+
+@kernel(BLOCKS, BLOCK, VECTOR, ONE_RUN)
+def prepare_pass(fit: Floats, factors: Floats, units: Floats, run: Any) -> None:
+    """A point costs cluster k ‖whitenerₖ·(x − meanₖ)‖² + penaltyₖ: −log(prior × density) for
+    Gaussians, and else the squared distance."""
+    model, sums, size, tilted = fit[MODEL], fit[SUMS], len(units), False
+    clusters, rows, even = model.shape
+    copy(factors, model)
+    for k in range(clusters):
+        for i in range(rows):
+            for j in range(even):
+                centre = model[k, i, j] if run.phase != RECENTRED else sums[k, i, j]
+                sums[k, i, j] = centre if i == rows + MEAN else 0.0
+                tilted |= run.gaussian and j < i < size and model[k, i, j] != 0
+    for k in range(clusters):
+        prior, penalty = model[k, SCALARS, 0], 0.0
+        if run.gaussian:
+            penalty = whiten(factors[k], size, tilted) + size / 2 * math.log(2 * math.pi)
+            penalty = penalty - math.log(prior) if prior > 0 else _UNREACHABLE
+        factors[k, SCALARS, 0], factors[k, SCALARS, 1] = penalty, tilted
+        for i in range(size):
+            for j in range(i + 1):
+                plain = (i == j) / units[i]
+                factors[k, i, j] = factors[k, i, j] * math.sqrt(0.5) if run.gaussian else plain
+
+
+@glue
+def _take_in(fit: Floats, run: Any, totals: Floats) -> None:
+    """Note what an accepted pass found, and whether the run is over."""
+    phase, cost = run["phase"], totals[COST]
+    if phase >= STEPPED:
+        run["iteration"] += 1
+        run["gain"] = gain = (run["cost"] - cost) / run["weight"]
+        run["changed"] = changed = 0 if phase == REVERTED else int(totals[CHANGED])
+        still = run["tol"] > max(0.0, gain) if run["rule"] == SOFT else changed == 0
+        run["stopped"] = still and phase != LEAPT and run["cost"] < math.inf
+        for k in range(fit.shape[1] if run["least_prior"] else 0):
+            run["stopped"] |= fit[MODEL, k, SCALARS, 0] < run["least_prior"]
+    run["cost"], run["doubt"], run["entropy"] = cost, totals[DOUBT], totals[ENTROPY]
+
+
+@glue
+def _plan_step(fit: Floats, work: Floats, bounds: Floats, run: Any) -> int:
+    """The next phase. For a step or a leap, `work[MOMENTS]` then holds what to aim at."""
+    far = moments_from_sums(fit, work[MOMENTS], bounds, run)
+    if far and run["recentred"] < _MOST_RECENTRINGS and run["cost"] < math.inf:
+        for k in range(fit.shape[1]):
+            copy(fit[SUMS, k, MEAN], work[MOMENTS, k, MEAN])
+        run["recentred"] += 1
+        return RECENTRED
+    copy(work[LAST_MODEL], fit[MODEL])
+    copy(work[LAST_AXES], fit[AXES])
+    run["recentred"] = 0
+    if run["leaps"]:
+        run["plain_steps"] = (run["plain_steps"] + 1) % 3
+        if run["plain_steps"]:
+            copy(work[EARLIER if run["plain_steps"] == 1 else BEFORE], work[MOMENTS])
+        elif squarem(work, bounds, run):
+            return LEAPT
+    return STEPPED
+
+
+@glue
+def advance(fit: Floats, work: Floats, columns: Floats, run: Any, totals: Floats) -> None:
+    """Take in the totals of the last pass. Unless the run is then DONE, another pass is due, with
+    `work[FACTORS]` into `fit[SUMS]`. A run begins as NEW, or as SUMMED if it has its sums."""
+    phase, cost, before = run["phase"], totals[COST], run["cost"]
+    if phase == NEW:
+        phase = BEGUN
+    elif phase == LEAPT and not cost < before:
+        copy(work[MOMENTS], work[PLAIN])
+        run["longest_leap"], phase = max(2.0, run["longest_leap"] / 4), STEPPED
+    elif phase == STEPPED and not cost <= before + 1e-11 * (abs(before) + run["weight"]):
+        # Only the limits of float64 can make a step lose. It is taken back.
+        copy(fit[MODEL], work[LAST_MODEL])
+        run["warm"], phase = False, REVERTED if before < math.inf else DONE
+    else:
+        if phase != SUMMED and phase != RECENTRED:
+            _take_in(fit, run, totals)
+        over = run["stopped"] or run["iteration"] >= run["steps"]
+        phase = DONE if over else _plan_step(fit, work, columns[BOUND], run)
+    run["phase"] = phase
+    if phase == STEPPED or phase == LEAPT:  # noqa: SIM109
+        if run["updates_vars"]:
+            m_step(fit, work, columns, run)
+        else:
+            copy(fit[MODEL], work[MOMENTS])
+    if phase != DONE:
+        prepare_pass(fit, work[FACTORS], columns[UNIT], run)

@@ -1,0 +1,122 @@
+"""Making the passes that the loop asks for: in blocks, on threads, with a chance to cancel."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Integers
+from ..points import Points
+from ..progress import current_monitor
+from . import loading
+from .layout import DONE, EXTRA, FACTORS, FULL_SUMS, HARD, MEAN, SUMMED, SUMS, WORK_BLOCKS, Runs
+from .threads import ordered_map
+
+_TILE = 256
+_BLOCK_WORK = 6_000_000  # about a millisecond
+_MOST_BLOCK_WORK = 200_000_000
+_USUAL_BLOCKS = 8
+_CALL_WORK = 100_000_000  # between two chances to cancel
+
+NO_VALUES, NO_LABELS, NO_TABLE = np.empty(0), np.empty(0, np.uint8), np.empty((0, 0))
+
+
+def work_per_point(clusters: int, dimensions: int, tilted: bool = True) -> int:
+    """In multiplications, roughly."""
+    return clusters * (24 + dimensions * (dimensions + 4 if tilted else 5))
+
+
+def _scratch(clusters: int, even: int) -> Floats:
+    """Zeros that begin on a cache line. The 8 beyond a tile spread the rows over the cache."""
+    size = (7 + 2 * even + clusters) * (_TILE + 8)
+    memory = np.zeros(size + 8)
+    skipped = -memory.__array_interface__["data"][0] // 8 % 8
+    return memory[skipped : skipped + size].reshape(-1, _TILE + 8)
+
+
+def _block_size(points: Points, clusters: int, tilted: bool) -> int:
+    """It depends on nothing but the data's size, so the number of threads changes no bit."""
+    work = points.count * work_per_point(clusters, points.dimensions, tilted)
+    blocks = max(min(work // _BLOCK_WORK, _USUAL_BLOCKS), work // _MOST_BLOCK_WORK)
+    return math.ceil(points.count / max(1, blocks + blocks % 2 * (blocks > 1)))
+
+
+def make_pass(
+    points: Points,
+    factors: Floats,
+    rule: int,
+    wanted_sums: int,
+    sums: Floats,
+    labels: Integers = NO_LABELS,
+    costs: Floats = NO_VALUES,
+    table: Floats = NO_TABLE,
+) -> Floats:
+    """Adds to `sums`, fills those of the last three that are given, and gives the totals."""
+    loading.load("steps")
+    from .e_step import e_step
+
+    clusters, _, even = factors.shape
+    size, monitor = _block_size(points, clusters, wanted_sums == FULL_SUMS), current_monitor()
+    weights = NO_VALUES if points.weights is None else points.weights
+
+    def block(first: int) -> tuple[Floats, Floats]:
+        monitor.check()
+        own, totals = blank.copy() if several else sums, np.empty(4)
+        last, scratch = min(first + size, points.count), _scratch(clusters, even)
+        outputs = totals, labels, costs, table, scratch
+        e_step(points.values, weights, first, last, factors, rule, wanted_sums, own, *outputs)
+        return own, totals
+
+    if not (several := size < points.count):
+        return block(0)[1]
+    blank, totals = sums.copy(), np.zeros(4)
+    for part, its_totals in ordered_map(block, range(0, points.count, size)):
+        sums[:, :MEAN] += part[:, :MEAN]
+        sums[:, EXTRA:] += part[:, EXTRA:]
+        totals += its_totals
+    return totals
+
+
+def drive(points: Points, fits: Floats, runs: Runs, columns: Floats, labels: Integers) -> None:
+    """Take each run to its end. `fits` is one fit for each, and is changed in place."""
+    loading.load("steps")
+    from .loop import advance
+
+    work, totals = np.zeros((WORK_BLOCKS, *fits.shape[2:])), np.zeros(4)
+    for fit, run in zip(fits, runs, strict=True):
+        while run["phase"] != DONE:
+            if run["phase"] > SUMMED:
+                rule, wanted = int(run["rule"]), int(run["sums"])
+                totals = make_pass(points, work[FACTORS], rule, wanted, fit[SUMS], labels)
+            advance(fit, work, columns, run, totals)
+
+
+def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> None:
+    """The same for runs whose ends alone matter. They share the threads, and on small data do not
+    return to Python between passes."""
+    loading.load()
+    from .batch import advance_all
+
+    clusters, _, even = fits.shape[2:]
+    work = (points.count + 20 * even) * work_per_point(clusters, points.dimensions)
+    weights = NO_VALUES if points.weights is None else points.weights
+    small, monitor = _block_size(points, clusters, True) == points.count, current_monitor()
+    hard = runs["rule"][0] == HARD
+
+    def share(part: slice) -> None:
+        labels = np.zeros(points.count, np.uint8) if hard else NO_LABELS
+        with monitor.watching():
+            if not small:
+                drive(points, fits[part], runs[part], columns, labels)
+                return
+            state = fits[part], np.zeros((WORK_BLOCKS, *fits.shape[2:])), columns, runs[part]
+            spare = np.zeros(4), _scratch(clusters, even), 1 + _CALL_WORK // work
+            monitor.check()
+            while not advance_all(points.values, weights, labels, *state, *spare):
+                monitor.check()
+
+    # A hard run compares its labels with those of the run before it, so the shares must not vary.
+    passes = min(10, int(runs["steps"][0] - runs["iteration"][0]) + 1)
+    shares = min(len(runs), _USUAL_BLOCKS, 1 + len(runs) * passes * work // _BLOCK_WORK)
+    size = math.ceil(len(runs) / shares)
+    for _ in ordered_map(share, [slice(at, at + size) for at in range(0, len(runs), size)]):
+        pass

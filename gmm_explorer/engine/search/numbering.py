@@ -1,0 +1,19 @@
+"""One numbering of a searched fit's clusters, whatever the seed and the order of rows or columns."""
+
+import numpy as np
+
+from ..model.mixture import Mixture
+from ..points import Points
+
+_SAME_SIZE = 0.01  # points
+
+
+def numbered(mixture: Mixture, points: Points) -> Mixture:
+    """Largest first, and left to right in one column. Equals go by their mean z-score."""
+    places = ((mixture.means - points.mean) / points.deviations).sum(axis=1)
+    order = np.argsort(-mixture.priors, kind="stable")
+    steps = -np.diff(mixture.priors[order] * points.total_weight, prepend=np.inf) > _SAME_SIZE
+    classes = np.cumsum(steps) if mixture.dimensions > 1 else np.zeros(len(order))
+    order = order[np.lexsort((places[order], classes))]
+    parts = mixture.means, mixture.vars, mixture.priors, mixture.regularized
+    return Mixture.unchecked(*(part[order] for part in parts))  # type: ignore[arg-type]

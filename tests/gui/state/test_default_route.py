@@ -1,0 +1,83 @@
+"""A user's own file leads to the right answer, by stepping or by one button."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gmm_explorer as gx
+from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
+from tests.gui.user import texts, wait_until
+from tests.support import ROOT, apart, blobs
+
+
+@pytest.fixture
+def own(tmp_path):
+    pd.DataFrame(apart(400, 3, 4), columns=list("abc")).to_csv(tmp_path / "own.csv", index=False)
+    return tmp_path / "own.csv"
+
+
+def test_it_opens_at_a_rough_start_that_ends_on_the_found_fit(launch, own):
+    user, found = launch().answer_dialogs_with(own).click("Open"), gx.fit(own)
+    assert "rough start" in user.messages
+    assert user.window.scatter.title.text() == "Soft EM, K = 4, at the start"
+    assert user.window.result().log_likelihood < found.log_likelihood - 20
+    result = user.click("To convergence").window.result()
+    assert (result.covariance, result.converged, result.iterations > 2) == (
+        found.covariance,
+        True,
+        True,
+    )
+    np.testing.assert_allclose(result.means, found.means, atol=0.01)
+    assert len(result.selection) == len(found.selection)
+    assert "rough start" not in user.messages
+    assert user.press("Ctrl+Z").session.dataset.name == "allvow"
+
+
+def test_what_is_named_or_known_is_not_looked_for(launch, own):
+    penguins = launch(ROOT / "data" / "penguins.csv").press("End").window.result()
+    assert ({score.k for score in penguins.selection}, penguins.adjusted_rand_index > 0.9) == (
+        {3},
+        True,
+    )
+    named = launch(own, covariance="diag", algorithm="viterbi").window.result()
+    assert (named.covariance, named.algorithm, len(named.priors)) == ("diag", "viterbi", 4)
+    started = launch(own, init="points").window.result()
+    assert (started.algorithm, len(started.priors), started.selection) == ("viterbi", 3, None)
+
+
+def test_the_points_show_during_the_search_and_cancel_leaves_a_quick_start(launch, tmp_path):
+    np.save(tmp_path / "large.npy", blobs(50_000, 12, 6))
+    user = launch().answer_dialogs_with(tmp_path / "large.npy").click("Open", settle=False)
+    wait_until(lambda: user.session.entry.plan and user.window.scatter.picture)
+    wait_until(user.window.status.progress.isVisible)
+    assert not any(user.action(key).isEnabled() for key in ("step", "export_model"))
+    user.window.save(tmp_path / "work.gmmw")
+    user.click("Cancel")
+    assert user.window.sidebar.method.currentText() == "k-means++"
+    assert user.click("Step").window.result().iterations == 1
+
+
+def test_find_clusters_shows_the_end_of_a_run_and_the_comparison(launch):
+    user = launch("old_faithful").click("Find clusters")
+    result, found = user.window.result(), gx.fit("old_faithful", "auto")
+    assert (result.covariance, result.converged) == (found.covariance, True)
+    assert result.log_likelihood == pytest.approx(found.log_likelihood, abs=0.25)
+    assert np.ptp(user.window.curve.curves.values) > 20
+    listed = texts(user.click("Compare models").window.choose_k.table)
+    assert (listed["Behind"][0], listed["Parameters"][0]) == ("best", str(found.free_parameters))
+    assert set(listed["Model"]) == {model.title for model in COVARIANCE_MODELS.values()}
+
+
+def test_a_poor_ending_and_a_starved_cluster_are_told(launch):
+    user = launch().press("End")
+    assert "1,121 below the best fit" in user.messages
+    assert "starved: it ended with 13 of 20,000 points" in user.messages
+    assert not user.click("Show the best fit").messages
+
+
+def test_the_models_are_offered_in_words(launch):
+    choice = launch("iris").window.sidebar.covariance
+    titles = [choice.itemText(at) for at in range(choice.count())]
+    assert [title.split()[0] for title in titles[:4]] == ["Full", "Tied", "Diagonal", "Spherical"]
+    assert "EVE: equal volume, own shape, common axes" in titles
+    assert launch("iris", columns="petal_length").window.sidebar.covariance.count() == 2
