@@ -1,13 +1,17 @@
 """How well a model does for its size. Every criterion is “lower is better”."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+import numpy as np
+
+from .model.covariance import CovarianceModel
 from .model.mixture import Mixture
+from .points import Points
 from .problem import Problem
-from .search.overall import overall_score
+from .search.overall import overall_scores
 
 CRITERIA = {"overall": "Overall", "bic": "BIC", "icl": "ICL", "aic": "AIC"}
 
@@ -38,12 +42,31 @@ class Score:
         reason: str = "",
     ) -> "Score":
         """From the totals of a soft pass."""
-        model, k = problem.covariance_model, mixture.clusters
-        parameters = model.free_parameters(k, mixture.dimensions)
-        bic = 2 * cost + parameters * math.log(problem.points.total_weight)
-        overall = overall_score(problem, mixture, bic, doubt, entropy)
-        figures = bic, bic + 2 * doubt, 2 * (cost + parameters), overall
-        return cls(k, model.key, -cost, parameters, *figures, bool(reason), reason)
+        fit = problem.covariance_model, mixture, cost, doubt, reason
+        return cls.of_each(problem.points, [fit])[0]
+
+    @classmethod
+    def of_each(
+        cls, points: Points, fits: Sequence[tuple[CovarianceModel, Mixture, float, float, str]]
+    ) -> list["Score"]:
+        """Fits with one K, each with its cost, doubt and reason. Together they score faster."""
+        models, mixtures, costs, _, _ = zip(*fits, strict=True)
+        k = mixtures[0].clusters
+        counts = [model.free_parameters(k, points.dimensions) for model in models]
+        bics = 2 * np.array(costs) + np.array(counts) * math.log(points.total_weight)
+        means, vars, priors = (
+            np.array([getattr(mixture, part) for mixture in mixtures])
+            for part in ("means", "vars", "priors")
+        )
+        overalls = overall_scores(points, means, vars, priors, np.array(counts, float), bics)
+        scores = []
+        for fit, count, bic, overall in zip(
+            fits, counts, bics.tolist(), overalls.tolist(), strict=True
+        ):
+            model, _, cost, doubt, reason = fit
+            figures = bic, bic + 2 * doubt, 2 * (cost + count), overall
+            scores.append(cls(k, model.key, -cost, count, *figures, bool(reason), reason))
+        return scores
 
 
 @dataclass(frozen=True)

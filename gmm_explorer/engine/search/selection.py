@@ -1,5 +1,6 @@
 """Choosing K and the covariance model: Find clusters, or a range that the user gave."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -23,11 +24,14 @@ from ..scores import CRITERIA, NotFitted, Score, ranked, winner
 from ..starts import random_sample
 from .best_fit import find_best
 from .numbering import numbered
+from .overlooked import probes, with_strays
 from .standing import flimsy, least_size
 from .sweep import Sweep, enough_rows
 
 _USUAL_MOST = 9
 _WIDENING_MODELS = 4
+_WIDENED = ("EII", "full")  # always, as the leaders at too small a K say little
+_MOST_STRAY_CLUSTERS = 5
 _CLIMB = 4  # values of K below a range, from which its fits are grown
 _ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
 _CONTENDERS = 4
@@ -69,9 +73,8 @@ class Selection:
             return []
         larger = [score for score in self.scores if score.k > won.k]
         if larger and all(score.degenerate for score in larger):
-            return [
-                f"No fit with more clusters could be chosen. With K = {larger[0].k}: {larger[0].reason}"
-            ]
+            k, reason = larger[0].k, larger[0].reason
+            return [f"No fit with more clusters could be chosen. With K = {k}: {reason}"]
         if self.scope.ks and self.scope.ks[1:] and won.k == self.scope.ks[-1]:
             return [f"The best K, {won.k}, is the last one tried. A wider range may do better."]
         return []
@@ -86,7 +89,8 @@ class Selection:
         if (gap := getattr(second, criterion) - getattr(first, criterion)) > _NEAR_TIE:
             return ""
         title = COVARIANCE_MODELS[second.covariance].title
-        return f"A near tie: {title} with K = {second.k} is only {gap:.1f} behind ({CRITERIA[criterion]})."
+        behind = f"only {gap:.1f} behind ({CRITERIA[criterion]})"
+        return f"A near tie: {title} with K = {second.k} is {behind}."
 
     def with_fit(self, score: Score, mixture: Mixture) -> "Selection":
         same = score.k, score.covariance
@@ -110,25 +114,22 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
         return _Chooser(dataset, soft, scope, models).choose(ks)
 
 
-def judged(
-    problem: Problem, mixture: Mixture, columns: Sequence[str], totals: Sequence[float]
-) -> Score:
-    reason, points = "", problem.points
-    faulty = np.flatnonzero(flimsy(problem, mixture.priors, mixture.regularized)).tolist()
-    if faulty:
-        named = [found for found in degeneracies(mixture, points) if found.cluster in faulty]
-        rows = counted(round(mixture.priors[faulty[0]] * points.total_weight), "row")
-        reason = (
-            explained(named[0], mixture, points, columns)
-            if named
-            else f"A cluster has only {rows}."
-        )
-    return Score.of(problem, mixture, totals[0], totals[1], totals[2], reason)
-
-
 def evaluated(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> Score:
     seen = problem.posterior(mixture)
-    return judged(problem, mixture, columns, (seen.cost, seen.doubt, seen.entropy))
+    reason = _fault(problem, mixture, columns)
+    return Score.of(problem, mixture, seen.cost, seen.doubt, seen.entropy, reason)
+
+
+def _fault(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> str:
+    """Why the fit cannot win, if it cannot."""
+    points = problem.points
+    faulty = flimsy(problem, mixture.priors, mixture.regularized.astype(float))
+    if not faulty.any():
+        return ""
+    if named := [found for found in degeneracies(mixture, points) if faulty[found.cluster]]:
+        return explained(named[0], mixture, points, columns)
+    rows = round(mixture.priors[faulty.argmax()] * points.total_weight)
+    return f"A cluster has only {counted(rows, 'row')}."
 
 
 def _one_by_one(
@@ -153,6 +154,10 @@ class _Chooser:
             config.problem(dataset.points),
             np.random.default_rng(config.seed),
         )
+        self._problems = {
+            model: replace(self._problem, covariance_model=COVARIANCE_MODELS[model])
+            for model in models
+        }
         self._fits: dict[tuple[int, str], tuple[Score, Mixture]] = {}
 
     def choose(self, ks: list[int]) -> Selection:
@@ -168,20 +173,15 @@ class _Chooser:
             sweep.extend(range(max(1, ks[0] - _CLIMB), ks[-1] + 1))
         with stage(1, 2):
             self._take(sweep, ks)
-            while not scope.ks and (more := self._widening(ks[-1])):
-                leaders = ranked((score for score, _ in self._fits.values()), scope.criterion)
-                wanted = list(dict.fromkeys(score.covariance for score in leaders))
-                sweep.extend(more, np.isin(self._models, wanted[:_WIDENING_MODELS]))
-                self._take(sweep, [ks[-1], *more])
-                ks += more
+            if not scope.ks:
+                ks = self._widen(sweep, ks)
+            if sample is not points:
+                ks = self._add_strays(ks)
             self._finish(searching=len(ks) == 1)
         order = [(k, model) for k in ks for model in self._models]
+        rows, columns = counted(points.count, "row"), counted(points.dimensions, "column")
         lacking = (
-            NotFitted(
-                k,
-                model,
-                f"{counted(points.count, 'row')} are too few for {counted(points.dimensions, 'column')}.",
-            )
+            NotFitted(k, model, f"{rows} are too few for {columns}.")
             for k, model in order
             if not enough_rows(COVARIANCE_MODELS[model], k, points.count, points.dimensions)
         )
@@ -189,16 +189,53 @@ class _Chooser:
             scope, tuple(self._fits[cell] for cell in order if cell in self._fits), tuple(lacking)
         )
 
-    def _widening(self, last: int) -> range:
-        """More values of K, while the best is at or next to the end."""
-        points = self._dataset.points
-        won = winner((score for score, _ in self._fits.values()), self._scope.criterion)
-        if not won or won.k < last - 1 or last < _USUAL_MOST:
-            return range(0)
-        most = min(
-            last + last // 2, MAX_CLUSTERS, int(points.total_weight / least_size(self._problem))
-        )
-        return range(last + 1, len(points.distinct_rows_up_to(most)) + 1)
+    def _ranked(self) -> list[Score]:
+        return ranked((score for score, _ in self._fits.values()), self._scope.criterion)
+
+    def _widen(self, sweep: Sweep, ks: list[int]) -> list[int]:
+        """More values of K, while the best is at or next to the end, or a probe sees many more."""
+        points, sampled = self._dataset.points, sweep.problems[0]
+        if ks[-1] < _USUAL_MOST or not self._fits:
+            return ks
+        limit = min(MAX_CLUSTERS, int(points.total_weight / least_size(self._problem)))
+        probed = probes(sampled, self._rng)
+        while not (leaders := self._ranked())[0].degenerate:
+            last = ks[-1]
+            beyond = min((bic for k, bic in probed.items() if k > last), default=math.inf)
+            if leaders[0].k < last - 1 and beyond >= _best_bic(sweep):
+                break
+            most = len(points.distinct_rows_up_to(min(last + last // 2, limit)))
+            if not (more := range(last + 1, most + 1)):
+                break
+            wanted = dict.fromkeys([*_WIDENED, *(score.covariance for score in leaders)])
+            chosen = [model for model in wanted if model in self._models][:_WIDENING_MODELS]
+            sweep.extend(more, np.isin(self._models, chosen))
+            self._take(sweep, [last, *more])
+            ks = [*ks, *more]
+        return ks
+
+    def _add_strays(self, ks: list[int]) -> list[int]:
+        """Give the winner the small, far-off clusters that the sample missed."""
+        for _ in range(_MOST_STRAY_CLUSTERS):
+            won = winner(self._ranked(), self._scope.criterion)
+            if not won or won.k == MAX_CLUSTERS or (self._scope.ks and won.k + 1 not in ks):
+                break
+            start = with_strays(self._problem, self._fits[won.k, won.covariance][1])
+            if start is None:
+                break
+            unshared = COVARIANCE_MODELS[won.covariance].unshared.key
+            for model in (m for m in self._models if m in (won.covariance, unshared)):
+                problem, held = self._problems[model], self._fits.get((won.k + 1, model))
+                fit = problem.optimum(problem.conform(start), 5, 1e-6)
+                sound = not flimsy(problem, fit.priors, fit.regularized).any()
+                if sound and (
+                    not held or held[0].degenerate or -fit.costs[0] > held[0].log_likelihood
+                ):
+                    self._note([model], fit)
+                    ks = sorted({*ks, won.k + 1})
+            if self._ranked()[0].k <= won.k:
+                break
+        return ks
 
     def _take(self, sweep: Sweep, ks: Sequence[int]) -> None:
         points, rows = self._dataset.points, {k: sweep.rows[k] for k in ks if k in sweep.rows}
@@ -206,30 +243,30 @@ class _Chooser:
             row.fitted.sum() * work_per_point(k, points.dimensions) for k, row in rows.items()
         )
         steps = min(30, int(_ALL_DATA_WORK / (1 + work * points.count)) - 1)
-        for k, row in rows.items():
+        for row in rows.values():
             fitted = np.flatnonzero(row.fitted)
             fits = row.fits[fitted]
             if sweep.problems[0].points is not points:
                 fits.runs["phase"], fits.runs["weight"] = NEW, points.total_weight
                 self._problem.converge(fits, max(0, steps), 1e-6)
-            for which, at in enumerate(fitted):
-                self._note(self._models[at], fits, which)
+            self._note([self._models[at] for at in fitted.tolist()], fits)
 
-    def _note(self, model: str, fits: Fits, which: int = 0) -> None:
-        mixture, run = numbered(fits.mixture(which), self._dataset.points), fits.runs[which]
-        totals = [float(run[name]) for name in ("cost", "doubt", "entropy")]
-        score = judged(self._of(model), mixture, self._dataset.columns, totals)
-        self._fits[score.k, model] = score, mixture
-
-    def _of(self, model: str) -> Problem:
-        return replace(self._problem, covariance_model=COVARIANCE_MODELS[model])
+    def _note(self, models: Sequence[str], fits: Fits) -> None:
+        points, columns = self._dataset.points, self._dataset.columns
+        costs, doubts, found = fits.costs.tolist(), fits.runs["doubt"].tolist(), []
+        for at, model in enumerate(models):
+            problem, mixture = self._problems[model], numbered(fits.mixture(at), points)
+            reason = _fault(problem, mixture, columns)
+            found.append((problem.covariance_model, mixture, costs[at], doubts[at], reason))
+        for score, (_, mixture, *_) in zip(Score.of_each(points, found), found, strict=True):
+            self._fits[score.k, score.covariance] = score, mixture
 
     def _finish(self, searching: bool) -> None:
         """The sweep stops early, so the contenders converge before one of them wins."""
         finished: set[tuple[int, str]] = set()
-        points, criterion = self._dataset.points, self._scope.criterion
+        points = self._dataset.points
         while True:
-            leaders = ranked((score for score, _ in self._fits.values()), criterion)[:_CONTENDERS]
+            leaders = self._ranked()[:_CONTENDERS]
             waiting = [
                 s for s in leaders if (s.k, s.covariance) not in finished and not s.degenerate
             ]
@@ -237,7 +274,7 @@ class _Chooser:
                 return
             cell = waiting[0].k, waiting[0].covariance
             finished.add(cell)
-            problem, steps = self._of(cell[1]), 1000
+            problem, steps = self._problems[cell[1]], 1000
             if waiting[0] is not leaders[0]:
                 work = points.count * work_per_point(cell[0], points.dimensions)
                 steps = int(np.clip(_ALL_DATA_WORK / 10 / work, 2, 200))
@@ -246,4 +283,15 @@ class _Chooser:
                 other = problem.optimum(find_best(problem, cell[0], self._rng), 0)
                 sound = not flimsy(problem, other.priors, other.regularized).any()
                 fit = other if sound and other.costs[0] < fit.costs[0] else fit
-            self._note(cell[1], fit)
+            self._note([cell[1]], fit)
+
+
+def _best_bic(sweep: Sweep) -> float:
+    """On the sweep's own rows, which may be a sample."""
+    points, models = sweep.problems[0].points, [p.covariance_model for p in sweep.problems]
+    price = math.log(points.total_weight)
+    return min(
+        float(2 * row.fits.costs[at] + price * models[at].free_parameters(k, points.dimensions))
+        for k, row in sweep.rows.items()
+        for at in row.leaders(1).tolist()
+    )
