@@ -28,19 +28,19 @@ from .measure import (
     start_for,
 )
 
-# Shape, iterations a measurement, and the targets against scikit-learn and Armadillo.
+# Each shape, and its iterations a measurement.
 SOFT_EM = [
-    ((20_000, 2, 5), 30, "10× scikit-learn"),
-    ((1_000_000, 2, 5), 3, "20× scikit-learn, 4× Armadillo"),
-    ((200_000, 13, 16), 2, "5× scikit-learn, 2.5× Armadillo"),
-    ((100_000, 39, 16), 2, "2.5× scikit-learn"),
+    ((20_000, 2, 5), 30),
+    ((1_000_000, 2, 5), 3),
+    ((200_000, 13, 16), 2),
+    ((100_000, 39, 16), 2),
 ]
 ROUNDS = 5
 
 
-def ours(rows, start, algorithm, steps):
+def ours(rows, start, algorithm, steps, **options):
     time.sleep(0.3)  # a peer's idle threads spin for a while
-    run = gx.Run(rows, start, algorithm)
+    run = gx.Run(rows, start, algorithm, **options)
     run.step()
     return seconds(lambda: [run.step() for _ in range(steps)]) / steps
 
@@ -51,7 +51,9 @@ def per_iteration(fit, steps):
         return (seconds(partial(fit, 1 + steps)) - seconds(partial(fit, 1))) / steps
 
 
-def scikit_em(rows, start, iterations):
+def scikit_em(rows, start, iterations, covariance="full"):
+    precisions = np.linalg.inv(start.vars)
+    diagonals = precisions.diagonal(axis1=1, axis2=2)
     GaussianMixture(
         start.clusters,
         reg_covar=0,
@@ -60,7 +62,10 @@ def scikit_em(rows, start, iterations):
         init_params="random_from_data",
         means_init=start.means,
         weights_init=start.priors,
-        precisions_init=np.linalg.inv(start.vars),
+        covariance_type=covariance,
+        precisions_init={"diag": diagonals, "spherical": diagonals[:, 0]}.get(
+            covariance, precisions
+        ),
     ).fit(rows)
 
 
@@ -87,7 +92,7 @@ def armadillo(program, rows, clusters, steps):
 
 def iteration_rows(folder):
     program = build_armadillo(folder)
-    for size, steps, target in SOFT_EM:
+    for size, steps in SOFT_EM:
         rows = mixture_rows(*size)
         start = start_for(rows, size[2])
         measures = [
@@ -98,18 +103,31 @@ def iteration_rows(folder):
         ]
         soft, hard, *peers = side_by_side(ROUNDS, *measures)
         against = [f"{peer / soft:.1f}× ({ms(peer)})" for peer in peers] + ["not installed"]
-        yield shape(*size), ms(soft), *against[:2], target, ms(hard)
+        yield shape(*size), ms(soft), *against[:2], ms(hard)
 
 
 def other_rows(folder):
-    rows = mixture_rows(1_000_000, 2, 5)
-    start = start_for(rows, 5)
-    mine, theirs = side_by_side(
-        3 * ROUNDS,
-        partial(ours, rows, start, "kmeans", 15),
-        partial(per_iteration, partial(scikit_kmeans, rows, start), 15),
-    )
-    yield f"K-means iteration, {shape(1_000_000, 2, 5)}", ms(mine), f"scikit-learn: {ms(theirs)}"
+    start = start_for(rows := mixture_rows(100_000, 39, 16), 16)
+    for model in ("diag", "spherical"):
+        mine, theirs = side_by_side(
+            ROUNDS,
+            partial(ours, rows, start, "em", 9, covariance=model),
+            partial(per_iteration, partial(scikit_em, rows, start, covariance=model), 3),
+        )
+        yield (
+            f"Soft EM, `{model}`, {shape(100_000, 39, 16)}",
+            ms(mine),
+            f"{theirs / mine:.1f}× scikit-learn",
+        )
+    for size in ((100_000, 39, 16), (1_000_000, 2, 5)):
+        start = start_for(rows := mixture_rows(*size), size[2])
+        mine, theirs = side_by_side(
+            ROUNDS,
+            partial(ours, rows, start, "kmeans", 15),
+            partial(per_iteration, partial(scikit_kmeans, rows, start), 15),
+        )
+        yield f"K-means, {shape(*size)}", ms(mine), f"{theirs / mine:.1f}× scikit-learn"
+    yield "Find clusters, 1,000,000 × 2", f"{seconds(lambda: gx.fit(rows)):.1f} s", ""
 
     pd.DataFrame(rows, columns=["a", "b"]).to_csv(path := folder / "rows.csv", index=False)
     mine, theirs = side_by_side(
@@ -117,7 +135,7 @@ def other_rows(folder):
         partial(seconds, lambda: select(read_table(path, ReadOptions()))),
         partial(seconds, lambda: pd.read_csv(path)),
     )
-    limit = f"2 × `read_csv` ({ms(theirs)}) + 0.5 s"
+    limit = f"`read_csv`: {ms(theirs)}"
     yield "Loading a CSV of 1,000,000 rows", ms(mine), limit
 
 
@@ -126,6 +144,7 @@ GROWTH = """
 import gmm_explorer as gx
 from benchmarks.measure import mixture_rows, seconds, start_for
 def peak(): return int(next(l for l in open("/proc/self/status") if "VmHWM" in l).split()[1]) * 1024
+gx.fit(mixture_rows(100, 2, 2), 2)
 interpreter = peak()
 rows = mixture_rows({count}, 2, 5)
 whole = seconds(lambda: gx.fit(rows, 5))
@@ -148,11 +167,10 @@ def main():
             "Soft EM",
             "Against scikit-learn",
             "Against Armadillo",
-            "Target",
             "Viterbi-EM",
         ]
         print_table(headings, iteration_rows(Path(folder)))
-        print_table(["Work", "Time", "Target"], other_rows(Path(folder)))
+        print_table(["Work", "Time", "Against the peer"], other_rows(Path(folder)))
     headings = [
         "Points (× 2, K = 5)",
         "Soft-EM iteration",
