@@ -15,3 +15,5 @@ class DataSpec:
     columns: tuple[str, ...] | None = None
     label_column: str | None = None
     excluded: tuple[int, ...] | None = None  # guessed: the rows of totals
+    # Values that mean “missing”, each with its column, or with None for every column.
+    missing_codes: tuple[tuple[str | None, float], ...] | None = None

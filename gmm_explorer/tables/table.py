@@ -14,6 +14,7 @@ from ..engine.errors import InputError, listing
 from ..engine.names import find_name, placeholder, tidy
 from ..engine.progress import checkpoint
 from .cells import is_missing, number_text
+from .original import Original
 
 Texts = NDArray[np.object_]
 
@@ -42,6 +43,9 @@ class ReadOptions:
     table: str | None = None
     decimal: str | None = None
     header: bool | None = None
+    separator: str | None = None  # one character; a space stands for any run of them
+    encoding: str | None = None
+    header_line: int | None = None  # from 1; 0 if there is none
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -137,6 +141,8 @@ class Table:
     notes: tuple[str, ...] = ()
     path: Path | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
+    read_as: ReadOptions = field(default_factory=ReadOptions)  # those that apply, guesses included
+    original: Original | None = None  # of a text table
     bundled: bool = False
     parts: tuple[str, ...] = ()  # the file's sheets or variables
     part: str | None = None

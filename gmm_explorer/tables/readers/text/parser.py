@@ -13,6 +13,7 @@ import numpy as np
 from ....engine.arrays import Integers
 from ....engine.errors import MAX_ROWS, InputError, check_limit
 from ....engine.progress import checkpoint
+from ...original import Original
 from ...table import Column, ReadOptions, Table, joined, unique_names
 from .comments import comments_out, has_marks
 from .dialect import WHITESPACE, Dialect, find_dialect
@@ -65,14 +66,16 @@ def _blocks(stream: TextIO, size: int) -> Iterator[str]:
 
 def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: bool = False) -> Table:
     """`blocks` are whole lines. Those of a sheet have tabs between their cells."""
-    blocks = iter(blocks)
-    opening = next(blocks, "").removeprefix("\ufeff")
+    original = Original()
+    blocks = _kept_in(original, blocks)
+    opening = next(blocks, "")
     if not opening.strip():
         raise InputError("it is empty")
     head = _head(opening)
     dialect = find_dialect(head, options.header, sheet)
     check_limit(len(dialect.names), _WIDEST, "columns")
-    body = _Body(dialect, DecimalMarks(dialect, options.decimal))
+    decimals = DecimalMarks(dialect, options.decimal)
+    body = _Body(dialect, decimals)
     blocks = chain([opening[sum(map(len, head[: dialect.first_line])) :]], blocks)
     for block in blocks:
         body.read(block, blocks)
@@ -84,8 +87,17 @@ def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: boo
         "line",
         body.faults,
         dialect.notes,
+        read_as=ReadOptions(decimal=decimals.for_parser, separator=dialect.separator),
+        original=original,
         blank_first_name=not dialect.names[0] and any(dialect.names),
     )
+
+
+def _kept_in(original: Original, blocks: Iterable[str]) -> Iterator[str]:
+    for index, block in enumerate(blocks):
+        block = block if index else block.removeprefix("\ufeff")
+        original.append(block.encode(errors="replace"))
+        yield block
 
 
 def _head(opening: str) -> list[str]:
