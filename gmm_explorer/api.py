@@ -1,6 +1,8 @@
 """The Python entry points. Qt is imported only when a window is asked for."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Number
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -10,9 +12,29 @@ from .engine.errors import InputError
 from .engine.given import GivenStart
 from .engine.result import Result
 from .request import Request
+from .tables.table import AmbiguityError
 
 if TYPE_CHECKING:
     from .gui.window import MainWindow
+
+
+@contextmanager
+def _in_python_words() -> Iterator[None]:
+    """A question about a file names the command line's option. Here that is a keyword."""
+    try:
+        yield
+    except AmbiguityError as error:
+        hint = re.sub(
+            r"--([\w-]+) (\w+)",
+            _keyword,
+            str(error).removeprefix(error.question).strip(),
+        )
+        raise AmbiguityError(error.question, hint, error.option, error.answers) from None
+
+
+def _keyword(option: re.Match[str]) -> str:
+    name, value = option[1].replace("-", "_"), option[2]
+    return f"{name}={value}" if value.isdecimal() or value == "N" else f'{name}="{value}"'
 
 
 def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options: Any) -> Result:
@@ -24,7 +46,8 @@ def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options:
     (which may also be a `Mixture` or a `Result`), `covariance`, `columns`, `seed` and so on.
     """
     request = Request(data, clusters, **options)
-    return request.fit(request.source()).result()
+    with _in_python_words():
+        return request.fit(request.source()).result()
 
 
 @overload
@@ -47,9 +70,10 @@ def explore(
     from .gui.loop import wait_until_closed
 
     request = Request(data, clusters, **options)
-    if not block:
-        return open_for_script(request)
-    window = open_window(request)
+    with _in_python_words():
+        if not block:
+            return open_for_script(request)
+        window = open_window(request)
     wait_until_closed(window)
     return window.result()
 

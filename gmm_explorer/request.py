@@ -23,6 +23,7 @@ from .engine.scores import CRITERIA
 from .engine.search.selection import Scope
 from .examples.data_sets import EXAMPLES, find_example
 from .exports.saved_models import SavedModel, read_model
+from .tables.cells import readings
 from .tables.readers.formats import read_table
 from .tables.readers.matrices import from_memory
 from .tables.source import Source, select
@@ -36,6 +37,7 @@ OPTIONS = (
     "init_file",
     "columns",
     "label_column",
+    "missing_codes",
     *vars(ReadOptions()),
 )
 
@@ -66,7 +68,8 @@ class Request:
     @property
     def path(self) -> Path | None:
         named = isinstance(self.data, str | os.PathLike) and not find_example(self.data)
-        return Path(self.data).expanduser() if named else None
+        # Unlike Path's, this leaves an unknown user's name alone.
+        return Path(os.path.expanduser(self.data)) if named else None  # noqa: PTH111
 
     @cached_property
     def saved_model(self) -> SavedModel | None:
@@ -151,13 +154,9 @@ class Request:
         models = self.covariance_models or (
             tuple(COVARIANCE_MODELS) if finds_model else (config.covariance,)
         )
-        ks = (
-            None
-            if finds_k
-            else tuple(self.ks)
-            if self.ks[1:]
-            else (config.clusters or _start_size(config, source),)
-        )
+        ks = tuple(self.ks) if self.ks[1:] else None
+        if not ks and not finds_k:
+            ks = (config.clusters or _start_size(config, source),)
         if ks and len(ks) == len(models) == 1:
             return Plan(config)
         by_default = "overall" if finds_k or (searches and not self.ks[1:]) else "bic"
@@ -191,8 +190,11 @@ class Request:
             columns = [columns] if whole else _listed(columns)
         if columns is None:
             columns = columns_of_start(table, init) or (example.columns if example else None)
+        codes = missing_codes(self.options.get("missing_codes"))
         label = self.options.get("label_column", example.label if example else None)
-        return select(table, DataSpec(None if columns is None else tuple(columns), label))
+        return select(
+            table, DataSpec(None if columns is None else tuple(columns), label, missing_codes=codes)
+        )
 
     def fit(self, source: Source) -> Outcome:
         return fit_to_the_end(source.dataset, *self.plan(source))
@@ -234,6 +236,20 @@ def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
     places += [path for path in known if path.name == name]
     found = next((place for place in places if place.is_file()), None)
     return Request(found, **options, **model.read_options.chosen()) if found else None
+
+
+def missing_codes(given: Any) -> tuple[tuple[None, float], ...] | None:
+    """From “-999,-200”, “none”, a number or a list of numbers."""
+    if given is None:
+        return None
+    if isinstance(given, str):
+        given = [] if given.strip().lower() == "none" else re.split(r"[,;\s]+", given)
+    codes = []
+    for code in filter(None, map(str, given if isinstance(given, Iterable) else [given])):
+        if "." not in (values := readings(code)):
+            raise InputError(f"The codes for “missing” must be numbers, or none; “{code}” is not.")
+        codes.append((None, values["."]))
+    return tuple(codes)
 
 
 def _listed(names: str) -> list[str]:

@@ -89,6 +89,8 @@ def content(workspace):
                 table.parts,
                 table.part,
                 table.options,
+                table.read_as,
+                table.original and b"".join(table.original.blocks()),
             ),
             "cells": [(int(table.lines[r]), [c.cell(r) for c in table.columns]) for r in rows],
             "runs": [run(entry) for entry in study.runs],

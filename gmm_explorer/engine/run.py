@@ -194,7 +194,7 @@ def check_start(dataset: Dataset, config: FitConfig) -> None:
         clusters = config.init.on(dataset, _unit_clusters).clusters
     elif not config.random:
         if dataset.classes is None:
-            raise InputError("Starting from the labels needs a label column (--label-column).")
+            raise InputError("Starting from the labels needs a label column.")
         clusters = len(dataset.classes.names)
         check_limit(clusters, MAX_CLUSTERS, f"classes in “{dataset.classes.column}”")
     if config.clusters not in (None, clusters):

@@ -9,7 +9,7 @@ from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 
 from ..engine.errors import InputError
 
-_ADVICE = "To fit without a window, use: gmm-explorer fit DATA -k N"
+_ADVICE = "To fit without a window, use: gmm-explorer fit DATA"
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from ..engine.scores import CRITERIA, NotFitted, Score
 from ..engine.search.selection import Scope, Selection
 from ..engine.snapshot import take_snapshot
 from ..examples.data_sets import FOLDER
+from ..tables.original import Original
 from ..tables.source import Source, select
 from ..tables.spec import DataSpec
 from ..tables.table import Column, ReadOptions, Table
@@ -118,10 +119,17 @@ class Decoder:
             faults=faults,
             path=FOLDER / f"{saved['name']}.csv" if saved["bundled"] else path,
             options=_typed(ReadOptions(**saved["read_options"])),
+            read_as=_typed(ReadOptions(**saved["read_as"])),
+            original=self._original(saved["original"]) if saved["original"] else None,
             **facts,
         )
         _require(table.part in (table.parts or [None]), "the sheet")
         return _typed(table)
+
+    def _original(self, name: str) -> Original:
+        original = Original()
+        original.append(self._read(name))
+        return original
 
     def _column(self, saved: dict[str, Any], rows: int) -> Column:
         numbers = self._array(saved["numbers"], np.float64)
@@ -190,7 +198,9 @@ class Decoder:
 def _source(table: Table, saved: dict[str, Any]) -> Source:
     """Every choice is in the spec, so the points do not depend on this release's guesses."""
     columns = _texts(saved["columns"], "the fitted columns")
-    source = select(table, DataSpec(columns, str(saved["label_column"]), tuple(saved["excluded"])))
+    codes = tuple((column, float(code)) for column, code in saved["missing_codes"] or ())
+    spec = DataSpec(columns, str(saved["label_column"]), tuple(saved["excluded"]), codes)
+    source = select(table, spec)
     said = {name: _texts(saved[name], name) for name in ("warnings", "notes")}
     _ = source.dataset.points.covariance, source.dataset.points.widths  # not in a repaint
     dataset = replace(source.dataset, warnings=said["warnings"], notes=said["notes"])

@@ -76,6 +76,9 @@ class Encoder:
         return {name: getattr(table, name) for name in TABLE_FACTS} | {
             "file": relative(str(table.path), self._folder) if own_file else None,
             "read_options": table.options.chosen(),
+            "read_as": table.read_as.chosen(),
+            "original": table.original
+            and self._part(f"{prefix}-original.txt", table.original.write_to),
             "columns": columns,
             "lines": self._array(f"{prefix}-lines", partial(_line_numbers, table)),
             "faults": self._part(f"{prefix}-faults.json", faults),

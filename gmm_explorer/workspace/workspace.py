@@ -62,10 +62,11 @@ class Workspace:
             entry
         )
 
-    def without_study(self) -> "Workspace":
-        """Closes the one on screen. There must be another."""
-        studies = self.studies[: self.shown] + self.studies[self.shown + 1 :]
-        return replace(self, studies=studies, shown=max(0, self.shown - 1))
+    def without(self, closed: Study) -> "Workspace":
+        """There must be another study."""
+        index = self.studies.index(closed)
+        studies = self.studies[:index] + self.studies[index + 1 :]
+        return replace(self, studies=studies, shown=max(0, self.shown - (index <= self.shown)))
 
     def seen_like(self, present: "Workspace") -> "Workspace":
         """With the present way of looking at things, which is no part of what gets undone."""

@@ -1,6 +1,5 @@
 """One history for everything, in which nothing is lost."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from tests.gui.user import texts
@@ -70,9 +69,8 @@ def test_every_data_set_keeps_its_runs(launch):
 def test_other_columns_put_no_run_away(launch):
     user = launch("iris").press("5").trigger("tab_data")
     first = user.session.entry
-    for state in (Qt.CheckState.Unchecked, Qt.CheckState.Checked):
-        user.window.data.columns.item(0).setCheckState(state)
-        user.settle().trigger("step")
+    for _ in range(2):
+        user.click_cell(user.window.data.columns, 0, 0).trigger("step")
     assert [len(e.source.dataset.columns) for e in user.session.study.runs] == [4, 3, 4]
     assert user.explorer.display.shown.others == (first.run,)
 

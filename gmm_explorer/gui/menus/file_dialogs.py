@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
@@ -12,9 +13,12 @@ from ...engine.errors import InputError
 from ...exports.models import MODEL_FORMATS
 from ...exports.saved_models import is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES
+from ...tables.table import ReadOptions
 from ...workspace.archive import SUFFIX, is_workspace
 from ..state.explorer import Explorer
+from ..state.loader import is_text
 from .figure_dialog import FigureDialog
+from .reading_dialog import ReadingDialog
 
 _CSV = {".csv": "CSV"}
 
@@ -27,6 +31,7 @@ class FileDialogs:
         explorer.importer.ask_for_data = lambda: self._ask_to_open(
             "Open data", "Tables", TABLE_SUFFIXES
         )
+        explorer.loader.ask_how_to_read = self._ask_how_to_read
         if asks:
             self._filing.ask_to_drop = self._ask_to_drop
 
@@ -50,6 +55,11 @@ class FileDialogs:
     def save_as(self) -> None:
         if path := self._ask_for_workspace_path():
             self._filing.save(path)
+
+    def _ask_how_to_read(self, path: Path, options: ReadOptions) -> None:
+        if is_text(path):
+            chosen = partial(self._explorer.loader.open_path, path)
+            ReadingDialog(self._window, path, options, chosen).open()
 
     def _workspace_path(self) -> Path | None:
         """A file that something else has written since is not replaced without a question."""
@@ -142,10 +152,13 @@ class FileDialogs:
         if not name:
             return None
         path = Path(name)
-        if path.suffix.lower() in formats:
+        suffix = filters.get(chosen, suggestion.suffix)
+        # Some dialogs leave the suggested suffix standing when another format is chosen.
+        left_over = path.suffix == suggestion.suffix != suffix
+        if path.suffix.lower() in formats and not left_over:
             return path
         # The dialog asked about replacing the name as typed, not the one with its suffix.
-        path = Path(name + filters.get(chosen, next(iter(formats))))
+        path = path.with_suffix(suffix) if left_over else Path(name + suffix)
         return path if not path.exists() or self._may_replace(path) else None
 
     def _may_replace(self, path: Path) -> bool:

@@ -1,105 +1,151 @@
-"""The Data tab: the table as it was read, which columns are fitted, and which rows are not."""
+"""The Data tab: each column with its role, how the file was read, and the rows."""
+
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QLineEdit
 
 from ...charts.themes import Theme
-from ...engine.errors import counted
+from ...engine.errors import InputError, counted
+from ...request import missing_codes
+from ...tables.cells import number_text
 from ...tables.source import Source
 from ...tables.spec import NO_LABELS
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Choice, Panel, check_box, column, label, plain_tip, row
+from ..widgets.controls import Caption, Panel, button, check_box, column, describe, label, row
 from ..widgets.grid import Cell, Grid
 from ..widgets.grid_view import GridView
+from ..widgets.reading import ReadingSettings
 
 _MOST_PREVIEWED = 100_000
+_HEADINGS = ("Fit", "Classes", "Column", "Values", "Missing", "")
+_FIT, _CLASSES = 0, 1
+_BINS, _SAMPLE = 14, 20_000
 
 
 class DataPanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        self._session, self._loader, self._display = (
-            explorer.session,
-            explorer.loader,
-            explorer.display,
-        )
-        super().__init__(self._display.changed, explorer.work_changed)
-        self._explorer = explorer
-        self.columns = QListWidget()
-        self.columns.setAccessibleName("Columns to fit")
-        self.columns.setFixedWidth(230)
-        self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.columns.itemChanged.connect(self._choose_columns)
-        self.labels = Choice("Label column", "Known classes to compare with", self._choose_labels)
-        self.parts = Choice("Sheet or variable", "Which table of the file", self._loader.open_part)
-        self._parts_name = label("GridView")
+        self._explorer, self._session, self._loader = explorer, explorer.session, explorer.loader
+        super().__init__(explorer.display.changed, explorer.work_changed)
+        self.columns, self.table = GridView("Columns"), GridView("Preview of the data")
+        self.columns.setToolTip("Tick the columns to fit, and the one with the known classes")
+        self.columns.toggled.connect(self._toggle)
+        self.reading = ReadingSettings(self._loader.read_again)
+        self.codes = QLineEdit(placeholderText="none", maximumWidth=110)
+        describe(self.codes, "Missing codes", "Values that mean “missing”, such as -999")
+        self.codes.setFocusPolicy(self.reading.header_line.focusPolicy())
+        self.codes.editingFinished.connect(self._choose_codes)
         self.only_skipped = check_box("Skipped rows only", "", lambda _: self.refresh())
-        self.account, self.table = Caption("muted"), GridView("Preview of the data")
+        self.keep_totals = button(
+            "Fit the totals too",
+            "The rows that were left out as totals",
+            lambda: self._loader.reselect(excluded=()),
+        )
+        self.account = Caption("muted")
         self._listed: Source | None = None
-        for choice in (self.labels, self.parts):
-            choice.setMinimumWidth(130)
-        choices = (self._parts_name, self.parts, label("Labels"), self.labels, self.only_skipped)
-        left = column(label("Columns to fit", "heading"), self.columns, margin=3, gap=4)
-        self.setLayout(row(left, (column(row(*choices, (self.account, 1)), self.table, gap=2), 1)))
+        settings = row(self.reading, label("Missing codes", "muted"), self.codes, None, margin=2)
+        rows = column(
+            self.table, row(self.only_skipped, self.keep_totals, (self.account, 1)), gap=2
+        )
+        self.setLayout(column(settings, row((self.columns, 1), (rows, 1), gap=12), gap=2))
 
     def state(self) -> object:
         """A choice that was refused is taken back when its job ends."""
-        return self._session.source, self._display.style.theme, self._explorer.job
+        return self._session.source, self._explorer.display.style.theme, self._explorer.job
 
     def refresh(self) -> None:
         if self._explorer.job and self._listed is self._session.source:
             return
-        source, theme = self._session.source, self._display.style.theme
-        table, dataset = source.table, source.dataset
-        self._list_columns(source)
-        names = [(NO_LABELS, "None", ""), *((name, name, name) for name in table.names)]
-        self.labels.offer(names, self._label_column())
-        for widget in (self._parts_name, self.parts):
-            widget.setVisible(len(table.parts) > 1)
-        if table.parts:
-            self.parts.offer([(part, part, part) for part in table.parts], table.part)
+        source, theme = self._session.source, self._explorer.display.style.theme
+        table, dataset, self._listed = source.table, source.dataset, source
+        self.columns.show_grid(_columns(source), theme.hover)
+        self.reading.show_options(replace(table.read_as, table=table.part), table.parts)
+        self.reading.setEnabled(not table.bundled)
+        if not self.codes.isModified():
+            self.codes.setText(_codes_text(source))
+        self.keep_totals.setVisible(bool(source.spec.excluded))
         self.only_skipped.setEnabled(dataset.rows_skipped > 0)
         self.only_skipped.setChecked(self.only_skipped.isChecked() and dataset.rows_skipped > 0)
         counts = f"{counted(dataset.points.count, 'row')} used, {dataset.rows_skipped:,} skipped."
         self.account.setText(" ".join([counts, *dataset.warnings, *dataset.notes]))
         self.table.show_grid(_preview(source, self.only_skipped.isChecked(), theme), theme.info)
 
-    def _list_columns(self, source: Source) -> None:
-        table, fitted = source.table, set(source.dataset.columns)
-        with QSignalBlocker(self.columns):
-            if not self._listed or self._listed.table is not table:
-                self.columns.clear()
-                self.columns.addItems([""] * len(table.names))
-            for position, (name, role) in enumerate(zip(table.names, source.roles, strict=True)):
-                item, on = self.columns.item(position), name in fitted
-                item.setText(name if on or not role.value else f"{name} ({role.value})")
-                item.setToolTip(plain_tip(item.text()))
-                item.setCheckState(Qt.CheckState.Checked if on else Qt.CheckState.Unchecked)
-                if not table.columns[position].number_count:
-                    item.setFlags(Qt.ItemFlag.NoItemFlags)
-        self._listed = source
+    def _toggle(self, position: int, role: int) -> None:
+        source = self._session.source
+        name, fitted = source.table.names[position], set(source.dataset.columns)
+        labels = source.spec.label_column
+        if role == _FIT:
+            fitted ^= {name}
+            labels = NO_LABELS if labels == name else labels
+        else:
+            fitted.discard(name)
+            labels = NO_LABELS if labels == name else name
+        columns = tuple(name for name in source.table.names if name in fitted)
+        # Ticking a label must not reorder the columns, which would make other points of them.
+        same = fitted == set(source.dataset.columns)
+        self._loader.reselect(
+            columns=source.dataset.columns if same else columns, label_column=labels
+        )
 
-    def _label_column(self) -> str:
-        classes = self._session.dataset.classes
-        return classes.column if classes else NO_LABELS
+    def _choose_codes(self) -> None:
+        if self.codes.isModified():
+            self.codes.setModified(False)
+            try:
+                self._loader.reselect(missing_codes=missing_codes(self.codes.text()))
+            except InputError as error:
+                self._explorer.notices.refuse(error)
 
-    def _choose_columns(self, _: QListWidgetItem) -> None:
-        chosen = [
-            name
-            for position, name in enumerate(self._session.source.table.names)
-            if self.columns.item(position).checkState() == Qt.CheckState.Checked
+
+def _codes_text(source: Source) -> str:
+    return ", ".join(
+        dict.fromkeys(number_text(code) for _, code in source.spec.missing_codes or ())
+    )
+
+
+def _columns(source: Source) -> Grid:
+    table, fitted = source.table, set(source.dataset.columns)
+    sample = slice(None, None, 1 + table.row_count // _SAMPLE)
+
+    @cache
+    def cells(position: int) -> list[Cell]:
+        name, values = table.names[position], table.columns[position]
+        numbers, is_label = source.numbers(position), name == source.spec.label_column
+        if values.number_count >= values.word_count or values.codes is None:
+            present, shown = np.isfinite(numbers), numbers[sample]
+            shown = shown[np.isfinite(shown)]
+            spread = (shown - shown.min()) / (np.ptp(shown) or 1) if shown.size else shown
+            counts = np.histogram(spread, _BINS, (0, 1))[0]
+        else:
+            present, codes = values.codes >= 0, values.codes[sample]
+            texts = values.texts[codes[codes >= 0]].astype("U40")
+            counts = np.sort(np.unique(texts, return_counts=True)[1])[::-1][:_BINS]
+            counts = np.pad(counts, (0, _BINS - len(counts)))
+        missing = 1 - present.mean()
+        return [
+            Cell("", ticked=name in fitted if values.number_count else None),
+            Cell("", ticked=is_label),
+            Cell(name),
+            Cell("", bars=tuple((counts / max(1, counts.max())).tolist())),
+            Cell(f"{max(missing, 0.001):.1%}" if missing else ""),
+            Cell("" if name in fitted or is_label else source.roles[position].value),
         ]
-        label = self._label_column()
-        self._loader.reselect(chosen, NO_LABELS if label in chosen else label)
 
-    def _choose_labels(self, name: str) -> None:
-        self._loader.reselect([c for c in self._session.dataset.columns if c != name], name)
+    return Grid(
+        len(table.names),
+        len(_HEADINGS),
+        _HEADINGS.__getitem__,
+        lambda position, at: cells(position)[at],
+        worded=len(_HEADINGS),
+        widths_key=source,
+        snug=True,
+    )
 
 
 def _preview(source: Source, only_skipped: bool, theme: Theme) -> Grid:
     table = source.table
     rows = np.flatnonzero(~source.used) if only_skipped else range(table.row_count)
-    leading = [table.line_word.capitalize(), *["Why it is skipped"] * only_skipped]
+    leading = [table.line_word.capitalize(), *(["Why it is skipped"] if only_skipped else [])]
     headings = [*leading, *table.names]
 
     def cell(shown: int, at: int) -> Cell:
@@ -109,6 +155,5 @@ def _preview(source: Source, only_skipped: bool, theme: Theme) -> Grid:
             return Cell(table.columns[at - len(leading)].cell(row)[:200], fill=fill)
         return Cell(source.why_skipped(row) if at else str(table.lines[row]), fill=fill)
 
-    return Grid(
-        min(len(rows), _MOST_PREVIEWED), len(headings), headings.__getitem__, cell, len(leading)
-    )
+    count = min(len(rows), _MOST_PREVIEWED)
+    return Grid(count, len(headings), headings.__getitem__, cell, len(leading), snug=True)

@@ -14,7 +14,12 @@ TITLES = {
     "choose_k": "Choose K",
     "data": "Data",
 }
-_LEAST_HEIGHTS = {"parameters": 170, "classes": 205, "choose_k": 235}  # while that tab is open
+_LEAST_HEIGHTS = {
+    "parameters": 170,
+    "classes": 205,
+    "choose_k": 235,
+    "data": 290,
+}  # while that tab is open
 
 
 class Tabs(QTabWidget):

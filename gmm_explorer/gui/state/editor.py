@@ -72,7 +72,9 @@ class Editor:
         self._session.go_to(replace(self._session.workspace, shown=index))
 
     def close_study(self) -> None:
-        self._session.commit("closing the data", self._session.workspace.without_study())
+        self._session.commit(
+            "closing the data", self._session.workspace.without(self._session.study)
+        )
 
     def _change_study(self, title: str, study: Study) -> None:
         self._session.commit(title, self._session.workspace.with_study(study))

@@ -1,9 +1,11 @@
 """Opening data. A load that fails or is cancelled leaves everything as it was."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ...charts.style import Overlays
 from ...engine.config import FitConfig
@@ -14,7 +16,8 @@ from ...engine.progress import stage
 from ...examples.data_sets import Example
 from ...examples.scenes import Scene
 from ...request import Request, with_clusters
-from ...tables.readers.formats import read_clipboard, read_table
+from ...tables.readers.formats import read_clipboard, read_table, reading
+from ...tables.readers.text.parser import read_text
 from ...tables.source import Source, select
 from ...tables.table import AmbiguityError, ReadOptions, Table
 from ...workspace.runs import RunEntry
@@ -35,6 +38,19 @@ def first_run(source: Source, plan: Plan, workspace: Workspace | None = None) ->
     return RunEntry.begin(source, plan)
 
 
+def is_text(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv", ".txt", ".dat", ".data") and path.is_file()
+
+
+def _from_original(table: Table, options: ReadOptions) -> Table:
+    assert table.original
+    lines = table.original.lines()
+    with reading(table.name):
+        again = read_text(iter(lambda: "".join(islice(lines, 20_000)), ""), table.name, options)
+    read_as = replace(again.read_as, encoding=table.read_as.encoding)
+    return replace(again, path=table.path, options=options, read_as=read_as)
+
+
 class Loader:
     def __init__(
         self, worker: Worker, session: Session, notices: Notices, preferences: Preferences
@@ -42,18 +58,29 @@ class Loader:
         self._worker, self._session = worker, session
         self._notices, self._preferences = notices, preferences
         self.named = Request(None)  # the options that the window was opened with
+        self.ask_how_to_read: Callable[[Path, ReadOptions], None] = lambda path, options: None
         session.travelling.connect(worker.cancel)
 
     def open_path(self, path: Path, options: ReadOptions | None = None) -> None:
-        self._read(path.name, partial(read_table, path), options or ReadOptions())
+        self._read(path.name, partial(read_table, path), options or ReadOptions(), path=path)
 
     def paste(self, text: str) -> None:
         self._read("the clipboard", partial(read_clipboard, text), ReadOptions())
 
-    def open_part(self, part: str) -> None:
-        """Another sheet or variable of the same file."""
-        if path := self._session.source.table.path:
-            self.open_path(path, ReadOptions(part))
+    def read_again(self, **changes: Any) -> None:
+        """The table on screen, with other settings. Its text serves if it can, as the file may be gone."""
+        table = self._session.source.table
+        options = (
+            ReadOptions(changes["table"])
+            if "table" in changes
+            else replace(table.options, **changes)
+        )
+        if "header_line" in changes:
+            options = replace(options, header=None)
+        if table.original and "encoding" not in changes:
+            self._read(table.name, partial(_from_original, table), options, table)
+        elif table.path:
+            self._read(table.name, partial(read_table, table.path), options, table)
 
     def open_request(self, request: Request, then: Callable[[], None] | None = None) -> None:
         def arrive(entry: RunEntry) -> None:
@@ -94,12 +121,11 @@ class Loader:
             title="Opening the scene",
         )
 
-    def reselect(self, columns: Sequence[str], label_column: str) -> None:
-        """Other columns start a new run beside the old ones. Other labels change no run."""
+    def reselect(self, **changes: Any) -> None:
+        """Change the `DataSpec`. Other points start a new run beside the old; labels change no run."""
 
         def work() -> RunEntry | Source:
-            spec = replace(old.spec, columns=tuple(columns), label_column=label_column)
-            source = workspace.known(select(old.table, spec))
+            source = workspace.known(select(old.table, replace(old.spec, **changes)))
             if source.dataset.points is old.dataset.points:
                 return source
             if found_by_default:
@@ -119,11 +145,15 @@ class Loader:
         found_by_default = not old.table.bundled and (session.entry.plan or session.study.selection)
         self._worker.start(work, arrive, title="Choosing the columns")
 
-    def _arrive(self, entry: RunEntry) -> None:
+    def _arrive(self, entry: RunEntry, replaced: Table | None = None) -> None:
         table = entry.source.table
         if table.path and not table.bundled:
             self._preferences.add_recent(table.path)
-        self._session.introduce(f"opening {table.name}", entry)
+        workspace = self._session.workspace.introducing(entry)
+        misread = workspace.study_of(replaced) if replaced and replaced is not table else None
+        if misread and not misread.is_work:
+            workspace = workspace.without(misread)
+        self._session.commit(f"opening {table.name}", workspace)
 
     def _fresh_config(self) -> FitConfig:
         """What suited the last data, or came with a scene, would mislead on other data."""
@@ -131,7 +161,14 @@ class Loader:
         model = {name: getattr(FitConfig(), name) for name in FitConfig.names("model")}
         return replace(replace(config, **model), algorithm=config.algorithm)
 
-    def _read(self, name: str, read: Callable[[ReadOptions], Table], options: ReadOptions) -> None:
+    def _read(
+        self,
+        name: str,
+        read: Callable[[ReadOptions], Table],
+        options: ReadOptions,
+        replaced: Table | None = None,
+        path: Path | None = None,
+    ) -> None:
         def work() -> RunEntry:
             with stage(0, 1):
                 table = read(options)
@@ -140,16 +177,34 @@ class Loader:
 
         def failed(error: InputError) -> None:
             if not isinstance(error, AmbiguityError):
-                self._notices.refuse(error)
+                remedies = (
+                    (
+                        Remedy(
+                            "Choose how to read it…", partial(self.ask_how_to_read, path, options)
+                        ),
+                    )
+                    if path and is_text(path)
+                    else ()
+                )
+                self._notices.post("error", Notice("error", str(error), remedies))
                 return
             answers = tuple(
                 Remedy(
                     title,
-                    partial(self._read, name, read, replace(options, **{error.option: value})),
+                    partial(
+                        self._read,
+                        name,
+                        read,
+                        replace(options, **{error.option: value}),
+                        replaced,
+                        path,
+                    ),
                 )
                 for title, value in error.answers.items()
             )
             self._notices.post("error", Notice("warning", error.question, answers))
 
         workspace = self._session.workspace
-        self._worker.start(work, self._arrive, title=f"Opening {name}", failed=failed)
+        self._worker.start(
+            work, partial(self._arrive, replaced=replaced), title=f"Opening {name}", failed=failed
+        )

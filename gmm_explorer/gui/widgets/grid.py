@@ -32,6 +32,8 @@ class Cell:
     swatch: str | None = None
     fill: str | None = None
     editable: bool = False
+    bars: tuple[float, ...] = ()  # a small histogram, with heights from 0 to 1
+    ticked: bool | None = None  # a check box
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from PySide6.QtCore import (
     QMetaMethod,
     QModelIndex,
     QObject,
+    QRectF,
     Qt,
     Signal,
 )
@@ -26,7 +27,7 @@ from PySide6.QtWidgets import (
 from ...charts.wording import shortened
 from ...engine.errors import InputError
 from .grid import Cell, Grid, GridModel, Index
-from .icons import swatch
+from .icons import icon, swatch
 
 _MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 360
 _SWATCH_ROOM = 19
@@ -87,6 +88,7 @@ class GridView(QTableView):
     editing = Signal()
     refused = Signal(str)
     deleting = Signal()  # the Delete key, if anything listens
+    toggled = Signal(int, int)  # the check box in this row and column
     row_chosen = Signal(int)  # by the user, with the mouse or the keyboard
 
     def __init__(self, name: str) -> None:
@@ -106,6 +108,7 @@ class GridView(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setDefaultSectionSize(130)
         self.clicked.connect(self._announce_row)
+        self.clicked.connect(self._toggle)
 
     @property
     def grid(self) -> Grid:
@@ -164,6 +167,8 @@ class GridView(QTableView):
                     )
                     if fill := self.mark_colour if marked else cell.fill:
                         painter.fillRect(x, y, room, height, QColor(fill))
+                    if cell.bars or cell.ticked is not None:
+                        self._paint_extras(painter, cell, QRectF(x, y, room, height))
                     if cell.swatch:
                         swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
                     inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
@@ -174,6 +179,31 @@ class GridView(QTableView):
                     painter.drawText(x + inset, y, room - inset - 4, height, alignment, text)
             if self.hasFocus():
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _paint_extras(self, painter: QPainter, cell: Cell, box: QRectF) -> None:
+        accent, inner = self.palette().accent().color(), box.adjusted(4, 3, -4, -3)
+        for at, share in enumerate(cell.bars):
+            width, height = inner.width() / len(cell.bars), max(inner.height() * share, share > 0)
+            painter.fillRect(
+                QRectF(inner.left() + at * width, inner.bottom() - height, width - 1, height),
+                accent,
+            )
+        if cell.ticked is not None:
+            frame = QRectF(box.left() + 8.5, box.center().y() - 6, 12, 12)
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(accent if cell.ticked else self.palette().placeholderText().color())
+            painter.setBrush(accent if cell.ticked else Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(frame, 3, 3)
+            if cell.ticked:
+                icon("tick", self.palette().highlightedText().color().name()).paint(
+                    painter, frame.adjusted(-1, -1, 1, 1).toRect()
+                )
+            painter.restore()
+
+    def _toggle(self, index: QModelIndex) -> None:
+        if index.isValid() and self.grid.cell(index.row(), index.column()).ticked is not None:
+            self.toggled.emit(index.row(), index.column())
 
     def _chosen(self) -> tuple[range, range]:
         spans = self.selectionModel().selection()
@@ -187,7 +217,12 @@ class GridView(QTableView):
         if (
             overriding
             and isinstance(event, QKeyEvent)
-            and (event.matches(_COPY) or self._pastes(event) or self._deletes(event))
+            and (
+                event.matches(_COPY)
+                or self._pastes(event)
+                or self._deletes(event)
+                or self._ticks(event)
+            )
         ):
             event.accept()
             return True
@@ -196,6 +231,9 @@ class GridView(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._pastes(event):
             self._paste()
+            return
+        if self._ticks(event):
+            self._toggle(self.currentIndex())
             return
         if self._deletes(event):
             self.deleting.emit()
@@ -217,6 +255,11 @@ class GridView(QTableView):
     def _show_marked_row(self) -> None:
         if self.marked_row is not None and self.rowAt(0) >= 0:
             self.scrollTo(self._model.index(self.marked_row, max(0, self.columnAt(0))))
+
+    def _ticks(self, event: QKeyEvent) -> bool:
+        return event.key() == Qt.Key.Key_Space and self.isSignalConnected(
+            QMetaMethod.fromSignal(self.toggled)
+        )
 
     def _deletes(self, event: QKeyEvent) -> bool:
         heard = self.isSignalConnected(QMetaMethod.fromSignal(self.deleting))
@@ -248,7 +291,8 @@ class GridView(QTableView):
         for column, heading in enumerate(self._headings):
             cells = [Cell(shortened(heading)), *(grid.cell(row, column) for row in rows)]
             widest = max(
-                metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) for c in cells
+                metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) + 4 * len(c.bars)
+                for c in cells
             )
             self.setColumnWidth(
                 column,

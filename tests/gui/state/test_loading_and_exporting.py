@@ -7,7 +7,6 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu
-from scipy.io import savemat
 
 from gmm_explorer.examples.data_sets import EXAMPLES
 from gmm_explorer.examples.scenes import SCENES
@@ -84,26 +83,6 @@ def test_an_ambiguity_is_settled_by_a_button(launch, tmp_path):
     assert "is ambiguous" in user.messages
     assert user.click("1,234 is 1234").session.dataset.points.values[0, 0] == 1234
     assert "ambiguous" not in user.messages
-
-
-def test_the_data_tab(launch):
-    user = opened(launch, PENGUINS).click("Show data").click("Step")
-    panel = user.window.data
-    skipped = texts(user.click("Skipped rows only").window.data.table)
-    assert skipped["Line"] == ["5", "273"]
-    assert "bill_length_mm" in skipped["Why it is skipped"][0]
-    result = user.choose(panel.labels, "island").window.result()
-    assert (result.label_column, result.iterations) == ("island", 1)
-    panel.columns.setFocus()
-    panel.columns.setCurrentRow(5)
-    assert "body_mass_g" not in user.press("Space").window.result().columns
-
-
-def test_choosing_a_variable(launch, tmp_path, vowels):
-    savemat(tmp_path / "vowels.mat", {"a": vowels[:70], "allvow": vowels})
-    user = opened(launch, tmp_path / "vowels.mat").press("Ctrl+5")
-    assert user.window.result().rows_used == 20_000
-    assert user.choose(user.window.data.parts, "a").window.result().rows_used == 70
 
 
 def test_names_with_markup_stay_text(launch, tmp_path):

@@ -1,0 +1,82 @@
+"""The settings by which a file is read."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from ...tables.table import ReadOptions
+from .controls import Choice, WholeNumber, label, row
+
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "windows-1252": "Western",
+    "windows-1250": "Central European",
+    "windows-1251": "Cyrillic",
+    "windows-1253": "Greek",
+    "windows-1254": "Turkish",
+    "mac-roman": "Old Mac",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
+}
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+_DECIMALS = {".": "Point", ",": "Comma"}
+
+
+class ReadingSettings(QWidget):
+    """`changed` gets the option's name as a keyword. Only the settings that apply are shown."""
+
+    def __init__(self, changed: Callable[..., object]) -> None:
+        super().__init__()
+        self.parts = Choice(
+            "Sheet or variable", "Which table of the file", lambda v: changed(table=v)
+        )
+        self.encoding = Choice(
+            "Encoding", "Change it if letters look wrong", lambda v: changed(encoding=v)
+        )
+        self.separator = Choice(
+            "Separator", "What stands between cells", lambda v: changed(separator=v)
+        )
+        self.decimal = Choice("Decimal mark", "What 1,234 means", lambda v: changed(decimal=v))
+        self.header_line = WholeNumber(
+            "Header line",
+            "The line with the columns' names",
+            0,
+            9999,
+            lambda v: changed(header_line=v),
+        )
+        self.header_line.setSpecialValueText("None")
+        self.header_line.setMinimumWidth(72)
+        fields = (self.parts, self.encoding, self.separator, self.decimal, self.header_line)
+        names = ("Table", "Encoding", "Separator", "Decimal", "Header line")
+        self._labels = {
+            field: label(name, "muted") for field, name in zip(fields, names, strict=True)
+        }
+        self.setLayout(
+            row(*(part for field in fields for part in (self._labels[field], field)), gap=5)
+        )
+
+    def show_options(
+        self, options: ReadOptions, parts: tuple[str, ...] = (), open_choice: bool = False
+    ) -> None:
+        """With `open_choice`, a setting that is None is offered as still to be guessed."""
+        choices: list[tuple[Choice, dict[Any, str], Any]] = [
+            (self.parts, {part: part for part in parts}, options.table if parts[1:] else None),
+            (self.encoding, _ENCODINGS, options.encoding),
+            (self.separator, _SEPARATORS, options.separator),
+            (self.decimal, _DECIMALS, options.decimal),
+        ]
+        for choice, titles, value in choices:
+            titles = titles | {value: titles.get(value, "Guess" if value is None else value)}
+            choice.offer([(key, title, "") for key, title in titles.items()], value)
+            self._show(choice, value is not None or (open_choice and choice is not self.parts))
+        self.header_line.show_value(options.header_line or 0)
+        self._show(self.header_line, options.header_line is not None or open_choice)
+        self.header_line.setSpecialValueText("Guess" if options.header_line is None else "None")
+
+    def _show(self, field: Choice | WholeNumber, shown: bool) -> None:
+        field.setVisible(shown)
+        self._labels[field].setVisible(shown)

@@ -1,0 +1,84 @@
+"""Every guess about a file can be seen and undone."""
+
+import numpy as np
+from scipy.io import savemat
+
+from gmm_explorer.gui.menus.reading_dialog import ReadingDialog
+from gmm_explorer.tables.table import ReadOptions
+from tests.gui.user import texts
+from tests.support import ROOT, apart
+
+ROWS = apart(60, 2, 2).round(2).tolist()
+
+
+def opened(launch, path, content=None, encoding="utf-8"):
+    if content is not None:
+        path.write_bytes(content.encode(encoding))
+    return launch(init="points").answer_dialogs_with(path).click("Open").trigger("tab_data")
+
+
+def test_one_click_changes_a_role(launch):
+    user = opened(launch, ROOT / "data" / "penguins.csv").click("Step")
+    columns = user.window.data.columns
+    listed = texts(columns)
+    assert listed["Missing"][listed["Column"].index("body_mass_g")] == "0.6%"
+    assert max(columns.grid.cell(2, 3).bars) == 1
+    result = user.click_cell(columns, listed["Column"].index("island"), 1).window.result()
+    assert (result.label_column, result.iterations) == ("island", 1)
+    assert "body_mass_g" not in user.click_cell(columns, 5, 0).window.result().columns
+    assert "body_mass_g" in user.press("Space").window.result().columns
+
+
+def test_skipped_rows_say_why_and_totals_can_be_put_back(launch, tmp_path):
+    lines = [f"p{at},{x + 9},{y + 9}" for at, (x, y) in enumerate(ROWS)]
+    total = "Total,{:.2f},{:.2f}".format(*(np.array(ROWS) + 9).sum(axis=0))
+    user = opened(launch, tmp_path / "a.csv", "\n".join(["name,x,y", *lines, total]))
+    skipped = texts(user.click("Skipped rows only").window.data.table)
+    assert (skipped["Line"], "totals" in skipped["Why it is skipped"][0]) == (["62"], True)
+    assert user.click("Fit the totals too").session.dataset.points.count == 61
+
+
+def test_the_reading_is_shown_and_can_be_changed(launch, tmp_path):
+    body = "".join(f"{x};{y}\n" for x, y in ROWS)
+    user = opened(launch, tmp_path / "a.csv", f"длина;вес\n{body}", "cp1251")
+    reading = user.window.data.reading
+    assert (reading.separator.currentText(), reading.header_line.value()) == ("Semicolon", 1)
+    assert user.choose(reading.encoding, "Cyrillic").session.dataset.columns == ("длина", "вес")
+    (tmp_path / "a.csv").unlink()
+    assert user.type_into(reading.header_line, "2").session.dataset.points.count == 59
+    assert len(user.session.workspace.studies) == 2  # the example, and one reading of the file
+    assert user.press("Ctrl+Z").session.dataset.columns == ("длина", "вес")
+
+
+def test_missing_codes_are_shown_and_can_be_switched_off(launch, tmp_path):
+    body = "".join(f"{x},{y if at % 9 else -999}\n" for at, (x, y) in enumerate(ROWS))
+    user = opened(launch, tmp_path / "a.csv", f"x,y\n{body}")
+    assert user.window.data.codes.text() == "-999"
+    assert user.session.dataset.points.bounds[0].min() > -99
+    assert (
+        user.type_into(user.window.data.codes, "none").session.dataset.points.bounds[0].min()
+        == -999
+    )
+
+
+def test_choosing_a_variable(launch, tmp_path, vowels):
+    savemat(tmp_path / "vowels.mat", {"a": vowels[:70], "allvow": vowels})
+    user = opened(launch, tmp_path / "vowels.mat")
+    assert user.window.result().rows_used == 20_000
+    assert user.choose(user.window.data.reading.parts, "a").window.result().rows_used == 70
+
+
+def test_a_file_that_cannot_be_read_offers_the_settings(launch, tmp_path):
+    body = "".join(f"{x};{y}\n" for x, y in ROWS)
+    (path := tmp_path / "a.csv").write_text(f"x;y\n{body}")
+    user = launch(init="points")
+    user.explorer.loader.open_path(path, ReadOptions(separator="|"))
+    dialog = user.settle().click("Choose how to read it…").window.findChild(ReadingDialog)
+    user.choose(dialog.settings.separator, "Semicolon")
+    dialog.accept()
+    assert user.settle().session.dataset.columns == ("x", "y")
+
+
+def test_the_chosen_format_beats_the_suggested_suffix(launch, tmp_path):
+    launch("iris").answer_dialogs_with(tmp_path / "a.json", "MATLAB (*.mat)").press("Ctrl+M")
+    assert [path.name for path in tmp_path.glob("a.*")] == ["a.mat"]
