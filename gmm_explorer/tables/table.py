@@ -19,6 +19,7 @@ from .original import Original
 Texts = NDArray[np.object_]
 
 MAX_BYTES = 2_000_000_000
+SEPARATOR_WORDS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
 
 
 def check_size(size: int, what: str, limit: int | None = None) -> None:
@@ -52,9 +53,44 @@ class ReadOptions:
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
         if self.header not in (None, True, False):
             raise InputError(f"The header option must be yes or no, not “{self.header}”.")
+        if self.separator is not None:
+            object.__setattr__(self, "separator", _separator(self.separator))
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
+        if self.header_line is not None:
+            object.__setattr__(self, "header_line", _header_line(self.header_line, self.header))
 
     def chosen(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
+
+
+def _separator(given: object) -> str:
+    mark = "\t" if given == r"\t" else SEPARATOR_WORDS.get(str(given).casefold(), str(given))
+    if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '".+-\r\n\0':
+        raise InputError(
+            f"The separator must be {', '.join(SEPARATOR_WORDS)} or one ASCII sign that is "
+            f"neither a double quote nor part of a number, not “{given}”."
+        )
+    return mark
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(name, "replace")
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"“{name}” is not a known encoding. Some are utf-8, utf-16, windows-1252 and shift-jis."
+        ) from None
+
+
+def _header_line(given: object, header: bool | None) -> int:
+    if isinstance(given, bool) or not isinstance(given, int | np.integer) or given < 0:
+        raise InputError(f"The header line must be a line's number, or 0 for none, not “{given}”.")
+    if header not in (None, bool(given)):
+        raise InputError(
+            f"Header line {given} contradicts header “{'yes' if header else 'no'}”. Give only one."
+        )
+    return int(given)
 
 
 class AmbiguityError(InputError):
@@ -159,7 +195,10 @@ class Table:
         return self.name if self.bundled else str(self.path) if self.path else None
 
     def same_as(self, other: "Table") -> bool:
-        facts = [(t.name, t.origin, t.part, t.names, t.row_count, t.faults) for t in (self, other)]
+        facts = [
+            (t.name, t.origin, t.part, t.read_as, t.names, t.row_count, t.faults)
+            for t in (self, other)
+        ]
         return facts[0] == facts[1] and all(map(Column.same_as, self.columns, other.columns))
 
     def position(self, name: str) -> int:

@@ -1,18 +1,26 @@
 """Working out from its first lines how a text table is laid out."""
 
-import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....engine.errors import InputError
+from ....engine.errors import InputError, check_limit
 from ...cells import CODE, is_word, readings
-from .comments import MARK, comment_pattern, sparing_rows
-from .header import Row, find_header
-from .naming import lacks_row_name_heading, refuse_short_header, spaced_names
+from ...table import ReadOptions
+from .aligned import Spans, cells_at, find_spans
+from .comments import MARK, comment_pattern, sparing_rows, without_comments
+from .header import find_header, first_below
+from .naming import (
+    commented_header,
+    lacks_row_name_heading,
+    names_over_fewer_cells,
+    refuse_short_header,
+    spaced_names,
+)
+from .rows import WHITESPACE, Row, split_rows
 
-WHITESPACE = " "
+WIDEST = 5000
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # a tie goes to the earlier one
 _TRIAL_CHARACTERS = 12_000
 
@@ -21,10 +29,13 @@ _TRIAL_CHARACTERS = 12_000
 class Dialect:
     separator: str
     names: list[str]
+    header_line: int  # from 1; 0 if there is none
     first_line: int  # of the data, from 0
     comment: re.Pattern[str]  # matches a whole comment line
     row_comment: re.Pattern[str] | None  # matches the first cell of a row that may be one
     sample: list[list[str]]  # the first rows of data, each as wide as `names`
+    numeric: list[int]  # the positions of the columns of numbers
+    spans: Spans
     notes: tuple[str, ...]
 
     def holds_codes(self, position: int) -> bool:
@@ -38,68 +49,133 @@ class Dialect:
         ]
 
 
-def find_dialect(lines: list[str], header: bool | None, sheet: bool) -> Dialect:
-    separator = "\t" if sheet else None
+def find_dialect(lines: list[str], options: ReadOptions, sheet: bool) -> Dialect:
+    separator = "\t" if sheet else options.separator
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n?', lines[0], re.IGNORECASE):
         separator, lines = separator or declared[1], ["\n", *lines[1:]]
+    if options.header_line:
+        lines = _from_header(lines, options.header_line)
     comment = comment_pattern(lines, sheet)
-    bare = ["\n" if comment.match(line) else line for line in lines]
-    separator = separator or _likeliest_separator(bare)
-    rows = _split(bare, separator)
+    _refuse_huge_lines(lines, comment, separator)
+    kept = options.header_line or 0
+    separator = separator or _likeliest_separator(_bare(lines, kept, comment, ",;\t|"))
+    bare = _bare(lines, kept, comment, separator)
+    rows = split_rows(bare, separator)
     if not any(row.has_number for row in rows):
-        raise InputError("no column holds numbers" if rows[2:] else "it has no rows of data")
+        split = " with that separator" if options.separator and not sheet else ""
+        raise InputError(
+            f"no column holds numbers{split}" if rows[2:] else "it has no rows of data"
+        )
     width = _usual_width(rows)
+    check_limit(min(width, max(row.filled for row in rows)), WIDEST, "columns")
     numeric = _numeric_positions(rows, width)
-    head, first = find_header(rows, width, numeric, header)
+    spaced = separator == WHITESPACE
+    head: Row | None
+    if options.header_line:
+        head, first = _chosen_header(rows, options.header_line, separator, lines, numeric)
+    else:
+        header = False if options.header_line == 0 else options.header
+        head, first = find_header(rows, width, numeric, header, spaced)
     body = rows[first:]
     if not body:
         raise InputError("it has no rows of data")
-    delimited = separator != WHITESPACE and not sheet
+    delimited = not spaced and not sheet
     if head and lacks_row_name_heading(head, body, width, lines[body[0].line]):
         names = ["", *head.cells[: head.filled]]
-    elif head and separator == WHITESPACE:
-        names = spaced_names(head, lines[head.line], body, width)
+    elif head and spaced:
+        names = spaced_names(head, _unmarked(lines[head.line]), body, width)
     else:
-        if delimited and first and header is not False:
-            refuse_short_header(head or rows[first - 1], body[0], numeric)
-        names = (
-            head.cells[: head.filled]
-            if head
-            else _commented_names(lines, body[0], separator, width)
-        )
+        if delimited and first and options.header is not False and options.header_line != 0:
+            refuse_short_header(head or rows[first - 1], body[0], numeric, bool(kept))
+        if not head and options.header_line is None:
+            head = commented_header(lines, body[0].line, separator, width, numeric)
+        names = head.cells[: head.filled] if head else []
+    if head and not sheet:
+        ask = delimited and options.header is None and not kept
+        names = names_over_fewer_cells(names, body, numeric, head.line, ask)
+    if kept and not names:
+        raise InputError(f"the names on line {kept} do not fit the {width} columns below them")
     width = max(len(names), *(min(row.filled, width) for row in body))
+    check_limit(width, WIDEST, "columns")
+    spans: Spans = ()
+    if spaced:
+        spans = find_spans((lines[row.line] for row in body), width)
+        if head and all(len(row.cells) < width for row in body):
+            spans = find_spans([lines[head.line]], width)
+        while not head and first and _lacks_early_cells(rows[first - 1], lines, spans):
+            first -= 1
+        body = [
+            Row(row.line, cells_at(lines[row.line], spans)) if len(row.cells) < len(spans) else row
+            for row in rows[first:]
+        ]
     first_line, row_comment = body[0].line, None
     if delimited and 0 not in numeric:
         row_comment, comment = comment, sparing_rows(comment, separator, width)
         below_header = range(rows[first - 1].line + 1 if first else 0, first_line)
         spared = (n for n in below_header if bare[n] != lines[n] and not comment.match(lines[n]))
         first_line = next(spared, first_line)
-    skipped_above = first > bool(head and names)
+    skipped_above = any(not names or not head or row.line != head.line for row in rows[:first])
     return Dialect(
         separator,
         Row(0, names).padded(width),
+        head.line + 1 if head and names else 0,
         first_line,
         comment,
         row_comment,
         [row.padded(width) for row in body],
+        numeric,
+        spans,
         (f"The data starts on line {first_line + 1}.",) if skipped_above else (),
     )
 
 
-def _split(lines: list[str], separator: str) -> list[Row]:
-    """The rows that are not empty."""
-    if separator == WHITESPACE:
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, line = [], 0
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                rows.append(Row(line, cells))
-            line = reader.line_num
-    except csv.Error:
-        raise InputError(f"line {line + 1} has an endless cell; is a quote left open?") from None
-    return rows
+def _from_header(lines: list[str], line: int) -> list[str]:
+    """Empties what is above the header, so that it sways no guess."""
+    if line > len(lines):
+        raise InputError(f"the header cannot be on line {line}: the last line is {len(lines)}")
+    return ["\n"] * (line - 1) + lines[line - 1 :]
+
+
+def _chosen_header(
+    rows: list[Row], line: int, separator: str, lines: list[str], numeric: list[int]
+) -> tuple[Row, int]:
+    if rows[0].line != line - 1:
+        raise InputError(f"line {line} is empty, so it cannot be the header")
+    # The mark of a comment is no part of the names, but “#” or “% fat” may be one.
+    bare = split_rows([_unmarked(lines[line - 1])], separator)
+    commented = MARK.match(lines[line - 1]) and bare and bare[0].cells[0]
+    if commented and len(bare[0].cells) >= _usual_width(rows) - (separator != WHITESPACE):
+        return Row(line - 1, bare[0].cells), first_below(rows, 0, numeric)
+    return rows[0], first_below(rows, 0, numeric)
+
+
+def _unmarked(line: str) -> str:
+    mark = MARK.match(line)
+    return line[mark.end() :] if mark else line
+
+
+def _bare(lines: list[str], kept: int, comment: re.Pattern[str], separators: str) -> list[str]:
+    """The lines with their comments emptied, but for the first `kept`."""
+    text = without_comments("".join(lines[kept:]), comment, separators)
+    return lines[:kept] + [line + "\n" for line in text.split("\n")][: len(lines) - kept]
+
+
+def _refuse_huge_lines(lines: list[str], comment: re.Pattern[str], separator: str | None) -> None:
+    """Counts without splitting, as the cells would take a hundred times their text's memory."""
+    for line in lines:
+        if len(line) > 8 * WIDEST and not comment.match(line):
+            unquoted = re.sub(r'"[^"]*"', "", line)
+            cells = 1 + max(map(unquoted.count, separator or ",;\t|"))
+            if separator == WHITESPACE or (not separator and cells == 1):
+                cells = sum(1 for _ in re.finditer(r"\S+", unquoted))
+            if cells > 4 * WIDEST:  # so many commas are not all inside numbers
+                check_limit(cells, WIDEST, "columns")
+
+
+def _lacks_early_cells(row: Row, lines: list[str], spans: Spans) -> bool:
+    """Whether a short line above the first full one is a row of the same aligned table."""
+    cells = cells_at(lines[row.line], spans)
+    return len(cells) == len(spans) and bool(cells[-1]) and all(map(readings, row.cells))
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -123,7 +199,7 @@ def _likeliest_separator(lines: list[str]) -> str:
 def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
     """The right separator leaves the most digits in whole numbers, under a header that fits."""
     try:
-        rows = _split(lines, separator)
+        rows = split_rows(lines, separator)
     except InputError:
         rows = []
     width = _usual_width(rows) if rows else 0
@@ -133,12 +209,13 @@ def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
     numbers = [cell for row in body for cell in row.cells if readings(cell)]
     # Cutting 1,05 in two leaves a leading zero behind.
     digits = sum(sum(map(str.isdigit, cell)) - 0.01 * bool(CODE.match(cell)) for cell in numbers)
-    above = next((row.cells for row in reversed(rows) if row.line < body[0].line), [])
+    heading = next((row for row in reversed(rows) if row.line < body[0].line), None)
+    above = heading.cells if heading else []
     if width > 1 and separator != WHITESPACE:
         digits *= 3 if len(above) == width else 1
     elif any(re.search(r"[,;\t|]", cell) for cell in above):
         digits /= 2
-    elif above:
+    elif heading and "\t" not in lines[heading.line]:
         digits += 0.001  # one heading over 1,5 means a decimal comma
     return digits, width > 1
 
@@ -149,11 +226,3 @@ def _numeric_positions(rows: list[Row], width: int) -> list[int]:
     words = [sum(map(is_word, cells)) for cells in zip(*body, strict=True)]
     numeric = [at for at in range(width) if numbers[at] >= max(1, words[at], max(numbers) / 4)]
     return numeric or [numbers.index(max(numbers))]
-
-
-def _commented_names(lines: list[str], first: Row, separator: str, width: int) -> list[str]:
-    """The names in a comment just above the data, as NumPy writes them."""
-    line = lines[first.line - 1] if first.line else ""
-    mark = MARK.match(line)
-    rows = _split([line[mark.end() :]], separator) if mark else []
-    return rows[0].cells if rows and len(rows[0].cells) == width and not rows[0].has_number else []

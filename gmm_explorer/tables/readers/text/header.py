@@ -1,77 +1,80 @@
 """Telling the row of names from titles, export details, units and data."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 from ...cells import is_word, readings
 from ...table import AmbiguityError
+from .annotations import annotates, is_prose, numbers_the_columns
+from .rows import Row, is_name, values_in
 
 _DEEPEST = 80  # rows
-_MISTYPED_NUMBER = re.compile(r"[+-]?[\d.,]+\w?[\d.,]*")
-_NO_READING = re.compile(r"[<>≤≥] ?(lo[dq]|[\d.,]+)|n\.?d\.?|bdl|fail(ed)?", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _MOST_DETAILS = 20  # rows above the header that look like data
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%°]|°[CF]|K|[pnµμumcdkMG]?(m|g|s|l|L|Hz|V|A|W|N|J|Pa|mol)[23²³]?|\w+/\w+[²³]?"
-    r"|(?i:mins?|minutes?|secs?|seconds?|h|hrs?|hours?|days?|yrs?|years|in|inch(es)?|ft|lbs?|deg"
-    r"|degrees|rad|px|ppm|db|units?|a\.u\.|usd|eur|\w*grams?|\w*met(er|re)s?|hertz"
-    r"|deg ?[cf]|m?bar|psi|atm|torr|rpm|bpm|nm|kwh|k?cal|ohms?|lux|ppb|mmhg|sccm|mph|kph|pct)"
-)
-
-
-@dataclass(frozen=True)
-class Row:
-    line: int  # where the row starts, from 0
-    cells: list[str]
-
-    @cached_property
-    def has_number(self) -> bool:
-        return any(map(readings, self.cells))
-
-    @cached_property
-    def filled(self) -> int:
-        """The width without empty cells at the end."""
-        return max((at for at, cell in enumerate(self.cells, 1) if cell), default=0)
-
-    def padded(self, width: int) -> list[str]:
-        return (self.cells + [""] * width)[:width]
-
-    def at(self, positions: list[int]) -> list[str]:
-        return [self.cells[at] if at < len(self.cells) else "" for at in positions]
 
 
 def find_header(
-    rows: list[Row], width: int, numeric: list[int], header: bool | None
+    rows: list[Row], width: int, numeric: list[int], header: bool | None, spaced: bool
 ) -> tuple[Row | None, int]:
     """The row of names, if there is one, and the index of the first row of data."""
-    headings = _headings(rows, width, numeric) if header is not False else []
+    prose = _prose(rows, width, numeric) if spaced else set()
+    headings = _headings(rows, width, numeric, prose) if header is not False else []
     if headings:
-        last = headings[-1]
-        if last - 1 in headings and _holds_units(rows[last], numeric):
-            return rows[last - 1], last + 1
-        units_follow = any(_holds_units(row, numeric) for row in rows[last + 1 : last + 2])
-        return rows[last], last + 1 + units_follow
-    first = next(
+        top = last = headings[-1]
+        while top - 1 in headings and annotates(rows[top], rows[top - 1], numeric):
+            top -= 1
+        if top - 1 in headings and numbers_the_columns(rows[top], rows[top + 1 :], numeric):
+            top -= 1
+        return rows[top], first_below(rows, last, numeric)
+    filled = [
         index
         for index, row in enumerate(rows)
         if any(map(readings, row.at(numeric))) and len(row.cells) > numeric[-1]
-    )
+    ]
+    first = next((index for index in filled if index not in prose), filled[0])
     if header is None:
         header = _names_are_numbers(rows[first], rows[first + 1 : first + 200], numeric)
-    return (rows[first], first + 1) if header else (None, first)
+    return (rows[first], first_below(rows, first, numeric)) if header else (None, first)
 
 
-def _is_name(cell: str) -> bool:
-    return is_word(cell) and not (_MISTYPED_NUMBER.fullmatch(cell) or _NO_READING.fullmatch(cell))
+def _prose(rows: list[Row], width: int, numeric: list[int]) -> set[int]:
+    """Sentences and titles, which spaces split as they do the table."""
+    found = set()
+    for index, (row, below) in enumerate(pairwise(rows[:_DEEPEST])):
+        adjoins = below.line == row.line + 1
+        if adjoins and len(row.cells) == width and all(map(readings, below.at(numeric))):
+            continue  # “id from to”
+        title = not adjoins and len(row.cells) < width and not row.has_number
+        if title or is_prose(row, width, numeric):
+            found.add(index)
+    return found
 
 
-def _headings(rows: list[Row], width: int, numeric: list[int]) -> list[int]:
+def first_below(rows: list[Row], heading: int, numeric: list[int]) -> int:
+    """The index of the first row of data below a heading and all that annotates it."""
+    first = heading + 1
+    while first < len(rows) and (
+        (
+            annotates(rows[first], rows[first - 1], numeric)
+            and not _is_labelled(rows, first, numeric)
+        )
+        or numbers_the_columns(rows[first], rows[first + 1 : first + 200], numeric)
+    ):
+        first += 1
+    return first
+
+
+def _is_labelled(rows: list[Row], index: int, numeric: list[int]) -> bool:
+    return _repeats_a_label(rows[index], rows[index + 1 : index + 200], numeric)
+
+
+def _headings(rows: list[Row], width: int, numeric: list[int], prose: set[int]) -> list[int]:
     """The rows above the data that have words where the data has numbers."""
     found: list[int] = []
     data_may_have_begun = False
     for index, row in enumerate(rows[:_DEEPEST]):
+        if index in prose:
+            continue
         cells = row.at(numeric)
         if any(map(readings, cells)):
             if len(row.cells) <= numeric[-1]:
@@ -88,14 +91,14 @@ def _headings(rows: list[Row], width: int, numeric: list[int]) -> list[int]:
         after_gap = index > 0 and row.line > rows[index - 1].line + 1
         fits = min(2, width) <= row.filled and len(row.cells) >= width - 1
         # A title split at its spaces is wider than the table; so is a header over empty columns.
-        if row.filled > width and found:
+        if row.filled > width and found and not after_gap:
             continue
         if (
             fits
             and (any(later.has_number for later in rows[index + 1 :]) or not data_may_have_begun)
             and (after_gap or not data_may_have_begun)
-            and 2 * sum(map(_is_name if found else is_word, cells)) >= len(cells)
-            and not _repeats_a_label(row, rows[index + 1 : index + 200], numeric)
+            and 2 * sum(map(is_name if found else is_word, cells)) >= len(cells)
+            and not _is_labelled(rows, index, numeric)
         ):
             found.append(index)
     return found
@@ -111,37 +114,43 @@ def _repeats_a_label(row: Row, below: list[Row], numeric: list[int]) -> bool:
     )
 
 
-def _holds_units(row: Row, numeric: list[int]) -> bool:
-    cells = [cell for cell in row.at(numeric) if cell]
-    if any(map(readings, cells)) or not any(map(_is_name, cells)):
-        return False
-    units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    repeats = len(set(cells)) < len(cells)
-    return repeats or units == len(cells) or (len(cells) > 2 and 2 * units >= len(cells))
-
-
 def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
     """Whether a first row such as “0,1,2”, “id,400,410” or “country,2019,2020” holds names."""
     if below and row.cells == ["", *map(str, range(len(row.cells) - 1))] and row.cells[1:]:
         return all(other.cells[0] for other in below)  # pandas, with its index
+    if numbers_the_columns(row, below, numeric) or _names_years(row, below, numeric):
+        return True
     names = _names_by_pattern(row, below, numeric)
     if not names and _stands_apart(row, below, numeric):
         raise _ambiguity(row)
     return names
 
 
+def _names_years(row: Row, below: list[Row], numeric: list[int]) -> bool:
+    """Whether the row has names over the text, and years in order over what are no years."""
+    years = [int(cell) for cell in row.at(numeric) if re.fullmatch(r"(1[89]|20)\d\d", cell)]
+    if len(years) < max(2, sum(bool(readings(cell)) for cell in row.cells)):
+        return False
+    if sorted(set(years)) not in (years, years[::-1]):
+        return False
+    values = [value for at in numeric for value in values_in(below, at)]
+    alike = sum(value.is_integer() and 1500 <= value <= 2500 for value in values)
+    return (
+        10 * alike < len(values)
+        and (len(years) > 2 or abs(years[1] - years[0]) in (1, 5, 10))
+        and any(map(is_name, row.cells))
+        and not _repeats_a_label(row, below, numeric)
+    )
+
+
 def _stands_apart(row: Row, below: list[Row], numeric: list[int]) -> bool:
     """Whether the row rises, as wavelengths do, and lies far outside every one of its columns."""
-
-    def values(rows: list[Row], at: int) -> list[float]:
-        return [value for other in rows for value in [*readings(other.at([at])[0]).values()][:1]]
-
-    own = [value for at in numeric for value in values([row], at)]
+    own = [value for at in numeric for value in values_in([row], at)]
     counts = own == list(range(len(own)))
     if len(below) < 10 or len(own) < len(numeric) or not (counts or own[1:]):
         return False
     for at, value in zip(numeric, own, strict=True):
-        column = values(below, at) or [value]
+        column = values_in(below, at) or [value]
         margin = (max(column) - min(column)) * (0.25 if counts else 1)
         if min(column) - margin <= value <= max(column) + margin:
             return False
@@ -156,7 +165,7 @@ def _names_by_pattern(row: Row, below: list[Row], numeric: list[int]) -> bool:
         return False
     if min(steps, default=1) <= 0:
         return False
-    if any(map(_is_name, cells)):
+    if any(map(is_name, cells)):
         return True
     counted = [at for at in numeric if row.at([at])[0].isdecimal()]
     fractions = any(
@@ -167,7 +176,7 @@ def _names_by_pattern(row: Row, below: list[Row], numeric: list[int]) -> bool:
     )
     if whole == list(range(len(whole))) and len(whole) > 1 and fractions:
         return True  # pandas numbers the columns of an array
-    named = any(map(_is_name, row.cells)) and not _repeats_a_label(row, below, numeric)
+    named = any(map(is_name, row.cells)) and not _repeats_a_label(row, below, numeric)
     years = 1900 <= whole[0] <= whole[-1] <= 2100
     if len(steps) == 1 and (years or (fractions and len(whole) + named > 2)):
         raise _ambiguity(row)

@@ -23,6 +23,8 @@ class DecimalMarks:
         self._known = chosen or _likeliest(overall)
         # A column pasted in from elsewhere may have a mark of its own.
         self._of_column = [chosen or _likeliest(own) for own in evidence]
+        self._commas_separate = dialect.separator == ","
+        self._seen: Counter[str] = Counter()
         self._points_in_doubt = dialect.separator != "," and any(
             _groups_thousands(cells, dialect.separator)
             for cells in zip(*dialect.sample, strict=True)
@@ -31,6 +33,11 @@ class DecimalMarks:
     @property
     def for_parser(self) -> str:
         return self._known or "."
+
+    @property
+    def applied(self) -> str:
+        """The mark of the rows read so far; the first ones may all be whole numbers."""
+        return self._known or _likeliest(self._seen) or "."
 
     def needs_care(self, position: int) -> bool:
         """Whether the fast parser could misread this column."""
@@ -54,7 +61,12 @@ class DecimalMarks:
                 if len(options) == 1:
                     seen.update(options.keys())
         mark = self._of_column[position] or _likeliest(seen) or self._known
-        largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+        self._seen += seen
+        clear = values[np.isfinite(values)]
+        whole = not np.any(clear % 1)
+        if mark is None and self._commas_separate and np.isfinite(values[codes]).mean() > 0.5:
+            mark = "."  # "1,250" among whole numbers
+        largest = 0 if whole else np.abs(clear).max()
         for index, options in doubtful.items():
             if mark is None and ("," in texts[index] or self._points_in_doubt):
                 line = lines[int(np.argmax(codes == index))]

@@ -1,23 +1,28 @@
 """Reading delimited text: pandas parses it, a block of lines at a time."""
 
+import codecs
 import csv
 import io
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
 from ....engine.arrays import Integers
-from ....engine.errors import MAX_ROWS, InputError, check_limit
+from ....engine.errors import MAX_ROWS, InputError
 from ....engine.progress import checkpoint
+from ...cells import readings
 from ...original import Original
 from ...table import Column, ReadOptions, Table, joined, unique_names
-from .comments import comments_out, has_marks
-from .dialect import WHITESPACE, Dialect, find_dialect
+from .aligned import count_cells, placed
+from .comments import comments_out, has_marks, without_comments
+from .dialect import Dialect, find_dialect
 from .numbers import DecimalMarks
+from .rows import WHITESPACE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,14 +30,18 @@ if TYPE_CHECKING:
 _BLOCK_CHARACTERS = 1_000_000  # pandas holds the interpreter lock for about 10 ms on this much
 _HEAD_LINES = 400
 _HEAD_CHARACTERS = 200_000
-_WIDEST = 5000
 _GAPS = ["", "NA", "NaN", "nan"]  # in text only the first is one: NA may be Namibia
 
 
 def read_text_file(path: Path, options: ReadOptions) -> Table:
     size = path.stat().st_size
-    with path.open(encoding=_encoding(path), errors="replace") as stream:
-        return read_text(_blocks(stream, size), path.name, options)
+    encoding = codecs.lookup(options.encoding or _encoding(path)).name
+    try:
+        with path.open(encoding=encoding, errors="replace") as stream:
+            table = read_text(_blocks(stream, size), path.name, options)
+    except UnicodeError:
+        raise InputError(f"its encoding is not {encoding}") from None
+    return replace(table, read_as=replace(table.read_as, encoding=encoding))
 
 
 def read_pasted(text: str, options: ReadOptions) -> Table:
@@ -40,19 +49,15 @@ def read_pasted(text: str, options: ReadOptions) -> Table:
 
 
 def _encoding(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
     with path.open("rb") as raw:
         blocks = iter(lambda: raw.read(65_536), b"")
         # Plain ASCII says nothing about the encoding, so the first other block is the sample.
-        sample = next((b for b in blocks if not b.isascii() or b"\0" in b), b"")
+        sample = next((b for b in blocks if not b.isascii() or b"\0" in b), b" ")
         sample += raw.readline() if b"\0" not in sample else b""
-    match = from_bytes(
-        sample, threshold=2, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252", "latin_1"]
-    ).best()
-    if match is None:
-        raise InputError("it is a binary file, not a table of text")
-    return match.encoding
+    text = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return str(text.original_encoding)
 
 
 def _blocks(stream: TextIO, size: int) -> Iterator[str]:
@@ -69,16 +74,18 @@ def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: boo
     original = Original()
     blocks = _kept_in(original, blocks)
     opening = next(blocks, "")
+    above = options.header_line or 0
+    while above and opening.count("\n") < above + _HEAD_LINES and (more := next(blocks, "")):
+        opening += more
+        if len(opening) > 64 * _BLOCK_CHARACTERS + _HEAD_CHARACTERS:
+            break
     if not opening.strip():
         raise InputError("it is empty")
-    head = _head(opening)
-    dialect = find_dialect(head, options.header, sheet)
-    check_limit(len(dialect.names), _WIDEST, "columns")
+    head = _head(opening, above)
+    dialect = find_dialect(head, options, sheet)
     decimals = DecimalMarks(dialect, options.decimal)
     body = _Body(dialect, decimals)
-    blocks = chain([opening[sum(map(len, head[: dialect.first_line])) :]], blocks)
-    for block in blocks:
-        body.read(block, blocks)
+    body.read(chain([opening[sum(map(len, head[: dialect.first_line])) :]], blocks))
     return Table(
         name,
         unique_names(dialect.names),
@@ -87,7 +94,9 @@ def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: boo
         "line",
         body.faults,
         dialect.notes,
-        read_as=ReadOptions(decimal=decimals.for_parser, separator=dialect.separator),
+        read_as=ReadOptions(
+            decimal=decimals.applied, separator=dialect.separator, header_line=dialect.header_line
+        ),
         original=original,
         blank_first_name=not dialect.names[0] and any(dialect.names),
     )
@@ -100,14 +109,21 @@ def _kept_in(original: Original, blocks: Iterable[str]) -> Iterator[str]:
         yield block
 
 
-def _head(opening: str) -> list[str]:
+def _head(opening: str, above: int) -> list[str]:
     lines, characters = [], 0
     for line in io.StringIO(opening):
         if "\0" in line:
-            raise InputError("it is a binary file, not a table of text")
+            raise InputError(
+                "it is a binary file, not a table of text; "
+                "if it is UTF-16 text, choose the encoding utf-16-le or utf-16-be"
+            )
         lines.append(line)
+        if len(lines) <= above:
+            continue
         characters += len(line)
-        if (len(lines) >= _HEAD_LINES or characters > _HEAD_CHARACTERS) and _has_data(lines):
+        if (len(lines) >= above + _HEAD_LINES or characters > _HEAD_CHARACTERS) and _has_data(
+            lines
+        ):
             break
     return lines
 
@@ -115,6 +131,12 @@ def _head(opening: str) -> list[str]:
 def _has_data(lines: list[str]) -> bool:
     """Long blocks of comments must not use up the lines that the layout is judged on."""
     return sum(line.lstrip()[:1] not in "#%/" for line in lines[-100:]) > min(30, len(lines) // 2)
+
+
+def _exact_floats(pandas_version: str) -> dict[str, Any]:
+    """Before 3.1, the fast way of pandas could be wrong in the last digit."""
+    version = tuple(map(int, pandas_version.split(".")[:2]))
+    return {"float_precision": "round_trip"} if version < (3, 1) else {}
 
 
 class _Body:
@@ -138,17 +160,31 @@ class _Body:
         while self._parts:
             yield Column.joined(self._parts.pop(0))
 
-    def read(self, block: str, following: Iterator[str]) -> None:
-        if "\0" in block:
-            raise InputError(f"it has binary bytes after line {self._next_line}")
-        frame = self._parse(block)
-        if frame is None:  # the block ends inside a quoted cell
-            block += next(following, "")
+    def read(self, blocks: Iterable[str]) -> None:
+        unfinished = ""
+        for more in blocks:
+            if "\0" in more:
+                raise InputError(f"it has binary bytes after line {self._next_line}")
+            block, unfinished = unfinished + more, ""
             frame = self._parse(block)
-        if frame is None:
-            line = self._line_numbers(block, -1)[-1]
-            raise InputError(f"a quote opened on line {line} is never closed; is the file cut off?")
+            if frame is None:  # the block ends inside a quoted cell, so its last row must wait
+                whole = int(self._line_numbers(block, -1)[-1]) - self._next_line
+                unfinished = block.split("\n", whole)[-1]
+                block = block.removesuffix(unfinished)
+                frame = self._parse(block) if block else None
+                unfinished = unfinished if frame is not None else block + unfinished
+            if frame is not None and block:
+                self._add(block, frame)
+        if unfinished:
+            raise InputError(
+                f"a quote opened on line {self._next_line} is never closed; is the file cut off?"
+            )
+
+    def _add(self, block: str, frame: "pd.DataFrame") -> None:
         lines = self._line_numbers(block, len(frame))
+        unplaced: list[int] = []
+        if self._dialect.separator == WHITESPACE:
+            frame, unplaced = self._with_gaps_placed(block, frame, lines)
         columns = [self._column(at, frame[at], lines) for at in range(frame.shape[1])]
         filled = [
             ~np.isnan(c.numbers) if c.codes is None else ~np.isnan(c.numbers) | (c.codes >= 0)
@@ -157,7 +193,9 @@ class _Body:
         kept = np.any(filled, axis=0)
         for row in np.flatnonzero(np.any(filled[self._width :], axis=0)[kept]).tolist():
             self.faults[self._rows + row] = "it has more cells than the header"
-        for row in self._commented_out(block, columns[0][kept]):
+        for row in np.flatnonzero(np.isin(lines[kept], unplaced)).tolist() if unplaced else ():
+            self.faults[self._rows + row] = "it is short of cells, and nothing shows of which"
+        for row in self._commented_out(block, lines[kept]):
             self.faults[self._rows + row] = "it is marked as a comment"
         self._rows += int(kept.sum())
         if not block.endswith("\n") and kept[-1] and self._is_short(block.rpartition("\n")[2]):
@@ -170,28 +208,49 @@ class _Body:
         self._next_line += block.count("\n")
 
     def _without_comments(self, block: str) -> str:
-        return self._dialect.comment.sub("", block) if has_marks(block) else block
+        return without_comments(block, self._dialect.comment, self._dialect.separator)
 
-    def _commented_out(self, block: str, names: Column) -> list[int]:
+    def _commented_out(self, block: str, lines: Integers) -> list[int]:
         comment = self._dialect.row_comment
-        if not comment or names.codes is None or not has_marks(block):
+        if not comment or not has_marks(block) or not comment.search(block):
             return []
-        marked = [code for code, name in enumerate(names.texts) if comments_out(comment, name)]
-        return list(map(int, np.flatnonzero(np.isin(names.codes, marked))))
+        texts, starts = block.split("\n"), (lines - self._next_line).tolist()
+        return [row for row, start in enumerate(starts) if comments_out(comment, texts[start])]
 
-    def _cells_in(self, line: str) -> int:
+    def _with_gaps_placed(
+        self, block: str, frame: "pd.DataFrame", lines: Integers
+    ) -> tuple["pd.DataFrame", list[int]]:
+        """Spaces do not show an empty cell. Also gives the short lines that stay in doubt."""
+        spans, needed = self._dialect.spans, self._dialect.numeric[-1] + 1
+        last = frame[min(len(spans) or needed, self._width) - 1]
+        starts = (lines[last.isna().to_numpy()] - self._next_line).tolist()
+        texts = self._without_comments(block).split("\n") if starts else []
+        unplaced, moved = [], False
+        for start in starts:
+            count = count_cells(texts[start])
+            if not 0 < count < self._width or texts[start].count('"') % 2:
+                continue
+            cells = placed(texts[start], spans)
+            if cells and not all(cells[:count]):
+                texts[start], moved = " ".join(cell or '""' for cell in cells), True
+            elif not cells and count < needed:
+                unplaced.append(self._next_line + start)
+        mended = self._parse("\n".join(texts)) if moved else None
+        return frame if mended is None else mended, unplaced
+
+    def _cells_in(self, line: str) -> list[str]:
         separator = self._dialect.separator
-        return len(line.split(None if separator == WHITESPACE else separator))
+        return line.split(None if separator == WHITESPACE else separator)
 
     def _is_short(self, line: str) -> bool:
-        return self._cells_in(line) < self._width and all(
+        return len(self._cells_in(line)) < self._width and all(
             row[-1] for row in self._dialect.sample[:-1]
         )
 
-    def _parse(self, block: str, width: int | None = None) -> "pd.DataFrame | None":
+    def _parse(self, block: str, trimmed: bool = False) -> "pd.DataFrame | None":
         import pandas as pd
 
-        separator, spare = self._dialect.separator, width or self._width + 1
+        separator, spare = self._dialect.separator, self._width + 1
         # A full-width first row stops pandas from taking a longer one for an index.
         ruler = separator.join(['""'] * spare) + "\n"
         text = self._without_comments(block if block.endswith("\n") else block + "\n")
@@ -210,28 +269,58 @@ class _Body:
                         at: _GAPS[: 1 if at in self._as_text else None] for at in range(spare)
                     },
                     low_memory=False,
+                    **_exact_floats(pd.__version__),
                 ).iloc[1:]
         except pd.errors.ParserError:
-            widest = max(map(self._cells_in, text.split("\n")))
-            check_limit(widest, _WIDEST, "cells in one line")
-            return self._parse(block, widest) if widest > spare else None
+            shorter = text if trimmed else self._without_long_tails(text)
+            return None if shorter == text else self._parse(shorter, trimmed=True)
+
+    def _records(self, lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
+        """Each row's first line, the line after it, and its cells."""
+        separator, start = self._dialect.separator, 0
+        spaced = separator == WHITESPACE
+        texts = (f"{line.expandtabs(1).strip() if spaced else line}\n" for line in lines)
+        reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+        try:
+            for cells in reader:
+                yield start, reader.line_num, cells
+                start = reader.line_num
+        except csv.Error:
+            raise self._swallowing(start) from None
+
+    def _swallowing(self, start: int) -> InputError:
+        line = self._next_line + start
+        return InputError(f"a quote opened on line {line} swallows the lines below it")
+
+    def _without_long_tails(self, text: str) -> str:
+        """Leaves one cell for all beyond the header: pandas would pad each row to the longest."""
+        lines, rows = text.split("\n"), []
+        for start, end, cells in self._records(lines):
+            if len(cells) > self._width + 1 and end < len(lines):
+                tail = "x" if "".join(cells[self._width :]).strip() else ""
+                quoted = (cell.replace('"', '""') for cell in [*cells[: self._width], tail])
+                rows.append(self._dialect.separator.join(f'"{cell}"' for cell in quoted))
+            else:
+                rows += lines[start:end]
+        return "\n".join(rows)
 
     def _line_numbers(self, block: str, rows: int) -> Integers:
         if rows == block.count("\n") + (not block.endswith("\n")):
             return np.arange(self._next_line, self._next_line + rows, dtype=np.int32)
         lines = self._without_comments(block).removesuffix("\n").split("\n")
-        reader = csv.reader(lines, delimiter=self._dialect.separator, skipinitialspace=True)
-        starts = [0]
-        try:
-            for _ in reader:
-                spanned = lines[starts[-1] : reader.line_num]
-                if rows >= 0 and spanned[1:] and min(map(self._cells_in, spanned)) >= self._width:
-                    raise csv.Error
-                starts.append(reader.line_num)
-        except csv.Error:
-            line = self._next_line + starts[-1]
-            raise InputError(f"a quote opened on line {line} swallows the lines below it") from None
-        return self._next_line + np.array(starts[:-1], np.int32)
+        starts = []
+        for start, end, _ in self._records(lines):
+            if rows >= 0 and end > start + 1 and all(map(self._is_row, lines[start:end])):
+                raise self._swallowing(start)
+            starts.append(start)
+        return self._next_line + np.array(starts, np.int32)
+
+    def _is_row(self, line: str) -> bool:
+        """Whether a line within quotes would be a full row of data without them."""
+        cells, numeric = self._cells_in(line.replace('"', "")), self._dialect.numeric
+        return len(cells) >= self._width and any(
+            readings(cells[at]) for at in numeric if at < len(cells)
+        )
 
     def _column(self, position: int, cells: "pd.Series", lines: Integers) -> Column:
         import pandas as pd

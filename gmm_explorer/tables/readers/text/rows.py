@@ -1,0 +1,58 @@
+"""The first rows of a text table, split into cells so that its layout can be judged."""
+
+import csv
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ....engine.errors import InputError
+from ...cells import is_word, readings
+
+WHITESPACE = " "
+_MISTYPED_NUMBER = re.compile(r"[+-]?[\d.,]+\w?[\d.,]*")
+_NO_READING = re.compile(r"[<>≤≥] ?(lo[dq]|[\d.,]+)|n\.?d\.?|bdl|fail(ed)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int  # where the row starts, from 0
+    cells: list[str]
+
+    @cached_property
+    def has_number(self) -> bool:
+        return any(map(readings, self.cells))
+
+    @cached_property
+    def filled(self) -> int:
+        """The width without empty cells at the end."""
+        return max((at for at, cell in enumerate(self.cells, 1) if cell), default=0)
+
+    def padded(self, width: int) -> list[str]:
+        return (self.cells + [""] * width)[:width]
+
+    def at(self, positions: list[int]) -> list[str]:
+        return [self.cells[at] if at < len(self.cells) else "" for at in positions]
+
+
+def split_rows(lines: list[str], separator: str) -> list[Row]:
+    """The rows that are not empty."""
+    if separator == WHITESPACE:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, line = [], 0
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                rows.append(Row(line, cells))
+            line = reader.line_num
+    except csv.Error:
+        raise InputError(f"line {line + 1} has an endless cell; is a quote left open?") from None
+    return rows
+
+
+def is_name(cell: str) -> bool:
+    return is_word(cell) and not (_MISTYPED_NUMBER.fullmatch(cell) or _NO_READING.fullmatch(cell))
+
+
+def values_in(rows: list[Row], position: int) -> list[float]:
+    return [value for row in rows for value in [*readings(row.at([position])[0]).values()][:1]]
