@@ -10,7 +10,8 @@ _MISSING = frozenset(
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|N/V|[A-Z]+(?:/0)?[!?])")
 _DECORATION = re.compile(r"(?:^|(?<=^[+-]))[$€£¥]\s*|\s*[$€£¥%]$")
-_DEBIT = re.compile(r"\(([$€£¥].*)\)|([$€£¥])\s*\((.*)\)")  # as accountants write it
+# A negative number as accountants and their software write it: (5), $(5) or 5-.
+_DEBIT = re.compile(r"([$€£¥]?)\s*\((.*)\)|(.*\d)-")
 _SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))")
 # The typeset minus, and the full-width forms that East Asian keyboards type.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(character): character for character in "+,-.0123456789"}
@@ -24,7 +25,7 @@ _NUMBER = {
 }
 _NUMBER_LIKE = re.compile(
     r"\n((?:[-+($€£¥\u2212\uff0b\uff0d]|[^\S\n])*+[\d.,\uff0c\uff0e' \u00a0\u202f\u2009\u2019]++"
-    r"(?:[eEdD][-+\u2212]?\d+)?+(?:[$€£¥%)]|[^\S\n])*+)(?=\n)"
+    r"(?:[eEdD][-+\u2212]?\d+)?+(?:[-\u2212\uff0d$€£¥%)]|[^\S\n])*+)(?=\n)"
 )
 # A number that is really a code: reading it as a float would lose zeros or digits.
 CODE = re.compile(r"0\d+|[+-]?\d{16,}")
@@ -38,7 +39,7 @@ def is_missing(text: str) -> bool:
 def readings(text: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     text = text.translate(_TO_ASCII).strip()
-    if text.endswith(")") and (debit := _DEBIT.fullmatch(text)):
+    if text.endswith((")", "-")) and (debit := _DEBIT.fullmatch(text)):
         text = "-" + "".join(debit.groups(""))
     text = _DECORATION.sub("", text)
     text = _SOFT_GROUPING.sub("", text)

@@ -93,6 +93,8 @@ NAMED = {
     "a comment among named rows": named(["# checked", " twice"], at=4),
     "currency": table(cell=lambda value: f"${value}".replace("$-", "-$")),
     "accounts": table(cell=lambda value: f"(${value[1:]})" if value[0] == "-" else f"${value}"),
+    "negatives in brackets": table(cell=lambda v: f"({v[1:]})" if v[0] == "-" else v),
+    "trailing minus": table(cell=lambda v: f"{v[1:]}-" if v[0] == "-" else v),
     "identifiers": FRAME.assign(PassengerId=range(892, 922), Subject=101).to_csv(index=False),
     "pandas index": FRAME.to_csv(),
     "filtered pandas index": FRAME.set_axis(np.arange(30) * 7).to_csv(),

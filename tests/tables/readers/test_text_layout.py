@@ -46,6 +46,7 @@ HEADERS = {
     "a title with commas": ("Birds of prey, north coast, Norway\nid,a,b\n", ",", 2),
     "column numbers": ("id,a,b\n1,2,3\n", ",", 1),
     "bracketed numbers": ("id a b\n(1) (2) (3)\n", " ", 1),
+    "numbers in square brackets": ("id,a,b\n[1],[2],[3]\n", ",", 1),
     "prose": ("Variables:\n1. a: in 100 kg\n2. b: 3 tries\n\nid a b\n", " ", 5),
     "commented names and units": ("# id a b\n# - cm kg\n# -----\n", " ", 1),
 }

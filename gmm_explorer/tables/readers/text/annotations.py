@@ -65,8 +65,8 @@ def numbers_the_columns(row: Row, below: list[Row], numeric: list[int]) -> bool:
     cells = [cell.strip("()[]") for cell in row.cells[: row.filled]]
     if len(cells) < 3 or cells != [str(at + 1) for at in range(len(cells))] or not below:
         return False
-    if not any(map(readings, row.cells)):
-        return True  # in brackets
+    if all(cell.startswith(("(", "[")) for cell in row.cells[: row.filled]):
+        return True
     if any(all(is_word(other.at([at])[0]) for other in below) for at in range(len(cells))):
         return True
     columns = {at + 1: values_in(below, at) for at in numeric}

@@ -23,8 +23,6 @@ def find_header(
         top = last = headings[-1]
         while top - 1 in headings and annotates(rows[top], rows[top - 1], numeric):
             top -= 1
-        if top - 1 in headings and numbers_the_columns(rows[top], rows[top + 1 :], numeric):
-            top -= 1
         return rows[top], first_below(rows, last, numeric)
     filled = [
         index
@@ -75,6 +73,8 @@ def _headings(rows: list[Row], width: int, numeric: list[int], prose: set[int]) 
     for index, row in enumerate(rows[:_DEEPEST]):
         if index in prose:
             continue
+        if found and numbers_the_columns(row, rows[index + 1 :], numeric):
+            break
         cells = row.at(numeric)
         if any(map(readings, cells)):
             if len(row.cells) <= numeric[-1]:

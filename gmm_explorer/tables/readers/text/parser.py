@@ -114,7 +114,7 @@ def _head(opening: str, above: int) -> list[str]:
     for line in io.StringIO(opening):
         if "\0" in line:
             raise InputError(
-                "it is a binary file, not a table of text; "
+                f"line {len(lines) + 1} has a zero byte, as a binary file does; "
                 "if it is UTF-16 text, choose the encoding utf-16-le or utf-16-be"
             )
         lines.append(line)
