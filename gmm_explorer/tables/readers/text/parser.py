@@ -110,7 +110,8 @@ def _kept_in(original: Original, blocks: Iterable[str]) -> Iterator[str]:
 
 
 def _head(opening: str, above: int) -> list[str]:
-    lines, characters = [], 0
+    lines: list[str] = []
+    characters = 0
     for line in io.StringIO(opening):
         if "\0" in line:
             raise InputError(
