@@ -1,5 +1,6 @@
 """Reading any model export, or a hand-written file like one, as a start."""
 
+import csv
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -12,17 +13,23 @@ from ..engine.algorithms import ALGORITHMS
 from ..engine.config import FitConfig
 from ..engine.errors import InputError
 from ..engine.given import GivenStart
-from ..engine.model.mixture import checked_means
+from ..engine.model.mixture import checked_means, full_vars
 from ..engine.names import find_name, tidy
+from ..engine.points import as_floats
 from ..engine.result import FORMAT_VERSION, Result
 from ..tables.readers.formats import check_file, reading
-from ..tables.readers.matrices import load_npz, mat_variables, npz_sizes
+from ..tables.readers.matlab import load_mat, mat_variables
+from ..tables.readers.numpy_files import load_npz, npz_sizes
 from ..tables.readers.text.parser import read_text_file
-from ..tables.table import ReadOptions, Table
+from ..tables.table import Column, ReadOptions, Table, unique_names
 from .models import MAT_EXTRAS, PARAMETERS, matlab_prefix, var_headings
 
-_SYNONYMS = {"covariances": "vars", "weights": "priors"}  # as scikit-learn calls them
-_NOT_SCALARS = (*PARAMETERS, *_SYNONYMS, "columns", "regularized", "history", "warnings", "notes")
+# As scikit-learn calls them.
+_ARRAYS = {"covariances": "vars", "weights": "priors"}
+_ARRAYS |= {"means_": "means", "covariances_": "vars", "weights_": "priors"}
+_SYNONYMS = _ARRAYS | {"covariance_type": "covariance"}
+_NOT_SCALARS = (*PARAMETERS, *_ARRAYS, "columns", "regularized", "history", "warnings", "notes")
+_EXPORTED_CSV = b"cluster,prior,"
 _MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "read_options")
 
 
@@ -58,11 +65,11 @@ def is_model_file(path: Path) -> bool:
             if suffix == ".npz":
                 return {"format_version", "means"} <= npz_sizes(path).keys()
             if suffix == ".mat":
-                names = [name for name, _, _ in mat_variables(path)]
+                names = list(mat_variables(path))
                 return "format_version" in names and any("_result_means" in n for n in names)
             with path.open("rb") as file:
-                first = file.readline(100_000)
-            return suffix == ".json" or (first.startswith(b"cluster,prior,") and b"var_" in first)
+                first = file.readline(1_000_000)
+            return suffix == ".json" or (first.startswith(_EXPORTED_CSV) and b"var_" in first)
     except InputError:
         return False  # reading it as a table will give the cause
 
@@ -80,11 +87,14 @@ def read_model(path: Path) -> SavedModel:
             )
         if entries.get("means") is None:
             raise InputError("it has no “means”")
-        checked_means(entries["means"])
+        means = checked_means(entries["means"])
         names = entries.get("columns")
         columns = None if names is None else tuple(tidy(str(name)) for name in names)
         options = FitConfig.among(entries)
-        FitConfig(**options)
+        model = FitConfig(**options).covariance
+        if model in ("tied", "diag") and entries.get("vars") is not None:
+            # Their shapes are the same when K equals D.
+            entries["vars"] = full_vars(as_floats(entries["vars"], "vars"), *means.shape, model)
         reading_options = entries.get("read_options") or {}
         if isinstance(reading_options, str):
             reading_options = json.loads(reading_options)
@@ -126,7 +136,7 @@ def _json_entries(path: Path) -> dict[str, Any]:
 
 def _npz_entries(path: Path) -> dict[str, Any]:
     names = list(npz_sizes(path))
-    known = {*_NOT_SCALARS, *vars(FitConfig()), *(field.name for field in fields(Result))}
+    known = {*_NOT_SCALARS, *_SYNONYMS, *vars(FitConfig()), *(field.name for field in fields(Result))}
     entries = _scalars({name: load_npz(path, name) for name in names if name in known})
     if "start_means" in names:
         entries["start"] = {part: load_npz(path, f"start_{part}") for part in PARAMETERS}
@@ -139,15 +149,13 @@ def _scalars(entries: dict[str, Any]) -> dict[str, Any]:
 
 
 def _mat_entries(path: Path) -> dict[str, Any]:
-    from scipy.io import loadmat
-
-    names = [name for name, _, _ in mat_variables(path)]
+    names = list(mat_variables(path))
     models = [name for name in names if name == "means" or name.endswith("_result_means")]
     if models[1:]:
         raise InputError(f"it holds several models ({', '.join(models)}); save one on its own")
     prefix = models[0].removesuffix("means") if models else ""
     wanted = {prefix + key: key for key in _MAT_KEYS} | {"format_version": "format_version"}
-    loaded = loadmat(path, appendmat=False, variable_names=list(wanted))
+    loaded = load_mat(path, [name for name in wanted if name in names])
     entries = _scalars({key: loaded[name] for name, key in wanted.items() if name in loaded})
     if algorithm := {matlab_prefix(key): key for key in ALGORITHMS}.get(prefix):
         entries["algorithm"] = algorithm
@@ -157,8 +165,22 @@ def _mat_entries(path: Path) -> dict[str, Any]:
     return entries
 
 
+def _exported_table(path: Path) -> Table | None:
+    """A CSV export as it was written. Its D² columns may be more than a table of data can have."""
+    with path.open("rb") as file:
+        if file.read(len(_EXPORTED_CSV)) != _EXPORTED_CSV:
+            return None
+    try:
+        with path.open(encoding="utf-8", newline="") as text:
+            names, *rows = filter(None, csv.reader(text))
+        values = np.array(rows, float).reshape(len(rows), len(names))
+    except (ValueError, csv.Error):
+        return None  # it was edited since
+    return Table(path.name, unique_names(names), tuple(map(Column, values.T)), range(len(rows)))
+
+
 def _table_entries(path: Path) -> dict[str, Any]:
-    table = read_text_file(path, ReadOptions())
+    table = _exported_table(path) or read_text_file(path, ReadOptions())
     if table.faults:
         row, fault = next(iter(table.faults.items()))
         raise InputError(f"line {table.lines[row]}: {fault}")
@@ -173,7 +195,8 @@ def _table_entries(path: Path) -> dict[str, Any]:
     if positions:
         headings = var_headings(columns)
         if len(set(headings)) == len(headings):  # a_b with c, and a with b_c, share a heading
-            positions = [table.position(heading) for heading in headings]
+            exact = {name: at for at, name in enumerate(table.names)}
+            positions = [exact[h] if h in exact else table.position(h) for h in headings]
         entries["vars"] = _matrix(table, positions).reshape(-1, len(columns), len(columns))
     return entries
 

@@ -16,14 +16,15 @@ PARTS = ("means", "vars", "priors", "regularized")
 
 _LEAST_VARIANCE, _MOST_VARIANCE = 1e-250, 1e210  # drawing multiplies them by scales
 _PRIOR_SLACK = 1e-3  # priors typed from a four-decimal printout
-_SYMMETRY_SLACK = 1e-8
+_SYMMETRY_SLACK = 1e-3  # the rounding of a fit in float32
 
 
 @dataclass(frozen=True, eq=False, init=False, slots=True)
 class Mixture:
     """`means` is K×D, `vars` K×D×D and `priors` K. Change one by `replace`.
 
-    `regularized` counts, for each cluster, the directions in which it has collapsed.
+    `vars` may be given in scikit-learn's shorter forms: D×D if tied, K×D if diagonal, K if
+    spherical. `regularized` counts, for each cluster, the directions in which it has collapsed.
     """
 
     means: Floats
@@ -122,14 +123,13 @@ def checked_vars(given: ArrayLike, clusters: int, dimensions: int) -> Floats:
     if isinstance(given, list | tuple) and dimensions > 1:
         for number, matrix in enumerate(given, 1):
             shape = as_floats(matrix, f"covariance of cluster {number}").shape
-            if shape != (dimensions, dimensions):
+            if len(shape) > 1 and shape != (dimensions, dimensions):
                 raise InputError(
                     f"The vars must each be {dimensions}×{dimensions}; "
                     f"that of cluster {number} has shape {shape}."
                 )
     matrices = as_floats(given, "vars")
-    if dimensions == 1 and matrices.size == clusters:
-        matrices = matrices.reshape(clusters, 1, 1)
+    matrices = full_vars(matrices, clusters, dimensions)
     if matrices.shape != (clusters, dimensions, dimensions):
         raise InputError(
             f"The vars must have shape {(clusters, dimensions, dimensions)}, one matrix for "
@@ -139,6 +139,23 @@ def checked_vars(given: ArrayLike, clusters: int, dimensions: int) -> Floats:
         if fault := _covariance_fault(matrix):
             raise InputError(f"The covariance of cluster {number} is not {fault}.")
     return (matrices + matrices.transpose(0, 2, 1)) / 2
+
+
+def full_vars(vars: Floats, clusters: int, dimensions: int, model: str | None = None) -> Floats:
+    """scikit-learn's tied, diagonal or spherical covariances as K×D×D; others as they are.
+
+    If K equals D and no `model` is named, what could be a covariance matrix is taken as tied.
+    """
+    tied, diagonal = vars.shape == (dimensions, dimensions), vars.shape == (clusters, dimensions)
+    if tied and diagonal and model != "tied":
+        tied = model != "diag" and not (_covariance_fault(vars) and (vars > 0).all())
+    if tied:
+        return np.tile(vars, (clusters, 1, 1))
+    # MATLAB keeps a vector as a matrix of one row.
+    spherical = vars.size == clusters and (vars.ndim < 3 or dimensions == 1)
+    if not (diagonal or spherical):
+        return vars
+    return np.where(np.eye(dimensions, dtype=bool), vars.reshape(clusters, -1, 1), 0.0)
 
 
 def _covariance_fault(matrix: Floats) -> str:
@@ -161,7 +178,7 @@ def _checked_priors(given: ArrayLike, clusters: int) -> Floats:
     if len(priors) != clusters:
         raise InputError(f"There are {clusters} means but {len(priors)} priors.")
     for number, prior in enumerate(priors, 1):
-        if not 0 <= prior <= 1:
+        if not 0 <= prior <= 1 + _PRIOR_SLACK:
             raise InputError(f"The prior of cluster {number} is {prior:g}; it must be from 0 to 1.")
     total = priors.sum()
     if abs(total - 1) > _PRIOR_SLACK:

@@ -8,22 +8,31 @@ from pathlib import Path
 from ...engine.errors import InputError
 from ...engine.progress import Cancelled
 from ..table import AmbiguityError, ReadOptions, Table, check_size
-from .matrices import read_mat, read_npy, read_npz
+from .arff import read_arff
+from .fcs import read_fcs
+from .matlab import read_mat
+from .numpy_files import read_npy, read_npz
+from .parquet import read_parquet
+from .spss import read_spss
+from .stata import read_stata
 from .text.parser import read_pasted, read_text_file
-from .workbook import read_workbook
+from .workbook.book import read_workbook
 
 _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
-    ".xlsx": read_workbook,
-    ".xlsm": read_workbook,
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
+    ".arff": read_arff,
+    ".sav": read_spss,
+    ".zsav": read_spss,
+    ".dta": read_stata,
+    ".fcs": read_fcs,
+    ".parquet": read_parquet,
+    ".pq": read_parquet,
     ".npy": read_npy,
     ".npz": read_npz,
     ".mat": read_mat,
 }
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", *_READERS)
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", *_READERS)
 _UNSUPPORTED = (
-    ".xls",
-    ".ods",
-    ".parquet",
     ".pkl",
     ".pickle",
     ".json",
@@ -75,7 +84,8 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         table = _READERS.get(suffix, read_text_file)(path, options)
         if options.table is not None and not table.parts:
             raise InputError("it has no sheets or variables to choose from")
-    return replace(table, path=path.resolve(), options=options)
+    read_as = replace(table.read_as, table=table.part)
+    return replace(table, path=path.resolve(), options=options, read_as=read_as)
 
 
 def read_clipboard(text: str, options: ReadOptions) -> Table:

@@ -1,0 +1,65 @@
+"""Variables with value labels and missing codes, as statistics packages keep them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...engine.arrays import Mask
+from ...engine.errors import listing
+from ..cells import number_text
+from ..table import Column, Table
+from .columns import names_column, series_column
+from .matrices import from_columns
+
+_RATING = re.compile(r"agree|satisf|likely|\b(never|always|very|poor|not at all)\b", re.IGNORECASE)
+_FEWEST_STEPS = 4
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    values: Any  # a Series, with gaps where `coded` is set
+    coded: Mask  # the cells that hold a missing code
+    missing_codes: Sequence[str]  # one for each of those cells
+    labels: Mapping[Any, str]
+    ordered: bool = False  # declared to be ordinal or a scale
+
+
+def from_variables(variables: Sequence[Variable], name: str) -> Table:
+    columns = (_column(variable, variables) for variable in variables)
+    rows = len(variables[0].values) if variables else 0
+    table = from_columns([variable.name for variable in variables], columns, rows, name)
+    if coded := [f"“{variable.name}”" for variable in variables if variable.coded.any()]:
+        return replace(table, notes=(f"The file's own missing codes apply in {listing(coded)}.",))
+    return table
+
+
+def _column(variable: Variable, variables: Sequence[Variable]) -> Column:
+    column = series_column(variable.values)
+    if column.codes is not None:
+        return column
+    present = np.unique(column.numbers[~np.isnan(column.numbers)]).tolist()
+    if present and all(value in variable.labels for value in present):
+        codes = np.where(np.isnan(column.numbers), -1, np.searchsorted(present, column.numbers))
+        labels = [variable.labels[value] or number_text(value) for value in present]
+        column = Column(column.numbers, codes, np.array(labels, object))
+        if not _is_rating(variable, variables):
+            return Column.of_texts(codes, labels)
+    if not variable.coded.any():
+        return column
+    # The codes stay as text, so that an export still tells “refused” from “not asked”.
+    missing = names_column(variable.missing_codes)
+    codes = np.full(len(column.numbers), -1) if column.codes is None else column.codes
+    codes[variable.coded] = np.add(len(column.texts), np.asarray(missing.codes))
+    return Column(column.numbers, codes, np.concatenate([column.texts, missing.texts]))
+
+
+def _is_rating(variable: Variable, variables: Sequence[Variable]) -> bool:
+    """The steps of a rating scale are measurements; other labelled values are categories."""
+    if any(map(_RATING.search, variable.labels.values())):
+        return True
+    shared = sum(other.labels == variable.labels for other in variables) > 1
+    return len(variable.labels) >= _FEWEST_STEPS and (variable.ordered or shared)

@@ -1,0 +1,81 @@
+"""MAT-files of every version: a matrix, an image or a table among their variables."""
+
+import math
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...engine.errors import InputError, listing
+from ..table import ReadOptions, Table, check_size
+from .containers import read_variable
+from .matrices import from_array, from_frame, is_image
+
+_BYTES = {"double": 8, "single": 4, "logical": 1} | {
+    f"{sign}int{bits}": bits // 8 for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
+_TABLES = ("table", "timetable")
+_TABLE_SIZE = 100  # a table's is not listed; this ranks it above settings and below most data
+
+
+def read_mat(path: Path, options: ReadOptions) -> Table:
+    variables = mat_variables(path)
+    sizes = {
+        name: _TABLE_SIZE if kind in _TABLES else math.prod(shape)
+        for name, (shape, kind) in variables.items()
+        if kind in _TABLES or (kind in _BYTES and (len(shape) == 2 or is_image(shape)))
+    }
+    unread = listing(
+        f"{name} ({kind})"
+        for name, (_, kind) in variables.items()
+        if name not in sizes and kind != "char"
+    )
+    if unread and not sizes:
+        raise InputError(f"it holds no matrix of real numbers and no table, only {unread}")
+
+    def read(name: str) -> Table:
+        if variables[name][1] in _TABLES:
+            return from_frame(_load_objects(path, [name])[name], path.name)
+        return from_array(load_mat(path, [name])[name], path.name)
+
+    table = read_variable(options, sizes, read)
+    notes = (f"Only matrices and tables are read, not {unread}.",) if unread else ()
+    return replace(table, notes=table.notes + notes)
+
+
+def mat_variables(path: Path) -> dict[str, tuple[tuple[int, ...], str]]:
+    """Each variable's shape and class. SciPy cannot list a file that holds a string or a table."""
+    from matio import whosmat
+
+    _major_version(path)
+    with warnings.catch_warnings(action="ignore"):
+        variables: dict[str, tuple[tuple[int, ...], str]] = whosmat(path)
+    size = sum(math.prod(shape) * _BYTES.get(kind, 8) for shape, kind in variables.values())
+    check_size(size, "unpacked, it")
+    return variables
+
+
+def load_mat(path: Path, names: list[str]) -> dict[str, Any]:
+    """SciPy is used where it can be, since it does not unpack the objects beside a matrix."""
+    from scipy.io import loadmat
+
+    if _major_version(path) == 2:  # -v7.3
+        return _load_objects(path, names)
+    with warnings.catch_warnings(action="ignore"):
+        return dict(loadmat(path, appendmat=False, variable_names=names))
+
+
+def _load_objects(path: Path, names: list[str]) -> dict[str, Any]:
+    from matio import load_from_mat
+
+    with warnings.catch_warnings(action="ignore"):
+        return dict(load_from_mat(path, variable_names=names))
+
+
+def _major_version(path: Path) -> int:
+    from scipy.io.matlab import matfile_version
+
+    try:
+        return int(matfile_version(path, appendmat=False)[0])
+    except (ValueError, IndexError):
+        raise InputError("it is no binary MAT-file; save it with -v7, or name text .txt") from None

@@ -1,0 +1,55 @@
+"""NumPy's .npy and .npz files. Nothing is unpickled."""
+
+import re
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...engine.errors import MAX_ROWS, InputError, check_limit
+from ..table import ReadOptions, Table
+from .containers import check_unpacked_size, read_variable
+from .matrices import from_array
+
+
+def _refusing_objects(load: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+    try:
+        return load()
+    except ValueError as error:
+        if "pickle" in str(error) or "objects" in str(error):
+            raise InputError(
+                "it holds pickled Python objects or is no NumPy file, and is not safe to load"
+            ) from None
+        raise
+
+
+def read_npy(path: Path, options: ReadOptions) -> Table:
+    # Mapping first checks the header against the file's length before anything is allocated.
+    mapped = _refusing_objects(lambda: np.load(path, mmap_mode="r", allow_pickle=False))
+    check_limit(len(mapped) if mapped.ndim else 0, MAX_ROWS, "rows")
+    return from_array(np.array(mapped), path.name)
+
+
+def load_npz(path: Path, name: str) -> NDArray[Any]:
+    with np.load(path, allow_pickle=False) as archive:
+        return _refusing_objects(lambda: archive[name])
+
+
+def npz_sizes(path: Path) -> dict[str, int]:
+    check_unpacked_size(path)
+    with zipfile.ZipFile(path) as archive:
+        entries = [entry for entry in archive.infolist() if entry.filename.endswith(".npy")]
+    return {entry.filename.removesuffix(".npy"): entry.file_size for entry in entries}
+
+
+def read_npz(path: Path, options: ReadOptions) -> Table:
+    sizes = npz_sizes(path)
+    with zipfile.ZipFile(path) as archive:
+        for name in sizes:
+            with archive.open(f"{name}.npy") as entry:
+                if re.search(rb"'descr': '.[USO]", entry.read(128)):
+                    sizes[name] = 0  # labels, however long, are not the data
+    return read_variable(options, sizes, lambda name: from_array(load_npz(path, name), path.name))

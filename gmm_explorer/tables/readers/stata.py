@@ -1,0 +1,40 @@
+"""Stata's .dta files."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..table import ReadOptions, Table
+from .labelled import Variable, from_variables
+from .matrices import check_shape
+
+
+def read_stata(path: Path, options: ReadOptions) -> Table:
+    import pandas as pd
+
+    # The labels are applied here: pandas refuses two values with one label.
+    reader = pd.read_stata(path, iterator=True, convert_categoricals=False, convert_missing=True)
+    with warnings.catch_warnings(action="ignore"), reader:
+        frame = reader.read()
+        label_sets = reader.value_labels()
+        set_names = reader._lbllist  # which variable has which set is not public
+    check_shape(*frame.shape)
+    variables = [
+        _variable(name, frame[name], label_sets.get(set_name, {}))
+        for name, set_name in zip(frame, set_names, strict=True)
+    ]
+    return from_variables(variables, path.name)
+
+
+def _variable(name: str, values: Any, labels: dict[Any, str]) -> Variable:
+    from pandas.io.stata import StataMissingValue
+
+    marks = np.full(len(values), "", object)
+    if values.dtype == object:
+        marks[:] = [cell.string if isinstance(cell, StataMissingValue) else "" for cell in values]
+        if (marks != "").any():
+            values = values.mask(marks != "").astype(float)
+    coded = (marks != "") & (marks != ".")
+    return Variable(name, values, coded, marks[coded].tolist(), labels)

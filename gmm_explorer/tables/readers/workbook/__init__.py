@@ -1,0 +1,1 @@
+"""Workbooks: xls, xlsx and ods."""

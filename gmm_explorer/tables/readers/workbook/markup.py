@@ -1,0 +1,124 @@
+"""What a sheet's XML says and calamine does not: hidden rows, unsaved formulas, its extent."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
+
+import numpy as np
+
+from ....engine.arrays import Integers
+from ....engine.errors import InputError, counted, listing
+from ....engine.progress import checkpoint
+from ...table import MAX_BYTES
+
+_HIDDEN_ROW = re.compile(rb'row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d+)"')
+# The cell's attributes and its saved value.
+_FORMULA = re.compile(rb"<c ([^>]*)>\s*<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(?:<v>([^<]*))?")
+_FAR_COLUMN = re.compile(rb'r="([A-Z][A-Z]+)\d+"[^>/]*>')
+_CELL_ROW = re.compile(rb'<c [^>]*?\br="[A-Z]+(\d+)"')
+_CELL_BYTES = 32  # calamine keeps the whole rectangle, empty cells too
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+
+
+@dataclass
+class Markup:
+    hidden_rows: list[int] = field(default_factory=list)
+    unsaved_formulas: int = 0
+
+    def formula_note(self) -> str:
+        return (
+            f"no value is saved for {counted(self.unsaved_formulas, 'formula')}; "
+            "recalculate the workbook in a spreadsheet program, and save it"
+        )
+
+    def notes(self, rows: Integers | range) -> Iterator[str]:
+        if self.unsaved_formulas:
+            yield f"In this sheet {self.formula_note()}."
+        if self.hidden_rows and (hidden := np.intersect1d(self.hidden_rows, rows).tolist()):
+            yield (
+                "Rows that are hidden or filtered out are fitted too "
+                f"({counted(len(hidden), 'hidden row')}: {listing(hidden)})."
+            )
+
+
+def read_markup(path: Path, title: str) -> Markup:
+    with zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        if "xl/workbook.xml" in names:
+            return _of_xlsx(archive, title)
+        return _of_ods(archive, title) if "content.xml" in names else Markup()
+
+
+def _of_xlsx(archive: zipfile.ZipFile, title: str) -> Markup:
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    markup, formulas, zeros, height, width = Markup(), 0, 0, 0, 26
+    for block in _whole_rows(archive, _sheet_entry(archive, book, title)):
+        if b"hidden=" in block:
+            markup.hidden_rows += map(int, _HIDDEN_ROW.findall(block))
+        for attributes, value in _FORMULA.findall(block) if b"<f" in block else ():
+            formulas, zeros = formulas + 1, zeros + (value == b"0")
+            markup.unsaved_formulas += not value and b't="str"' not in attributes
+        width = max([width, *map(_column_number, set(_FAR_COLUMN.findall(block)))])
+        last_filled = block.rfind(b"<c ", 0, max(0, block.rfind(b"</c>")))
+        if last_filled >= 0 and (cell := _CELL_ROW.match(block, last_filled)):
+            height = int(cell[1])
+    if _CELL_BYTES * height * width > 2 * MAX_BYTES:
+        raise InputError(
+            f"the cells of the sheet “{title}” span {height:,} rows and {width:,} columns, "
+            "which is too many; delete any that lie far from the table"
+        )
+    # Programs that cannot calculate may save 0 for every formula, and ask for a recalculation.
+    if formulas == zeros > 1 and book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None:
+        markup.unsaved_formulas = formulas
+    return markup
+
+
+def _sheet_entry(archive: zipfile.ZipFile, book: ElementTree.Element, title: str) -> str:
+    sheet = next(s for s in book.iterfind("{*}sheets/{*}sheet") if s.get("name") == title)
+    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    entry = str(PurePosixPath("/xl", target))[1:].casefold()
+    return next(name for name in archive.namelist() if name.casefold() == entry)
+
+
+def _whole_rows(archive: zipfile.ZipFile, entry: str) -> Iterator[bytes]:
+    rest = b""
+    with archive.open(entry) as stream:
+        while more := stream.read(1_000_000):
+            checkpoint()
+            block, end, rest = (rest + more).rpartition(b"row>")
+            yield block + end
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def _of_ods(archive: zipfile.ZipFile, title: str) -> Markup:
+    markup, row, within = Markup(), 1, False
+    blocks = _whole_rows(archive, "content.xml")
+    if not any(b":visibility=" in block or b":formula=" in block for block in blocks):
+        return markup
+    with archive.open("content.xml") as stream:
+        for event, element in ElementTree.iterparse(stream, ("start", "end")):
+            if element.tag == f"{_TABLE}table":
+                within = event == "start" and element.get(f"{_TABLE}name") == title
+            elif element.tag == f"{_TABLE}table-row" and event == "end":
+                checkpoint()
+                if within:
+                    repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
+                    if element.get(f"{_TABLE}visibility", "visible") != "visible":
+                        markup.hidden_rows += range(row, min(row + repeats, 2**24))
+                    markup.unsaved_formulas += sum(map(_lacks_value, element))
+                    row += repeats
+                element.clear()
+    return markup
+
+
+def _lacks_value(cell: ElementTree.Element) -> bool:
+    return f"{_TABLE}formula" in cell.attrib and _VALUE_TYPE not in cell.attrib and not len(cell)
