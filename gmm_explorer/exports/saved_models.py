@@ -87,14 +87,15 @@ def read_model(path: Path) -> SavedModel:
             )
         if entries.get("means") is None:
             raise InputError("it has no “means”")
-        means = checked_means(entries["means"])
+        clusters, dimensions = checked_means(entries["means"]).shape
         names = entries.get("columns")
         columns = None if names is None else tuple(tidy(str(name)) for name in names)
         options = FitConfig.among(entries)
         model = FitConfig(**options).covariance
         if model in ("tied", "diag") and entries.get("vars") is not None:
             # Their shapes are the same when K equals D.
-            entries["vars"] = full_vars(as_floats(entries["vars"], "vars"), *means.shape, model)
+            vars = as_floats(entries["vars"], "vars")
+            entries["vars"] = full_vars(vars, clusters, dimensions, model)
         reading_options = entries.get("read_options") or {}
         if isinstance(reading_options, str):
             reading_options = json.loads(reading_options)
@@ -136,7 +137,12 @@ def _json_entries(path: Path) -> dict[str, Any]:
 
 def _npz_entries(path: Path) -> dict[str, Any]:
     names = list(npz_sizes(path))
-    known = {*_NOT_SCALARS, *_SYNONYMS, *vars(FitConfig()), *(field.name for field in fields(Result))}
+    known = {
+        *_NOT_SCALARS,
+        *_SYNONYMS,
+        *vars(FitConfig()),
+        *(field.name for field in fields(Result)),
+    }
     entries = _scalars({name: load_npz(path, name) for name in names if name in known})
     if "start_means" in names:
         entries["start"] = {part: load_npz(path, f"start_{part}") for part in PARAMETERS}

@@ -1,6 +1,7 @@
 """One column of typed values, from NumPy or pandas, as numbers and texts."""
 
 from collections.abc import Sequence
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,11 @@ def series_column(series: Any) -> Column:
 
 def names_column(cells: Sequence[str]) -> Column:
     """Text even where it is written in digits. An empty cell is missing."""
-    places = {text: place for place, text in enumerate(dict.fromkeys(filter(None, cells)))}
-    codes = np.array([places.get(text, -1) for text in cells], np.int32)
-    return Column.of_texts(codes, list(places))
+    texts = list(dict.fromkeys(filter(None, cells)))
+    if len(texts) == len(cells):
+        return Column.of_texts(np.arange(len(cells), dtype=np.int32), texts)
+    places = dict(zip(texts, count()))
+    return Column.of_texts(np.fromiter(map(places.get, cells, repeat(-1)), np.int32), texts)
 
 
 def _of_numbers(values: NDArray[Any], hidden: Mask | np.bool_) -> Column:

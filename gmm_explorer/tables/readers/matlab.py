@@ -45,11 +45,9 @@ def read_mat(path: Path, options: ReadOptions) -> Table:
 
 def mat_variables(path: Path) -> dict[str, tuple[tuple[int, ...], str]]:
     """Each variable's shape and class. SciPy cannot list a file that holds a string or a table."""
-    from matio import whosmat
-
     _major_version(path)
     with warnings.catch_warnings(action="ignore"):
-        variables: dict[str, tuple[tuple[int, ...], str]] = whosmat(path)
+        variables: dict[str, tuple[tuple[int, ...], str]] = _matio().whosmat(path)
     size = sum(math.prod(shape) * _BYTES.get(kind, 8) for shape, kind in variables.values())
     check_size(size, "unpacked, it")
     return variables
@@ -66,10 +64,17 @@ def load_mat(path: Path, names: list[str]) -> dict[str, Any]:
 
 
 def _load_objects(path: Path, names: list[str]) -> dict[str, Any]:
-    from matio import load_from_mat
-
     with warnings.catch_warnings(action="ignore"):
-        return dict(load_from_mat(path, variable_names=names))
+        return dict(_matio().load_from_mat(path, variable_names=names))
+
+
+def _matio() -> Any:
+    import pandas as pd
+
+    # Its import switches this option on for the whole process.
+    with pd.option_context("future.infer_string", False):
+        import matio
+    return matio
 
 
 def _major_version(path: Path) -> int:

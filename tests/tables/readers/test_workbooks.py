@@ -30,7 +30,8 @@ def cells(table, name):
 
 def write(path, rows, change=lambda sheet: None):
     if path.suffix == ".ods":
-        pd.DataFrame(rows).to_excel(path, header=False, index=False)
+        frame = pd.DataFrame(map(dict, map(enumerate, rows)))
+        frame.to_excel(path, engine="odf", header=False, index=False)
     elif path.suffix == ".xls":
         sheet = (book := xlwt.Workbook()).add_sheet("Data")
         for number, row in enumerate(rows):

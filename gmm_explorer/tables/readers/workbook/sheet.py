@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,13 +11,15 @@ import numpy as np
 from ....engine.arrays import Integers, Mask
 from ....engine.errors import InputError
 from ....engine.progress import checkpoint
+from ...cells import maybe_numbers
 from ...table import Column, ReadOptions, Table, unique_names
+from ..columns import names_column
 from ..matrices import check_shape
 from ..text.dialect import Dialect, find_dialect
 from ..text.numbers import DecimalMarks
 
 _BLOCK_CELLS = 20_000
-_HEAD_ROWS, _FEWEST_HEAD_ROWS = 400, 100
+_HEAD_ROWS, _FEWEST_HEAD_ROWS = 250, 100
 _NUMBERS = {float, int}  # by exact type, since a bool is an int too
 
 
@@ -99,22 +100,26 @@ def _column(cells: list[Any], position: int, decimals: DecimalMarks, rows: Integ
         objects = np.fromiter(cells, object, len(cells))
         numbers[~worded] = objects[~worded]
         cells = objects[worded].tolist()
-    places: dict[Any, int] = {"": -1}
+    if kinds - _NUMBERS != {str}:
+        cells = list(map(_text, cells))
+    names = names_column(cells)
     codes = np.full(len(numbers), -1, np.int32)
-    codes[worded] = [places.setdefault(cell, len(places) - 1) for cell in cells]
-    texts = [cell if type(cell) is str else _text(cell) for cell in islice(places, 1, None)]
+    codes[worded] = names.codes
+    texts = names.texts.tolist()
     if not texts:
         return Column(numbers)
     numbers[worded] = _numbers_in(texts, codes[worded], position, decimals, rows[worded])
-    return Column(numbers, codes, np.array(texts, object))
+    return Column(numbers, codes, names.texts)
 
 
 def _numbers_in(
-    texts: Sequence[str], codes: Integers, position: int, decimals: DecimalMarks, rows: Integers
+    texts: list[str], codes: Integers, position: int, decimals: DecimalMarks, rows: Integers
 ) -> Any:
     """Numbers that were stored as text, for each of `codes`."""
     if all(map(str.isdecimal, texts)):  # far quicker, and usual for IDs and postcodes
         return np.array([*map(float, texts), np.nan])[codes]
+    if not maybe_numbers(texts):
+        return np.nan
     return decimals.column(position, codes.astype(np.intp), np.array(texts, object), rows).numbers
 
 
