@@ -104,7 +104,7 @@ def _column(cells: list[Any], position: int, decimals: DecimalMarks, rows: Integ
         cells = list(map(_text, cells))
     names = names_column(cells)
     codes = np.full(len(numbers), -1, np.int32)
-    codes[worded] = names.codes
+    codes[worded] = np.asarray(names.codes)
     texts = names.texts.tolist()
     if not texts:
         return Column(numbers)
