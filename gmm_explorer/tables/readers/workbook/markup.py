@@ -57,12 +57,15 @@ def _of_xlsx(archive: zipfile.ZipFile, title: str) -> Markup:
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     markup, formulas, zeros, height, width = Markup(), 0, 0, 0, 26
     for block in _whole_rows(archive, _sheet_entry(archive, book, title)):
-        if b"hidden=" in block:
+        if b"h" in block and b"hidden=" in block:  # one byte is found far sooner
             markup.hidden_rows += map(int, _HIDDEN_ROW.findall(block))
-        for attributes, value in _FORMULA.findall(block) if b"<f" in block else ():
+        for attributes, value in (
+            _FORMULA.findall(block) if b"f" in block and b"<f" in block else ()
+        ):
             formulas, zeros = formulas + 1, zeros + (value == b"0")
             markup.unsaved_formulas += not value and b't="str"' not in attributes
-        width = max([width, *map(_column_number, set(_FAR_COLUMN.findall(block)))])
+        if _has_two_capitals(block):
+            width = max([width, *map(_column_number, set(_FAR_COLUMN.findall(block)))])
         last_filled = block.rfind(b"<c ", 0, max(0, block.rfind(b"</c>")))
         if last_filled >= 0 and (cell := _CELL_ROW.match(block, last_filled)):
             height = int(cell[1])
@@ -93,6 +96,12 @@ def _whole_rows(archive: zipfile.ZipFile, entry: str) -> Iterator[bytes]:
             checkpoint()
             block, end, rest = (rest + more).rpartition(b"row>")
             yield block + end
+
+
+def _has_two_capitals(block: bytes) -> bool:
+    """Much quicker than a pattern at ruling out columns beyond Z."""
+    capitals = np.frombuffer(block, np.uint8) - ord("A") < 26
+    return bool((capitals[:-1] & capitals[1:]).any())
 
 
 def _column_number(letters: bytes) -> int:
