@@ -1,26 +1,22 @@
 """Guessing what each column is for. Only measurements are fitted by default."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 import numpy as np
 
 from ..engine.arrays import Floats
 from ..engine.errors import MAX_CLUSTERS
 from ..engine.progress import checkpoint
+from . import vocabulary
 from .table import Column, Table
 
-_CLASS_NAME = re.compile(
-    r"(.*[ _.-])?(label|class|target|cluster|group|category|species|type|variety|digit)"
-    r"(e?s)?([ _.-]?id)?"
-)
-_CATEGORY_NAME = re.compile(r"year|sex|gender|month|season|batch|site|fold|outcome")
-_IDENTIFIER_NAME = re.compile(
-    r"unnamed: \d+|\.\.\.\d+|level_0|row[ _.]?names?|(.*[ _.-])?id|subject|participant|patient"
-)
-_COUNTER_NAME = re.compile(r"nr\.?|no\.?|index|idx|row[ _.]?(number|no)?|obs|case|sample|record")
-_OWN_OUTPUT = re.compile(r"responsibility_\d+( \(\d+\))?")
-_SAMPLE = 100_000
+_SAMPLE = 5000
+_LONGEST_SCALE = 12
+_SMALL_COUNT = 20
+_ROWS_A_CODE = 4  # with fewer, any column has few values
 
 
 class Role(Enum):
@@ -28,6 +24,10 @@ class Role(Enum):
 
     MEASUREMENT = ""
     COUNTER = "a row counter"
+    IDENTIFIER = "an identifier"
+    POSTCODE = "a postcode"
+    PHONE = "a phone number"
+    METADATA = "a survey tool's metadata"
     CLASS = "a class"
     CATEGORY = "a category"
     TEXT = "text"
@@ -38,58 +38,246 @@ class Role(Enum):
     OUTPUT = "the result of a fit"
 
 
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """A column at the rows that are looked at. `name` is in the vocabulary's spelling."""
+
+    name: str
+    cells: Column
+
+    @cached_property
+    def values(self) -> Floats:
+        return self.cells.numbers[np.isfinite(self.cells.numbers)]
+
+    @cached_property
+    def distinct(self) -> Floats:
+        return np.unique(self.values)
+
+    @cached_property
+    def whole(self) -> bool:
+        return bool((self.distinct == self.distinct.round()).all())
+
+    @property
+    def continuous(self) -> bool:
+        if not self.whole:
+            return len(self.distinct) > 3
+        return len(self.distinct) > _LONGEST_SCALE and bool(self.distinct[-1] > _SMALL_COUNT)
+
+    @property
+    def nameless(self) -> bool:
+        return self.name != "x" and bool(vocabulary.GENERIC.fullmatch(self.name))
+
+    @property
+    def stem(self) -> str:
+        """What the items of a questionnaire share, as q does in q1 and q2."""
+        return "" if self.nameless else self.name.rstrip("0123456789 ")
+
+
 def holds_numbers(column: Column) -> bool:
     return column.number_count >= max(1, column.word_count)
 
 
-def _words(name: str) -> str:
-    """In lower case, with PassengerId as two words."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
+    rows = _spread_rows(table.row_count, totals)
+    metadata = vocabulary.survey_metadata(table.names)
+    fullest = max(column.number_count for column in table.columns)
+    roles: list[Role] = []
+    samples: dict[int, _Sample] = {}
+    for position, column in enumerate(table.columns):
+        checkpoint()
+        name = vocabulary.words(table.names[position])
+        if position in metadata:
+            role = Role.METADATA
+        elif not holds_numbers(column):
+            role = _role_of_text(column, name)
+        elif table.all_measurements:
+            role = Role.MEASUREMENT
+        else:
+            sample = _Sample(name, column[rows])
+            role = _role_by_itself(table, position, sample)
+            if role is Role.MEASUREMENT and 2 * column.number_count < fullest:
+                role = Role.SPARSE
+            if role is Role.MEASUREMENT and len(sample.distinct) > 1:
+                samples[position] = sample
+        roles.append(role)
+    labelled = guess_label(table, roles) is not None
+    for position, role in _roles_in_company(samples, len(roles) - 1).items():
+        roles[position] = Role.CATEGORY if labelled and role is Role.CLASS else role
+    return roles
 
 
-def guess_role(table: Table, position: int, totals: list[int]) -> Role:
-    checkpoint()
-    column, name = table.columns[position], _words(table.names[position])
-    if not holds_numbers(column):
-        if not column.word_count:
-            return Role.EMPTY
-        if _CLASS_NAME.fullmatch(name):
-            return Role.CLASS
-        return Role.MIXED if 10 * column.number_count > column.word_count else Role.TEXT
-    if table.all_measurements:
-        return Role.MEASUREMENT
-    sample = np.delete(column.numbers[:_SAMPLE], [row for row in totals if row < _SAMPLE])
-    sample = sample[np.isfinite(sample)]
-    if _OWN_OUTPUT.fullmatch(name):
+def _spread_rows(
+    count: int, totals: Sequence[int], most: int = _SAMPLE
+) -> np.typing.NDArray[np.intp]:
+    """Unevenly spaced, since a column may repeat with any period."""
+    step = -(-count // most) or 1
+    rows = np.arange(count // step) * step
+    rows += np.random.default_rng(0).integers(step, size=len(rows))
+    return np.setdiff1d(rows, np.array(totals, np.intp), assume_unique=True)
+
+
+def _role_of_text(column: Column, name: str) -> Role:
+    if not column.word_count:
+        return Role.EMPTY
+    if vocabulary.CLASS.fullmatch(name):
+        return Role.CLASS
+    return Role.MIXED if 10 * column.number_count > column.word_count else Role.TEXT
+
+
+def _role_by_itself(table: Table, position: int, sample: _Sample) -> Role:
+    name, distinct = sample.name, len(sample.distinct)
+    if vocabulary.OWN_OUTPUT.fullmatch(name):
         return Role.OUTPUT
-    if len(sample) > 1 and (sample == sample.round()).all():
-        distinct = len(np.unique(sample))
-        if _CLASS_NAME.fullmatch(name.partition(" (")[0]) and 1 < distinct <= MAX_CLUSTERS:
-            return Role.CLASS
-        if _CATEGORY_NAME.fullmatch(name) and 1 < distinct <= 12:
-            return Role.CATEGORY
-        if distinct > 1 and _is_counter(table, position, sample):
-            return Role.COUNTER
-    fullest = max(other.number_count for other in table.columns)
-    return Role.SPARSE if 2 * column.number_count < fullest else Role.MEASUREMENT
-
-
-def _is_counter(table: Table, position: int, sample: Floats) -> bool:
-    name = table.names[position]
+    if distinct < 2 or not sample.whole:
+        return Role.MEASUREMENT
+    few = min(MAX_CLUSTERS, max(_LONGEST_SCALE, len(sample.values) / _ROWS_A_CODE))
+    if vocabulary.CLASS.fullmatch(name) and distinct <= few:
+        return Role.CLASS
+    if vocabulary.CATEGORY.fullmatch(name) and distinct <= _LONGEST_SCALE:
+        return Role.CATEGORY
     if len(table.names) == 1:
+        return Role.MEASUREMENT
+    if vocabulary.POSTCODE.fullmatch(name) and sample.distinct[-1] >= 100:
+        return Role.POSTCODE
+    if vocabulary.PHONE.fullmatch(name) and np.median(sample.values) >= 1e6:
+        return Role.PHONE
+    if position == 0 and table.blank_first_name:
+        return Role.COUNTER
+    if vocabulary.IDENTIFIER.fullmatch(name) or name.endswith(" code"):
+        return Role.IDENTIFIER
+    read_back_by_r = (position, table.names[0]) == (0, "X") and "Y" not in table.names
+    if read_back_by_r and (np.diff(sample.values) > 0).all():
+        return Role.COUNTER
+    if _is_counter(table.columns[position], sample):
+        return Role.COUNTER
+    return Role.IDENTIFIER if _has_long_codes(sample, position == 0) else Role.MEASUREMENT
+
+
+def _is_counter(column: Column, sample: _Sample) -> bool:
+    """Doses and days run from 1 to N too, so any other name keeps a column in."""
+    if sample.nameless:
+        head = column.numbers[:_SAMPLE]
+        steps = np.diff(head[np.isfinite(head)])
+        # From another start, it may be years or wavelengths.
+        start = head[0] in (0, 1) or head[0] >= 10_000
+        return bool(start and len(steps) > 3 and np.mean(steps == 1) > 0.95 and steps.min() >= 0)
+    count = len(sample.values)
+    if not vocabulary.MAYBE_IDENTIFIER.fullmatch(sample.name) or len(sample.distinct) < count:
         return False
-    if (position == 0 and table.blank_first_name) or _IDENTIFIER_NAME.fullmatch(_words(name)):
+    # Measured so closely together, some values would coincide.
+    return bool(np.ptp(sample.distinct) < min(10, count / 4) * column.number_count)
+
+
+def _has_long_codes(sample: _Sample, first: bool) -> bool:
+    """Numbers of five or more digits that are written or spread as no measurement is."""
+    if vocabulary.QUANTITY.fullmatch(sample.name) or sample.distinct[0] < 0:
+        return False
+    cells, count = sample.cells, len(sample.values)
+    if cells.codes is not None and not sample.nameless:
+        texts = cells.texts[cells.codes[(cells.codes >= 0) & np.isfinite(cells.numbers)]]
+        widths = {len(text) for text in texts if text.startswith("0") and text.isdecimal()}
+        if len(widths) == 1 and max(4, np.log10(sample.distinct[-1])) < widths.pop():
+            return True
+    low, high = sample.distinct[[0, -1]]
+    if count < 10 or low < 10_000 or not _all_differ(sample) or high >= 10 * low:
+        return False
+    if vocabulary.MAYBE_IDENTIFIER.fullmatch(sample.name):
         return True
-    if (position, name) == (0, "X") and "Y" not in table.names:  # an index that R has read back
-        return bool((np.diff(sample) > 0).all())
-    if _COUNTER_NAME.fullmatch(_words(name)):
-        return len(np.unique(sample)) == len(sample) and bool(np.ptp(sample) < 10 * len(sample))
-    counts_up = sample[0] in (0, 1) and np.mean(np.diff(sample) == 1) > 0.95 and len(sample) > 4
-    return bool(counts_up) and name not in ("x", "y", "z")
+    if sample.nameless:
+        return False  # only its neighbours can tell it from a coordinate
+    even = np.linspace(low, high, len(sample.distinct))
+    uniform = np.abs(sample.distinct - even).max() < 1.4 * (high - low) / np.sqrt(count)
+    return bool(high - low < 2 * count or (uniform and low >= (1e5 if first else 1e9)))
+
+
+def _all_differ(sample: _Sample) -> bool:
+    """Or nearly, since a customer may come twice. Prices and counts are often round."""
+    differ = len(sample.distinct) >= 0.9 * len(sample.values)
+    return bool(differ and np.mean(sample.distinct % 10 == 0) < 0.5)
+
+
+def _roles_in_company(samples: dict[int, _Sample], last: int) -> dict[int, Role]:
+    """What only the other measurements show to be a code."""
+    roles = dict.fromkeys(_nameless_identifier(samples), Role.IDENTIFIER)
+    continuous = [s for at, s in samples.items() if s.continuous and at not in roles]
+    coded = {at: sample for at, sample in samples.items() if _is_coded(sample)}
+    scales = {s.stem for s in samples.values() if s.whole and 3 < len(s.distinct) <= _LONGEST_SCALE}
+    threes = sum(len(sample.distinct) == 3 for sample in coded.values())
+    if len(continuous) >= min(2, len(coded)):
+        for at, sample in coded.items():
+            is_rating = len(sample.distinct) == 3 and threes > max(3, len(continuous))
+            if not is_rating and not (sample.stem and sample.stem in scales):
+                roles[at] = Role.CLASS if sample.name == "y" else Role.CATEGORY
+    for at in (last, 0, 1) if 0 not in samples or 0 in roles else (last, 0):
+        if at in samples and samples[at].nameless:
+            others = [s for other, s in samples.items() if other != at and other not in roles]
+            if roles.get(at) is Role.CATEGORY or _is_class(samples[at], others):
+                return roles | {at: Role.CLASS}
+    return roles
+
+
+def _nameless_identifier(samples: dict[int, _Sample]) -> list[int]:
+    """The one column of long whole numbers, if it comes first or has a fixed width."""
+    sizes = {at: float(np.median(np.abs(sample.distinct))) for at, sample in samples.items()}
+    if len(sizes) < 2:
+        return []
+    *_, second, at = sorted(sizes, key=sizes.__getitem__)
+    sample = samples[at]
+    low, high = sample.distinct[[0, -1]]
+    if not (sample.nameless and sample.whole and low >= 0 and len(sample.values) >= 10):
+        return []
+    long = sizes[at] >= 1e5 if at == 0 else low >= 1e6 and high < 10 * low
+    # Measured so closely together, some values would coincide.
+    count = len(sample.values)
+    packed = at == 0 and low >= 10_000 and len(sample.distinct) == count and high - low < 3 * count
+    return (
+        [at]
+        if _all_differ(sample) and (packed or (long and sizes[at] > 20 * sizes[second]))
+        else []
+    )
+
+
+def _is_coded(sample: _Sample) -> bool:
+    """Two or three values such as 0 and 1. Those of 4, 6 and 8 cylinders are amounts."""
+    values = sample.distinct
+    if len(values) > 3 or not sample.whole or len(sample.values) < _ROWS_A_CODE * len(values):
+        return False
+    small = values[0] >= -1 and values[-1] <= (9 if len(values) == 2 and sample.nameless else 3)
+    return bool(small) and not vocabulary.QUANTITY.fullmatch(sample.name)
+
+
+def _is_class(sample: _Sample, others: list[_Sample]) -> bool:
+    """Unlike a rating or a count, a class comes in blocks, or evenly and with its own means."""
+    kinds, count = len(sample.distinct), len(sample.values)
+    if not (others and sample.whole and kinds <= min(50, count / _ROWS_A_CODE)):
+        return False
+    if sample.distinct[0] < -1 or sample.distinct[0] > 2 or sample.distinct[-1] > 2 * kinds:
+        return False
+    varied = [other for other in others if len(other.distinct) > _LONGEST_SCALE]
+    if np.count_nonzero(np.diff(sample.values)) < kinds:
+        # A table of ratings may be sorted by one of them, which then shares their scale.
+        return not any(np.array_equal(other.distinct, sample.distinct) for other in others)
+    if kinds == 2 and all(len(other.distinct) > 3 for other in others):
+        return True
+    sizes = np.bincount(np.searchsorted(sample.distinct, sample.values))
+    if 2 * len(varied) <= len(others) or 4 * sizes.min() < sizes.max():
+        return False
+    return any(_share_explained(sample, other) > 0.5 for other in varied)
+
+
+def _share_explained(classes: _Sample, other: _Sample) -> float:
+    both = np.isfinite(classes.cells.numbers) & np.isfinite(other.cells.numbers)
+    if not both.any():
+        return 0.0
+    codes = np.searchsorted(classes.distinct, classes.cells.numbers[both])
+    values = other.cells.numbers[both] / np.abs(other.distinct).max()
+    values -= values.mean()
+    between = np.bincount(codes, values) ** 2 / np.maximum(1, np.bincount(codes))
+    return float(between.sum() / (values @ values or 1))
 
 
 def guess_label(table: Table, roles: list[Role]) -> int | None:
-    """The column named as a class, or else the first column of text with few values."""
+    """The column that is a class, or else the first column of text with few values."""
     for wanted in (Role.CLASS, Role.TEXT):
         for position, role in enumerate(roles):
             if role is wanted and _has_few_values(table.columns[position]):
@@ -98,5 +286,10 @@ def guess_label(table: Table, roles: list[Role]) -> int | None:
 
 
 def _has_few_values(column: Column) -> bool:
-    rows = range(0, len(column.numbers), 1 + len(column.numbers) // 2000)
-    return 1 < len({column.cell(row) for row in rows} - {""}) <= min(50, len(rows) / 2)
+    rows = _spread_rows(len(column.numbers), (), 2000).tolist()
+    seen = {""}
+    for row in rows:
+        seen.add(column.cell(row))
+        if len(seen) - 1 > min(50, len(rows) / 2):
+            return False
+    return len(seen) > 2

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..engine.arrays import Mask
-from ..engine.dataset import Classes, Dataset
+from ..engine.arrays import Floats, Mask
+from ..engine.dataset import Dataset
 from ..engine.errors import (
     MAX_COLUMNS,
     MAX_MAGNITUDE,
@@ -15,16 +15,22 @@ from ..engine.errors import (
     counted,
     listing,
 )
-from ..engine.names import tidy
 from ..engine.points import Points
-from ..engine.progress import checkpoint, chunks
-from .cells import is_missing, number_text
-from .roles import Role, guess_label, guess_role, holds_numbers
+from ..engine.progress import chunks
+from .classes import known_classes
+from .missing_codes import (
+    blanked,
+    checked_codes,
+    code_warnings,
+    codes_of,
+    guess_codes,
+    without_codes,
+)
+from .roles import Role, guess_label, guess_roles, holds_numbers
 from .spec import NO_LABELS, DataSpec
-from .table import Column, Table
+from .table import Table
 from .totals import find_totals
 
-_MOST_CLASSES = 10_000
 _SKIPS_NAMED = 5
 
 
@@ -38,8 +44,13 @@ class Source:
     used: Mask
     roles: list[Role]
 
+    def numbers(self, position: int) -> Floats:
+        """A column's numbers in every row of the table, with NaN for its missing codes."""
+        codes = codes_of(self.table.names[position], self.spec.missing_codes or ())
+        return blanked(self.table.columns[position], codes).numbers
+
     def why_skipped(self, row: int) -> str:
-        return _why_skipped(self.table, self.dataset.columns, self.spec.excluded or (), row)
+        return _why_skipped(self.table, self.spec, self.dataset.columns, row)
 
     def sharing_points(self, others: Iterable["Source"]) -> "Source":
         """On the very points of another source that has the same, so that their runs compare."""
@@ -48,8 +59,14 @@ class Source:
             if same and np.array_equal(other.used, self.used):
                 if other.spec == self.spec:
                     return other
-                return replace(self, dataset=replace(self.dataset, points=other.dataset.points))
+                if self._has_values_of(other):
+                    return replace(self, dataset=replace(self.dataset, points=other.dataset.points))
         return self
+
+    def _has_values_of(self, other: "Source") -> bool:
+        mine, theirs = self.dataset.points.values, other.dataset.points.values
+        pairs = zip(mine, theirs, strict=True)
+        return all(np.array_equal(one, another, equal_nan=True) for one, another in pairs)
 
     def row_of_point(self, point: int) -> int:
         for part in chunks(len(self.used)):
@@ -63,10 +80,14 @@ class Source:
 def select(table: Table, spec: DataSpec | None = None) -> Source:
     spec = spec or DataSpec()
     columns, label_column = spec.columns, spec.label_column
-    totals = list(spec.excluded or ())
-    if spec.excluded is None and not table.all_measurements:
-        totals = find_totals(table, [column for column in table.columns if holds_numbers(column)])
-    roles = [guess_role(table, position, totals) for position in range(len(table.names))]
+    given = table
+    totals, codes = _totals(given, spec), spec.missing_codes
+    if codes is not None:
+        codes = checked_codes(given, codes)
+    else:
+        codes = () if given.all_measurements else guess_codes(given, totals)
+    table = without_codes(given, codes)
+    roles = guess_roles(table, totals)
     label = table.position(label_column) if label_column else None
     if columns is None:
         chosen = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
@@ -83,16 +104,25 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         for position in (range(len(roles)) if columns is None else chosen)
         if position not in fitted and position != label
     ]
+    classes = None if label is None else known_classes(table, label, used)
+    made = DataSpec(
+        tuple(table.names[position] for position in chosen),
+        classes.column if classes else NO_LABELS,
+        tuple(totals),
+        codes,
+    )
     warnings, notes = _account(table, roles, left_out)
+    emptied = [at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)]
+    affected = {*chosen, *emptied} | ({label} if label is not None else set())
+    warnings += code_warnings(given, codes, sorted(affected))
     skipped = np.flatnonzero(~used)
     if lost := np.setdiff1d(skipped, totals, assume_unique=True).tolist():
-        reasons = [_why_skipped(table, names, totals, row) for row in lost[:_SKIPS_NAMED]]
+        reasons = [_why_skipped(given, made, names, row) for row in lost[:_SKIPS_NAMED]]
         more = f"; and {len(lost) - len(reasons):,} more" if lost[len(reasons) :] else ""
         warnings.append(f"Skipped {counted(len(lost), 'row')}: {'; '.join(reasons)}{more}.")
     if totals:
         lines = listing(table.lines[row] for row in totals)
         warnings.append(f"Left out as totals: {table.line_word} {lines}.")
-    classes = None if label is None else _classes(table, label, used)
     if classes and label_column is None:
         notes.append(f"Column “{classes.column}” is not fitted; it gives the known classes.")
     dataset = Dataset(
@@ -107,12 +137,14 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         table.origin,
         table.options.chosen(),
     )
-    made = DataSpec(
-        tuple(table.names[position] for position in chosen),
-        classes.column if classes else NO_LABELS,
-        tuple(totals),
-    )
-    return Source(table, made, dataset, used, roles)
+    return Source(given, made, dataset, used, roles)
+
+
+def _totals(table: Table, spec: DataSpec) -> list[int]:
+    in_memory = table.path is None and table.original is None and not table.bundled
+    if spec.excluded is not None or in_memory:
+        return list(spec.excluded or ())
+    return find_totals(table, [column for column in table.columns if holds_numbers(column)])
 
 
 def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
@@ -198,53 +230,18 @@ def _account(table: Table, roles: list[Role], left_out: list[int]) -> tuple[list
     return warnings, notes
 
 
-def _why_skipped(table: Table, fitted: Sequence[str], totals: Sequence[int], row: int) -> str:
+def _why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -> str:
     place = f"{table.line_word} {table.lines[row]}"
-    if row in totals:
+    if row in (spec.excluded or ()):
         return f"{place}: it holds totals"
     if row in table.faults:
         return f"{place}: {table.faults[row]}"
-    name = next(name for name in fitted if not np.isfinite(table.column(name).numbers[row]))
-    cell = table.column(name).cell(row)
-    fault = f"“{cell[:40]}” is not a number" if cell else "the value is missing"
-    return f"{place}, column “{name}”: {fault}"
-
-
-def _classes(table: Table, position: int, used: Mask) -> Classes | None:
-    column, name = table.columns[position], table.names[position]
-    ids: dict[str, int] = {}
-    parts = []
-    for part in chunks(table.row_count):
-        parts.append(_class_ids(column[part][used[part]], ids))
-        check_limit(len(ids), _MOST_CLASSES, f"or more classes in “{name}”")
-    if not ids:
-        raise InputError(f"The label column “{name}” is empty.")
-    names = sorted(ids, key=_natural_order)
-    renumbered = np.full(len(ids) + 1, -1, np.int16)
-    renumbered[[ids[label] for label in names]] = np.arange(len(names))
-    checkpoint()
-    return Classes(name, tuple(names), np.concatenate([renumbered[part] for part in parts]))
-
-
-def _class_ids(column: Column, ids: dict[str, int]) -> np.typing.NDArray[np.int32]:
-    """Numbers each label, adding new ones to `ids`."""
-
-    def number(label: str) -> int:
-        # “None” and “nil” are missing among numbers, but good names for a class.
-        missing = is_missing(label) and label.casefold() not in ("none", "nil")
-        return -1 if missing else ids.setdefault(label, len(ids))
-
-    found = np.full(len(column.numbers), -1, np.int32)
-    numbered = np.isfinite(column.numbers)
-    if column.codes is not None:
-        worded = column.codes >= 0
-        codes, inverse = np.unique(column.codes[worded], return_inverse=True)
-        found[worded] = np.array([number(tidy(column.texts[code])) for code in codes])[inverse]
-        numbered &= ~worded
-    values, inverse = np.unique(column.numbers[numbered], return_inverse=True)
-    found[numbered] = np.array([number(number_text(value)) for value in values.tolist()])[inverse]
-    return found
-
-
-def _natural_order(label: str) -> tuple[float, str]:
-    return (float(label) if label.removeprefix("-").isdecimal() else np.inf), label
+    for name in fitted:
+        cell = table.column(name)[row : row + 1]
+        if not np.isfinite(blanked(cell, codes_of(name, spec.missing_codes or ())).numbers[0]):
+            text = cell.cell(0)[:40]
+            fault = "means “missing”" if cell.number_count else "is not a number"
+            return f"{place}, column “{name}”: " + (
+                f"“{text}” {fault}" if text else "the value is missing"
+            )
+    return ""

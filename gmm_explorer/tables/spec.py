@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 NO_LABELS = ""
 
+# Values that mean “missing”, each with its column, or with None for every column.
+MissingCodes = tuple[tuple[str | None, float], ...]
+
 
 @dataclass(frozen=True)
 class DataSpec:
@@ -15,5 +18,4 @@ class DataSpec:
     columns: tuple[str, ...] | None = None
     label_column: str | None = None
     excluded: tuple[int, ...] | None = None  # guessed: the rows of totals
-    # Values that mean “missing”, each with its column, or with None for every column.
-    missing_codes: tuple[tuple[str | None, float], ...] | None = None
+    missing_codes: MissingCodes | None = None

@@ -1,113 +1,190 @@
-"""Finding rows of totals, which are not points."""
+"""Finding rows of totals and other summaries. A name never suffices: the numbers must agree."""
 
 import re
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from ..engine.arrays import Floats, Mask
 from ..engine.progress import checkpoint
 from .table import Column, Table
+from .vocabulary import words
 
-_OPENS_A_FOOTER = (
-    r"(grand )?totals?|sums?|summe|gesamt|totaal|totale|somme|suma|means?|averages?|avg|mittelwert"
-)
-_FOOTER = re.compile(_OPENS_A_FOOTER, re.IGNORECASE)
-_SUMMARY = re.compile(
-    _OPENS_A_FOOTER + r"|(grand |sub-? ?)?totals?( .*)?|.* total|median|variance|count"
-    r"|st(d|andard)?\.? ?(dev(iation)?|err(or)?)|std|sd|sem|cv ?%?|min(imum)?|max(imum)?",
-    re.IGNORECASE,
-)
-_LAST_ROWS = 12
-_ROUNDING = 0.3  # standard deviations by which a typed mean may be off
+_TOTAL = ("total", "totaal", "gesamt", "summe", "итого", "合计", "合計", "小计", "小計")
+_SUM = rf".*({'|'.join(_TOTAL)}).*|sums?|somme|suma|somma|soma|summa|razem|всего|all|overall|总计"
+_MEAN = r"(.* )?(means?|averages?|avg)|mittelwert|durchschnitt|moyenne|media|promedio|среднее|平均"
+_DEVIATION = r"st(d|andard)? ?(dev(iation)?)?|s ?d|stabw|standardabweichung|ecart type"
+
+
+def _deviations(values: Floats) -> list[float]:
+    return [values.std(), values.std(ddof=1)]
+
+
+# By a row's name: what each of its cells may hold, given the column.
+_SUMMARIES: dict[str, Callable[[Floats], Iterable[float]]] = {
+    _SUM: lambda values: [values.sum(), values.mean()],
+    _MEAN: lambda values: [values.mean()],
+    _DEVIATION: _deviations,
+    r"median[ae]?|50": lambda values: [np.median(values)],
+    r"min(imum)?": lambda values: [values.min()],
+    r"max(imum)?": lambda values: [values.max()],
+    r"range": lambda values: [np.ptp(values)],
+    r"count|n|anzahl": lambda values: [len(values)],
+    r"var(iance|ianz)?": lambda values: np.square(_deviations(values)),
+    r"sem?|st(d|andard)? ?err(or)?": lambda values: _deviations(values) / np.sqrt(len(values)),
+    r"cv|rsd": lambda values: np.outer([1, 100], _deviations(values) / values.mean()).ravel(),
+    r"q[13]|[27]5|.*quartile": lambda values: np.percentile(values, [25, 75]),
+}
+_EDGE_ROWS = 12
 _LEAST_SUMMED = 4  # among fewer rows, one is too easily the sum of the others by chance
+_PROBED = 200
+_MOST_MISSES = 20
 
 
+@np.errstate(all="ignore")
 def find_totals(table: Table, numeric: list[Column]) -> list[int]:
-    """Rows named as a summary at either end, and rows that add up those above them."""
+    """Subtotals, and the rows at either end that summarise the rest."""
     count = table.row_count
+    if count < 3 or not numeric:
+        return []
     worded = [column for column in table.columns if column.codes is not None]
-    totals = _subtotals(worded, numeric)
-    if count > 2 and _named_as_summary(worded, 0):
-        totals.append(0)
-    # Whatever stands below a total or a mean is more of the kind, by any name.
-    tail = range(max(2, count // 2, count - _LAST_ROWS), count)
-    footer = next((row for row in tail if _opens_a_footer(worded, numeric, row)), count)
-    totals += [row for row in range(footer, count) if _has_number(numeric, row)]
-    last = footer - 1
-    # Notes may stand below the totals, and a mean below a sum.
-    while last > max(1, count - _LAST_ROWS):
-        if _named_as_summary(worded, last) or (
-            last >= _LEAST_SUMMED and _adds_up(numeric, 0, last)
-        ):
-            totals.append(last)
-        elif last not in totals and _has_number(numeric, last):
-            break
-        last -= 1
-    return sorted(set(totals))
+    subtotals = _subtotals(worded, numeric)
+    head = range(min(_EDGE_ROWS, count // 2))
+    tail = range(max(2, count - _EDGE_ROWS), count)
+    names = {row: _summary_named(worded, row) for row in {*head, *tail}}
+    body = np.ones(count, bool)
+    body[subtotals] = False
+    # A row that may be a summary must not spoil the sums for one at the other end.
+    opening = next((row for row in head if not names[row]), len(head))
+    footer: list[int] = []
+    for start in {0, opening}:
+        rest = body.copy()
+        rest[:start] = False
+        footer = footer or _block(numeric, rest, tail, names)
+    body[min(footer, default=count) :] = False
+    header = _block(numeric, body, range(max(1, opening))[::-1], names)
+    return sorted({*subtotals, *footer, *header})
 
 
-def _has_number(numeric: list[Column], row: int) -> bool:
-    return any(np.isfinite(column.numbers[row]) for column in numeric)
+def _block(
+    numeric: list[Column], body: Mask, edge: Sequence[int], names: dict[int, str | None]
+) -> list[int]:
+    """The summaries in `edge`, which runs outwards. Each is of the rows before the first."""
+    probed = np.arange(0, len(body), 1 + len(body) // _PROBED)
+    probed = np.setdiff1d(probed[body[probed]], edge)
+    largest = np.array([np.fmax.reduce(abs(c.numbers[probed]), initial=0) for c in numeric])
+    largest *= 2 if len(body) > _PROBED else 1  # the rows not probed may be a little larger
+    cells = np.array([column.numbers[list(edge)] for column in numeric]).T
+    for at, row in enumerate(edge):
+        # Only a cell that stands out can be a sum, which spares most rows a pass over the table.
+        large = [numeric[index] for index in np.flatnonzero(abs(cells[at]) > largest)]
+        if names[row] or large:
+            rest = body.copy()
+            rest[list(edge[at:])] = False
+            if _is_summary(numeric, large, rest, row, names[row]):
+                # Beside one summary, the numbers alone tell the others.
+                more = [
+                    other
+                    for other in edge[at + 1 :]
+                    if _is_summary(numeric, numeric, rest, other, names[other])
+                    or any(_agrees(numeric, rest, other, kind) for kind in _SUMMARIES)
+                ]
+                if more or _closes(cells[at:], names[row]):
+                    return [row, *more]
+    return []
 
 
-def _named_as_summary(worded: list[Column], row: int, words: re.Pattern[str] = _SUMMARY) -> bool:
-    """A word such as “average” that other rows carry too is the name of a class."""
-    for column in worded:
-        text = column.text(row)
-        if column.codes is not None and text and words.fullmatch(text.strip(" :.")):
-            namesakes = np.flatnonzero(column.texts == text)
-            if np.isin(column.codes, namesakes).sum() == 1:
-                return True
-    return False
-
-
-def _opens_a_footer(worded: list[Column], numeric: list[Column], row: int) -> bool:
-    """The name alone may be a person's. Another summary must follow, or the numbers bear it out."""
-    if not _named_as_summary(worded, row, _FOOTER):
-        return False
-    if row + 1 < len(worded[0].numbers) and _named_as_summary(worded, row + 1):
+def _closes(cells: Floats, name: str | None) -> bool:
+    """Whether the first of these rows is a summary, though none of the others is."""
+    if name in (None, _SUM):
         return True
-    matches = []
-    for column in numeric:
-        checkpoint()
-        value, above = column.numbers[row], column.numbers[:row]
-        if np.isfinite(value) and (above := above[np.isfinite(above)]).size:
-            is_sum = abs(value - above.sum()) <= 1e-2 * abs(value)
-            matches.append(is_sum or abs(value - above.mean()) <= _ROUNDING * above.std())
-    return 2 * sum(matches) > len(matches)  # a counter or a count may be among them
+    # Someone called Max may well give the highest rating.
+    own = cells[0][np.isfinite(cells[0])]
+    return bool(((own % 1 != 0) | (abs(own) > 10)).any())
+
+
+def _summary_named(worded: list[Column], row: int) -> str | None:
+    for column in worded:
+        if (text := column.text(row)) and len(text) < 60:
+            name = words(text)
+            if name.isdecimal() and not (text.endswith("%") and column is worded[0]):
+                continue
+            if kind := next((kind for kind in _SUMMARIES if re.fullmatch(kind, name)), None):
+                return kind
+    return None
+
+
+def _is_summary(
+    numeric: list[Column], large: list[Column], rest: Mask | slice, row: int, name: str | None
+) -> bool:
+    if name not in (None, _SUM):
+        return _agrees(numeric, rest, row, name)
+    sums = sum(_holds_sum(column, rest, row, bool(name)) for column in large)
+    # Rates and weighted means may stand beside the sums, where these leave no doubt.
+    if sums >= (1 if name else 3):
+        return True
+    return bool(name or sums) and _agrees(numeric, rest, row, _SUM, everywhere=not name)
+
+
+def _holds_sum(column: Column, rest: Mask | slice, row: int, named: bool) -> bool:
+    value, values = float(column.numbers[row]), _finite(column, rest)
+    if np.count_nonzero(values) < (2 if named else _LEAST_SUMMED):
+        return False
+    # The rows may have been rounded after they were added up.
+    slack = (1e-2 if named else 0 if value.is_integer() else 1e-3) * abs(value)
+    # Standing out from every row rules out a match by chance, as in centred data.
+    return _near(value, [values.sum()], slack) and abs(value) - slack > abs(values).max()
+
+
+def _agrees(
+    numeric: list[Column], rest: Mask | slice, row: int, kind: str, everywhere: bool = False
+) -> bool:
+    """Whether most of the row's numbers are this summary of their columns."""
+    filled = [column for column in numeric if np.isfinite(column.numbers[row])]
+    hits = misses = 0
+    for column in filled:
+        value, values = float(column.numbers[row]), _finite(column, rest)
+        if len(values) and _near(value, _SUMMARIES[kind](values), 1e-3 * values.std()):
+            hits += 1
+        elif not np.array_equal(values[-3:] - value, [-3, -2, -1]):  # a counter runs on
+            misses += 1
+            if everywhere or 2 * misses >= len(filled):
+                return False
+    return hits > misses
+
+
+def _finite(column: Column, rows: Mask | slice) -> Floats:
+    checkpoint()
+    values = column.numbers[rows]
+    return values[np.isfinite(values)]
+
+
+def _near(value: float, exact: Iterable[float], slack: float) -> bool:
+    """Whether one of them rounds to the value, at as many decimals as that has."""
+    decimals = len(np.format_float_positional(value).partition(".")[2])
+    tolerance = 0.5 * 10.0**-decimals + slack + 1e-9 * abs(value)
+    return bool(np.isfinite(tolerance)) and any(abs(value - one) <= tolerance for one in exact)
 
 
 def _subtotals(worded: list[Column], numeric: list[Column]) -> list[int]:
+    """Rows named as totals that add up those since the one before."""
     rows: set[int] = set()
     for column in worded:
         if column.codes is not None and len(column.texts) < 100_000:
-            named = [code for code, text in enumerate(column.texts) if "total" in text.lower()]
-            if named:
+            everything = "\n".join(column.texts).lower()
+            for word in (word for word in _TOTAL if word in everything):
+                named = [code for code, text in enumerate(column.texts) if word in text.lower()]
                 rows.update(np.flatnonzero(np.isin(column.codes, named))[:10_000].tolist())
-    found, start = [], 0
-    for row in sorted(rows):
-        if _adds_up(numeric, start, row):
+    found: list[int] = []
+    start = 0
+    for tried, row in enumerate(sorted(rows)):
+        # Equal to the one row above is no sign, until other groups have added up.
+        if (found or row - start > 1) and _is_summary(
+            numeric, numeric, slice(start, row), row, _SUM
+        ):
             found.append(row)
+        elif tried > 2 * len(found) + _MOST_MISSES:
+            return []
         start = row + 1
-    return found
-
-
-def _adds_up(numeric: list[Column], start: int, row: int) -> bool:
-    """Whether some column holds its sum here, and each other one its sum, mean or next count."""
-    evidence = False
-    for column in numeric:
-        checkpoint()
-        value = column.numbers[row]
-        if np.isfinite(value):
-            above = column.numbers[start:row]
-            total = np.sum(above, where=np.isfinite(above))
-            if abs(value - total) > 1e-3 * abs(total) + 1e-9:
-                mean = total / max(1, int(np.isfinite(above).sum()))
-                counts_on = np.array_equal(
-                    column.numbers[row - 3 : row + 1] - value, [-3, -2, -1, 0]
-                )
-                if counts_on or abs(value - mean) <= 5e-3 * abs(mean):
-                    continue
-                return False
-            # Standing out from every row above rules out a match by chance, as in centred data.
-            evidence = evidence or bool(np.any(above) and not (np.abs(above) >= abs(value)).any())
-    return evidence
+    # Where few add up, “total” is the name of a class and they do so by chance.
+    return found if 2 * len(found) >= len(rows) else []

@@ -1,0 +1,53 @@
+"""The known classes that a column gives."""
+
+import numpy as np
+
+from ..engine.arrays import Mask
+from ..engine.dataset import Classes
+from ..engine.errors import InputError, check_limit
+from ..engine.names import tidy
+from ..engine.progress import checkpoint, chunks
+from .cells import is_missing, number_text
+from .table import Column, Table
+
+_MOST_CLASSES = 10_000
+
+
+def known_classes(table: Table, position: int, used: Mask) -> Classes | None:
+    column, name = table.columns[position], table.names[position]
+    ids: dict[str, int] = {}
+    parts = []
+    for part in chunks(table.row_count):
+        parts.append(_class_ids(column[part][used[part]], ids))
+        check_limit(len(ids), _MOST_CLASSES, f"or more classes in “{name}”")
+    if not ids:
+        raise InputError(f"The label column “{name}” is empty.")
+    names = sorted(ids, key=_natural_order)
+    renumbered = np.full(len(ids) + 1, -1, np.int16)
+    renumbered[[ids[label] for label in names]] = np.arange(len(names))
+    checkpoint()
+    return Classes(name, tuple(names), np.concatenate([renumbered[part] for part in parts]))
+
+
+def _class_ids(column: Column, ids: dict[str, int]) -> np.typing.NDArray[np.int32]:
+    """Numbers each label, adding new ones to `ids`."""
+
+    def number(label: str) -> int:
+        # “None” and “nil” are missing among numbers, but good names for a class.
+        missing = is_missing(label) and label.casefold() not in ("none", "nil")
+        return -1 if missing else ids.setdefault(label, len(ids))
+
+    found = np.full(len(column.numbers), -1, np.int32)
+    numbered = np.isfinite(column.numbers)
+    if column.codes is not None:
+        worded = column.codes >= 0
+        codes, inverse = np.unique(column.codes[worded], return_inverse=True)
+        found[worded] = np.array([number(tidy(column.texts[code])) for code in codes])[inverse]
+        numbered &= ~worded
+    values, inverse = np.unique(column.numbers[numbered], return_inverse=True)
+    found[numbered] = np.array([number(number_text(value)) for value in values.tolist()])[inverse]
+    return found
+
+
+def _natural_order(label: str) -> tuple[float, str]:
+    return (float(label) if label.removeprefix("-").isdecimal() else np.inf), label

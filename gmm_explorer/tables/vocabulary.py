@@ -1,0 +1,100 @@
+"""What the name of a column says about it. The patterns are matched against `words`."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+
+def words(name: str) -> str:
+    """In lower case and without accents, with PassengerId and passenger_id as two words."""
+    name = re.sub(r" \(\d+\)$", "", name)  # added to a repeated name
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub("[#№]|(?<=[Nn])[°º]", " no ", name))
+    name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", name)))
+
+
+_THING = (
+    "subj(ect)?|participant|patient|respondent|person|individual|cust(omer)?|client|user|member"
+    "|student|employee|emp|account|acct|order|invoice|ticket|transaction|product|item|part|store"
+    "|sample|specimen|case|record|row|line|obs(ervation)?|object|obj|serial|seq(uence)?|entry"
+    "|animal|mouse|rat|plot|well|household|card|policy|contract|roll|ref(erence)?|stock|sl|sr|s"
+    "|kunden?|proband(en)?|teilnehmer|proben?|personal|artikel|matrikel|lfd|laufende|vp"
+    "|sujet|echantillon|commande|cliente|paciente|sujeto|muestra|amostra|paziente|campione|klant"
+)
+_NUMBER = "no|nr|nro|num|nbr|number|nummer|numero|numer|cislo|key"
+_ID = (
+    "id|uid|uuid|guid|ident|identifier|identifiant|identificador|identificativo|identyfikator"
+    "|kennung|matricule|matricola|ид|идентификатор"
+)
+_CODE = "code|codigo|codice|kod|код"
+
+IDENTIFIER = re.compile(
+    rf"(.* )?({_ID})( ?\d+| ({_NUMBER}))?|({_ID}) .*|id({_THING})|({_THING})id"
+    rf"|(.* )?({_THING}) ?({_NUMBER}|{_CODE})|({_CODE}) (d[eiou] )?({_THING})"
+    r"|unnamed \d+|level 0|row ?names?|subject|participant|patient|respondent"
+    r"|ssn|isbn|ean|upc|sku|barcode|mrn|seqn|pmid|iban|imei|.*(编号|編號|番号|번호|学号|id号)"
+    r"|.*[^\x00-\u2e7f]id"
+)
+# These also name counts and quantities, so the values must agree.
+MAYBE_IDENTIFIER = re.compile(
+    rf"(.* )?({_NUMBER}|{_CODE})|({_NUMBER}|{_CODE}) (d[eiou] )?({_THING})|.*(nummer|nr)|{_THING}"
+    r"|index|indice|idx|ind|i|n|pid|sid|rn|lp|stt|name|номер|(.* )?no п п|序号|連番|순번"
+)
+POSTCODE = re.compile(
+    r"(.* )?(zip ?(code|5)?|post(al)? ?code|postal|pin ?code|plz|postleitzahl|code postal"
+    r"|(codigo|codice) postale?|cep|postnummer|postnr|kod pocztowy|fips|邮编|郵便番号|우편번호)"
+)
+PHONE = re.compile(
+    r"(.* )?((tele|cell)?phone|tele?fon[oe]?|telefoon|tel|mobile?|cell|fax|handy|movil|celular"
+    rf"|contact|msisdn|телефон|电话|電話番号)( ?({_NUMBER}|\d))?"
+)
+CLASS = re.compile(
+    r"(.* )?(label|class|target|cluster|group|category|species|type|variety|digit|segment|cultivar"
+    r"|diagnosis|klasse|gruppe|kategorie|classe|groupe|categorie|clase|grupo|categoria|gruppo"
+    rf"|groep|класс|группа|类别)(e?s)?( ?(id|{_CODE}))?"
+)
+CATEGORY = re.compile(
+    r"year|sex|gender|month|season|batch|site|fold|outcome|region|channel|country|state|race"
+    rf"|ethnicity|occupation|marital( status)?|geschlecht|sexe|sexo|.* ({_CODE})"
+)
+QUANTITY = re.compile(
+    r"(.* )?(count|total|amount|quantity|qty|price|cost|income|salary|revenue|sales|spend|value"
+    r"|pop|population|area|volume|size|length|height|weight|mass|distance|depth|dose|age|freq"
+    r"|frequency|time|timestamp|duration|year|day|hour|byte|rating|score|satisfaction|children"
+    r"|kid|visit|(bed|bath)?room|bath|car|hz|usd|eur)s?( .*)?|(n|num|number|no|nb|anzahl) .+"
+)
+OWN_OUTPUT = re.compile(r"responsibility \d+")
+GENERIC = re.compile(r"(x|v|var|col|column|field)? ?\d*")  # as programs name the nameless
+
+# For each tool: the columns that give it away, and those that are its own only beside them.
+_SURVEY_TOOLS = {
+    "Qualtrics": (
+        "responseid|durationinseconds|distributionchannel|recordeddate",
+        "startdate|enddate|status|responsetype|ipaddress|progress|finished|recipient.*|userlanguage"
+        "|external(data)?reference|location(latitude|longitude|accuracy)|qrecaptchascore"
+        "|qrelevantid.*|qtotalduration|.*(firstclick|lastclick|pagesubmit|clickcount)",
+    ),
+    "SurveyMonkey": (
+        "respondentid|collectorid",
+        r"startdate|enddate|ipaddress|emailaddress|firstname|lastname|customdata\d*",
+    ),
+    "LimeSurvey": (
+        "submitdate|lastpage|startlanguage|datesubmitted|datelastaction",
+        "seed|token|startdate|datestarted|datestamp|ipaddr(ess)?|refurl|interviewtime|totaltime"
+        r"|grouptime.*|questiontime.*",
+    ),
+    "REDCap": ("recordid|redcap.+|.+complete", ".+timestamp|complete|repeatinstance"),
+    "Google Forms": ("timestamp|emailaddress", "username"),
+}
+
+
+def survey_metadata(names: Sequence[str]) -> set[int]:
+    """The columns that a survey tool adds to the answers."""
+    joined = [words(name).replace(" ", "") for name in names]
+    found: set[int] = set()
+    for telling, others in _SURVEY_TOOLS.values():
+        signs = {at for at, name in enumerate(joined) if re.fullmatch(telling, name)}
+        # Names such as “percent complete” do not give a tool away by themselves.
+        if len(signs) > 1 and any(not joined[at].endswith("complete") for at in signs):
+            found |= signs | {at for at, name in enumerate(joined) if re.fullmatch(others, name)}
+    return found
