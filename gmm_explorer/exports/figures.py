@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from ..charts.figures import FIGURE_SUFFIXES, resolution
+from ..charts.figures.house_style import house_style
 from ..charts.figures.sheet import Setting, Sheet
 from ..engine.errors import InputError
 from ..engine.progress import checkpoint
@@ -35,24 +35,26 @@ def write_figure(
 ) -> None:
     suffix = check_suffix(path, FIGURE_SUFFIXES)
     with replacing(path, protected) as file:
-        _write(outcome, options, suffix, file)
+        file.write(_drawn(outcome, options, suffix))
 
 
 def png_bytes(outcome: Outcome, options: FigureOptions) -> bytes:
-    file = io.BytesIO()
-    _write(outcome, options, ".png", file)
+    return _drawn(outcome, options, ".png")
+
+
+def _drawn(outcome: Outcome, options: FigureOptions, suffix: str) -> bytes:
+    """In memory, since Matplotlib answers a full disk with errors of its own."""
+    file, dataset = io.BytesIO(), outcome.dataset
+    classes = (dataset.classes.column, *dataset.classes.names) if dataset.classes else ()
+    with house_style([*dataset.columns, *classes]):
+        sheet = Sheet(outcome, options.panel, resolution(suffix, options.dpi), options.view)
+        if suffix == ".gif":
+            _write_animation(sheet, outcome.iteration, file)
+        else:
+            sheet.show(outcome.iteration)
+            checkpoint()
+            sheet.figure.savefig(file, format=suffix[1:])
     return file.getvalue()
-
-
-def _write(outcome: Outcome, options: FigureOptions, suffix: str, file: BinaryIO) -> None:
-    sheet = Sheet(outcome, options.panel, resolution(suffix, options.dpi), options.view)
-    if suffix == ".gif":
-        _write_animation(sheet, outcome.iteration, file)
-        return
-    sheet.show(outcome.iteration)
-    checkpoint()
-    with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):  # text stays editable
-        sheet.figure.savefig(file, format=suffix[1:], dpi="figure", bbox_inches=None)
 
 
 def frame_iterations(last: int) -> list[int]:

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -75,7 +75,17 @@ def _write_csv(result: Result, folder: Path, file: BinaryIO) -> None:
     file.write(csv_bytes(rows))
 
 
+def check_options(options: Mapping[str, object], suffix: str) -> None:
+    for name, value in options.items():
+        if suffix == ".npz" and isinstance(value, int) and value >= 2**64:
+            raise InputError(
+                f"An .npz file cannot hold a {name} as large as {value}. "
+                "Choose one below 2^64, or save the model as .json."
+            )
+
+
 def _write_npz(result: Result, folder: Path, file: BinaryIO) -> None:
+    check_options(result.config.plain(), ".npz")
     entries = _entries(result, folder)
     entries.pop("selection", None)
     entries.pop("not_fitted", None)

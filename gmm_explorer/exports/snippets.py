@@ -3,26 +3,63 @@
 import json
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..engine.arrays import Floats
+from ..engine.model.covariance import COVARIANCE_MODELS, variances
 from ..engine.model.mixture import Mixture
+from ..engine.problem import Problem
 from .models import matlab_prefix
 
+_FROM_VARIANCES = """\
+gmm.precisions_cholesky_ = 1 / np.sqrt(gmm.covariances_)
+gmm.precisions_ = 1 / gmm.covariances_"""
+_FROM_MATRICES = """\
+gmm.precisions_cholesky_ = np.linalg.inv(np.linalg.cholesky(gmm.covariances_)).swapaxes(-1, -2)
+gmm.precisions_ = gmm.precisions_cholesky_ @ gmm.precisions_cholesky_.swapaxes(-1, -2)"""
 
-def python_text(mixture: Mixture, columns: Sequence[str]) -> str:
-    """Always with full matrices, which describe every covariance type."""
+
+def python_text(mixture: Mixture, columns: Sequence[str], problem: Problem) -> str:
+    """A `GaussianMixture` that predicts the run's clusters from data in its own units."""
+    priors, vars, kind = mixture.priors, mixture.vars, problem.covariance_model.key
+    remark = ""
+    if not problem.algorithm.e_step.gaussian:
+        remark = "# K-means: with equal weights and variances, predict() gives the nearest mean.\n"
+        priors = np.full(mixture.clusters, 1 / mixture.clusters)
+        spread = mixture.priors @ (variances(vars) / problem.scale**2).mean(axis=1)
+        vars = np.broadcast_to(np.diag(spread * problem.scale**2), vars.shape)
+        kind = "spherical"
+    kind, covariances = _in_scikit_learn(kind, vars)
     return f"""\
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
 columns = {list(columns)!r}
-gmm = GaussianMixture(n_components={mixture.clusters}, covariance_type="full", reg_covar=0)
-gmm.weights_ = np.array({mixture.priors.tolist()})
+{remark}\
+gmm = GaussianMixture(n_components={mixture.clusters}, covariance_type="{kind}", reg_covar=0)
+gmm.weights_ = np.array({priors.tolist()})
 gmm.means_ = np.array({mixture.means.tolist()})
-gmm.covariances_ = np.array({mixture.vars.tolist()})
-gmm.precisions_cholesky_ = np.linalg.inv(np.linalg.cholesky(gmm.covariances_)).transpose(0, 2, 1)
-gmm.precisions_ = gmm.precisions_cholesky_ @ gmm.precisions_cholesky_.transpose(0, 2, 1)
+gmm.covariances_ = np.array({covariances.tolist()})
+{_FROM_VARIANCES if kind in ("diag", "spherical") else _FROM_MATRICES}
 gmm.n_features_in_ = {mixture.dimensions}
 """
+
+
+def _in_scikit_learn(key: str, vars: Floats) -> tuple[str, Floats]:
+    """The narrowest covariance type for this model that holds these vars, and them in its shape.
+
+    Round clusters of standardized data, for one, are not round in the data's own units.
+    """
+    model, diagonals = COVARIANCE_MODELS[key], variances(vars)
+
+    def equal(first: Floats, second: Floats) -> bool:
+        return np.allclose(first, second, rtol=1e-12, atol=0)
+
+    if not model.tilts and equal(vars, vars * np.eye(vars.shape[1])):
+        if model.round and equal(diagonals, diagonals[:, :1]):
+            return "spherical", diagonals[:, 0]
+        return "diag", diagonals
+    return ("tied", vars[0]) if model.shared and equal(vars, vars[0]) else ("full", vars)
 
 
 def matlab_text(mixture: Mixture, columns: Sequence[str], algorithm: str) -> str:

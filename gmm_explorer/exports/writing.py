@@ -1,15 +1,26 @@
 """Writing files whole or not at all, and keeping text as text in spreadsheets."""
 
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import stat
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from ..engine.errors import InputError
 from ..tables.cells import readings
+
+# These begin like a formula, but can name no function, cell or program.
+_HARMLESS = re.compile(
+    r"[-+]\d*[.,]?\d+(?:e[-+]?\d+)?|[-+](?:inf|infinity|nan)"
+    r"|\+(?=(?:\D*\d){6})[\d\s()./-]+(?:(?:x|ext\.?) ?\d+)?"  # a phone number
+    r"|[-+/]+|[=@]",
+    re.IGNORECASE,
+)
+_SUSPECT = re.compile(r"\0\s*+(?:[=@]|[-+](?!\d++(?:[.,]\d++)?(?:[eE][-+]?\d+)?\0))")
 
 
 @contextmanager
@@ -20,28 +31,47 @@ def _writing(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, it leaves a loop of links to be reported where the file is used."""
+    with _writing(path):
+        return Path(os.path.realpath(path))
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".{secrets.token_hex(8)}.part")
+
+
 def check_target(path: Path, protected: Collection[Path] = ()) -> None:
     """The refusals that can be made before any work is done."""
+    target = real_path(path)
     with _writing(path):
-        if path.exists() and any(data.exists() and path.samefile(data) for data in protected):
-            raise InputError(
-                f"Cannot write {path}: it is the input data file. Choose another name."
-            )
-        if path.is_dir():
-            raise InputError(f"Cannot write {path}: it is a folder.")
-        if not path.resolve().parent.is_dir():
+        if not target.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-            raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
+        with suppress(FileNotFoundError):
+            _check_replaceable(path, protected)
+        # Only trying shows whether the folder takes a new file.
+        draft = _draft_beside(target)
+        draft.touch(exist_ok=False)
+        draft.unlink()
+
+
+def _check_replaceable(path: Path, protected: Collection[Path]) -> None:
+    mode = path.stat().st_mode
+    if any(data.exists() and path.samefile(data) for data in protected):
+        raise InputError(f"Cannot write {path}: it is the input data file. Choose another name.")
+    if stat.S_ISDIR(mode):
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    if not (stat.S_ISREG(mode) and os.access(path, os.W_OK)):
+        raise InputError(f"Cannot write {path}: it is read-only, or not a regular file.")
 
 
 @contextmanager
 def replacing(path: Path, protected: Collection[Path] = ()) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only once everything is on the disk."""
-    target = path.resolve()  # so that a link stays a link
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    check_target(path, protected)
+    target = real_path(path)  # so that a link stays a link
+    draft = _draft_beside(target)
     with _writing(path):
-        check_target(path, protected)
         file = draft.open("xb")
         try:
             with file:
@@ -57,8 +87,17 @@ def replacing(path: Path, protected: Collection[Path] = ()) -> Iterator[BinaryIO
 
 def as_text(cell: str) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
-    risky = cell.lstrip().startswith(("=", "+", "-", "@")) and not readings(cell)
+    bare = cell.strip()
+    risky = bare.startswith(("=", "+", "-", "@")) and not (
+        _HARMLESS.fullmatch(bare) or readings(bare)
+    )
     return f"'{cell}" if risky else cell
+
+
+def as_texts(cells: Sequence[str]) -> Sequence[str]:
+    """`as_text` of each. One search spares it a column of numbers or names."""
+    suspect = _SUSPECT.search("\0".join(["", *cells, ""]))
+    return list(map(as_text, cells)) if suspect else cells
 
 
 def relative(file: str, folder: Path) -> str:

@@ -1,10 +1,14 @@
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
+from matplotlib.text import Text
 from PIL import Image
 
 import gmm_explorer as gx
 from gmm_explorer.charts.figures import PANELS
+from gmm_explorer.charts.figures.house_style import _fonts_for, house_style
+from gmm_explorer.charts.figures.sheet import Setting, Sheet
 from gmm_explorer.charts.themes import LIGHT, rgb
 from gmm_explorer.cli import main
 from gmm_explorer.engine.progress import Cancelled, Monitor
@@ -73,3 +77,39 @@ def test_a_cancelled_animation_leaves_no_file(tmp_path):
     with Impatient().watching(), pytest.raises(Cancelled):
         write_figure(outcome, FigureOptions("curve"), tmp_path / "run.gif")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["plot.png", "run.gif"])
+def test_the_users_settings_change_nothing(tmp_path, name):
+    options = ("--dpi", "50", "--max-iter", "1")
+    usual = figure(tmp_path / name, *options).read_bytes()
+    own = {"image.origin": "lower", "text.usetex": True, "savefig.bbox": "tight", "axes.grid": True}
+    with matplotlib.rc_context(own):
+        assert figure(tmp_path / name, *options).read_bytes() == usual
+        assert matplotlib.rcParams["image.origin"] == "lower"
+
+
+@pytest.mark.parametrize("names", [("身長", "体重"), ("时间", "长度"), ("กขค", "งจฉ")])
+def test_names_in_other_scripts_are_drawn(tmp_path, faithful, names):
+    if not _fonts_for(frozenset("".join(names))):
+        pytest.skip("the system has no font for these")
+    pictures = set()
+    for name in names:  # boxes would look alike
+        rows = "\n".join([name, *map(str, faithful[:, 0])])
+        (data := tmp_path / "data.csv").write_text(rows, encoding="utf-8")
+        pictures.add(figure(tmp_path / "plot.png", "--dpi", "50", data=data).read_bytes())
+    assert len(pictures) == 2
+
+
+@pytest.mark.parametrize("panel", PANELS)
+def test_no_caption_is_cut(faithful, panel):
+    request = Request(faithful * 1e30, 2, init="points")
+    outcome = request.fit(request.source())
+    with house_style([]):
+        sheet = Sheet(outcome, panel, 100, Setting())
+        sheet.show(outcome.iteration)
+        sheet.figure.draw_without_rendering()
+        (caption,) = sheet.figure.findobj(lambda a: isinstance(a, Text) and "gain" in a.get_text())
+        box = caption.get_window_extent()
+        assert all(sheet.figure.bbox.contains(*corner) for corner in box.corners())
+        assert not any(box.overlaps(axes.get_tightbbox()) for axes in sheet.figure.axes)

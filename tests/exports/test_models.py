@@ -12,6 +12,7 @@ import gmm_explorer as gx
 from gmm_explorer.cli import main
 from gmm_explorer.exports.models import MODEL_FORMATS, write_model
 from gmm_explorer.exports.snippets import python_text
+from gmm_explorer.request import Request
 from tests.support import FAMILIES, ROOT, assert_same_model, responsibilities
 
 every_format = pytest.mark.parametrize("suffix", MODEL_FORMATS)
@@ -60,15 +61,30 @@ def test_the_mat_file_has_viterbs_variables(tmp_path, algorithm, prefix):
     assert_array_equal(variables[f"{prefix}_result_priors"], [result.priors])
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_the_python_text_gives_the_same_responsibilities(iris, family):
-    result = gx.fit(iris, 3, init="kmeans", covariance=family)
-    names = {}
-    exec(
-        python_text(gx.Mixture(result.means, result.vars, result.priors), ["it's", '"', "\n", "d"]),
-        names,
-    )
-    assert_allclose(names["gmm"].predict_proba(iris), responsibilities(iris, result), atol=1e-12)
+def pasted(data, **options):
+    request = Request(data, 3, init="points", **options)
+    outcome = request.fit(request.source())
+    result, names = outcome.result(), {}
+    exec(python_text(result.mixture, ["it's", '"', "\n", "d"], outcome.run.problem), names)
+    return names["gmm"], result
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize(
+    ("family", "kind"),
+    [*zip(FAMILIES, FAMILIES, strict=True), ("EII", "spherical"), ("VEI", "diag"), ("VEV", "full")],
+)
+def test_the_python_text_gives_the_same_responsibilities(iris, family, kind, standardize):
+    gmm, result = pasted(iris, covariance=family, standardize=standardize)
+    assert gmm.covariance_type == ("diag" if standardize and kind == "spherical" else kind)
+    assert_allclose(gmm.predict_proba(iris), responsibilities(iris, result), atol=1e-11)
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_the_python_text_predicts_the_clusters_of_k_means(iris, standardize):
+    gmm, result = pasted(iris, algorithm="kmeans", standardize=standardize)
+    offsets = (iris[:, None] - result.means) / (iris.std(axis=0) if standardize else 1)
+    assert_array_equal(gmm.predict(iris), (offsets**2).sum(axis=2).argmin(axis=1))
 
 
 def test_assignments_keep_the_rows_and_their_order(tmp_path):

@@ -2,6 +2,7 @@
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.text import Text as Label
 from matplotlib.ticker import Formatter, MaxNLocator
 
 from ..marks import Bitmap, Chart, Dots, Legend, Line, Mark, Text
@@ -11,7 +12,7 @@ from ..wording import shortened, tick
 
 PIXELS_PER_INCH = 96  # the scale at which a figure looks like the window
 _POINT = 72 / PIXELS_PER_INCH
-_TEXT = 9.5  # points
+_TEXT, _SMALLEST = 9.5, 4  # points
 
 
 class _Ticks(Formatter):
@@ -36,9 +37,16 @@ def frame(axes: Axes, theme: Theme, bounds: Bounds, names: tuple[str, str]) -> N
     axes.spines[:].set_color(theme.muted)
 
 
+def shrink_to(label: Label, room: float) -> None:
+    """`room` is in pixels, along the text."""
+    while max(label.get_window_extent().size) > room and float(label.get_fontsize()) > _SMALLEST:
+        label.set_fontsize(0.95 * float(label.get_fontsize()))
+
+
 def draw(axes: Axes, chart: Chart, theme: Theme) -> None:
-    axes.set_title(chart.title, loc="left", color=theme.text, size=_TEXT + 1, weight="bold")
-    axes.set_title(chart.caption, loc="right", color=theme.muted, size=_TEXT - 1.5)
+    title = axes.set_title(chart.title, loc="left", color=theme.text, size=_TEXT + 1, weight="bold")
+    caption = axes.set_title(chart.caption, loc="right", color=theme.muted, size=_TEXT - 1.5)
+    shrink_to(caption, 0.97 * axes.bbox.width - title.get_window_extent().width)
     for order, mark in enumerate(chart.marks):
         _draw_mark(axes, mark, theme, 1 + order / len(chart.marks))
 

@@ -20,7 +20,7 @@ from ..scatter import scatter_chart
 from ..style import Style
 from ..viewport import Bounds, Viewport
 from ..wording import status
-from .render import PIXELS_PER_INCH, draw, frame
+from .render import PIXELS_PER_INCH, draw, frame, shrink_to
 
 # Each panel's size in inches, and the plots on it.
 _LAYOUTS: dict[str, tuple[tuple[float, float], Any]] = {
@@ -55,7 +55,8 @@ class Sheet:
         self._plots: dict[str, Axes] = self.figure.subplot_mosaic(mosaic, width_ratios=ratios)
         self._projection = Projection.of(outcome.dataset, run.problem.scale, view.axes)
         self._picture: Picture | None = None
-        self._status = self.figure.supxlabel(" ", size=9, color=theme.muted)
+        self._status = self.figure.supxlabel(" ", color=theme.muted)
+        self._set_status(outcome.snapshot())  # the longest, for which the layout leaves room
         if view.style.likelihood and "curve" in self._plots:
             run.extend_likelihood_curve(run.iteration)
         frames = {
@@ -73,13 +74,16 @@ class Sheet:
                 axes.set_xticks([])
         self.figure.draw_without_rendering()
         self.figure.set_layout_engine("none")
+        for axes in self._plots.values():
+            shrink_to(axes.xaxis.label, axes.bbox.width)
+            shrink_to(axes.yaxis.label, axes.bbox.height)
         if view.style.equal_scale and "scatter" in self._plots and not self._projection.flat:
             self._equalise(self._plots["scatter"])
 
     def show(self, iteration: int) -> None:
         attributed = self._outcome.attributed or iteration < self._outcome.iteration
         snapshot, style = take_snapshot(self._outcome.run, iteration, attributed), self._view.style
-        self._status.set_text(status(snapshot))
+        self._set_status(snapshot)
         for name, axes in self._plots.items():
             for artist in (*axes.lines, *axes.images, *axes.texts):
                 artist.remove()
@@ -100,6 +104,13 @@ class Sheet:
                 )
                 chart = attribution.attribution_chart(snapshot, style, bars, viewport)
             draw(axes, chart, style.theme)
+
+    def _set_status(self, snapshot: Snapshot) -> None:
+        text, room = status(snapshot), 0.96 * self.figure.bbox.width
+        self._status.set(text=text, size=9)
+        if self._status.get_window_extent().width > room:
+            self._status.set_text("\n".join(text.rsplit(" · ", 1)))
+        shrink_to(self._status, room)
 
     def _curves(self, snapshot: Snapshot) -> Curves:
         view = self._view

@@ -1,0 +1,191 @@
+"""The command line: arguments to a request, then to the engine or the window."""
+
+import argparse
+import gc
+import os
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .charts.figures import FIGURE_SUFFIXES, PANELS, resolution
+from .engine.config import FitConfig
+from .engine.errors import InputError
+from .engine.scores import CRITERIA
+from .examples.data_sets import EXAMPLES
+from .exports.models import MODEL_FORMATS, check_options, check_suffix, json_text, write_model
+from .exports.row_files import ASSIGNMENT_FORMATS, check_rows
+from .exports.row_tables import write_assignments, write_history
+from .exports.writing import check_target, real_path
+from .request import OPTIONS, Request
+from .terminal import check_standard_output, printing, progress_line, tell, unwinding_on_interrupt
+from .version import __version__
+
+_OUTPUTS = {
+    "output": tuple(MODEL_FORMATS),
+    "assignments": tuple(ASSIGNMENT_FORMATS),
+    "history": (".csv",),
+    "figure": FIGURE_SUFFIXES,
+}
+_CHOICES = {
+    "clusters": ", a range such as 1-9, or auto, which is the default on your own data",
+    "covariance": "; several between commas, or all; default: full, or with auto the best",
+}
+_KINDS: dict[object, tuple[Any, str]] = {
+    int: (int, "N"),
+    float: (float, "X"),
+    int | None: (str, "N"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"gmm-explorer: {message} (see {self.prog} --help)\n")
+
+
+def _path(word: str) -> Path:
+    """For --output=~/a.json. `Path.expanduser` would raise on an unknown user."""
+    return Path(os.path.expanduser(word))  # noqa: PTH111
+
+
+def _parser(fitting: bool) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="gmm-explorer fit" if fitting else "gmm-explorer",
+        description="Fit a mixture without a window."
+        if fitting
+        else "Step through a mixture fit in a window. To fit without one: gmm-explorer fit --help",
+        argument_default=argparse.SUPPRESS,
+    )
+    about_data = f"a file, or an example: {', '.join(EXAMPLES)}"
+    if not fitting:
+        about_data = f"a workspace (.gmmw), a model, {about_data}"
+    parser.add_argument("data", metavar="DATA", help=about_data, nargs=None if fitting else "?")
+    parser.add_argument("--version", action="version", version=f"gmm-explorer {__version__}")
+    _add_fit_options(parser)
+
+    add = parser.add_argument_group("input").add_argument
+    add("--columns", metavar="A,B", help="the columns to fit; default: the measurements")
+    add("--label-column", metavar="NAME", help="known classes to compare with")
+    add("--table", metavar="NAME", help="the sheet or variable to read")
+    add(
+        "--decimal", choices=["point", "comma", ".", ","], metavar="{point,comma}", help="for 1,234"
+    )
+    add("--header", choices=["yes", "no"], help="whether a first row of numbers names the columns")
+    add("--header-line", type=int, metavar="N", help="the line with the names; 0 if there is none")
+    add("--separator", metavar="CHARACTER", help="between the cells; also tab or space")
+    add("--encoding", metavar="NAME", help="of a text file, such as utf-8, cp1251 or shift_jis")
+    about = "values that mean missing, as in --missing-codes=-999,-1; default: detected"
+    add("--missing-codes", metavar="A,B|none", help=about)
+    if fitting:
+        add = parser.add_argument_group("output").add_argument
+        models = ", ".join(MODEL_FORMATS)
+        add("-o", "--output", type=_path, metavar="FILE", help=f"{models}; default: print JSON")
+        about = f"the table with each row's cluster: {', '.join(ASSIGNMENT_FORMATS)}"
+        add("--assignments", type=_path, metavar="FILE", help=about)
+        add("--history", type=_path, metavar="FILE", help="the criterion at each iteration")
+        add("--figure", type=_path, metavar="FILE", help=", ".join(FIGURE_SUFFIXES))
+        add("--panel", choices=PANELS, default="all", help="what the figure shows; default: all")
+        add("--dpi", type=int, metavar="N", help="the figure's resolution")
+    else:
+        parser.epilog = "The examples, and any named start, default to viterbi from the heuristic."
+    return parser
+
+
+def _add_fit_options(parser: argparse.ArgumentParser) -> None:
+    groups = {name: parser.add_argument_group(name) for name in ("model", "start", "stopping")}
+    starts = groups["start"].add_mutually_exclusive_group()
+    defaults = vars(FitConfig()) | {"covariance": None}
+    for option in fields(FitConfig):
+        flags, about = [f"--{option.name.replace('_', '-')}"], option.metadata["about"]
+        group = starts if option.name == "init" else groups[option.metadata["group"]]
+        if option.name == "clusters":
+            flags.insert(0, "-k")
+        about += _CHOICES.get(option.name, "")
+        if option.type is bool:
+            group.add_argument(*flags, action="store_true", help=about)
+            continue
+        if defaults[option.name] is not None:
+            about += f"; default: {defaults[option.name]}"
+        kind, word = _KINDS.get(option.type, (str.lower, "NAME"))
+        group.add_argument(*flags, type=kind, metavar=word, help=about)
+    criteria = ", ".join(CRITERIA)
+    about = f"what ranks the models: {criteria}; default: bic for a range, else overall"
+    groups["model"].add_argument("--criterion", metavar="NAME", help=about)
+    about = "your own means, vars and priors, or any model export"
+    starts.add_argument("--init-file", metavar="FILE", help=about)
+
+
+def _request(arguments: argparse.Namespace) -> Request:
+    options = {name: value for name, value in vars(arguments).items() if name in OPTIONS}
+    return Request(getattr(arguments, "data", None), **options)
+
+
+def _targets(arguments: argparse.Namespace) -> dict[str, Path]:
+    """The outputs, with every refusal that needs no data."""
+    targets: dict[str, Path] = {o: getattr(arguments, o) for o in _OUTPUTS if o in arguments}
+    for option, path in targets.items():
+        check_suffix(path, _OUTPUTS[option])
+        check_target(path)
+    if "output" in targets:
+        check_options(vars(arguments), targets["output"].suffix.lower())
+    else:
+        check_standard_output()
+    if "figure" in targets:
+        resolution(targets["figure"].suffix.lower(), getattr(arguments, "dpi", None))
+    if len(set(map(real_path, targets.values()))) < len(targets):
+        raise InputError("Two outputs have the same file name.")
+    return targets
+
+
+def _fit(arguments: argparse.Namespace) -> None:
+    targets, request = _targets(arguments), _request(arguments)
+    with progress_line("Reading"):
+        source = request.source()
+    protected = [source.table.path] if source.table.path else []
+    for path in targets.values():
+        check_target(path, protected)
+    if "assignments" in targets:
+        check_rows(source.table, targets["assignments"].suffix.lower())
+    with progress_line("Fitting"):
+        outcome = request.fit(source)
+        result = outcome.result()
+    for note in result.notes:
+        tell(f"Note: {note}")
+    for warning in result.warnings:
+        tell(f"Warning: {warning}")
+    if result.iterations and not result.converged:
+        tell(f"Note: stopped at the limit of {result.max_iter:,} iterations.")
+    with unwinding_on_interrupt(), progress_line("Writing"):
+        if "output" in targets:
+            write_model(result, targets["output"], protected)
+        if "assignments" in targets:
+            write_assignments(source, outcome, targets["assignments"], protected)
+        if "history" in targets:
+            write_history(outcome, targets["history"], protected)
+    if "figure" in targets:
+        from .exports.figures import FigureOptions, write_figure
+
+        options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None))
+        with unwinding_on_interrupt(), progress_line("Drawing"):
+            write_figure(outcome, options, targets["figure"], protected)
+    if "output" not in targets:
+        with printing():  # last, since its reader may hang up
+            print(json_text(result), end="")
+
+
+def _explore(arguments: argparse.Namespace) -> None:
+    gc.disable()  # loading Qt makes no garbage, and an open window collects on its own timer
+    try:
+        from .gui.app import run_window
+
+        run_window(_request(arguments))
+    finally:
+        gc.enable()
+
+
+def run(words: list[str]) -> None:
+    fitting = words[:1] == ["fit"]
+    arguments = _parser(fitting).parse_args(words[fitting:])
+    if fitting:
+        _fit(arguments)
+    else:
+        _explore(arguments)

@@ -1,0 +1,149 @@
+"""A table's cells as its user wrote them, a block of rows at a time."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice, zip_longest
+
+import numpy as np
+
+from ..engine.progress import checkpoint, chunks
+from ..tables.cells import is_missing, number_text
+from ..tables.original import Original
+from ..tables.table import Column, Table, unique_names
+
+SPACES = " "  # as a separator: any run of spaces and tabs
+_BLOCK_CELLS = 30_000  # handled between two chances for the window to respond
+_INSIDE_QUOTES = r'[^"]*+(?:""[^"]*+)*+'
+_CLOSING_QUOTE = re.compile(f'{_INSIDE_QUOTES}"')
+
+Cells = Sequence[str]
+
+
+class GivenCells:
+    """A text table is split again from its original. Any other has its cells in its columns."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        original, separator = table.original, table.read_as.separator
+        self._text = _Text(original, separator) if original and separator else None
+        self.decimal = (self._text and table.read_as.decimal) or "."
+
+    @property
+    def from_text(self) -> bool:
+        return self._text is not None
+
+    @property
+    def separator(self) -> str | None:
+        """The user's own, if the table shows one."""
+        if self._text is None or self._text.separator == SPACES or len(self.header) == 1:
+            return None
+        return self._text.separator
+
+    @property
+    def is_ascii(self) -> bool:
+        if self._text:
+            return all(map(bytes.isascii, self._text.original.blocks()))
+        texts = (self.table.names, *(column.texts for column in self.table.columns))
+        return all(all(map(str.isascii, part)) for part in texts)
+
+    @cached_property
+    def header(self) -> list[str]:
+        """With an empty name over any cells beyond the user's header, which are faults."""
+        names, table = self._names(), self.table
+        starts = (table.lines[row] for row in sorted(table.faults))
+        widest = max(map(_filled, self._text.rows(starts)), default=0) if self._text else 0
+        return names + [""] * (widest - len(names))
+
+    def blocks(self, added: int = 0) -> Iterator[tuple[slice, list[Cells]]]:
+        """Each block's rows, and its cells by column. `added` columns make the blocks shorter."""
+        table, width = self.table, len(self.header)
+        rows = self._text.rows(self._starts()) if self._text else None
+        for part in chunks(table.row_count, 1 + _BLOCK_CELLS // (width + added)):
+            checkpoint(part.start / table.row_count)
+            if rows is None:
+                yield part, [_cells(column[part]) for column in table.columns]
+                continue
+            block = list(islice(rows, part.stop - part.start))
+            if self._text and self._text.separator == SPACES:
+                for row, cells in enumerate(block, part.start):
+                    if len(cells) < len(table.columns):
+                        self._restore_gaps(cells, row)
+            columns: list[Cells] = list(islice(zip_longest(*block, fillvalue=""), width))
+            yield part, columns + [[""] * len(block)] * (width - len(columns))
+
+    def _starts(self) -> Iterator[int]:
+        for part in chunks(self.table.row_count, _BLOCK_CELLS):
+            yield from np.asarray(self.table.lines[part]).tolist()
+
+    def _names(self) -> list[str]:
+        table, line = self.table, self.table.read_as.header_line
+        if self._text and line:
+            cells = next(self._text.rows([line]))
+            cells = cells[: _filled(cells)]
+            blanks = [""] * (len(table.names) - len(cells))
+            for names in (cells + blanks, blanks + cells):  # R gives its row names no heading
+                if unique_names(names) == table.names:
+                    return names
+        return ["" if table.blank_first_name else table.names[0], *table.names[1:]]
+
+    def _restore_gaps(self, cells: list[str], row: int) -> None:
+        """In aligned text only the reader knows which cells of a short row are the empty ones."""
+        columns = self.table.columns
+        if not any(column.cell(row) for column in columns):
+            return
+        for at, column in enumerate(columns):
+            if at < len(cells) < len(columns) and not (column.cell(row) or is_missing(cells[at])):
+                cells.insert(at, "")
+
+
+class _Text:
+    """Splits as the reader does, but keeps the spaces in a cell, which `csv` cannot do as well."""
+
+    def __init__(self, original: Original, separator: str) -> None:
+        self.original, self.separator = original, separator
+        if separator == SPACES:
+            cell = rf'"({_INSIDE_QUOTES})("?)([^ \t\n]*)|([^ \t\n]+)'
+        else:
+            cut = re.escape(separator)
+            cell = rf'(?: *"({_INSIDE_QUOTES})("?)([^{cut}\n]*)|([^{cut}\n]*))(?:{cut}|\n?\Z)'
+        self._cells = re.compile(cell).findall
+
+    def rows(self, starts: Iterable[int]) -> Iterator[list[str]]:
+        """Those that start on these lines, which rise. Empty cells may follow the last."""
+        lines, separator, done = self.original.lines(), self.separator, 0
+        for start in starts:
+            line = next(lines if start == done + 1 else islice(lines, start - done - 1, None))
+            done = start
+            if '"' not in line and separator != SPACES:
+                yield line.removesuffix("\n").split(separator)
+                continue
+            found = self._cells(line)
+            while any(quoted and not closed for quoted, closed, _, _ in found[-2:]):
+                more = list(_to_the_closing_quote(lines))
+                if not more:
+                    break
+                line, done = line + "".join(more), done + len(more)
+                found = self._cells(line)
+            yield [bare or quoted.replace('""', '"') + rest for quoted, _, rest, bare in found]
+
+
+def _to_the_closing_quote(lines: Iterator[str]) -> Iterator[str]:
+    for line in lines:
+        yield line
+        if _CLOSING_QUOTE.match(line):
+            return
+
+
+def _filled(cells: list[str]) -> int:
+    """The width without empty cells at the end."""
+    return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def _cells(column: Column) -> list[str]:
+    cells = list(map(number_text, column.numbers.tolist()))
+    if column.codes is not None:
+        worded = np.flatnonzero(column.codes >= 0)
+        for row, text in zip(worded.tolist(), column.texts[column.codes[worded]], strict=True):
+            cells[row] = text
+    return cells

@@ -1,0 +1,79 @@
+"""Writing the user's table with computed columns beside it, as text or as a workbook."""
+
+import codecs
+from collections.abc import Callable, Collection, Sequence
+from typing import BinaryIO
+
+from ..engine.arrays import Floats
+from ..tables.table import Table, unique_names
+from .writing import as_texts
+from .given_cells import Cells, GivenCells
+from .row_sheet import check_sheet_size, write_sheet
+
+ASSIGNMENT_FORMATS = {
+    ".csv": "CSV",
+    ".xlsx": "Excel workbook",
+    ".tsv": "Tab-separated text",
+    ".txt": "Text",
+}
+
+
+def check_rows(table: Table, suffix: str) -> None:
+    """The refusal that can be made before the added columns are computed."""
+    if suffix == ".xlsx":
+        check_sheet_size(table.row_count, len(table.names))
+
+
+def write_rows(
+    table: Table,
+    added_names: Sequence[str],
+    added_block: Callable[[slice], Floats],
+    file: BinaryIO,
+    suffix: str,
+    measurements: Collection[str] = (),
+) -> None:
+    """`added_block` gets consecutive slices of the rows, and gives added columns × rows.
+
+    NaN is an empty cell. A workbook has numbers in the columns named in `measurements`, however
+    they are spelt.
+    """
+    given = GivenCells(table)
+    names = [*given.header, *unique_names([*table.names, *added_names])[len(table.names) :]]
+    if suffix == ".xlsx":
+        write_sheet(given, names, added_block, file, measurements)
+        return
+    separator = _separator(given, suffix)
+    header = _lines([[name] for name in as_texts(names)], separator)
+    # Without the mark Excel assumes a local code page, or after “ID” a SYLK file.
+    if not (given.is_ascii and header.isascii()) or header.startswith(b"ID"):
+        file.write(codecs.BOM_UTF8)
+    file.write(header)
+    for part, columns in given.blocks(len(added_names)):
+        added = [_number_cells(values, given.decimal) for values in added_block(part)]
+        file.write(_lines([*map(as_texts, columns), *added], separator))
+
+
+def _separator(given: GivenCells, suffix: str) -> str:
+    if suffix == ".csv":
+        return given.separator or (";" if given.decimal == "," else ",")
+    return (suffix == ".txt" and given.separator) or "\t"
+
+
+def _number_cells(values: Floats, decimal: str) -> Cells:
+    """As `number_text` gives them, but mended all at once."""
+    text = "\n".join([*map(repr, values.tolist()), ""])
+    return text.replace(".0\n", "\n").replace("nan", "").replace(".", decimal).splitlines()
+
+
+def _lines(columns: Sequence[Cells], separator: str) -> bytes:
+    """Several times as fast as `csv`, since few columns need a look at each cell."""
+
+    def needs_quotes(text: str) -> bool:
+        return separator in text or '"' in text or "\n" in text or "\r" in text
+
+    def quoted(cell: str) -> str:
+        return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
+
+    safe = [map(quoted, cells) if needs_quotes("".join(cells)) else cells for cells in columns]
+    text = "\n".join([*map(separator.join, zip(*safe, strict=True)), ""])
+    return text.encode(errors="replace")
