@@ -107,7 +107,9 @@ def test_a_useless_standard_error_costs_nothing(redirection):
     assert json.loads(done.stdout)["warnings"]
 
 
-@pytest.mark.parametrize("name", ["loop.csv", "loop.csv/a.csv", "x" * 300 + ".csv", "~no-one/a.csv"])
+@pytest.mark.parametrize(
+    "name", ["loop.csv", "loop.csv/a.csv", "x" * 300 + ".csv", "~no-one/a.csv"]
+)
 def test_an_unwritable_output_is_refused_before_any_work(tmp_path, monkeypatch, capsys, name):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "loop.csv").symlink_to("loop.csv")

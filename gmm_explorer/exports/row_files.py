@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 from ..engine.arrays import Floats
 from ..tables.table import Table, unique_names
-from .writing import as_texts
 from .given_cells import Cells, GivenCells
 from .row_sheet import check_sheet_size, write_sheet
+from .writing import as_texts
 
 ASSIGNMENT_FORMATS = {
     ".csv": "CSV",

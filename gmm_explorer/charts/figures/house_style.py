@@ -1,5 +1,6 @@
 """Matplotlib's settings for our figures: its own defaults, and fonts for the user's names."""
 
+import logging
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +12,11 @@ from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import FT2Font
 
 _USUAL = "DejaVu Sans"  # comes with Matplotlib
+
+# Many fallback fonts have no bold, of which Matplotlib would complain on standard error.
+logging.getLogger(font_manager.__name__).addFilter(
+    lambda record: "Failed to find font weight" not in str(record.msg)
+)
 
 
 @contextmanager
