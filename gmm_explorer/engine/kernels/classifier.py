@@ -69,7 +69,7 @@ class Classifier:
     def _pass(self, values: Floats, rule: int, costs: Floats, table: Floats) -> Integers:
         labels = np.zeros(values.shape[1], np.uint8)
         if labels.size:
-            points = Points(np.require(values, np.float64, ("C", "W")))
+            points = Points(np.require(values, np.float64, ["C", "W"]))
             make_pass(
                 points, self.factors, rule, NO_SUMS, self.factors.copy(), labels, costs, table
             )

@@ -51,8 +51,9 @@ def rotate(turned: Floats, axes: Floats, first: int, last: int, size: int, solve
     """Turn the axes of clusters `first` to `last` together, plane by plane.
 
     `turned` holds the scatters as seen from the axes. With `solve`, this is Jacobi's method for one
-    matrix, and ends at its eigenvectors, longest first. Otherwise it is one sweep in which each
-    turn best suits the variances that `axes` holds, and so cannot lower the likelihood.
+    matrix, from the identity, and ends at its eigenvectors, longest first. Otherwise it is one
+    sweep in which each turn best suits the variances that `axes` holds, and so cannot lower the
+    likelihood.
     """
     for i in range(size if solve else 0):
         for j in range(size):

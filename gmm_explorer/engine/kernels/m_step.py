@@ -1,8 +1,8 @@
 """The covariances of the M step, for all 14 models, and their regularization.
 
 Σₖ = λₖ Dₖ Aₖ Dₖᵀ: volume, orientation and shape. Given the axes Dₖ, the scatters' diagonals in
-those axes pose one small problem in volume and shape. The axes are the identity, each cluster's own,
-or common ones.
+those axes pose one small problem in volume and shape. The axes are the identity, each cluster's
+own, or common ones.
 """
 
 import math

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Integers, Mask
 from ..problem import Problem
 
 _HANDFUL = 5  # rows
@@ -23,7 +23,7 @@ def rows_for_a_tie(problem: Problem) -> float:
 
 
 def flimsy(
-    problem: Problem, priors: Floats, regularized: Floats, needed: Floats | None = None
+    problem: Problem, priors: Floats, regularized: Floats | Integers, needed: Floats | None = None
 ) -> Mask:
     """Clusters of a handful of rows, or collapsed only because their rows are few.
 
