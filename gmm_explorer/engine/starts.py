@@ -1,5 +1,6 @@
 """Ways to make the model at iteration 0. Randomness is always an argument."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from .dataset import Classes
 from .errors import MAX_CLUSTERS, check_limit
 from .model.mixture import Mixture
 from .points import Points
-from .problem import Problem
+from .problem import Moments, Problem
 from .progress import checkpoint, chunks
 
 _SEEDING_SAMPLE = 100_000
@@ -63,6 +64,12 @@ def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 
     kmeans = replace(problem, algorithm=KMEANS)
     seeds = kmeans_plus_plus(kmeans, clusters, rng)
     return kmeans.estimate(kmeans.optimum(seeds, steps).mixture())
+
+
+def kmeans_moments(kmeans: Problem, seeds: Sequence[Floats], steps: int) -> Moments:
+    """Of the clusters that a few steps of K-means make from each set of seeds."""
+    fits = kmeans.fits([kmeans.around(means) for means in seeds])
+    return kmeans.moments(kmeans.converge(fits, steps))
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:

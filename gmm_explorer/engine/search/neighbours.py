@@ -5,6 +5,8 @@ import numpy as np
 from ..points import Points
 from ..problem import Moments
 
+HALF_GAP = 0.8  # deviations from a Gaussian's mean to that of either half
+
 
 def splits(points: Points, fits: Moments, most: int) -> Moments:
     """For each fit in turn, `most` starts with a cluster halved along its longest axis.
@@ -22,7 +24,7 @@ def splits(points: Points, fits: Moments, most: int) -> Moments:
     lengths = np.sqrt((reach * axes / units).sum(axis=2).clip(min=1e-300))
     chosen = np.argsort(-fits.sizes * lengths, axis=1, kind="stable")[:, :most].ravel()
     parent, each = np.arange(count).repeat(most), np.arange(count * most)
-    steps = 0.8 * reach[parent, chosen] / lengths[parent, chosen, None]
+    steps = HALF_GAP * reach[parent, chosen] / lengths[parent, chosen, None]
     order = np.empty((count * most, clusters + 1), np.intp)
     order[:, :-1], order[:, -1] = np.arange(clusters), chosen
     grown, narrowing = fits.take((parent[:, None], order)), steps[:, :, None] * steps[:, None, :]
@@ -44,19 +46,19 @@ def merges(points: Points, fits: Moments, most: int) -> Moments:
     losses = (gaps @ np.linalg.inv(typical) * gaps).sum(axis=2) * sizes[:, first] * sizes[:, second]
     pairs = np.argsort(losses / both, axis=1)[:, :most].ravel()
     parent, each = np.arange(len(sizes)).repeat(most), np.arange(len(pairs))
-    first, second, gaps, both = (
-        first[pairs],
-        second[pairs],
-        gaps[parent, pairs],
-        both[parent, pairs],
-    )
-    share, kept = (sizes[parent, first] / both)[:, None, None], np.arange(sizes.shape[1] - 1)
+    first, second, kept = first[pairs], second[pairs], np.arange(sizes.shape[1] - 1)
     # `second` lies before `first`, and so stays in its place.
     merged = fits.take((parent[:, None], kept + (kept >= first[:, None])))
-    between = (1 - share) * gaps[:, :, None] * gaps[:, None, :]
-    merged.sizes[each, second] = both
-    merged.means[each, second] += share[:, 0] * gaps
-    merged.scatters[each, second] += share * (
-        scatters[parent, first] - scatters[parent, second] + between
-    )
+    unions = pooled(fits.take((parent, first)), fits.take((parent, second)))
+    for part, union in zip(merged, unions, strict=True):
+        part[each, second] = union
     return merged
+
+
+def pooled(first: Moments, second: Moments) -> Moments:
+    """Of the union of each cluster in one list with its partner in the other."""
+    sizes, gaps = first.sizes + second.sizes, second.means - first.means
+    share = (second.sizes / (sizes + 1e-300))[:, None, None]
+    spread = first.scatters + share * gaps[:, :, None] * gaps[:, None, :]
+    scatters = (1 - share) * spread + share * second.scatters
+    return Moments(sizes, first.means + share[:, 0] * gaps, scatters)
