@@ -1,48 +1,35 @@
 """The search for the best fit: short runs, then split-and-merge moves until none helps."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
-from ..algorithms import SOFT_EM
-from ..arrays import Integers, Mask
+from ..algorithms import KMEANS, SOFT_EM
+from ..arrays import Integers
+from ..kernels.passes import work_per_point
 from ..kernels.threads import serial_blas
-from ..model.mixture import Mixture, positive_definite
-from ..problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
+from ..model.mixture import Mixture
+from ..problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Fits, Moments, Problem
 from ..progress import checkpoint, stage
-from ..starts import kmeans_result, random_sample
-from .leave_one_out import leave_one_out
+from ..starts import kmeans_moments, random_sample, spread_seeds
+from .candidates import Candidate, best_of, faults_of
+from .leave_one_out import LeaveOneOut
 from .numbering import numbered
-from .split_merge import SPLITTERS, Splitter, merge, split
-from .standing import flimsy
+from .split_merge import SPLITTERS, Clusters, merged
 
-_SHORT_RUNS = 12  # at most; they end when three agree on the best
-_SHORT_STEPS = 15
-_STEPS = 150
-_TOLERANCE = 1e-6
+_SHORT_ROUNDS = 3  # at most, of four runs each; they end when three runs agree on the best
+_STUCK_STEPS, _SHORT_STEPS, _STEPS = 2, 12, 150
+_SHORT_TOLERANCE, _TOLERANCE = 1e-4, 1e-6
 # The search ends when failed moves add up to its patience. A move that leads back to the same
-# optimum says more than one that finds yet another, so it counts for more.
-_PATIENCE, _CAME_BACK, _STRAYED = 18, 3, 1
-_MOST_MOVES = 100
+# optimum says more than one that finds yet another, so it counts for more. Where points stick,
+# no move leads back, and the time is better spent on shoves.
+_PATIENCE, _STUCK, _CAME_BACK, _STRAYED = 15, 8, 3, 1
+_FEW_CLUSTERS = 7
+_LEAST_MOVES, _MOST_MOVES, _MOVES_WORK = 10, 100, 6e8  # the last is moves × one pass's work
+_LEAST_SHOVES, _MOST_SHOVES, _SHOVES_WORK = 5, 10, 2.5e6  # in a round, likewise
+_SHOVE_ROUNDS = 8
 _SAMPLE = 20_000
-_SLIVER = 1e-4  # least over greatest variance, in the shape of the typical cluster
-_ISOLATED = 100.0  # column widths from every other mean
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    """Ranked by faults, then by cost."""
-
-    mixture: Mixture
-    faults: int
-    cost: float
-
-    @property
-    def rank(self) -> tuple[int, float]:
-        return self.faults, self.cost
 
 
 def find_best(problem: Problem, clusters: int, rng: Generator) -> Mixture:
@@ -55,163 +42,139 @@ def find_best(problem: Problem, clusters: int, rng: Generator) -> Mixture:
         if clusters == 1:
             return problem.estimate(problem.around(points.mean[None].copy()))
         with stage(0, 2):
-            found = _search(sample, clusters, rng)
+            found = _Search(sample, clusters, rng).from_scratch()
         with stage(1, 2):
             if sample is not problem:
-                found += _search_again_with_strays(problem, found[-1].mixture, size, rng)
+                found[:0] = _search_again_with_strays(problem, found[0].mixture, size, rng)
             return numbered(_finish(problem, found), points)
 
 
-def _search(problem: Problem, clusters: int, rng: Generator) -> list[_Candidate]:
-    """Candidates from worst to best."""
-    short_runs = []
-    for attempt in range(_SHORT_RUNS):
-        checkpoint(0.2 * attempt / _SHORT_RUNS)
-        seeding = problem
+class _Search:
+    def __init__(self, problem: Problem, clusters: int, rng: Generator) -> None:
+        self._problem, self._clusters, self._rng = problem, clusters, rng
+        self._leave_one_out = LeaveOneOut(problem)
+        self._work = problem.points.count * work_per_point(clusters, problem.points.dimensions)
+
+    def from_scratch(self) -> list[Candidate]:
+        """Each fit that has led at some time, the best first."""
+        problem, found = self._problem, self._short_runs()
+        if problem.algorithm.objective.is_likelihood and not problem.algorithm.soft:
+            # Hard attribution sticks at small optima that soft attribution slides past.
+            with stage(0, 2):
+                soft = _Search(replace(problem, algorithm=SOFT_EM), self._clusters, self._rng)
+                start = soft.from_scratch()[0].mixture
+            found = sorted([*found, self.relaxed(problem.fits([start]))])
+        leader = self.relaxed(found[0].fit[[0]])
+        found = self.improved(leader, self._patience(leader.mixture)) + found
+        return sorted([self._shoved(found[0]), *found])
+
+    def relaxed(self, fits: Fits, steps: int = _STEPS, tol: float = _TOLERANCE) -> Candidate:
+        return best_of(self._problem, self._problem.converge(fits, steps, tol))
+
+    def improved(self, leader: Candidate, patience: int) -> list[Candidate]:
+        """Every leader that the moves have led to, the last one first."""
+        leaders, failures, parents = [leader], 0, None
+        for move in range(int(np.clip(_MOVES_WORK / self._work, _LEAST_MOVES, _MOST_MOVES))):
+            checkpoint(0.2 + 0.8 * move / (move + (patience - failures) / 2))
+            parents = parents or Clusters(self._problem, leader.fit)
+            stuck = self._clusters <= _FEW_CLUSTERS and self._leave_one_out.sticks(leader.mixture)
+            start = self._moved(parents, move, _STUCK_STEPS if stuck else _SHORT_STEPS)
+            challenger = self._challenger(start, leader)
+            gain = (leader.cost - challenger.cost) / self._margin(leader)
+            failures += _STUCK if stuck else _CAME_BACK if abs(gain) < 4 else _STRAYED
+            if challenger < leader:
+                if gain > 1 or challenger.faults < leader.faults:
+                    failures, parents = 0, None
+                leaders.insert(0, leader := challenger)
+            if failures >= patience:
+                break
+        return leaders
+
+    def _short_runs(self) -> list[Candidate]:
+        problem, found, costs = self._problem, list[Candidate](), list[float]()
+        scales = [problem.scale] * 2
         if problem.algorithm.objective.is_likelihood:
-            scales = (problem.points.widths, problem.points.deviations)
-            seeding = replace(problem, scale=scales[attempt % 2])
-        start = problem.conform(kmeans_result(seeding, clusters, rng, steps=5))
-        short_runs.append(_relax(problem, start, _SHORT_STEPS))
-        best = min(short_runs, key=lambda candidate: candidate.rank)
-        if sum(abs(run.cost - best.cost) < 100 * _margin(problem, best) for run in short_runs) > 2:
-            break
-    if problem.algorithm.objective.is_likelihood and not problem.algorithm.soft:
-        # Hard attribution sticks at small optima that soft attribution slides past.
-        with stage(0, 2):
-            soft = _search(replace(problem, algorithm=SOFT_EM), clusters, rng)[-1]
-        short_runs.append(_relax(problem, soft.mixture, _STEPS))
-    short_runs.sort(key=lambda candidate: candidate.rank, reverse=True)
-    leader = _relax(problem, short_runs.pop().mixture, _STEPS)
-    patience = _patience(problem, leader.mixture)
-    return short_runs + _improve(problem, leader, rng, lambda candidate: candidate, patience)
+            scales = [problem.points.widths, problem.points.deviations]
+        metrics = [replace(problem, algorithm=KMEANS, scale=scale) for scale in scales]
+        for done in range(_SHORT_ROUNDS):
+            checkpoint(0.2 * done / _SHORT_ROUNDS)
+            starts = [
+                kmeans_moments(m, [spread_seeds(m, self._clusters, self._rng) for _ in range(2)], 5)
+                for m in metrics
+            ]
+            fits = problem.converge(problem.summed(Moments.joined(starts)), _STUCK_STEPS)
+            if stuck := list(
+                filter(self._leave_one_out.sticks, map(fits.mixture, range(len(fits))))
+            ):
+                found.append(self._freed(self._leave_one_out.freed(stuck)))
+                if len(stuck) > 1 and self._clusters <= _FEW_CLUSTERS:
+                    return sorted([*found, best_of(problem, fits)])
+            found = sorted([*found, self.relaxed(fits, _SHORT_STEPS, _SHORT_TOLERANCE)])
+            costs.extend(fits.costs)
+            if (np.abs(np.array(costs) - found[0].cost) < 100 * self._margin(found[0])).sum() > 2:
+                break
+        return found
 
+    def _shoved(self, leader: Candidate) -> Candidate:
+        shoves = int(np.clip(_SHOVES_WORK / self._work, _LEAST_SHOVES, _MOST_SHOVES))
+        for _ in range(_SHOVE_ROUNDS):
+            if not self._leave_one_out.sticks(leader.mixture):
+                break
+            starts = self._leave_one_out.shoved(leader.mixture, shoves, self._rng)
+            last, leader = leader, min(leader, self._freed(starts))
+            if last.cost - leader.cost < 1:
+                break
+        return leader
 
-def _patience(problem: Problem, mixture: Mixture) -> int:
-    """Many clusters that overlap have many optima of nearly the same height."""
-    sample = problem.points.values[:, problem.points.spread_rows(1000)]
-    doubt = 1 - problem.classifier(mixture).attribute(sample).responsibilities.max(axis=0).mean()
-    return round(_PATIENCE * min(1 + 3 * doubt * max(0, mixture.clusters - 7), 4))
+    def _freed(self, starts: Moments) -> Candidate:
+        return self.relaxed(self.relaxed(self._problem.summed(starts), _STUCK_STEPS).fit)
 
+    def _patience(self, mixture: Mixture) -> int:
+        """Many clusters that overlap have many optima of nearly the same height."""
+        if mixture.clusters <= _FEW_CLUSTERS:
+            return _PATIENCE
+        points, classifier = self._problem.points, self._problem.classifier(mixture)
+        shares = classifier.attribute(points.values[:, points.spread_rows(1000)]).responsibilities
+        doubt = 1 - float(shares.max(axis=0).mean())
+        return round(_PATIENCE * min(1 + 3 * doubt * (mixture.clusters - _FEW_CLUSTERS), 4))
 
-def _improve(
-    problem: Problem,
-    leader: _Candidate,
-    rng: Generator,
-    confirm: Callable[[_Candidate], _Candidate],
-    patience: int,
-) -> list[_Candidate]:
-    """Each leader in turn. `confirm` gives the standing by which a challenger is judged."""
-    leaders = [confirm(leader)]
-    failures = 0
-    for move in range(_MOST_MOVES):
-        checkpoint(0.2 + 0.8 * move / (move + (patience - failures) / 2))
-        splitter = SPLITTERS[move % len(SPLITTERS)]
-        everywhere = move // len(SPLITTERS) % 2 == 0
-        moved = _split_and_merge(problem, leaders[-1].mixture, splitter, everywhere, rng)
-        best, margin = leaders[-1], _margin(problem, leaders[-1])
-        challenger = _relax(problem, moved, _STEPS)
-        if problem.algorithm.soft and margin < abs(challenger.cost - best.cost) < 60 * margin:
+    def _margin(self, best: Candidate) -> float:
+        """A difference of cost that is too small to matter."""
+        in_nats = self._problem.algorithm.objective.is_likelihood
+        return 1e-5 * (self._problem.points.total_weight if in_nats else best.cost + 1e-300)
+
+    def _moved(self, parents: Clusters, move: int, steps: int) -> Moments:
+        problem, clusters = self._problem, self._clusters
+        turn, kind = divmod(move, len(SPLITTERS))
+        chosen = self._rng.permutation(clusters) < (clusters / 2 if turn % 2 else clusters)
+        grown = problem.summed(parents.split(chosen, SPLITTERS[kind], self._rng))
+        problem.converge(grown, steps, _SHORT_TOLERANCE)
+        mixture = grown.mixture()
+        faults = faults_of(problem, mixture)
+        if dropped := min(mixture.clusters - clusters, (faults > faults.min()).sum()):
+            kept = np.argsort(np.argsort(-faults, kind="stable")) >= dropped
+            grown = problem.optimum(mixture.keeping(kept), 1)
+        return merged(problem, grown, clusters)
+
+    def _challenger(self, start: Moments, leader: Candidate) -> Candidate:
+        problem, margin = self._problem, self._margin(leader)
+        challenger = self.relaxed(problem.summed(start), _STEPS, 10 * _TOLERANCE)
+        if not problem.algorithm.soft:
+            return challenger
+        if challenger < leader or margin < challenger.cost - leader.cost < 200 * margin:
+            challenger = self.relaxed(challenger.fit)
+        if margin < abs(challenger.cost - leader.cost) < 60 * margin:
             # Where clusters overlap much, a close call is decided by the slow end of the climb.
-            challenger = _relax(problem, challenger.mixture, _STEPS, _TOLERANCE / 30)
-        challenger = confirm(challenger)
-        failures += _CAME_BACK if abs(challenger.cost - best.cost) < 4 * margin else _STRAYED
-        if challenger.rank < (best.faults, best.cost - margin):
-            failures = 0
-        if challenger.rank < best.rank:
-            leaders.append(challenger)
-        if failures >= patience:
-            break
-    return leaders
-
-
-def _margin(problem: Problem, best: _Candidate) -> float:
-    """A difference of cost that is too small to matter."""
-    return 1e-5 * (
-        problem.points.total_weight if problem.algorithm.objective.is_likelihood else best.cost
-    )
-
-
-def _split_and_merge(
-    problem: Problem, mixture: Mixture, splitter: Splitter, everywhere: bool, rng: Generator
-) -> Mixture:
-    clusters = mixture.clusters
-    chosen = rng.permutation(clusters) < (clusters if everywhere else math.ceil(clusters / 2))
-    grown = problem.estimate(split(problem, mixture, chosen, splitter, rng))
-    grown = _relax(problem, grown, _SHORT_STEPS).mixture
-    while (excess := grown.clusters - clusters) > 0:
-        faults = _faults(problem, grown)
-        if faults.max() > faults.min():
-            worst = np.argsort(-faults, kind="stable")[: min(excess, (faults > faults.min()).sum())]
-            grown = grown.keeping(~np.isin(np.arange(grown.clusters), worst))
-        else:
-            grown = merge(problem, grown, math.ceil(excess / 2))
-        grown = problem.estimate(grown)
-    return leave_one_out(problem, grown, rng)
-
-
-def _relax(
-    problem: Problem, start: Mixture, steps: int, tolerance: float = _TOLERANCE
-) -> _Candidate:
-    fit = problem.optimum(start, steps, tolerance)
-    mixture = fit.mixture()
-    if not problem.algorithm.m_step.updates_vars:
-        mixture = problem.estimate(mixture)
-    return _judge(problem, mixture, float(fit.costs[0]))
-
-
-def _judge(problem: Problem, mixture: Mixture, cost: float) -> _Candidate:
-    """A cluster of very few points fits them by chance, so it must earn its BIC price."""
-    count = problem.points.total_weight
-    if problem.algorithm.objective.is_likelihood and not problem.covariance_model.shared:
-        few = mixture.priors * count < 2 * (mixture.dimensions + 1)
-        if few.any():
-            few &= ~_isolated(problem, mixture)
-        price = (
-            (problem.covariance_model.free_parameters(1, mixture.dimensions) + 1)
-            * math.log(count)
-            / 2
-        )
-        cost += price * int(few.sum())
-    return _Candidate(mixture, int(_faults(problem, mixture).sum()), cost)
-
-
-def _faults(problem: Problem, mixture: Mixture) -> Integers:
-    """How degenerate each cluster is. A collapse gains K-means nothing, so there it is no fault."""
-    flat = np.zeros(mixture.clusters, bool)
-    if problem.algorithm.objective.is_likelihood:
-        flat = flimsy(problem, mixture.priors, mixture.regularized) | _slivers(problem, mixture)
-    if flat.any():
-        flat &= ~_isolated(problem, mixture)
-    return np.where(mixture.empty, 2, flat)
-
-
-def _slivers(problem: Problem, mixture: Mixture) -> Mask:
-    """All but collapsed: a few points that happen to line up, as rounded values often do."""
-    slivers = mixture.priors * problem.points.total_weight < 10 * (mixture.dimensions + 1)
-    if slivers.any() and positive_definite(
-        typical := np.tensordot(mixture.priors, mixture.vars, 1)
-    ):
-        whitener = np.linalg.inv(np.linalg.cholesky(typical))
-        spreads = np.linalg.eigvalsh(whitener @ mixture.vars[slivers] @ whitener.T)
-        slivers[slivers.copy()] = spreads[:, 0] < _SLIVER * spreads[:, -1]
-    return slivers
-
-
-def _isolated(problem: Problem, mixture: Mixture) -> Mask:
-    """Clusters on wild outliers. Any healthy cluster that took those in would be ruined."""
-    scaled = mixture.means / problem.points.widths
-    gaps = np.array([np.abs(scaled - mean).max(axis=1) for mean in scaled])
-    np.fill_diagonal(gaps, np.inf)
-    return np.asarray(gaps.min(axis=1) > _ISOLATED)
+            challenger = self.relaxed(challenger.fit, _STEPS, _TOLERANCE / 30)
+        return challenger
 
 
 def _search_again_with_strays(
     problem: Problem, mixture: Mixture, size: int, rng: Generator
-) -> list[_Candidate]:
+) -> list[Candidate]:
     """Small groups that the sample missed are among the points that the model explains worst.
 
-    Those join a fresh sample at their true weight, and moves are judged on all the data.
+    Those join a fresh sample at their true weight, and what it yields is judged on all the data.
     """
     points = problem.points
     strays = _worst_explained(problem, mixture, size // 10)
@@ -219,12 +182,12 @@ def _search_again_with_strays(
     weight = (points.count - len(strays)) / len(others)
     weights = np.concatenate([np.ones(len(strays)), np.full(len(others), weight)])
     sample = replace(problem, points=points.take(np.concatenate([strays, others]), weights))
-
-    def on_all_data(candidate: _Candidate) -> _Candidate:
-        return _relax(problem, candidate.mixture, 2)
-
-    leader = _relax(sample, mixture, _STEPS)
-    return _improve(sample, leader, rng, on_all_data, _CAME_BACK * len(SPLITTERS))
+    search = _Search(sample, mixture.clusters, rng)
+    first = search.relaxed(sample.fits([mixture]))
+    last = search.improved(first, _CAME_BACK * len(SPLITTERS))[0]
+    if last.faults == first.faults and first.cost - last.cost < 1:
+        return [last]
+    return sorted(best_of(problem, problem.optimum(c.mixture, 2)) for c in (last, first))
 
 
 def _worst_explained(problem: Problem, mixture: Mixture, count: int) -> Integers:
@@ -239,13 +202,12 @@ def _worst_explained(problem: Problem, mixture: Mixture, count: int) -> Integers
     return np.sort(rows)
 
 
-def _finish(problem: Problem, found: list[_Candidate]) -> Mixture:
+def _finish(problem: Problem, found: list[Candidate]) -> Mixture:
     """Converge the best on all the data. Should it collapse on the way, try the next."""
-    finished: list[_Candidate] = []
-    for candidate in reversed(found):
-        if finished and min(done.faults for done in finished) <= candidate.faults:
-            continue
-        finished.append(
-            _relax(problem, candidate.mixture, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE / 10)
-        )
-    return min(finished, key=lambda candidate: candidate.rank).mixture
+    finished: list[Candidate] = []
+    for candidate in found:
+        if not finished or candidate.faults < min(finished).faults:
+            fit = problem.optimum(candidate.mixture, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE / 10)
+            finished.append(best_of(problem, fit))
+    best = min(finished).mixture
+    return best if problem.algorithm.m_step.updates_vars else problem.estimate(best)

@@ -1,76 +1,66 @@
-"""The search's moves: split every cluster in two, then merge back the pairs that matter least."""
+"""The search's moves: split many clusters in two, then merge back the pairs that matter least."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Integers, Mask
-from ..model.mixture import Mixture
-from ..problem import Problem
+from ..problem import Fits, Moments, Problem
 from ..progress import checkpoint
+from .neighbours import HALF_GAP, pooled
 
-# Two children, each as (offset from the parent's mean, covariance, share of its prior).
-Children = list[tuple[Floats, Floats, float]]
-# (members as D×n offsets from the mean, covariance, column units, randomness)
-Splitter = Callable[[Floats, Floats, Floats, Generator], Children]
+# Splitters see a cluster along its axes, the longest last, each of them one deviation long.
+# They give two children, each as (share of the points, mean, covariance).
+Children = list[tuple[float, Floats, Floats]]
+Splitter = Callable[[Floats, Generator], Children]  # from the members, D×n
 
 _PARTNERS = 2
+_PROBES, _WITNESSES = 48, 512
 
 
-def _apart(direction: Floats, covariance: Floats) -> Children:
-    """Halves either side of the mean; `direction` is one standard deviation long."""
-    step = 0.8 * direction
-    narrowed = covariance - np.outer(step, step)
-    return [(step, narrowed, 0.5), (-step, narrowed, 0.5)]
+def _apart(direction: Floats) -> Children:
+    step = HALF_GAP * direction / (np.sqrt(direction @ direction) or 1)
+    narrowed = np.eye(len(step)) - step[:, None] * step
+    return [(0.5, step, narrowed), (0.5, -step, narrowed)]
 
 
-def _along_longest_axis(
-    members: Floats, covariance: Floats, units: Floats, rng: Generator
-) -> Children:
-    values, vectors = np.linalg.eigh(covariance / np.outer(units, units))
-    direction = vectors[:, -1] * np.sqrt(values[-1]) * units
-    return _apart(direction * np.sign(direction @ (members[:, 0] / units**2) or 1), covariance)
+def _budded(share: float, place: Floats, variance: float) -> Children:
+    whole = np.eye(len(place))
+    return [(1 - share, 0 * place, whole), (share, place, variance * whole)]
 
 
-def _across_a_gap(members: Floats, covariance: Floats, units: Floats, rng: Generator) -> Children:
+def _along_longest_axis(members: Floats, rng: Generator) -> Children:
+    return _apart(np.eye(len(members))[-1])
+
+
+def _across_a_gap(members: Floats, rng: Generator) -> Children:
     """Along the direction of least kurtosis, which is where two groups lie side by side."""
-    factor = np.linalg.cholesky(covariance)
-    white = np.linalg.solve(factor, members)
-    vectors = np.linalg.eigh((white * (white**2).sum(axis=0)) @ white.T).eigenvectors
-    return _apart(factor @ vectors[:, 0], covariance)
+    return _apart(np.linalg.eigh((members * (members**2).sum(axis=0)) @ members.T)[1][:, 0])
 
 
-def _at_a_stray(members: Floats, covariance: Floats, units: Floats, rng: Generator) -> Children:
+def _at_a_stray(members: Floats, rng: Generator) -> Children:
     """A small child on a far-out member, where a small group may have been swallowed."""
-    distances = (np.linalg.solve(np.linalg.cholesky(covariance), members) ** 2).sum(axis=0)
-    odds = (distances / (distances.max() or 1)) ** 4 + 1e-300
-    stray = members[:, rng.choice(len(odds), p=odds / odds.sum())]
-    return [(0 * stray, covariance, 0.9), (stray, covariance / 2, 0.1)]
+    distances = (members**2).sum(axis=0)
+    reach = np.cumsum((distances / (distances.max() or 1)) ** 4)
+    return _budded(0.1, members[:, reach.searchsorted(rng.random() * reach[-1])], 0.5)
 
 
-def _at_a_knot(members: Floats, covariance: Floats, units: Floats, rng: Generator) -> Children:
+def _at_a_knot(members: Floats, rng: Generator) -> Children:
     """A tight child where the members crowd more than one Gaussian explains."""
-    count = members.shape[1]
-    white = np.linalg.solve(np.linalg.cholesky(covariance), members)
-    white = white[:, rng.permutation(count)[:1024]]
-    probes, lengths = white[:, :64], (white**2).sum(axis=0)
-    gaps = lengths[:64, None] + lengths - 2 * probes.T @ white
+    some = members[:, rng.permutation(members.shape[1])[:_WITNESSES]]
+    probes, lengths = some[:, :_PROBES], (some**2).sum(axis=0)
     # The gain in likelihood from a child of prior 0.1 and a quarter of the variance.
-    odds = len(white) * np.log(2) - 2 * gaps + lengths / 2
+    odds = 4 * probes.T @ some + (len(some) * np.log(2) - 1.5 * lengths)
+    odds -= 2 * lengths[:_PROBES, None]
     np.fill_diagonal(odds, -np.inf)  # a probe is no evidence for itself
-    gains = np.logaddexp(np.log(0.9), np.log(0.1) + odds).sum(axis=1)
-    knot = np.linalg.cholesky(covariance) @ probes[:, gains.argmax()]
-    return [(0 * knot, covariance, 0.8), (knot, covariance / 4, 0.2)]
+    gains = np.log(9 + np.exp(odds.clip(-30, 80).astype(np.float32))).sum(axis=1)
+    return _budded(0.2, probes[:, gains.argmax()], 0.25)
 
 
-def _towards_a_member(
-    members: Floats, covariance: Floats, units: Floats, rng: Generator
-) -> Children:
-    member = members[:, rng.integers(members.shape[1])]
-    length = np.linalg.norm(np.linalg.solve(np.linalg.cholesky(covariance), member))
-    return _apart(member / (length or 1), covariance)
+def _towards_a_member(members: Floats, rng: Generator) -> Children:
+    return _apart(members[:, rng.integers(members.shape[1])])
 
 
 SPLITTERS: tuple[Splitter, ...] = (
@@ -82,84 +72,111 @@ SPLITTERS: tuple[Splitter, ...] = (
 )
 
 
-def split(
-    problem: Problem, mixture: Mixture, chosen: Mask, splitter: Splitter, rng: Generator
-) -> Mixture:
-    """Replace each chosen cluster that has points by two children."""
-    values = problem.points.values
-    labels = problem.classifier(mixture).labels(values)
-    units = problem.points.widths if problem.algorithm.objective.is_likelihood else problem.scale
-    clusters = []
-    for k, (mean, covariance) in enumerate(zip(mixture.means, mixture.vars, strict=True)):
-        checkpoint()
-        members = values[:, labels == k] - mean[:, None]
-        children: Children = [(0 * mean, covariance, 1.0)]
-        if chosen[k] and members.shape[1] > 1:
-            children = splitter(members, covariance, units, rng)
-        clusters += [(mean + to, shape, mixture.priors[k] * share) for to, shape, share in children]
-    return problem.shaped(*(np.array(part) for part in zip(*clusters, strict=True)))
+class Clusters:
+    """Those of one fit, as the splitters see them."""
 
+    def __init__(self, problem: Problem, fit: Fits) -> None:
+        points = problem.points
+        units = points.widths if problem.algorithm.objective.is_likelihood else problem.scale
+        self._sizes, self._means, scatters = (part[0] for part in problem.moments(fit))
+        scatters += np.diag(points.least_variances)
+        spreads, axes = np.linalg.eigh(scatters / np.outer(units, units))
+        lengths = np.sqrt(np.maximum(spreads, 1e-14 * np.abs(spreads[:, -1:]) + 1e-200))[:, None]
+        self._roots, whiteners = units[:, None] * axes * lengths, axes / lengths / units[:, None]
+        labels = problem.classifier(fit.mixture()).labels(points.values)
+        self._members = [
+            whitener.T @ (points.values.compress(labels == k, axis=1) - mean[:, None])
+            for k, (mean, whitener) in enumerate(zip(self._means, whiteners, strict=True))
+        ]
 
-def merge(problem: Problem, mixture: Mixture, most: int) -> Mixture:
-    """Merge between one and `most` separate pairs: those that cost the criterion least."""
-    pairs = _neighbours(problem, mixture)
-    merged = _pooled(problem, mixture, pairs)
-    losses = _merge_losses(problem, mixture, pairs, merged)
-    means, vars, priors = mixture.means.copy(), mixture.vars.copy(), mixture.priors.copy()
-    kept, touched = np.ones(mixture.clusters, bool), np.zeros(mixture.clusters, bool)
-    # Only the cheapest few are tried: pairs further down may be real, separate clusters.
-    for index in np.argsort(losses, kind="stable")[:most]:
-        first, second = pairs[index]
-        if not touched[pairs[index]].any():
-            means[first], vars[first] = merged.means[index], merged.vars[index]
-            priors[first] = merged.priors[index]
-            touched[pairs[index]], kept[second] = True, False
-    return problem.shaped(means[kept], vars[kept], priors[kept])
-
-
-def _neighbours(problem: Problem, mixture: Mixture) -> Integers:
-    """P×2 pairs: each cluster with those that would take its mean if it were gone."""
-    costs = problem.classifier(mixture).costs(mixture.means.T)
-    np.fill_diagonal(costs, np.nan)  # sorts last
-    partners = np.argsort(costs, axis=0)[: min(_PARTNERS, mixture.clusters - 1)]
-    own = np.broadcast_to(np.arange(mixture.clusters), partners.shape)
-    return np.unique(np.sort(np.stack([own.ravel(), partners.ravel()], axis=1)), axis=0)
-
-
-def _pooled(problem: Problem, mixture: Mixture, pairs: Integers) -> Mixture:
-    """For each pair, the one Gaussian with the same moments. The priors do not add up to 1."""
-    first, second = pairs.T
-    priors = mixture.priors[first] + mixture.priors[second]
-    share = (mixture.priors[second] / np.maximum(priors, 1e-300))[:, None]
-    gap = mixture.means[second] - mixture.means[first]
-    means = mixture.means[first] + share * gap
-    if problem.covariance_model.shared:
-        return Mixture.unchecked(means, mixture.vars[first], priors, mixture.regularized[first])
-    share = share[:, :, None]
-    within = (1 - share) * mixture.vars[first] + share * mixture.vars[second]
-    between = share * (1 - share) * gap[:, :, None] * gap[:, None, :]
-    return replace(problem, covariance_model=problem.covariance_model.unshared).shaped(
-        means, within + between, priors
-    )
-
-
-def _merge_losses(problem: Problem, mixture: Mixture, pairs: Integers, merged: Mixture) -> Floats:
-    points, candidates = problem.points, problem.classifier(merged)
-    losses = np.zeros(len(pairs))
-    for part, now in problem.classifier(mixture).attribute_blocks(points.values):
-        costs = candidates.costs(points.values[:, part]) - now.costs
-        shares = now.responsibilities.astype(
-            np.float32
-        )  # whose exp and log are several times faster
-        others = (1 - shares[pairs[:, 0]] - shares[pairs[:, 1]]).clip(min=0)
-        # Each point chooses between the merged cluster and all those outside the pair.
-        if problem.algorithm.soft:
-            extra = -np.log(others + np.exp(-costs.clip(-80, 80).astype(np.float32)))
-        else:
-            extra = np.where(others > 0, np.minimum(costs, 0), costs)
-        losses += (
-            extra.sum(axis=1, dtype=float)
-            if points.weights is None
-            else extra @ points.weights[part]
+    def split(self, chosen: Mask, splitter: Splitter, rng: Generator) -> Moments:
+        """With two children in place of each chosen cluster that has points."""
+        size, children = self._means.shape[1], []
+        whole: Children = [(1.0, np.zeros(size), np.eye(size))]
+        for k, members in enumerate(self._members):
+            checkpoint()
+            parts = splitter(members, rng) if chosen[k] and members.shape[1] > 1 else whole
+            children += [(k, *part) for part in parts]
+        parents, shares, means, scatters = map(np.array, zip(*children, strict=True))
+        roots = self._roots[parents]
+        return Moments(
+            (self._sizes[parents] * shares)[None],
+            (self._means[parents] + (roots @ means[:, :, None])[:, :, 0])[None],
+            (roots @ scatters @ roots.swapaxes(1, 2))[None],
         )
-    return losses
+
+
+def merged(problem: Problem, fit: Fits, clusters: int) -> Moments:
+    """With only so many clusters left. A merged cluster takes over its parts' shares of each
+    point, so one pass serves all the rounds."""
+    points, mixture = problem.points, fit.mixture()
+    left, classifier = problem.moments(fit).take(0), problem.classifier(mixture)
+    remoteness = classifier.costs(mixture.means.T)
+    shares = np.empty((mixture.clusters, points.count if problem.algorithm.soft else 0), np.float32)
+    if shares.size:
+        for part, block in classifier.attribute_blocks(points.values):
+            shares[:, part] = block.responsibilities + 1e-20
+    while (excess := len(left.sizes) - clusters) > 0:
+        checkpoint()
+        first, second = _neighbours(remoteness)
+        unions = pooled(left.take(first), left.take(second))
+        losses = _losses(problem, left, first, second, unions)
+        if shares.size:  # the doubt between the two was part of the likelihood
+            own = _negentropies(problem, shares)
+            losses += _negentropies(problem, shares[first] + shares[second])
+            losses -= own[first] + own[second]
+        kept, touched = np.ones(len(left.sizes), bool), set[int]()
+        # Only the cheapest few are tried: pairs further down may be real, separate clusters.
+        for pair in np.argsort(losses, kind="stable")[: (excess + 1) // 2]:
+            stays, goes = int(first[pair]), int(second[pair])
+            if touched.isdisjoint((stays, goes)):
+                touched |= {stays, goes}
+                kept[goes] = False
+                for part_left, union in zip(left, unions, strict=True):
+                    part_left[stays] = union[pair]
+                shares[stays] += shares[goes]
+                for table in (remoteness, remoteness.T):
+                    np.minimum(table[stays], table[goes], out=table[stays])
+        left, shares, remoteness = left.take(kept), shares[kept], remoteness[kept][:, kept]
+    return left.take(None)
+
+
+def _neighbours(remoteness: Floats) -> tuple[Integers, ...]:
+    """Pairs: each cluster with those that would take its mean if it were gone."""
+    count = len(remoteness)
+    np.fill_diagonal(remoteness, np.inf)
+    near = np.zeros((count, count), bool)
+    near[np.argsort(remoteness, axis=0)[:_PARTNERS], np.arange(count)] = True
+    return np.nonzero((near | near.T) & np.tri(count, k=-1, dtype=bool))
+
+
+def _negentropies(problem: Problem, shares: NDArray[np.floating]) -> Floats:
+    terms, weights = np.log(shares), problem.points.weights
+    terms *= shares
+    return np.asarray(terms.sum(axis=1) if weights is None else terms @ weights)
+
+
+def _losses(
+    problem: Problem, parts: Moments, first: Integers, second: Integers, unions: Moments
+) -> Floats:
+    """What merging each pair costs the criterion, if no point changes sides."""
+    sizes, _, scatters = Moments.joined([parts, unions])
+    model, bound = problem.covariance_model, problem.points.least_variances
+    if not problem.algorithm.objective.is_likelihood:
+        costs = scatters.diagonal(axis1=1, axis2=2) @ problem.scale**-2.0
+    else:
+        identity = np.eye(len(bound))
+        if model.round:
+            spreads = (scatters.diagonal(axis1=1, axis2=2) + bound) @ problem.scale**-2.0
+            scatters = spreads[:, None, None] * identity
+        else:
+            diagonal = (1e-10 * np.abs(scatters) + bound) * identity
+            scatters = diagonal + (scatters if model.tilts else scatters * identity)
+        if model.shared:
+            typical = np.tensordot(parts.sizes, scatters[: len(parts.sizes)], 1)
+            spreads = (scatters * np.linalg.inv(typical / parts.sizes.sum())).sum(axis=(1, 2))
+        else:
+            spreads = np.linalg.slogdet(scatters)[1]
+        costs = spreads / 2 - np.log(sizes + 1e-300)
+    costs = costs * sizes
+    return np.asarray(costs[len(parts.sizes) :] - costs[first] - costs[second])
