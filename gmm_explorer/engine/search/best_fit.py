@@ -26,10 +26,12 @@ _SHORT_TOLERANCE, _TOLERANCE = 1e-4, 1e-6
 # no move leads back, and the time is better spent on shoves.
 _PATIENCE, _STUCK, _CAME_BACK, _STRAYED = 15, 8, 3, 1
 _FEW_CLUSTERS = 7
-_LEAST_MOVES, _MOST_MOVES, _MOVES_WORK = 10, 100, 6e8  # the last is moves × one pass's work
+_LEAST_MOVES, _MOST_MOVES, _MOVES_WORK = 10, 100, 4e8  # the last is moves × one pass's work
 _LEAST_SHOVES, _MOST_SHOVES, _SHOVES_WORK = 5, 10, 2.5e6  # in a round, likewise
 _SHOVE_ROUNDS = 8
 _SAMPLE = 20_000
+# A run from the result must stop at once. On large data, each further digit costs seconds.
+_LAST_TOLERANCE, _LAST_TOLERANCE_OF_LARGE = DEFAULT_TOLERANCE / 10, 0.8 * DEFAULT_TOLERANCE
 
 
 def find_best(problem: Problem, clusters: int, rng: Generator) -> Mixture:
@@ -205,9 +207,10 @@ def _worst_explained(problem: Problem, mixture: Mixture, count: int) -> Integers
 def _finish(problem: Problem, found: list[Candidate]) -> Mixture:
     """Converge the best on all the data. Should it collapse on the way, try the next."""
     finished: list[Candidate] = []
+    tol = _LAST_TOLERANCE if problem.points.count <= _SAMPLE else _LAST_TOLERANCE_OF_LARGE
     for candidate in found:
         if not finished or candidate.faults < min(finished).faults:
-            fit = problem.optimum(candidate.mixture, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE / 10)
+            fit = problem.optimum(candidate.mixture, DEFAULT_MAX_ITERATIONS, tol)
             finished.append(best_of(problem, fit))
     best = min(finished).mixture
     return best if problem.algorithm.m_step.updates_vars else problem.estimate(best)
