@@ -1,5 +1,6 @@
 """The bundled data sets."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -87,6 +88,6 @@ EXAMPLES = {
 
 def find_example(name: object) -> Example | None:
     """A file of the same name wins over the example."""
-    if isinstance(name, str) and not Path(name).is_file():
+    if isinstance(name, str) and not os.path.isfile(name):  # noqa: PTH113
         return EXAMPLES.get(name.lower())
     return None

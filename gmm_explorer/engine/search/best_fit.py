@@ -179,7 +179,7 @@ def _search_again_with_strays(
     Those join a fresh sample at their true weight, and what it yields is judged on all the data.
     """
     points = problem.points
-    strays = _worst_explained(problem, mixture, size // 10)
+    strays = worst_explained(problem, mixture, size // 10)
     others = np.setdiff1d(rng.integers(points.count, size=size), strays)
     weight = (points.count - len(strays)) / len(others)
     weights = np.concatenate([np.ones(len(strays)), np.full(len(others), weight)])
@@ -192,7 +192,7 @@ def _search_again_with_strays(
     return sorted(best_of(problem, problem.optimum(c.mixture, 2)) for c in (last, first))
 
 
-def _worst_explained(problem: Problem, mixture: Mixture, count: int) -> Integers:
+def worst_explained(problem: Problem, mixture: Mixture, count: int) -> Integers:
     rows, costs = np.empty(0, np.intp), np.empty(0)
     bar = -np.inf
     for part, block in problem.classifier(mixture).attribute_blocks(problem.points.values):

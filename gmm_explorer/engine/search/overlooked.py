@@ -11,7 +11,7 @@ from ..model.covariance import COVARIANCE_MODELS
 from ..model.mixture import Mixture
 from ..problem import Problem
 from ..starts import spread_seeds
-from .best_fit import _worst_explained
+from .best_fit import worst_explained
 from .standing import least_size
 
 _PROBES = (16, 24, 36, 54)  # values of K
@@ -43,7 +43,7 @@ def probes(problem: Problem, rng: Generator) -> dict[int, float]:
 def with_strays(problem: Problem, mixture: Mixture) -> Mixture | None:
     """With one more cluster, on a knot of the rows that it explains worst, if that may pay."""
     points, least = problem.points, least_size(problem)
-    strays = points.values[:, _worst_explained(problem, mixture, _STRAYS)]
+    strays = points.values[:, worst_explained(problem, mixture, _STRAYS)]
     count, size = strays.shape[1], points.dimensions
     typical = np.tensordot(mixture.priors, mixture.vars, 1)
     shapes, prior = typical[None].repeat(count, axis=0), 2 * least / points.total_weight

@@ -181,9 +181,15 @@ class _Chooser:
         order = [(k, model) for k in ks for model in self._models]
         rows, columns = counted(points.count, "row"), counted(points.dimensions, "column")
         lacking = (
-            NotFitted(k, model, f"{rows} are too few for {columns}.")
+            NotFitted(
+                k,
+                model,
+                "Not tried, as other models were far ahead."
+                if enough_rows(COVARIANCE_MODELS[model], k, points.count, points.dimensions)
+                else f"{rows} are too few for {columns}.",
+            )
             for k, model in order
-            if not enough_rows(COVARIANCE_MODELS[model], k, points.count, points.dimensions)
+            if (k, model) not in self._fits
         )
         return Selection(
             scope, tuple(self._fits[cell] for cell in order if cell in self._fits), tuple(lacking)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from ...charts.figures import FIGURE_FORMATS
 from ...engine.errors import InputError
 from ...exports.models import MODEL_FORMATS
+from ...exports.row_files import ASSIGNMENT_FORMATS
 from ...exports.saved_models import is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES
 from ...tables.table import ReadOptions
@@ -108,7 +109,7 @@ class FileDialogs:
             self._exporter.save_model(path)
 
     def export_assignments(self) -> None:
-        if path := self._ask_to_save("assignments", _CSV):
+        if path := self._ask_to_save("assignments", ASSIGNMENT_FORMATS):
             self._exporter.save_assignments(path)
 
     def export_history(self) -> None:

@@ -88,7 +88,8 @@ class Exporter:
 
     def copy_python(self) -> None:
         session = self._session
-        self.copy(python_text(session.snapshot.mixture, session.dataset.columns), "as Python")
+        text = python_text(session.snapshot.mixture, session.dataset.columns, session.run.problem)
+        self.copy(text, "as Python")
 
     def copy_matlab(self) -> None:
         session = self._session

@@ -10,12 +10,12 @@ from .controls import Choice, WholeNumber, label, row
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "windows-1252": "Western",
-    "windows-1250": "Central European",
-    "windows-1251": "Cyrillic",
-    "windows-1253": "Greek",
-    "windows-1254": "Turkish",
+    "utf-16-le": "UTF-16",
+    "cp1252": "Western",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
     "mac-roman": "Old Mac",
     "cp932": "Japanese",
     "gb18030": "Chinese, simplified",
@@ -46,7 +46,7 @@ class ReadingSettings(QWidget):
             "The line with the columns' names",
             0,
             9999,
-            lambda v: changed(header_line=v),
+            lambda v: changed(header_line=v, header=None),
         )
         self.header_line.setSpecialValueText("None")
         self.header_line.setMinimumWidth(72)
