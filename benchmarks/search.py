@@ -12,9 +12,10 @@ import gmm_explorer as gx
 from gmm_explorer.examples.data_sets import EXAMPLES
 
 from .generated import RECIPES, reference_likelihood
-from .measure import print_table
+from .measure import ms, print_table
 
 SEEDS = range(5)
+PATIENCE = 10  # seconds on one set, after which a peer gets no further seed
 
 
 def ours(rows, clusters, seed):
@@ -48,14 +49,17 @@ def rows_of_table():
         for seed, (rows, labels) in zip(SEEDS, samples, strict=True):
             clusters, reference = int(labels.max()) + 1, reference_likelihood(rows, labels)
             for fit, outcomes in results.items():
+                if fit is not ours and sum(seconds for _, seconds in outcomes) > PATIENCE:
+                    continue
                 start = time.perf_counter()
                 reached = fit(rows, clusters, seed) > reference - 1
                 outcomes.append((reached, time.perf_counter() - start))
         tallies = (zip(*outcomes, strict=True) for outcomes in results.values())
-        cells = [f"{sum(hits)} of {len(hits)}, {median(times):.2f} s" for hits, times in tallies]
+        cells = [f"{sum(hits)} of {len(hits)}, {ms(median(times))}" for hits, times in tallies]
         yield name, f"{len(rows):,} × {rows.shape[1]}, K = {clusters}", *cells
 
 
 def main():
+    gx.fit("iris")  # load the engine before timing it
     headings = ["Set", "Size", "GMM Explorer", "scikit-learn, tuned", "scikit-learn, defaults"]
     print_table(headings, rows_of_table())

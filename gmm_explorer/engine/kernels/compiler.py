@@ -74,14 +74,14 @@ def helper(function: Callable[..., Any]) -> Any:
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def from_bits(context: Any, bits: Any) -> Any:
     return FLOAT(INT), lambda _, builder, __, given: builder.bitcast(
         given[0], _.get_value_type(FLOAT)
     )
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def to_bits(context: Any, value: Any) -> Any:
     return INT(FLOAT), lambda _, builder, __, given: builder.bitcast(
         given[0], _.get_value_type(INT)
@@ -98,7 +98,7 @@ def _compiled_copy(target, source):  # type: ignore[no-untyped-def]
     return lambda target, source: _memcpy(target, source)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _memcpy(context: Any, target: Any, source: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         to, origin = (

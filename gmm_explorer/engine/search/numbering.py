@@ -1,4 +1,4 @@
-"""One numbering of a searched fit's clusters, whatever the seed and the order of rows or columns."""
+"""One numbering of a searched fit's clusters, whatever the seed or the order of the data."""
 
 import numpy as np
 

@@ -177,6 +177,7 @@ class _Chooser:
                 ks = self._widen(sweep, ks)
             if sample is not points:
                 ks = self._add_strays(ks)
+            self._finish_the_first_ruled_out()
             self._finish(searching=len(ks) == 1)
         order = [(k, model) for k in ks for model in self._models]
         rows, columns = counted(points.count, "row"), counted(points.dimensions, "column")
@@ -242,6 +243,15 @@ class _Chooser:
             if self._ranked()[0].k <= won.k:
                 break
         return ks
+
+    def _finish_the_first_ruled_out(self) -> None:
+        """A warning quotes this fit, and only once converged does it sit on the row at fault."""
+        won = winner(self._ranked(), self._scope.criterion)
+        larger = [score for score in self._ranked() if won and score.k > won.k]
+        if larger and all(score.degenerate for score in larger):
+            first = min(larger, key=lambda score: (score.k, self._models.index(score.covariance)))
+            start = self._fits[first.k, first.covariance][1]
+            self._note([first.covariance], self._problems[first.covariance].optimum(start, 20, 0.0))
 
     def _take(self, sweep: Sweep, ks: Sequence[int]) -> None:
         points, rows = self._dataset.points, {k: sweep.rows[k] for k in ks if k in sweep.rows}

@@ -18,7 +18,7 @@ _LEAST_HEIGHTS = {
     "parameters": 170,
     "classes": 205,
     "choose_k": 235,
-    "data": 290,
+    "data": 270,
 }  # while that tab is open
 
 

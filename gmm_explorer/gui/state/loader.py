@@ -68,7 +68,7 @@ class Loader:
         self._read("the clipboard", partial(read_clipboard, text), ReadOptions())
 
     def read_again(self, **changes: Any) -> None:
-        """The table on screen, with other settings. Its text serves if it can, as the file may be gone."""
+        """With other settings. The kept text serves if it can, as the file may be gone."""
         table = self._session.source.table
         options = (
             ReadOptions(changes["table"])
@@ -122,7 +122,7 @@ class Loader:
         )
 
     def reselect(self, **changes: Any) -> None:
-        """Change the `DataSpec`. Other points start a new run beside the old; labels change no run."""
+        """Change the `DataSpec`. Other points start a new run; other labels do not."""
 
         def work() -> RunEntry | Source:
             source = workspace.known(select(old.table, replace(old.spec, **changes)))

@@ -49,14 +49,15 @@ class ReadingSettings(QWidget):
             lambda v: changed(header_line=v, header=None),
         )
         self.header_line.setSpecialValueText("None")
-        self.header_line.setMinimumWidth(72)
+        self.header_line.setFixedWidth(72)
+        self.header_line.setSizePolicy(self.encoding.sizePolicy())
         fields = (self.parts, self.encoding, self.separator, self.decimal, self.header_line)
         names = ("Table", "Encoding", "Separator", "Decimal", "Header line")
         self._labels = {
             field: label(name, "muted") for field, name in zip(fields, names, strict=True)
         }
         self.setLayout(
-            row(*(part for field in fields for part in (self._labels[field], field)), gap=5)
+            row(*(part for field in fields for part in (self._labels[field], field)), gap=8)
         )
 
     def show_options(

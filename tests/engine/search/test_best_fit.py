@@ -75,13 +75,10 @@ def test_a_collapsed_fit_cannot_win():
     assert len(result.priors) == 1
 
 
-def test_an_outlier_does_not_rule_out_every_k(faithful):
-    assert len(gx.fit(np.vstack([faithful, [-999, -999]]), "1-2").priors) == 2
-
-
-def test_a_choice_that_an_outlier_forced_names_it(faithful):
-    warning = gx.fit(np.vstack([faithful, [3600, 79]]), "1-3").warnings[0]
-    assert "a single point, where “x1” is 3600" in warning
+@pytest.mark.parametrize("row", [[3600, 79], [-999, -999]])
+def test_a_choice_that_an_outlier_forced_names_it(faithful, row):
+    warning = gx.fit(np.vstack([faithful, row]), "1-3").warnings[0]
+    assert f"a single point, where “x1” is {row[0]}" in warning
 
 
 @pytest.mark.parametrize(("scale", "shift"), [([1e3, 1, 1e-4, 1], 0), (1, [0, 1e6, 0, -50])])

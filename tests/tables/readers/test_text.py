@@ -131,8 +131,9 @@ def test_without_a_header_the_first_row_is_data(read, name, content):
     np.testing.assert_array_equal(dataset.points.values.T, VALUES)
 
 
-def test_every_row_below_a_mean_is_a_summary(read):
-    dataset = read(named(["Mean", "5", "-40"], ["SEM", "0.2", "3"], ["Skew", "0.1", "0.4"]))
+def test_rows_of_true_statistics_are_summaries(read):
+    footer = {"Mean": VALUES.mean(0), "SD": VALUES.std(0, ddof=1), "Max": VALUES.max(0)}
+    dataset = read(named(*([name, *(f"{v:.2f}" for v in row)] for name, row in footer.items())))
     np.testing.assert_array_equal(dataset.points.values.T, VALUES)
     assert dataset.warnings == ("Left out as totals: line 32, 33, 34.",)
 
