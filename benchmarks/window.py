@@ -123,7 +123,7 @@ def gesture_rows():
 
 def drag_on_convergence(data, limit):
     """How much longer a run to its end takes in the window than in the engine alone."""
-    window = opened(data, 5, algorithm="em", tol=0, max_iter=limit)
+    window = opened(data, 5, algorithm="em", init="heuristic", tol=0, max_iter=limit)
     session, playback = window.explorer.session, window.explorer.playback
 
     def watched():
@@ -202,7 +202,7 @@ def huge_rows(folder):
         explorer.session.change(init="best", clusters=5)
 
     stalls = [max(stall(load), wait(1))]
-    explorer.session.change(clusters=5, tol=0)
+    explorer.session.change(clusters=5, init="heuristic", tol=0)
     repainted(window)
     stalls.append(stall(explorer.playback.converge, 5))
     stops = [
@@ -254,7 +254,7 @@ def all_rows(folder):
     both = ", ".join(step_time("allvow", 5, algorithm=key) for key in ("viterbi", "em"))
     yield "Step to repaint of all views, `allvow`: Viterbi-EM, soft EM", both, "16 ms"
     million = mixture_rows(1_000_000, 2, 5)
-    yield "The same at 1,000,000 points, soft EM", step_time(million, 5, algorithm="em"), "100 ms"
+    yield "The same at 1,000,000 points, soft EM", step_time(million, 5, algorithm="em", init="heuristic"), "100 ms"
     yield from gesture_rows()
     drags = f"{drag_on_convergence('allvow', 3000)}, {drag_on_convergence(million, 100)}"
     yield "To convergence against the bare engine: `allvow`, 1,000,000 points", drags, "+20%"
