@@ -1,7 +1,7 @@
-"""python -m benchmarks [engine] [window] [search] [selection] prints the tables of the docs."""
+"""python -m benchmarks [NAME…] prints the tables of the docs."""
 
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("engine", "window", "search", "selection"):
+for name in sys.argv[1:] or ("engine", "real_data", "window", "search", "selection"):
     importlib.import_module(f"benchmarks.{name}").main()

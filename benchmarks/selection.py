@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from statistics import mean, median
 
 import numpy as np
-from scipy.stats import multivariate_normal
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
@@ -55,27 +54,16 @@ def grid(result, dimensions):
     return bic, degenerate
 
 
-def labels_of(result, rows):
-    # Standard units keep scipy from taking columns of very different sizes for a singularity.
-    unit = rows.std(axis=0)
-    scores = [
-        multivariate_normal.logpdf(rows / unit, centre / unit, spread / np.outer(unit, unit))
-        + np.log(prior)
-        for centre, spread, prior in zip(result.means, result.vars, result.priors, strict=True)
-    ]
-    return np.argmax(scores, axis=0)
-
-
 def compare(data):
     cache = os.environ.get("GMM_BENCHMARK_CACHE")
     theirs = mclust.cached(data, cache) if cache else mclust.run(data.rows)
     start = time.perf_counter()
-    result = gx.fit(data.rows, "1-9", covariance="all")
+    result = gx.fit(data.rows, "1-9", covariance="all", noise="off")
     seconds = time.perf_counter() - start
     bic, degenerate = grid(result, data.rows.shape[1])
     sound = np.isfinite(theirs.bic) & ~theirs.degenerate
     found = gx.fit(data.rows)
-    labellings = labels_of(found, data.rows), theirs.labels
+    labellings = found.labels, theirs.labels
     return Outcome(
         data,
         seconds=(seconds, theirs.seconds),

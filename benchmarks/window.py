@@ -254,7 +254,11 @@ def all_rows(folder):
     both = ", ".join(step_time("allvow", 5, algorithm=key) for key in ("viterbi", "em"))
     yield "Step to repaint of all views, `allvow`: Viterbi-EM, soft EM", both, "16 ms"
     million = mixture_rows(1_000_000, 2, 5)
-    yield "The same at 1,000,000 points, soft EM", step_time(million, 5, algorithm="em", init="heuristic"), "100 ms"
+    yield (
+        "The same at 1,000,000 points, soft EM",
+        step_time(million, 5, algorithm="em", init="heuristic"),
+        "100 ms",
+    )
     yield from gesture_rows()
     drags = f"{drag_on_convergence('allvow', 3000)}, {drag_on_convergence(million, 100)}"
     yield "To convergence against the bare engine: `allvow`, 1,000,000 points", drags, "+20%"

@@ -5,20 +5,30 @@ from typing import TYPE_CHECKING
 
 from .version import __version__
 
-__all__ = ["InputError", "Mixture", "Result", "Run", "__version__", "explore", "fit", "viterb"]
+__all__ = [
+    "InputError",
+    "Mixture",
+    "Result",
+    "Run",
+    "__version__",
+    "explore",
+    "fit",
+    "load",
+    "viterb",
+]
 
 if TYPE_CHECKING:
-    from .api import explore, fit, viterb
+    from .api import explore, fit, load, viterb
     from .engine.errors import InputError
     from .engine.model.mixture import Mixture
-    from .engine.result import Result
     from .engine.run import Run
+    from .usage import Result
 else:
     # Imported on first use, so that the command line is ready for Ctrl+C before NumPy loads.
     _HOMES = {
         "InputError": ".engine.errors",
         "Mixture": ".engine.model.mixture",
-        "Result": ".engine.result",
+        "Result": ".usage",
         "Run": ".engine.run",
     }
 

@@ -1,5 +1,6 @@
 """The Python entry points. Qt is imported only when a window is asked for."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from .engine.errors import InputError
 from .engine.given import GivenStart
-from .engine.result import Result
 from .request import Request
 from .tables.table import AmbiguityError
+from .usage import LoadedModel, Result
 
 if TYPE_CHECKING:
     from .gui.window import MainWindow
@@ -47,7 +48,13 @@ def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options:
     """
     request = Request(data, clusters, **options)
     with _in_python_words():
-        return request.fit(request.source()).result()
+        source = request.source()
+        return Result.of(source, request.fit(source))
+
+
+def load(path: str | os.PathLike[str]) -> LoadedModel:
+    """Any model export, ready to predict."""
+    return LoadedModel(path)
 
 
 @overload

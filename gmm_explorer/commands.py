@@ -3,6 +3,8 @@
 import argparse
 import gc
 import os
+import sys
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,10 +16,12 @@ from .engine.scores import CRITERIA
 from .examples.data_sets import EXAMPLES
 from .exports.models import MODEL_FORMATS, check_options, check_suffix, json_text, write_model
 from .exports.row_files import ASSIGNMENT_FORMATS, check_rows
-from .exports.row_tables import write_assignments, write_history
+from .exports.row_tables import write_applied, write_assignments, write_clusters, write_history
 from .exports.writing import check_target, real_path
 from .request import OPTIONS, Request
+from .tables.new_rows import rows_for
 from .terminal import check_standard_output, printing, progress_line, tell, unwinding_on_interrupt
+from .usage import LoadedModel
 from .version import __version__
 
 _OUTPUTS = {
@@ -52,7 +56,8 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         prog="gmm-explorer fit" if fitting else "gmm-explorer",
         description="Fit a mixture without a window."
         if fitting
-        else "Step through a mixture fit in a window. To fit without one: gmm-explorer fit --help",
+        else "Step through a mixture fit in a window. To fit without one: gmm-explorer fit --help. "
+        "To apply a model: gmm-explorer predict --help",
         argument_default=argparse.SUPPRESS,
     )
     about_data = f"a file, or an example: {', '.join(EXAMPLES)}"
@@ -65,16 +70,10 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     add = parser.add_argument_group("input").add_argument
     add("--columns", metavar="A,B", help="the columns to fit; default: the measurements")
     add("--label-column", metavar="NAME", help="known classes to compare with")
-    add("--table", metavar="NAME", help="the sheet or variable to read")
-    add(
-        "--decimal", choices=["point", "comma", ".", ","], metavar="{point,comma}", help="for 1,234"
-    )
-    add("--header", choices=["yes", "no"], help="whether a first row of numbers names the columns")
-    add("--header-line", type=int, metavar="N", help="the line with the names; 0 if there is none")
-    add("--separator", metavar="CHARACTER", help="between the cells; also tab or space")
-    add("--encoding", metavar="NAME", help="of a text file, such as utf-8, cp1251 or shift_jis")
-    about = "values that mean missing, as in --missing-codes=-999,-1; default: detected"
-    add("--missing-codes", metavar="A,B|none", help=about)
+    add("--weights-column", metavar="NAME", help="frequency weights: 3 counts as three rows")
+    about = "fit a column as log, sqrt or asinh[:COFACTOR]; may be repeated"
+    add("--transform", action="append", metavar="COLUMN=KIND", help=about)
+    _add_reading_options(add)
     if fitting:
         add = parser.add_argument_group("output").add_argument
         models = ", ".join(MODEL_FORMATS)
@@ -87,6 +86,34 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         add("--dpi", type=int, metavar="N", help="the figure's resolution")
     else:
         parser.epilog = "The examples, and any named start, default to viterbi from the heuristic."
+    return parser
+
+
+def _add_reading_options(add: Callable[..., object]) -> None:
+    add("--table", metavar="NAME", help="the sheet or variable to read")
+    add(
+        "--decimal", choices=["point", "comma", ".", ","], metavar="{point,comma}", help="for 1,234"
+    )
+    add("--header", choices=["yes", "no"], help="whether a first row of numbers names the columns")
+    add("--header-line", type=int, metavar="N", help="the line with the names; 0 if there is none")
+    add("--separator", metavar="CHARACTER", help="between the cells; also tab or space")
+    add("--encoding", metavar="NAME", help="of a text file, such as utf-8, cp1251 or shift_jis")
+    about = "values that mean missing, as in --missing-codes=-999,-1; default: detected"
+    add("--missing-codes", metavar="A,B|none", help=about)
+    add("--missing", type=str.lower, choices=["use", "skip"], help="rows with gaps; default: use")
+
+
+def _predict_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="gmm-explorer predict",
+        description="Give each row of a table its cluster under a saved model, without refitting.",
+        argument_default=argparse.SUPPRESS,
+    )
+    parser.add_argument("model", metavar="MODEL", type=_path, help="any model export")
+    parser.add_argument("data", metavar="DATA", help="a file with the model's columns")
+    about = f"{', '.join(ASSIGNMENT_FORMATS)}; default: print CSV"
+    parser.add_argument("-o", "--output", type=_path, metavar="FILE", help=about)
+    _add_reading_options(parser.add_argument_group("input").add_argument)
     return parser
 
 
@@ -172,6 +199,28 @@ def _fit(arguments: argparse.Namespace) -> None:
             print(json_text(result), end="")
 
 
+def _predict(arguments: argparse.Namespace) -> None:
+    request, path = _request(arguments), getattr(arguments, "output", None)
+    protected = [arguments.model, *filter(None, [request.path])]
+    if path:
+        check_suffix(path, list(ASSIGNMENT_FORMATS))
+        check_target(path, protected)
+    else:
+        check_standard_output()
+    model = LoadedModel(arguments.model).model
+    with progress_line("Reading"):
+        table = request.table()
+        rows = rows_for(table, model.columns, model.transforms, request.spec)
+    for warning in rows.warnings:
+        tell(f"Warning: {warning}")
+    if path:
+        with unwinding_on_interrupt(), progress_line("Writing"):
+            write_applied(model, table, rows, path, protected)
+    else:
+        with printing():
+            write_clusters(model, table, rows, sys.stdout.buffer, ".csv")
+
+
 def _explore(arguments: argparse.Namespace) -> None:
     gc.disable()  # loading Qt makes no garbage, and an open window collects on its own timer
     try:
@@ -183,6 +232,9 @@ def _explore(arguments: argparse.Namespace) -> None:
 
 
 def run(words: list[str]) -> None:
+    if words[:1] == ["predict"]:
+        _predict(_predict_parser().parse_args(words[1:]))
+        return
     fitting = words[:1] == ["fit"]
     arguments = _parser(fitting).parse_args(words[fitting:])
     if fitting:

@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -25,7 +25,7 @@ from .examples.data_sets import EXAMPLES, find_example
 from .exports.saved_models import SavedModel, read_model
 from .tables.cells import readings
 from .tables.readers.formats import read_table
-from .tables.readers.matrices import from_memory
+from .tables.readers.matrices import from_memory, with_column
 from .tables.source import Source, select
 from .tables.spec import DataSpec
 from .tables.table import ReadOptions, Table
@@ -38,6 +38,10 @@ OPTIONS = (
     "columns",
     "label_column",
     "missing_codes",
+    "missing",
+    "transform",
+    "weights_column",
+    "weights",
     *vars(ReadOptions()),
 )
 
@@ -178,23 +182,48 @@ class Request:
         init, example = self.config().init, find_example(self.data)
         if example and "table" in self.options:
             raise InputError(f"The example {self.data} has no sheets or variables to choose from.")
-        if example:
-            table = example.table()
-        elif self.path:
-            table = read_table(self.path, self.read_options)
-        else:
-            table = from_memory(self.data)
+        table, weights = (
+            self.table(),
+            self.options.get("weights", self.options.get("weights_column")),
+        )
+        if weights is not None and not isinstance(weights, str):
+            table = with_column(table, "weight", weights)
+            weights = table.names[-1]
         columns = self.options.get("columns")
         if isinstance(columns, str):
             whole = find_name(columns, table.names) is not None  # the name holds a comma
             columns = [columns] if whole else _listed(columns)
         if columns is None:
             columns = columns_of_start(table, init) or (example.columns if example else None)
-        codes = missing_codes(self.options.get("missing_codes"))
         label = self.options.get("label_column", example.label if example else None)
-        return select(
-            table, DataSpec(None if columns is None else tuple(columns), label, missing_codes=codes)
+        chosen = None if columns is None else tuple(columns)
+        spec = replace(self.spec, columns=chosen, label_column=label, weights_column=weights)
+        return select(table, replace(spec, transforms=self._transforms))
+
+    def table(self) -> Table:
+        if example := find_example(self.data):
+            return example.table()
+        return read_table(self.path, self.read_options) if self.path else from_memory(self.data)
+
+    @property
+    def spec(self) -> DataSpec:
+        """What the options say of missing values."""
+        codes = missing_codes(self.options.get("missing_codes"))
+        return DataSpec(
+            missing_codes=codes, missing=str(self.options.get("missing", "use")).lower()
         )
+
+    @property
+    def _transforms(self) -> tuple[tuple[str, str], ...]:
+        """A start brings its own, as its means are on those scales."""
+        start = self.saved_model or self.options.get("init")
+        given = self.options.get("transform", getattr(start, "transforms", {}))
+        if isinstance(given, Mapping):
+            return tuple((str(name), str(how)) for name, how in given.items())
+        pairs = [str(pair).rpartition("=") for pair in np.atleast_1d(given)]
+        if not all(name for name, _, _ in pairs):
+            raise InputError("A transform needs its column, as in income=log.")
+        return tuple((name, how) for name, _, how in pairs)
 
     def fit(self, source: Source) -> Outcome:
         return fit_to_the_end(source.dataset, *self.plan(source))
@@ -225,7 +254,11 @@ def with_clusters(config: FitConfig, source: Source) -> FitConfig:
 
 def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
     """The model on the data that it was fitted to, if that can be found."""
-    options: dict[str, Any] = {"init_file": model.path, "label_column": model.label_column}
+    options: dict[str, Any] = {
+        "init_file": model.path,
+        "label_column": model.label_column,
+        "weights_column": model.weights_column,
+    }
     if model.data_file is None or model.data_file in EXAMPLES:
         columns = set(model.start.columns or ())
         fitting = (key for key, example in EXAMPLES.items() if columns == set(example.columns))

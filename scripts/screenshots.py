@@ -7,6 +7,8 @@ import io
 import os
 import tempfile
 
+import numpy as np
+import pandas as pd
 from PIL import Image
 from PySide6.QtCore import QBuffer, QPoint
 
@@ -55,7 +57,18 @@ def animation():
     )
 
 
+def untidy_customers():
+    rng = np.random.default_rng(4)
+    centres = np.array([[28, 10.0], [45, 11.6], [63, 10.3]]).repeat(170, axis=0)
+    rows = np.vstack([centres + rng.normal(0, [4, 0.25], (510, 2)), rng.uniform([16, 8.5], [85, 13], (60, 2))])
+    rows[rng.random(rows.shape) < 0.05] = np.nan
+    frame = pd.DataFrame({"age": rows[:, 0].round(), "income": np.exp(rows[:, 1]).round(-2)})
+    return frame.dropna(how="all")
+
+
 def main():
+    user = launch(untidy_customers(), transform={"income": "log"}).press("End")
+    save(user, "real-data")
     animation()
     user = launch("old_faithful", algorithm="em").press("5", "Right", "Right", "Right")
     user.hover(user.spot(user.mixture.means[1]))

@@ -9,7 +9,7 @@ from ..engine.snapshot import Snapshot
 from .marks import BADGE_RADIUS, Bitmap, Chart, Line, Mark, Text, badge
 from .raster import Image
 from .style import Style
-from .themes import ink_on
+from .themes import NOISE_GREY, ink_on
 from .viewport import Viewport
 from .wording import size
 
@@ -31,9 +31,11 @@ class Bars:
 
 
 def make_bars(snapshot: Snapshot, style: Style, width: int) -> Bars:
-    points, clusters = snapshot.problem.points, snapshot.mixture.clusters
-    rows = points.spread_rows(max(300, min(_MOST_POINTS, _WORK // snapshot.mixture.means.size)))
-    values = points.values if len(rows) == points.count else points.values.take(rows, axis=1)
+    points, clusters = snapshot.problem.points, snapshot.mixture.groups
+    rows = points.plain.spread_rows(
+        max(300, min(_MOST_POINTS, _WORK // snapshot.mixture.means.size))
+    )
+    values = points.known(rows if points.weights is None else points.copies[rows])
     attribution = snapshot.classifier.attribute(values)
     responsibilities, labels = attribution.responsibilities, attribution.labels.astype(np.intp)
     soft = snapshot.problem.algorithm.soft
@@ -55,7 +57,7 @@ def make_bars(snapshot: Snapshot, style: Style, width: int) -> Bars:
     tops = np.cumsum(np.take_along_axis(stacks, layers, axis=1), axis=1)
     heights = np.diff(np.round(_LEVELS * tops / tops[:, -1:]).astype(int), axis=1, prepend=0)
     inks = np.full((clusters, 4), 255, np.uint8)
-    inks[:, :3] = style.theme.palette(clusters, style.selected)
+    inks[:, :3] = style.theme.palette(snapshot.mixture, style.selected)
     columns = np.repeat(inks.view(np.uint32)[layers.ravel(), 0], heights.ravel())
     image = np.ascontiguousarray(columns.reshape(-1, _LEVELS).T[::-1])
     edges = np.append(0, np.cumsum(np.bincount(labels, minlength=clusters))) / len(labels)
@@ -76,6 +78,10 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
             continue
         foot = np.array([(edges[k] + edges[k + 1]) / 2, 0])
         foot[1] -= (BADGE_RADIUS + 5) * style.zoom / viewport.scale[1]
+        if k == snapshot.mixture.clusters:
+            text = f"noise: {size(snapshot.noise_size)}"
+            marks.append(Text(foot, text, ink_on(NOISE_GREY), (0.0, 0.5), upright=True))
+            continue
         if widths[k] >= 2 * BADGE_RADIUS - 3:
             marks += badge(foot, k, theme.cluster(k), theme.paper)
         ink = ink_on(theme.cluster(k)) if style.selected in (None, k) else theme.text

@@ -20,12 +20,12 @@ def pair_cells(dimensions: int) -> dict[tuple[int, int], tuple[int, int]]:
 def pair_image(snapshot: Snapshot, style: Style, cell: tuple[int, int], dot: int) -> Image:
     """`cell` is the width and height of one thumbnail, and `dot` the side of a point."""
     points, (width, height) = snapshot.problem.points, cell
-    values = points.values[:, points.spread_rows(_MOST_POINTS)]
+    values = points.values[:, rows := points.spread_rows(_MOST_POINTS)]
     inks = np.full((values.shape[1], 4), 220, np.uint8)
-    palette = style.theme.palette(snapshot.mixture.clusters, style.selected)
+    palette = style.theme.palette(snapshot.mixture, style.selected)
     inks[:, :3] = rgb(style.theme.muted)
     if not style.bare:
-        inks[:, :3] = snapshot.classifier.attribute(values).responsibilities.T @ palette
+        inks[:, :3] = snapshot.classifier.attribute(points.known(rows)).responsibilities.T @ palette
     values = values[:MOST_COLUMNS] - values[:MOST_COLUMNS].min(axis=1, keepdims=True)
     shares = 0.1 + 0.8 * values / values.max(axis=1, keepdims=True).clip(min=1e-300)
     image = np.zeros(((len(shares) - 1) * height, (len(shares) - 1) * width, 4), np.uint8)

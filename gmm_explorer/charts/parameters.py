@@ -34,7 +34,7 @@ class ParameterColumns:
                 value = float(mixture.vars[cluster, first, second])
                 return value, number(value)
             case _:
-                prior = float(mixture.priors[cluster])
+                prior = float(mixture.shares[cluster])
                 return prior, f"{prior:.4f}" if prior >= 1e-4 else number(prior, 2)
 
     def edited(

@@ -1,6 +1,6 @@
 """Everything in the scatter that depends on the points: their colours and the overlays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _MOST_RINGS = 1500
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Lines and `changed` (n×2) are in data coordinates. `legend` pairs names with colours."""
+    """Lines and places (n×2) are in data coordinates. `legend` pairs names with colours."""
 
     projection: Projection
     viewport: Viewport
@@ -32,6 +32,7 @@ class Picture:
     changed: Floats
     legend: list[tuple[str, str]]
     caption: str
+    estimated: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
     def fits(self, projection: Projection, viewport: Viewport) -> bool:
         return self.projection is projection and self.viewport == viewport
@@ -75,11 +76,20 @@ def make_picture(
         _just_changed(snapshot, raster, viewport) if style.changed else np.empty((0, 2)),
         legend,
         f"{what.capitalize()} of the two-column marginal" if marginal else "",
+        _with_gaps(raster, projection, viewport),
     )
 
 
+def _with_gaps(raster: Raster, projection: Projection, viewport: Viewport) -> Floats:
+    """The points of which a shown coordinate is only an estimate."""
+    if raster.radius < 1 or not raster.spots.size:
+        return np.empty((0, 2))
+    lacking = np.flatnonzero(np.isnan(sum(projection.coordinates(raster.values))))
+    return viewport.to_data(raster.spots.T[lacking[:: 1 + len(lacking) // _MOST_RINGS]])
+
+
 def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
-    palette = style.theme.palette(snapshot.mixture.clusters, style.selected).T
+    palette = style.theme.palette(snapshot.mixture, style.selected).T
     colours = np.empty((3, len(raster.rows)), np.float32)
     for part, block in snapshot.classifier.attribute_blocks(raster.values):
         colours[:, part] = palette @ block.responsibilities

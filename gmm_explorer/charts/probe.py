@@ -8,7 +8,7 @@ from ..engine.dataset import Dataset
 from ..engine.kernels.classifier import Classifier
 from ..engine.snapshot import Snapshot
 from .projection import Projection
-from .themes import Theme
+from .themes import NOISE_GREY, Theme
 from .wording import shortened
 
 Entries = list[tuple[str, str | None]]
@@ -18,9 +18,14 @@ _MOST_CLUSTERS = 5
 
 
 def point_entries(dataset: Dataset, snapshot: Snapshot, theme: Theme, point: int) -> Entries:
-    values = dataset.points.values[:, point]
+    values = dataset.points.known(np.array([point]))[:, 0]
     shown = zip(dataset.columns[:_MOST_COLUMNS], values, strict=False)
-    facts = [f"{shortened(name, 20)} = {value:.12g}" for name, value in shown]
+    facts = []
+    for name, value in shown:
+        own = dataset.transforms[name].inverse(value) if name in dataset.transforms else value
+        facts.append(f"{shortened(name, 20)} {'is missing' if np.isnan(own) else f'= {own:.12g}'}")
+    if dataset.points.weights is not None:
+        facts.append(f"weight {dataset.points.weights[point]:g}")
     if (classes := dataset.classes) and classes.codes[point] >= 0:
         facts.append(f"{classes.column} = {classes.names[classes.codes[point]]}")
     posterior = SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale)
@@ -53,12 +58,15 @@ def _shares(
     ]
     if not algorithm.objective.is_likelihood:
         likely = []
+
+    def named(k: int) -> tuple[str, str]:
+        noise = k == snapshot.mixture.clusters
+        return ("noise", NOISE_GREY) if noise else (f"cluster {k + 1}", theme.cluster(k))
+
     entries: Entries = [
-        (f"Cluster {k + 1}: {responsibilities[k]:.1%}", theme.cluster(k)) for k in likely
+        (f"{named(k)[0].capitalize()}: {responsibilities[k]:.1%}", named(k)[1]) for k in likely
     ]
     winner = int(own.labels[0])
     if not algorithm.soft:
-        entries.append(
-            (f"Goes wholly to cluster {winner + 1}", None if likely else theme.cluster(winner))
-        )
+        entries.append((f"Goes wholly to {named(winner)[0]}", None if likely else named(winner)[1]))
     return entries

@@ -7,8 +7,9 @@ import numpy as np
 from ..engine.arrays import Floats
 from ..engine.dataset import Dataset
 from ..engine.kernels.classifier import Classifier
-from ..engine.model.mixture import Mixture
+from ..engine.model.mixture import Mixture, Noise
 from ..engine.problem import Problem
+from ..engine.transforms import Transform
 
 PRINCIPAL = (-1, -2)  # in place of a pair of column positions
 
@@ -23,13 +24,18 @@ class Projection:
     lift: Floats
     origin: Floats
     units: Floats  # what the fit counts as one step along each shown axis
+    transforms: tuple[Transform | None, ...] = (None, None)
 
     @classmethod
     def of(cls, dataset: Dataset, scale: Floats, axes: tuple[int, ...] = (0, 1)) -> "Projection":
         dimensions = len(dataset.columns)
         if axes != PRINCIPAL:
             axes = axes[:dimensions]
-            names = [dataset.columns[axis] for axis in axes] + ["density"]
+            transforms = [*(dataset.transforms.get(dataset.columns[axis]) for axis in axes), None]
+            names = [
+                dataset.columns[axis] + (f" ({transform.kind} scale)" if transform else "")
+                for axis, transform in zip(axes, transforms, strict=False)
+            ] + ["density"]
             matrix = np.eye(dimensions)[list(axes)]
             return cls(
                 axes,
@@ -38,6 +44,7 @@ class Projection:
                 matrix.T,
                 np.zeros(dimensions),
                 scale[list(axes)],
+                tuple(transforms[:2]),
             )
         spreads, vectors = np.linalg.eigh(dataset.points.covariance / np.outer(scale, scale))
         leading = vectors[:, :-3:-1]
@@ -69,7 +76,10 @@ class Projection:
 
     def marginal(self, mixture: Mixture) -> Mixture:
         vars = self.matrix @ mixture.vars @ self.matrix.T
-        return mixture.replace(means=self.places(mixture.means), vars=vars)
+        noise = mixture.noise and Noise(
+            mixture.noise.prior, np.abs(self.matrix) @ mixture.noise.sides
+        )
+        return mixture.replace(means=self.places(mixture.means), vars=vars, noise=noise)
 
     def classifier(self, problem: Problem, mixture: Mixture) -> Classifier:
         """How the algorithm would attribute a point of which only the shown part is known."""

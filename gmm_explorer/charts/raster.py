@@ -78,7 +78,7 @@ def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds
         near = places[np.abs(places - axis.mean()) < 2 * np.ptp(axis)]
         spans.append(padded(near.min(initial=axis.min()), near.max(initial=axis.max())))
     if projection.flat:
-        sample = points.values[0, points.spread_rows(200_000)]
+        sample = points.plain.values[0, points.plain.spread_rows(200_000)]
         edges = _bin_edges(points, *spans[0])
         tallest = np.histogram(sample, edges)[0].max() / len(sample) / (edges[1] - edges[0])
         spans.append((0.0, 1.25 * tallest))
@@ -90,7 +90,7 @@ def rasterise(points: Points, projection: Projection, viewport: Viewport) -> Ras
     if projection.flat:
         return _bars(points, viewport)
     width, height = max(1, round(viewport.width)), max(1, round(viewport.height))
-    counts, owners = np.zeros(height * width, np.int64), np.zeros(height * width, np.uint32)
+    counts, owners = np.zeros(height * width), np.zeros(height * width, np.uint32)
     visible: list[Integers] = []
     seen = 0
     for part in chunks(points.count, 65_536):
@@ -103,7 +103,9 @@ def rasterise(points: Points, projection: Projection, viewport: Viewport) -> Ras
             cells = (
                 y.take(inside).astype(np.int32) * width + x.take(inside).astype(np.int32)
             ).astype(np.intp)
-            np.add.at(counts, cells, 1)
+            np.add.at(
+                counts, cells, 1.0 if points.weights is None else points.weights[part][inside]
+            )
             # A scrambled order picks the top point, or the last class of a sorted file would.
             np.maximum.at(
                 owners, cells, (inside + (part.start + 1)).astype(np.uint32) * np.uint32(_SHUFFLE)
@@ -112,10 +114,10 @@ def rasterise(points: Points, projection: Projection, viewport: Viewport) -> Ras
         return _dots(points, np.concatenate(visible), projection, viewport)
     covered = np.flatnonzero(counts)
     rows = (owners[covered] * np.uint32(_UNSHUFFLE)).astype(np.intp) - 1
-    depth = np.log(counts[covered].astype(np.float32))
+    depth = np.log((counts[covered] / min(1, counts[covered].min())).astype(np.float32))
     opacity = 130 + 125 * np.minimum(depth / max(0.85 * depth.max(), 1), 1)
     spots = np.array(np.divmod(covered, width)[::-1]) + 0.5
-    values = points.values.take(rows, axis=1)
+    values = points.known(rows)
     return Raster((height, width), rows, values, spots, 0.5, covered, opacity.astype(np.uint8))
 
 
@@ -146,6 +148,9 @@ def _dots(points: Points, rows: Integers, projection: Projection, viewport: View
     touching = np.flatnonzero(cover > 0.08)
     cells = (lines.astype(np.int32)[:, None] * width + columns.astype(np.int32)).take(touching)
     cover, cells = cover.take(touching), cells.astype(np.intp)
+    if points.weights is not None:  # a light row is faint, but never invisible
+        heaviness = (points.weights[rows] * points.count / points.total_weight).clip(0.15, 20)
+        cover = cover * heaviness.take(touching % max(len(rows), 1))
     depth = np.bincount(cells, cover, height * width)
     covered = np.flatnonzero(depth > 0)
     slot_of = np.empty(height * width, np.intp)
@@ -155,7 +160,7 @@ def _dots(points: Points, rows: Integers, projection: Projection, viewport: View
     return Raster(
         (height, width),
         rows,
-        values,
+        values if points.gaps is None else points.known(rows),
         spots,
         radius,
         covered,
@@ -190,10 +195,10 @@ def _bars(points: Points, viewport: Viewport) -> Raster:
     left, right, bottom, top = viewport.bounds
     edges = _bin_edges(points, left, right)
     counts = sum(
-        np.histogram(points.values[0, part], len(edges) - 1, (edges[0], edges[-1]))[0]
-        for part in chunks(points.count)
+        np.histogram(points.plain.values[0, part], len(edges) - 1, (edges[0], edges[-1]))[0]
+        for part in chunks(points.plain.count)
     )
-    densities = np.asarray(counts) / points.count / (edges[1] - edges[0])
+    densities = np.asarray(counts) / points.plain.count / (edges[1] - edges[0])
     x = left + (np.arange(width) + 0.5) * (right - left) / width
     bins = np.searchsorted(edges, x) - 1
     tall = densities[bins] * np.append(bins[1:] == bins[:-1], True)  # a gap between bars
@@ -204,5 +209,5 @@ def _bars(points: Points, viewport: Viewport) -> Raster:
     ordered = points.values[0, sample]
     rows = sample[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, x)]
     opacity = np.full(len(covered), 125, np.uint8)
-    values, nowhere = points.values.take(rows, axis=1), np.empty((2, 0))
+    values, nowhere = points.known(rows), np.empty((2, 0))
     return Raster((height, width), rows, values, nowhere, 0, covered, opacity, covered % width)

@@ -31,6 +31,8 @@ def scatter_chart(
     shapes = shapes_of(gliding or projection.marginal(snapshot.mixture), viewport)
     marks = _points(picture, style) if picture else []
     caption = "Weighted components and their sum" if projection.flat else "Ellipses at 1σ and 2σ"
+    if picture and len(picture.estimated):
+        caption += " · hollow: estimated"
     if supervised and style.supervised:
         known = shapes_of(projection.marginal(supervised), viewport)
         outlines = known.inner if known.outer is None else known.outer
@@ -42,6 +44,7 @@ def scatter_chart(
     if picture and picture.legend:
         marks.append(Legend(list(picture.legend[:_LONGEST_LEGEND])))
     title = f"{snapshot.problem.algorithm.title}, K = {snapshot.mixture.clusters}"
+    title += " and noise" * bool(snapshot.mixture.noise)
     if snapshot.iteration == 0:
         title += ", at the start"
     return Chart(title, (picture and picture.caption) or caption, marks)
@@ -51,6 +54,7 @@ def _points(picture: Picture, style: Style) -> list[Mark]:
     theme = style.theme
     return [
         Bitmap(picture.image, picture.viewport.bounds),
+        Dots(picture.estimated, 0.62 * picture.raster.radius, theme.paper),
         *(Line(line, theme.text, 1, 0.55) for line in picture.contours),
         *(Line(line, theme.text, 1.6, 0.9) for line in picture.boundaries),
         Dots(picture.changed, picture.raster.radius + 1.6, None, theme.text, 1),

@@ -44,7 +44,7 @@ def _ring(vars: Floats, count: int) -> Floats:
 
 def _bells(shown: Mixture, viewport: Viewport) -> Shapes:
     means, deviations = shown.means, np.sqrt(shown.vars[:, 0])
-    peaks = shown.priors[:, None] / (deviations * np.sqrt(2 * np.pi))
+    peaks = shown.shares[:, None] / (deviations * np.sqrt(2 * np.pi))
     # The means join the grid, or a narrow bell could fall between two of its points.
     x = np.union1d(np.linspace(*viewport.bounds[:2], 400), means)
     heights = peaks * np.exp(-(((x - means) / deviations) ** 2) / 2)

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.arrays import Floats
+from ..engine.model.mixture import Mixture
+
+NOISE_GREY = "#8c8f94"
 
 
 def rgb(colour: str) -> tuple[int, ...]:
@@ -46,9 +49,11 @@ class Theme:
         levels = 0.62 * np.array(rgb(self.cluster(index))) + 0.38 * np.array(rgb(self.text))
         return "#" + bytes(levels.astype(np.uint8)).hex()
 
-    def palette(self, count: int, selected: int | None = None) -> Floats:
-        """count×3 levels from 0 to 255. If one cluster is selected, the others fade."""
-        levels = np.array([rgb(self.cluster(index)) for index in range(count)], float)
+    def palette(self, mixture: Mixture, selected: int | None = None) -> Floats:
+        """Levels to 255 for each cluster, then noise. If one is selected, the others fade."""
+        count = mixture.groups
+        inks = [*map(self.cluster, range(mixture.clusters)), NOISE_GREY]
+        levels = np.array(list(map(rgb, inks[:count])), float)
         if selected is not None:
             others = np.arange(count) != selected
             levels[others] = 0.18 * levels[others] + 0.82 * np.array(rgb(self.faded))

@@ -20,6 +20,7 @@ from .points import Points
 from .problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
 from .start_methods import STARTS
 
+NOISE_CHOICES = {"auto": "If needed", "on": "On", "off": "Off"}
 Group = Literal["model", "start", "stopping"]
 
 
@@ -36,6 +37,7 @@ class FitConfig:
     init: str | GivenStart = _option("best", "start", ", ".join(STARTS))  # noqa: RUF009
     covariance: str = _option("full", "model", ", ".join(COVARIANCE_MODELS))
     standardize: bool = _option(False, "model", "fit on z-scores; results keep the data's units")
+    noise: str = _option("auto", "model", "a uniform component for outliers: auto, on, off")
     seed: int = _option(0, "start", "the same seed gives the same result")
     tol: float = _option(DEFAULT_TOLERANCE, "stopping", "soft EM's least gain per point")
     max_iter: int = _option(DEFAULT_MAX_ITERATIONS, "stopping", "0 returns the start")
@@ -43,6 +45,9 @@ class FitConfig:
     def __post_init__(self) -> None:
         look_up(ALGORITHMS, self.algorithm, "algorithm")
         object.__setattr__(self, "covariance", model_key(self.covariance))
+        if isinstance(self.noise, bool):
+            object.__setattr__(self, "noise", "on" if self.noise else "off")
+        look_up(NOISE_CHOICES, self.noise, "noise setting")
         if not isinstance(self.init, GivenStart):
             look_up(STARTS, self.init, "start")
         if self.clusters is not None:

@@ -1,10 +1,15 @@
 """Points with their names, their known classes and what was left out on the way."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from .arrays import Integers
 from .points import Points
+from .transforms import Transform, remedy_for_skew
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,3 +36,25 @@ class Dataset:
     notes: tuple[str, ...] = ()
     file: str | None = None  # its path, or the name of an example
     read_options: dict[str, Any] = field(default_factory=dict)
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    weights_column: str | None = None
+    place: Callable[[int], str] = lambda point: f"row {point + 1}"  # for a message
+
+    @property
+    def scale_names(self) -> tuple[str, ...]:
+        """The columns as they are fitted, such as log(income)."""
+        return scale_names(self.columns, self.transforms)
+
+    @cached_property
+    def skewed(self) -> dict[str, Transform]:
+        """The columns that call for a transform."""
+        points, found = self.points.tame, {}
+        rows, least = points.spread_rows(2000), self.points.bounds[0]
+        for at, name in enumerate(self.columns):
+            if name not in self.transforms:
+                found[name] = remedy_for_skew(np.append(points.values[at, rows], least[at]))
+        return {name: transform for name, transform in found.items() if transform}
+
+
+def scale_names(columns: Sequence[str], transforms: Mapping[str, Transform]) -> tuple[str, ...]:
+    return tuple(transforms[c].label(c) if c in transforms else c for c in columns)

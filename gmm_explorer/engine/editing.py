@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .arrays import Floats
-from .errors import InputError
+from .errors import MAX_CLUSTERS, InputError, check_limit
 from .model.mixture import Mixture
 from .problem import Problem
 
@@ -41,8 +41,9 @@ def with_covariance_entry(
 
 def with_prior(mixture: Mixture, cluster: int, prior: float) -> Mixture:
     """The other priors make room in proportion."""
-    if not 0 <= prior <= 1:
-        raise InputError("A prior must be from 0 to 1.")
+    if not 0 <= prior <= (most := 1 - mixture.noise_prior):
+        raise InputError(f"A prior must be from 0 to {most:.4g}.")
+    prior /= most
     if mixture.clusters == 1 and prior != 1:
         raise InputError("The prior of the only cluster must be 1.")
     others = np.arange(mixture.clusters) != cluster
@@ -54,6 +55,7 @@ def with_prior(mixture: Mixture, cluster: int, prior: float) -> Mixture:
 
 def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -> Mixture:
     """A new cluster of average shape and prior, inserted at `index`."""
+    check_limit(mixture.groups + 1, MAX_CLUSTERS, "clusters")
     problem.points.distinct_rows(mixture.clusters + 1)
     healthy = ~(mixture.empty | mixture.collapsed)
     shapes = mixture.vars[healthy] if healthy.any() else problem.around(mean[None].copy()).vars
@@ -64,6 +66,7 @@ def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -
         np.insert(mixture.vars, index, shape, axis=0),
         np.insert(mixture.priors * (1 - prior), index, prior),
         np.insert(mixture.regularized, index, 0),
+        mixture.noise,
     )
     return problem.conform(grown, np.insert(mixture.priors, index, 0))
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .arrays import Floats
 from .dataset import Dataset
 from .errors import InputError, counted, listing
-from .model.mixture import Mixture, checked_means, checked_vars
+from .model.mixture import Mixture, Noise, checked_means, checked_vars
 from .names import find_name, unnamed
 from .points import as_floats
 
@@ -24,12 +24,15 @@ class GivenStart:
     columns: tuple[str, ...] | None = None
     title: str = "Your own"
     regularized: ArrayLike | None = None
+    noise: Noise | None = None
 
     @classmethod
     def at(
         cls, model: Mixture, columns: tuple[str, ...] | None = None, title: str = "Your own"
     ) -> "GivenStart":
-        return cls(model.means, model.vars, model.priors, columns, title, model.regularized)
+        return cls(
+            model.means, model.vars, model.priors, columns, title, model.regularized, model.noise
+        )
 
     def means_on(self, dataset: Dataset) -> Floats:
         means = as_floats(self.means, "means")
@@ -43,10 +46,11 @@ class GivenStart:
         order = self._column_order(dataset, means.shape[1])
         defaults = around(means[:, order])
         priors = defaults.priors if self.priors is None else self.priors
+        noise = self.noise and Noise(self.noise.prior, self.noise.sides[order])
         if self.vars is None:
-            return Mixture(defaults.means, defaults.vars, priors, defaults.regularized)
+            return Mixture(defaults.means, defaults.vars, priors, defaults.regularized, noise)
         vars = checked_vars(self.vars, *means.shape)[:, order][:, :, order]
-        return Mixture(defaults.means, vars, priors, self.regularized)
+        return Mixture(defaults.means, vars, priors, self.regularized, noise)
 
     def _column_order(self, dataset: Dataset, dimensions: int) -> list[int]:
         """For each fitted column, its position in the start."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _SAME_OPTIMUM = 1e-6  # relative difference of the criterion
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """`confusion` is classes × clusters. `matches` pairs a class with its cluster."""
+    """`confusion` is classes × clusters, then noise. `matches` pairs a class with its cluster."""
 
     confusion: Integers
     matches: dict[int, int]
@@ -27,14 +28,17 @@ class Agreement:
 def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreement:
     from scipy.optimize import linear_sum_assignment  # slow to import
 
-    shape = (len(classes.names), classifier.mixture.clusters)
-    counts = np.zeros(shape[0] * shape[1], np.int64)
+    shape = (len(classes.names), classifier.mixture.groups)
+    counts: Any = np.zeros(shape[0] * shape[1], np.int64 if points.weights is None else float)
     for part in chunks(points.count):
         codes = classes.codes[part].astype(np.intp)
-        cells = codes * shape[1] + classifier.labels(points.values[:, part])
-        counts += np.bincount(cells[codes >= 0], minlength=len(counts))
+        cells = codes * shape[1] + classifier.labels(points.known(part))
+        weights = None if points.weights is None else points.weights[part][codes >= 0]
+        counts += np.bincount(cells[codes >= 0], weights, minlength=len(counts))
     confusion = counts.reshape(shape)
-    rows, columns = linear_sum_assignment(confusion, maximize=True)
+    rows, columns = linear_sum_assignment(
+        confusion[:, : classifier.mixture.clusters], maximize=True
+    )
     return Agreement(
         confusion,
         dict(zip(rows.tolist(), columns.tolist(), strict=True)),
@@ -44,8 +48,8 @@ def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreeme
 
 
 def _adjusted_rand_index(confusion: Integers) -> float:
-    def pairs(counts: Integers) -> int:
-        return int((counts * (counts - 1) // 2).sum())
+    def pairs(counts: Integers) -> float:
+        return float((counts * (counts - 1.0) / 2).sum())
 
     both, total = pairs(confusion), pairs(confusion.sum(keepdims=True))
     in_class, in_cluster = pairs(confusion.sum(axis=1)), pairs(confusion.sum(axis=0))

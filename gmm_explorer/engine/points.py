@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Integers
+from .arrays import Floats, Integers, Mask
 from .errors import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, InputError, check_limit, counted
 from .kernels.threads import serial_blas
 from .model.regularization import gaps_between, least_deviation, spreads_over_bound
 from .progress import chunks
+from .wild_rows import wild_rows
 
 _WIDTH_SAMPLE = 4096
+_MOST_COPIES = 100_000
 
 
 def as_floats(values: ArrayLike, what: str) -> Floats:
@@ -26,9 +28,22 @@ def as_floats(values: ArrayLike, what: str) -> Floats:
 
 
 class Points:
-    """N finite points, stored D×N so that a block of them is D contiguous runs."""
+    """N finite points, stored D×N so that a block of them is D contiguous runs.
 
-    def __init__(self, values: Floats, weights: Floats | None = None) -> None:
+    A weight of 3 counts as three copies. Where `gaps` marks a value as missing, `values` has a
+    stand-in, which no pass uses. `log_jacobian` turns a log-likelihood of transformed values
+    into one of the data in its own units.
+    """
+
+    def __init__(
+        self,
+        values: Floats,
+        weights: Floats | None = None,
+        gaps: Mask | None = None,
+        log_jacobian: float = 0.0,
+    ) -> None:
+        self.gaps = gaps if gaps is not None and gaps.any() else None
+        self.log_jacobian = log_jacobian
         self.values = values
         self.weights = weights
         self.dimensions: int = values.shape[0]
@@ -53,10 +68,60 @@ class Points:
         return cls(np.array(rows.T, order="C"))
 
     def take(self, rows: Integers, weights: Floats | None = None) -> Points:
-        """A subset that keeps the whole's widths, so that both have the same regularization."""
-        subset = Points(self.values.take(rows, axis=1), weights)
+        """A subset that keeps the whole's widths, so that both have the same regularization.
+
+        With `weights`, its rows stand for the whole.
+        """
+        jacobian = 0.0 if weights is None else self.log_jacobian
+        if self.weights is not None:
+            weights = self.weights[rows] * (1 if weights is None else weights)
+        gaps = None if self.gaps is None else self.gaps[:, rows]
+        subset = Points(self.values.take(rows, axis=1), weights, gaps, jacobian)
         subset.widths, subset.least_variances = self.widths, self.least_variances
         return subset
+
+    def known(self, rows: Integers | slice) -> Floats:
+        """The values of these rows, with NaN in the gaps."""
+        values = self.values[:, rows] if isinstance(rows, slice) else self.values.take(rows, axis=1)
+        return values if self.gaps is None else np.where(self.gaps[:, rows], np.nan, values)
+
+    @cached_property
+    def grouped(self) -> Grouped:
+        return Grouped(self)
+
+    @cached_property
+    def copies(self) -> Integers:
+        """Each row's number as often as its weight says, or else in proportion to it."""
+        if self.weights is None:
+            return np.arange(self.count)
+        whole = (self.weights == self.weights.round()).all()
+        wanted = self.total_weight if whole else max(self.total_weight, 4 * self.count)
+        size = round(min(wanted, max(_MOST_COPIES, self.count)))
+        places = (np.arange(size) + 0.5) * (self.total_weight / size)
+        return np.searchsorted(np.cumsum(self.weights), places).clip(max=self.count - 1)
+
+    @property
+    def plain(self) -> Points:
+        """Much the same points without gaps or weights, for starts and searches."""
+        return self if self.weights is None and self.gaps is None else self._plain
+
+    @cached_property
+    def _plain(self) -> Points:
+        return Points(self.values if self.weights is None else self.values.take(self.copies, 1))
+
+    @cached_property
+    def wild(self) -> Integers:
+        """Rows of `plain` that are far from all others."""
+        return wild_rows(self.plain.values, self._ordered_sample, self.widths)
+
+    @property
+    def tame(self) -> Points:
+        """`plain` without its wild rows."""
+        return self._tame if self.wild.size else self.plain
+
+    @cached_property
+    def _tame(self) -> Points:
+        return self.plain.take(np.delete(np.arange(self.plain.count), self.wild))
 
     def spread_rows(self, most: int) -> Integers:
         """At most `most` row numbers from all over the data, the same on every call."""
@@ -72,7 +137,7 @@ class Points:
 
     @cached_property
     def mean(self) -> Floats:
-        return np.asarray(self.values.mean(axis=1))
+        return np.asarray(np.average(self.values, axis=1, weights=self.weights))
 
     @cached_property
     def covariance(self) -> Floats:
@@ -81,8 +146,9 @@ class Points:
         with serial_blas:
             for part in chunks(self.count, 2**18 // self.dimensions):
                 offsets = self.values[:, part] - self.mean[:, None]
-                total += offsets @ offsets.T
-        return total / self.count
+                weighted = offsets if self.weights is None else offsets * self.weights[part]
+                total += weighted @ offsets.T
+        return total / self.total_weight
 
     @cached_property
     def deviations(self) -> Floats:
@@ -127,7 +193,7 @@ class Points:
 
     @cached_property
     def _ordered_sample(self) -> Floats:
-        return np.sort(self.values.take(self.spread_rows(_WIDTH_SAMPLE), axis=1))
+        return np.sort(self.plain.values.take(self.plain.spread_rows(_WIDTH_SAMPLE), axis=1))
 
     def distinct_rows(self, wanted: int, first: Integers | None = None) -> Integers:
         """The numbers of `wanted` rows that all differ, trying those in `first` before the rest."""
@@ -158,3 +224,19 @@ class Points:
             if len(found) == wanted:
                 break
         return np.array(found)
+
+
+class Grouped(Points):
+    """Points in another `order`: from `edges[p]` on, they lack the columns in `patterns[p]`."""
+
+    def __init__(self, points: Points) -> None:
+        assert points.gaps is not None
+        keys = np.packbits(points.gaps, axis=0)
+        self.order = order = np.lexsort(keys)
+        self.places = np.empty_like(order)
+        self.places[order] = np.arange(len(order))
+        firsts = np.append(0, 1 + np.flatnonzero(np.diff(keys[:, order]).any(axis=0)))
+        self.edges = np.append(firsts, len(order)).astype(np.int64)
+        self.patterns = np.ascontiguousarray(points.gaps[:, order[firsts]].T)
+        weights = None if points.weights is None else points.weights[order]
+        super().__init__(points.values.take(order, axis=1), weights)

@@ -14,7 +14,7 @@ from .kernels.classifier import Classifier
 from .kernels.layout import MODEL, SCALARS, SUMS, Runs, blocks, pack, unpack
 from .kernels.passes import drive, drive_quickly, make_pass
 from .model.covariance import COVARIANCE_MODELS, CovarianceModel, variances
-from .model.mixture import Mixture
+from .model.mixture import Mixture, Noise
 from .points import Points
 
 DEFAULT_TOLERANCE = 1e-8
@@ -81,6 +81,9 @@ class Fits:
     def regularized(self) -> Floats:
         return self.blocks[:, MODEL, :, SCALARS, 1]
 
+    def add_noise(self, noise: Noise) -> None:
+        layout.pack_noise(noise, self.blocks[:, MODEL])
+
     def mixture(self, which: int = 0) -> Mixture:
         return unpack(self.blocks[which, MODEL], self.dimensions)
 
@@ -109,6 +112,11 @@ class Problem:
         scale = points.deviations if standardize else np.ones(points.dimensions)
         return cls(points, algorithm, covariance_model, scale)
 
+    @property
+    def offset(self) -> float:
+        """What an `Iterate`'s cost has beyond that of the `Fits`, for transformed columns."""
+        return -self.points.log_jacobian if self.algorithm.objective.is_likelihood else 0.0
+
     def classifier(self, mixture: Mixture) -> Classifier:
         return self.algorithm.classifier(mixture, self.scale)
 
@@ -121,7 +129,7 @@ class Problem:
         """An M step and an E step. It depends on nothing but the last mixture."""
         fits = Fits(last.fit[None].copy(), self.new_run.copy(), self.points.dimensions)
         run = fits.runs[0]
-        run["phase"], run["cost"], run["steps"] = layout.SUMMED, last.cost, 1
+        run["phase"], run["cost"], run["steps"] = layout.SUMMED, last.cost - self.offset, 1
         return self._iterate(fits, last.labels.copy())
 
     def fits(self, mixtures: Sequence[Mixture]) -> Fits:
@@ -220,7 +228,7 @@ class Problem:
     @cached_property
     def data_covariance(self) -> Floats:
         """cov(data), with divisor N − 1 as in VITERB."""
-        count = self.points.count
+        count = max(self.points.total_weight, self.points.count)
         return self.points.covariance * count / max(count - 1, 1)
 
     def around(self, means: Floats) -> Mixture:
@@ -279,5 +287,6 @@ class Problem:
         with np.errstate(all="ignore"):
             drive(self.points, fits.blocks, fits.runs, self._columns, labels)
         run = fits.runs[0]
-        figures = (run[name].item() for name in ("cost", "doubt", "entropy", "changed", "gain"))
-        return Iterate(mixture or fits.mixture(), fits.blocks[0], labels, *figures)
+        figures = (run[name].item() for name in ("doubt", "entropy", "changed", "gain"))
+        cost = run["cost"].item() + self.offset
+        return Iterate(mixture or fits.mixture(), fits.blocks[0], labels, cost, *figures)

@@ -8,24 +8,31 @@ from .arrays import Floats, Integers
 from .config import FitConfig
 from .dataset import Dataset
 from .degeneracy import degeneracies, dependence, explained
+from .fitted import Model
 from .metrics import compare
-from .model.mixture import Mixture
+from .model.mixture import Mixture, Noise
+from .row_facts import noise_account
 from .run import Run
 from .scores import NotFitted, Score
 from .search.selection import Selection
 from .snapshot import Snapshot, take_snapshot
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # only with noise or transforms, which a reader of version 1 would misread
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
-    format_version: int = FORMAT_VERSION
+    format_version: int
     means: Floats
     vars: Floats
     priors: Floats
+    noise_prior: float
+    noise_sides: Floats | None = None
     regularized: Integers
     columns: list[str]
+    transforms: dict[str, str]
+    scale: Floats | None = None  # of standardized K-means, which its distances need
+    weights_column: str | None = None
     rows_used: int
     rows_skipped: int
     data_file: str | None = None
@@ -57,7 +64,9 @@ class Result:
 
     @property
     def mixture(self) -> Mixture:
-        return Mixture(self.means, self.vars, self.priors, self.regularized)
+        noise = None if self.noise_sides is None else Noise(self.noise_prior, self.noise_sides)
+        priors = self.priors / (1 - self.noise_prior)
+        return Mixture(self.means, self.vars, priors, self.regularized, noise)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,22 +86,39 @@ class Outcome:
     def snapshot(self) -> Snapshot:
         return take_snapshot(self.run, self.iteration, self.attributed)
 
+    def model(self) -> Model:
+        run, dataset = self.run, self.dataset
+        classifier = run.problem.classifier(run.working_mixture(self.last_attributed))
+        return Model(
+            run.mixture_at(self.iteration), classifier, dataset.columns, dataset.transforms
+        )
+
     def result(self) -> Result:
         dataset, run, iteration = self.dataset, self.run, self.iteration
         mixture, points, chosen = run.mixture_at(iteration), dataset.points, self.selection
         seen = run.posterior(iteration)
         scored = Score.of(run.problem, mixture, seen.cost, seen.doubt, seen.entropy)
-        most_entropy = points.total_weight * math.log(mixture.clusters)
+        most_entropy = points.total_weight * math.log(mixture.groups)
         faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
         warnings = [*dataset.warnings, *dependence(points, dataset.columns)]
         warnings += [explained(fault, mixture, points, dataset.columns) for fault in faults]
+        warnings += noise_account(dataset, run.problem.classifier(mixture))
+        gaussian = run.algorithm.e_step.gaussian
+        if run.config.noise == "on" and not mixture.noise:
+            warnings.append("There is no noise component under K-means, or with 256 clusters.")
         agreement = dataset.classes and compare(
             dataset.points, run.problem.classifier(mixture), dataset.classes
         )
         return Result(
+            format_version=FORMAT_VERSION if mixture.noise or dataset.transforms else 1,
+            noise_prior=mixture.noise_prior,
+            noise_sides=mixture.noise.sides.copy() if mixture.noise else None,
+            transforms={name: str(how) for name, how in dataset.transforms.items()},
+            scale=run.problem.scale.copy() if run.config.standardize and not gaussian else None,
+            weights_column=dataset.weights_column,
             means=mixture.means.copy(),
             vars=mixture.vars.copy(),
-            priors=mixture.priors.copy(),
+            priors=mixture.shares,
             regularized=mixture.regularized.copy(),
             columns=list(dataset.columns),
             rows_used=dataset.points.count,

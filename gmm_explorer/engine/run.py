@@ -18,7 +18,11 @@ from .kernels.threads import serial_blas
 from .model.mixture import Mixture
 from .points import Points
 from .problem import Iterate, Problem
+from .search.best_fit import find_best
+from .search.noise import as_set
 from .start_methods import STARTS
+
+_SETTLED = 1e-11  # of the criterion
 
 
 class Run:
@@ -48,7 +52,7 @@ class Run:
         options.setdefault("init", GivenStart.at(start))
         self.config = FitConfig(start.clusters, algorithm, **options)
         self.problem = self.config.problem(points)
-        start = self.problem.conform(start)
+        start = self.problem.conform(as_set(self.problem, self.config.noise, start))
         first = self.problem.begin(start)
         if not abs(first.cost) < 1e290:
             raise InputError("The start is too far from the data, or its vars are too small.")
@@ -106,6 +110,11 @@ class Run:
 
     def converged_at(self, iteration: int) -> bool:
         record = self.past.records[iteration]
+        if self.problem.points.gaps is not None and not self.algorithm.soft:
+            # The estimates of the gaps move on after the last point has changed its cluster.
+            gained = record.gain * self.problem.points.total_weight
+            if gained > _SETTLED * abs(self.history[iteration]):
+                return False
         return iteration > 0 and self.algorithm.stop.met(
             record.changed, record.gain, self.config.tol
         )
@@ -219,4 +228,8 @@ def _make_start(dataset: Dataset, config: FitConfig, problem: Problem) -> Mixtur
         return starts.supervised(problem, dataset.classes)
     if config.clusters is None:
         raise InputError("This start needs a number of clusters.")
-    return draw(problem, config.clusters, np.random.default_rng(config.seed))
+    rng = np.random.default_rng(config.seed)
+    if config.init == "best":
+        return find_best(problem, config.clusters, rng, config.noise)
+    ground = dataset.points.tame if config.noise == "on" else dataset.points.plain
+    return draw(replace(problem, points=ground), config.clusters, rng)

@@ -14,6 +14,7 @@ from .problem import Problem
 from .search.overall import overall_scores
 
 CRITERIA = {"overall": "Overall", "bic": "BIC", "icl": "ICL", "aic": "AIC"}
+_NOISE_PARAMETERS = 2  # its prior and its volume, as mclust counts
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,17 @@ class Score:
     ) -> list["Score"]:
         """Fits with one K, each with its cost, doubt and reason. Together they score faster."""
         models, mixtures, costs, _, _ = zip(*fits, strict=True)
-        k = mixtures[0].clusters
-        counts = [model.free_parameters(k, points.dimensions) for model in models]
+        k, noisy = mixtures[0].clusters, bool(mixtures[0].noise)
+        counts = [
+            model.free_parameters(k, points.dimensions) + _NOISE_PARAMETERS * noisy
+            for model in models
+        ]
         bics = 2 * np.array(costs) + np.array(counts) * math.log(points.total_weight)
         means, vars, priors = (
             np.array([getattr(mixture, part) for mixture in mixtures])
             for part in ("means", "vars", "priors")
         )
-        overalls = overall_scores(points, means, vars, priors, np.array(counts, float), bics)
+        overalls = overall_scores(points, means, vars, priors, np.array(counts, float), bics, noisy)
         scores = []
         for fit, count, bic, overall in zip(
             fits, counts, bics.tolist(), overalls.tolist(), strict=True

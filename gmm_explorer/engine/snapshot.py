@@ -37,6 +37,10 @@ class Snapshot:
     previewed: bool = False  # a model in the middle of an edit, which belongs to no run yet
     estimated: bool = False  # sizes and criterion come from a sample
 
+    @property
+    def noise_size(self) -> float:
+        return max(0.0, self.problem.points.total_weight - float(self.sizes.sum()))
+
 
 def take_snapshot(run: Run, iteration: int, attributed: bool = True) -> Snapshot:
     problem, mixture, record = run.problem, run.mixture_at(iteration), run.past.records[iteration]

@@ -76,12 +76,14 @@ def supervised(problem: Problem, classes: Classes) -> Mixture:
     """Each class's own mean, covariance and share."""
     count = len(classes.names)
     check_limit(count, MAX_CLUSTERS, f"classes in “{classes.column}”")
-    values, dimensions = problem.points.values, problem.points.dimensions
+    points, dimensions = problem.points, problem.points.dimensions
+    values = points.plain.values
+    codes = classes.codes if points.weights is None else classes.codes[points.copies]
     sizes, means = np.zeros(count), np.zeros((count, dimensions))
     squares = np.zeros((count, dimensions, dimensions))
-    for part in chunks(problem.points.count):
+    for part in chunks(len(codes)):
         for code in range(count):
-            members = values[:, part][:, classes.codes[part] == code]
+            members = values[:, part][:, codes[part] == code]
             if added := members.shape[1]:
                 # Chan's update, which never squares a distance from the origin.
                 centre = members[:, 0] + (members - members[:, :1]).mean(axis=1)
@@ -90,7 +92,7 @@ def supervised(problem: Problem, classes: Classes) -> Mixture:
                 squares[code] += offsets @ offsets.T + sizes[code] * share * np.outer(shift, shift)
                 means[code] += share * shift
                 sizes[code] += added
-    return problem.shaped(means, squares / sizes[:, None, None], sizes / sizes.sum())
+    return problem.shaped(means, squares / sizes.clip(min=1)[:, None, None], sizes / sizes.sum())
 
 
 def random_sample(points: Points, size: int, distinct: int, rng: Generator) -> Points:

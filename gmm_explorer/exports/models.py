@@ -4,25 +4,38 @@ import csv
 import io
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from ..engine.dataset import scale_names
 from ..engine.errors import InputError
 from ..engine.model.mixture import Mixture
 from ..engine.result import Result
 from ..engine.scores import NotFitted, Score
+from ..engine.transforms import Transform
 from .writing import relative, replacing
 
 PARAMETERS = ("means", "vars", "priors")
-MAT_EXTRAS = ("regularized", "covariance", "standardize", "data_file")
+MAT_EXTRAS = (
+    "regularized",
+    "covariance",
+    "standardize",
+    "data_file",
+    "noise_prior",
+    "noise_sides",
+    "scale",
+    "weights_column",
+)
 
 
 def _plain(value: object) -> Any:
     if isinstance(value, Mixture):
-        return {name: getattr(value, name) for name in PARAMETERS}
+        parts = {"means": value.means, "vars": value.vars, "priors": value.shares}
+        noise = value.noise and {"noise_prior": value.noise.prior, "noise_sides": value.noise.sides}
+        return parts | (noise or {})
     if isinstance(value, Score | NotFitted):
         return asdict(value)
     if isinstance(value, np.ndarray):
@@ -32,7 +45,7 @@ def _plain(value: object) -> Any:
 
 def _entries(result: Result, folder: Path) -> dict[str, Any]:
     entries: dict[str, Any] = {}
-    for name, value in vars(result).items():
+    for name, value in ((field.name, getattr(result, field.name)) for field in fields(Result)):
         entries |= result.config.plain() if name == "config" else {name: value}
     if result.data_file and Path(result.data_file).is_absolute():
         entries["data_file"] = relative(result.data_file, folder)
@@ -68,10 +81,27 @@ def _write_json(result: Result, folder: Path, file: BinaryIO) -> None:
 
 
 def _write_csv(result: Result, folder: Path, file: BinaryIO) -> None:
-    means = [f"mean_{name}" for name in result.columns]
-    rows: list[Sequence[object]] = [["cluster", "prior", *means, *var_headings(result.columns)]]
+    transforms = {name: Transform.parse(text) for name, text in result.transforms.items()}
+    names = scale_names(result.columns, transforms)
+    extras: dict[str, float] = {f"{t.kind}_of_{name}": t.cofactor for name, t in transforms.items()}
+    if result.noise_sides is not None:
+        sides = zip(names, result.noise_sides.tolist(), strict=True)
+        extras |= {"noise_prior": result.noise_prior} | {
+            f"noise_side_{n}": side for n, side in sides
+        }
+    extras = extras and {"format_version": result.format_version} | extras
+    means = [f"mean_{name}" for name in names]
+    rows: list[Sequence[object]] = [["cluster", "prior", *means, *var_headings(names), *extras]]
     for k, prior in enumerate(result.priors.tolist()):
-        rows.append([k + 1, prior, *result.means[k].tolist(), *result.vars[k].ravel().tolist()])
+        rows.append(
+            [
+                k + 1,
+                prior,
+                *result.means[k].tolist(),
+                *result.vars[k].ravel().tolist(),
+                *extras.values(),
+            ]
+        )
     file.write(csv_bytes(rows))
 
 
@@ -91,6 +121,7 @@ def _write_npz(result: Result, folder: Path, file: BinaryIO) -> None:
     entries.pop("not_fitted", None)
     if options := entries.get("read_options"):
         entries["read_options"] = json.dumps(options)
+    entries["transforms"] = json.dumps(result.transforms)
     entries |= {f"start_{name}": part for name, part in _plain(entries.pop("start")).items()}
     np.savez(file, allow_pickle=False, **entries)
 
@@ -116,6 +147,8 @@ def _write_mat(result: Result, folder: Path, file: BinaryIO) -> None:
     variables |= {key: entries[key] for key in MAT_EXTRAS if key in entries}
     if result.read_options:
         variables["read_options"] = json.dumps(result.read_options)
+    if result.transforms:
+        variables["transforms"] = json.dumps(result.transforms)
     named = {matlab_prefix(result.algorithm) + name: value for name, value in variables.items()}
     savemat(file, named | {"format_version": float(result.format_version)}, oned_as="row")
 

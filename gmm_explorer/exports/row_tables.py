@@ -2,13 +2,18 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from ..engine.arrays import Floats
+from ..engine.fitted import Model
 from ..engine.progress import checkpoint
 from ..engine.result import Outcome
+from ..engine.row_facts import completed, distances
+from ..tables.new_rows import Rows, positions_of
 from ..tables.source import Source
+from ..tables.table import Table
 from .models import check_suffix, csv_bytes
 from .row_files import ASSIGNMENT_FORMATS, write_rows
 from .writing import replacing
@@ -17,28 +22,48 @@ from .writing import replacing
 def write_assignments(
     source: Source, outcome: Outcome, path: Path, protected: Collection[Path] = ()
 ) -> None:
-    """The input table with a cluster and responsibilities; skipped rows get empty cells."""
-    suffix, run = check_suffix(path, list(ASSIGNMENT_FORMATS)), outcome.run
-    classifier = run.problem.classifier(run.working_mixture(outcome.last_attributed))
-    added = ["cluster", *(f"responsibility_{k + 1}" for k in range(run.start.clusters))]
-    point = 0
+    rows = Rows(source.dataset.points.known(slice(None)), source.used)
+    write_applied(outcome.model(), source.table, rows, path, protected)
+
+
+def write_applied(
+    model: Model, table: Table, rows: Rows, path: Path, protected: Collection[Path] = ()
+) -> None:
+    suffix = check_suffix(path, list(ASSIGNMENT_FORMATS))
+    with replacing(path, protected) as file:
+        write_clusters(model, table, rows, file, suffix)
+
+
+def write_clusters(model: Model, table: Table, rows: Rows, file: BinaryIO, suffix: str) -> None:
+    """The table with each row's cluster and what goes with it; skipped rows get empty cells."""
+    mixture, point = model.mixture, 0
+    fitted = [table.names[at] for at in positions_of(table, model.columns)]
+    gappy = [at for at, column in enumerate(rows.values) if np.isnan(column).any()]
+    numbers = np.append(np.arange(1, mixture.clusters + 1), 0)[: mixture.groups]
+    added = ["cluster", *(f"responsibility_{n}" for n in numbers), "distance", "outlier"]
+    added += [f"{fitted[at]}_filled" for at in gappy]
 
     def attributed(part: slice) -> Floats:
         nonlocal point
-        used = source.used[part]
-        points = run.problem.points.values[:, point : point + int(used.sum())]
-        point += points.shape[1]
-        attribution = classifier.attribute(points)
-        results = np.full((len(added), len(used)), np.nan)
-        results[0, used] = attribution.labels.astype(int) + 1
+        used = rows.used[part]
+        values = rows.values[:, point : point + int(used.sum())]
+        point += values.shape[1]
+        found = model.classifier.attribute(values)
         # Spreadsheets and the eye both prefer 0 to 1e-261.
-        results[1:, used] = np.where(
-            attribution.responsibilities < 1e-100, 0, attribution.responsibilities
-        )
+        shares = np.where(found.responsibilities < 1e-100, 0, found.responsibilities)
+        distance, outlier = distances(mixture, values, found.labels)
+        columns = [numbers[found.labels], *shares, distance.round(4), outlier]
+        filled = completed(mixture, values, shares) if gappy else values
+        for at in gappy:
+            transform = model.transforms.get(model.columns[at])
+            guesses = transform.inverse(filled[at]) if transform else filled[at]
+            given = table.column(fitted[at]).numbers[part][used]
+            columns.append(np.where(np.isnan(values[at]), guesses, given))
+        results = np.full((len(added), len(used)), np.nan)
+        results[:, used] = columns
         return results
 
-    with replacing(path, protected) as file:
-        write_rows(source.table, added, attributed, file, suffix, source.dataset.columns)
+    write_rows(table, added, attributed, file, suffix, fitted)
 
 
 def write_history(outcome: Outcome, path: Path, protected: Collection[Path] = ()) -> None:

@@ -13,10 +13,11 @@ from ..engine.algorithms import ALGORITHMS
 from ..engine.config import FitConfig
 from ..engine.errors import InputError
 from ..engine.given import GivenStart
-from ..engine.model.mixture import checked_means, full_vars
+from ..engine.model.mixture import Noise, checked_means, full_vars
 from ..engine.names import find_name, tidy
 from ..engine.points import as_floats
 from ..engine.result import FORMAT_VERSION, Result
+from ..engine.transforms import KINDS, Transform
 from ..tables.readers.formats import check_file, reading
 from ..tables.readers.matlab import load_mat, mat_variables
 from ..tables.readers.numpy_files import load_npz, npz_sizes
@@ -28,9 +29,20 @@ from .models import MAT_EXTRAS, PARAMETERS, matlab_prefix, var_headings
 _ARRAYS = {"covariances": "vars", "weights": "priors"}
 _ARRAYS |= {"means_": "means", "covariances_": "vars", "weights_": "priors"}
 _SYNONYMS = _ARRAYS | {"covariance_type": "covariance"}
-_NOT_SCALARS = (*PARAMETERS, *_ARRAYS, "columns", "regularized", "history", "warnings", "notes")
+_NOT_SCALARS = (
+    *PARAMETERS,
+    *_ARRAYS,
+    "columns",
+    "regularized",
+    "history",
+    "warnings",
+    "notes",
+    "noise_sides",
+    "scale",
+)
+_START = (*PARAMETERS, "noise_prior", "noise_sides")
 _EXPORTED_CSV = b"cluster,prior,"
-_MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "read_options")
+_MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "read_options", "transforms")
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,9 @@ class SavedModel:
     data_file: str | None
     read_options: ReadOptions
     label_column: str | None
+    transforms: dict[str, Transform]
+    weights_column: str | None
+    scale: Any
 
 
 def is_model_file(path: Path) -> bool:
@@ -96,9 +111,9 @@ def read_model(path: Path) -> SavedModel:
             # Their shapes are the same when K equals D.
             vars = as_floats(entries["vars"], "vars")
             entries["vars"] = full_vars(vars, clusters, dimensions, model)
-        reading_options = entries.get("read_options") or {}
-        if isinstance(reading_options, str):
-            reading_options = json.loads(reading_options)
+        reading_options, transforms = (
+            _mapping(entries.get(k)) for k in ("read_options", "transforms")
+        )
         return SavedModel(
             path,
             _start(entries, columns, path.name),
@@ -107,12 +122,26 @@ def read_model(path: Path) -> SavedModel:
             str(entries["data_file"]) if "data_file" in entries else None,
             ReadOptions(**reading_options),
             entries.get("label_column"),
+            {tidy(name): Transform.parse(text) for name, text in transforms.items()},
+            entries.get("weights_column"),
+            entries.get("scale"),
         )
 
 
+def _mapping(entry: Any) -> dict[str, Any]:
+    """NumPy's and MATLAB's files hold one as JSON."""
+    return dict(json.loads(entry) if isinstance(entry, str) else entry or {})
+
+
 def _start(entries: dict[str, Any], columns: tuple[str, ...] | None, title: str) -> GivenStart:
-    shapes = entries.get("vars"), entries.get("priors")
-    return GivenStart(entries["means"], *shapes, columns, title, entries.get("regularized"))
+    vars, priors, noise = entries.get("vars"), entries.get("priors"), None
+    if entries.get("noise_sides") is not None:
+        size = checked_means(entries["means"]).shape[1]
+        noise = Noise.checked(entries.get("noise_prior", 0), entries["noise_sides"], size)
+        priors = None if priors is None else as_floats(priors, "priors") / (1 - noise.prior)
+    return GivenStart(
+        entries["means"], vars, priors, columns, title, entries.get("regularized"), noise
+    )
 
 
 def _replay(entries: dict[str, Any], columns: tuple[str, ...] | None, name: str) -> Replay | None:
@@ -145,7 +174,9 @@ def _npz_entries(path: Path) -> dict[str, Any]:
     }
     entries = _scalars({name: load_npz(path, name) for name in names if name in known})
     if "start_means" in names:
-        entries["start"] = {part: load_npz(path, f"start_{part}") for part in PARAMETERS}
+        entries["start"] = {
+            part: load_npz(path, f"start_{part}") for part in _START if f"start_{part}" in names
+        }
     return entries
 
 
@@ -204,7 +235,19 @@ def _table_entries(path: Path) -> dict[str, Any]:
             exact = {name: at for at, name in enumerate(table.names)}
             positions = [exact[h] if h in exact else table.position(h) for h in headings]
         entries["vars"] = _matrix(table, positions).reshape(-1, len(columns), len(columns))
-    return entries
+    return entries | (_csv_extras(table, columns) if "format_version" in table.names else {})
+
+
+def _csv_extras(table: Table, columns: list[str]) -> dict[str, Any]:
+    """Noise and transforms, which every row repeats."""
+    first = {name: float(c.numbers[0]) for name, c in zip(table.names, table.columns, strict=True)}
+    parts = ((*name.partition("_of_")[::2], value) for name, value in first.items())
+    transforms = {name: Transform(kind, value) for kind, name, value in parts if kind in KINDS}
+    plain_names = {transform.label(name): name for name, transform in transforms.items()}
+    extras = {key: first[key] for key in ("format_version", "noise_prior") if key in first}
+    sides = [first[f"noise_side_{name}"] for name in columns] if "noise_prior" in first else None
+    own_names = [plain_names.get(name, name) for name in columns]
+    return extras | {"noise_sides": sides, "transforms": transforms, "columns": own_names}
 
 
 def _matrix(table: Table, positions: list[int]) -> np.ndarray:

@@ -20,9 +20,11 @@ gmm.precisions_ = gmm.precisions_cholesky_ @ gmm.precisions_cholesky_.swapaxes(-
 
 
 def python_text(mixture: Mixture, columns: Sequence[str], problem: Problem) -> str:
-    """A `GaussianMixture` that predicts the run's clusters from data in its own units."""
+    """A `GaussianMixture` that predicts the run's clusters from the columns as they are fitted."""
     priors, vars, kind = mixture.priors, mixture.vars, problem.covariance_model.key
-    remark = ""
+    remark = "# The noise is left out: predict() gives its rows a cluster too.\n" * bool(
+        mixture.noise
+    )
     if not problem.algorithm.e_step.gaussian:
         remark = "# K-means: with equal weights and variances, predict() gives the nearest mean.\n"
         priors = np.full(mixture.clusters, 1 / mixture.clusters)
@@ -67,9 +69,10 @@ def matlab_text(mixture: Mixture, columns: Sequence[str], algorithm: str) -> str
         return "[" + "; ".join(", ".join(map(repr, row)) for row in rows.tolist()) + "]"
 
     prefix = matlab_prefix(algorithm)
+    noise = f"{prefix}noise_prior = {mixture.noise_prior!r};\n" * bool(mixture.noise)
     return f"""\
 % columns: {json.dumps(list(columns))}
 {prefix}means = {{{", ".join(matrix(mean[None]) for mean in mixture.means)}}};
 {prefix}vars = {{{", ".join(map(matrix, mixture.vars))}}};
-{prefix}priors = {matrix(mixture.priors[None])};
-"""
+{prefix}priors = {matrix(mixture.shares[None])};
+{noise}"""

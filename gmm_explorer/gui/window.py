@@ -10,7 +10,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from ..engine.result import Result
+from ..usage import Result
 from ..workspace.archive import save_workspace
 from ..workspace.runs import RunEntry
 from ..workspace.workspace import Workspace
@@ -118,7 +118,7 @@ class MainWindow(QMainWindow):
         workspace = self.workspace
         if plan := workspace.study.entry.plan:  # closed before its first run was ready
             workspace = workspace.introducing(RunEntry.begin(workspace.study.entry.source, plan))
-        return workspace.study.outcome().result()
+        return Result.of(workspace.study.entry.source, workspace.study.outcome())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Save the workspace, with its data, as a .gmmw file."""

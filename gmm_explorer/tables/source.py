@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,13 +10,11 @@ from ..engine.arrays import Floats, Mask
 from ..engine.dataset import Dataset
 from ..engine.errors import (
     MAX_COLUMNS,
-    MAX_MAGNITUDE,
     InputError,
     check_limit,
     counted,
     listing,
 )
-from ..engine.points import Points
 from ..engine.progress import chunks
 from .classes import known_classes
 from .missing_codes import (
@@ -26,6 +25,7 @@ from .missing_codes import (
     guess_codes,
     without_codes,
 )
+from .numbers import named_transforms, points_of, row_weights, rows_with_numbers
 from .roles import Role, guess_label, guess_roles, holds_numbers
 from .spec import NO_LABELS, DataSpec
 from .table import Table
@@ -64,6 +64,13 @@ class Source:
         return self
 
     def _has_values_of(self, other: "Source") -> bool:
+        if (self.spec.weights_column, self.spec.transforms) != (
+            other.spec.weights_column,
+            other.spec.transforms,
+        ):
+            return False
+        if not np.array_equal(self.dataset.points.gaps, other.dataset.points.gaps):  # type: ignore[arg-type]
+            return False
         mine, theirs = self.dataset.points.values, other.dataset.points.values
         pairs = zip(mine, theirs, strict=True)
         return all(np.array_equal(one, another, equal_nan=True) for one, another in pairs)
@@ -81,7 +88,7 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
     spec = spec or DataSpec()
     columns, label_column = spec.columns, spec.label_column
     given = table
-    totals, codes = _totals(given, spec), spec.missing_codes
+    totals, codes = rows_of_totals(given, spec), spec.missing_codes
     if codes is not None:
         codes = checked_codes(given, codes)
     else:
@@ -93,16 +100,22 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         chosen = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
     else:
         chosen = _named_columns(table, columns)
-    if label_column is None and (label := guess_label(table, roles)) in chosen:
+    weighting = table.position(spec.weights_column) if spec.weights_column else None
+    weights = None if weighting is None else row_weights(table, weighting)
+    chosen = [position for position in chosen if position != weighting]
+    transforms = named_transforms(table, spec.transforms)
+    if idle := transforms.keys() - {table.names[position] for position in chosen}:
+        raise InputError(f"Column “{min(idle)}” has a transform, but is not fitted.")
+    if label_column is None and (label := guess_label(table, roles)) in [*chosen, weighting]:
         label = None
-    fitted, used = _usable(table, chosen, totals, roles)
+    fitted, used = _usable(table, chosen, totals, roles, spec.missing, weights)
     for position in set(chosen) - set(fitted):
         roles[position] = Role.CONSTANT
     names = tuple(table.names[position] for position in fitted)
     left_out = [
         position
         for position in (range(len(roles)) if columns is None else chosen)
-        if position not in fitted and position != label
+        if position not in (*fitted, label, weighting)
     ]
     classes = None if label is None else known_classes(table, label, used)
     made = DataSpec(
@@ -110,11 +123,16 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         classes.column if classes else NO_LABELS,
         tuple(totals),
         codes,
+        spec.missing,
+        tuple((name, str(transform)) for name, transform in transforms.items()),
+        None if weighting is None else table.names[weighting],
     )
     warnings, notes = _account(table, roles, left_out)
     emptied = [at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)]
     affected = {*chosen, *emptied} | ({label} if label is not None else set())
     warnings += code_warnings(given, codes, sorted(affected))
+    typos, gaps = _gap_account(table, fitted, used)
+    warnings, notes = warnings + typos, notes + gaps
     skipped = np.flatnonzero(~used)
     if lost := np.setdiff1d(skipped, totals, assume_unique=True).tolist():
         reasons = [_why_skipped(given, made, names, row) for row in lost[:_SKIPS_NAMED]]
@@ -128,7 +146,7 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
     dataset = Dataset(
         table.name,
         names,
-        _gather(table, fitted, used),
+        points_of(table, fitted, used, transforms, weights),
         classes,
         len(skipped),
         tuple(position in fitted for position in chosen),
@@ -136,11 +154,14 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         (*table.notes, *notes),
         table.origin,
         table.options.chosen(),
+        {name: transforms[name] for name in names if name in transforms},
+        made.weights_column,
+        partial(_place, given, used),
     )
     return Source(given, made, dataset, used, roles)
 
 
-def _totals(table: Table, spec: DataSpec) -> list[int]:
+def rows_of_totals(table: Table, spec: DataSpec) -> list[int]:
     in_memory = table.path is None and table.original is None and not table.bundled
     if spec.excluded is not None or in_memory:
         return list(spec.excluded or ())
@@ -160,9 +181,14 @@ def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
 
 
 def _usable(
-    table: Table, chosen: list[int], totals: list[int], roles: list[Role]
+    table: Table,
+    chosen: list[int],
+    totals: list[int],
+    roles: list[Role],
+    missing: str,
+    weights: Floats | None,
 ) -> tuple[list[int], Mask]:
-    """The chosen columns that vary, and the rows that have a number in each of those."""
+    """The chosen columns that vary, and the rows that have a number in any, or each, of those."""
     if not chosen:
         reasons = (
             f"{name} is {role.value or 'the label'}"
@@ -171,12 +197,12 @@ def _usable(
         raise InputError(f"{table.name} has no column of measurements to fit: {listing(reasons)}.")
     sound = np.ones(table.row_count, bool)
     sound[[*table.faults, *totals]] = False
+    if weights is not None:
+        sound &= weights > 0
     # A gap in a constant column must not cost a row.
     varying = [position for position in chosen if _varies(table, position, sound)]
     check_limit(len(varying), MAX_COLUMNS, "columns to fit")
-    used = sound
-    for position in varying:
-        used &= np.isfinite(table.columns[position].numbers)
+    used = sound & rows_with_numbers(table, varying, missing) if varying else sound
     names = listing(table.names[position] for position in chosen)
     if not used.any():
         raise InputError(f"No row of {table.name} has a number in every fitted column ({names}).")
@@ -199,23 +225,25 @@ def _varies(table: Table, position: int, rows: Mask) -> bool:
     return False
 
 
-def _gather(table: Table, fitted: list[int], used: Mask) -> Points:
-    values = np.empty((len(fitted), int(np.count_nonzero(used))))
-    for target, position in zip(values, fitted, strict=True):
-        done = 0
-        for part in chunks(table.row_count):
-            taken = table.columns[position].numbers[part][used[part]]
-            target[done : done + len(taken)] = taken
-            done += len(taken)
-    points = Points(values)
-    low, high = points.bounds
-    for position, size in zip(fitted, np.maximum(-low, high), strict=True):
-        if not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
-            raise InputError(
-                f"Column “{table.names[position]}” reaches {size:g}; a column's largest value "
-                f"must be between {1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g} in size."
-            )
-    return points
+def _gap_account(table: Table, fitted: list[int], used: Mask) -> tuple[list[str], list[str]]:
+    """A note of the gaps, and a warning of those that are text and may be typos."""
+    counts, typos = [], []
+    for position in fitted:
+        column, name = table.columns[position], table.names[position]
+        if (rows := np.flatnonzero(used & ~np.isfinite(column.numbers))).size:
+            counts.append(f"“{name}” ({len(rows):,})")
+            worded = rows[:0] if column.codes is None else rows[column.codes[rows] >= 0]
+            for row in worded[:1].tolist():
+                place = f"{table.line_word} {table.lines[row]}, column “{name}”"
+                more = f" (and {len(worded) - 1:,} more)" * (len(worded) > 1)
+                typos.append(f"{place}: “{column.cell(row)[:40]}” is not a number{more}")
+    warnings = [f"Taken as missing: {'; '.join(typos[:_SKIPS_NAMED])}."] * bool(typos)
+    note = f"Rows with gaps are fitted on the values that they have. Missing: {listing(counts)}."
+    return warnings, [note] * bool(counts)
+
+
+def _place(table: Table, used: Mask, point: int) -> str:
+    return f"{table.line_word} {table.lines[np.flatnonzero(used)[point]]}"
 
 
 def _account(table: Table, roles: list[Role], left_out: list[int]) -> tuple[list[str], list[str]]:
@@ -236,6 +264,8 @@ def _why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) 
         return f"{place}: it holds totals"
     if row in table.faults:
         return f"{place}: {table.faults[row]}"
+    if spec.weights_column and not table.column(spec.weights_column).numbers[row] > 0:
+        return f"{place}: it has no weight"
     for name in fitted:
         cell = table.column(name)[row : row + 1]
         if not np.isfinite(blanked(cell, codes_of(name, spec.missing_codes or ())).numbers[0]):

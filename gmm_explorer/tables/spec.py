@@ -19,3 +19,6 @@ class DataSpec:
     label_column: str | None = None
     excluded: tuple[int, ...] | None = None  # guessed: the rows of totals
     missing_codes: MissingCodes | None = None
+    missing: str = "use"  # or "skip", for the rows with gaps
+    transforms: tuple[tuple[str, str], ...] = ()  # each with its column, such as "asinh:150"
+    weights_column: str | None = None

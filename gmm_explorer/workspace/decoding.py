@@ -19,7 +19,7 @@ from ..engine.fitting import Plan
 from ..engine.given import GivenStart
 from ..engine.history import Checkpoints, History, Record
 from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.model.mixture import Mixture, positive_definite
+from ..engine.model.mixture import Mixture, Noise, positive_definite
 from ..engine.progress import checkpoint
 from ..engine.run import Run
 from ..engine.scores import CRITERIA, NotFitted, Score
@@ -143,15 +143,19 @@ class Decoder:
 
     def _mixtures(self, name: str, ks: Sequence[int], dimensions: int) -> list[Mixture]:
         flat = self._array(name, np.float64)
-        sizes = [k * (2 + dimensions + dimensions**2) for k in ks]
+        sizes = [k * (2 + dimensions + dimensions**2) + 1 + dimensions for k in ks]
         _require(all(0 < k <= MAX_CLUSTERS for k in ks) and len(flat) == sum(sizes), name)
         _require(np.isfinite(flat).all(), name)
         mixtures, at = [], 0
         for k, size in zip(ks, sizes, strict=True):
-            row, at = flat[at : at + size], at + size
+            row, rest = np.split(flat[at : at + size], [size - 1 - dimensions])
+            noise = Noise.checked(rest[0], rest[1:], dimensions) if rest.any() else None
+            at += size
             means, vars = row[2 * k : k * (2 + dimensions)], row[k * (2 + dimensions) :]
             shaped = means.reshape(k, -1), vars.reshape(k, dimensions, dimensions)
-            mixtures.append(Mixture.unchecked(*shaped, row[:k], row[k : 2 * k].astype(np.intp)))
+            mixtures.append(
+                Mixture.unchecked(*shaped, row[:k], row[k : 2 * k].astype(np.intp), noise)
+            )
         if mixtures:
             _require(positive_definite(np.concatenate([m.vars for m in mixtures])), name)
             _require(np.concatenate([m.priors for m in mixtures]).min() >= 0, name)
@@ -200,6 +204,11 @@ def _source(table: Table, saved: dict[str, Any]) -> Source:
     columns = _texts(saved["columns"], "the fitted columns")
     codes = tuple((column, float(code)) for column, code in saved["missing_codes"] or ())
     spec = DataSpec(columns, str(saved["label_column"]), tuple(saved["excluded"]), codes)
+    transforms = tuple((str(column), str(how)) for column, how in saved["transforms"])
+    weights = saved["weights_column"] and str(saved["weights_column"])
+    spec = replace(
+        spec, missing=str(saved["missing"]), transforms=transforms, weights_column=weights
+    )
     source = select(table, spec)
     said = {name: _texts(saved[name], name) for name in ("warnings", "notes")}
     _ = source.dataset.points.covariance, source.dataset.points.widths  # not in a repaint

@@ -141,7 +141,10 @@ def _line_numbers(table: Table) -> NDArray[Any]:
 
 
 def _packed(mixtures: Iterable[Mixture]) -> NDArray[Any]:
-    parts = [p.ravel() for m in mixtures for p in (m.priors, m.regularized, m.means, m.vars)]
+    parts = []
+    for m in mixtures:
+        noise = np.append(m.noise_prior, m.noise.sides if m.noise else np.zeros(m.dimensions))
+        parts += [p.ravel() for p in (m.priors, m.regularized, m.means, m.vars, noise)]
     return np.concatenate([np.empty(0), *parts])
 
 

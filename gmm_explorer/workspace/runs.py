@@ -134,7 +134,7 @@ class Comparison:
 def _measured(source: Source) -> Source:
     """With the facts about its points cached now, and not in a repaint."""
     points = source.dataset.points
-    _ = points.covariance, points.widths, points.flat_directions
+    _ = points.covariance, points.widths, points.flat_directions, source.dataset.skewed
     return source
 
 

@@ -1,11 +1,15 @@
 """Drawing a chart's marks on Matplotlib axes."""
 
+from collections.abc import Sequence
+
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.text import Text as Label
 from matplotlib.ticker import Formatter, MaxNLocator
 
+from ...engine.transforms import Transform
 from ..marks import Bitmap, Chart, Dots, Legend, Line, Mark, Text
+from ..scale_ticks import own_tick_text, own_ticks
 from ..themes import Theme
 from ..viewport import Bounds
 from ..wording import shortened, tick
@@ -35,6 +39,13 @@ def frame(axes: Axes, theme: Theme, bounds: Bounds, names: tuple[str, str]) -> N
     axes.tick_params(colors=theme.muted, labelsize=_TEXT - 0.5, length=3)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[:].set_color(theme.muted)
+
+
+def tick_in_own_units(axes: Axes, transforms: Sequence[Transform | None]) -> None:
+    for axis, transform in zip((axes.xaxis, axes.yaxis), transforms, strict=True):
+        if transform:
+            places = own_ticks(transform, *axis.get_view_interval(), 6)
+            axis.set_ticks(places, [own_tick_text(transform, place) for place in places])
 
 
 def shrink_to(label: Label, room: float) -> None:

@@ -20,7 +20,7 @@ from ..scatter import scatter_chart
 from ..style import Style
 from ..viewport import Bounds, Viewport
 from ..wording import status
-from .render import PIXELS_PER_INCH, draw, frame, shrink_to
+from .render import PIXELS_PER_INCH, draw, frame, shrink_to, tick_in_own_units
 
 # Each panel's size in inches, and the plots on it.
 _LAYOUTS: dict[str, tuple[tuple[float, float], Any]] = {
@@ -70,6 +70,8 @@ class Sheet:
         for name, axes in self._plots.items():
             frame(axes, theme, *frames[name])
             axes.set_title(" ")
+            if name == "scatter":
+                tick_in_own_units(axes, self._projection.transforms)
             if name == "attribution":
                 axes.set_xticks([])
         self.figure.draw_without_rendering()

@@ -11,7 +11,7 @@ from ..model.mixture import Mixture
 from ..points import Points
 from ..progress import chunks
 from . import loading
-from .layout import COSTS_ONLY, HARD, MODEL, NO_SUMS, RUN, SOFT, blocks, pack
+from .layout import COSTS_ONLY, HARD, MODEL, NO_SUMS, RUN, SOFT, UNREACHABLE, blocks, pack
 from .passes import NO_TABLE, NO_VALUES, make_pass
 
 
@@ -27,7 +27,8 @@ class Attribution:
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """The cost is −log(prior × density) or, if not `gaussian`, the squared distance with each
-    column in units of its scale."""
+    column in units of its scale. A NaN in a point is a missing value.
+    Noise comes after the clusters."""
 
     mixture: Mixture
     scale: Floats
@@ -48,12 +49,12 @@ class Classifier:
 
     def costs(self, values: Floats) -> Floats:
         """K×n costs of D×n points."""
-        table = np.empty((self.mixture.clusters, values.shape[1]))
+        table = np.full((self.mixture.groups, values.shape[1]), UNREACHABLE)
         self._pass(values, COSTS_ONLY, NO_VALUES, table)
         return table
 
     def attribute(self, values: Floats) -> Attribution:
-        table, costs = np.empty((self.mixture.clusters, values.shape[1])), np.empty(values.shape[1])
+        table, costs = np.zeros((self.mixture.groups, values.shape[1])), np.empty(values.shape[1])
         return Attribution(
             table, costs, self._pass(values, SOFT if self.soft else HARD, costs, table)
         )
@@ -70,6 +71,9 @@ class Classifier:
         labels = np.zeros(values.shape[1], np.uint8)
         if labels.size:
             points = Points(np.require(values, np.float64, ["C", "W"]))
+            if np.isnan(values.min()):
+                gaps = np.isnan(points.values)
+                points = Points(np.where(gaps, 0.0, points.values), gaps=gaps)
             make_pass(
                 points, self.factors, rule, NO_SUMS, self.factors.copy(), labels, costs, table
             )

@@ -18,6 +18,7 @@ from .layout import RUN
 INT, FLOAT = types.int64, types.float64
 VECTOR, MATRIX, BLOCK, BLOCKS, FITS = (types.Array(FLOAT, rank, "C") for rank in range(1, 6))
 LABELS = types.Array(types.uint8, 1, "C")
+EDGES, MASKS = types.Array(INT, 1, "C"), types.Array(types.bool_, 2, "C")
 ONE_RUN = numba.from_dtype(RUN)
 RUNS = types.Array(ONE_RUN, 1, "C")
 
@@ -31,7 +32,7 @@ _OPTIONS = {
 
 
 # Numba's cache notices no change in a function from another file, so this is part of each name.
-_SOURCES = ("layout", "compiler", "e_step", "linalg", "m_step", "loop", "batch")
+_SOURCES = ("layout", "compiler", "e_step", "linalg", "m_step", "loop", "batch", "gaps")
 _DIGEST = sha256(
     b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES)
 ).hexdigest()[:8]

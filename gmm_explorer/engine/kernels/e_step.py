@@ -33,8 +33,10 @@ from .layout import (
     HARD,
     MEAN,
     NO_SUMS,
+    NOISE,
     SCALARS,
     SOFT,
+    UNREACHABLE,
 )
 
 _NEGLIGIBLE = 50.0  # nats above the cheapest cluster, beyond which a responsibility is 0
@@ -90,15 +92,17 @@ def e_step(
 ) -> None:
     """Fills `sums`, about the centres that it holds, and `totals` from points `first` to `last`.
 
-    `values` is D×N and `table` K×N. `weights`, `labels`, `point_costs` and `table` may be empty.
-    `s` is scratch space of zeros: 7 + 2P + K rows of a tile each.
+    `values` is D×N and `table` K×N, with one more row for noise, whose label is K.
+    `weights`, `labels`, `point_costs` and `table` may be empty.
+    `s` is scratch space of zeros: 8 + 2P + K rows of a tile each.
     """
     clusters, _, even = factors.shape
     offsets = _POINTS + even
     costs = offsets + even
     tile = s.shape[1] // 16 * 16
     cost = doubt = entropy = 0.0
-    changed = 0
+    changed, noise = 0, factors[0, NOISE, 0]
+    noisy = rule != GIVEN and noise < UNREACHABLE
     for start in range(first, last, tile):
         count = min(tile, last - start)
         padded = (count + 15) // 16 * 16  # with weightless copies, so that no loop has a remainder
@@ -155,8 +159,14 @@ def e_step(
                 s[_WINNER, t] = larger(s[_WINNER, t], number if cheaper else 0.0)
                 s[_LEAST, t] = smaller(s[_LEAST, t], s[own, t])
 
+        for t in range(padded if noisy else 0):
+            cheaper = noise < s[_LEAST, t]
+            s[_WINNER, t] = larger(s[_WINNER, t], float(clusters) if cheaper else 0.0)
+            s[_LEAST, t] = smaller(s[_LEAST, t], noise)
+            s[costs + clusters, t] = noise
+
         if rule == SOFT:
-            for k in range(clusters):
+            for k in range(clusters + noisy):
                 for t in range(padded):
                     gap = smaller(_NEGLIGIBLE, s[costs + k, t] - s[_LEAST, t])
                     share = larger(0.0, _exp(-gap) - _VANISHING)
@@ -178,7 +188,7 @@ def e_step(
         for t in range(count if len(point_costs) else 0):
             point_costs[at + np.uint64(t)] = s[_LEAST, t]
 
-        for k in range(clusters):
+        for k in range(clusters + noisy):
             own, size, members = costs + k, 0.0, 0
             if rule == GIVEN:
                 for t in range(padded):
@@ -196,6 +206,9 @@ def e_step(
             for t in range(count if table.size and rule != GIVEN else 0):
                 table[k, at + np.uint64(t)] = s[own, t]
             if wanted_sums == NO_SUMS or not members:
+                continue
+            if k == clusters:
+                sums[0, NOISE, 0] += size
                 continue
             sums[k, SCALARS, 0] += size
             source, length = _POINTS, padded

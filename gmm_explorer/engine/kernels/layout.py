@@ -1,23 +1,24 @@
 """How the kernels' few arrays are laid out. Each further argument would cost compile time.
 
-A *block* is K×(P + 3)×P, with P the number of columns made even: for each cluster a matrix, then
-the rows `MEAN`, `EXTRA` and `SCALARS`.
+A *block* is K×(P + 4)×P, with P the number of columns made even: for each cluster a matrix, then
+the rows `NOISE`, `MEAN`, `EXTRA` and `SCALARS`. What is starred stands in the first cluster only.
 
-| Block | Matrix | MEAN | EXTRA | SCALARS |
-|---|---|---|---|---|
-| a model, moments | covariance | mean | | prior, regularized directions |
-| factors | whitener (lower triangle) | mean | | penalty, whether any is tilted |
-| sums | Σ γ·offset·offsetᵀ (lower triangle) | centre | Σ γ·offset | Σ γ |
-| axes | one axis a row | | variance along each | volume |
+| Block | Matrix | NOISE* | MEAN | EXTRA | SCALARS |
+|---|---|---|---|---|---|
+| a model, moments | covariance | prior | mean | noise's sides* | prior, regularized directions |
+| factors | whitener (lower) | cost, whether Gaussian | mean | the same | penalty, whether tilted |
+| sums | Σ γ·offset·offsetᵀ (lower) | Σ γ | centre | Σ γ·offset | Σ γ |
+| axes | one axis a row | | | variance along each | volume |
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats
-from ..model.mixture import Mixture
+from ..model.mixture import Mixture, Noise
 
-MEAN, EXTRA, SCALARS = -3, -2, -1
+NOISE, MEAN, EXTRA, SCALARS = -4, -3, -2, -1
+UNREACHABLE = 1e300  # the cost of an empty cluster, or of noise in a model without it
 
 # A *fit* is three blocks: a model, the sums that it leads to, and its axes.
 MODEL, SUMS, AXES = range(3)
@@ -56,17 +57,28 @@ Runs = NDArray[np.void]
 
 def blocks(*leading: int, clusters: int, dimensions: int) -> Floats:
     even = dimensions + dimensions % 2
-    return np.zeros((*leading, clusters, even + 3, even))
+    return np.zeros((*leading, clusters, even + 4, even))
 
 
 def pack(mixture: Mixture, block: Floats) -> Floats:
     size = mixture.dimensions
     block[:, :size, :size], block[:, MEAN, :size] = mixture.vars, mixture.means
     block[:, SCALARS, 0], block[:, SCALARS, 1] = mixture.priors, mixture.regularized
+    if mixture.noise:
+        pack_noise(mixture.noise, block)
     return block
+
+
+def pack_noise(noise: Noise, blocks: Floats) -> None:
+    blocks[..., 0, NOISE, 0], blocks[..., 0, EXTRA, : len(noise.sides)] = noise.prior, noise.sides
 
 
 def unpack(block: Floats, size: int) -> Mixture:
     scalars = block[:, SCALARS]
     means, vars = block[:, MEAN, :size].copy(), block[:, :size, :size].copy()
-    return Mixture.unchecked(means, vars, scalars[:, 0].copy(), scalars[:, 1].astype(np.intp))
+    noise = None
+    if block[0, EXTRA, 0]:
+        noise = Noise(float(block[0, NOISE, 0]), block[0, EXTRA, :size].copy())
+    return Mixture.unchecked(
+        means, vars, scalars[:, 0].copy(), scalars[:, 1].astype(np.intp), noise
+    )

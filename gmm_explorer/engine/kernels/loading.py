@@ -14,6 +14,7 @@ _STAGES = {
     "steps": (("moments_from_sums", "prepare_pass", "pool", "mark_thin"), ("e_step",)),
     "models": (("squarem", "thicken", "keep_the_likelier"), ("project",)),
     "searches": (("advance_all",), ()),
+    "gaps": (("e_step_with_gaps",), ()),
 }
 _ready: set[str] = set()
 _lock = threading.Lock()
@@ -42,7 +43,7 @@ def load(until: str = "searches") -> None:
 
 
 def _load(here: Sequence[str], elsewhere: Sequence[str]) -> None:
-    from . import batch, compiler  # noqa: F401  (importing declares the kernels)
+    from . import batch, compiler, gaps  # noqa: F401  (importing declares the kernels)
 
     helper = None
     if missing := [name for name in elsewhere if compiler.awaits_caching(name)]:

@@ -30,6 +30,7 @@ from .layout import (
     MODEL,
     MOMENTS,
     NEW,
+    NOISE,
     PLAIN,
     RECENTRED,
     REVERTED,
@@ -40,6 +41,7 @@ from .layout import (
     SUMMED,
     SUMS,
     UNIT,
+    UNREACHABLE,
 )
 from .linalg import cholesky, whiten
 from .m_step import m_step
@@ -47,7 +49,7 @@ from .m_step import m_step
 _EMPTY_BELOW = 1e-8  # points
 _FAR_MOVE = 100.0  # (shift of a mean / new deviation)² that costs two digits of a variance
 _MOST_RECENTRINGS = 16
-_UNREACHABLE = 1e300  # the penalty of an empty cluster
+_MOST_NOISE = 1 - 1e-9
 
 
 @kernel(BLOCKS, BLOCK, VECTOR, ONE_RUN)
@@ -74,7 +76,10 @@ def moments_from_sums(fit: Floats, moments: Floats, bounds: Floats, run: Any) ->
             moved = moments[k, MEAN, i] != sums[k, MEAN, i]
             far |= moved and shift * shift > _FAR_MOVE * spread
     for k in range(len(sums)):
-        moments[k, SCALARS, 0] /= total
+        moments[k, SCALARS, 0] = (
+            moments[k, SCALARS, 0] / total if total else fit[MODEL, k, SCALARS, 0]
+        )
+    moments[0, NOISE, 0] = min(sums[0, NOISE, 0] / (total + sums[0, NOISE, 0]), _MOST_NOISE)
     return far
 
 
@@ -114,6 +119,7 @@ def squarem(work: Floats, bounds: Floats, run: Any) -> bool:
         safe = (
             safe and spare[SCALARS, 0] >= 0 and cholesky(spare, size, run.orientation != IDENTITY)
         )
+    safe = safe and plain[0, NOISE, 0] / 4 <= moments[0, NOISE, 0] < _MOST_NOISE
     if not safe:
         copy(moments, plain)
     run.longest_leap = 2 * stride if safe else max(2.0, stride / 2)
@@ -133,16 +139,23 @@ def prepare_pass(fit: Floats, factors: Floats, units: Floats, run: Any) -> None:
                 centre = model[k, i, j] if run.phase != RECENTRED else sums[k, i, j]
                 sums[k, i, j] = centre if i == rows + MEAN else 0.0
                 tilted |= run.gaussian and j < i < size and model[k, i, j] != 0
+    noise = model[0, NOISE, 0]
     for k in range(clusters):
-        prior, penalty = model[k, SCALARS, 0], 0.0
+        prior, penalty = model[k, SCALARS, 0] * (1 - noise), 0.0
         if run.gaussian:
             penalty = whiten(factors[k], size, tilted) + size / 2 * math.log(2 * math.pi)
-            penalty = penalty - math.log(prior) if prior > 0 else _UNREACHABLE
+            penalty = penalty - math.log(prior) if prior > 0 else UNREACHABLE
         factors[k, SCALARS, 0], factors[k, SCALARS, 1] = penalty, tilted
         for i in range(size):
             for j in range(i + 1):
                 plain = (i == j) / units[i]
                 factors[k, i, j] = factors[k, i, j] * math.sqrt(0.5) if run.gaussian else plain
+    noisy = run.gaussian and noise > 0
+    factors[0, NOISE, 0] = -math.log(noise) if noisy else UNREACHABLE
+    factors[0, NOISE, 1] = run.gaussian
+    for i in range(size if noisy else 0):
+        factors[0, EXTRA, i] = model[0, EXTRA, i]
+        factors[0, NOISE, 0] += math.log(model[0, EXTRA, i])
 
 
 @glue

@@ -1,14 +1,27 @@
 """Making the passes that the loop asks for: in blocks, on threads, with a chance to cancel."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..points import Points
+from ..points import Grouped, Points
 from ..progress import current_monitor
 from . import loading
-from .layout import DONE, EXTRA, FACTORS, FULL_SUMS, HARD, MEAN, SUMMED, SUMS, WORK_BLOCKS, Runs
+from .layout import (
+    DONE,
+    EXTRA,
+    FACTORS,
+    FULL_SUMS,
+    GIVEN,
+    HARD,
+    MEAN,
+    SUMMED,
+    SUMS,
+    WORK_BLOCKS,
+    Runs,
+)
 from .threads import ordered_map
 
 _TILE = 256
@@ -27,7 +40,7 @@ def work_per_point(clusters: int, dimensions: int, tilted: bool = True) -> int:
 
 def _scratch(clusters: int, even: int) -> Floats:
     """Zeros that begin on a cache line. The 8 beyond a tile spread the rows over the cache."""
-    size = (7 + 2 * even + clusters) * (_TILE + 8)
+    size = (8 + 2 * even + clusters) * (_TILE + 8)
     memory = np.zeros(size + 8)
     skipped = -memory.__array_interface__["data"][0] // 8 % 8
     return memory[skipped : skipped + size].reshape(-1, _TILE + 8)
@@ -53,17 +66,27 @@ def make_pass(
     """Adds to `sums`, fills those of the last three that are given, and gives the totals."""
     loading.load("steps")
     from .e_step import e_step
+    from .gaps import e_step_with_gaps
 
     clusters, _, even = factors.shape
     size, monitor = _block_size(points, clusters, wanted_sums == FULL_SUMS), current_monitor()
+    if points.gaps is not None and rule != GIVEN and not isinstance(points, Grouped):
+        return _pass_in_groups(
+            points.grouped, factors, rule, wanted_sums, sums, labels, costs, table
+        )
     weights = NO_VALUES if points.weights is None else points.weights
 
     def block(first: int) -> tuple[Floats, Floats]:
         monitor.check()
         own, totals = blank.copy() if several else sums, np.empty(4)
         last, scratch = min(first + size, points.count), _scratch(clusters, even)
-        outputs = totals, labels, costs, table, scratch
-        e_step(points.values, weights, first, last, factors, rule, wanted_sums, own, *outputs)
+        given = points.values, weights, first, last, factors, rule, wanted_sums
+        outputs = own, totals, labels, costs, table, scratch
+        if isinstance(points, Grouped):
+            work = np.zeros((3, *factors.shape))
+            e_step_with_gaps(*given, *outputs, points.edges, points.patterns, work)
+        else:
+            e_step(*given, *outputs)
         return own, totals
 
     if not (several := size < points.count):
@@ -73,6 +96,20 @@ def make_pass(
         sums[:, :MEAN] += part[:, :MEAN]
         sums[:, EXTRA:] += part[:, EXTRA:]
         totals += its_totals
+    return totals
+
+
+def _pass_in_groups(
+    points: Grouped, factors: Floats, rule: int, wanted_sums: int, sums: Floats, *outputs: Any
+) -> Floats:
+    """The outputs are in the rows' own order."""
+    loading.load("gaps")
+    labels, *others = outputs
+    grouped = [labels.take(points.order) if labels.size else labels, *map(np.zeros_like, others)]
+    totals = make_pass(points, factors, rule, wanted_sums, sums, *grouped)
+    for output, found in zip(outputs, grouped, strict=True):
+        if output.size:
+            found.take(points.places, axis=-1, out=output, mode="clip")
     return totals
 
 
@@ -100,6 +137,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
     work = (points.count + 20 * even) * work_per_point(clusters, points.dimensions)
     weights = NO_VALUES if points.weights is None else points.weights
     small, monitor = _block_size(points, clusters, True) == points.count, current_monitor()
+    small = small and points.gaps is None
     hard = runs["rule"][0] == HARD
 
     def share(part: slice) -> None:

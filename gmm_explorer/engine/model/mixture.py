@@ -19,18 +19,37 @@ _PRIOR_SLACK = 1e-3  # priors typed from a four-decimal printout
 _SYMMETRY_SLACK = 1e-3  # the rounding of a fit in float32
 
 
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """A component of constant density, which is 1 over the volume of a box with these sides."""
+
+    prior: float
+    sides: Floats
+
+    @classmethod
+    def checked(cls, prior: ArrayLike, sides: ArrayLike, dimensions: int) -> Noise:
+        share, lengths = as_floats(prior, "noise_prior"), as_floats(sides, "noise_sides").flatten()
+        if share.size != 1 or not 0 <= share.item() < 1:
+            raise InputError("The noise_prior must be one number from 0 to below 1.")
+        if len(lengths) != dimensions or not ((lengths > 0) & (lengths < np.inf)).all():
+            raise InputError("The noise_sides must be one length above 0 for each column.")
+        return cls(share.item(), lengths)
+
+
 @dataclass(frozen=True, eq=False, init=False, slots=True)
 class Mixture:
     """`means` is K×D, `vars` K×D×D and `priors` K. Change one by `replace`.
 
     `vars` may be given in scikit-learn's shorter forms: D×D if tied, K×D if diagonal, K if
     spherical. `regularized` counts, for each cluster, the directions in which it has collapsed.
+    `priors` add up to 1 also with `noise`: they share out what it leaves.
     """
 
     means: Floats
     vars: Floats
     priors: Floats
     regularized: Integers = field(repr=False)
+    noise: Noise | None = field(repr=False)
 
     def __init__(
         self,
@@ -38,7 +57,9 @@ class Mixture:
         vars: ArrayLike,
         priors: ArrayLike,
         regularized: ArrayLike | None = None,
+        noise: Noise | None = None,
     ) -> None:
+        object.__setattr__(self, "noise", noise)
         centres = checked_means(means)
         clusters, dimensions = centres.shape
         self._fill(
@@ -50,11 +71,17 @@ class Mixture:
 
     @classmethod
     def unchecked(
-        cls, means: Floats, vars: Floats, priors: Floats, regularized: Integers
+        cls,
+        means: Floats,
+        vars: Floats,
+        priors: Floats,
+        regularized: Integers,
+        noise: Noise | None = None,
     ) -> Mixture:
         """For the engine's own results, which are valid by construction."""
         mixture = cls.__new__(cls)
         mixture._fill(means, vars, priors, regularized)
+        object.__setattr__(mixture, "noise", noise)
         return mixture
 
     def _fill(self, *arrays: Floats | Integers) -> None:
@@ -64,10 +91,26 @@ class Mixture:
 
     def replace(self, **changes: Any) -> Mixture:
         """Unchecked: follow it with `checked` where the values are a user's."""
-        return Mixture.unchecked(**{name: getattr(self, name) for name in PARTS} | changes)
+        return Mixture.unchecked(
+            **{name: getattr(self, name) for name in (*PARTS, "noise")} | changes
+        )
 
     def checked(self) -> Mixture:
-        return Mixture(self.means, self.vars, self.priors, self.regularized)
+        return Mixture(self.means, self.vars, self.priors, self.regularized, self.noise)
+
+    @property
+    def noise_prior(self) -> float:
+        return self.noise.prior if self.noise else 0.0
+
+    @property
+    def shares(self) -> Floats:
+        """The clusters' priors, which add up to 1 with that of the noise."""
+        return self.priors * (1 - self.noise_prior)
+
+    @property
+    def groups(self) -> int:
+        """The clusters and, after them, any noise."""
+        return self.clusters + bool(self.noise)
 
     @property
     def clusters(self) -> int:
@@ -89,11 +132,27 @@ class Mixture:
     def nbytes(self) -> int:
         return self.means.nbytes + self.vars.nbytes + self.priors.nbytes + self.regularized.nbytes
 
+    def sample(self, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
+        """Points from the clusters, one a row, and their labels."""
+        if not isinstance(count, int | np.integer) or count < 1:
+            raise InputError(
+                f"The number of points must be a whole number from 1 up, not {count!r}."
+            )
+        labels = rng.choice(self.clusters, count, p=self.priors)
+        points = rng.standard_normal((count, self.dimensions))
+        for k, root in enumerate(np.linalg.cholesky(self.vars)):
+            points[labels == k] = self.means[k] + points[labels == k] @ root.T
+        return points, labels
+
     def keeping(self, kept: Mask) -> Mixture:
         """Only these clusters, with priors that add up to 1 again."""
         priors = self.priors[kept] if self.priors[kept].any() else np.ones(kept.sum())
         return Mixture.unchecked(
-            self.means[kept], self.vars[kept], priors / priors.sum(), self.regularized[kept]
+            self.means[kept],
+            self.vars[kept],
+            priors / priors.sum(),
+            self.regularized[kept],
+            self.noise,
         )
 
 

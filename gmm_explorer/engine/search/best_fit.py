@@ -15,6 +15,7 @@ from ..progress import checkpoint, stage
 from ..starts import kmeans_moments, random_sample, spread_seeds
 from .candidates import Candidate, best_of, faults_of
 from .leave_one_out import LeaveOneOut
+from .noise import search_ground
 from .numbering import numbered
 from .split_merge import SPLITTERS, Clusters, merged
 
@@ -30,11 +31,22 @@ _LEAST_MOVES, _MOST_MOVES, _MOVES_WORK = 10, 100, 4e8  # the last is moves × on
 _LEAST_SHOVES, _MOST_SHOVES, _SHOVES_WORK = 5, 10, 2.5e6  # in a round, likewise
 _SHOVE_ROUNDS = 8
 _SAMPLE = 20_000
+_EXACT_STEPS = 1000  # with the gaps, weights and noise that the search leaves aside
 # A run from the result must stop at once. On large data, each further digit costs seconds.
 _LAST_TOLERANCE, _LAST_TOLERANCE_OF_LARGE = DEFAULT_TOLERANCE / 10, 0.8 * DEFAULT_TOLERANCE
 
 
-def find_best(problem: Problem, clusters: int, rng: Generator) -> Mixture:
+def find_best(problem: Problem, clusters: int, rng: Generator, noise: str = "off") -> Mixture:
+    ground, first_noise = search_ground(problem, noise, clusters)
+    if ground is problem.points and not first_noise:
+        return _find_among_plain(problem, clusters, rng)
+    start = _find_among_plain(replace(problem, points=ground), clusters, rng)
+    with serial_blas:
+        fit = problem.optimum(start.replace(noise=first_noise), _EXACT_STEPS, _LAST_TOLERANCE)
+    return numbered(fit.mixture(), problem.points)
+
+
+def _find_among_plain(problem: Problem, clusters: int, rng: Generator) -> Mixture:
     points = problem.points
     size = max(_SAMPLE, 30 * clusters * (points.dimensions + 1))
     sample = problem

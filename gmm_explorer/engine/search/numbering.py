@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..model.mixture import Mixture
+from ..model.mixture import PARTS, Mixture
 from ..points import Points
 
 _SAME_SIZE = 0.01  # points
@@ -15,5 +15,4 @@ def numbered(mixture: Mixture, points: Points) -> Mixture:
     steps = -np.diff(mixture.priors[order] * points.total_weight, prepend=np.inf) > _SAME_SIZE
     classes = np.cumsum(steps) if mixture.dimensions > 1 else np.zeros(len(order))
     order = order[np.lexsort((places[order], classes))]
-    parts = mixture.means, mixture.vars, mixture.priors, mixture.regularized
-    return Mixture.unchecked(*(part[order] for part in parts))  # type: ignore[arg-type]
+    return mixture.replace(**{name: getattr(mixture, name)[order] for name in PARTS})

@@ -24,7 +24,13 @@ _TINY = 1e-300
 
 
 def overall_scores(
-    points: Points, means: Floats, vars: Floats, priors: Floats, parameters: Floats, bics: Floats
+    points: Points,
+    means: Floats,
+    vars: Floats,
+    priors: Floats,
+    parameters: Floats,
+    bics: Floats,
+    noisy: bool = False,
 ) -> Floats:
     """For C fits with one K. Every array has them along its first axis."""
     if priors.shape[1] == 1:
@@ -37,14 +43,28 @@ def overall_scores(
         # Among many clusters each brings less of the gain, so a slice must cost less of it.
         slices /= np.maximum(np.sqrt(clusters), clusters / 3)
         rates = (slices + parameters / rows) / 2
-        gains = np.maximum(_single_gaussian_bic(points) - bics, _TINY)
+        gains = np.maximum(_baseline(points, noisy) - bics, _TINY)
         rates *= np.minimum(1, _MOST_AT_STAKE * rows * points.dimensions / gains)
         return np.asarray(bics - gains * np.expm1(-rates))
 
 
-def _single_gaussian_bic(points: Points) -> float:
+def _baseline(points: Points, noisy: bool) -> float:
+    """The BIC of a single Gaussian. Where there are gaps or wild rows it is an estimate."""
+    core, bic = points, -2 * points.log_jacobian
+    if noisy and points.wild.size:
+        core, share = points.tame, points.wild.size / points.plain.count
+        cost = np.log(points.bounds[1] - points.bounds[0] + _TINY).sum() - math.log(share) + 1
+        bic += 2 * share * points.total_weight * cost
+    if points.gaps is not None:
+        lacking = np.average(points.gaps, axis=1, weights=points.weights) * points.total_weight
+        bic -= float(lacking @ np.log(2 * np.pi * np.e * core.deviations**2))
+    rows = points.total_weight * (1 if core is points else core.count / points.plain.count)
+    return float(bic + _single_gaussian_bic(core, rows))
+
+
+def _single_gaussian_bic(points: Points, rows: float) -> float:
     """Diagonal or full, whichever is better, within the bound that every fit obeys."""
-    rows, size, own = points.total_weight, points.dimensions, points.covariance.diagonal()
+    size, own = points.dimensions, points.covariance.diagonal()
     least = np.maximum(points.least_variances, CONDITION * own)
     spreads = {"diag": own / least}
     if points.count > size + 1:

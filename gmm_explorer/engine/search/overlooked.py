@@ -63,4 +63,5 @@ def with_strays(problem: Problem, mixture: Mixture) -> Mixture | None:
         np.concatenate([mixture.vars, typical[None]]),
         np.append(mixture.priors * (1 - share), share),
         np.append(mixture.regularized, 0),
+        mixture.noise,
     )

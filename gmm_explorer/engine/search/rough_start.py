@@ -55,14 +55,18 @@ def _roughened(
     problem: Problem, best: Mixture, roughness: float, rng: np.random.Generator
 ) -> Mixture:
     """The means drawn in and shaken, the shapes blurred, and the priors evened out."""
-    centre, whole = best.priors @ best.means, problem.around(best.means)
+    ground = replace(problem, points=problem.points.tame) if best.noise else problem
+    centre, whole = best.priors @ best.means, ground.around(best.means)
     draws = rng.standard_normal(best.means.shape) / np.sqrt(best.dimensions)
     shake = np.einsum("kij,kj->ki", np.linalg.cholesky(best.vars), draws)
     means = best.means + roughness * (0.35 * (centre - best.means) + shake)
     blur = 0.6 * roughness**2
     priors = best.priors + roughness * (whole.priors - best.priors)
     return whole.replace(
-        means=means, vars=(1 - blur) * best.vars + blur * whole.vars, priors=priors
+        means=means,
+        vars=(1 - blur) * best.vars + blur * whole.vars,
+        priors=priors,
+        noise=best.noise,
     )
 
 

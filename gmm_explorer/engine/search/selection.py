@@ -23,6 +23,7 @@ from ..run import build_run
 from ..scores import CRITERIA, NotFitted, Score, ranked, winner
 from ..starts import random_sample
 from .best_fit import find_best
+from .noise import may_hold_clutter, search_ground
 from .numbering import numbered
 from .overlooked import probes, with_strays
 from .standing import flimsy, least_size
@@ -36,6 +37,7 @@ _CLIMB = 4  # values of K below a range, from which its fits are grown
 _ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
 _CONTENDERS = 4
 _NEAR_TIE = 2.0
+_NOISE_MUST_LEAD = 10.0
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,16 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
         if scope.ks and (config.init != "best" or config.algorithm != SOFT_EM.key):
             return Selection(scope, tuple(_one_by_one(dataset, config, ks, models)))
         soft = replace(config, algorithm=SOFT_EM.key)
-        return _Chooser(dataset, soft, scope, models).choose(ks)
+        found = _Chooser(dataset, soft, scope, models).choose(ks)
+        if scope.ks or config.noise != "auto" or not winner(found.scores, scope.criterion):
+            return found
+        won, fit = found.best
+        if not may_hold_clutter(replace(soft, covariance=won.covariance).problem(points), fit):
+            return found
+        noisy = _Chooser(dataset, replace(soft, noise="on"), scope, models).choose(ks)
+        rival = winner(noisy.scores, scope.criterion)
+        lead = getattr(won, scope.criterion) - getattr(rival or won, scope.criterion)
+        return noisy if lead > _NOISE_MUST_LEAD else found
 
 
 def evaluated(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> Score:
@@ -158,10 +169,12 @@ class _Chooser:
             model: replace(self._problem, covariance_model=COVARIANCE_MODELS[model])
             for model in models
         }
+        self._noise_setting = config.noise
         self._fits: dict[tuple[int, str], tuple[Score, Mixture]] = {}
 
     def choose(self, ks: list[int]) -> Selection:
-        points, scope = self._dataset.points, self._scope
+        scope = self._scope
+        points, self._noise = search_ground(self._problem, self._noise_setting, ks[-1])
         size = max(
             int(np.clip(points.count // 10, 2500, 10_000)), 15 * ks[-1] * (points.dimensions + 1)
         )
@@ -179,6 +192,7 @@ class _Chooser:
                 ks = self._add_strays(ks)
             self._finish_the_first_ruled_out()
             self._finish(searching=len(ks) == 1)
+        points = self._dataset.points
         order = [(k, model) for k in ks for model in self._models]
         rows, columns = counted(points.count, "row"), counted(points.dimensions, "column")
         lacking = (
@@ -186,7 +200,7 @@ class _Chooser:
                 k,
                 model,
                 "Not tried, as other models were far ahead."
-                if enough_rows(COVARIANCE_MODELS[model], k, points.count, points.dimensions)
+                if enough_rows(COVARIANCE_MODELS[model], k, points.plain.count, points.dimensions)
                 else f"{rows} are too few for {columns}.",
             )
             for k, model in order
@@ -204,14 +218,16 @@ class _Chooser:
         points, sampled = self._dataset.points, sweep.problems[0]
         if ks[-1] < _USUAL_MOST or not self._fits:
             return ks
-        limit = min(MAX_CLUSTERS, int(points.total_weight / least_size(self._problem)))
+        limit = min(
+            MAX_CLUSTERS - bool(self._noise), int(points.total_weight / least_size(self._problem))
+        )
         probed = probes(sampled, self._rng)
         while not (leaders := self._ranked())[0].degenerate:
             last = ks[-1]
             beyond = min((bic for k, bic in probed.items() if k > last), default=math.inf)
             if leaders[0].k < last - 1 and beyond >= _best_bic(sweep):
                 break
-            most = len(points.distinct_rows_up_to(min(last + last // 2, limit)))
+            most = len(sampled.points.distinct_rows_up_to(min(last + last // 2, limit)))
             if not (more := range(last + 1, most + 1)):
                 break
             wanted = dict.fromkeys([*_WIDENED, *(score.covariance for score in leaders)])
@@ -225,7 +241,11 @@ class _Chooser:
         """Give the winner the small, far-off clusters that the sample missed."""
         for _ in range(_MOST_STRAY_CLUSTERS):
             won = winner(self._ranked(), self._scope.criterion)
-            if not won or won.k == MAX_CLUSTERS or (self._scope.ks and won.k + 1 not in ks):
+            if (
+                not won
+                or won.k + bool(self._noise) == MAX_CLUSTERS
+                or (self._scope.ks and won.k + 1 not in ks)
+            ):
                 break
             start = with_strays(self._problem, self._fits[won.k, won.covariance][1])
             if start is None:
@@ -236,7 +256,9 @@ class _Chooser:
                 fit = problem.optimum(problem.conform(start), 5, 1e-6)
                 sound = not flimsy(problem, fit.priors, fit.regularized).any()
                 if sound and (
-                    not held or held[0].degenerate or -fit.costs[0] > held[0].log_likelihood
+                    not held
+                    or held[0].degenerate
+                    or -fit.costs[0] - problem.offset > held[0].log_likelihood
                 ):
                     self._note([model], fit)
                     ks = sorted({*ks, won.k + 1})
@@ -258,18 +280,26 @@ class _Chooser:
         work = sum(
             row.fitted.sum() * work_per_point(k, points.dimensions) for k, row in rows.items()
         )
-        steps = min(30, int(_ALL_DATA_WORK / (1 + work * points.count)) - 1)
+        # Each pattern of gaps costs about as much as this many rows.
+        effort = points.count + (0 if points.gaps is None else 150 * len(points.grouped.patterns))
+        steps = min(30, int(_ALL_DATA_WORK / (1 + work * effort)) - 1)
         for row in rows.values():
             fitted = np.flatnonzero(row.fitted)
             fits = row.fits[fitted]
             if sweep.problems[0].points is not points:
                 fits.runs["phase"], fits.runs["weight"] = NEW, points.total_weight
+                if self._noise:
+                    fits.add_noise(self._noise)
                 self._problem.converge(fits, max(0, steps), 1e-6)
             self._note([self._models[at] for at in fitted.tolist()], fits)
 
     def _note(self, models: Sequence[str], fits: Fits) -> None:
         points, columns = self._dataset.points, self._dataset.columns
-        costs, doubts, found = fits.costs.tolist(), fits.runs["doubt"].tolist(), []
+        costs, doubts, found = (
+            (fits.costs + self._problem.offset).tolist(),
+            fits.runs["doubt"].tolist(),
+            [],
+        )
         for at, model in enumerate(models):
             problem, mixture = self._problems[model], numbered(fits.mixture(at), points)
             reason = _fault(problem, mixture, columns)
@@ -296,7 +326,9 @@ class _Chooser:
                 steps = int(np.clip(_ALL_DATA_WORK / 10 / work, 2, 200))
             fit = problem.optimum(self._fits[cell][1], steps, DEFAULT_TOLERANCE)
             if searching and len(finished) <= 2:
-                other = problem.optimum(find_best(problem, cell[0], self._rng), 0)
+                other = problem.optimum(
+                    find_best(problem, cell[0], self._rng, self._noise_setting), 0
+                )
                 sound = not flimsy(problem, other.priors, other.regularized).any()
                 fit = other if sound and other.costs[0] < fit.costs[0] else fit
             self._note([cell[1]], fit)

@@ -18,6 +18,7 @@ from ...tables.table import ReadOptions
 from ...workspace.archive import SUFFIX, is_workspace
 from ..state.explorer import Explorer
 from ..state.loader import is_text
+from .applied_dialog import Applied, AppliedDialog
 from .figure_dialog import FigureDialog
 from .reading_dialog import ReadingDialog
 
@@ -102,6 +103,24 @@ class FileDialogs:
     def open_model(self) -> None:
         if path := self._ask_to_open("Open a model as the start", "Models", tuple(MODEL_FORMATS)):
             self._explorer.importer.open_model(path)
+
+    def apply_model(self) -> None:
+        def show(applied: Applied) -> None:
+            def export() -> None:
+                suggestion = applied.table.path or Path("new")
+                suggestion = suggestion.with_name(f"{suggestion.stem}_assignments.csv")
+                if target := self._ask_for_path(
+                    "Export the assignments", suggestion, ASSIGNMENT_FORMATS
+                ):
+                    self._exporter.save_applied(applied.model, applied.table, applied.rows, target)
+
+            AppliedDialog(self._window, applied, self._explorer.display.style.theme, export).open()
+
+        self._explorer.playback.pause()
+        if path := self._ask_to_open("Apply the model to other data", "Tables", TABLE_SUFFIXES):
+            session = self._explorer.session
+            work = partial(Applied.to, path, session.study.outcome(), session.source.spec.missing)
+            self._explorer.loads.start(work, show, title=f"Applying the model to {path.name}")
 
     def export_model(self) -> None:
         formats = {suffix: name for suffix, (name, _) in MODEL_FORMATS.items()}

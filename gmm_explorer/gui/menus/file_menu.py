@@ -84,6 +84,12 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, close: Callable[[], obje
                 "Any model export, or your own means, vars and priors",
                 ("Ctrl+Shift+O",),
             ),
+            export(
+                "apply",
+                "A&pply to other data…",
+                dialogs.apply_model,
+                "Cluster new rows with the model on screen",
+            ),
             None,
             Command(
                 "save",

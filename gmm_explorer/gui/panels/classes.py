@@ -47,7 +47,7 @@ class ClassesPanel(Panel):
         self._clusters = [agreement.matches.get(code) for code in range(len(classes.names))]
         chosen = style.selected is not None and style.selected in self._clusters
         marked = self._clusters.index(style.selected) if chosen else None
-        columns = ParameterColumns(self._session.dataset.columns)
+        columns = ParameterColumns(self._session.dataset.scale_names)
         beside = _side_by_side(comparison, supervised, columns, style.theme)
         self.confusion.show_grid(_confusion(comparison, style.theme), style.theme.info, marked)
         self.parameters.show_grid(beside, style.theme.info, marked)
@@ -74,12 +74,12 @@ def _confusion(comparison: Match, theme: Theme) -> Grid:
             return _class_cell(comparison, code, theme)
         count, matched = counts[code, order[at - 1]], matches.get(code) == order[at - 1]
         return Cell(
-            f"{count:,}" if count else "·", str(count), fill=theme.hover if matched else None
+            f"{count:,.0f}" if count else "·", str(count), fill=theme.hover if matched else None
         )
 
-    return Grid(
-        len(counts), 1 + len(order), lambda at: f"to {order[at - 1] + 1}" if at else "Class", cell
-    )
+    clusters = comparison.snapshot.mixture.clusters
+    headings = ["Class", *(f"to {k + 1}" if k < clusters else "noise" for k in order)]
+    return Grid(len(counts), len(headings), headings.__getitem__, cell)
 
 
 def _side_by_side(

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from ...charts.themes import Theme
 from ...engine.errors import InputError, counted
+from ...engine.transforms import KINDS
 from ...request import missing_codes
 from ...tables.cells import number_text
 from ...tables.source import Source
@@ -19,8 +20,8 @@ from ..widgets.grid_view import GridView
 from ..widgets.reading import ReadingSettings
 
 _MOST_PREVIEWED = 100_000
-_HEADINGS = ("Fit", "Classes", "Column", "Values", "Missing", "")
-_FIT, _CLASSES = 0, 1
+_HEADINGS = ("Fit", "Classes", "Column", "Values", "Missing", "", *KINDS, "Weight")
+_FIT, _CLASSES, _WEIGHT = 0, 1, len(_HEADINGS) - 1
 _BINS, _SAMPLE = 14, 20_000
 
 
@@ -29,7 +30,9 @@ class DataPanel(Panel):
         self._explorer, self._session, self._loader = explorer, explorer.session, explorer.loader
         super().__init__(explorer.display.changed, explorer.work_changed)
         self.columns, self.table = GridView("Columns"), GridView("Preview of the data")
-        self.columns.setToolTip("Tick the columns to fit, and the one with the known classes")
+        self.columns.setToolTip(
+            "Tick the columns to fit, their scales, the known classes and the weights"
+        )
         self.columns.toggled.connect(self._toggle)
         self.reading = ReadingSettings(self._loader.read_again)
         self.codes = QLineEdit(placeholderText="none")
@@ -38,6 +41,11 @@ class DataPanel(Panel):
         self.codes.setFocusPolicy(self.reading.header_line.focusPolicy())
         self.codes.editingFinished.connect(self._choose_codes)
         self.only_skipped = check_box("Skipped rows only", "", lambda _: self.refresh())
+        self.with_gaps = check_box(
+            "Fit rows with gaps",
+            "On the values that they have",
+            lambda on: self._loader.reselect(missing="use" if on else "skip"),
+        )
         self.keep_totals = button(
             "Fit the totals too",
             "The rows that were left out as totals",
@@ -47,9 +55,11 @@ class DataPanel(Panel):
         self._listed: Source | None = None
         settings = row(self.reading, label("Missing codes", "muted"), self.codes, None, margin=2)
         rows = column(
-            self.table, row(self.only_skipped, self.keep_totals, (self.account, 1)), gap=2
+            self.table,
+            row(self.with_gaps, self.only_skipped, self.keep_totals, (self.account, 1)),
+            gap=2,
         )
-        self.setLayout(column(settings, row((self.columns, 1), (rows, 1), gap=12), gap=2))
+        self.setLayout(column(settings, row((self.columns, 4), (rows, 3), gap=12), gap=2))
 
     def state(self) -> object:
         """A choice that was refused is taken back when its job ends."""
@@ -65,6 +75,7 @@ class DataPanel(Panel):
         self.reading.setEnabled(not table.bundled)
         if not self.codes.isModified():
             self.codes.setText(_codes_text(source))
+        self.with_gaps.setChecked(source.spec.missing == "use")
         self.keep_totals.setVisible(bool(source.spec.excluded))
         self.only_skipped.setEnabled(dataset.rows_skipped > 0)
         self.only_skipped.setChecked(self.only_skipped.isChecked() and dataset.rows_skipped > 0)
@@ -75,18 +86,22 @@ class DataPanel(Panel):
     def _toggle(self, position: int, role: int) -> None:
         source = self._session.source
         name, fitted = source.table.names[position], set(source.dataset.columns)
-        labels = source.spec.label_column
-        if role == _FIT:
-            fitted ^= {name}
-            labels = NO_LABELS if labels == name else labels
-        else:
-            fitted.discard(name)
-            labels = NO_LABELS if labels == name else name
+        if (kind := _HEADINGS[role]) in KINDS:
+            old = source.dataset.transforms.get(name)
+            self._loader.transform({name: None if old and old.kind == kind else kind})
+            return
+        labels, weights = source.spec.label_column, source.spec.weights_column
+        fitted = fitted ^ {name} if role == _FIT else fitted - {name}
+        labels = NO_LABELS if labels == name else name if role == _CLASSES else labels
+        weights = None if weights == name else name if role == _WEIGHT else weights
         columns = tuple(name for name in source.table.names if name in fitted)
         # Ticking a label must not reorder the columns, which would make other points of them.
         same = fitted == set(source.dataset.columns)
         self._loader.reselect(
-            columns=source.dataset.columns if same else columns, label_column=labels
+            columns=source.dataset.columns if same else columns,
+            label_column=labels,
+            weights_column=weights,
+            transforms=tuple(pair for pair in source.spec.transforms if pair[0] in fitted),
         )
 
     def _choose_codes(self) -> None:
@@ -122,14 +137,17 @@ def _columns(source: Source) -> Grid:
             texts = values.texts[codes[codes >= 0]].astype("U40")
             counts = np.sort(np.unique(texts, return_counts=True)[1])[::-1][:_BINS]
             counts = np.pad(counts, (0, _BINS - len(counts)))
-        missing = 1 - present.mean()
+        missing, weighs = 1 - present.mean(), name == source.spec.weights_column
+        scale = getattr(source.dataset.transforms.get(name), "kind", None)
         return [
             Cell("", ticked=name in fitted if values.number_count else None),
             Cell("", ticked=is_label),
             Cell(name),
             Cell("", bars=tuple((counts / max(1, counts.max())).tolist())),
             Cell(f"{max(missing, 0.001):.1%}" if missing else ""),
-            Cell("" if name in fitted or is_label else source.roles[position].value),
+            Cell("" if name in fitted or is_label or weighs else source.roles[position].value),
+            *(Cell("", ticked=scale == kind if name in fitted else None) for kind in KINDS),
+            Cell("", ticked=weighs if values.number_count else None),
         ]
 
     return Grid(

@@ -1,6 +1,7 @@
 """The Parameters tab: each cluster's size, prior, mean and covariance, ready to be typed over."""
 
 from ...charts.parameters import ParameterColumns
+from ...charts.themes import NOISE_GREY
 from ...charts.wording import size
 from ...engine.degeneracy import degeneracies
 from ...engine.errors import InputError
@@ -23,7 +24,7 @@ class ParametersPanel(Panel):
         )
         self.table, self.refusal = GridView("Parameters"), label(role="refusal", wrap=True)
         self.table.setToolTip("Double-click a prior, mean or covariance to change it")
-        self.table.row_chosen.connect(self._display.select)
+        self.table.row_chosen.connect(self._select)
         self.table.editing.connect(explorer.playback.pause)
         self.table.refused.connect(self._refuse)
         self.setLayout(column((self.table, 1), self.refusal, gap=2))
@@ -43,12 +44,15 @@ class ParametersPanel(Panel):
 
     def _grid(self) -> Grid:
         snapshot, theme = self._session.snapshot, self._display.style.theme
-        mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.columns)
+        mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.scale_names)
         degenerate = {
             degeneracy.cluster for degeneracy in degeneracies(mixture, snapshot.problem.points)
         }
 
         def cell(k: int, at: int) -> Cell:
+            if k == mixture.clusters:
+                texts = ["Noise", size(snapshot.noise_size), f"{mixture.noise_prior:.4f}"]
+                return Cell(texts[at] if at < 3 else "", swatch=None if at else NOISE_GREY)
             fill = theme.warning if k in degenerate else None
             if at == 0:
                 return Cell(str(k + 1), swatch=theme.cluster(k), fill=fill)
@@ -70,8 +74,11 @@ class ParametersPanel(Panel):
                 columns.edited(snapshot.problem, mixture, k, at - len(_LEADING), value)
             )
 
-        rows = 0 if self._session.entry.plan else mixture.clusters
+        rows = 0 if self._session.entry.plan else mixture.groups
         return Grid(rows, len(_LEADING) + len(columns), heading, cell, edit=edit)
+
+    def _select(self, row: int) -> None:
+        self._display.select(row if row < self._session.snapshot.mixture.clusters else None)
 
     def _refuse(self, message: str) -> None:
         self.refusal.setText(message)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from ...charts.projection import PRINCIPAL
 from ...engine.algorithms import ALGORITHMS
+from ...engine.config import NOISE_CHOICES
 from ...engine.errors import MAX_CLUSTERS, counted
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.start_methods import STARTS
@@ -73,6 +74,9 @@ class Sidebar(QScrollArea):
             "Fit on z-scores, so that no column wins by its units. Results keep the data's units.",
             lambda on: change(standardize=on),
         )
+        self.noise = Choice(
+            "Noise", "A uniform component that takes the outliers", lambda key: change(noise=key)
+        )
         self.method = Choice(
             "Start method", "How iteration 0 is made", lambda key: change(init=key)
         )
@@ -116,6 +120,7 @@ class Sidebar(QScrollArea):
             _heading("Model"),
             _form(*model, ("Covariance", self.covariance)),
             self._in_words,
+            _form(("Noise", self.noise)),
             self.standardize,
             _heading("Start"),
             _form(("Method", self.method), ("Seed", self.seed)),
@@ -170,6 +175,8 @@ class Sidebar(QScrollArea):
         self.clusters.setSpecialValueText(
             "" if config.clusters or not self._session.entry.plan else "to be found"
         )
+        self.noise.offer([(key, title, "") for key, title in NOISE_CHOICES.items()], config.noise)
+        self.noise.setEnabled(algorithm.e_step.gaussian)
         self.standardize.setChecked(config.standardize)
         labelled = self._session.dataset.classes or config.init == "labels"
         methods = _options({key: start for key, start in STARTS.items() if start.draw or labelled})

@@ -12,9 +12,11 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QS
 from PySide6.QtWidgets import QFrame, QWidget
 
 from ...charts.marks import Chart
+from ...charts.scale_ticks import own_tick_text, own_ticks
 from ...charts.viewport import Bounds, Viewport, round_step
 from ...charts.wording import shortened, tick
 from ...engine.arrays import Floats
+from ...engine.transforms import Transform
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, column, frame, label, row
@@ -33,6 +35,7 @@ def _multiples(spacing: float, low: float, high: float) -> list[float]:
 class _Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self.room, self.whole = 0.0, False  # pixels between ticks; whether they count things
+        self.scale_of: Transform | None = None
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
@@ -40,6 +43,8 @@ class _Axis(pg.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         if not (size > 0 and high > low and self.room):
             return []
+        if self.scale_of:
+            return [(1.0, own_ticks(self.scale_of, low, high, size / self.room / 1.3))]
         spacing = round_step((high - low) * self.room / size)
         if self.orientation == "bottom":  # long labels need more room
             needed = len(tick(max(-low, high), spacing)) * self.room / 6.5
@@ -54,15 +59,17 @@ class _Axis(pg.AxisItem):
         return [(spacing, _multiples(spacing, low, high))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        if self.scale_of:
+            return [own_tick_text(self.scale_of, value) for value in values]
         return [tick(value, spacing) for value in values]
 
     def fit_width(self) -> None:
         """Left alone, an axis finds its width only after a repaint that drops the wide labels."""
         metrics = QFontMetrics(self.style["tickFont"])
         texts = [
-            tick(value, spacing)
+            text
             for spacing, values in self.tickValues(self.range[0], self.range[1], self.height())
-            for value in values * self.style["showValues"]
+            for text in self.tickStrings(values * self.style["showValues"], 1, spacing)
         ]
         name = 1.5 * metrics.height() * bool(self.labelText)
         # Rounding up keeps the plot's area still while the labels change a little.

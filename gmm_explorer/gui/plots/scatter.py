@@ -74,6 +74,7 @@ class ScatterPlot(Plot):
         self.forget_zoom()
         self._box.setAspectLocked(locked, projection.units[-1] / projection.units[0])
         self._box.setMouseEnabled(True, not projection.flat)
+        self.x_axis.scale_of, self.y_axis.scale_of = projection.transforms
         self.name_axes(*projection.names)
         bounds = data_bounds(points, projection, self.shown.run.start.means)
         # Beyond these limits neighbouring pixels would be the same float.

@@ -13,6 +13,7 @@ from ...engine.scores import winner
 from .analyses import Analyses
 from .display import Display
 from .editor import Editor
+from .loader import Loader
 from .notices import Notice, Notices, Remedy, Topic
 from .session import Session
 
@@ -29,13 +30,14 @@ class Advisor(QObject):
         session: Session,
         display: Display,
         editor: Editor,
+        loader: Loader,
         analyses: Analyses,
         notices: Notices,
     ) -> None:
         super().__init__(parent)
         self._session, self._display = session, display
         self._editor, self._notices = editor, notices
-        self._analyses = analyses
+        self._analyses, self._loader = analyses, loader
         self._said: dict[Topic, str] = {}
         self._past, self._awaited = session.run.past, False
         session.changed.connect(self._review)
@@ -57,7 +59,7 @@ class Advisor(QObject):
         self._say("data", self._about_data())
         self._say("health", _joined(self._about_ending(), self._about_health()))
         self._say("found", self._about_search())
-        self._say("scale", self._about_scale())
+        self._say("scale", self._about_scale() or self._about_skew())
 
     def _say(self, topic: Topic, notice: Notice | None) -> None:
         text = notice.text if notice else ""
@@ -128,6 +130,18 @@ class Advisor(QObject):
         side = "below" if objective.is_likelihood else "above"
         text = f"This run ended {number(entry.cost - best, 3)} {side} the best fit found."
         return Notice("warning", text, (Remedy("Show the best fit", self._session.find_best),))
+
+    def _about_skew(self) -> Notice | None:
+        if self._session.study.table.bundled or not (skewed := self._session.dataset.skewed):
+            return None
+        names = listing(f"“{name}”" for name in skewed)
+        kinds = " or ".join(sorted({transform.kind for transform in skewed.values()}))
+        text = f"The long tail of {names} can look like further clusters."
+        return Notice(
+            "info",
+            text,
+            (Remedy(f"Fit on the {kinds} scale", partial(self._loader.transform, skewed)),),
+        )
 
     def _about_scale(self) -> Notice | None:
         session, algorithm = self._session, self._session.run.algorithm

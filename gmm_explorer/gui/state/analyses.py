@@ -76,7 +76,12 @@ class Analyses(QObject):
         def search() -> tuple[object, float]:
             with serial_blas:
                 return task, problem.begin(
-                    find_best(problem, clusters, np.random.default_rng(0))
+                    find_best(
+                        problem,
+                        clusters,
+                        np.random.default_rng(0),
+                        entry.config.noise if entry.run.start.noise else "off",
+                    )
                 ).cost
 
         found = self._best.get(task, search)

@@ -32,7 +32,7 @@ class Explorer(QObject):
         self.preferences = preferences = Preferences(store)
         self.notices = notices = Notices(self)
         starts, loads, batches, exports, saves = (self.new_worker() for _ in range(5))
-        self._loads, self._writers = loads, (exports, saves)
+        self.loads, self._writers = loads, (exports, saves)
         for worker in self._workers:
             worker.changed.connect(self.work_changed)
         self.session = session = Session(self, starts, notices, workspace)
@@ -46,7 +46,7 @@ class Explorer(QObject):
         self.filing = filing = Filing(self, (loads, saves), session, notices, preferences)
         self.autosaver = Autosaver(self, loads, session, filing, notices)
         self.exporter = Exporter(exports, session, display, analyses, filing, notices, preferences)
-        Advisor(self, session, display, self.editor, analyses, notices)
+        Advisor(self, session, display, self.editor, self.loader, analyses, notices)
         self._engine = self.new_worker()
 
     def prepare(self) -> None:
@@ -57,9 +57,9 @@ class Explorer(QObject):
                 self._engine.report(lambda: self.notices.post("engine", Notice("info", _PREPARING)))
             loading.load("steps")
             self._engine.report(self.display.changed.emit)
-            loading.load()
+            loading.load("gaps")
 
-        if not loading.ready("searches"):
+        if not loading.ready("gaps"):
             self._engine.start(work, lambda _: self.notices.withdraw("engine"))
         self.session.resume()
 
@@ -82,12 +82,12 @@ class Explorer(QObject):
 
     @property
     def can_undo(self) -> bool:
-        return self._loads.busy or self.session.building or self.session.undo_stack.canUndo()
+        return self.loads.busy or self.session.building or self.session.undo_stack.canUndo()
 
     def undo(self) -> None:
         """A file that is still being opened is the last thing that was asked for."""
-        if self._loads.busy:
-            self._loads.cancel()
+        if self.loads.busy:
+            self.loads.cancel()
         else:
             self.session.undo()
 

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
 
+from ...engine.fitted import Model
 from ...exports.models import write_model
-from ...exports.row_tables import write_assignments, write_history
+from ...exports.row_tables import write_applied, write_assignments, write_history
 from ...exports.snippets import matlab_text, python_text
+from ...tables.new_rows import Rows
+from ...tables.table import Table
 from ..workers import Worker
 from .analyses import Analyses
 from .display import Display
@@ -59,6 +62,10 @@ class Exporter:
             ),
         )
 
+    def save_applied(self, model: Model, table: Table, rows: Rows, path: Path) -> None:
+        protected = (*self._protected, *filter(None, [table.path]))
+        self._save(path, partial(write_applied, model, table, rows, path, protected))
+
     def save_history(self, path: Path) -> None:
         session = self._session
         self._save(path, partial(write_history, session.study.outcome(), path, self._protected))
@@ -88,13 +95,15 @@ class Exporter:
 
     def copy_python(self) -> None:
         session = self._session
-        text = python_text(session.snapshot.mixture, session.dataset.columns, session.run.problem)
+        text = python_text(
+            session.snapshot.mixture, session.dataset.scale_names, session.run.problem
+        )
         self.copy(text, "as Python")
 
     def copy_matlab(self) -> None:
         session = self._session
         text = matlab_text(
-            session.snapshot.mixture, session.dataset.columns, session.run.algorithm.key
+            session.snapshot.mixture, session.dataset.scale_names, session.run.algorithm.key
         )
         self.copy(text, "as MATLAB")
 

@@ -43,8 +43,11 @@ class Importer:
             if not columns and _is_of_other_data(saved, old.dataset, workspace.placeholder):
                 return saved, None
             source = old
-            if columns and set(columns) != set(old.dataset.columns):
-                source = select(old.table, replace(old.spec, columns=columns))
+            other_columns = columns and set(columns) != set(old.dataset.columns)
+            if other_columns or saved.transforms != old.dataset.transforms:
+                transforms = tuple((name, str(how)) for name, how in saved.transforms.items())
+                spec = replace(old.spec, columns=columns or old.spec.columns, transforms=transforms)
+                source = select(old.table, spec)
             config = replace(current, **saved.options, init=saved.start, clusters=None)
             return saved, RunEntry.begin(workspace.known(source), Plan(config))
 

@@ -1,6 +1,6 @@
 """Opening data. A load that fails or is cancelled leaves everything as it was."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -120,6 +120,11 @@ class Loader:
             arrive,
             title="Opening the scene",
         )
+
+    def transform(self, changes: Mapping[str, object]) -> None:
+        """None takes a column's transform away."""
+        transforms = {**dict(self._session.source.spec.transforms), **changes}
+        self.reselect(transforms=tuple((name, str(how)) for name, how in transforms.items() if how))
 
     def reselect(self, **changes: Any) -> None:
         """Change the `DataSpec`. Other points start a new run; other labels do not."""

@@ -34,6 +34,15 @@ def from_memory(data: Any) -> Table:
     return replace(from_array(array, "The data"), all_measurements=array.dtype.names is None)
 
 
+def with_column(table: Table, name: str, values: Any) -> Table:
+    """With an array as its last column, under this name or one like it."""
+    array = np.asarray(values)
+    if array.shape != (table.row_count,):
+        raise InputError(f"There must be one {name} for each of the {table.row_count:,} rows.")
+    names, columns = unique_names([*table.names, name]), (*table.columns, array_column(array))
+    return replace(table, names=names, columns=columns, original=None)
+
+
 def from_frame(frame: Any, name: str) -> Table:
     names = [str(heading) for heading in frame.columns]
     numbered = names == [str(position) for position in range(len(names))]

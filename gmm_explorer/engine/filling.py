@@ -1,0 +1,37 @@
+"""Stand-ins for missing values, for drawing and for starts. No fit ends on them."""
+
+import numpy as np
+
+from .arrays import Floats, Mask
+from .progress import chunks
+
+_WORK = 2e7  # rows with gaps × donors
+
+
+def fill_from_neighbours(values: Floats, gaps: Mask) -> None:
+    """Each gap takes the value of a row that is near in the columns that both have.
+
+    Unlike a mean or a regression, this puts no false cluster between the real ones.
+    """
+    rng, lacking = np.random.default_rng(0), np.flatnonzero(gaps.any(axis=0))
+    wanted = int(np.clip(_WORK / len(lacking), 32, 1000))
+    drawn = rng.choice(values.shape[1], min(wanted, values.shape[1]), replace=False)
+    donors = np.append(drawn, gaps.argmin(axis=1))  # so that every column has one
+    given, has = values[:, donors], ~gaps[:, donors]
+    low, middle, high = np.nanpercentile(given, [10, 50, 90], axis=1, keepdims=True)
+    unit = np.where(high > low, high - low, 1.0)
+
+    def scaled(block: Floats) -> Floats:
+        return np.asarray(np.nan_to_num((block - middle) / unit).clip(-1e3, 1e3))
+
+    theirs = scaled(given)
+    for part in chunks(len(lacking), 500_000 // len(donors)):
+        rows = lacking[part]
+        mine, known = scaled(values[:, rows]), (~gaps[:, rows]).astype(float)
+        squares = (mine**2).T @ has + known.T @ theirs**2 - 2 * mine.T @ theirs
+        # A column that the donor lacks counts as a typical difference.
+        squares += 0.3 * known.T @ ~has + 1e-4 * rng.random(squares.shape)
+        for column in np.flatnonzero(gaps[:, rows].any(axis=1)):
+            needy, able = np.flatnonzero(gaps[column, rows]), np.flatnonzero(has[column])
+            nearest = able[squares[needy][:, able].argmin(axis=1)]
+            values[column, rows[needy]] = given[column, nearest]

@@ -1,0 +1,75 @@
+"""The scales on which a skewed column can be fitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats
+from .errors import InputError
+
+KINDS = ("log", "sqrt", "asinh")
+_SKEWED, _MENDED = 3.0, 2.0  # the upper tail's length over the lower one's
+
+
+@dataclass(frozen=True)
+class Transform:
+    kind: str
+    cofactor: float = 1.0
+
+    @classmethod
+    def parse(cls, text: object) -> "Transform":
+        kind, colon, number = (part.strip() for part in str(text).lower().partition(":"))
+        try:
+            cofactor = float(number) if colon else 1.0
+        except ValueError:
+            cofactor = 0.0
+        if kind not in KINDS or (colon and kind != "asinh") or not 1e-100 < cofactor < 1e100:
+            raise InputError(f"A transform is log, sqrt, asinh or like asinh:150, not “{text}”.")
+        return cls(kind, cofactor)
+
+    def __str__(self) -> str:
+        return self.kind if self.cofactor == 1 else f"{self.kind}:{self._cofactor_text}"
+
+    @property
+    def _cofactor_text(self) -> str:
+        return repr(self.cofactor).removesuffix(".0")
+
+    def label(self, column: str) -> str:
+        return f"{self.kind}({column}{'' if self.cofactor == 1 else '/' + self._cofactor_text})"
+
+    def forward(self, values: Floats) -> Floats:
+        """Not finite where it is not defined."""
+        with np.errstate(all="ignore"):
+            function = {"log": np.log, "sqrt": np.sqrt, "asinh": np.arcsinh}[self.kind]
+            return np.asarray(function(values / self.cofactor))
+
+    def inverse(self, values: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            if self.kind == "sqrt":
+                return np.asarray(np.square(values.clip(min=0)))
+            return np.asarray(self.cofactor * (np.exp if self.kind == "log" else np.sinh)(values))
+
+    def log_slopes(self, values: Floats) -> Floats:
+        """The log-Jacobian of each value, and 0 in a gap."""
+        with np.errstate(all="ignore"):
+            if self.kind == "sqrt":
+                # The slope at 0 is infinite, so a 0 gets the mean slope up to half the next value.
+                positive = values[values > 0]
+                runs = 2 * np.sqrt(values.clip(min=positive.min() / 8 if positive.size else 0.125))
+            else:
+                runs = values if self.kind == "log" else np.hypot(values, self.cofactor)
+            return np.asarray(np.nan_to_num(-np.log(runs)))
+
+
+def remedy_for_skew(values: Floats) -> Transform | None:
+    """For a tail so long that a mixture would cut it into clusters."""
+
+    def lean(column: Floats) -> float:
+        low, middle, high = np.quantile(column, [0.05, 0.5, 0.95])
+        return float((high - middle) / (middle - low)) if middle > low else 0.0
+
+    if len(values) < 50 or lean(values) < _SKEWED:
+        return None
+    scale = float(f"{np.quantile(np.abs(values[values != 0]), 0.1):.0e}")
+    transform = Transform("log") if values.min() > 0 else Transform("asinh", scale)
+    return transform if lean(transform.forward(values)) < _MENDED else None

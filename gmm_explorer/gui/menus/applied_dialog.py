@@ -1,0 +1,84 @@
+"""The model on screen, applied to another table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from ...charts.themes import NOISE_GREY, Theme
+from ...engine.arrays import Floats
+from ...engine.fitted import Model
+from ...engine.result import Outcome
+from ...tables.new_rows import Rows, rows_for
+from ...tables.readers.formats import read_table
+from ...tables.spec import DataSpec
+from ...tables.table import ReadOptions, Table
+from ..widgets.controls import button, column, label, row
+from ..widgets.grid import Cell, Grid
+from ..widgets.grid_view import GridView
+
+
+@dataclass(frozen=True, eq=False)
+class Applied:
+    """`sizes` has the rows of each cluster, in the model's own data and in the new."""
+
+    model: Model
+    table: Table
+    rows: Rows
+    names: tuple[str, str]
+    sizes: tuple[Floats, Floats]
+
+    @classmethod
+    def to(cls, path: Path, outcome: Outcome, missing: str) -> "Applied":
+        model, table, points = (
+            outcome.model(),
+            read_table(path, ReadOptions()),
+            outcome.dataset.points,
+        )
+        rows = rows_for(table, model.columns, model.transforms, DataSpec(missing=missing))
+        own, new = (
+            np.bincount(model.classifier.labels(values), weights, model.mixture.groups).astype(
+                float
+            )
+            for values, weights in (
+                (points.known(slice(None)), points.weights),
+                (rows.values, None),
+            )
+        )
+        return cls(model, table, rows, (outcome.dataset.name, table.name), (own, new))
+
+
+class AppliedDialog(QDialog):
+    def __init__(
+        self, window: QWidget, applied: Applied, theme: Theme, export: Callable[[], None]
+    ) -> None:
+        super().__init__(window)
+        self.setWindowTitle("The model on other data")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        mixture, headings = applied.model.mixture, ("Cluster", *applied.names)
+
+        def cell(k: int, at: int) -> Cell:
+            if not at:
+                noise = k == mixture.clusters
+                return Cell(
+                    "Noise" if noise else str(k + 1),
+                    swatch=NOISE_GREY if noise else theme.cluster(k),
+                )
+            sizes = applied.sizes[at - 1]
+            return Cell(f"{sizes[k] / (sizes.sum() or 1):.1%} ({sizes[k]:,.0f})")
+
+        self.shares = GridView("Each cluster's share of the rows")
+        self.shares.show_grid(Grid(mixture.groups, 3, headings.__getitem__, cell), theme.info)
+        about = " ".join(
+            ["Each cluster's share of the rows. Nothing was refitted.", *applied.rows.warnings]
+        )
+        buttons = row(
+            None,
+            button("Export the assignments…", "The new table with each row's cluster", export),
+            button("Close", "", self.reject),
+        )
+        self.setLayout(column(label(about, wrap=True), (self.shares, 1), buttons, margin=12))
+        self.resize(520, 150 + 26 * min(mixture.groups, 14))

@@ -1,0 +1,74 @@
+"""The rows of any table on the columns and scales of a fitted model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.arrays import Floats, Mask
+from ..engine.errors import MAX_MAGNITUDE, InputError, counted, listing
+from ..engine.names import find_name, unnamed
+from ..engine.transforms import Transform
+from .missing_codes import checked_codes, code_warnings, guess_codes, without_codes
+from .numbers import gathered, rows_with_numbers
+from .source import rows_of_totals
+from .spec import DataSpec
+from .table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`values` is D×n for the rows marked in `used`, transformed, with NaN in the gaps."""
+
+    values: Floats
+    used: Mask
+    log_jacobians: Floats | float = 0.0
+    warnings: tuple[str, ...] = ()
+
+
+def positions_of(table: Table, columns: Sequence[str]) -> list[int]:
+    """By name. Where one side has no names, by order."""
+    named = all(find_name(name, table.names) is not None for name in columns)
+    if not named and (unnamed(table.names) or unnamed(columns)):
+        if len(table.names) != len(columns):
+            raise InputError(
+                f"The model has {counted(len(columns), 'column')} ({listing(columns)}), "
+                f"but {table.name} has {len(table.names)}, which cannot be matched by name."
+            )
+        return list(range(len(columns)))
+    return [table.position(name) for name in columns]
+
+
+def rows_for(
+    given: Table, columns: Sequence[str], transforms: Mapping[str, Transform], spec: DataSpec
+) -> Rows:
+    positions, totals = positions_of(given, columns), rows_of_totals(given, spec)
+    if spec.missing_codes is not None:
+        codes = checked_codes(given, spec.missing_codes)
+    else:
+        codes = () if given.all_measurements else guess_codes(given, totals)
+    table, warnings = without_codes(given, codes), code_warnings(given, codes, sorted(positions))
+    for position in positions:
+        if table.columns[position].word_count > table.columns[position].number_count:
+            warnings.append(f"Column “{table.names[position]}” is mostly text, taken as missing.")
+    used = rows_with_numbers(table, positions, spec.missing)
+    used[[*table.faults, *totals]] = False
+    values, jacobians = gathered(table, positions, used), np.zeros(())
+    for column, name in zip(values, columns, strict=True):
+        if (
+            max(-np.fmin.reduce(column, initial=0), np.fmax.reduce(column, initial=0))
+            > MAX_MAGNITUDE
+        ):
+            raise InputError(f"Column “{name}” has a value beyond ±{MAX_MAGNITUDE:g}.")
+        if transform := transforms.get(name):
+            scaled = transform.forward(column)
+            if wrong := int((np.isfinite(column) & ~np.isfinite(scaled)).sum()):
+                raise InputError(
+                    f"The model takes the {transform.kind} of “{name}”, which is not defined for "
+                    f"{counted(wrong, 'value')}, such as {np.nanmin(column):g}."
+                )
+            jacobians, column[:] = jacobians + transform.log_slopes(column), scaled
+    if skipped := int((~used).sum()):
+        first = f"{table.line_word} {table.lines[int(used.argmin())]}"
+        warnings.append(f"No cluster for {counted(skipped, 'row')}, first in {first}.")
+    return Rows(values, used, jacobians, tuple(warnings))

@@ -1,0 +1,88 @@
+"""The fitted cells of a table as numbers: which rows count, their scales and their weights."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ..engine.arrays import Floats, Mask
+from ..engine.errors import MAX_MAGNITUDE, InputError
+from ..engine.filling import fill_from_neighbours
+from ..engine.points import Points
+from ..engine.progress import chunks
+from ..engine.transforms import Transform
+from .table import Table
+
+_MOST_WEIGHT = 1e15
+
+
+def rows_with_numbers(table: Table, positions: Sequence[int], missing: str) -> Mask:
+    if missing not in ("use", "skip"):
+        raise InputError(f"Rows with missing values can be “use”d or “skip”ped, not “{missing}”.")
+    found = np.full(table.row_count, missing == "skip")
+    for position in positions:
+        combine = np.logical_and if missing == "skip" else np.logical_or
+        combine(found, np.isfinite(table.columns[position].numbers), out=found)
+    return found
+
+
+def named_transforms(table: Table, given: Iterable[tuple[str, str]]) -> dict[str, Transform]:
+    return {table.names[table.position(name)]: Transform.parse(text) for name, text in given}
+
+
+def row_weights(table: Table, position: int) -> Floats:
+    weights = table.columns[position].numbers
+    wrong = np.flatnonzero((weights < 0) | (weights > _MOST_WEIGHT))
+    name = table.names[position]
+    if wrong.size:
+        raise InputError(
+            f"The weight in {table.line_word} {table.lines[wrong[0]]} of “{name}” is "
+            f"{weights[wrong[0]]:g}; a weight must be from 0 to {_MOST_WEIGHT:g}."
+        )
+    if not (weights > 0).any():
+        raise InputError(f"Column “{name}” holds no weight above 0.")
+    return weights
+
+
+def gathered(table: Table, positions: Sequence[int], used: Mask) -> Floats:
+    """D×n, with NaN where a cell has no finite number."""
+    values = np.empty((len(positions), int(np.count_nonzero(used))))
+    for target, position in zip(values, positions, strict=True):
+        done = 0
+        for part in chunks(table.row_count):
+            taken = table.columns[position].numbers[part][used[part]]
+            taken[np.isinf(taken)] = np.nan
+            target[done : done + len(taken)] = taken
+            done += len(taken)
+    return values
+
+
+def points_of(
+    table: Table,
+    positions: Sequence[int],
+    used: Mask,
+    transforms: Mapping[str, Transform],
+    weights: Floats | None,
+) -> Points:
+    values, jacobian = gathered(table, positions, used), 0.0
+    weights = None if weights is None else weights[used]
+    for column, name in zip(values, (table.names[at] for at in positions), strict=True):
+        size = max(-np.fmin.reduce(column), np.fmax.reduce(column))
+        if not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
+            raise InputError(
+                f"Column “{name}” reaches {size:g}; a column's largest value "
+                f"must be between {1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g} in size."
+            )
+        if transform := transforms.get(name):
+            scaled, slopes = transform.forward(column), transform.log_slopes(column)
+            if (wrong := np.flatnonzero(np.isfinite(column) & ~np.isfinite(scaled))).size:
+                line = table.lines[np.flatnonzero(used)[wrong[0]]]
+                raise InputError(
+                    f"Column “{name}” is {column[wrong[0]]:g} in {table.line_word} {line}, "
+                    f"which has no {transform.kind}. The transform asinh takes any value."
+                )
+            jacobian += float(slopes.sum() if weights is None else slopes @ weights)
+            column[:] = scaled
+    gaps = np.isnan(values) if np.isnan(values.min()) else None
+    if gaps is not None:
+        fill_from_neighbours(values, gaps)
+    return Points(values, weights, gaps, jacobian)

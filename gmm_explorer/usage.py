@@ -1,0 +1,184 @@
+"""Using a model from Python: on the fitted rows, on new ones, and to draw samples."""
+
+import html
+import os
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .engine import result
+from .engine.algorithms import ALGORITHMS, SOFT_EM
+from .engine.arrays import Floats, Integers, Mask
+from .engine.config import FitConfig
+from .engine.dataset import scale_names
+from .engine.errors import InputError, counted
+from .engine.fitted import Model
+from .engine.kernels.classifier import Attribution
+from .engine.model.covariance import COVARIANCE_MODELS
+from .engine.model.mixture import Mixture
+from .engine.names import placeholder
+from .engine.points import Points, as_floats
+from .exports.models import write_model
+from .exports.saved_models import read_model
+from .request import Request
+from .tables.new_rows import Rows, rows_for
+from .tables.source import Source
+
+_MOST_SHOWN = 12  # clusters, or columns, in a summary
+
+
+def _spread(found: Any, used: Mask, blank: float) -> Any:
+    """One entry for each row of the table."""
+    if used.all():
+        return found
+    whole = np.full((len(used), *found.shape[1:]), blank, found.dtype)
+    whole[used] = found
+    return whole
+
+
+class _Usable:
+    """`data` is an array, a DataFrame or a path, with `fit`'s options for reading it. Columns are
+    matched by name, or by order where there are none. A row with no value gets −1 or NaN."""
+
+    model: Model
+
+    def predict(self, data: Any, **options: Any) -> Integers:
+        """Each row's cluster, from 0; −1 for noise."""
+        rows = self._rows(data, options)
+        return self._labels(self.model.classifier.labels(rows.values), rows.used)
+
+    def predict_proba(self, data: Any, **options: Any) -> Floats:
+        """Rows × K. What a row lacks to 1 is the share of the noise."""
+        rows = self._rows(data, options)
+        return self._shares(self.model.classifier.attribute(rows.values), rows.used)
+
+    def score_samples(self, data: Any, **options: Any) -> Floats:
+        """Each row's log-density, in the data's own units."""
+        rows, mixture = self._rows(data, options), self.model.mixture
+        costs = (
+            SOFT_EM.classifier(mixture, np.ones(mixture.dimensions)).attribute(rows.values).costs
+        )
+        return np.asarray(_spread(rows.log_jacobians - costs, rows.used, np.nan))
+
+    def sample(self, count: int = 1, seed: int | None = None) -> tuple[Floats, Integers]:
+        """Points in the data's own units, and their clusters. No noise is drawn."""
+        points, labels = self.model.mixture.sample(count, np.random.default_rng(seed))
+        for column, name in zip(points.T, self.model.columns, strict=True):
+            if transform := self.model.transforms.get(name):
+                column[:] = transform.inverse(column)
+        return points, labels
+
+    def _rows(self, data: Any, options: dict[str, Any]) -> Rows:
+        model = self.model
+        if isinstance(data, list | tuple | np.ndarray) and model.mixture.dimensions > 1:
+            one_row = len(data) == 1 or (len(data) and np.isscalar(data[0]))
+            if one_row and getattr(getattr(data, "dtype", None), "names", None) is None:
+                import pandas as pd  # a bare vector would be read as one column
+
+                data = pd.DataFrame(np.reshape(data, (1, -1)))
+        request = Request(data, **options)
+        return rows_for(request.table(), model.columns, model.transforms, request.spec)
+
+    def _labels(self, labels: Integers, used: Mask) -> Integers:
+        numbers = np.append(np.arange(self.model.mixture.clusters), -1)
+        return np.asarray(_spread(numbers.take(labels), used, -1))
+
+    def _shares(self, found: Attribution, used: Mask) -> Floats:
+        shares = found.responsibilities[: self.model.mixture.clusters].T
+        return np.asarray(_spread(shares, used, np.nan))
+
+    def _summary(self) -> list[str]:
+        return [f"A mixture of {counted(self.model.mixture.clusters, 'cluster')}"]
+
+    def __repr__(self) -> str:
+        mixture, most = self.model.mixture, _MOST_SHOWN
+        names = scale_names(self.model.columns, self.model.transforms)[: most // 2]
+        table = [["cluster", "prior", *names]]
+        for k in range(min(mixture.clusters, most)):
+            means = (f"{mean:.5g}" for mean in mixture.means[k, : len(names)])
+            table.append([str(k + 1), f"{mixture.shares[k]:.3f}", *means])
+        if mixture.noise:
+            table.append(["noise", f"{mixture.noise_prior:.3f}", *[""] * len(names)])
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in table]
+        cut = mixture.clusters > most or mixture.dimensions > len(names)
+        first, *rest = self._summary()
+        return "\n".join([first, *lines, *["… and more in .means"] * cut, *rest])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Result(_Usable, result.Result):
+    """The keys of the result file as attributes, and the means to use the model."""
+
+    model: Model
+    _points: Points = field(repr=False)
+    _used: Mask = field(repr=False)
+
+    @classmethod
+    def of(cls, source: Source, outcome: result.Outcome) -> "Result":
+        figures = outcome.result()
+        entries = {key.name: getattr(figures, key.name) for key in fields(figures)}
+        model = result.Outcome(outcome.dataset, outcome.run, outcome.iteration).model()
+        return cls(**entries, model=model, _points=source.dataset.points, _used=source.used)
+
+    @cached_property
+    def labels(self) -> Integers:
+        """One for each input row, from 0; −1 for noise and for rows that were not fitted."""
+        return self._labels(
+            self.model.classifier.labels(self._points.known(slice(None))), self._used
+        )
+
+    @cached_property
+    def responsibilities(self) -> Floats:
+        found = self.model.classifier.attribute(self._points.known(slice(None)))
+        return self._shares(found, self._used)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As .json, .csv, .npz or .mat."""
+        write_model(self, Path(path).expanduser(), [Path(self.data_file)] if self.data_file else [])
+
+    def _summary(self) -> list[str]:
+        model = COVARIANCE_MODELS[self.covariance].title
+        state = "converged" if self.converged else "not converged"
+        return [
+            f"{ALGORITHMS[self.algorithm].title}, K = {len(self.priors)}, {model}, "
+            f"on {counted(self.rows_used, 'row')}, {state}",
+            f"Log-likelihood {self.log_likelihood:,.2f}, BIC {self.bic:,.2f}",
+            *(f"Warning: {warning}" for warning in self.warnings),
+        ]
+
+
+class LoadedModel(_Usable):
+    """A model from a file. It has the parameters of a result, but none of its rows."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        saved = read_model(Path(os.path.expanduser(path)))  # noqa: PTH111
+        start, config, name = saved.start, FitConfig(**saved.options), saved.path.name
+        algorithm = ALGORITHMS[config.algorithm]
+        if start.vars is None or start.priors is None:
+            raise InputError(f"{name} is only a start: a model needs “vars” and “priors” too.")
+        mixture = Mixture(start.means, start.vars, start.priors, start.regularized, start.noise)
+        scale = np.ones(mixture.dimensions)
+        if config.standardize and not algorithm.e_step.gaussian:
+            scale = as_floats([] if saved.scale is None else saved.scale, "scale").flatten()
+        columns = start.columns or tuple(map(placeholder, range(mixture.dimensions)))
+        if len(columns) != mixture.dimensions:
+            raise InputError(
+                f"{name} names {len(columns)} columns for {mixture.dimensions} values."
+            )
+        if len(scale) != mixture.dimensions or not (scale > 0).all():
+            raise InputError(
+                f"{name} holds standardized K-means without the columns' “scale”. "
+                "Open it as the start on its own data, and export it again."
+            )
+        self.model = Model(mixture, algorithm.classifier(mixture, scale), columns, saved.transforms)
+        self.means, self.vars, self.priors = mixture.means, mixture.vars, mixture.shares
+        self.noise_prior, self.columns = mixture.noise_prior, list(columns)
+        self.transforms = {column: str(how) for column, how in saved.transforms.items()}
+        self.algorithm, self.covariance = config.algorithm, config.covariance
