@@ -25,16 +25,28 @@ def rows_of_table():
     }
     for name, (points, options, target) in cases.items():
         mine, plain = side_by_side(
-            ROUNDS, partial(ours, points, start, "em", 20, **options), partial(ours, rows, start, "em", 20)
+            ROUNDS,
+            partial(ours, points, start, "em", 20, **options),
+            partial(ours, rows, start, "em", 20),
         )
-        yield f"Soft EM with {name}, {shape(*size)}", ms(mine), f"{mine / plain:.2f}× as long as without", target
+        yield (
+            f"Soft EM with {name}, {shape(*size)}",
+            ms(mine),
+            f"{mine / plain:.2f}× as long as without",
+            target,
+        )
     for size in ((1_000_000, 2, 5), (1_000_000, 6, 5)):
         rows = mixture_rows(*size)
         models = gx.fit(rows[::500], 5), GaussianMixture(5, random_state=0).fit(rows[::500])
         mine, theirs = side_by_side(
             ROUNDS, *(partial(seconds, partial(model.predict_proba, rows)) for model in models)
         )
-        yield f"`predict_proba`, {shape(*size)}", ms(mine), f"{theirs / mine:.1f}× scikit-learn", "10×"
+        yield (
+            f"`predict_proba`, {shape(*size)}",
+            ms(mine),
+            f"{theirs / mine:.1f}× scikit-learn",
+            "10×",
+        )
 
 
 def main():

@@ -60,7 +60,9 @@ def animation():
 def untidy_customers():
     rng = np.random.default_rng(4)
     centres = np.array([[28, 10.0], [45, 11.6], [63, 10.3]]).repeat(170, axis=0)
-    rows = np.vstack([centres + rng.normal(0, [4, 0.25], (510, 2)), rng.uniform([16, 8.5], [85, 13], (60, 2))])
+    rows = np.vstack(
+        [centres + rng.normal(0, [4, 0.25], (510, 2)), rng.uniform([16, 8.5], [85, 13], (60, 2))]
+    )
     rows[rng.random(rows.shape) < 0.05] = np.nan
     frame = pd.DataFrame({"age": rows[:, 0].round(), "income": np.exp(rows[:, 1]).round(-2)})
     return frame.dropna(how="all")

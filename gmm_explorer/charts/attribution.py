@@ -57,7 +57,9 @@ def make_bars(snapshot: Snapshot, style: Style, width: int) -> Bars:
     tops = np.cumsum(np.take_along_axis(stacks, layers, axis=1), axis=1)
     heights = np.diff(np.round(_LEVELS * tops / tops[:, -1:]).astype(int), axis=1, prepend=0)
     inks = np.full((clusters, 4), 255, np.uint8)
-    inks[:, :3] = style.theme.palette(snapshot.mixture, style.selected)
+    inks[:, :3] = style.theme.palette(
+        snapshot.mixture.clusters, style.selected, bool(snapshot.mixture.noise)
+    )
     columns = np.repeat(inks.view(np.uint32)[layers.ravel(), 0], heights.ravel())
     image = np.ascontiguousarray(columns.reshape(-1, _LEVELS).T[::-1])
     edges = np.append(0, np.cumsum(np.bincount(labels, minlength=clusters))) / len(labels)

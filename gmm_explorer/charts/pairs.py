@@ -22,7 +22,9 @@ def pair_image(snapshot: Snapshot, style: Style, cell: tuple[int, int], dot: int
     points, (width, height) = snapshot.problem.points, cell
     values = points.values[:, rows := points.spread_rows(_MOST_POINTS)]
     inks = np.full((values.shape[1], 4), 220, np.uint8)
-    palette = style.theme.palette(snapshot.mixture, style.selected)
+    palette = style.theme.palette(
+        snapshot.mixture.clusters, style.selected, bool(snapshot.mixture.noise)
+    )
     inks[:, :3] = rgb(style.theme.muted)
     if not style.bare:
         inks[:, :3] = snapshot.classifier.attribute(points.known(rows)).responsibilities.T @ palette

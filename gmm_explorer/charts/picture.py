@@ -89,7 +89,9 @@ def _with_gaps(raster: Raster, projection: Projection, viewport: Viewport) -> Fl
 
 
 def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
-    palette = style.theme.palette(snapshot.mixture, style.selected).T
+    palette = style.theme.palette(
+        snapshot.mixture.clusters, style.selected, bool(snapshot.mixture.noise)
+    ).T
     colours = np.empty((3, len(raster.rows)), np.float32)
     for part, block in snapshot.classifier.attribute_blocks(raster.values):
         colours[:, part] = palette @ block.responsibilities

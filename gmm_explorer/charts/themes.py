@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.arrays import Floats
-from ..engine.model.mixture import Mixture
 
 NOISE_GREY = "#8c8f94"
 
@@ -49,10 +48,10 @@ class Theme:
         levels = 0.62 * np.array(rgb(self.cluster(index))) + 0.38 * np.array(rgb(self.text))
         return "#" + bytes(levels.astype(np.uint8)).hex()
 
-    def palette(self, mixture: Mixture, selected: int | None = None) -> Floats:
+    def palette(self, clusters: int, selected: int | None = None, noise: bool = False) -> Floats:
         """Levels to 255 for each cluster, then noise. If one is selected, the others fade."""
-        count = mixture.groups
-        inks = [*map(self.cluster, range(mixture.clusters)), NOISE_GREY]
+        count = clusters + noise
+        inks = [*map(self.cluster, range(clusters)), NOISE_GREY]
         levels = np.array(list(map(rgb, inks[:count])), float)
         if selected is not None:
             others = np.arange(count) != selected

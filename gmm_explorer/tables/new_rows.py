@@ -49,17 +49,21 @@ def rows_for(
         codes = () if given.all_measurements else guess_codes(given, totals)
     table, warnings = without_codes(given, codes), code_warnings(given, codes, sorted(positions))
     for position in positions:
-        if table.columns[position].word_count > table.columns[position].number_count:
+        if (words := table.columns[position].word_count) and words > table.columns[
+            position
+        ].number_count:
             warnings.append(f"Column “{table.names[position]}” is mostly text, taken as missing.")
-    used = rows_with_numbers(table, positions, spec.missing)
-    used[[*table.faults, *totals]] = False
+    used = np.ones(table.row_count, bool)
     values, jacobians = gathered(table, positions, used), np.zeros(())
+    if not -MAX_MAGNITUDE <= values.min() <= values.max() <= MAX_MAGNITUDE:  # or there are gaps
+        if (huge := (np.abs(values) > MAX_MAGNITUDE).any(axis=1)).any():
+            raise InputError(
+                f"Column “{columns[huge.argmax()]}” has a value beyond ±{MAX_MAGNITUDE:g}."
+            )
+        used = rows_with_numbers(table, positions, spec.missing)
+    used[[*table.faults, *totals]] = False
+    values = values if used.all() else values.compress(used, axis=1)
     for column, name in zip(values, columns, strict=True):
-        if (
-            max(-np.fmin.reduce(column, initial=0), np.fmax.reduce(column, initial=0))
-            > MAX_MAGNITUDE
-        ):
-            raise InputError(f"Column “{name}” has a value beyond ±{MAX_MAGNITUDE:g}.")
         if transform := transforms.get(name):
             scaled = transform.forward(column)
             if wrong := int((np.isfinite(column) & ~np.isfinite(scaled)).sum()):

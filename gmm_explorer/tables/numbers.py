@@ -16,8 +16,6 @@ _MOST_WEIGHT = 1e15
 
 
 def rows_with_numbers(table: Table, positions: Sequence[int], missing: str) -> Mask:
-    if missing not in ("use", "skip"):
-        raise InputError(f"Rows with missing values can be “use”d or “skip”ped, not “{missing}”.")
     found = np.full(table.row_count, missing == "skip")
     for position in positions:
         combine = np.logical_and if missing == "skip" else np.logical_or
@@ -46,13 +44,15 @@ def row_weights(table: Table, position: int) -> Floats:
 def gathered(table: Table, positions: Sequence[int], used: Mask) -> Floats:
     """D×n, with NaN where a cell has no finite number."""
     values = np.empty((len(positions), int(np.count_nonzero(used))))
-    for target, position in zip(values, positions, strict=True):
-        done = 0
-        for part in chunks(table.row_count):
-            taken = table.columns[position].numbers[part][used[part]]
-            taken[np.isinf(taken)] = np.nan
-            target[done : done + len(taken)] = taken
-            done += len(taken)
+    done = 0
+    for part in chunks(table.row_count, 16_384):  # so that an array of rows is read only once
+        count = int(np.count_nonzero(kept := used[part]))
+        for target, position in zip(values, positions, strict=True):
+            numbers = table.columns[position].numbers[part]
+            target[done : done + count] = numbers if count == len(kept) else numbers[kept]
+        block, done = values[:, done : done + count], done + count
+        if (infinite := np.isinf(block)).any():
+            block[infinite] = np.nan
     return values
 
 

@@ -126,7 +126,9 @@ def _role_of_text(column: Column, name: str) -> Role:
 
 def _role_by_itself(table: Table, position: int, sample: _Sample) -> Role:
     name, distinct = sample.name, len(sample.distinct)
-    if vocabulary.OWN_OUTPUT.fullmatch(name):
+    if vocabulary.OWN_OUTPUT.fullmatch(name) or (
+        vocabulary.LATER_OUTPUT.fullmatch(name) and "responsibility_1" in table.names[:position]
+    ):
         return Role.OUTPUT
     if distinct < 2 or not sample.whole:
         return Role.MEASUREMENT

@@ -232,7 +232,8 @@ def _gap_account(table: Table, fitted: list[int], used: Mask) -> tuple[list[str]
         column, name = table.columns[position], table.names[position]
         if (rows := np.flatnonzero(used & ~np.isfinite(column.numbers))).size:
             counts.append(f"“{name}” ({len(rows):,})")
-            worded = rows[:0] if column.codes is None else rows[column.codes[rows] >= 0]
+            spelt = column.codes is not None and column.codes[rows] >= 0
+            worded = rows[np.isinf(column.numbers[rows]) | spelt]
             for row in worded[:1].tolist():
                 place = f"{table.line_word} {table.lines[row]}, column “{name}”"
                 more = f" (and {len(worded) - 1:,} more)" * (len(worded) > 1)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..engine.errors import InputError
+
 NO_LABELS = ""
 
 # Values that mean “missing”, each with its column, or with None for every column.
@@ -22,3 +24,7 @@ class DataSpec:
     missing: str = "use"  # or "skip", for the rows with gaps
     transforms: tuple[tuple[str, str], ...] = ()  # each with its column, such as "asinh:150"
     weights_column: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.missing not in ("use", "skip"):
+            raise InputError(f"The choice for missing values is use or skip, not “{self.missing}”.")

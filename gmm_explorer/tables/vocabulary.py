@@ -64,6 +64,7 @@ QUANTITY = re.compile(
     r"|kid|visit|(bed|bath)?room|bath|car|hz|usd|eur)s?( .*)?|(n|num|number|no|nb|anzahl) .+"
 )
 OWN_OUTPUT = re.compile(r"responsibility \d+")
+LATER_OUTPUT = re.compile(r"(distance|outlier|.+ filled)( \d+)?")  # only after that
 GENERIC = re.compile(r"(x|v|var|col|column|field)? ?\d*")  # as programs name the nameless
 
 # For each tool: the columns that give it away, and those that are its own only beside them.

@@ -39,7 +39,7 @@ def test_tight_clusters_far_apart(algorithm, init):
 
 @every_algorithm
 def test_a_wild_outlier_leaves_the_other_clusters_alone(faithful, algorithm):
-    result = gx.fit(np.vstack([faithful, [1e9, 1e9]]), 3, algorithm=algorithm)
+    result = gx.fit(np.vstack([faithful, [1e9, 1e9]]), 3, algorithm=algorithm, noise="off")
     expected = in_order(gx.fit(faithful, 2, algorithm=algorithm))
     assert_allclose(in_order(result)[0][:2], expected[0], rtol=1e-4)
     assert_allclose(in_order(result)[1][:2], expected[1], rtol=1e-3)

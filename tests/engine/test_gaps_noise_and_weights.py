@@ -142,3 +142,14 @@ def test_a_transformed_likelihood_is_in_the_datas_units():
     assert_allclose(result.score_samples(values), densities)
     with pytest.raises(gx.InputError, match="is 0 in row 501, which has no log"):
         gx.fit(np.append(values, 0), transform={"x1": "log"})
+
+
+@pytest.mark.parametrize(
+    ("model", "bic", "prior"),
+    [("VVV", 4354.753, 0.2547), ("EEE", 4322.3418, 0.2554), ("VEI", 4335.7186, 0.2554)],
+)
+def test_noise_fits_are_those_of_mclust(model, bic, prior):
+    """Recorded from mclust 6.0, with `Vinv` from the data's box."""
+    rows = np.vstack([groups(), np.random.default_rng(3).uniform(-15, 25, (100, 2))])
+    result = gx.fit(rows, 3, covariance=model, noise="on")
+    assert_allclose([result.bic, result.noise_prior], [bic, prior], atol=2e-3)

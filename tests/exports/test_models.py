@@ -45,8 +45,8 @@ def test_columns_are_matched_by_name(tmp_path, suffix):
 
 def test_a_newer_format_is_refused(tmp_path):
     path = tmp_path / "model.json"
-    path.write_text(json.dumps({"format_version": 2, "means": [[2, 55]]}))
-    with pytest.raises(gx.InputError, match="format_version is 2"):
+    path.write_text(json.dumps({"format_version": 3, "means": [[2, 55]]}))
+    with pytest.raises(gx.InputError, match="format_version is 3"):
         gx.fit("old_faithful", init_file=path)
 
 
@@ -106,7 +106,7 @@ def test_assignments_keep_text_that_looks_like_a_number_or_a_gap(tmp_path):
     (path := tmp_path / "in.csv").write_text("\n".join(lines) + "\n")
     assert main(["fit", str(path), "-k", "1", "--assignments", str(tmp_path / "out.csv")]) == 0
     written = (tmp_path / "out.csv").read_text().splitlines()
-    assert [line.rsplit(",", 2)[0] for line in written] == lines
+    assert [",".join(line.split(",")[:3]) for line in written] == lines
 
 
 def test_a_name_too_long_for_the_disk(tmp_path, capsys):

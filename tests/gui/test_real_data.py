@@ -18,9 +18,10 @@ def untidy():
 
 
 def test_noise_and_gaps_are_shown_edited_and_saved(launch, untidy, tmp_path):
-    user = launch(untidy, columns=["a", "b"], weights_column="n").press("End")
+    user = launch(untidy, 2, columns=["a", "b"], weights_column="n").press("End")
     result = user.window.result()
     assert (len(result.priors), np.flatnonzero(result.labels < 0).tolist()) == (2, [0])
+    assert "Noise takes 1 row: row 1." in str(user.messages)
     assert len(user.window.scatter.picture.estimated) == 10
     assert texts(user.window.parameters.table)["Cluster"] == ["1", "2", "Noise"]
     for key in ("B", "D", "H", "Left", "Right", "Right"):
@@ -46,7 +47,9 @@ def test_weights_scales_and_gaps_are_one_click_in_the_data_tab(launch, untidy):
 
 def test_a_long_tail_is_offered_its_transform(launch):
     values = np.random.default_rng(0).lognormal(8, 1.2, (600, 2))
-    user = launch(values).click("Fit on the log scale").press("End")
+    user = (
+        launch(pd.DataFrame(values, columns=["a", "b"])).click("Fit on the log scale").press("End")
+    )
     assert len(user.window.result().priors) == 1
     axis = user.window.scatter.x_axis
     places = axis.tickValues(*axis.range, axis.width())[0][1]

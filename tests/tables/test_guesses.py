@@ -169,7 +169,7 @@ def test_the_user_s_codes_replace_the_guess():
     frame = with_cells([-999, -999, 0])
     assert opened(frame, DataSpec(missing_codes=())).used.all()
     for column in (None, "A"):
-        assert opened(frame, DataSpec(missing_codes=((column, 0),))).dataset.rows_skipped == 1
+        assert opened(frame, DataSpec(missing_codes=((column, 0),))).dataset.points.gaps.sum() == 1
     with pytest.raises(InputError, match="no column “c”"):
         opened(frame, DataSpec(missing_codes=(("c", 0),)))
 

@@ -10,8 +10,9 @@ from ..points import Points
 from ..problem import Problem
 
 _FIRST_PRIOR = 0.05
+_ROWS_A_COLUMN = 10  # with fewer, the box hugs the rows, and fits a Gaussian by chance
 _SAMPLE, _NEIGHBOUR = 3000, 8
-_WORTHWHILE = 10.0  # nats
+_WORTHWHILE = 10.0  # of BIC
 _LEAST_CLUTTER = 0.01  # of the rows
 
 
@@ -69,6 +70,8 @@ def _dense(points: Points) -> Points:
 def may_hold_clutter(problem: Problem, best: Mixture) -> bool:
     """Whether noise beside this fit, or for its broadest cluster, explains a sample better."""
     plain = problem.points.plain
+    if plain.count < _ROWS_A_COLUMN * plain.dimensions:
+        return False
     problem = replace(problem, points=plain.take(plain.spread_rows(_SAMPLE)))
     model, size, count = problem.covariance_model, best.dimensions, problem.points.count
     starts = [best]
@@ -84,3 +87,11 @@ def may_hold_clutter(problem: Problem, best: Mixture) -> bool:
     bar = charged(best)[0] - _WORTHWHILE / 2
     tried = (charged(start.replace(noise=noise_on(plain))) for start in starts)
     return any(cost < bar and prior > _LEAST_CLUTTER for cost, prior in tried)
+
+
+def least_lead(points: Points, noisy: Mixture) -> float:
+    """By which a fit with noise must beat the best without. The box of a rounded column is one
+    step too short, which flatters the noise."""
+    steps = np.sqrt(2 * np.pi * points.least_variances)
+    flattery = float(np.log1p(steps / noise_on(points).sides).sum())
+    return _WORTHWHILE + 2 * points.total_weight * noisy.noise_prior * flattery

@@ -23,7 +23,7 @@ from ..run import build_run
 from ..scores import CRITERIA, NotFitted, Score, ranked, winner
 from ..starts import random_sample
 from .best_fit import find_best
-from .noise import may_hold_clutter, search_ground
+from .noise import least_lead, may_hold_clutter, search_ground
 from .numbering import numbered
 from .overlooked import probes, with_strays
 from .standing import flimsy, least_size
@@ -37,7 +37,6 @@ _CLIMB = 4  # values of K below a range, from which its fits are grown
 _ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
 _CONTENDERS = 4
 _NEAR_TIE = 2.0
-_NOISE_MUST_LEAD = 10.0
 
 
 @dataclass(frozen=True)
@@ -120,9 +119,11 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
         if not may_hold_clutter(replace(soft, covariance=won.covariance).problem(points), fit):
             return found
         noisy = _Chooser(dataset, replace(soft, noise="on"), scope, models).choose(ks)
-        rival = winner(noisy.scores, scope.criterion)
-        lead = getattr(won, scope.criterion) - getattr(rival or won, scope.criterion)
-        return noisy if lead > _NOISE_MUST_LEAD else found
+        if not winner(noisy.scores, scope.criterion):
+            return found
+        rival, fit = noisy.best
+        lead = getattr(won, scope.criterion) - getattr(rival, scope.criterion)
+        return noisy if lead > least_lead(points, fit) else found
 
 
 def evaluated(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> Score:

@@ -54,12 +54,9 @@ class DataPanel(Panel):
         self.account = Caption("muted")
         self._listed: Source | None = None
         settings = row(self.reading, label("Missing codes", "muted"), self.codes, None, margin=2)
-        rows = column(
-            self.table,
-            row(self.with_gaps, self.only_skipped, self.keep_totals, (self.account, 1)),
-            gap=2,
-        )
-        self.setLayout(column(settings, row((self.columns, 4), (rows, 3), gap=12), gap=2))
+        tables = row((self.columns, 4), (self.table, 3), gap=12)
+        foot = row(self.with_gaps, self.only_skipped, self.keep_totals, (self.account, 1), gap=10)
+        self.setLayout(column(settings, (tables, 1), foot, gap=2))
 
     def state(self) -> object:
         """A choice that was refused is taken back when its job ends."""

@@ -9,6 +9,7 @@ from ...engine.degeneracy import degeneracies, dependence, explained
 from ...engine.errors import counted, listing
 from ...engine.metrics import dominant_column
 from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.row_facts import noise_account
 from ...engine.scores import winner
 from .analyses import Analyses
 from .display import Display
@@ -18,6 +19,7 @@ from .notices import Notice, Notices, Remedy, Topic
 from .session import Session
 
 _WELL_BELOW = 5.0  # nats
+_MOST_FOR_A_PASS = 200_000  # rows, between two frames
 _LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
 
 
@@ -38,6 +40,8 @@ class Advisor(QObject):
         self._session, self._display = session, display
         self._editor, self._notices = editor, notices
         self._analyses, self._loader = analyses, loader
+        self._noise_of: object = None
+        self._noise: list[str] = []
         self._said: dict[Topic, str] = {}
         self._past, self._awaited = session.run.past, False
         session.changed.connect(self._review)
@@ -58,7 +62,7 @@ class Advisor(QObject):
         self._say("scene", Notice("info", note) if note else None)
         self._say("data", self._about_data())
         self._say("health", _joined(self._about_ending(), self._about_health()))
-        self._say("found", self._about_search())
+        self._say("found", _joined(self._about_search(), self._about_noise()))
         self._say("scale", self._about_scale() or self._about_skew())
 
     def _say(self, topic: Topic, notice: Notice | None) -> None:
@@ -115,6 +119,14 @@ class Advisor(QObject):
         )
         remedy = Remedy("Compare models", partial(self._display.open_tab, "choose_k"))
         return Notice("info", text.strip(), (remedy,))
+
+    def _about_noise(self) -> Notice | None:
+        dataset, snapshot = self._session.dataset, self._session.snapshot
+        if not snapshot.stop_reason or dataset.points.count > _MOST_FOR_A_PASS:
+            return None
+        if self._noise_of is not snapshot:
+            self._noise_of, self._noise = snapshot, noise_account(dataset, snapshot.classifier)
+        return Notice("info", self._noise[0]) if self._noise else None
 
     def _about_ending(self) -> Notice | None:
         entry = self._session.entry

@@ -77,7 +77,7 @@ def test_a_collapsed_fit_cannot_win():
 
 @pytest.mark.parametrize("row", [[3600, 79], [-999, -999]])
 def test_a_choice_that_an_outlier_forced_names_it(faithful, row):
-    warning = gx.fit(np.vstack([faithful, row]), "1-3").warnings[0]
+    warning = gx.fit(np.vstack([faithful, row]), "1-3", noise="off").warnings[0]
     assert f"a single point, where “x1” is {row[0]}" in warning
 
 

@@ -48,7 +48,7 @@ def workbook(tmp_path, faithful):
 def test_workbook(workbook, faithful):
     dataset = dataset_of(workbook)
     assert dataset.columns == ("eruptions", "waiting")
-    assert_array_equal(dataset.points.values.T, faithful)
+    assert_array_equal(dataset.points.values.T[~dataset.points.gaps[0]], faithful)
     assert "row 276, column “eruptions”" in dataset.warnings[0]
     assert_array_equal(rows_of(workbook, table="doubled"), 2 * faithful)
     with pytest.raises(gx.InputError, match="It has: Read me, Geyser, Doubled"):

@@ -220,17 +220,18 @@ def test_column_names_in_another_case(read):
 
 @pytest.mark.parametrize("at", [0, 12, 30])
 @pytest.mark.parametrize("stray", ["n/a", "#DIV/0!", "4.5x", "", "inf", "1.2.3"])
-def test_a_stray_cell_costs_its_row_and_is_reported(read, stray, at):
+def test_a_stray_cell_is_a_gap_and_is_reported(read, stray, at):
     dataset = read(with_row(at, ["5.0", stray]))
-    np.testing.assert_array_equal(dataset.points.values.T, VALUES)
-    assert dataset.rows_skipped == 1
-    assert f"line {at + 2}, column “mass”" in dataset.warnings[0]
+    expected = np.insert(VALUES, at, [5, np.nan], axis=0)
+    np.testing.assert_array_equal(dataset.points.known(slice(None)).T, expected)
+    assert "“mass” (1)" in dataset.notes[-1]
+    assert not stray or f"line {at + 2}, column “mass”" in dataset.warnings[0]
 
 
 def test_line_numbers_hold_across_blocks(read, monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 300)
     dataset = read(table(rows=[*ROWS, [""], *ROWS, ["1", "oops"], *ROWS]))
-    assert dataset.points.count == 90
+    assert dataset.points.count == 91
     assert "line 63, column “mass”: “oops” is not a number" in dataset.warnings[0]
 
 
