@@ -58,7 +58,7 @@ def rows_for(
     if not -MAX_MAGNITUDE <= values.min() <= values.max() <= MAX_MAGNITUDE:  # or there are gaps
         if (huge := (np.abs(values) > MAX_MAGNITUDE).any(axis=1)).any():
             raise InputError(
-                f"Column “{columns[huge.argmax()]}” has a value beyond ±{MAX_MAGNITUDE:g}."
+                f"Column “{columns[int(huge.argmax())]}” has a value beyond ±{MAX_MAGNITUDE:g}."
             )
         used = rows_with_numbers(table, positions, spec.missing)
     used[[*table.faults, *totals]] = False
