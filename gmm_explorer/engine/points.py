@@ -32,7 +32,7 @@ class Points:
 
     A weight of 3 counts as three copies. Where `gaps` marks a value as missing, `values` has a
     stand-in, which no pass uses. `log_jacobian` turns a log-likelihood of transformed values
-    into one of the data in its own units.
+    into one of the data in its own units, and `rounding` is a least variance that they do not show.
     """
 
     def __init__(
@@ -41,9 +41,10 @@ class Points:
         weights: Floats | None = None,
         gaps: Mask | None = None,
         log_jacobian: float = 0.0,
+        rounding: Floats | float = 0.0,
     ) -> None:
         self.gaps = gaps if gaps is not None and gaps.any() else None
-        self.log_jacobian = log_jacobian
+        self.log_jacobian, self._rounding = log_jacobian, rounding
         self.values = values
         self.weights = weights
         self.dimensions: int = values.shape[0]
@@ -107,7 +108,8 @@ class Points:
 
     @cached_property
     def _plain(self) -> Points:
-        return Points(self.values if self.weights is None else self.values.take(self.copies, 1))
+        values = self.values if self.weights is None else self.values.take(self.copies, 1)
+        return Points(values, rounding=self._rounding)
 
     @cached_property
     def wild(self) -> Integers:
@@ -172,7 +174,8 @@ class Points:
 
     @cached_property
     def least_variances(self) -> Floats:
-        return np.square(list(map(least_deviation, self._ordered_sample, self.widths)))
+        seen = np.square(list(map(least_deviation, self._ordered_sample, self.widths)))
+        return np.asarray(np.maximum(seen, self._rounding))
 
     @cached_property
     def flat_directions(self) -> int:

@@ -52,6 +52,18 @@ def completed(mixture: Mixture, values: Floats, responsibilities: Floats) -> Flo
     return filled
 
 
+def spread_over_gaps(mixture: Mixture, kmeans: Classifier, points: Points) -> Mixture:
+    """K-means puts a gap on its cluster's mean. The variances here are of the real values alone."""
+    if points.gaps is None:
+        return mixture
+    labels, weights = kmeans.labels(points.known(slice(None))), points.weights
+    whole = np.bincount(labels, weights, mixture.clusters)
+    there = ~points.gaps if weights is None else ~points.gaps * weights
+    known = np.array([np.bincount(labels, column, mixture.clusters) for column in there])
+    stretch = np.sqrt(np.divide(whole, known, out=np.ones_like(known), where=known > 0)).T
+    return mixture.replace(vars=mixture.vars * stretch[:, :, None] * stretch[:, None, :])
+
+
 def noise_account(dataset: Dataset, classifier: Classifier) -> list[str]:
     points, mixture = dataset.points, classifier.mixture
     if not mixture.noise:

@@ -18,6 +18,7 @@ from .kernels.threads import serial_blas
 from .model.mixture import Mixture
 from .points import Points
 from .problem import Iterate, Problem
+from .row_facts import spread_over_gaps
 from .search.best_fit import find_best
 from .search.noise import as_set
 from .start_methods import STARTS
@@ -149,6 +150,7 @@ class Run:
             lean = self.working_mixture(iteration)
             shapes = self.problem.estimate(self.working_mixture(iteration - 1))
             mixture = shapes.replace(means=lean.means, priors=lean.priors)
+            mixture = spread_over_gaps(mixture, self.problem.classifier(lean), self.problem.points)
             self.past.shaped = {iteration: mixture}
         return mixture
 

@@ -13,6 +13,7 @@ from ..engine.transforms import Transform
 from .table import Table
 
 _MOST_WEIGHT = 1e15
+_COMMON = 0.02  # of the rows, on one value
 
 
 def rows_with_numbers(table: Table, positions: Sequence[int], missing: str) -> Mask:
@@ -65,7 +66,9 @@ def points_of(
 ) -> Points:
     values, jacobian = gathered(table, positions, used), 0.0
     weights = None if weights is None else weights[used]
-    for column, name in zip(values, (table.names[at] for at in positions), strict=True):
+    rounding = np.zeros(len(values))
+    for at, column in enumerate(values):
+        name = table.names[positions[at]]
         size = max(-np.fmin.reduce(column), np.fmax.reduce(column))
         if not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
             raise InputError(
@@ -81,8 +84,17 @@ def points_of(
                     f"which has no {transform.kind}. The transform asinh takes any value."
                 )
             jacobian += float(slopes.sum() if weights is None else slopes @ weights)
+            rounding[at] = _stretched_rounding(column, transform)
             column[:] = scaled
     gaps = np.isnan(values) if np.isnan(values.min()) else None
     if gaps is not None:
         fill_from_neighbours(values, gaps)
-    return Points(values, weights, gaps, jacobian)
+    return Points(values, weights, gaps, jacobian, rounding)
+
+
+def _stretched_rounding(column: Floats, transform: Transform) -> float:
+    """A transform moves small counts apart, and each would pass for a cluster of its own."""
+    given = Points(column[None, np.isfinite(column)])
+    distinct, counts = np.unique(given.values[0, given.spread_rows(5000)], return_counts=True)
+    slopes = transform.log_slopes(distinct)[counts >= max(5, _COMMON * counts.sum())]
+    return float(given.least_variances[0] * np.exp(2 * slopes.max())) if slopes.size else 0.0

@@ -81,6 +81,8 @@ def test_kmeans_ends_at_the_means_of_what_is_there():
     result = gx.fit(rows, 3, algorithm="kmeans")
     expected = [np.nanmean(rows[result.labels == k], axis=0) for k in range(3)]
     assert_allclose(result.means, expected, atol=1e-4)
+    expected = [np.nanvar(rows[result.labels == k], axis=0) for k in range(3)]
+    assert_allclose(result.vars.diagonal(axis1=1, axis2=2), expected, rtol=1e-3)
 
 
 def test_only_an_empty_row_is_skipped():
@@ -126,6 +128,15 @@ def test_a_weight_is_so_many_copies(algorithm, options):
         assert_allclose(getattr(weighted, key), getattr(copied, key), rtol=1e-5, atol=1e-6)
 
 
+@pytest.mark.parametrize("total", [0.5, 1, 2.5])
+def test_weights_that_are_shares_fit_a_given_k_but_cannot_choose_it(total):
+    options = {"weights": np.full(300, total / 300)}
+    means = [np.sort(gx.fit(groups(), 3, **given).means, axis=0) for given in (options, {})]
+    assert_allclose(*means, atol=1e-4)
+    with pytest.raises(gx.InputError, match="The weights add up to"):
+        gx.fit(groups(), **options)
+
+
 def test_the_weighted_mean():
     frame = pd.DataFrame({"x": [0.0, 10], "n": [9, 1]})
     assert gx.fit(frame, 1, weights_column="n").means[0, 0] == pytest.approx(1)
@@ -153,3 +164,9 @@ def test_noise_fits_are_those_of_mclust(model, bic, prior):
     rows = np.vstack([groups(), np.random.default_rng(3).uniform(-15, 25, (100, 2))])
     result = gx.fit(rows, 3, covariance=model, noise="on")
     assert_allclose([result.bic, result.noise_prior], [bic, prior], atol=2e-3)
+
+
+@pytest.mark.parametrize("kind", ["sqrt", "asinh"])
+def test_a_transform_sets_no_count_but_zero_apart(kind):
+    counts = np.random.default_rng(0).poisson([2, 9], (400, 2))
+    assert len(gx.fit(counts, transform={"x1": kind}).priors) <= 2

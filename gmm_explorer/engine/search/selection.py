@@ -37,6 +37,7 @@ _CLIMB = 4  # values of K below a range, from which its fits are grown
 _ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
 _CONTENDERS = 4
 _NEAR_TIE = 2.0
+_LEAST_WEIGHT = 10.0  # in all, unless the rows are as few
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,11 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
     """A range under a hard algorithm or a named start compares the fits that those give.
     Otherwise the fits are the best that soft EM finds."""
     points = dataset.points
+    if points.total_weight < min(points.count / 2, _LEAST_WEIGHT):
+        raise InputError(
+            f"The weights add up to {points.total_weight:.3g}, which counts as too few rows "
+            "to choose a model by. Scale them to add up to the number of observations."
+        )
     most = len(points.distinct_rows_up_to(scope.ks[-1] if scope.ks else _USUAL_MOST))
     ks = [k for k in scope.ks or range(1, most + 1) if k <= most]
     if not ks and scope.ks:
