@@ -19,7 +19,7 @@ from tests.support import log_joint, responsibilities
 
 @pytest.fixture
 def frame(faithful):
-    return pd.DataFrame(faithful, columns=["time", "wait"])
+    return pd.DataFrame(faithful.copy(), columns=["time", "wait"])
 
 
 def test_a_result_labels_predicts_and_samples(frame, faithful):

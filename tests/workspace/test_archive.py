@@ -27,9 +27,8 @@ from tests.support import ALGORITHMS, ROOT, assert_same_model, blobs, content
 
 @pytest.fixture
 def workspace():
-    odd = pd.DataFrame(blobs(50, 1, 2), columns=pd.Index(["=a\ud800"], dtype=object)).assign(
-        text=["é\n", None] * 25
-    )
+    odd = pd.DataFrame(blobs(50, 1, 2)).assign(text=["é\n", None] * 25)
+    odd.columns = pd.Index(["=a\ud800", "text"], dtype=object)
     made = Workspace.of(RunEntry.begin(Request(odd).source(), Plan(FitConfig(2, init="points")), 2))
     source = Request(ROOT / "data" / "penguins.csv", decimal="point").source()
     for algorithm in ALGORITHMS:
