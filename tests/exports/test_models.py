@@ -124,7 +124,7 @@ def test_a_start_with_scikit_learn_s_names(tmp_path):
 def test_history(tmp_path):
     options = ["-k", "3", "--algorithm", "kmeans", "--init", "points"]
     assert main(["fit", "iris", *options, "--history", str(tmp_path / "history.csv")]) == 0
-    written = pd.read_csv(tmp_path / "history.csv")
+    written = pd.read_csv(tmp_path / "history.csv", float_precision="round_trip")
     result = gx.fit("iris", 3, algorithm="kmeans", init="points")
     assert written.criterion.tolist() == result.history
     assert written.log_likelihood.iloc[-1] == result.log_likelihood
