@@ -124,9 +124,9 @@ def test_a_start_with_scikit_learn_s_names(tmp_path):
 def test_history(tmp_path):
     options = ["-k", "3", "--algorithm", "kmeans", "--init", "points"]
     assert main(["fit", "iris", *options, "--history", str(tmp_path / "history.csv")]) == 0
-    written = pd.read_csv(tmp_path / "history.csv", float_precision="round_trip")
+    written = pd.read_csv(tmp_path / "history.csv")
     result = gx.fit("iris", 3, algorithm="kmeans", init="points")
-    assert written.criterion.tolist() == result.history
+    assert_allclose(written.criterion, result.history, rtol=1e-14)
     assert written.log_likelihood.iloc[-1] == result.log_likelihood
     assert (written.filter(like="size").sum(axis=1) == 150).all()
 

@@ -209,7 +209,9 @@ class Session(QObject):
         source, plan = self.source, Plan(config, scope)
         self.build(title, plan, lambda: replace(RunEntry.begin(source, plan, until), edited=edited))
 
-    def build(self, title: str | None, plan: Plan, work: Callable[[], RunEntry]) -> None:
+    def build(
+        self, title: str | None, plan: Plan, work: Callable[[], RunEntry], cancellable: bool = True
+    ) -> None:
         """Make a run and show it. Without a title it completes the last change."""
 
         def arrive(entry: RunEntry) -> None:
@@ -225,10 +227,11 @@ class Session(QObject):
         iterates = plan.scope or (isinstance(init, str) and STARTS[init].iterates)
         clusters = plan.config.clusters or self.snapshot.mixture.clusters
         doing = "Searching for the best fit" if init == "best" else "Making the start"
+        doing = "Finding clusters" if plan.scope else doing
         self._worker.start(
             work,
             arrive,
-            title="Finding clusters" if plan.scope else doing,
+            title=doing if cancellable else "",
             instant=not iterates and is_instant(self.run.problem, clusters, 3),
         )
 
@@ -248,7 +251,7 @@ class Session(QObject):
 
     def _fall_back(self) -> None:
         """After a start that failed or was cancelled, the old run is still the one on screen.
-        Where there was none yet, a quick start takes its place."""
+        Where there was none yet, a quick start takes its place, and Cancel spares that one."""
         if self._worker.busy or not self._asked:
             return
         tried, self._draft, self._asked = self._asked, None, None
@@ -256,7 +259,7 @@ class Session(QObject):
         quick = with_clusters(replace(tried, init="kmeans++", clusters=None), self.source)
         if self.entry.plan and tried != quick:
             failure, source = self._notices.posted.get("error"), self.source
-            self.build(None, Plan(quick), lambda: RunEntry.begin(source, Plan(quick)))
+            self.build(None, Plan(quick), lambda: RunEntry.begin(source, Plan(quick)), False)
             if failure:
                 self._notices.post("model", failure)
 
