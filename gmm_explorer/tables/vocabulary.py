@@ -18,6 +18,7 @@ _THING = (
     "|student|employee|emp|account|acct|order|invoice|ticket|transaction|product|item|part|store"
     "|sample|specimen|case|record|row|line|obs(ervation)?|object|obj|serial|seq(uence)?|entry"
     "|animal|mouse|rat|plot|well|household|card|policy|contract|roll|ref(erence)?|stock|sl|sr|s"
+    "|star|galaxy|plant|tree|fish|bird|speaker|token|player|school"
     "|kunden?|proband(en)?|teilnehmer|proben?|personal|artikel|matrikel|lfd|laufende|vp"
     "|sujet|echantillon|commande|cliente|paciente|sujeto|muestra|amostra|paziente|campione|klant"
 )

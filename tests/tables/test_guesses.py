@@ -180,3 +180,9 @@ def test_points_are_shared_only_where_the_values_agree():
     assert other.sharing_points([source]).dataset.points is source.dataset.points
     moved = replace(other, dataset=opened(FRAME + 1).dataset)
     assert moved.sharing_points([source]) is moved
+
+
+@pytest.mark.parametrize("thing", ["Star", "Plant", "speaker"])
+def test_things_numbered_in_turn_are_not_fitted(thing):
+    assert opened(FRAME.assign(**{thing: COUNTING})).dataset.columns == ("a", "b")
+    assert thing in opened(FRAME.assign(**{thing: RATING})).dataset.columns
