@@ -9,7 +9,8 @@ from .dataset import Dataset
 from .model.mixture import Mixture
 from .result import Outcome
 from .run import Run, build_run
-from .search.selection import Scope, Selection, evaluated, select_model
+from .search.choosing import evaluated, select_model
+from .search.selection import Scope, Selection
 
 
 class Plan(NamedTuple):

@@ -15,7 +15,8 @@ from gmm_explorer.engine import history
 from gmm_explorer.engine.config import FitConfig
 from gmm_explorer.engine.fitting import Plan
 from gmm_explorer.engine.problem import Problem
-from gmm_explorer.engine.search.selection import Scope, select_model
+from gmm_explorer.engine.search.choosing import select_model
+from gmm_explorer.engine.search.selection import Scope
 from gmm_explorer.request import Request
 from gmm_explorer.workspace import archive
 from gmm_explorer.workspace.archive import open_workspace, save_workspace

@@ -8,7 +8,8 @@ from ...engine.algorithms import SOFT_EM
 from ...engine.fitting import Plan
 from ...engine.progress import stage
 from ...engine.scores import Score
-from ...engine.search.selection import Scope, select_model
+from ...engine.search.choosing import select_model
+from ...engine.search.selection import Scope
 from ...workspace.runs import Comparison, RunEntry
 from ...workspace.study import Study
 from ..workers import Worker

@@ -11,7 +11,7 @@ import gmm_explorer as gx
 from gmm_explorer.engine.algorithms import SOFT_EM
 from gmm_explorer.engine.points import Points
 from gmm_explorer.engine.problem import Problem
-from gmm_explorer.engine.search.selection import evaluated
+from gmm_explorer.engine.search.choosing import evaluated
 
 DATA = Path(__file__).parents[3] / "data"
 
