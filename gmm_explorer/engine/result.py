@@ -97,7 +97,7 @@ class Outcome:
         dataset, run, iteration = self.dataset, self.run, self.iteration
         mixture, points, chosen = run.mixture_at(iteration), dataset.points, self.selection
         seen = run.posterior(iteration)
-        scored = Score.of(run.problem, mixture, seen.cost, seen.doubt, seen.entropy)
+        scored = Score.of(run.problem, mixture, seen.cost, seen.doubt)
         most_entropy = points.total_weight * math.log(mixture.groups)
         faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
         warnings = [*dataset.warnings, *dependence(points, dataset.columns)]

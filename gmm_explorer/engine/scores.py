@@ -39,7 +39,6 @@ class Score:
         mixture: Mixture,
         cost: float,
         doubt: float,
-        entropy: float,
         reason: str = "",
     ) -> "Score":
         """From the totals of a soft pass."""

@@ -9,9 +9,9 @@ from ..engine.arrays import Floats, Mask
 from ..engine.errors import MAX_MAGNITUDE, InputError, counted, listing
 from ..engine.names import find_name, unnamed
 from ..engine.transforms import Transform
-from .missing_codes import checked_codes, code_warnings, guess_codes, without_codes
+from .missing_codes import code_warnings, without_codes
 from .numbers import gathered, rows_with_numbers
-from .source import rows_of_totals
+from .source import codes_in_force, rows_of_totals
 from .spec import DataSpec
 from .table import Table
 
@@ -43,15 +43,11 @@ def rows_for(
     given: Table, columns: Sequence[str], transforms: Mapping[str, Transform], spec: DataSpec
 ) -> Rows:
     positions, totals = positions_of(given, columns), rows_of_totals(given, spec)
-    if spec.missing_codes is not None:
-        codes = checked_codes(given, spec.missing_codes)
-    else:
-        codes = () if given.all_measurements else guess_codes(given, totals)
+    codes = codes_in_force(given, spec, totals)
     table, warnings = without_codes(given, codes), code_warnings(given, codes, sorted(positions))
     for position in positions:
-        if (words := table.columns[position].word_count) and words > table.columns[
-            position
-        ].number_count:
+        cells = table.columns[position]
+        if cells.word_count and cells.word_count > cells.number_count:
             warnings.append(f"Column “{table.names[position]}” is mostly text, taken as missing.")
     used = np.ones(table.row_count, bool)
     values, jacobians = gathered(table, positions, used), np.zeros(())

@@ -27,7 +27,7 @@ from .missing_codes import (
 )
 from .numbers import named_transforms, points_of, row_weights, rows_with_numbers
 from .roles import Role, guess_label, guess_roles, holds_numbers
-from .spec import NO_LABELS, DataSpec
+from .spec import NO_LABELS, DataSpec, MissingCodes
 from .table import Table
 from .totals import find_totals
 
@@ -88,11 +88,8 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
     spec = spec or DataSpec()
     columns, label_column = spec.columns, spec.label_column
     given = table
-    totals, codes = rows_of_totals(given, spec), spec.missing_codes
-    if codes is not None:
-        codes = checked_codes(given, codes)
-    else:
-        codes = () if given.all_measurements else guess_codes(given, totals)
+    totals = rows_of_totals(given, spec)
+    codes = codes_in_force(given, spec, totals)
     table = without_codes(given, codes)
     roles = guess_roles(table, totals)
     label = table.position(label_column) if label_column else None
@@ -159,6 +156,12 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         partial(_place, given, used),
     )
     return Source(given, made, dataset, used, roles)
+
+
+def codes_in_force(table: Table, spec: DataSpec, totals: list[int]) -> MissingCodes:
+    if spec.missing_codes is not None:
+        return checked_codes(table, spec.missing_codes)
+    return () if table.all_measurements else guess_codes(table, totals)
 
 
 def rows_of_totals(table: Table, spec: DataSpec) -> list[int]:

@@ -75,7 +75,7 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
 def evaluated(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> Score:
     seen = problem.posterior(mixture)
     reason = _fault(problem, mixture, columns)
-    return Score.of(problem, mixture, seen.cost, seen.doubt, seen.entropy, reason)
+    return Score.of(problem, mixture, seen.cost, seen.doubt, reason)
 
 
 def _fault(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> str:
