@@ -31,6 +31,15 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
+class Area:
+    """A filled polygon."""
+
+    points: Floats
+    colour: str
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
 class Dots:
     places: Floats
     radius: float
@@ -60,7 +69,7 @@ class Legend:
     avoid: Floats | None = None
 
 
-Mark = Bitmap | Line | Dots | Text | Legend
+Mark = Bitmap | Area | Line | Dots | Text | Legend
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from .degeneracy import degeneracies, dependence, explained
 from .fitted import Model
 from .metrics import compare
 from .model.mixture import Mixture, Noise
+from .naming import Naming
 from .row_facts import noise_account
 from .run import Run
 from .scores import NotFitted, Score
@@ -78,6 +79,7 @@ class Outcome:
     iteration: int
     selection: Selection | None = None
     attributed: bool = True  # false between the M and the E step
+    naming: Naming = field(default_factory=Naming)
 
     @property
     def last_attributed(self) -> int:

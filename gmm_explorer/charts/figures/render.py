@@ -8,7 +8,7 @@ from matplotlib.text import Text as Label
 from matplotlib.ticker import Formatter, MaxNLocator
 
 from ...engine.transforms import Transform
-from ..marks import Bitmap, Chart, Dots, Legend, Line, Mark, Text
+from ..marks import Area, Bitmap, Chart, Dots, Legend, Line, Mark, Text
 from ..scale_ticks import own_tick_text, own_ticks
 from ..themes import Theme
 from ..viewport import Bounds
@@ -77,6 +77,8 @@ def _draw_mark(axes: Axes, mark: Mark, theme: Theme, depth: float) -> None:
                 linestyle="--" if mark.dashed else "-",
                 zorder=depth,
             )
+        case Area():
+            axes.fill(*mark.points.T, color=mark.colour, alpha=mark.opacity, lw=0, zorder=depth)
         case Dots():
             axes.plot(
                 *mark.places.T,

@@ -87,7 +87,7 @@ class Sheet:
         snapshot, style = take_snapshot(self._outcome.run, iteration, attributed), self._view.style
         self._set_status(snapshot)
         for name, axes in self._plots.items():
-            for artist in (*axes.lines, *axes.images, *axes.texts):
+            for artist in (*axes.lines, *axes.patches, *axes.images, *axes.texts):
                 artist.remove()
             viewport = self._viewport(axes)
             if name == "scatter":

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from ...charts.grid import Cell, Grid
 from ...charts.themes import NOISE_GREY, Theme
 from ...engine.arrays import Floats
 from ...engine.fitted import Model
@@ -17,7 +18,6 @@ from ...tables.readers.formats import read_table
 from ...tables.spec import DataSpec
 from ...tables.table import ReadOptions, Table
 from ..widgets.controls import button, column, label, row
-from ..widgets.grid import Cell, Grid
 from ..widgets.grid_view import GridView
 
 

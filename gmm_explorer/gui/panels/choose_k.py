@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from ...charts.grid import Cell, Grid
 from ...charts.scores import model_colours
 from ...charts.wording import number
 from ...engine.errors import MAX_CLUSTERS
@@ -12,7 +13,6 @@ from ...engine.scores import CRITERIA, NotFitted, Score, ranked
 from ...engine.search.selection import Scope
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Choice, Panel, WholeNumber, button, column, label, row
-from ..widgets.grid import Cell, Grid
 from ..widgets.grid_view import GridView
 from .sidebar import covariance_options
 

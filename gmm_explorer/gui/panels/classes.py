@@ -1,5 +1,6 @@
 """The Known classes tab: the clusters beside the classes that they match."""
 
+from ...charts.grid import Cell, Grid
 from ...charts.parameters import ParameterColumns
 from ...charts.themes import Theme
 from ...engine.model.mixture import Mixture
@@ -7,7 +8,6 @@ from ...tables.cells import number_text
 from ..state.analyses import Match
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Panel, column, row
-from ..widgets.grid import Cell, Grid
 from ..widgets.grid_view import GridView
 
 

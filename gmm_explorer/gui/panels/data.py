@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
+from ...charts.grid import Cell, Grid
 from ...charts.themes import Theme
 from ...engine.errors import InputError, counted
 from ...engine.transforms import KINDS
@@ -15,7 +16,6 @@ from ...tables.source import Source
 from ...tables.spec import NO_LABELS
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Panel, button, check_box, column, describe, label, row
-from ..widgets.grid import Cell, Grid
 from ..widgets.grid_view import GridView
 from ..widgets.reading import ReadingSettings
 

@@ -1,5 +1,6 @@
 """The Parameters tab: each cluster's size, prior, mean and covariance, ready to be typed over."""
 
+from ...charts.grid import Cell, Grid
 from ...charts.parameters import ParameterColumns
 from ...charts.themes import NOISE_GREY
 from ...charts.wording import size
@@ -8,7 +9,7 @@ from ...engine.errors import InputError
 from ...tables.cells import number_text, typed_number
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, column, label
-from ..widgets.grid import Cell, Grid
+from ..widgets.grid import grid_text
 from ..widgets.grid_view import GridView
 
 _LEADING = ("Cluster", "Size")
@@ -32,7 +33,7 @@ class ParametersPanel(Panel):
 
     def as_text(self) -> str:
         grid = self._grid()
-        return grid.as_text(range(grid.rows), range(grid.columns), headed=True)
+        return grid_text(grid, range(grid.rows), range(grid.columns))
 
     def state(self) -> object:
         return self._session.snapshot, self._display.style

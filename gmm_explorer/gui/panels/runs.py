@@ -5,13 +5,13 @@ from functools import cache
 
 from PySide6.QtGui import QAction
 
+from ...charts.grid import Cell, Grid
 from ...charts.wording import number
 from ...engine.degeneracy import degeneracies
 from ...engine.errors import listing
 from ...workspace.runs import RunEntry, optima
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, action_button, column, label, row
-from ..widgets.grid import Cell, Grid
 from ..widgets.grid_view import GridView
 
 _WORDS = ("Run", "Name", "Columns", "Algorithm", "Start", "Optimum")

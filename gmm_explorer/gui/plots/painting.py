@@ -5,7 +5,7 @@ from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
-from ...charts.marks import Bitmap, Dots, Legend, Line, Mark, Text
+from ...charts.marks import Area, Bitmap, Dots, Legend, Line, Mark, Text
 from ...charts.raster import Image
 from ...charts.style import Style
 from ...charts.viewport import Viewport
@@ -36,6 +36,8 @@ class MarkPainter:
             match mark:
                 case Line():
                     self._line(mark)
+                case Area():
+                    self._area(mark)
                 case Dots():
                     self._dots(mark)
                 case Text():
@@ -76,6 +78,13 @@ class MarkPainter:
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         self._painter.setPen(pen)
         self._painter.drawPolyline(self._polygon(mark.points))
+
+    def _area(self, mark: Area) -> None:
+        colour = QColor(mark.colour)
+        colour.setAlphaF(mark.opacity)
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setBrush(colour)
+        self._painter.drawPolygon(self._polygon(mark.points))
 
     def _dots(self, mark: Dots) -> None:
         painter, zoom = self._painter, self._style.zoom

@@ -1,9 +1,8 @@
-"""What a table holds. Cells are made only when they come into view."""
+"""A grid as Qt's model of a table, and as text for the clipboard."""
 
 import csv
 import io
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import (
@@ -13,7 +12,9 @@ from PySide6.QtCore import (
     Qt,
 )
 
+from ...charts.grid import Grid
 from ...charts.wording import shortened
+from ...engine.progress import checkpoint
 from ...exports.writing import as_text
 
 Index = QModelIndex | QPersistentModelIndex
@@ -23,43 +24,26 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
 
 
-@dataclass(frozen=True)
-class Cell:
-    """`exact` is what gets copied and edited, if `text` is rounded."""
-
-    text: str
-    exact: str | None = None
-    swatch: str | None = None
-    fill: str | None = None
-    editable: bool = False
-    bars: tuple[float, ...] = ()  # a small histogram, with heights from 0 to 1
-    ticked: bool | None = None  # a check box
+def alignment(grid: Grid, column: int) -> Qt.AlignmentFlag:
+    return _LEFT if column < grid.worded else _RIGHT
 
 
-@dataclass(frozen=True)
-class Grid:
-    """The first `worded` columns are set flush left. `edit` raises InputError to refuse."""
+def grid_text(
+    grid: Grid, rows: Iterable[int], columns: range, headed: bool = True, exact: bool = True
+) -> str:
+    lines = [[as_text(grid.heading(column)) for column in columns]] if headed else []
+    for row in rows:
+        checkpoint()
+        cells = (grid.cell(row, column) for column in columns)
+        lines.append([as_text((exact and cell.exact) or _legible(cell.text)) for cell in cells])
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
+    return text.getvalue()
 
-    rows: int = 0
-    columns: int = 0
-    heading: Callable[[int], str] = str
-    cell: Callable[[int, int], Cell] = lambda row, column: Cell("")
-    worded: int = 1
-    edit: Callable[[int, int, str], None] | None = None
-    widths_key: object = None  # the columns are measured again when this changes
-    snug: bool = False
 
-    def alignment(self, column: int) -> Qt.AlignmentFlag:
-        return _LEFT if column < self.worded else _RIGHT
-
-    def as_text(self, rows: range, columns: range, headed: bool) -> str:
-        lines = [[as_text(self.heading(column)) for column in columns]] * headed
-        for row in rows:
-            cells = (self.cell(row, column) for column in columns)
-            lines.append([as_text(cell.exact or cell.text) for cell in cells])
-        text = io.StringIO()
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
-        return text.getvalue()
+def _legible(text: str) -> str:
+    """A spreadsheet takes a typeset minus sign for a letter."""
+    return text.replace("\N{MINUS SIGN}", "-")
 
 
 class GridModel(QAbstractTableModel):
@@ -79,7 +63,7 @@ class GridModel(QAbstractTableModel):
             return None
         if role == _DISPLAY:
             return shortened(self.grid.heading(section))
-        return self.grid.alignment(section) if role == _ALIGNMENT else None
+        return alignment(self.grid, section) if role == _ALIGNMENT else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _EDITABLE if self.grid.edit else _READ_ONLY

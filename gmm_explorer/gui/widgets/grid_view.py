@@ -24,9 +24,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...charts.grid import Cell, Grid
 from ...charts.wording import shortened
 from ...engine.errors import InputError
-from .grid import Cell, Grid, GridModel, Index
+from .grid import GridModel, Index, alignment, grid_text
 from .icons import icon, swatch
 
 _MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 360
@@ -47,7 +48,7 @@ class _Delegate(QStyledItemDelegate):
             return None
         self._edited = index.row(), index.column()
         self._table.editing.emit()
-        return QLineEdit(parent, alignment=self._table.grid.alignment(index.column()))
+        return QLineEdit(parent, alignment=alignment(self._table.grid, index.column()))
 
     def setEditorData(self, editor: Any, index: Index) -> None:
         editor.setText(self._table.grid.cell(index.row(), index.column()).exact)
@@ -145,7 +146,7 @@ class GridView(QTableView):
         grid, (rows, columns) = self.grid, self._chosen()
         if len(rows) * len(columns) < 2:
             rows, columns = range(grid.rows), range(grid.columns)
-        return grid.as_text(rows, columns, headed=len(rows) == grid.rows)
+        return grid_text(grid, rows, columns, headed=len(rows) == grid.rows)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """In one go: the stock view would ask the model seven questions about every cell."""
@@ -159,7 +160,7 @@ class GridView(QTableView):
             for column in range(max(0, self.columnAt(0)), grid.columns):
                 if (x := self.columnViewportPosition(column)) > width:
                     break
-                room, alignment = self.columnWidth(column), grid.alignment(column).value
+                room, side = self.columnWidth(column), alignment(grid, column).value
                 for row, y in zip(rows, count(self.rowViewportPosition(first), height)):
                     cell = grid.cell(row, column)
                     marked = row == self.marked_row or (
@@ -176,7 +177,7 @@ class GridView(QTableView):
                         text = metrics.elidedText(
                             text, Qt.TextElideMode.ElideRight, room - inset - 4
                         )
-                    painter.drawText(x + inset, y, room - inset - 4, height, alignment, text)
+                    painter.drawText(x + inset, y, room - inset - 4, height, side, text)
             if self.hasFocus():
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 

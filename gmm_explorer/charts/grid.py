@@ -1,0 +1,31 @@
+"""What a table holds, for the window and the report. Cells are made only when they are needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`exact` is what gets copied and edited, if `text` is rounded."""
+
+    text: str
+    exact: str | None = None
+    swatch: str | None = None
+    fill: str | None = None
+    editable: bool = False
+    bars: tuple[float, ...] = ()  # a small histogram, with heights from 0 to 1
+    ticked: bool | None = None  # a check box
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The first `worded` columns are set flush left. `edit` raises InputError to refuse."""
+
+    rows: int = 0
+    columns: int = 0
+    heading: Callable[[int], str] = str
+    cell: Callable[[int, int], Cell] = lambda row, column: Cell("")
+    worded: int = 1
+    edit: Callable[[int, int, str], None] | None = None
+    widths_key: object = None  # the columns are measured again when this changes
+    snug: bool = False

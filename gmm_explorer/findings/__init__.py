@@ -1,0 +1,1 @@
+"""What a fit says about its data: profiles, other columns, cut-offs, and how far to trust it."""
