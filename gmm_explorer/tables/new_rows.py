@@ -18,12 +18,25 @@ from .table import Table
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`values` is D×n for the rows marked in `used`, transformed, with NaN in the gaps."""
+    """`values` is D×n for the rows marked in `used`, transformed, with NaN in the gaps.
+
+    Where `gaps` is given, it marks them, and `values` may have anything there.
+    """
 
     values: Floats
     used: Mask
     log_jacobians: Floats | float = 0.0
     warnings: tuple[str, ...] = ()
+    gaps: Mask | None = None
+
+    @property
+    def columns_with_gaps(self) -> list[int]:
+        marks = map(np.isnan, self.values) if self.gaps is None else self.gaps
+        return [at for at, column in enumerate(marks) if column.any()]
+
+    def known(self, part: slice) -> Floats:
+        values = self.values[:, part]
+        return values if self.gaps is None else np.where(self.gaps[:, part], np.nan, values)
 
 
 def positions_of(table: Table, columns: Sequence[str]) -> list[int]:
@@ -59,15 +72,20 @@ def rows_for(
         used = rows_with_numbers(table, positions, spec.missing)
     used[[*table.faults, *totals]] = False
     values = values if used.all() else values.compress(used, axis=1)
+    undefined = np.zeros(values.shape[1], bool)
     for column, name in zip(values, columns, strict=True):
         if transform := transforms.get(name):
             scaled = transform.forward(column)
-            if wrong := int((np.isfinite(column) & ~np.isfinite(scaled)).sum()):
-                raise InputError(
+            if (wrong := np.isfinite(column) & ~np.isfinite(scaled)).any():
+                warnings.append(
                     f"The model takes the {transform.kind} of “{name}”, which is not defined for "
-                    f"{counted(wrong, 'value')}, such as {np.nanmin(column):g}."
+                    f"{counted(int(wrong.sum()), 'value')}, such as {np.nanmin(column):g}."
                 )
+                undefined |= wrong
             jacobians, column[:] = jacobians + transform.log_slopes(column), scaled
+    if undefined.any():
+        used[np.flatnonzero(used)[undefined]] = False
+        values, jacobians = values.compress(~undefined, axis=1), jacobians[~undefined]
     if skipped := int((~used).sum()):
         first = f"{table.line_word} {table.lines[int(used.argmin())]}"
         warnings.append(f"No cluster for {counted(skipped, 'row')}, first in {first}.")
