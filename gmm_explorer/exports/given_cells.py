@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
+from ..engine.arrays import Floats, Mask
 from ..engine.progress import checkpoint, chunks
 from ..tables.cells import is_missing, number_text
 from ..tables.original import Original
@@ -21,13 +22,24 @@ Cells = Sequence[str]
 
 
 class GivenCells:
-    """A text table is split again from its original. Any other has its cells in its columns."""
+    """A text table is split again from its original. Any other has its cells in its columns.
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    With `only`, the other rows are left out.
+    """
+
+    def __init__(self, table: Table, only: Mask | None = None) -> None:
+        self.table, self._only = table, only
+        self.row_count = table.row_count if only is None else int(np.count_nonzero(only))
         original, separator = table.original, table.read_as.separator
         self._text = _Text(original, separator) if original and separator else None
         self.decimal = (self._text and table.read_as.decimal) or "."
+
+    def kept(self, part: slice) -> slice | Mask:
+        """Which rows of a block have their cells in it."""
+        return slice(None) if self._only is None else self._only[part]
+
+    def column(self, at: int, part: slice) -> Column:
+        return self.table.columns[at][part][self.kept(part)]
 
     @property
     def from_text(self) -> bool:
@@ -51,7 +63,8 @@ class GivenCells:
     def header(self) -> list[str]:
         """With an empty name over any cells beyond the user's header, which are faults."""
         names, table = self._names(), self.table
-        starts = (table.lines[row] for row in sorted(table.faults))
+        faults = (row for row in sorted(table.faults) if self._only is None or self._only[row])
+        starts = (table.lines[row] for row in faults)
         widest = max(map(_filled, self._text.rows(starts)), default=0) if self._text else 0
         return names + [""] * (widest - len(names))
 
@@ -62,11 +75,12 @@ class GivenCells:
         for part in chunks(table.row_count, 1 + _BLOCK_CELLS // (width + added)):
             checkpoint(part.start / table.row_count)
             if rows is None:
-                yield part, [_cells(column[part]) for column in table.columns]
+                yield part, [_cells(self.column(at, part)) for at in range(len(table.columns))]
                 continue
-            block = list(islice(rows, part.stop - part.start))
+            numbers = np.arange(part.start, part.stop)[self.kept(part)]
+            block = list(islice(rows, len(numbers)))
             if self._text and self._text.separator == SPACES:
-                for row, cells in enumerate(block, part.start):
+                for row, cells in zip(numbers.tolist(), block, strict=True):
                     if len(cells) < len(table.columns):
                         self._restore_gaps(cells, row)
             columns: list[Cells] = list(islice(zip_longest(*block, fillvalue=""), width))
@@ -74,7 +88,7 @@ class GivenCells:
 
     def _starts(self) -> Iterator[int]:
         for part in chunks(self.table.row_count, _BLOCK_CELLS):
-            yield from np.asarray(self.table.lines[part]).tolist()
+            yield from np.asarray(self.table.lines[part])[self.kept(part)].tolist()
 
     def _names(self) -> list[str]:
         table, line = self.table, self.table.read_as.header_line
@@ -138,6 +152,12 @@ def _to_the_closing_quote(lines: Iterator[str]) -> Iterator[str]:
 def _filled(cells: list[str]) -> int:
     """The width without empty cells at the end."""
     return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)
+
+
+def word_cells(numbers: Floats, words: Cells) -> list[str]:
+    """The texts that these numbers index, and empty cells for NaN."""
+    at = np.nan_to_num(numbers, nan=len(words)).astype(np.intp)
+    return list(np.array([*words, ""], object)[at])
 
 
 def _cells(column: Column) -> list[str]:

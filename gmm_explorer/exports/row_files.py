@@ -1,12 +1,12 @@
 """Writing the user's table with computed columns beside it, as text or as a workbook."""
 
 import codecs
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import BinaryIO
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Floats, Mask
 from ..tables.table import Table, unique_names
-from .given_cells import Cells, GivenCells
+from .given_cells import Cells, GivenCells, word_cells
 from .row_sheet import check_sheet_size, write_sheet
 from .writing import as_texts
 
@@ -31,25 +31,38 @@ def write_rows(
     file: BinaryIO,
     suffix: str,
     measurements: Collection[str] = (),
+    only: Mask | None = None,
+    words: Mapping[int, Sequence[str]] | None = None,
 ) -> None:
     """`added_block` gets consecutive slices of the rows, and gives added columns × rows.
 
     NaN is an empty cell. A workbook has numbers in the columns named in `measurements`, however
-    they are spelt.
+    they are spelt. `only` marks the rows to write. An added column whose position is in `words`
+    is written as the texts that its numbers index.
     """
-    given = GivenCells(table)
+    given, words = GivenCells(table, only), words or {}
+
+    def kept_block(part: slice) -> Floats:
+        return added_block(part)[:, given.kept(part)]
+
     names = [*given.header, *unique_names([*table.names, *added_names])[len(table.names) :]]
     if suffix == ".xlsx":
-        write_sheet(given, names, added_block, file, measurements)
+        write_sheet(given, names, kept_block, words, file, measurements)
         return
     separator = _separator(given, suffix)
     header = _lines([[name] for name in as_texts(names)], separator)
     # Without the mark Excel assumes a local code page, or after “ID” a SYLK file.
-    if not (given.is_ascii and header.isascii()) or header.startswith(b"ID"):
+    plain = given.is_ascii and all(word.isascii() for texts in words.values() for word in texts)
+    if not (plain and header.isascii()) or header.startswith(b"ID"):
         file.write(codecs.BOM_UTF8)
     file.write(header)
     for part, columns in given.blocks(len(added_names)):
-        added = [_number_cells(values, given.decimal) for values in added_block(part)]
+        added = [
+            word_cells(values, as_texts(words[at]))
+            if at in words
+            else _number_cells(values, given.decimal)
+            for at, values in enumerate(kept_block(part))
+        ]
         file.write(_lines([*map(as_texts, columns), *added], separator))
 
 

@@ -4,7 +4,7 @@ import math
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,8 +15,7 @@ from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.progress import stage
 from ..tables.cells import number_text
-from ..tables.table import Column
-from .given_cells import Cells, GivenCells
+from .given_cells import Cells, GivenCells, word_cells
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767  # Excel's, below a header
 _INSTEAD = "Save the table as .csv instead."
@@ -36,13 +35,14 @@ def write_sheet(
     given: GivenCells,
     names: Sequence[str],
     added_block: Callable[[slice], Floats],
+    words: Mapping[int, Cells],
     file: BinaryIO,
     measurements: Collection[str],
 ) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    check_sheet_size(given.table.row_count, len(names))
+    check_sheet_size(given.row_count, len(names))
     with stage(0, 10):
         formats = _number_formats(given, measurements)
     # The library leaves its temporary files behind when it is stopped halfway.
@@ -53,7 +53,9 @@ def write_sheet(
         sheet.append(names)
         for part, columns in given.blocks(len(names) - len(given.header)):
             values = [*_values(given, part, columns, formats, measurements)]
-            for row in zip(*values, *added_block(part).tolist(), strict=True):
+            for at, added in enumerate(added_block(part)):
+                values.append(word_cells(added, words[at]) if at in words else added.tolist())
+            for row in zip(*values, strict=True):
                 sheet.append(row)
         try:
             book.close()
@@ -77,7 +79,7 @@ def _number_formats(given: GivenCells, measurements: Collection[str]) -> dict[in
     padded = set()
     for part, columns in given.blocks():
         for at in list(decimals):
-            numbers = table.columns[at].numbers[part]
+            numbers = given.column(at, part).numbers
             for row in np.flatnonzero(np.isfinite(numbers)).tolist():
                 cell = columns[at][row].strip().replace(given.decimal, ".")
                 shortest = cell in (number_text(value := float(numbers[row])), repr(value))
@@ -108,7 +110,7 @@ def _values(
         if at not in numeric:
             yield cells
             continue
-        column: Column = given.table.columns[at][part]
+        column = given.column(at, part)
         is_number = np.isfinite(column.numbers)
         typed_as_text = not given.from_text and given.table.names[at] not in measurements
         if typed_as_text and column.codes is not None:

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Floats, Mask
 from ..engine.fitted import Model
 from ..engine.progress import checkpoint
 from ..engine.result import Outcome
@@ -20,25 +20,40 @@ from .writing import replacing
 
 
 def write_assignments(
-    source: Source, outcome: Outcome, path: Path, protected: Collection[Path] = ()
+    source: Source,
+    outcome: Outcome,
+    path: Path,
+    protected: Collection[Path] = (),
+    only: Mask | None = None,
 ) -> None:
-    rows = Rows(source.dataset.points.known(slice(None)), source.used)
-    write_applied(outcome.model(), source.table, rows, path, protected)
+    points = source.dataset.points
+    rows = Rows(points.values, source.used, gaps=points.gaps)
+    write_applied(outcome.model(), source.table, rows, path, protected, only)
 
 
 def write_applied(
-    model: Model, table: Table, rows: Rows, path: Path, protected: Collection[Path] = ()
+    model: Model,
+    table: Table,
+    rows: Rows,
+    path: Path,
+    protected: Collection[Path] = (),
+    only: Mask | None = None,
 ) -> None:
     suffix = check_suffix(path, list(ASSIGNMENT_FORMATS))
     with replacing(path, protected) as file:
-        write_clusters(model, table, rows, file, suffix)
+        write_clusters(model, table, rows, file, suffix, only)
 
 
-def write_clusters(model: Model, table: Table, rows: Rows, file: BinaryIO, suffix: str) -> None:
-    """The table with each row's cluster and what goes with it; skipped rows get empty cells."""
+def write_clusters(
+    model: Model, table: Table, rows: Rows, file: BinaryIO, suffix: str, only: Mask | None = None
+) -> None:
+    """The table with each row's cluster and what goes with it; skipped rows get empty cells.
+
+    `only` marks the rows of the table to write.
+    """
     mixture, point = model.mixture, 0
     fitted = [table.names[at] for at in positions_of(table, model.columns)]
-    gappy = [at for at, column in enumerate(rows.values) if np.isnan(column).any()]
+    gappy = rows.columns_with_gaps
     numbers = np.append(np.arange(1, mixture.clusters + 1), 0)[: mixture.groups]
     added = ["cluster", *(f"responsibility_{n}" for n in numbers), "distance", "outlier"]
     added += [f"{fitted[at]}_filled" for at in gappy]
@@ -46,7 +61,7 @@ def write_clusters(model: Model, table: Table, rows: Rows, file: BinaryIO, suffi
     def attributed(part: slice) -> Floats:
         nonlocal point
         used = rows.used[part]
-        values = rows.values[:, point : point + int(used.sum())]
+        values = rows.known(slice(point, point + int(used.sum())))
         point += values.shape[1]
         found = model.classifier.attribute(values)
         # Spreadsheets and the eye both prefer 0 to 1e-261.
@@ -63,7 +78,7 @@ def write_clusters(model: Model, table: Table, rows: Rows, file: BinaryIO, suffi
         results[:, used] = columns
         return results
 
-    write_rows(table, added, attributed, file, suffix, fitted)
+    write_rows(table, added, attributed, file, suffix, fitted, only)
 
 
 def write_history(outcome: Outcome, path: Path, protected: Collection[Path] = ()) -> None:

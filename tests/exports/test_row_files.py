@@ -142,3 +142,25 @@ def test_excels_limits(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(Request, "fit", pytest.fail)
     assert main(["fit", "iris", "--assignments", str(tmp_path / "rows.xlsx")]) == 1
     assert "holds 100 rows, not 150" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("from_text", [True, False])
+@pytest.mark.parametrize("chosen", [[1, 2, 45, 99], []])
+def test_only_some_rows_with_a_column_of_words(suffix, from_text, chosen, monkeypatch):
+    monkeypatch.setattr(given_cells, "_BLOCK_CELLS", 40)
+    frame = pd.DataFrame({"x": np.arange(100) + 0.5, "note": ["a", "b\nc"] * 50})
+    table = pasted(frame.to_csv(index=False)) if from_text else from_memory(frame)
+    added = np.array([np.arange(100) % 3, np.arange(100)], float)
+    added[0, 99], words, file = np.nan, ["007", "=1+1", "é, too"], io.BytesIO()
+    only = np.isin(np.arange(100), chosen)
+    write_rows(table, ["name", "n"], lambda at: added[:, at], file, suffix, (), only, {0: words})
+    if suffix == ".csv":
+        assert file.getvalue().startswith(codecs.BOM_UTF8)
+        rows, formula, blank = split(file.getvalue()), "'=1+1", ""
+    else:
+        rows, formula, blank = list(sheet_of(file.getvalue()).values), "=1+1", None
+    names = {1: formula, 2: "é, too", 45: "007", 99: blank}
+    assert [(float(x), note, name, int(n)) for x, note, name, n in rows[1:]] == [
+        (n + 0.5, frame.note[n], names[n], n) for n in chosen
+    ]
