@@ -2,6 +2,7 @@
 
 import math
 
+from ..engine.algorithms import LIKELIHOOD
 from ..engine.errors import counted
 from ..engine.snapshot import Snapshot
 
@@ -41,27 +42,37 @@ def size(points: float) -> str:
     return f"{points:,.0f}" if points >= 100 or points == round(points) else f"{points:.1f}"
 
 
-def status(snapshot: Snapshot) -> str:
-    if not snapshot.attributed:
-        return f"Iteration {snapshot.iteration}, half done · the points are not yet attributed anew"
-    about = "≈ " if snapshot.estimated else ""
-    value = f"{snapshot.problem.algorithm.objective.name} {about}{number(snapshot.criterion, 7)}"
+def status(snapshot: Snapshot, half_steps: bool = False) -> str:
+    """With `half_steps`, the change after an E step is that step's own."""
+    objective, about = snapshot.problem.algorithm.objective, "≈ " if snapshot.estimated else ""
+    value = f"{about}{number(snapshot.criterion, 7)}"
     if snapshot.iteration == 0:
-        return f"Iteration 0 · the start · {value}"
-    parts = [
-        f"Iteration {snapshot.iteration:,}",
-        f"{counted(snapshot.changed, 'point')} changed cluster",
-        f"{value} ({number(snapshot.gain, 3, signed=True)})",
-        snapshot.stop_reason,
-    ]
-    return " · ".join(filter(None, parts))
+        return f"Iteration 0 · the start · {objective.name} {value}"
+    title, bounded = f"Iteration {snapshot.iteration:,}", objective is LIKELIHOOD
+    gain = snapshot.e_gain if half_steps and snapshot.attributed else snapshot.gain
+    value += f" ({number(gain, 3, signed=True)})"
+    if not snapshot.attributed:
+        parts = [
+            f"{title}, half done",
+            f"{'lower bound' if bounded else objective.name} {value}",
+            f"KL gap {number(snapshot.e_gain, 3)}" if bounded else "",
+        ]
+    else:
+        parts = [
+            title,
+            f"{counted(snapshot.changed, 'point')} changed cluster",
+            f"{objective.name} {value}",
+        ]
+    if faded := int(snapshot.faded.sum()):
+        parts.append(f"{faded} of {snapshot.mixture.clusters} clusters faded")
+    return " · ".join(filter(None, [*parts, snapshot.stop_reason]))
 
 
 def half_step(snapshot: Snapshot) -> str:
-    """HTML: what has just happened, and its formula."""
+    """What has just happened."""
     algorithm = snapshot.problem.algorithm
     letter, half = ("E", algorithm.e_step) if snapshot.attributed else ("M", algorithm.m_step)
-    return f"<b>{letter} step:</b> {half.words}. &nbsp; <i>{half.formula}</i>"
+    return f"{letter} step: {half.words}."
 
 
 def shortened(name: str, most: int = 44) -> str:

@@ -4,11 +4,12 @@ Menus, the command line and the exports are all built from `ALGORITHMS`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .arrays import Floats
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
+from .model.variational import Dirichlet
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Objective:
 DISTORTION = Objective("J", "J, sum of squared distances", 1)
 CLASSIFICATION = Objective("Viterbi log-likelihood", "Viterbi log-likelihood", -1)
 LIKELIHOOD = Objective("log-likelihood", "Mixture log-likelihood", -1)
+EVIDENCE_BOUND = Objective("lower bound", "Variational lower bound", -1)
 
 
 @dataclass(frozen=True)
@@ -43,31 +45,35 @@ _NO_GAIN = StopRule(
 
 @dataclass(frozen=True)
 class EStep:
-    """How points are attributed. `formula` is HTML."""
+    """How points are attributed."""
 
     words: str
-    formula: str
     gaussian: bool = True  # or else by distance alone
     soft: bool = False
 
 
 @dataclass(frozen=True)
 class MStep:
-    """What is estimated anew, beside the means and priors. `formula` is HTML."""
+    """What is estimated anew, beside the means and priors."""
 
     words: str
-    formula: str
     updates_vars: bool = True
 
 
 @dataclass(frozen=True)
 class Algorithm:
+    """`option` names the field of `FitConfig` that only this algorithm heeds. Its value is in
+    `variance` or `dirichlet` once the algorithm is `tuned`."""
+
     key: str
     title: str
     summary: str
     objective: Objective
     e_step: EStep
     m_step: MStep
+    option: str = ""
+    variance: float | None = None  # of every cluster, in the units of the fit
+    dirichlet: Dirichlet | None = None
 
     @property
     def soft(self) -> bool:
@@ -77,56 +83,58 @@ class Algorithm:
     def stop(self) -> StopRule:
         return _NO_GAIN if self.soft else _NO_CHANGE
 
+    def tuned(self, value: float, total_weight: float) -> "Algorithm":
+        if self.option == "epsilon":
+            return replace(self, variance=value)
+        return replace(self, dirichlet=Dirichlet(value, total_weight))
+
     def classifier(self, mixture: Mixture, scale: Floats) -> Classifier:
-        return Classifier(mixture, scale, self.e_step.gaussian, self.soft)
+        """Until it is tuned, variational Bayes takes the mixture as certain, like soft EM."""
+        penalties = self.dirichlet.penalties(mixture) if self.dirichlet else None
+        return Classifier(mixture, scale, self.e_step.gaussian, self.soft, penalties)
 
-
-_JOINT = "P<sub>k</sub> N(x<sub>n</sub>; μ<sub>k</sub>, Σ<sub>k</sub>)"
-_GAUSSIAN_UPDATE = (
-    "μ<sub>k</sub> = ∑ γ<sub>nk</sub> x<sub>n</sub> / N<sub>k</sub>, &nbsp; "
-    "Σ<sub>k</sub> = ∑ γ<sub>nk</sub> (x<sub>n</sub> − μ<sub>k</sub>)"
-    "(x<sub>n</sub> − μ<sub>k</sub>)<sup>T</sup> / N<sub>k</sub>, &nbsp; "
-    "P<sub>k</sub> = N<sub>k</sub> / N"
-)
 
 KMEANS = Algorithm(
     key="kmeans",
     title="K-means",
     summary="Each point goes to the nearest mean.",
     objective=DISTORTION,
-    e_step=EStep(
-        "each point went to its nearest mean",
-        "k(n) = argmin<sub>k</sub> ‖x<sub>n</sub> − μ<sub>k</sub>‖²",
-        gaussian=False,
-    ),
-    m_step=MStep(
-        "each mean moved to the centre of its points",
-        "μ<sub>k</sub> = ∑<sub>k(n) = k</sub> x<sub>n</sub> / N<sub>k</sub>",
-        updates_vars=False,
-    ),
+    e_step=EStep("each point went to its nearest mean", gaussian=False),
+    m_step=MStep("each mean moved to the centre of its points", updates_vars=False),
 )
 VITERBI = Algorithm(
     key="viterbi",
     title="Viterbi-EM",
     summary="Each point goes to the most probable Gaussian.",
     objective=CLASSIFICATION,
-    e_step=EStep(
-        "each point went to its most probable cluster",
-        f"γ<sub>nk</sub> = 1 for the k with the largest {_JOINT}, else 0",
-    ),
-    m_step=MStep("each Gaussian was refitted to its own points", _GAUSSIAN_UPDATE),
+    e_step=EStep("each point went to its most probable cluster"),
+    m_step=MStep("each Gaussian was refitted to its own points"),
 )
 SOFT_EM = Algorithm(
     key="em",
     title="Soft EM",
     summary="Each point is shared among the Gaussians by probability.",
     objective=LIKELIHOOD,
-    e_step=EStep(
-        "each point was shared out among the clusters",
-        f"γ<sub>nk</sub> = {_JOINT} / ∑<sub>j</sub> {_JOINT.replace('>k<', '>j<')}",
-        soft=True,
-    ),
-    m_step=MStep("each Gaussian was refitted to its share of the points", _GAUSSIAN_UPDATE),
+    e_step=EStep("each point was shared out among the clusters", soft=True),
+    m_step=MStep("each Gaussian was refitted to its share of the points"),
+)
+FIXED_VARIANCE = Algorithm(
+    key="fixed",
+    title="Fixed-ε EM",
+    summary="Soft EM with one fixed variance ε. It turns into K-means as ε shrinks.",
+    objective=LIKELIHOOD,
+    e_step=EStep("each point was shared out by its distances", soft=True),
+    m_step=MStep("each mean moved to its share of the points", updates_vars=False),
+    option="epsilon",
+)
+VARIATIONAL = Algorithm(
+    key="variational",
+    title="Variational",
+    summary="Variational Bayes: soft EM with a prior, under which surplus clusters fade out.",
+    objective=EVIDENCE_BOUND,
+    e_step=EStep("each point was shared out, shunning doubtful clusters", soft=True),
+    m_step=MStep("each cluster weighed its share of the points against the prior"),
+    option="concentration",
 )
 
-ALGORITHMS = {algorithm.key: algorithm for algorithm in (KMEANS, VITERBI, SOFT_EM)}
+ALGORITHMS = {each.key: each for each in (KMEANS, VITERBI, SOFT_EM, FIXED_VARIANCE, VARIATIONAL)}

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .algorithms import ALGORITHMS
+from .arrays import Floats
 from .errors import MAX_CLUSTERS, InputError, check_limit, look_up
 from .given import GivenStart
 from .model.covariance import COVARIANCE_MODELS, model_key
@@ -21,6 +22,9 @@ from .problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
 from .start_methods import STARTS
 
 NOISE_CHOICES = {"auto": "If needed", "on": "On", "off": "Off"}
+# The least and the greatest value of each option that only one algorithm heeds.
+_TUNINGS = {"epsilon": (1e-100, 1e100), "concentration": (1e-9, 1e6)}
+_USUAL_EPSILON = 0.1  # of the columns' mean variance
 Group = Literal["model", "start", "stopping"]
 
 
@@ -38,6 +42,12 @@ class FitConfig:
     covariance: str = _option("full", "model", ", ".join(COVARIANCE_MODELS))
     standardize: bool = _option(False, "model", "fit on z-scores; results keep the data's units")
     noise: str = _option("auto", "model", "a uniform component for outliers: auto, on, off")
+    epsilon: float | None = _option(
+        None, "model", "the variance of the algorithm fixed; default: about a tenth of the data's"
+    )
+    concentration: float = _option(
+        1e-3, "model", "variational's Dirichlet prior: the smaller, the sooner clusters fade"
+    )
     seed: int = _option(0, "start", "the same seed gives the same result")
     tol: float = _option(DEFAULT_TOLERANCE, "stopping", "soft EM's least gain per point")
     max_iter: int = _option(DEFAULT_MAX_ITERATIONS, "stopping", "0 returns the start")
@@ -58,6 +68,9 @@ class FitConfig:
         _check_whole(self.max_iter, 0, "The iteration limit")
         if not (isinstance(self.tol, Real) and 0 <= self.tol < np.inf):
             raise InputError(f"The tolerance must be a number from 0 up, not {self.tol!r}.")
+        for name, (least, most) in _TUNINGS.items():
+            if (value := getattr(self, name)) is not None or name != "epsilon":
+                object.__setattr__(self, name, _checked_within(value, least, most, name))
         for option in fields(self):  # NumPy's numbers would not serialise
             if option.type in (bool, int, float):
                 object.__setattr__(self, option.name, option.type(getattr(self, option.name)))
@@ -73,12 +86,19 @@ class FitConfig:
 
     def plain(self) -> dict[str, Any]:
         """The options that a result reports: K and the start show in its arrays."""
-        return {name: v for name, v in vars(self).items() if name not in ("clusters", "init")}
+        left_out = {"clusters", "init", *self.unheeded}
+        return {name: v for name, v in vars(self).items() if name not in left_out}
+
+    @property
+    def unheeded(self) -> set[str]:
+        """The options that belong to other algorithms."""
+        return _TUNINGS.keys() - {ALGORITHMS[self.algorithm].option}
 
     @property
     def task(self) -> tuple[object, ...]:
         """Runs with the same task optimise the same objective over the same models."""
-        return tuple(getattr(self, name) for name in self.names("model"))
+        unheeded = self.unheeded
+        return tuple(getattr(self, name) for name in self.names("model") if name not in unheeded)
 
     @property
     def random(self) -> bool:
@@ -94,7 +114,25 @@ class FitConfig:
 
     def problem(self, points: Points) -> Problem:
         algorithm, model = ALGORITHMS[self.algorithm], COVARIANCE_MODELS[self.covariance]
-        return Problem.on(points, algorithm, model, self.standardize)
+        problem = Problem.on(points, algorithm, model, self.standardize)
+        if not algorithm.option:
+            return problem
+        value = getattr(self, algorithm.option) or usual_epsilon(points, problem.scale)
+        tuned = algorithm.tuned(value, points.total_weight)
+        model = COVARIANCE_MODELS["EII"] if tuned.variance else model
+        return replace(problem, algorithm=tuned, covariance_model=model)
+
+
+def usual_epsilon(points: Points, scale: Floats) -> float:
+    """To one digit, so that it can be typed again."""
+    variance = np.mean((points.tame.deviations / scale) ** 2)
+    return float(f"{np.clip(_USUAL_EPSILON * variance, *_TUNINGS['epsilon']):.0e}")
+
+
+def _checked_within(value: Any, least: float, most: float, name: str) -> float:
+    if isinstance(value, bool) or not (isinstance(value, Real) and least <= float(value) <= most):
+        raise InputError(f"The {name} must be a number from {least:g} to {most:g}, not {value!r}.")
+    return float(value)
 
 
 def _check_whole(value: object, least: int, what: str) -> None:

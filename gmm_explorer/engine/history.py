@@ -5,19 +5,23 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .arrays import Floats
+from .iterate import Iterate
 from .model.mixture import Mixture
-from .problem import Iterate
 
 MEMORY_CAP = 64 * 2**20  # bytes of parameters a run
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """What the attribution at one iteration came to. `gain` is per point."""
+    """What the attribution at one iteration came to. `gain` is per point.
+
+    `halfway` is the objective between this iteration's M and E steps, or NaN if it is not known.
+    """
 
     sizes: Floats
     changed: int
     gain: float
+    halfway: float = float("nan")
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,10 @@ class History:
     likelihoods: dict[int, float] = field(default_factory=dict)
     likelihood_curve: list[float] = field(default_factory=list)
 
-    def append(self, iterate: Iterate, value: float) -> None:
-        self.values.append(value)
-        self.records.append(Record(iterate.sizes, iterate.changed, iterate.gain))
+    def append(self, iterate: Iterate, sign: int) -> None:
+        self.values.append(sign * iterate.cost)
+        halfway = sign * iterate.halfway
+        self.records.append(Record(iterate.sizes, iterate.changed, iterate.gain, halfway))
         self.last = iterate
         # Last of all: this is what makes the iteration visible to other threads.
         self.checkpoints = self.checkpoints.followed_by(iterate.mixture)

@@ -3,89 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from .algorithms import SOFT_EM, Algorithm
 from .arrays import Floats, Integers
+from .fits import Fits, Moments
+from .iterate import Iterate
 from .kernels import layout, loading
 from .kernels.classifier import Classifier
 from .kernels.layout import MODEL, SCALARS, SUMS, Runs, blocks, pack, unpack
 from .kernels.passes import drive, drive_quickly, make_pass
 from .model.covariance import COVARIANCE_MODELS, CovarianceModel, variances
-from .model.mixture import Mixture, Noise
+from .model.mixture import Mixture
+from .model.variational import Prior
 from .points import Points
+
+__all__ = ["DEFAULT_MAX_ITERATIONS", "DEFAULT_TOLERANCE", "Fits", "Moments", "Problem"]
 
 DEFAULT_TOLERANCE = 1e-8
 DEFAULT_MAX_ITERATIONS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Iterate:
-    """A mixture with its sufficient statistics, and what the step to it changed."""
-
-    mixture: Mixture
-    fit: Floats
-    labels: Integers
-    cost: float
-    doubt: float
-    entropy: float
-    changed: int
-    gain: float  # per point
-
-    @property
-    def sizes(self) -> Floats:
-        return self.fit[SUMS, :, SCALARS, 0].copy()
-
-
-class Moments(NamedTuple):
-    """For each of C attributions to K clusters: C×K, C×K×D and C×K×D×D."""
-
-    sizes: Floats
-    means: Floats
-    scatters: Floats
-
-    def take(self, which: Any) -> "Moments":
-        return Moments(*(part[which] for part in self))
-
-    @classmethod
-    def joined(cls, parts: Sequence["Moments"]) -> "Moments":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-@dataclass(frozen=True, eq=False)
-class Fits:
-    """Several fits with one K, in the kernels' layout, for when only their ends matter."""
-
-    blocks: Floats
-    runs: Runs
-    dimensions: int
-
-    def __len__(self) -> int:
-        return len(self.runs)
-
-    def __getitem__(self, which: Any) -> "Fits":
-        """A copy of those at these positions."""
-        return Fits(self.blocks.take(which, axis=0), self.runs.take(which), self.dimensions)
-
-    @property
-    def costs(self) -> Floats:
-        return np.asarray(self.runs["cost"])
-
-    @property
-    def priors(self) -> Floats:
-        return self.blocks[:, MODEL, :, SCALARS, 0]
-
-    @property
-    def regularized(self) -> Floats:
-        return self.blocks[:, MODEL, :, SCALARS, 1]
-
-    def add_noise(self, noise: Noise) -> None:
-        layout.pack_noise(noise, self.blocks[:, MODEL])
-
-    def mixture(self, which: int = 0) -> Mixture:
-        return unpack(self.blocks[which, MODEL], self.dimensions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,14 +60,19 @@ class Problem:
     def begin(self, mixture: Mixture) -> Iterate:
         """The E step alone."""
         labels = np.zeros(self.points.count, np.uint8)
+        if self._prior:
+            return self._attribute_posterior(self._prior, mixture, labels)
         return self._iterate(self.fits([mixture]), labels, mixture)
 
     def step(self, last: Iterate) -> Iterate:
         """An M step and an E step. It depends on nothing but the last mixture."""
+        gappy = self.points.gaps is not None
+        if self._prior:
+            return self._step_posterior(self._prior, last).following(last, gappy)
         fits = Fits(last.fit[None].copy(), self.new_run.copy(), self.points.dimensions)
         run = fits.runs[0]
         run["phase"], run["cost"], run["steps"] = layout.SUMMED, last.cost - self.offset, 1
-        return self._iterate(fits, last.labels.copy())
+        return self._iterate(fits, last.labels.copy()).following(last, gappy)
 
     def fits(self, mixtures: Sequence[Mixture]) -> Fits:
         """Not yet evaluated."""
@@ -146,6 +88,8 @@ class Problem:
         packed = blocks(count, 3, clusters=clusters, dimensions=size)
         packed[:, :2, :, layout.MEAN, :size] = moments.means[:, None]
         packed[:, MODEL, :, :size, :size] = moments.scatters + np.diag(self.points.least_variances)
+        if self._fixed_vars is not None:
+            packed[:, MODEL, :, :size, :size] = self._fixed_vars
         packed[:, SUMS, :, :size, :size] = moments.scatters * moments.sizes[:, :, None, None]
         packed[:, SUMS, :, SCALARS, 0] = moments.sizes
         runs = self.new_run.repeat(count) if runs is None else runs
@@ -170,7 +114,7 @@ class Problem:
     def converge(self, fits: Fits, steps: int, tol: float = 0.0, least_size: float = 0.0) -> Fits:
         """Up to so many more iterations of each, in place. Soft EM leaps ahead where that gains.
 
-        A run gives up when a cluster falls below `least_size` points.
+        A run gives up when a cluster falls below `least_size` points. No prior plays a part.
         """
         runs = fits.runs
         runs["phase"][runs["phase"] == layout.DONE] = layout.SUMMED
@@ -185,20 +129,7 @@ class Problem:
 
     def estimate(self, mixture: Mixture, responsibilities: Floats | None = None) -> Mixture:
         """One full M step, vars included, from these responsibilities or else the mixture's own."""
-        from .kernels.loop import moments_from_sums
-
-        fit, run = self.fits([mixture]).blocks[0], self.new_run.copy()[0]
-        run["updates_vars"], moments = True, fit[MODEL].copy()
-        factors = self.classifier(mixture).factors if responsibilities is None else moments
-        given = {} if responsibilities is None else {"table": responsibilities}
-        rule = layout.GIVEN if given else int(run["rule"])
-        for _ in range(8):  # again about the new means, while they move too far to be exact
-            fit[SUMS] = 0
-            fit[SUMS, :, layout.MEAN] = moments[:, layout.MEAN]
-            make_pass(self.points, factors, rule, self._wanted_sums, fit[SUMS], **given)  # type: ignore[arg-type]
-            if not moments_from_sums(fit, moments, self._columns[layout.BOUND], run):
-                break
-        return self._m_step(moments, regularize=True)
+        return self._m_step(self._exact_moments(mixture, responsibilities), regularize=True)
 
     def shaped(self, means: Floats, scatters: Floats, priors: Floats) -> Mixture:
         """A mixture whose vars are these scatters, constrained and regularized."""
@@ -242,6 +173,20 @@ class Problem:
         return self.shaped(self.points.mean[None], self.data_covariance[None], np.ones(1))
 
     @cached_property
+    def _fixed_vars(self) -> Floats | None:
+        variance = self.algorithm.variance
+        return np.diag(variance * self.scale**2) if variance else None
+
+    @cached_property
+    def _prior(self) -> Prior | None:
+        """About the data's mean and covariance, which a few wild rows must not decide."""
+        if not self.algorithm.dirichlet:
+            return None
+        points = self.points.tame if self.points.wild.size else self.points
+        whole = Problem.on(points, SOFT_EM)._one_cluster
+        return Prior(self.algorithm.dirichlet, whole.means[0], whole.vars[0])
+
+    @cached_property
     def _columns(self) -> Floats:
         return np.array([self.scale, self.points.widths, self.points.least_variances])
 
@@ -269,24 +214,69 @@ class Problem:
             mixture = mixture.replace(vars=mixture.vars * np.eye(mixture.dimensions))
         return pack(mixture, blocks(clusters=mixture.clusters, dimensions=mixture.dimensions))
 
-    def _m_step(self, moments: Floats, regularize: bool) -> Mixture:
+    def _exact_moments(self, mixture: Mixture, responsibilities: Floats | None = None) -> Floats:
+        from .kernels.loop import moments_from_sums
+
+        fit, run = self.fits([mixture]).blocks[0], self.new_run.copy()[0]
+        run["updates_vars"], moments = True, fit[MODEL].copy()
+        factors = self.classifier(mixture).factors if responsibilities is None else moments
+        given = {} if responsibilities is None else {"table": responsibilities}
+        rule = layout.GIVEN if given else int(run["rule"])
+        for _ in range(8):  # again about the new means, while they move too far to be exact
+            fit[SUMS] = 0
+            fit[SUMS, :, layout.MEAN] = moments[:, layout.MEAN]
+            make_pass(self.points, factors, rule, self._wanted_sums, fit[SUMS], **given)  # type: ignore[arg-type]
+            if not moments_from_sums(fit, moments, self._columns[layout.BOUND], run):
+                break
+        return np.asarray(moments)
+
+    def _m_step(self, moments: Floats, regularize: bool, last: Floats | None = None) -> Mixture:
+        """With the `last` model, the new vars suit the moments no worse than its own."""
         loading.load("steps")
         from .kernels.m_step import constrain, m_step
 
+        size, run = self.points.dimensions, self.new_run.copy()[0]
         fit, work = np.zeros((3, *moments.shape)), np.zeros((layout.WORK_BLOCKS, *moments.shape))
         work[layout.MOMENTS] = work[layout.LAST_MODEL] = moments
-        if regularize:
-            diagonal = np.arange(self.points.dimensions)
-            work[layout.LAST_MODEL][:, diagonal, diagonal] += self.points.least_variances
-            m_step(fit, work, self._columns, self.new_run.copy()[0])
+        if self._fixed_vars is not None:
+            fit[MODEL] = moments
+            fit[MODEL, :, :size, :size], fit[MODEL, :, SCALARS, 1] = self._fixed_vars, 0
+        elif not regularize:
+            constrain(moments, fit, work, self._columns, run)
         else:
-            constrain(moments, fit, work, self._columns, self.new_run.copy()[0])
-        return unpack(fit[MODEL], self.points.dimensions)
+            work[layout.LAST_MODEL][:, range(size), range(size)] += self.points.least_variances
+            if last is not None:
+                work[layout.LAST_MODEL], run["cost"] = last, 0
+            m_step(fit, work, self._columns, run)
+        return unpack(fit[MODEL], size)
 
     def _iterate(self, fits: Fits, labels: Integers, mixture: Mixture | None = None) -> Iterate:
         with np.errstate(all="ignore"):
-            drive(self.points, fits.blocks, fits.runs, self._columns, labels)
-        run = fits.runs[0]
-        figures = (run[name].item() for name in ("doubt", "entropy", "changed", "gain"))
-        cost = run["cost"].item() + self.offset
-        return Iterate(mixture or fits.mixture(), fits.blocks[0], labels, cost, *figures)
+            factors = drive(self.points, fits.blocks, fits.runs, self._columns, labels)
+        run, fit = fits.runs[0], fits.blocks[0]
+        totals = [run[name].item() for name in ("cost", "doubt", "entropy", "changed")]
+        return Iterate.of(
+            mixture or fits.mixture(), fit, factors, labels, totals, self.offset, run["gain"].item()
+        )
+
+    def _attribute_posterior(self, prior: Prior, mixture: Mixture, labels: Integers) -> Iterate:
+        fit, factors = self.fits([mixture]).blocks[0], self.classifier(mixture).factors
+        fit[SUMS, :, layout.MEAN] = fit[MODEL, :, layout.MEAN]
+        with np.errstate(all="ignore"):
+            rule, wanted = layout.SOFT, self._wanted_sums
+            totals = make_pass(self.points, factors, rule, wanted, fit[SUMS], labels)
+            charge = self.offset + prior.divergence(mixture)
+        return Iterate.of(mixture, fit, factors, labels, totals.tolist(), charge)
+
+    def _step_posterior(self, prior: Prior, last: Iterate) -> Iterate:
+        """The usual M step, on moments that the prior has had its say in."""
+        from .kernels.loop import moments_from_sums
+
+        moments, bounds = np.empty_like(last.fit[MODEL]), self._columns[layout.BOUND]
+        if moments_from_sums(last.fit, moments, bounds, self.new_run.copy()[0]):
+            moments = self._exact_moments(last.mixture)
+        aim, freedoms = prior.updated(unpack(moments, self.points.dimensions))
+        weighted = self._packed(aim.replace(priors=freedoms / freedoms.sum()))
+        mixture = self._m_step(weighted, True, last.fit[MODEL]).replace(priors=aim.priors)
+        reached = self._attribute_posterior(prior, mixture, last.labels.copy())
+        return replace(reached, gain=(last.cost - reached.cost) / self.points.total_weight)

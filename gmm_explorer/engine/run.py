@@ -1,5 +1,6 @@
 """A run: one algorithm from one start, a step at a time, with its history."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -14,10 +15,12 @@ from .dataset import Dataset
 from .errors import MAX_CLUSTERS, InputError, check_limit, counted
 from .given import GivenStart
 from .history import Checkpoints, History, Record
+from .iterate import Iterate
 from .kernels.threads import serial_blas
 from .model.mixture import Mixture
 from .points import Points
-from .problem import Iterate, Problem
+from .problem import Problem
+from .pruning import best_posterior
 from .row_facts import spread_over_gaps
 from .search.best_fit import find_best
 from .search.noise import as_set
@@ -124,12 +127,24 @@ class Run:
         """One more iteration, whether or not the run has converged."""
         last = self.past.last or self.problem.begin(self.past.checkpoints.newest)
         last = self._successor(self.iteration, last)
-        self.past.append(last, self.algorithm.objective.sign * last.cost)
+        self.past.append(last, self.algorithm.objective.sign)
 
     def converge(self, until: int | None = None) -> None:
         """Step until the stopping rule is met, or up to iteration `until` if that comes first."""
         while not self.finished and (until is None or self.iteration < until):
             self.step()
+
+    def halfway(self, iteration: int) -> float:
+        """The objective after this iteration's M step: of its model, with the attribution before.
+
+        For soft EM that is the lower bound. Where it was not kept, it costs a step.
+        """
+        record = self.past.records[iteration]
+        if math.isnan(record.halfway):
+            before = self.problem.begin(self.working_mixture(iteration - 1))
+            value = self.algorithm.objective.sign * self.problem.step(before).halfway
+            record = self.past.records[iteration] = replace(record, halfway=value)
+        return record.halfway
 
     def working_mixture(self, iteration: int) -> Mixture:
         """All that the attribution needs. Under K-means its vars may be out of date."""
@@ -143,7 +158,7 @@ class Run:
 
     def mixture_at(self, iteration: int) -> Mixture:
         """The whole model. K-means pays for its vars here, when they are asked for."""
-        if self.algorithm.m_step.updates_vars or iteration == 0:
+        if self.algorithm.e_step.gaussian or iteration == 0:
             return self.working_mixture(iteration)
         mixture = self.past.shaped.get(iteration)
         if mixture is None:
@@ -155,12 +170,16 @@ class Run:
         return mixture
 
     def ended_by_chance(self, iteration: int) -> bool:
-        """Whether it has converged here, from a start that no search vouches for."""
-        return self.config.init != "best" and self.converged_at(iteration)
+        """Whether it has converged here, from a start that no search vouches for.
+
+        Under a prior, a cluster that ends without points is no mishap.
+        """
+        unvouched = self.config.init != "best" and not self.algorithm.dirichlet
+        return unvouched and self.converged_at(iteration)
 
     def posterior(self, iteration: int) -> Iterate:
         mixture, last = self.mixture_at(iteration), self.past.last
-        known = self.algorithm.soft and last and last.mixture is mixture
+        known = self.algorithm.objective is LIKELIHOOD and last and last.mixture is mixture
         return last if known and last else self.problem.posterior(mixture)
 
     def log_likelihood(self, iteration: int) -> float:
@@ -182,10 +201,7 @@ class Run:
         return self.past.likelihoods.get(iteration)
 
     def _successor(self, iteration: int, last: Iterate) -> Iterate:
-        if (
-            not self.algorithm.m_step.updates_vars
-            and (~last.mixture.empty & (last.sizes == 0)).any()
-        ):
+        if not self.algorithm.e_step.gaussian and (~last.mixture.empty & (last.sizes == 0)).any():
             last = self.problem.begin(self.mixture_at(iteration))  # so it keeps its true last shape
         return self.problem.step(last)
 
@@ -232,6 +248,7 @@ def _make_start(dataset: Dataset, config: FitConfig, problem: Problem) -> Mixtur
         raise InputError("This start needs a number of clusters.")
     rng = np.random.default_rng(config.seed)
     if config.init == "best":
-        return find_best(problem, config.clusters, rng, config.noise)
+        search = best_posterior if problem.algorithm.dirichlet else find_best
+        return search(problem, config.clusters, rng, config.noise)
     ground = dataset.points.tame if config.noise == "on" else dataset.points.plain
     return draw(replace(problem, points=ground), config.clusters, rng)

@@ -1,16 +1,19 @@
 """One iteration, frozen for the views."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Mask
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
 from .problem import Problem
 from .run import Run
 
 _TRAIL_POINTS = 2000  # over all clusters
+_CLEARLY_THERE = 10.0  # points
+_FADED = 0.05
 _PREVIEW_WORK = 500_000  # points × clusters × dimensions that fit in a frame
 
 
@@ -19,7 +22,9 @@ class Snapshot:
     """Holds nothing the size of the data: views attribute just the points that they draw.
 
     Between the M and the E step, `attributed` is false. The mixture is then the new one,
-    while the classifier and the sizes are still those of the iteration before.
+    while the classifier and the sizes are still those of the iteration before, and the
+    criterion is that of the two together. `gain` is the criterion's change since the iteration
+    before, and `e_gain` the E step's part in a whole iteration's: for soft EM, the KL gap.
     """
 
     problem: Problem
@@ -32,6 +37,7 @@ class Snapshot:
     previous: Classifier | None = None
     changed: int = 0
     gain: float = 0.0
+    e_gain: float = 0.0
     stop_reason: str = ""
     attributed: bool = True
     previewed: bool = False  # a model in the middle of an edit, which belongs to no run yet
@@ -40,6 +46,18 @@ class Snapshot:
     @property
     def noise_size(self) -> float:
         return max(0.0, self.problem.points.total_weight - float(self.sizes.sum()))
+
+    @property
+    def presence(self) -> Floats:
+        """For each cluster, from 1 down to 0 as it fades out under variational Bayes."""
+        if not (dirichlet := self.problem.algorithm.dirichlet):
+            return np.ones(self.mixture.clusters)
+        clear = min(_CLEARLY_THERE, dirichlet.total_weight / self.mixture.clusters)
+        return (dirichlet.counts(self.mixture) / clear).clip(max=1)
+
+    @property
+    def faded(self) -> Mask:
+        return self.presence < _FADED
 
 
 def take_snapshot(run: Run, iteration: int, attributed: bool = True) -> Snapshot:
@@ -58,13 +76,20 @@ def take_snapshot(run: Run, iteration: int, attributed: bool = True) -> Snapshot
     if iteration == 0:
         return snapshot
     previous = problem.classifier(run.working_mixture(iteration - 1))
+    before, halfway = run.history[iteration - 1], record.halfway
+    if math.isnan(halfway):  # worth a step only when it is the moment on screen
+        halfway = before if attributed else run.halfway(iteration)
+    snapshot = replace(snapshot, e_gain=snapshot.criterion - halfway)
     if not attributed:
-        sizes, criterion = run.past.records[iteration - 1].sizes, run.history[iteration - 1]
         return replace(
-            snapshot, classifier=previous, sizes=sizes, criterion=criterion, attributed=False
+            snapshot,
+            classifier=previous,
+            sizes=run.past.records[iteration - 1].sizes,
+            criterion=halfway,
+            gain=halfway - before,
+            attributed=False,
         )
-    reason = stop_reason(run, iteration)
-    gain = run.history[iteration] - run.history[iteration - 1]
+    reason, gain = stop_reason(run, iteration), snapshot.criterion - before
     return replace(
         snapshot, previous=previous, changed=record.changed, gain=gain, stop_reason=reason
     )

@@ -11,7 +11,7 @@ from ..model.mixture import Mixture
 from ..points import Points
 from ..progress import chunks
 from . import loading
-from .layout import COSTS_ONLY, HARD, MODEL, NO_SUMS, RUN, SOFT, UNREACHABLE, blocks, pack
+from .layout import COSTS_ONLY, HARD, MODEL, NO_SUMS, RUN, SCALARS, SOFT, UNREACHABLE, blocks, pack
 from .passes import NO_TABLE, NO_VALUES, make_pass
 
 
@@ -34,6 +34,7 @@ class Classifier:
     scale: Floats
     gaussian: bool
     soft: bool
+    penalties: Floats | None = None  # a further cost of each cluster
 
     @cached_property
     def factors(self) -> Floats:
@@ -45,6 +46,8 @@ class Classifier:
         run, factors = np.zeros(1, RUN)[0], np.zeros_like(fit[MODEL])
         run["gaussian"] = self.gaussian
         prepare_pass(fit, factors, np.array(self.scale, float), run)
+        if self.penalties is not None:
+            factors[:, SCALARS, 0] += self.penalties
         return np.asarray(factors)
 
     def costs(self, values: Floats) -> Floats:

@@ -113,8 +113,11 @@ def _pass_in_groups(
     return totals
 
 
-def drive(points: Points, fits: Floats, runs: Runs, columns: Floats, labels: Integers) -> None:
-    """Take each run to its end. `fits` is one fit for each, and is changed in place."""
+def drive(points: Points, fits: Floats, runs: Runs, columns: Floats, labels: Integers) -> Floats:
+    """Take each run to its end. `fits` is one fit for each, and is changed in place.
+
+    Gives the factors of the last pass.
+    """
     loading.load("steps")
     from .loop import advance
 
@@ -125,6 +128,7 @@ def drive(points: Points, fits: Floats, runs: Runs, columns: Floats, labels: Int
                 rule, wanted = int(run["rule"]), int(run["sums"])
                 totals = make_pass(points, work[FACTORS], rule, wanted, fit[SUMS], labels)
             advance(fit, work, columns, run, totals)
+    return np.asarray(work[FACTORS])
 
 
 def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> None:
