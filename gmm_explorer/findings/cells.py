@@ -1,0 +1,70 @@
+"""How the findings' numbers are rounded and tinted."""
+
+import math
+
+import numpy as np
+
+from ..charts.grid import Cell
+from ..charts.themes import Theme, rgb
+from ..charts.wording import number
+from ..engine.arrays import Floats
+from ..tables.cells import number_text
+from .summaries import Summary
+
+FULL_TINT = 2.0  # the z-score with the strongest colour
+NO_VALUE = Cell("–")
+_BEHIND_TEXT = 0.42
+
+
+def rounded(value: float, spread: float) -> str:
+    """To the place of the spread's second digit, so that a row's numbers line up."""
+    if not spread > 0:
+        return number_text(float(f"{value:.6g}")).replace("-", "−")
+    place = math.floor(math.log10(spread)) - 1
+    if place < -7 or max(abs(value), spread) >= 1e13:
+        digits = math.floor(math.log10(abs(value))) - place + 1 if value else 1
+        return number(value, min(max(digits, 2), 16))
+    return f"{value:z,.{max(0, -place)}f}".replace("-", "−")
+
+
+def least_spread(spreads: Floats) -> float:
+    """The one to round a row by. One that is all but 0 would give the others too many digits."""
+    positive = spreads[spreads > 0]
+    return float(max(positive.min(), positive.max() / 100)) if positive.size else 0.0
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Only none and all are 0% and 100%."""
+    least = 10.0 ** -(decimals + 2)
+    if 0 < share < least / 2:
+        return f"<{least:.{decimals}%}"
+    return f">{1 - least:.{decimals}%}" if 1 - least / 2 <= share < 1 else f"{share:.{decimals}%}"
+
+
+def share_cell(share: float, fill: str | None = None) -> Cell:
+    return NO_VALUE if math.isnan(share) else Cell(percent(share), exact(share), fill=fill)
+
+
+def exact(value: float) -> str:
+    return number_text(float(value))
+
+
+def tint(score: float, theme: Theme, strength: float = _BEHIND_TEXT) -> str:
+    """Red above the average and blue below it."""
+    share = 0.0 if math.isnan(score) else strength * min(abs(score) / FULL_TINT, 1.0)
+    ink = np.array(rgb(theme.alarm if score > 0 else theme.accent))
+    levels = share * ink + (1 - share) * np.array(rgb(theme.paper))
+    return "#" + bytes(levels.round().astype(np.uint8)).hex()
+
+
+def summary_cell(summary: Summary, segment: int, theme: Theme) -> Cell:
+    """Mean ± SD, or the value alone if there is just one."""
+    figures = [x for x in (summary.means[segment], summary.deviations[segment]) if not np.isnan(x)]
+    if not figures:
+        return NO_VALUE
+    spread = least_spread(summary.deviations)
+    return Cell(
+        " ± ".join(rounded(figure, spread) for figure in figures),
+        " ± ".join(map(exact, figures)),
+        fill=tint(summary.scores[segment], theme),
+    )

@@ -1,0 +1,144 @@
+"""The segments beside the known classes that they match."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..charts.grid import Cell, Grid
+from ..charts.parameters import ParameterColumns
+from ..charts.style import Style
+from ..charts.wording import number, size
+from ..engine import starts
+from ..engine.config import FitConfig
+from ..engine.dataset import Classes
+from ..engine.errors import MAX_CLUSTERS
+from ..engine.metrics import Agreement, _adjusted_rand_index, compare
+from ..engine.model.mixture import Mixture
+from ..engine.result import Outcome
+from .cells import NO_VALUE, exact
+from .segments import Segment, pooling, segments_of
+
+ESTIMATES = ("fitted", "supervised", "difference")
+
+
+@dataclass(frozen=True, eq=False)
+class KnownClasses:
+    """`agreement` and `fitted` go by segment, and `supervised` by class.
+
+    The parameters are those of the model, so a transformed column keeps its fitted scale.
+    """
+
+    classes: Classes
+    segments: tuple[Segment, ...]
+    agreement: Agreement
+    fitted: Mixture
+    supervised: Mixture
+    columns: tuple[str, ...]
+
+    @classmethod
+    def of(cls, outcome: Outcome, supervised: Mixture | None = None) -> "KnownClasses | None":
+        """None without classes, or with too many. Give `supervised` if it is already known."""
+        from scipy.optimize import linear_sum_assignment  # slow to import
+
+        dataset, classes = outcome.dataset, outcome.dataset.classes
+        if not classes or len(classes.names) > MAX_CLUSTERS:
+            return None
+        model = outcome.model()
+        segments = segments_of(model.mixture, outcome.naming)
+        fitted = _merged(model.mixture, segments)
+        confusion = compare(dataset.points, model.classifier, classes).confusion
+        confusion = confusion @ pooling(segments).astype(confusion.dtype)
+        rows, columns = linear_sum_assignment(confusion[:, : fitted.clusters], maximize=True)
+        agreement = Agreement(
+            confusion,
+            dict(zip(rows.tolist(), columns.tolist(), strict=True)),
+            float(confusion[rows, columns].sum() / confusion.sum()),
+            _adjusted_rand_index(confusion),
+        )
+        supervised = supervised or starts.supervised(FitConfig().problem(dataset.points), classes)
+        return cls(classes, segments, agreement, fitted, supervised, dataset.scale_names)
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Against “{self.classes.column}”: accuracy {self.agreement.accuracy:.2%} · "
+            f"adjusted Rand index {self.agreement.adjusted_rand_index:.4f}"
+        )
+
+    def cluster_of(self, code: int) -> int | None:
+        """The first cluster of the segment that matches this class."""
+        match = self.agreement.matches.get(code)
+        return None if match is None else self.segments[match].groups[0]
+
+
+def _merged(mixture: Mixture, segments: tuple[Segment, ...]) -> Mixture:
+    """Each segment as one cluster, with the prior, mean and covariance of its clusters together."""
+    means, vars, priors = [], [], []
+    for members in (list(segment.groups) for segment in segments if not segment.noise):
+        prior = mixture.priors[members].sum()
+        shares = mixture.priors[members] / prior if prior else np.eye(len(members))[0]
+        mean = shares @ mixture.means[members]
+        offsets = mixture.means[members] - mean
+        means.append(mean)
+        vars.append(np.tensordot(shares, mixture.vars[members], 1) + offsets.T * shares @ offsets)
+        priors.append(prior)
+    none = np.zeros(len(priors), np.intp)
+    return Mixture.unchecked(np.array(means), np.array(vars), np.array(priors), none, mixture.noise)
+
+
+def _class_cell(found: KnownClasses, code: int, style: Style) -> Cell:
+    cluster = found.cluster_of(code)
+    ink = style.theme.faded if cluster is None else style.theme.cluster(cluster)
+    return Cell(found.classes.names[code], swatch=ink)
+
+
+def confusion_grid(found: KnownClasses, style: Style) -> Grid:
+    """A row for each class. Segments stand in their classes' order: the matches form a diagonal."""
+    counts, matches = found.agreement.confusion, found.agreement.matches
+    order = list(dict.fromkeys([*matches.values(), *range(counts.shape[1])]))
+
+    def cell(code: int, at: int) -> Cell:
+        if not at:
+            return _class_cell(found, code, style)
+        count, matched = float(counts[code, order[at - 1]]), matches.get(code) == order[at - 1]
+        fill = style.theme.hover if matched else None
+        return Cell(size(count) if count else "·", exact(count), fill=fill)
+
+    headings = ["Class", *(found.segments[at].title for at in order)]
+    return Grid(len(counts), len(headings), headings.__getitem__, cell)
+
+
+def class_grid(found: KnownClasses, style: Style) -> Grid:
+    """Each class has a row for each of `ESTIMATES`. The difference is fitted minus supervised."""
+    columns, matches = ParameterColumns(found.columns), found.agreement.matches
+
+    def entry(code: int, estimate: str, position: int) -> tuple[float, str] | None:
+        known = columns.entry(found.supervised, code, position)
+        if estimate == "supervised":
+            return known
+        if code not in matches:
+            return None
+        fitted = columns.entry(found.fitted, matches[code], position)
+        if estimate == "fitted":
+            return fitted
+        difference = fitted[0] - known[0]
+        # What the two texts cannot show is no difference worth reading.
+        return difference, "0" if fitted[1] == known[1] else number(difference, 2, signed=True)
+
+    def cell(row: int, at: int) -> Cell:
+        code, kind = divmod(row, len(ESTIMATES))
+        fill = style.theme.window if ESTIMATES[kind] == "difference" else None
+        if not at:
+            name = found.classes.names[code]
+            return Cell("", name, fill=fill) if kind else _class_cell(found, code, style)
+        if at == 1:
+            return Cell(ESTIMATES[kind], fill=fill)
+        if shown := entry(code, ESTIMATES[kind], at - 2):
+            return Cell(shown[1], exact(shown[0]), fill=fill)
+        return Cell(NO_VALUE.text, fill=fill)
+
+    def heading(at: int) -> str:
+        return ("Class", "Estimate")[at] if at < 2 else columns.heading(at - 2)
+
+    rows = len(ESTIMATES) * found.supervised.clusters
+    return Grid(rows, 2 + len(columns), heading, cell, worded=2, snug=True)

@@ -1,0 +1,92 @@
+"""With one column, the values at which one segment gives way to the next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..charts.grid import Cell, Grid
+from ..charts.style import Style
+from ..charts.wording import located
+from ..engine.arrays import Floats
+from ..engine.kernels.classifier import Classifier
+from ..engine.result import Outcome
+from .cells import exact
+from .segments import Segment, segment_numbers, segments_of
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """`value` is in the data's own units, and `place` on the scale that was fitted."""
+
+    value: float
+    place: float
+    below: Segment
+    above: Segment
+    text: str
+
+
+def cut_offs(outcome: Outcome) -> list[CutOff]:
+    """Those within the range of the data, in rising order. There are none in several columns.
+
+    A wide cluster may lie on both sides of a narrow one, and so may the noise.
+    """
+    dataset = outcome.dataset
+    if dataset.points.dimensions > 1:
+        return []
+    classifier, (low, high) = outcome.model().classifier, np.ravel(dataset.points.bounds)
+    ties = _ties(classifier)
+    edges = np.unique([low, *ties[(low < ties) & (ties < high)], high])
+    segments = segments_of(classifier.mixture, outcome.naming)
+    winners = segment_numbers(segments)[classifier.labels((edges[None, 1:] + edges[:-1]) / 2)]
+    changes = np.flatnonzero(winners[1:] != winners[:-1])
+    places = np.array([low, *edges[changes + 1], high])
+    transform = dataset.transforms.get(dataset.columns[0])
+    values = transform.inverse(places) if transform else places
+    gaps = np.diff(values)
+    return [
+        CutOff(
+            float(value),
+            float(place),
+            segments[winners[at]],
+            segments[winners[at + 1]],
+            located(value, gap),
+        )
+        for at, place, value, gap in zip(
+            changes, places[1:-1], values[1:-1], np.minimum(gaps[1:], gaps[:-1]), strict=True
+        )
+    ]
+
+
+def _ties(classifier: Classifier) -> Floats:
+    """Where any two groups cost the same. Each cost is curvature × (x − mean)² + least."""
+    mixture = classifier.mixture
+    live = ~mixture.empty if classifier.gaussian else np.ones(mixture.clusters, bool)
+    means, variances = mixture.means[live, 0], mixture.vars[live, 0, 0]
+    curvatures, least = np.ones(len(means)), np.zeros(len(means))
+    if classifier.gaussian:
+        curvatures = 1 / (2 * variances)
+        least = np.log(2 * np.pi * variances) / 2 - np.log(mixture.shares[live])
+    if classifier.gaussian and mixture.noise and mixture.noise.prior:
+        means, curvatures = np.append(means, means[0]), np.append(curvatures, 0.0)
+        least = np.append(least, np.log(mixture.noise.sides[0] / mixture.noise.prior))
+    one, other = np.triu_indices(len(means), 1)
+    apart = means[other] - means[one]
+    with np.errstate(all="ignore"):  # a pair that never ties gives no finite root
+        # a t² + 2 b t + c = 0, with t measured from the first mean.
+        a, b = curvatures[one] - curvatures[other], curvatures[other] * apart
+        c = least[one] - least[other] - b * apart
+        # This form of the roots stays exact as the variances become equal.
+        q = -(b + np.copysign(np.sqrt(b * b - a * c), b))
+        return np.concatenate([means[one] + q / a, means[one] + c / q])
+
+
+def cut_off_grid(found: Sequence[CutOff], style: Style) -> Grid:
+    def cell(row: int, at: int) -> Cell:
+        cut = found[row]
+        return (
+            (cut.below, cut.above)[at].cell(style) if at < 2 else Cell(cut.text, exact(cut.value))
+        )
+
+    headings = ("Below", "Above", "Cut-off")
+    return Grid(len(found), 3, headings.__getitem__, cell, worded=2, widths_key=tuple(found))

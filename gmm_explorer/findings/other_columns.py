@@ -1,0 +1,131 @@
+"""The columns that were not fitted, by segment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..charts.grid import Cell, Grid
+from ..charts.style import Style
+from ..charts.wording import shortened
+from ..engine.arrays import Floats
+from ..engine.dataset import Classes
+from ..engine.errors import InputError
+from ..engine.progress import checkpoint, chunks
+from ..engine.result import Outcome
+from ..tables.classes import known_classes
+from ..tables.missing_codes import without_codes
+from ..tables.roles import Role, holds_numbers
+from ..tables.source import Source
+from ..tables.table import Table
+from .cells import share_cell, summary_cell, tint
+from .segments import Members, Segment
+from .summaries import Summary, own_values, ratio, standardised, summarise
+
+_MOST_LEVELS = 8
+_SAMPLE = 2000
+_AMOUNTS = (Role.MEASUREMENT, Role.SPARSE)
+_CATEGORIES = (Role.CLASS, Role.CATEGORY, Role.TEXT, Role.MIXED, Role.POSTCODE)
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """`shares` and `scores` are levels × segments, of the rows that have a level.
+
+    The commonest level is first, and rare ones are pooled in the last. `separation` is Goodman and
+    Kruskal's tau, which is the R² of the levels' indicators.
+    """
+
+    name: str
+    levels: tuple[str, ...]
+    shares: Floats
+    scores: Floats
+    separation: float
+
+
+@dataclass(frozen=True, eq=False)
+class OtherColumns:
+    """`columns` begins with the one in which the segments differ most. It may be empty."""
+
+    segments: tuple[Segment, ...]
+    columns: tuple[Summary | Category, ...]
+
+    @classmethod
+    def of(cls, source: Source, outcome: Outcome) -> "OtherColumns":
+        members, dataset = Members.of(outcome), outcome.dataset
+        table = without_codes(source.table, source.spec.missing_codes or ())
+        taken = {*dataset.columns, dataset.weights_column}
+        columns: list[Summary | Category] = []
+        for position, (name, role) in enumerate(zip(table.names, source.roles, strict=True)):
+            checkpoint(position / len(table.names))
+            if name in taken:
+                continue
+            if dataset.classes and name == dataset.classes.column:
+                columns.append(_category(dataset.classes, members))
+            elif role in _AMOUNTS and holds_numbers(table.columns[position]):
+                summary = summarise(name, own_values(source, position), members)
+                if summary.separation or (summary.deviations > 0).any():
+                    columns.append(summary)
+            elif role in _CATEGORIES and (levels := _levels(source, table, position)):
+                columns.append(_category(levels, members))
+        columns.sort(key=lambda column: -column.separation)
+        return cls(members.segments, tuple(columns))
+
+
+def _levels(source: Source, table: Table, position: int) -> Classes | None:
+    """None for names, dates and free text, where hardly a value repeats."""
+    rows = np.random.default_rng(0).choice(table.row_count, min(table.row_count, _SAMPLE), False)
+    cells = list(filter(None, map(table.columns[position].cell, rows.tolist())))
+    if 2 * len(set(cells)) > len(cells):
+        return None
+    try:
+        levels = known_classes(table, position, source.used)
+    except InputError:  # it has too many, or none in the fitted rows
+        return None
+    return levels if levels and len(levels.names) > 1 else None
+
+
+def _category(levels: Classes, members: Members) -> Category:
+    width = len(members.segments)
+    cells = np.zeros((1 + len(levels.names)) * width)
+    for part in chunks(len(levels.codes)):
+        places = (levels.codes[part].astype(np.intp) + 1) * width + members.labels[part]
+        cells += np.bincount(places, members.weights_at(part), len(cells))
+    counts = cells.reshape(-1, width)[1:]  # the first row counts those without a level
+    order = np.argsort(-counts.sum(axis=1), kind="stable")
+    counts, names = counts[order], [levels.names[code] for code in order]
+    if len(names) > _MOST_LEVELS:
+        kept = _MOST_LEVELS - 1
+        counts = np.vstack([counts[:kept], counts[kept:].sum(axis=0)])
+        names = [*names[:kept], f"{len(names) - kept:,} others"]
+    sizes = counts.sum(axis=0)
+    shares = ratio(counts, sizes)
+    parts = [standardised(sizes, share, share * (1 - share), members.clustered) for share in shares]
+    scores, between, total = map(np.array, zip(*parts, strict=True))
+    separation = float(between.sum() / (total.sum() or 1))
+    return Category(levels.column, tuple(names), shares, scores, separation)
+
+
+def other_grid(found: OtherColumns, style: Style) -> Grid:
+    """Laid out like the profiles, with a row for each level of a category."""
+    headings = ["Not fitted", *(segment.title for segment in found.segments), "R²"]
+    rows = [
+        (column, level)
+        for column in found.columns
+        for level in range(len(column.levels) if isinstance(column, Category) else 1)
+    ]
+
+    def cell(row: int, at: int) -> Cell:
+        column, level = rows[row]
+        if at > len(found.segments):
+            return Cell("") if level else share_cell(column.separation)
+        if isinstance(column, Summary):
+            if at:
+                return summary_cell(column, at - 1, style.theme)
+            return Cell(shortened(column.name), column.name)
+        if at:
+            fill = tint(column.scores[level, at - 1], style.theme)
+            return share_cell(column.shares[level, at - 1], fill)
+        name, value = column.name, column.levels[level]
+        return Cell(f"{shortened(name, 24)}: {shortened(value, 24)}", f"{name}: {value}")
+
+    return Grid(len(rows), len(headings), headings.__getitem__, cell, widths_key=found, snug=True)

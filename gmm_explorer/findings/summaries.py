@@ -1,0 +1,84 @@
+"""One column's mean and spread in each segment, and how far the segments differ in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.arrays import Floats
+from ..engine.errors import MAX_MAGNITUDE
+from ..engine.progress import chunks
+from ..tables.source import Source
+from .segments import Members
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """By segment, with NaN where one has too few values.
+
+    `scores` are the means as z-scores, and `separation` is R²: the share of the column's variance
+    that lies between the segments. Both measure by the rows that are not noise, since one wild row
+    would flatten them.
+    """
+
+    name: str
+    means: Floats
+    deviations: Floats
+    scores: Floats
+    separation: float
+
+
+def summarise(name: str, blocks: Iterable[Floats], members: Members) -> Summary:
+    """`blocks` hold a value for each point in turn, or NaN."""
+    count, done = len(members.segments), 0
+    anchors = np.full(count, np.nan)
+    rows, sizes, sums, squares = np.zeros((4, count))
+    for values in blocks:
+        part, done = slice(done, done + len(values)), done + len(values)
+        labels, weights = members.labels[part].astype(np.intp), members.weights_at(part)
+        if not (known := np.abs(values) <= MAX_MAGNITUDE).all():
+            values, labels = values[known], labels[known]
+            weights = None if weights is None else weights[known]
+        # Offsets from one of the segment's own values lose no digit, and are 0 if all are equal.
+        if np.isnan(anchors).any():
+            fresh = anchors.copy()
+            fresh[labels] = values
+            anchors = np.where(np.isnan(anchors), fresh, anchors)
+        offsets = values - anchors[labels]
+        weighted = offsets if weights is None else offsets * weights
+        counted = np.bincount(labels, minlength=count)
+        rows += counted
+        sizes += counted if weights is None else np.bincount(labels, weights, count)
+        sums += np.bincount(labels, weighted, count)
+        squares += np.bincount(labels, weighted * offsets, count)
+    shifts = ratio(sums, sizes)
+    means, variances = anchors + shifts, (ratio(squares, sizes) - shifts**2).clip(min=0)
+    copies = np.maximum(sizes, rows)  # a row with a weight below 1 is still a row
+    deviations = np.sqrt(variances * ratio(copies, copies - 1))
+    scores, between, total = standardised(sizes, means, variances, members.clustered)
+    return Summary(name, means, deviations, scores, between / total if total else 0.0)
+
+
+def standardised(
+    sizes: Floats, means: Floats, variances: Floats, clustered: slice
+) -> tuple[Floats, float, float]:
+    """The means' z-scores, their variance, and the variance of all values."""
+    filled = np.flatnonzero(sizes[clustered])
+    if not filled.size:
+        return np.full(len(means), np.nan), 0.0, 0.0
+    shares, offsets = sizes[filled] / sizes[filled].sum(), means - means[filled[0]]
+    offsets -= shares @ offsets[filled]
+    between = float(shares @ offsets[filled] ** 2)
+    total = between + float(shares @ variances[filled])
+    return offsets / (np.sqrt(total) or np.inf), between, total
+
+
+def own_values(source: Source, position: int) -> Iterable[Floats]:
+    """A column of the table at the fitted rows, in its own units."""
+    numbers = source.numbers(position)
+    return (numbers[part][source.used[part]] for part in chunks(len(numbers)))
+
+
+def ratio(above: Floats, below: Floats) -> Floats:
+    """NaN where there is nothing to divide by."""
+    return np.asarray(above / np.where(below > 0, below, np.nan))
