@@ -1,0 +1,56 @@
+"""The bootstrap beside mclust's `MclustBootstrap`, on the models that default `Mclust` chooses.
+
+Needs R with mclust and jsonlite. The data sets are R's and mclust's, whose help pages credit them.
+"""
+
+import json
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import gmm_explorer as gx
+from gmm_explorer.engine.bootstrap import DEFAULT_RESAMPLES, bootstrap
+from gmm_explorer.findings.trust import Trust
+from gmm_explorer.request import Request
+
+from .mclust import ONE_COLUMN
+from .measure import ms, print_table, shape
+
+
+def mclust_bootstraps():
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["Rscript", Path(__file__).with_suffix(".R"), folder, str(DEFAULT_RESAMPLES)]
+        names = subprocess.check_output(command, text=True).split()
+        return {name: json.loads(Path(folder, f"{name}.json").read_text()) for name in names}
+
+
+def compare(name, theirs):
+    rows, model = np.array(theirs["rows"]), ONE_COLUMN.get(theirs["model"], theirs["model"])
+    start = gx.Mixture(theirs["means"], theirs["vars"], theirs["priors"])
+    request = Request(rows, init=start, covariance=model, noise="off")
+    outcome = request.fit(request.source())
+    bootstrap(outcome, 20)  # load the engine before timing it
+    began, cpu_began = time.perf_counter(), time.process_time()
+    trust = Trust.of(bootstrap(outcome), outcome)
+    seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
+    ours = np.vstack([trust.priors, *trust.means])[:, 1:]
+    ends = np.vstack([theirs["prior_ends"], *theirs["mean_ends"]])
+    widths = np.diff(ends)
+    return (
+        name,
+        f"{shape(*rows.shape, start.clusters)}, {theirs['model']}",
+        f"{ms(seconds)} / {ms(theirs['seconds'])}",
+        f"{seconds / theirs['seconds']:.2f}",
+        f"{cpu_seconds / theirs['cpu_seconds']:.2f}",
+        f"{np.median(np.diff(ours) / widths):.2f}",
+        f"{np.median(np.abs(ours - ends) / widths):.0%}",
+    )
+
+
+def main():
+    headings = ["Set", "Size", "Time, ours / mclust's", "Ratio", "CPU time ratio"]
+    headings += ["Median width / mclust's", "Median gap between ends / width"]
+    print_table(headings, [compare(*found) for found in mclust_bootstraps().items()])

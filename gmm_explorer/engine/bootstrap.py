@@ -1,0 +1,144 @@
+"""The nonparametric bootstrap: the same model, fitted again to rows drawn with replacement."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Integral
+
+import numpy as np
+
+from .algorithms import CLASSIFICATION, DISTORTION, LIKELIHOOD
+from .arrays import Floats, Integers
+from .errors import InputError, check_limit
+from .kernels.layout import MEAN, MODEL, NOISE
+from .kernels.passes import work_per_point
+from .kernels.reweighted import drive_reweighted
+from .kernels.threads import ordered_map
+from .model.mixture import Mixture
+from .points import Points
+from .problem import Fits, Problem
+from .progress import checkpoint, chunks, current_monitor
+from .result import Outcome
+
+DEFAULT_RESAMPLES, LEAST_RESAMPLES, MAX_RESAMPLES = 200, 20, 2000
+_MOST_STEPS = 1000
+_LEAST_GAIN = 1e-3  # of the whole log-likelihood, in one iteration
+_COMPILED = (DISTORTION, CLASSIFICATION, LIKELIHOOD)  # what the compiled loop can optimise
+_SMALL_PASS, _BATCH_WORK, _LARGEST_BATCH = 1_000_000, 10_000_000, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """The fit, and along the first axis of each array its refits. The G groups include any noise.
+
+    `shares` is R×G and `means` R×K×D. `overlaps` is R×G×G: of the rows that were drawn, how many
+    went from each group of the fit to each of the refit. A row drawn twice counts once.
+    """
+
+    mixture: Mixture
+    seed: int
+    shares: Floats
+    means: Floats
+    overlaps: Floats
+
+    @property
+    def resamples(self) -> int:
+        return len(self.shares)
+
+
+def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 0) -> Bootstrap:
+    """Each refit starts from the fit, as in mclust, so that its clusters keep their numbers."""
+    _check(outcome, resamples, seed)
+    problem, mixture = outcome.run.problem, outcome.run.mixture_at(outcome.iteration)
+    points, monitor, labels = problem.points, current_monitor(), _labels(problem, mixture)
+    work = points.count * work_per_point(mixture.clusters, points.dimensions)
+    small = work <= _SMALL_PASS and points.gaps is None and problem.algorithm.objective in _COMPILED
+    size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
+
+    def batch(first: int) -> tuple[Floats, Floats, Floats]:
+        with monitor.watching():
+            checkpoint()
+            rng = np.random.default_rng([seed, first])
+            weights = _drawn(points, min(size, resamples - first), rng)
+            fits, found = (_refit_together if small else _refit_alone)(problem, mixture, weights)
+        models = fits.blocks[:, MODEL]
+        noise = models[:, 0, NOISE, :1]
+        shares = np.hstack([fits.priors * (1 - noise), noise])[:, : mixture.groups]
+        counted = np.where(weights > 0, 1.0 if points.weights is None else points.weights, 0.0)
+        overlaps = _overlaps(labels, found, counted, mixture.groups)
+        return shares, models[:, :, MEAN, : points.dimensions].copy(), overlaps
+
+    parts, firsts = [], range(0, resamples, size)
+    for part in ordered_map(batch, firsts):
+        parts.append(part)
+        checkpoint(len(parts) / len(firsts))
+    return Bootstrap(mixture, int(seed), *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _check(outcome: Outcome, resamples: int, seed: int) -> None:
+    for value, least, what in (
+        (resamples, LEAST_RESAMPLES, "number of resamples"),
+        (seed, 0, "seed"),
+    ):
+        if not isinstance(value, Integral) or value < least:
+            raise InputError(f"The {what} must be a whole number from {least} up, not {value!r}.")
+    check_limit(resamples, MAX_RESAMPLES, "resamples")
+    if not outcome.run.converged_at(outcome.iteration):
+        raise InputError("The bootstrap needs a finished fit. Run it to convergence first.")
+
+
+def _drawn(points: Points, resamples: int, rng: np.random.Generator) -> Floats:
+    """Each resample as a weight for every point."""
+    count, total = points.count, points.total_weight
+    if points.weights is None:
+        rows = rng.integers(count, size=(resamples, count)) + count * np.arange(resamples)[:, None]
+        return np.bincount(rows.ravel(), minlength=rows.size).reshape(rows.shape).astype(float)
+    # A weight of 3 is three rows, each drawn by itself.
+    draws = min(max(round(total), count), 2**62)
+    return np.asarray(rng.multinomial(draws, points.weights / total, resamples) * (total / draws))
+
+
+def _refit_together(problem: Problem, start: Mixture, weights: Floats) -> tuple[Fits, Integers]:
+    """On small data, where Python's overhead would be most of a refit's time."""
+    fits = problem.fits([start])[np.zeros(len(weights), np.intp)]
+    runs = fits.runs
+    runs["steps"], runs["leaps"] = _MOST_STEPS, problem.algorithm.soft
+    runs["tol"] = _tolerance(problem)
+    return fits, drive_reweighted(
+        problem.points.values, weights, fits.blocks, runs, problem._columns
+    )
+
+
+def _refit_alone(problem: Problem, start: Mixture, weights: Floats) -> tuple[Fits, Integers]:
+    """On the rows that were drawn, which spares each pass a third of its work."""
+    points, rows, tolerance = problem.points, np.flatnonzero(weights[0]), _tolerance(problem)
+    times = weights[0, rows] / (1 if points.weights is None else points.weights[rows])
+    again = replace(problem, points=points.take(rows, times))
+    if problem.algorithm.objective in _COMPILED:
+        fit = again.optimum(start, _MOST_STEPS, tolerance).mixture()
+    else:
+        last = again.step(again.begin(start))
+        for _ in range(_MOST_STEPS):
+            if problem.algorithm.stop.met(last.changed, last.gain, tolerance):
+                break
+            last = again.step(last)
+        fit = last.mixture
+    labels = np.zeros(weights.shape, np.uint8)
+    labels[0, rows] = _labels(again, fit)
+    return problem.fits([fit]), labels
+
+
+def _tolerance(problem: Problem) -> float:
+    """Sampling noise moves a log-likelihood by about 1, however many rows there are."""
+    return _LEAST_GAIN / max(problem.points.total_weight, problem.points.count)
+
+
+def _labels(problem: Problem, mixture: Mixture) -> Integers:
+    classifier, points = problem.classifier(mixture), problem.points
+    return np.concatenate([classifier.labels(points.known(part)) for part in chunks(points.count)])
+
+
+def _overlaps(before: Integers, after: Integers, weights: Floats, groups: int) -> Floats:
+    shape = len(after), groups, groups
+    cells = (np.arange(len(after))[:, None] * groups + before) * groups + after
+    counts = np.bincount(cells.ravel(), weights.ravel(), math.prod(shape))
+    return np.asarray(counts, float).reshape(shape)

@@ -1,0 +1,135 @@
+"""How far to trust a fit: what its bootstrap says about each segment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..charts.grid import Cell, Grid
+from ..charts.style import Style
+from ..charts.wording import shortened
+from ..engine.arrays import Floats
+from ..engine.bootstrap import Bootstrap
+from ..engine.result import Outcome
+from .cells import NO_VALUE, exact, least_spread, rounded, share_cell
+from .segments import Segment, pooling, segments_of
+from .summaries import ratio
+
+LEVEL = 0.95
+# Hennig's (2007) marks on the Jaccard similarity.
+RECOVERED, DISSOLVED = 0.75, 0.5
+_VERDICTS = ((0.85, "very stable"), (RECOVERED, "stable"), (0.6, "doubtful"), (0.0, "unstable"))
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """By segment. The last axis of `priors` (S×3) and `means` (S×D×3) is the fit's own value, then
+    the ends of its percentile interval. Noise and empty clusters have NaN for their means.
+
+    A transformed column's mean is transformed back: under log it is the geometric mean.
+    `similarities` is R×S: a segment's Jaccard similarity to the most similar one of each refit.
+    """
+
+    segments: tuple[Segment, ...]
+    columns: tuple[str, ...]
+    priors: Floats
+    means: Floats
+    similarities: Floats
+
+    @classmethod
+    def of(cls, found: Bootstrap, outcome: Outcome) -> "Trust":
+        """It is quick, so one bootstrap serves whatever the clusters are named."""
+        mixture, dataset = found.mixture, outcome.dataset
+        segments = segments_of(mixture, outcome.naming)
+        fitted = np.append(mixture.shares, mixture.noise_prior)[: mixture.groups]
+        shares = np.vstack([fitted, found.shares])
+        centres = np.concatenate([mixture.means[None], found.means])
+        means = np.full((len(segments), mixture.dimensions, 3), np.nan)
+        for at, segment in enumerate(segments):
+            if not segment.noise:
+                own = shares[:, segment.groups, None]
+                pooled = (own * centres[:, segment.groups]).sum(axis=1)
+                means[at] = _with_interval(ratio(pooled, own.sum(axis=1)))
+        names = list(dataset.columns)
+        for at, name in enumerate(dataset.columns):
+            if transform := dataset.transforms.get(name):
+                means[:, at] = transform.inverse(means[:, at])
+                names[at] = f"{name} (via {transform.kind})"
+        priors = _with_interval(shares @ pooling(segments))
+        return cls(segments, tuple(names), priors, means, _similarities(found.overlaps, segments))
+
+    @property
+    def resamples(self) -> int:
+        return len(self.similarities)
+
+    def stability(self, segment: int) -> tuple[float, float, float]:
+        """The mean similarity, then the shares of the refits that recover and that dissolve it."""
+        own = self.similarities[:, segment]
+        if not (own := own[~np.isnan(own)]).size:
+            return np.nan, np.nan, np.nan
+        return float(own.mean()), float(np.mean(own > RECOVERED)), float(np.mean(own <= DISSOLVED))
+
+    def verdict(self, segment: int) -> str:
+        similarity = self.stability(segment)[0]
+        return next((words for least, words in _VERDICTS if similarity >= least), "no rows")
+
+
+def _with_interval(values: Floats) -> Floats:
+    """The first row is the fit's. A refit in which the segment is empty has no say."""
+    refits = values[1:][~np.isnan(values[1:, 0])]
+    if not len(refits):
+        return np.full((values.shape[1], 3), np.nan)
+    ends = np.quantile(refits, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
+    return np.column_stack([values[0], *ends])
+
+
+def _similarities(overlaps: Floats, segments: tuple[Segment, ...]) -> Floats:
+    """NaN where none of a segment's rows was drawn."""
+    if len(segments) < overlaps.shape[1]:
+        overlaps = pooling(segments).T @ overlaps @ pooling(segments)
+    before, after = overlaps.sum(axis=2, keepdims=True), overlaps.sum(axis=1, keepdims=True)
+    jaccard = ratio(overlaps, before + after - overlaps)
+    # Rows that went to the noise together have not come back as a cluster, nor the reverse.
+    noise = np.array([segment.noise for segment in segments])
+    best = np.where(noise[:, None] == noise, np.nan_to_num(jaccard), 0.0).max(axis=2)
+    return np.where(before[:, :, 0] > 0, best, np.nan)
+
+
+def stability_grid(trust: Trust, style: Style) -> Grid:
+    """A row for each segment."""
+    headings = ("Cluster", "Verdict", "Comes back", "Dissolves", "Mean Jaccard")
+
+    def cell(row: int, at: int) -> Cell:
+        similarity, recovered, dissolved = trust.stability(row)
+        if not at:
+            return trust.segments[row].cell(style)
+        if at == 1:
+            fill = style.theme.warning if similarity < RECOVERED else None
+            return Cell(trust.verdict(row), fill=fill)
+        if at < 4:
+            return share_cell(recovered if at == 2 else dissolved)
+        return NO_VALUE if np.isnan(similarity) else Cell(f"{similarity:.2f}", exact(similarity))
+
+    rows = len(trust.segments)
+    return Grid(rows, 5, headings.__getitem__, cell, worded=2, widths_key=trust, snug=True)
+
+
+def interval_grid(trust: Trust, style: Style) -> Grid:
+    """The priors, then a row for each column's means, with the segments side by side."""
+    headings = [f"Fit ({LEVEL:.0%} interval)", *(segment.title for segment in trust.segments)]
+
+    def cell(row: int, at: int) -> Cell:
+        if not at:
+            name = trust.columns[row - 1] if row else "Prior"
+            return Cell(shortened(name), name)
+        figures = trust.means[:, row - 1] if row else trust.priors
+        if np.isnan(figures[at - 1]).any():
+            return NO_VALUE
+        spread, pattern = least_spread(figures[:, 2] - figures[:, 1]), "{} ({}, {})"
+        return Cell(
+            pattern.format(*(rounded(figure, spread) for figure in figures[at - 1])),
+            pattern.format(*map(exact, figures[at - 1])),
+            swatch=None if row else trust.segments[at - 1].colour(style),
+        )
+
+    rows = 1 + len(trust.columns)
+    return Grid(rows, len(headings), headings.__getitem__, cell, widths_key=trust, snug=True)
