@@ -17,6 +17,7 @@ from .candidates import Candidate, best_of, faults_of
 from .leave_one_out import LeaveOneOut
 from .noise import search_ground
 from .numbering import numbered
+from .quasi_newton import converged
 from .split_merge import SPLITTERS, Clusters, merged
 
 _SHORT_ROUNDS = 3  # at most, of four runs each; they end when three runs agree on the best
@@ -42,7 +43,7 @@ def find_best(problem: Problem, clusters: int, rng: Generator, noise: str = "off
         return _find_among_plain(problem, clusters, rng)
     start = _find_among_plain(replace(problem, points=ground), clusters, rng)
     with serial_blas:
-        fit = problem.optimum(start.replace(noise=first_noise), _EXACT_STEPS, _LAST_TOLERANCE)
+        fit = converged(problem, start.replace(noise=first_noise), _EXACT_STEPS, _LAST_TOLERANCE)
     return numbered(fit.mixture(), problem.points)
 
 
@@ -222,7 +223,7 @@ def _finish(problem: Problem, found: list[Candidate]) -> Mixture:
     tol = _LAST_TOLERANCE if problem.points.count <= _SAMPLE else _LAST_TOLERANCE_OF_LARGE
     for candidate in found:
         if not finished or candidate.faults < min(finished).faults:
-            fit = problem.optimum(candidate.mixture, DEFAULT_MAX_ITERATIONS, tol)
+            fit = converged(problem, candidate.mixture, DEFAULT_MAX_ITERATIONS, tol)
             finished.append(best_of(problem, fit))
     best = min(finished).mixture
     return best if problem.algorithm.m_step.updates_vars else problem.estimate(best)

@@ -26,6 +26,7 @@ from .best_fit import find_best
 from .noise import least_lead, may_hold_clutter, search_ground
 from .numbering import numbered
 from .overlooked import probes, with_strays
+from .quasi_newton import converged
 from .selection import Scope, Selection
 from .standing import flimsy, least_size
 from .sweep import Sweep, enough_rows
@@ -271,7 +272,7 @@ class _Chooser:
             if waiting[0] is not leaders[0]:
                 work = points.count * work_per_point(cell[0], points.dimensions)
                 steps = int(np.clip(_ALL_DATA_WORK / 10 / work, 2, 200))
-            fit = problem.optimum(self._fits[cell][1], steps, DEFAULT_TOLERANCE)
+            fit = converged(problem, self._fits[cell][1], steps, DEFAULT_TOLERANCE)
             if searching and len(finished) <= 2:
                 other = problem.optimum(
                     find_best(problem, cell[0], self._rng, self._noise_setting), 0
