@@ -10,6 +10,7 @@ from ...engine.errors import InputError
 from ..table import Column, ReadOptions, Table
 from .columns import names_column
 from .matrices import check_shape, from_columns
+from .text.decoding import LIKELY_ENCODINGS
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _DATA = re.compile(r"^[ \t]*@data\b.*", _FLAGS)
@@ -24,9 +25,7 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     from bs4 import UnicodeDammit
 
     encodings = [options.encoding] if options.encoding else []
-    decoded = UnicodeDammit(
-        path.read_bytes(), encodings, user_encodings=["utf-8", "windows-1252", "latin-1"]
-    )
+    decoded = UnicodeDammit(path.read_bytes(), encodings, user_encodings=LIKELY_ENCODINGS)
     head, *body = _DATA.split(re.sub(r"\r\n?", "\n", decoded.unicode_markup or ""), maxsplit=1)
     attributes = _ATTRIBUTE.findall(head)
     if not body or not attributes:

@@ -312,3 +312,11 @@ def test_limits(read, tmp_path, monkeypatch):
     monkeypatch.setattr(text, "MAX_ROWS", 29)
     with pytest.raises(gx.InputError, match="more than 29 rows"):
         read(CLEAN)
+
+
+def test_bytes_that_break_the_encoding_far_down_get_a_note(read, monkeypatch):
+    monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 30_000)
+    lines = [f"Zoë,{n % 97},{n % 89}\n".encode() for n in range(9000)]
+    assert not any("encoding" in note for note in read(b"n,x,y\n" + b"".join(lines)).notes)
+    lines[8500] = "Zoë,1,2\n".encode("windows-1252")
+    assert "From line 8502 on" in read(b"n,x,y\n" + b"".join(lines)).notes[0]

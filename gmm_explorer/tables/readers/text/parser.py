@@ -20,6 +20,7 @@ from ...original import Original
 from ...table import Column, ReadOptions, Table, joined, unique_names
 from .aligned import count_cells, placed
 from .comments import comments_out, has_marks, without_comments
+from .decoding import guess_encoding, noting_losses
 from .dialect import Dialect, find_dialect
 from .numbers import DecimalMarks
 from .rows import WHITESPACE
@@ -35,29 +36,20 @@ _GAPS = ["", "NA", "NaN", "nan"]  # in text only the first is one: NA may be Nam
 
 def read_text_file(path: Path, options: ReadOptions) -> Table:
     size = path.stat().st_size
-    encoding = codecs.lookup(options.encoding or _encoding(path)).name
+    encoding = codecs.lookup(options.encoding or guess_encoding(path)).name
+    losses: list[str] = []
     try:
         with path.open(encoding=encoding, errors="replace") as stream:
-            table = read_text(_blocks(stream, size), path.name, options)
+            blocks = noting_losses(_blocks(stream, size), encoding, losses)
+            table = read_text(blocks, path.name, options)
     except UnicodeError:
         raise InputError(f"its encoding is not {encoding}") from None
-    return replace(table, read_as=replace(table.read_as, encoding=encoding))
+    read_as = replace(table.read_as, encoding=encoding)
+    return replace(table, notes=(*table.notes, *losses), read_as=read_as)
 
 
 def read_pasted(text: str, options: ReadOptions) -> Table:
     return read_text(_blocks(io.StringIO(text, newline=None), len(text)), "Clipboard", options)
-
-
-def _encoding(path: Path) -> str:
-    from bs4 import UnicodeDammit
-
-    with path.open("rb") as raw:
-        blocks = iter(lambda: raw.read(65_536), b"")
-        # Plain ASCII says nothing about the encoding, so the first other block is the sample.
-        sample = next((b for b in blocks if not b.isascii() or b"\0" in b), b" ")
-        sample += raw.readline() if b"\0" not in sample else b""
-    text = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    return str(text.original_encoding)
 
 
 def _blocks(stream: TextIO, size: int) -> Iterator[str]:
