@@ -1,21 +1,33 @@
 """The program's entry. It imports nothing slow, so that Ctrl+C is quiet from the start."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
 from .terminal import exit_on_interrupt, settle_standard_error, tell
 
 
+def _collect_seldom() -> None:
+    """The libraries' many objects are no garbage. Going through them, while they load and again
+    at the exit, would be a quarter of a small job."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Without `argv` it is the whole process, and not a call from another program."""
+    words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
         exit_on_interrupt()
+        if words[:1] in (["fit"], ["predict"]):
+            _collect_seldom()
     settle_standard_error()
     from .commands import run
     from .engine.errors import InputError
 
     try:
-        run(list(sys.argv[1:] if argv is None else argv))
+        run(words)
     except InputError as error:
         tell(f"gmm-explorer: {error}")
         return 1
