@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 
 import numpy as np
 
@@ -65,35 +65,35 @@ class GivenCells:
         names, table = self._names(), self.table
         faults = (row for row in sorted(table.faults) if self._only is None or self._only[row])
         starts = (table.lines[row] for row in faults)
-        widest = max(map(_filled, self._text.rows(starts)), default=0) if self._text else 0
+        widest = max(map(_filled, self._text.anew().rows(starts)), default=0) if self._text else 0
         return names + [""] * (widest - len(names))
 
     def blocks(self, added: int = 0) -> Iterator[tuple[slice, list[Cells]]]:
         """Each block's rows, and its cells by column. `added` columns make the blocks shorter."""
         table, width = self.table, len(self.header)
-        rows = self._text.rows(self._starts()) if self._text else None
+        text = self._text.anew() if self._text else None
         for part in chunks(table.row_count, 1 + _BLOCK_CELLS // (width + added)):
             checkpoint(part.start / table.row_count)
-            if rows is None:
+            if text is None:
                 yield part, [_cells(self.column(at, part)) for at in range(len(table.columns))]
                 continue
-            numbers = np.arange(part.start, part.stop)[self.kept(part)]
-            block = list(islice(rows, len(numbers)))
-            if self._text and self._text.separator == SPACES:
+            starts = np.asarray(table.lines[part])[self.kept(part)].tolist()
+            if plain := text.plain_columns(starts, width):
+                yield part, plain
+                continue
+            block = list(text.rows(starts))
+            if text.separator == SPACES:
+                numbers = np.arange(part.start, part.stop)[self.kept(part)]
                 for row, cells in zip(numbers.tolist(), block, strict=True):
                     if len(cells) < len(table.columns):
                         self._restore_gaps(cells, row)
             columns: list[Cells] = list(islice(zip_longest(*block, fillvalue=""), width))
             yield part, columns + [[""] * len(block)] * (width - len(columns))
 
-    def _starts(self) -> Iterator[int]:
-        for part in chunks(self.table.row_count, _BLOCK_CELLS):
-            yield from np.asarray(self.table.lines[part])[self.kept(part)].tolist()
-
     def _names(self) -> list[str]:
         table, line = self.table, self.table.read_as.header_line
         if self._text and line:
-            cells = next(self._text.rows([line]))
+            cells = next(self._text.anew().rows([line]))
             cells = cells[: _filled(cells)]
             blanks = [""] * (len(table.names) - len(cells))
             for names in (cells + blanks, blanks + cells):  # R gives its row names no heading
@@ -112,7 +112,10 @@ class GivenCells:
 
 
 class _Text:
-    """Splits as the reader does, but keeps the spaces in a cell, which `csv` cannot do as well."""
+    """Splits as the reader does, but keeps the spaces in a cell, which `csv` cannot do as well.
+
+    It reads forwards only.
+    """
 
     def __init__(self, original: Original, separator: str) -> None:
         self.original, self.separator = original, separator
@@ -122,13 +125,33 @@ class _Text:
             cut = re.escape(separator)
             cell = rf'(?: *"({_INSIDE_QUOTES})("?)([^{cut}\n]*)|([^{cut}\n]*))(?:{cut}|\n?\Z)'
         self._cells = re.compile(cell).findall
+        self._lines = self._unread = original.lines()
+        self._done = 0
+
+    def anew(self) -> "_Text":
+        return _Text(self.original, self.separator)
+
+    def plain_columns(self, starts: list[int], width: int) -> list[Cells] | None:
+        """All at once, if these rows follow each other, are all so wide and have no quotes."""
+        separator, count = self.separator, len(starts)
+        if separator == SPACES or not starts or starts[-1] - starts[0] != count - 1:
+            return None
+        skipped = starts[0] - 1 - self._done
+        lines = list(islice(self._lines, skipped, skipped + count))
+        text = "".join(lines)
+        if '"' in text or set(map(str.count, lines, repeat(separator))) != {width - 1}:
+            self._lines, self._done = chain(lines, self._unread), starts[0] - 1
+            return None
+        self._done = starts[-1]
+        cells = text.removesuffix("\n").replace("\n", separator).split(separator)
+        return [cells[at::width] for at in range(width)]
 
     def rows(self, starts: Iterable[int]) -> Iterator[list[str]]:
         """Those that start on these lines, which rise. Empty cells may follow the last."""
-        lines, separator, done = self.original.lines(), self.separator, 0
+        lines, separator = self._lines, self.separator
         for start in starts:
-            line = next(lines if start == done + 1 else islice(lines, start - done - 1, None))
-            done = start
+            skipped, self._done = start - 1 - self._done, start
+            line = next(islice(lines, skipped, None) if skipped else lines)
             if '"' not in line and separator != SPACES:
                 yield line.removesuffix("\n").split(separator)
                 continue
@@ -137,7 +160,7 @@ class _Text:
                 more = list(_to_the_closing_quote(lines))
                 if not more:
                     break
-                line, done = line + "".join(more), done + len(more)
+                line, self._done = line + "".join(more), self._done + len(more)
                 found = self._cells(line)
             yield [bare or quoted.replace('""', '"') + rest for quoted, _, rest, bare in found]
 
