@@ -3,16 +3,18 @@
 import math
 from dataclasses import dataclass, replace
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 
+from . import starts
 from .algorithms import CLASSIFICATION, DISTORTION, LIKELIHOOD
 from .arrays import Floats, Integers
 from .errors import InputError, check_limit
 from .kernels.layout import MEAN, MODEL, NOISE
 from .kernels.passes import work_per_point
 from .kernels.reweighted import drive_reweighted
-from .kernels.threads import ordered_map
+from .kernels.threads import ordered_map, serial_blas
 from .model.mixture import Mixture
 from .points import Points
 from .problem import Fits, Problem
@@ -20,6 +22,8 @@ from .progress import checkpoint, chunks, current_monitor
 from .result import Outcome
 
 DEFAULT_RESAMPLES, LEAST_RESAMPLES, MAX_RESAMPLES = 200, 20, 2000
+FRESH_STARTS = 3
+_SEEDING_SAMPLE = 2000
 _MOST_STEPS = 1000
 _LEAST_GAIN = 1e-3  # of the whole log-likelihood, in one iteration
 _COMPILED = (DISTORTION, CLASSIFICATION, LIKELIHOOD)  # what the compiled loop can optimise
@@ -45,32 +49,56 @@ class Bootstrap:
         return len(self.shares)
 
 
+class _Refits(NamedTuple):
+    """Along the first axis, one for each resample. `flaws` counts empty and collapsed clusters."""
+
+    shares: Floats
+    means: Floats
+    labels: Integers
+    costs: Floats
+    flaws: Integers
+
+    @classmethod
+    def of(cls, fits: Fits, labels: Integers, groups: int) -> "_Refits":
+        models = fits.blocks[:, MODEL]
+        noise, means = models[:, 0, NOISE, :1], models[:, :, MEAN, : fits.dimensions].copy()
+        shares = np.hstack([fits.priors * (1 - noise), noise])[:, :groups]
+        flaws = ((fits.priors == 0) | (fits.regularized > 0)).sum(axis=1)
+        return cls(shares, means, labels, fits.costs, flaws)
+
+
 def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 0) -> Bootstrap:
-    """Each refit starts from the fit, as in mclust, so that its clusters keep their numbers."""
+    """Each refit starts from the fit, as in mclust, so that its clusters keep their numbers.
+
+    A hard algorithm hardly moves from there, even on data without clusters. So it also tries some
+    fresh starts, and the best counts.
+    """
     _check(outcome, resamples, seed)
     problem, mixture = outcome.run.problem, outcome.run.mixture_at(outcome.iteration)
     points, monitor, labels = problem.points, current_monitor(), _labels(problem, mixture)
     work = points.count * work_per_point(mixture.clusters, points.dimensions)
     small = work <= _SMALL_PASS and points.gaps is None and problem.algorithm.objective in _COMPILED
     size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
+    refit = _refit_together if small else _refit_alone
+    rivals = 0 if problem.algorithm.soft or mixture.clusters == 1 else FRESH_STARTS
 
     def batch(first: int) -> tuple[Floats, Floats, Floats]:
         with monitor.watching():
             checkpoint()
             rng = np.random.default_rng([seed, first])
             weights = _drawn(points, min(size, resamples - first), rng)
-            fits, found = (_refit_together if small else _refit_alone)(problem, mixture, weights)
-        models = fits.blocks[:, MODEL]
-        noise = models[:, 0, NOISE, :1]
-        shares = np.hstack([fits.priors * (1 - noise), noise])[:, : mixture.groups]
-        counted = np.where(weights > 0, 1.0 if points.weights is None else points.weights, 0.0)
-        overlaps = _overlaps(labels, found, counted, mixture.groups)
-        return shares, models[:, :, MEAN, : points.dimensions].copy(), overlaps
+            counted = np.where(weights > 0, 1.0 if points.weights is None else points.weights, 0.0)
+            best = refit(problem, problem.fits([mixture])[[0] * len(weights)], weights)
+            for _ in range(rivals):
+                fresh = problem.fits([_fresh_start(problem, mixture, rng) for _ in weights])
+                _keep_the_better(best, refit(problem, fresh, weights), labels, counted)
+        return best.shares, best.means, _overlaps(labels, best.labels, counted, mixture.groups)
 
     parts, firsts = [], range(0, resamples, size)
-    for part in ordered_map(batch, firsts):
-        parts.append(part)
-        checkpoint(len(parts) / len(firsts))
+    with serial_blas:
+        for part in ordered_map(batch, firsts):
+            parts.append(part)
+            checkpoint(len(parts) / len(firsts))
     return Bootstrap(mixture, int(seed), *map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -97,34 +125,53 @@ def _drawn(points: Points, resamples: int, rng: np.random.Generator) -> Floats:
     return np.asarray(rng.multinomial(draws, points.weights / total, resamples) * (total / draws))
 
 
-def _refit_together(problem: Problem, start: Mixture, weights: Floats) -> tuple[Fits, Integers]:
+def _refit_together(problem: Problem, fits: Fits, weights: Floats) -> _Refits:
     """On small data, where Python's overhead would be most of a refit's time."""
-    fits = problem.fits([start])[np.zeros(len(weights), np.intp)]
-    runs = fits.runs
+    runs, groups = fits.runs, fits.mixture().groups
     runs["steps"], runs["leaps"] = _MOST_STEPS, problem.algorithm.soft
     runs["tol"] = _tolerance(problem)
-    return fits, drive_reweighted(
-        problem.points.values, weights, fits.blocks, runs, problem._columns
-    )
+    labels = drive_reweighted(problem.points.values, weights, fits.blocks, runs, problem._columns)
+    return _Refits.of(fits, labels, groups)
 
 
-def _refit_alone(problem: Problem, start: Mixture, weights: Floats) -> tuple[Fits, Integers]:
+def _refit_alone(problem: Problem, fits: Fits, weights: Floats) -> _Refits:
     """On the rows that were drawn, which spares each pass a third of its work."""
     points, rows, tolerance = problem.points, np.flatnonzero(weights[0]), _tolerance(problem)
     times = weights[0, rows] / (1 if points.weights is None else points.weights[rows])
     again = replace(problem, points=points.take(rows, times))
     if problem.algorithm.objective in _COMPILED:
-        fit = again.optimum(start, _MOST_STEPS, tolerance).mixture()
+        again.converge(fits, _MOST_STEPS, tolerance)
     else:
-        last = again.step(again.begin(start))
+        last = again.step(again.begin(fits.mixture()))
         for _ in range(_MOST_STEPS):
             if problem.algorithm.stop.met(last.changed, last.gain, tolerance):
                 break
             last = again.step(last)
-        fit = last.mixture
-    labels = np.zeros(weights.shape, np.uint8)
+        fits = again.fits([last.mixture])
+    labels, fit = np.zeros(weights.shape, np.uint8), fits.mixture()
     labels[0, rows] = _labels(again, fit)
-    return problem.fits([fit]), labels
+    return _Refits.of(fits, labels, fit.groups)
+
+
+def _fresh_start(problem: Problem, fit: Mixture, rng: np.random.Generator) -> Mixture:
+    ground = problem.points.tame if fit.noise else problem.points.plain
+    sample = starts.random_sample(ground, _SEEDING_SAMPLE, fit.clusters, rng)
+    start = starts.kmeans_result(replace(problem, points=sample), fit.clusters, rng, steps=3)
+    return start.replace(noise=fit.noise)
+
+
+def _keep_the_better(best: _Refits, rivals: _Refits, labels: Integers, weights: Floats) -> None:
+    """In place. A winner's clusters take the numbers in `labels` that they overlap most."""
+    from scipy.optimize import linear_sum_assignment  # slow to import
+
+    clusters, groups = best.means.shape[1], best.shares.shape[1]
+    overlaps = _overlaps(labels, rivals.labels, weights, groups)[:, :clusters, :clusters]
+    for at in np.flatnonzero((rivals.costs < best.costs) & (rivals.flaws <= best.flaws)):
+        order = linear_sum_assignment(overlaps[at], maximize=True)[1]
+        with_noise = np.append(order, clusters)[:groups]
+        best.shares[at], best.means[at] = rivals.shares[at, with_noise], rivals.means[at, order]
+        best.labels[at] = np.argsort(with_noise)[rivals.labels[at]]
+        best.costs[at], best.flaws[at] = rivals.costs[at], rivals.flaws[at]
 
 
 def _tolerance(problem: Problem) -> float:

@@ -19,7 +19,7 @@ from ..tables.source import Source
 from ..tables.table import Table
 from .cells import share_cell, summary_cell, tint
 from .segments import Members, Segment
-from .summaries import Summary, own_values, ratio, standardised, summarise
+from .summaries import Summary, ratio, standardised, summarise
 
 _MOST_LEVELS = 8
 _SAMPLE = 2000
@@ -62,7 +62,10 @@ class OtherColumns:
             if dataset.classes and name == dataset.classes.column:
                 columns.append(_category(dataset.classes, members))
             elif role in _AMOUNTS and holds_numbers(table.columns[position]):
-                summary = summarise(name, own_values(source, position), members)
+                numbers, used = table.columns[position].numbers, source.used
+                summary = summarise(
+                    name, (numbers[at][used[at]] for at in chunks(len(used))), members
+                )
                 if summary.separation or (summary.deviations > 0).any():
                     columns.append(summary)
             elif role in _CATEGORIES and (levels := _levels(source, table, position)):

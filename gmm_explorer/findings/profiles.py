@@ -1,5 +1,6 @@
 """What distinguishes the segments: each fitted column's mean and spread, and a line in words."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,12 +11,13 @@ from ..charts.grid import Cell, Grid
 from ..charts.style import Style
 from ..charts.wording import shortened, size
 from ..engine.arrays import Floats
-from ..engine.progress import checkpoint
+from ..engine.points import Points
+from ..engine.progress import checkpoint, chunks
 from ..engine.result import Outcome
 from ..tables.source import Source
 from .cells import exact, percent, share_cell, summary_cell
 from .segments import Members, Segment
-from .summaries import Summary, own_values, summarise
+from .summaries import Summary, summarise
 
 _MOST_WORDS = 3
 _NOTABLE = 0.5  # standard deviations between a segment and the other rows
@@ -37,15 +39,14 @@ class Profiles:
 
     @classmethod
     def of(cls, source: Source, outcome: Outcome) -> "Profiles":
-        members, dataset, columns = Members.of(outcome), outcome.dataset, []
-        for done, name in enumerate(dataset.columns):
-            checkpoint(done / len(dataset.columns))
-            position = source.table.names.index(name)
-            summary = summarise(name, own_values(source, position), members)
+        members, dataset, columns = Members.of(outcome), source.dataset, []
+        for at, name in enumerate(dataset.columns):
+            checkpoint(at / len(dataset.columns))
+            summary = summarise(name, _fitted_values(dataset.points, at), members)
             if transform := dataset.transforms.get(name):
-                scaled = map(transform.forward, own_values(source, position))
-                fitted = summarise(name, scaled, members)
-                summary = replace(summary, scores=fitted.scores, separation=fitted.separation)
+                values = map(transform.inverse, _fitted_values(dataset.points, at))
+                own = summarise(name, values, members)
+                summary = replace(summary, means=own.means, deviations=own.deviations)
             columns.append(summary)
         columns.sort(key=lambda column: -column.separation)
         return cls(members.segments, members.sizes(), tuple(columns))
@@ -99,6 +100,12 @@ class Profiles:
         facts = {"size": self.sizes.tolist(), "share": self.shares.tolist(), "words": self.words}
         frame.attrs = {key: dict(zip(titles, facts[key], strict=True)) for key in facts}
         return frame
+
+
+def _fitted_values(points: Points, column: int) -> Iterator[Floats]:
+    for part in chunks(points.count):
+        values = points.values[column, part]
+        yield values if points.gaps is None else np.where(points.gaps[column, part], np.nan, values)
 
 
 def _level(score: float) -> str:

@@ -7,8 +7,6 @@ import numpy as np
 
 from ..engine.arrays import Floats
 from ..engine.errors import MAX_MAGNITUDE
-from ..engine.progress import chunks
-from ..tables.source import Source
 from .segments import Members
 
 
@@ -71,12 +69,6 @@ def standardised(
     between = float(shares @ offsets[filled] ** 2)
     total = between + float(shares @ variances[filled])
     return offsets / (np.sqrt(total) or np.inf), between, total
-
-
-def own_values(source: Source, position: int) -> Iterable[Floats]:
-    """A column of the table at the fitted rows, in its own units."""
-    numbers = source.numbers(position)
-    return (numbers[part][source.used[part]] for part in chunks(len(numbers)))
 
 
 def ratio(above: Floats, below: Floats) -> Floats:

@@ -39,6 +39,7 @@ def test_each_refit_is_scikit_learns_on_the_same_rows(faithful, monkeypatch, alg
     rows = np.random.default_rng(5).integers(len(faithful), size=len(faithful))
     times = np.bincount(rows, minlength=len(faithful)).astype(float)
     monkeypatch.setattr(engine, "_drawn", lambda _, count, rng: np.tile(times, (count, 1)))
+    monkeypatch.setattr(engine, "FRESH_STARTS", 0)
     monkeypatch.setattr(engine, "_LEAST_GAIN", 1e-10)
     monkeypatch.setattr(engine, "_SMALL_PASS", np.inf if small else 0)
     _, outcome = fitted(faithful, 3, algorithm=algorithm, covariance="tied", noise="off")
@@ -89,6 +90,19 @@ def test_halves_of_one_group_are_less_stable_than_their_segment():
     assert headings[1:] == ["1+2 left", "Cluster 3"]
     assert priors[1].startswith(f"{np.mean(rows[:, 0] < 4.5):.3f} (0.")
     assert first[1].startswith(f"{rows[rows[:, 0] < 4.5, 0].mean():z.2f} (".replace("-", "−"))
+
+
+@pytest.mark.parametrize("small", [True, False])
+def test_fresh_starts_shake_slices_of_one_group_but_no_real_groups(monkeypatch, small):
+    monkeypatch.setattr(engine, "_SMALL_PASS", np.inf if small else 0)
+    groups = trusted(fitted(apart(300, 2, 3), 3, algorithm="kmeans")[1], 30)
+    assert all(groups.stability(at) == (1, 1, 0) for at in range(3))
+    assert np.ptp(groups.means, axis=2).max() < 0.6
+    _, slices = fitted(apart(2000, 2, 1), 3, algorithm="kmeans")
+    shaken = trusted(slices, 30)
+    assert np.ptp(shaken.means, axis=2).max() < 2  # no cluster has taken another's number
+    monkeypatch.setattr(engine, "FRESH_STARTS", 0)
+    assert shaken.similarities.mean() < trusted(slices, 30).similarities.mean() - 0.02
 
 
 def test_noise_has_a_prior_but_no_mean_and_an_empty_cluster_nothing():
