@@ -9,7 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .charts.figures import FIGURE_SUFFIXES, PANELS, resolution
+from .charts.figures import FIGURE_SUFFIXES, PANELS, figure_size, resolution
 from .engine.config import FitConfig
 from .engine.errors import InputError
 from .engine.scores import CRITERIA
@@ -73,7 +73,10 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     add("--weights-column", metavar="NAME", help="frequency weights: 3 counts as three rows")
     about = "fit a column as log, sqrt or asinh[:COFACTOR]; may be repeated"
     add("--transform", action="append", metavar="COLUMN=KIND", help=about)
+    add("--exclude-rows", metavar="3,7-12", help="rows not to fit; the first below the header is 1")
     _add_reading_options(add)
+    about = "show, or write to the history and the GIF, the state after each M and each E step"
+    parser.add_argument("--half-steps", action="store_true", help=about)
     if fitting:
         add = parser.add_argument_group("output").add_argument
         models = ", ".join(MODEL_FORMATS)
@@ -83,6 +86,7 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         add("--history", type=_path, metavar="FILE", help="the criterion at each iteration")
         add("--figure", type=_path, metavar="FILE", help=", ".join(FIGURE_SUFFIXES))
         add("--panel", choices=PANELS, default="all", help="what the figure shows; default: all")
+        add("--size", metavar="WxH", help="the figure's width and height, such as 8.5x6cm or 7x5in")
         add("--dpi", type=int, metavar="N", help="the figure's resolution")
     else:
         parser.epilog = "The examples, and any named start, default to viterbi from the heuristic."
@@ -158,6 +162,8 @@ def _targets(arguments: argparse.Namespace) -> dict[str, Path]:
         check_standard_output()
     if "figure" in targets:
         resolution(targets["figure"].suffix.lower(), getattr(arguments, "dpi", None))
+    if "size" in arguments:
+        figure_size(arguments.size)
     if len(set(map(real_path, targets.values()))) < len(targets):
         raise InputError("Two outputs have the same file name.")
     return targets
@@ -189,9 +195,13 @@ def _fit(arguments: argparse.Namespace) -> None:
         if "history" in targets:
             write_history(outcome, targets["history"], protected)
     if "figure" in targets:
+        from .charts.run_drawings import Setting
+        from .charts.style import Style
         from .exports.figures import FigureOptions, write_figure
 
-        options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None))
+        setting = Setting(Style(half_steps="half_steps" in arguments))
+        size = figure_size(arguments.size) if "size" in arguments else None
+        options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None), size, setting)
         with unwinding_on_interrupt(), progress_line("Drawing"):
             write_figure(outcome, options, targets["figure"], protected)
     if "output" not in targets:

@@ -26,6 +26,7 @@ from .exports.saved_models import SavedModel, read_model
 from .tables.cells import readings
 from .tables.readers.formats import read_table
 from .tables.readers.matrices import from_memory, with_column
+from .tables.row_set import RowSet
 from .tables.source import Source, select
 from .tables.spec import DataSpec
 from .tables.table import ReadOptions, Table
@@ -42,6 +43,8 @@ OPTIONS = (
     "transform",
     "weights_column",
     "weights",
+    "exclude_rows",
+    "half_steps",
     *vars(ReadOptions()),
 )
 
@@ -198,7 +201,8 @@ class Request:
         label = self.options.get("label_column", example.label if example else None)
         chosen = None if columns is None else tuple(columns)
         spec = replace(self.spec, columns=chosen, label_column=label, weights_column=weights)
-        return select(table, replace(spec, transforms=self._transforms))
+        left_out = RowSet.parse(self.options.get("exclude_rows", ""), table.row_count)
+        return select(table, replace(spec, transforms=self._transforms, left_out=left_out))
 
     def table(self) -> Table:
         if example := find_example(self.data):

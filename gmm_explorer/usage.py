@@ -2,7 +2,7 @@
 
 import html
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -99,7 +99,7 @@ class _Usable:
         table = [["cluster", "prior", *names]]
         for k in range(min(mixture.clusters, most)):
             means = (f"{mean:.5g}" for mean in mixture.means[k, : len(names)])
-            table.append([str(k + 1), f"{mixture.shares[k]:.3f}", *means])
+            table.append([self.model.naming.title(k), f"{mixture.shares[k]:.3f}", *means])
         if mixture.noise:
             table.append(["noise", f"{mixture.noise_prior:.3f}", *[""] * len(names)])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -124,7 +124,7 @@ class Result(_Usable, result.Result):
     def of(cls, source: Source, outcome: result.Outcome) -> "Result":
         figures = outcome.result()
         entries = {key.name: getattr(figures, key.name) for key in fields(figures)}
-        model = result.Outcome(outcome.dataset, outcome.run, outcome.iteration).model()
+        model = replace(outcome, attributed=True).model()
         return cls(**entries, model=model, _points=source.dataset.points, _used=source.used)
 
     @cached_property
@@ -177,7 +177,11 @@ class LoadedModel(_Usable):
                 f"{name} holds standardized K-means without the columns' “scale”. "
                 "Open it as the start on its own data, and export it again."
             )
-        self.model = Model(mixture, algorithm.classifier(mixture, scale), columns, saved.transforms)
+        classifier = algorithm.classifier(mixture, scale)
+        self.model = Model(mixture, classifier, columns, saved.transforms, saved.naming)
+        self.names = (
+            list(map(saved.naming.name, range(mixture.clusters))) if saved.naming.names else None
+        )
         self.means, self.vars, self.priors = mixture.means, mixture.vars, mixture.shares
         self.noise_prior, self.columns = mixture.noise_prior, list(columns)
         self.transforms = {column: str(how) for column, how in saved.transforms.items()}

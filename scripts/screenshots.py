@@ -76,17 +76,17 @@ def main():
     user.hover(user.spot(user.mixture.means[1]))
     save(user.hover(user.spot([2.9, 63]) + QPoint(1, 0)), "window")
     user = launch().press("End").press("Ctrl+T").press("Ctrl+B")
-    save(user.click_cell(user.window.runs.table, 0, 0), "runs")
+    save(user.click_cell(user.window.views.runs.table, 0, 0), "runs")
     save(launch().trigger("lab-labels").press("End", "Ctrl+3", "B"), "known-classes")
     user = launch().trigger("bishop-kmeans").press("Right", "Right", "Right", "F11")
     user.window.resize(1280, 720)
     save(user, "presentation")
-    user = launch("penguins", algorithm="em").trigger("theme_dark").press("Esc", "Ctrl+4")
-    user.type_into(user.window.choose_k.highest, "6").click("Compare")
-    user.click_cell(user.window.choose_k.table, 0, 0)
+    user = launch("penguins", algorithm="em").trigger("theme_dark").press("Esc").open("choose_k")
+    user.type_into(user.window.views.choose_k.highest, "6").click("Compare")
+    user.click_cell(user.window.views.choose_k.table, 0, 0)
     save(user.choose(user.window.sidebar.y_axis, "flipper_length_mm"), "choose-k")
     save(
-        launch("old_faithful", algorithm="em", columns="waiting").press("End", "Ctrl+5"),
+        launch("old_faithful", algorithm="em", columns="waiting").press("End").open("data"),
         "one-column",
     )
 

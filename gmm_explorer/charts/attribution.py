@@ -4,91 +4,187 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..engine.algorithms import Algorithm
+from ..engine.arrays import Floats, Integers, Mask
+from ..engine.leads import Leads, labels_at
+from ..engine.progress import chunks
+from ..engine.run import Run
 from ..engine.snapshot import Snapshot
+from ..engine.transforms import Transform
+from .drawing import Axis, Drawing
 from .marks import BADGE_RADIUS, Bitmap, Chart, Line, Mark, Text, badge
+from .placing import LETTER_WIDTH
 from .raster import Image
 from .style import Style
-from .themes import NOISE_GREY, ink_on
-from .viewport import Viewport
-from .wording import size
+from .themes import rgb
+from .viewport import Bounds, Viewport
+from .wording import shortened, size
 
-BOUNDS = (0.0, 1.0, 0.0, 1.0)
-
-_MOST_POINTS = 8000  # some twenty for each column of pixels
-_WORK = 600_000  # points × clusters × dimensions
-_LEVELS = 200
-_MARK_HEIGHT = 0.35
+_MOST_POINTS = 5000  # a dozen for each column of pixels
+_WORK = 400_000  # points × clusters × dimensions
+_LEAST_SAMPLED = 12  # of each cluster
+_LEAST_SHARE = 0.012  # of the width
+_LEVELS, _CAP = 120, 11  # rows of the image, and those that mark a point that has moved
+_NATS, _TOP_NATS = Transform("asinh"), 200.0
 
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """`edges` are the K + 1 borders of the groups, from 0 to 1."""
+    """`edges` are the borders of the groups, from 0 to 1, and `ranks` that of each column."""
 
     image: Image
     edges: Floats
+    counts: Floats
+    ranks: Floats
     caption: str
 
+    def points_between(self, snapshot: Snapshot, left: float, right: float) -> Mask:
+        """Of all points, not only of the sample that is drawn."""
+        first, last = (round(x * len(self.ranks)) for x in (left, right))
+        ends = np.concatenate([[-1], self.ranks[1:], [np.inf]])
+        # A group's first column also holds the points that are surer than any in the sample.
+        opens = np.append(True, np.diff(ends.clip(max=1e3).astype(int)) > 0)
+        low, high = np.where(opens, np.floor(ends), ends)[np.clip([first, last], 0, len(ends) - 1)]
+        points, found = snapshot.problem.points, []
+        for part in chunks(points.count, 2_000_000 // snapshot.mixture.groups):
+            ranks = Leads.of(snapshot.classifier, points.known(part)).rank
+            found.append((low <= ranks) & (ranks < high))
+        return np.concatenate(found)
 
-def make_bars(snapshot: Snapshot, style: Style, width: int) -> Bars:
-    points, clusters = snapshot.problem.points, snapshot.mixture.groups
+
+def attribution_frame(algorithm: Algorithm) -> tuple[Bounds, tuple[Axis, Axis]]:
+    across = Axis("Points by cluster, surest first", ticks=False)
+    if algorithm.soft:
+        return (0, 1, 0, 1), (across, Axis("Responsibility"))
+    if algorithm.e_step.gaussian:
+        return (0, 1, 0, float(np.arcsinh(_TOP_NATS))), (across, Axis("Lead, in nats", scale=_NATS))
+    return (0, 1, 0, 1), (across, Axis("Lead, 1 − d₁/d₂"))
+
+
+def attribution_drawing(run: Run, snapshot: Snapshot, style: Style) -> Drawing:
+    def chart(viewport: Viewport) -> Chart:
+        bars = make_bars(run, snapshot, style, round(viewport.width * viewport.density))
+        return attribution_chart(snapshot, style, bars, viewport)
+
+    bounds, axes = attribution_frame(run.algorithm)
+    return Drawing(chart, bounds, style.theme, axes, style.naming.names)
+
+
+def make_bars(run: Run, snapshot: Snapshot, style: Style, width: int) -> Bars:
+    rows, counts = _sample(run, snapshot)
+    values, groups = snapshot.problem.points.known(rows), snapshot.mixture.groups
+    leads = Leads.of(snapshot.classifier, values)
+    ranks = leads.rank
+    order, sampled = np.argsort(ranks), np.bincount(leads.labels, minlength=groups)
+    shares = np.where(
+        sampled > 0, (counts / counts.sum()).clip(min=_LEAST_SHARE / max(1, groups / 20)), 0
+    )
+    widths = np.where(shares > 0, np.maximum(1, np.round(width * shares / shares.sum())), 0).astype(
+        int
+    )
+    own = np.repeat(np.arange(groups), widths)
+    turn = np.arange(len(own)) - (np.cumsum(widths) - widths)[own]
+    starts = (np.cumsum(sampled) - sampled)[own] + turn * sampled[own] // widths[own]
+    held = np.diff(starts, append=len(order)).clip(min=1)
+
+    def by_column(figures: np.ndarray) -> Floats:
+        return np.asarray(np.add.reduceat(figures[..., order], starts, axis=-1, dtype=float) / held)
+
+    mixture, theme = snapshot.mixture, style.theme
+    palette = theme.palette(mixture.clusters, style.selected, bool(mixture.noise))
+    if snapshot.problem.algorithm.soft:
+        stacks = by_column(snapshot.classifier.attribute(values).responsibilities).T
+        image, caption = _stacked(stacks, own, palette), "mixed colours: in doubt"
+    else:
+        lead = leads.lead
+        if snapshot.classifier.gaussian:
+            lead = _NATS.forward(lead) / np.arcsinh(_TOP_NATS)
+        image = _leading(by_column(lead), own, leads.runners_up[order[starts]], palette)
+        caption = "low: narrowly won"
+        if snapshot.previous is not None:
+            before = snapshot.previous.labels(values)[order].astype(np.intp)
+            came = np.maximum.reduceat(np.where(before != leads.labels[order], before, -1), starts)
+            image[:_CAP, came >= 0] = _inks(palette, 255)[came[came >= 0]]
+            caption = "caps: just came from there" if came.max() >= 0 else caption
+    pixels = image.view(np.uint8).reshape(_LEVELS, -1, 4)
+    if style.picked:
+        kept = (0.15 + 0.85 * by_column(style.picked.mask[rows]))[:, None]
+        pixels[..., :3] = kept * pixels[..., :3] + (1 - kept) * rgb(theme.faded)
+    edges = np.append(0, np.cumsum(widths)) / widths.sum()
+    return Bars(pixels, edges, counts, ranks[order[starts]], caption)
+
+
+def _sample(run: Run, snapshot: Snapshot) -> tuple[Integers, Floats]:
+    """Rows from all over the data, with some of even the smallest cluster; and the exact counts."""
+    points, groups = snapshot.problem.points, snapshot.mixture.groups
     rows = points.plain.spread_rows(
         max(300, min(_MOST_POINTS, _WORK // snapshot.mixture.means.size))
     )
-    values = points.known(rows if points.weights is None else points.copies[rows])
-    attribution = snapshot.classifier.attribute(values)
-    responsibilities, labels = attribution.responsibilities, attribution.labels.astype(np.intp)
-    soft = snapshot.problem.algorithm.soft
-    if not soft and snapshot.previous is not None:
-        before = snapshot.previous.labels(values)
-        changed = np.flatnonzero(before != labels)
-        responsibilities[labels[changed], changed] = 1 - _MARK_HEIGHT
-        responsibilities[before[changed], changed] = _MARK_HEIGHT
-        doubt = np.zeros(len(labels))
-        doubt[changed] = (before[changed] + 1.0) / (clusters + 1)
-    else:
-        doubt = 1 - responsibilities.max(axis=0)
-    order = np.argsort(labels + doubt)
-    starts = np.linspace(0, len(order), min(width, len(order)), endpoint=False).astype(np.intp)
-    stacks = np.add.reduceat(responsibilities.take(order, axis=1), starts, axis=1).T
-    own = labels[order[starts]]
-    # A column's own cluster lies at the bottom; the others follow in their order.
-    layers = np.argsort(np.arange(clusters) != own[:, None], axis=1, kind="stable")
+    rows = rows if points.weights is None else points.copies[rows]
+    if snapshot.estimated:
+        seen = np.bincount(snapshot.classifier.labels(points.known(rows)), minlength=groups)
+        return rows, seen * points.total_weight / len(rows)
+    labels = labels_at(run, snapshot)
+    counts = np.bincount(labels, points.weights, groups).astype(float)
+    rare = (np.bincount(labels[rows], minlength=groups) < _LEAST_SAMPLED) & (counts > 0)
+    if rare.any() and len(rows) < points.plain.count:
+        members = np.flatnonzero(rare[labels])
+        members = members[np.argsort(labels[members], kind="stable")]
+        groups_of = np.split(members, np.flatnonzero(np.diff(labels[members])) + 1)
+        picks = [group[:: 1 + len(group) // (2 * _LEAST_SAMPLED)] for group in groups_of]
+        rows = np.concatenate([rows[~rare[labels[rows]]], *picks])
+    return rows, counts
+
+
+def _inks(palette: Floats, opacity: int) -> np.ndarray:
+    inks = np.column_stack([palette, np.full(len(palette), opacity)]).astype(np.uint8, order="C")
+    return inks.view(np.uint32)[:, 0]
+
+
+def _stacked(stacks: Floats, own: Integers, palette: Floats) -> np.ndarray:
+    """A column's own cluster lies at the bottom, paler, so that the doubt above it stands out."""
+    layers = np.argsort(np.arange(len(palette)) != own[:, None], axis=1, kind="stable")
     tops = np.cumsum(np.take_along_axis(stacks, layers, axis=1), axis=1)
     heights = np.diff(np.round(_LEVELS * tops / tops[:, -1:]).astype(int), axis=1, prepend=0)
-    inks = np.full((clusters, 4), 255, np.uint8)
-    inks[:, :3] = style.theme.palette(
-        snapshot.mixture.clusters, style.selected, bool(snapshot.mixture.noise)
+    inks = np.where(
+        layers == own[:, None], _inks(palette, 150)[layers], _inks(palette, 255)[layers]
     )
-    columns = np.repeat(inks.view(np.uint32)[layers.ravel(), 0], heights.ravel())
-    image = np.ascontiguousarray(columns.reshape(-1, _LEVELS).T[::-1])
-    edges = np.append(0, np.cumsum(np.bincount(labels, minlength=clusters))) / len(labels)
-    caption = (
-        "mixed colours: in doubt" if soft else "caps: just came from there" * bool(doubt.any())
+    return np.ascontiguousarray(
+        np.repeat(inks.ravel(), heights.ravel()).reshape(-1, _LEVELS).T[::-1]
     )
-    return Bars(image.view(np.uint8).reshape(_LEVELS, -1, 4), edges, caption)
+
+
+def _leading(leads: Floats, own: Integers, runners_up: Integers, palette: Floats) -> np.ndarray:
+    """A bar as high as the lead, under a tint of the runner-up."""
+    below = (np.arange(_LEVELS, 0, -1)[:, None] - 1) <= leads * _LEVELS
+    return np.where(below, _inks(palette, 190)[own], _inks(palette, 26)[runners_up])
 
 
 def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Viewport) -> Chart:
-    theme, edges = style.theme, bars.edges
-    marks: list[Mark] = [Bitmap(bars.image, BOUNDS)]
+    theme, edges, clusters = style.theme, bars.edges, snapshot.mixture.clusters
+    bounds, _ = attribution_frame(snapshot.problem.algorithm)
+    marks: list[Mark] = [Bitmap(bars.image, bounds)]
     widths = np.diff(edges) * viewport.width / style.zoom
+    lift = (BADGE_RADIUS + 5) * style.zoom / viewport.scale[1]
+    words: list[Mark] = []
+    last = -np.inf
     for k in np.flatnonzero(widths > 2).tolist():
         if edges[k]:
-            marks.append(Line(np.array([[edges[k], 0], [edges[k], 1]]), theme.paper))
-        if widths[k] < 11:
+            marks.append(Line(np.array([[edges[k], 0], [edges[k], bounds[3]]]), theme.paper))
+        across = np.clip((edges[k] + edges[k + 1]) / 2, 8 / viewport.width, 1 - 8 / viewport.width)
+        if (across - last) * viewport.width < 14 * style.zoom:
             continue
-        foot = np.array([(edges[k] + edges[k + 1]) / 2, 0])
-        foot[1] -= (BADGE_RADIUS + 5) * style.zoom / viewport.scale[1]
-        if k == snapshot.mixture.clusters:
-            text = f"noise: {size(snapshot.noise_size)}"
-            marks.append(Text(foot, text, ink_on(NOISE_GREY), (0.0, 0.5), upright=True))
+        foot, last = np.array([across, -lift]), across
+        count = ("≈" if snapshot.estimated else "") + size(bars.counts[k])
+        if k == clusters or widths[k] < 2 * BADGE_RADIUS - 3:
+            text = f"{shortened(style.key(k, clusters)[0], 14)}: {count}"
+            words.append(Text(foot, text, theme.text, (0, 0.5), upright=True, backed=True))
             continue
-        if widths[k] >= 2 * BADGE_RADIUS - 3:
-            marks += badge(foot, k, theme.cluster(k), theme.paper)
-        ink = ink_on(theme.cluster(k)) if style.selected in (None, k) else theme.text
-        label = size(snapshot.sizes[k])
-        upright = widths[k] < 8 * len(label)
+        words += badge(foot, k, theme.cluster(k), theme.paper)
+        upright, rise = widths[k] < 8 * len(count), -BADGE_RADIUS - 4
         anchor = (0.0, 0.5) if upright else (0.5, 1.0)
-        marks.append(Text(foot, label, ink, anchor, (0, -BADGE_RADIUS - 4), upright=upright))
-    return Chart("Point attribution", bars.caption, marks)
+        words.append(Text(foot, count, theme.text, anchor, (0, rise), upright=upright, backed=True))
+        if (name := style.naming.name(k)) and (room := int(widths[k] / LETTER_WIDTH / 1.15)) > 4:
+            text = shortened(name, room)
+            words.append(Text(foot, text, theme.text, anchor, (0, rise - 16), True, backed=True))
+    return Chart("Point attribution", bars.caption, marks + words)

@@ -15,6 +15,7 @@ class Cell:
     editable: bool = False
     bars: tuple[float, ...] = ()  # a small histogram, with heights from 0 to 1
     ticked: bool | None = None  # a check box
+    tip: str = ""
 
 
 @dataclass(frozen=True)

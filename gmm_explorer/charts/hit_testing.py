@@ -9,6 +9,7 @@ from ..engine.editing import with_covariance, with_mean
 from ..engine.model.mixture import Mixture
 from ..engine.problem import Problem
 from .marks import BADGE_RADIUS
+from .placing import badge_pixels
 from .projection import Projection
 from .shapes import HANDLE_SIGMAS, handle_arms, handle_change, shapes_of
 from .viewport import Viewport
@@ -56,7 +57,7 @@ class HitTester:
 
     def handle_at(self, pixel: Floats, active: int | None) -> Handle | None:
         """Only the active cluster shows its handles."""
-        gaps = np.hypot(*(self.centres() - pixel).T)
+        gaps = np.hypot(*(badge_pixels(self.centres(), self.zoom) - pixel).T)
         if gaps.min() <= (BADGE_RADIUS + 2) * self.zoom:
             return Handle(len(gaps) - 1 - int(gaps[::-1].argmin()))  # the later one lies on top
         gaps = np.hypot(*(self.handles(active) - pixel).T)
@@ -66,7 +67,7 @@ class HitTester:
 
     def outline_at(self, pixel: Floats) -> int | None:
         """The cluster whose outer ellipse passes by this pixel."""
-        if self.projection.flat:
+        if self.projection.flat or not self.problem.algorithm.e_step.gaussian:
             return None
         shown = self.projection.marginal(self.mixture)
         offsets = self.viewport.to_data(pixel) - shown.means

@@ -59,6 +59,7 @@ class Text:
     offset: tuple[float, float] = (0, 0)
     bold: bool = False
     upright: bool = False
+    backed: bool = False  # by the paper's colour, to be read over points and lines
 
 
 @dataclass(frozen=True, eq=False)

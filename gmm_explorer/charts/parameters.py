@@ -18,6 +18,17 @@ class ParameterColumns:
     def __len__(self) -> int:
         return 1 + len(self._names) * (len(self._names) + 3) // 2
 
+    @property
+    def parts(self) -> dict[str, range]:
+        """Where all would be too wide to read, the positions after the prior, in three parts."""
+        count = len(self._names)
+        if count <= 2:
+            return {"": range(1, len(self))}
+        edges = (1, 1 + count, 1 + 2 * count, len(self))
+        return dict(
+            zip(("Means", "Variances", "Covariances"), map(range, edges, edges[1:]), strict=True)
+        )
+
     def heading(self, position: int) -> str:
         axes = self._axes(position)
         names = ", ".join(dict.fromkeys(self._names[axis] for axis in axes))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..engine.algorithms import SOFT_EM
-from ..engine.arrays import Floats, Integers
+from ..engine.arrays import Floats, Integers, Mask
 from ..engine.dataset import Classes, Dataset
 from ..engine.metrics import compare
 from ..engine.snapshot import Snapshot
@@ -17,6 +17,7 @@ from .themes import rgb
 from .viewport import Viewport
 
 _MOST_RINGS = 1500
+_FEW = 50  # one point in so many
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Picture:
     legend: list[tuple[str, str]]
     caption: str
     estimated: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    ringed: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
     def fits(self, projection: Projection, viewport: Viewport) -> bool:
         return self.projection is projection and self.viewport == viewport
@@ -52,7 +54,7 @@ def make_picture(
     else:
         raster = rasterise(dataset.points, projection, viewport)
     if style.bare:
-        grey = np.tile(np.array(rgb(style.theme.muted), np.float32)[:, None], len(raster.rows))
+        grey = _plain(style, raster)
         return Picture(
             projection, viewport, raster, raster.image(grey), [], [], np.empty((0, 2)), [], ""
         )
@@ -60,8 +62,12 @@ def make_picture(
         colours, legend = _by_class(dataset, dataset.classes, snapshot, style, raster)
     elif style.colouring == "uncertainty":
         colours, legend = _by_uncertainty(snapshot, style, raster)
+    elif style.colouring == "none":
+        colours, legend = _plain(style, raster), []
     else:
         colours, legend = _by_cluster(snapshot, style, raster), []
+    if style.picked:
+        colours = faded(colours, style.picked.mask[raster.rows], style)
     problem, mixture, bounds = snapshot.problem, snapshot.mixture, viewport.bounds
     density = style.density and not projection.flat
     marginal = projection.hides_columns and (style.boundaries or density)
@@ -77,7 +83,27 @@ def make_picture(
         legend,
         f"{what.capitalize()} of the two-column marginal" if marginal else "",
         _with_gaps(raster, projection, viewport),
+        _rings(dataset, style, projection),
     )
+
+
+def faded(colours: Colours, kept: Mask, style: Style) -> Colours:
+    pale = 0.15 * colours + 0.85 * np.array(rgb(style.theme.faded), np.float32)[:, None]
+    return np.where(kept, colours, pale)
+
+
+def _plain(style: Style, raster: Raster) -> Colours:
+    return np.tile(np.array(rgb(style.theme.muted), np.float32)[:, None], len(raster.rows))
+
+
+def _rings(dataset: Dataset, style: Style, projection: Projection) -> Floats:
+    """A few picked points are ringed too, since others may cover them."""
+    few = style.picked and len(style.picked.points) * _FEW <= max(dataset.points.count, _FEW)
+    if not (subset := style.picked if few else style.ringed):
+        return np.empty((0, 2))
+    points = subset.points[:: 1 + len(subset.points) // _MOST_RINGS]
+    places = projection.places(dataset.points.values.take(points, axis=1).T)
+    return np.column_stack([places, np.zeros(len(places))]) if projection.flat else places
 
 
 def _with_gaps(raster: Raster, projection: Projection, viewport: Viewport) -> Floats:
@@ -112,13 +138,17 @@ def _by_uncertainty(
     return colours, list(zip(("certain", "80% sure", "50% or less"), stops, strict=True))
 
 
+def class_matches(dataset: Dataset, classes: Classes, snapshot: Snapshot) -> dict[int, int]:
+    rows = dataset.points.spread_rows(20_000)
+    sample = Classes(classes.column, classes.names, classes.codes[rows])
+    return compare(dataset.points.take(rows), snapshot.classifier, sample).matches
+
+
 def _by_class(
     dataset: Dataset, classes: Classes, snapshot: Snapshot, style: Style, raster: Raster
 ) -> tuple[Colours, list[tuple[str, str]]]:
     """A class takes the colour of the cluster that it matches."""
-    rows = dataset.points.spread_rows(20_000)
-    sample = Classes(classes.column, classes.names, classes.codes[rows])
-    matches = compare(dataset.points.take(rows), snapshot.classifier, sample).matches
+    matches = class_matches(dataset, classes, snapshot)
     spare = iter(range(snapshot.mixture.clusters, snapshot.mixture.clusters + len(classes.names)))
     numbers = [matches[c] if c in matches else next(spare) for c in range(len(classes.names))]
     inks = [style.theme.cluster(number) for number in numbers]

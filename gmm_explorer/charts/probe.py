@@ -8,8 +8,8 @@ from ..engine.dataset import Dataset
 from ..engine.kernels.classifier import Classifier
 from ..engine.snapshot import Snapshot
 from .projection import Projection
-from .themes import NOISE_GREY, Theme
-from .wording import shortened
+from .style import Style
+from .wording import number, shortened
 
 Entries = list[tuple[str, str | None]]
 
@@ -17,7 +17,7 @@ _MOST_COLUMNS = 6
 _MOST_CLUSTERS = 5
 
 
-def point_entries(dataset: Dataset, snapshot: Snapshot, theme: Theme, point: int) -> Entries:
+def point_entries(dataset: Dataset, snapshot: Snapshot, style: Style, point: int) -> Entries:
     values = dataset.points.known(np.array([point]))[:, 0]
     shown = zip(dataset.columns[:_MOST_COLUMNS], values, strict=False)
     facts = []
@@ -29,22 +29,28 @@ def point_entries(dataset: Dataset, snapshot: Snapshot, theme: Theme, point: int
     if (classes := dataset.classes) and classes.codes[point] >= 0:
         facts.append(f"{classes.column} = {classes.names[classes.codes[point]]}")
     posterior = SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale)
-    responsibilities = _shares(snapshot, snapshot.classifier, posterior, values, theme)
+    responsibilities = _shares(snapshot, snapshot.classifier, posterior, values, style)
     return [*((fact, None) for fact in facts), *responsibilities]
 
 
 def place_entries(
-    snapshot: Snapshot, projection: Projection, theme: Theme, place: Floats
+    snapshot: Snapshot, projection: Projection, style: Style, place: Floats
 ) -> Entries:
     place = place[: len(projection.axes)]
     classifier = projection.classifier(snapshot.problem, snapshot.mixture)
     posterior = SOFT_EM.classifier(projection.marginal(snapshot.mixture), np.ones(len(place)))
-    heading = "A point here" + ", by these two axes alone" * projection.hides_columns
-    return [(heading, None), *_shares(snapshot, classifier, posterior, place, theme)]
+    own = (
+        float(scale.inverse(value)) if scale else value
+        for value, scale in zip(place, projection.transforms, strict=False)
+    )
+    heading = f"At ({';  '.join(number(value, 4) for value in own)})"
+    if projection.hides_columns:
+        heading += ", by these two axes alone"
+    return [(heading, None), *_shares(snapshot, classifier, posterior, place, style)]
 
 
 def _shares(
-    snapshot: Snapshot, classifier: Classifier, posterior: Classifier, point: Floats, theme: Theme
+    snapshot: Snapshot, classifier: Classifier, posterior: Classifier, point: Floats, style: Style
 ) -> Entries:
     """The hard algorithms give all to one cluster; the posterior shows how close it was."""
     algorithm, own = snapshot.problem.algorithm, classifier.attribute(point[:, None])
@@ -60,11 +66,12 @@ def _shares(
         likely = []
 
     def named(k: int) -> tuple[str, str]:
-        noise = k == snapshot.mixture.clusters
-        return ("noise", NOISE_GREY) if noise else (f"cluster {k + 1}", theme.cluster(k))
+        title, ink = style.key(k, snapshot.mixture.clusters)
+        return "noise" if k == snapshot.mixture.clusters else f"cluster {title}", ink
 
     entries: Entries = [
-        (f"{named(k)[0].capitalize()}: {responsibilities[k]:.1%}", named(k)[1]) for k in likely
+        (f"{named(k)[0][0].upper()}{named(k)[0][1:]}: {responsibilities[k]:.1%}", named(k)[1])
+        for k in likely
     ]
     winner = int(own.labels[0])
     if not algorithm.soft:

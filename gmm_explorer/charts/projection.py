@@ -1,4 +1,4 @@
-"""Which view of D dimensions is on screen: one column, two, or two principal components."""
+"""Which view of D dimensions is on screen: one column, two, or a plane through all of them."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,14 @@ from ..engine.model.mixture import Mixture, Noise
 from ..engine.problem import Problem
 from ..engine.transforms import Transform
 
-PRINCIPAL = (-1, -2)  # in place of a pair of column positions
+# In place of a pair of column positions.
+PRINCIPAL, SEPARATING = (-1, -2), (-3, -4)
+_MOST_PLAIN_COLUMNS = 3
+_MOST_DIRECTIONS = 6
+
+
+def first_axes(dimensions: int) -> tuple[int, ...]:
+    return SEPARATING if dimensions > _MOST_PLAIN_COLUMNS else (0, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +32,19 @@ class Projection:
     origin: Floats
     units: Floats  # what the fit counts as one step along each shown axis
     transforms: tuple[Transform | None, ...] = (None, None)
+    directions: tuple[tuple[str, Floats], ...] = ()  # columns, by their correlations with the axes
 
     @classmethod
-    def of(cls, dataset: Dataset, scale: Floats, axes: tuple[int, ...] = (0, 1)) -> "Projection":
-        dimensions = len(dataset.columns)
-        if axes != PRINCIPAL:
+    def of(
+        cls,
+        dataset: Dataset,
+        scale: Floats,
+        axes: tuple[int, ...] = (0, 1),
+        plane: Floats | None = None,
+    ) -> "Projection":
+        """Until there is a separating `plane`, the z-scores' principal components stand in."""
+        dimensions, points = len(dataset.columns), dataset.points
+        if min(axes) >= 0:
             axes = axes[:dimensions]
             transforms = [*(dataset.transforms.get(dataset.columns[axis]) for axis in axes), None]
             names = [
@@ -46,14 +61,30 @@ class Projection:
                 scale[list(axes)],
                 tuple(transforms[:2]),
             )
-        spreads, vectors = np.linalg.eigh(dataset.points.covariance / np.outer(scale, scale))
-        leading = vectors[:, :-3:-1]
-        leading = leading * np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
-        first, second = (
-            f"PC{i} ({spreads[-i] / spreads.sum():.1%} of the variance)" for i in (1, 2)
+        if axes == SEPARATING and plane is not None:
+            scale, matrix = points.deviations, plane
+            first, second = "Best separating direction", "Second-best direction"
+        else:
+            scale = points.deviations if axes == SEPARATING else scale
+            spreads, vectors = np.linalg.eigh(points.covariance / np.outer(scale, scale))
+            leading = vectors[:, :-3:-1]
+            leading = leading * np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
+            first, second = (
+                f"PC{i} ({spreads[-i] / spreads.sum():.1%} of the variance)" for i in (1, 2)
+            )
+            matrix = leading.T / scale
+        lift = np.linalg.pinv(matrix * scale) * scale[:, None]
+        shared = matrix @ points.covariance
+        correlations = (
+            shared
+            / points.deviations
+            / np.sqrt((shared * matrix).sum(axis=1).clip(min=1e-300))[:, None]
         )
-        matrix, lift = leading.T / scale, leading * scale[:, None]
-        return cls(axes, (first, second), matrix, lift, dataset.points.mean, np.ones(2))
+        strongest = np.argsort(-np.hypot(*correlations))[:_MOST_DIRECTIONS]
+        directions = tuple((dataset.scale_names[at], correlations[:, at]) for at in strongest)
+        return cls(
+            axes, (first, second), matrix, lift, points.mean, np.ones(2), directions=directions
+        )
 
     @property
     def flat(self) -> bool:
@@ -66,7 +97,7 @@ class Projection:
 
     def coordinates(self, values: Floats) -> list[Floats]:
         """The shown coordinates of D×n points, one array an axis."""
-        if self.axes == PRINCIPAL:
+        if min(self.axes) < 0:
             return list(self.matrix @ (values - self.origin[:, None]))
         return [values[axis] for axis in self.axes]
 

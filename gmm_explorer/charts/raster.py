@@ -15,10 +15,20 @@ Image = NDArray[np.uint8]  # height × width × RGBA
 Colours = NDArray[np.float32]  # 3×n, from 0 to 255
 
 _MOST_DOTS = 60_000
+_MOST_PILES, _SHOWN_OF_A_PILE, _LARGEST_PILE = 2000, 5, 17.0  # the last in pixels
 _WEIGHT_BITS = 13
 _FIELD = 8 + _WEIGHT_BITS
 _SHUFFLE = 2_654_435_761  # odd, so multiplying by it modulo 2³² can be undone
 _UNSHUFFLE = pow(_SHUFFLE, -1, 2**32)
+
+
+@dataclass(frozen=True, eq=False)
+class Piles:
+    """For each of a raster's rows, how many points lie on its spot, and the radius of their dot."""
+
+    counts: Floats
+    radii: Floats
+    shown: Integers  # how many of them give the dot its colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +49,7 @@ class Raster:
     sources: Integers | None = None
     slots: Integers | None = None
     weights: Integers | None = None
+    piles: Piles | None = None
 
     def image(self, colours: Colours) -> Image:
         levels = (colours + 0.5).astype(np.int64)
@@ -58,11 +69,12 @@ class Raster:
         image[self.covered] = pixels.view(np.uint32)[:, 0]
         return image.view(np.uint8).reshape(*self.shape, 4)
 
-    def row_near(self, pixel: Floats) -> int | None:
+    def nearest(self, pixel: Floats) -> int | None:
+        """The position in `rows` of the point under this pixel."""
         distances = np.hypot(self.spots[0] - pixel[0], self.spots[1] - pixel[1])
-        if distances.size and distances.min() <= self.radius + 3:
-            return int(self.rows[distances.argmin()])
-        return None
+        reach = (self.piles.radii if self.piles else self.radius) + 3
+        under = np.flatnonzero(distances <= reach)
+        return int(under[distances[under].argmin()]) if under.size else None
 
 
 def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds:
@@ -111,9 +123,13 @@ def rasterise(points: Points, projection: Projection, viewport: Viewport) -> Ras
                 owners, cells, (inside + (part.start + 1)).astype(np.uint32) * np.uint32(_SHUFFLE)
             )
     if seen <= _MOST_DOTS:
-        return _dots(points, np.concatenate(visible), projection, viewport)
+        rows, piles = _piled(points, np.concatenate(visible), projection, viewport)
+        return _dots(points, rows, projection, viewport, piles)
     covered = np.flatnonzero(counts)
     rows = (owners[covered] * np.uint32(_UNSHUFFLE)).astype(np.intp) - 1
+    if len(covered) <= _MOST_PILES and _are_ties(points, projection):
+        piles = _piles(counts[covered], np.ones(len(rows), np.intp), len(rows), viewport)
+        return _dots(points, rows, projection, viewport, piles)
     depth = np.log((counts[covered] / min(1, counts[covered].min())).astype(np.float32))
     opacity = 130 + 125 * np.minimum(depth / max(0.85 * depth.max(), 1), 1)
     spots = np.array(np.divmod(covered, width)[::-1]) + 0.5
@@ -131,16 +147,62 @@ def _device_shape(viewport: Viewport) -> tuple[int, int]:
     return height, width
 
 
-def _dots(points: Points, rows: Integers, projection: Projection, viewport: Viewport) -> Raster:
+def _dot_radius(dots: int, viewport: Viewport) -> float:
+    return float(
+        np.clip(0.72 * (viewport.width * viewport.height / max(dots, 1)) ** 0.22, 0.7, 4.5)
+    )
+
+
+def _spot_keys(points: Points, rows: Integers, projection: Projection) -> NDArray[np.complex128]:
+    x, y = projection.coordinates(points.values.take(rows, axis=1))
+    return x + 1j * y
+
+
+def _are_ties(points: Points, projection: Projection) -> bool:
+    """Whether few spots hold all points, as opposed to few pixels."""
+    keys = _spot_keys(points, points.spread_rows(2 * _MOST_PILES), projection)
+    return len(np.unique(keys)) <= _MOST_PILES
+
+
+def _piled(
+    points: Points, rows: Integers, projection: Projection, viewport: Viewport
+) -> tuple[Integers, Piles | None]:
+    """Where points share their spots, a few rows from all over each pile stand for it."""
+    if not rows.size or not _are_ties(points, projection):
+        return rows, None
+    keys = _spot_keys(points, rows, projection)
+    _, pile, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    counts = np.bincount(pile, None if points.weights is None else points.weights[rows])
+    if len(sizes) > _MOST_PILES or counts.max() < 2:
+        return rows, None
+    shown = sizes.clip(max=_SHOWN_OF_A_PILE)
+    own = np.repeat(np.arange(len(sizes)), shown)
+    turn = np.arange(len(own)) - (np.cumsum(shown) - shown)[own]
+    places = (np.cumsum(sizes) - sizes)[own] + (2 * turn + 1) * sizes[own] // (2 * shown[own])
+    chosen = rows[np.argsort(pile, kind="stable")[places]]
+    return chosen, _piles(counts[own].astype(float), shown[own], len(sizes), viewport)
+
+
+def _piles(counts: Floats, shown: Integers, dots: int, viewport: Viewport) -> Piles:
+    """A dot's area grows with its count, as steeply as the room between dots allows."""
+    least = _dot_radius(dots, viewport)
+    most = np.clip(0.35 * (viewport.width * viewport.height / dots) ** 0.5, least, _LARGEST_PILE)
+    extra = (counts - 1).clip(min=0)
+    growth = min(1.0, ((most / least) ** 2 - 1) / max(extra.max(), 1))
+    return Piles(counts, least * np.sqrt(1 + growth * extra), shown)
+
+
+def _dots(
+    points: Points, rows: Integers, projection: Projection, viewport: Viewport, piles: Piles | None
+) -> Raster:
     """Round, smooth dots that grow as they get fewer; opacity builds up where they overlap."""
     height, width = _device_shape(viewport)
     values = points.values.take(rows, axis=1)
     spots = np.array(_spots(values, projection, viewport))
-    room = viewport.width * viewport.height / max(len(rows), 1)
-    radius = float(np.clip(0.72 * room**0.22, 0.7, 4.5))
-    reach = np.float32(radius * viewport.density + 0.5)
+    radius = float(piles.radii.min()) if piles else _dot_radius(len(rows), viewport)
+    reach = np.asarray((piles.radii if piles else radius) * viewport.density + 0.5, np.float32)
     x, y = (spots * viewport.density).astype(np.float32)
-    steps = np.arange(int(np.ceil(2 * reach)), dtype=np.float32)[:, None]
+    steps = np.arange(int(np.ceil(2 * reach.max())), dtype=np.float32)[:, None]
     columns, lines = np.ceil(x - reach - 0.5) + steps, np.ceil(y - reach - 0.5) + steps
     across = np.where((columns >= 0) & (columns < width), (columns + 0.5 - x) ** 2, np.inf)
     down = np.where((lines >= 0) & (lines < height), (lines + 0.5 - y) ** 2, np.inf)
@@ -148,7 +210,9 @@ def _dots(points: Points, rows: Integers, projection: Projection, viewport: View
     touching = np.flatnonzero(cover > 0.08)
     cells = (lines.astype(np.int32)[:, None] * width + columns.astype(np.int32)).take(touching)
     cover, cells = cover.take(touching), cells.astype(np.intp)
-    if points.weights is not None:  # a light row is faint, but never invisible
+    if piles:
+        cover = cover / piles.shown.take(touching % len(rows))
+    elif points.weights is not None:  # a light row is faint, but never invisible
         heaviness = (points.weights[rows] * points.count / points.total_weight).clip(0.15, 20)
         cover = cover * heaviness.take(touching % max(len(rows), 1))
     depth = np.bincount(cells, cover, height * width)
@@ -156,7 +220,7 @@ def _dots(points: Points, rows: Integers, projection: Projection, viewport: View
     slot_of = np.empty(height * width, np.intp)
     slot_of[covered] = np.arange(len(covered))
     slots = slot_of.take(cells)
-    ink = np.interp(radius, [1.2, 4], [0.6, 1.7])
+    ink = np.interp(radius, [1.2, 4], [0.6, 1.7]) if not piles else 1.7
     return Raster(
         (height, width),
         rows,
@@ -168,6 +232,7 @@ def _dots(points: Points, rows: Integers, projection: Projection, viewport: View
         touching % max(len(rows), 1),
         slots,
         _whole_weights(cover / depth.take(cells), slots, len(covered)),
+        piles,
     )
 
 

@@ -7,9 +7,12 @@ import numpy as np
 from ..engine.arrays import Floats
 from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.scores import CRITERIA, Score, ranked, winner
-from .marks import Chart, Dots, Legend, Line, Mark, Text
+from .drawing import Axis, Drawing
+from .marks import Chart, Dots, Line, Mark, Text
+from .placing import end_labels
+from .style import Style
 from .themes import Theme
-from .viewport import Bounds, padded
+from .viewport import Bounds, Viewport, padded
 
 _COLOURED = 4  # the leading models; the others are grey
 
@@ -26,33 +29,46 @@ def model_colours(scores: Sequence[Score], criterion: str, theme: Theme) -> dict
 
 
 def score_bounds(scores: Sequence[Score], criterion: str) -> Bounds:
-    """The better half sets the scale. A collapse can buy any score, so it has no say."""
+    """The better fits set the scale, and the best of each K. A collapse can buy any score."""
     healthy = [score for score in scores if not score.degenerate] or scores
     heights = score_places(healthy, criterion)[:, 1] if scores else np.arange(2.0)
     ks = [score.k for score in scores] or [1, 9]
     low, high = heights.min(), min(heights.max(), 2 * np.median(heights) - heights.min())
-    return min(ks) - 0.4, max(ks) + 0.8 + 0.4 * (max(ks) - min(ks)), *padded(low, high, 0.12)
+    return min(ks) - 0.4, max(ks) + 0.5 + 0.2 * (max(ks) - min(ks)), *padded(low, high, 0.08)
 
 
-def score_chart(scores: Sequence[Score], criterion: str, theme: Theme) -> Chart:
-    marks: list[Mark] = []
-    colours = list(model_colours(scores, criterion, theme).items())
-    for at, (key, colour) in reversed(list(enumerate(colours))):
-        own = [score for score in scores if score.covariance == key]
-        healthy = score_places([score for score in own if not score.degenerate], criterion)
-        if at >= _COLOURED:
-            marks.append(Line(healthy, colour, 1, 0.7))
-            continue
-        marks += [Line(healthy, colour, 1.6), Dots(healthy, 3.5, colour)]
-        for place in score_places([score for score in own if score.degenerate], criterion):
-            marks.append(Text(place, "×", colour, bold=True))
-    if best := winner(scores, criterion):
-        marks.append(Dots(score_places([best], criterion), 8, None, theme.text))
-    crossed = any(isinstance(mark, Text) for mark in marks)
-    if colours:
-        marks.append(
-            Legend([(COVARIANCE_MODELS[key].title, ink) for key, ink in colours[:_COLOURED]])
-        )
-    return Chart(
-        f"{CRITERIA[criterion]} by K", "× cannot win" if crossed else "lower is better", marks
-    )
+def score_drawing(
+    scores: Sequence[Score], criterion: str, style: Style, chosen: str | None = None
+) -> Drawing:
+    """The model `chosen` is drawn strongly, like the leaders."""
+    theme = style.theme
+
+    def chart(viewport: Viewport) -> Chart:
+        marks: list[Mark] = []
+        ends: list[tuple[Floats, str, str]] = []
+        for key, colour in reversed(model_colours(scores, criterion, theme).items()):
+            own = [score for score in scores if score.covariance == key]
+            healthy = score_places([score for score in own if not score.degenerate], criterion)
+            strong = colour != theme.axis or key == chosen
+            ink = theme.text if strong and colour == theme.axis else colour
+            marks += [
+                Line(healthy, ink, 1.8 if strong else 1),
+                Dots(healthy, 3.5 if strong else 1.8, ink),
+            ]
+            for place in score_places([s for s in own if s.degenerate and strong], criterion):
+                marks.append(Text(place, "×", ink, bold=True))
+            seen = healthy[healthy[:, 1] <= viewport.bounds[3]]
+            if len(seen):
+                ends.append((seen[-1], COVARIANCE_MODELS[key].code, ink if strong else theme.muted))
+        crossed = any(isinstance(mark, Text) for mark in marks)
+        marks += end_labels(ends[::-1], max((s.k for s in scores), default=0), style, viewport)
+        if best := winner(scores, criterion):
+            marks.append(Dots(score_places([best], criterion), 8, None, theme.text))
+        caption = "lower is better · × cannot win" if crossed else "lower is better"
+        if not scores:
+            middle = np.reshape(viewport.bounds, (2, 2)).mean(axis=1)
+            marks.append(Text(middle, "Press Compare to fit each model for each K", theme.muted))
+        return Chart(f"{CRITERIA[criterion]} by K", caption, marks)
+
+    axes = Axis("K, the number of clusters", whole=True), Axis(ticks=bool(scores))
+    return Drawing(chart, score_bounds(scores, criterion), theme, axes)

@@ -87,3 +87,35 @@ def handle_change(covariance: Floats, viewport: Viewport, handle: int, arm: Floa
     after = np.column_stack([direction * max(length, _LEAST_REACH), across])
     on_screen = after @ np.linalg.inv(np.column_stack([held, other]))
     return np.asarray(on_screen * viewport.scale / viewport.scale[:, None])
+
+
+def cells(centres: Floats, units: Floats, viewport: Viewport) -> list[Floats]:
+    """For each centre, the corners of the part of the view that is nearest to it."""
+    left, right, bottom, top = viewport.bounds
+    box = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    metric = np.append(1 / units, 0)[:2]  # one column has no distance along y
+    found = []
+    for centre in centres:
+        corners, others = box - centre, (centres - centre) * metric
+        gaps = (others**2).sum(axis=1)
+        for other in np.argsort(gaps).tolist():
+            if not len(corners) or gaps[other] > 4 * ((corners * metric) ** 2).sum(axis=1).max():
+                break
+            if gaps[other]:
+                corners = _cut(corners, corners @ (others[other] * metric) - gaps[other] / 2)
+        found.append(corners + centre)
+    return found
+
+
+def _cut(corners: Floats, excess: Floats) -> Floats:
+    """The part of a convex polygon where a linear function, given at its corners, is 0 or less."""
+    kept = []
+    for at in range(len(corners)):
+        before, here = excess[at - 1], excess[at]
+        if (before > 0) != (here > 0):
+            kept.append(
+                corners[at - 1] + (corners[at] - corners[at - 1]) * before / (before - here)
+            )
+        if here <= 0:
+            kept.append(corners[at])
+    return np.reshape(kept, (-1, 2))

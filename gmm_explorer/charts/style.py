@@ -1,11 +1,20 @@
 """The choices that change how a snapshot is drawn, but never the fit."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+import numpy as np
+
+from ..engine.arrays import Integers, Mask
 from ..engine.naming import Naming
 from .themes import LIGHT, NOISE_GREY, Theme
 
-COLOURINGS = {"cluster": "Cluster", "uncertainty": "Uncertainty", "class": "Known class"}
+COLOURINGS = {
+    "cluster": "Cluster",
+    "uncertainty": "Uncertainty",
+    "class": "Known class",
+    "none": "Nothing",
+}
 
 
 @dataclass(frozen=True)
@@ -13,6 +22,11 @@ class Overlays:
     """The part of a style that belongs to the work, and is saved with it."""
 
     colouring: str = "cluster"
+    ellipses: bool = True
+    inner_ellipses: bool = False
+    directions: bool = True  # of the columns, where the axes are made of many
+    pairs: bool = False  # the matrix of pairs stands in for the scatter
+    half_steps: bool = False
     boundaries: bool = False
     density: bool = False
     changed: bool = False
@@ -24,12 +38,25 @@ class Overlays:
     selected: int | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """Some of the points. It compares by identity, so that a style stays cheap to compare."""
+
+    mask: Mask
+
+    @cached_property
+    def points(self) -> Integers:
+        return np.flatnonzero(self.mask)
+
+
 @dataclass(frozen=True)
 class Style(Overlays):
     theme: Theme = LIGHT
     zoom: float = 1.0  # of text, lines and markers
     bare: bool = False  # only the points, since the model is not ready
     naming: Naming = field(default_factory=Naming)
+    picked: Subset | None = None  # all others fade
+    ringed: Subset | None = None
 
     def named(self, naming: Naming, clusters: int) -> "Style":
         """With the user's colours in the theme, where every view looks for them."""

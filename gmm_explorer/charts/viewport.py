@@ -8,6 +8,7 @@ import numpy as np
 from ..engine.arrays import Floats
 
 Bounds = tuple[float, float, float, float]  # left, right, bottom, top
+UNIT_SQUARE: Bounds = (0.0, 1.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True)

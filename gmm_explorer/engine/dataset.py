@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Integers
+from .errors import MAX_CLUSTERS
 from .points import Points
 from .transforms import Transform, remedy_for_skew
 
@@ -44,6 +45,11 @@ class Dataset:
     def scale_names(self) -> tuple[str, ...]:
         """The columns as they are fitted, such as log(income)."""
         return scale_names(self.columns, self.transforms)
+
+    @property
+    def few_classes(self) -> Classes | None:
+        """The known classes, if there are few enough to stand beside the clusters."""
+        return self.classes if self.classes and len(self.classes.names) <= MAX_CLUSTERS else None
 
     @cached_property
     def skewed(self) -> dict[str, Transform]:

@@ -1,9 +1,10 @@
 """A fitted model, with all that is needed to apply it to any rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
+from .naming import Naming
 from .transforms import Transform
 
 
@@ -15,3 +16,4 @@ class Model:
     classifier: Classifier
     columns: tuple[str, ...]
     transforms: dict[str, Transform]
+    naming: Naming = field(default_factory=Naming)

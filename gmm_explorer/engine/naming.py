@@ -1,7 +1,8 @@
 """What the user calls the clusters of a run, and the colours chosen for them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 LONGEST_NAME = 80
 
@@ -45,8 +46,13 @@ class Naming:
         return replace(self, colours=_with(self.colours, self.leader(cluster), colour))
 
     def taking(self, order: Sequence[int]) -> "Naming":
-        return Naming(tuple(map(self.name, order)), tuple(map(self.colour, order)))
+        return Naming(_trimmed(map(self.name, order)), _trimmed(map(self.colour, order)))
 
 
 def _with(texts: tuple[str, ...], at: int, text: str) -> tuple[str, ...]:
-    return (*texts[:at], *[""] * (at - len(texts)), text, *texts[at + 1 :])
+    return _trimmed([*texts[:at], *[""] * (at - len(texts)), text, *texts[at + 1 :]])
+
+
+def _trimmed(texts: Iterable[str]) -> tuple[str, ...]:
+    """So that namings that mean the same are equal."""
+    return tuple(dropwhile("".__eq__, list(texts)[::-1]))[::-1]

@@ -27,6 +27,7 @@ class Result:
     means: Floats
     vars: Floats
     priors: Floats
+    names: list[str] | None = None  # of the clusters, if the user gave any
     noise_prior: float
     noise_sides: Floats | None = None
     regularized: Integers
@@ -92,7 +93,11 @@ class Outcome:
         run, dataset = self.run, self.dataset
         classifier = run.problem.classifier(run.working_mixture(self.last_attributed))
         return Model(
-            run.mixture_at(self.iteration), classifier, dataset.columns, dataset.transforms
+            run.mixture_at(self.iteration),
+            classifier,
+            dataset.columns,
+            dataset.transforms,
+            self.naming,
         )
 
     def result(self) -> Result:
@@ -106,6 +111,7 @@ class Outcome:
         warnings += [explained(fault, mixture, points, dataset.columns) for fault in faults]
         warnings += noise_account(dataset, run.problem.classifier(mixture))
         gaussian = run.algorithm.e_step.gaussian
+        names = list(map(self.naming.name, range(mixture.clusters)))
         if run.config.noise == "on" and not mixture.noise:
             warnings.append("There is no noise component under K-means, or with 256 clusters.")
         agreement = dataset.classes and compare(
@@ -122,6 +128,7 @@ class Outcome:
             vars=mixture.vars.copy(),
             priors=mixture.shares,
             regularized=mixture.regularized.copy(),
+            names=names if any(names) else None,
             columns=list(dataset.columns),
             rows_used=dataset.points.count,
             rows_skipped=dataset.rows_skipped,

@@ -1,21 +1,24 @@
 """Figures as PNG, SVG and PDF, and a whole run as an animated GIF."""
 
 import io
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from ..charts.figures import FIGURE_SUFFIXES, resolution
+from ..charts.drawing import Drawing
+from ..charts.figures import FIGURE_SUFFIXES, Inches, resolution, usual_size
 from ..charts.figures.house_style import house_style
-from ..charts.figures.sheet import Setting, Sheet
+from ..charts.figures.sheet import Sheet
+from ..charts.run_drawings import RunDrawings, Setting
+from ..charts.wording import status
 from ..engine.errors import InputError
 from ..engine.progress import checkpoint
 from ..engine.result import Outcome
+from ..engine.snapshot import Snapshot, take_snapshot
 from .models import check_suffix
 from .writing import replacing
 
@@ -25,9 +28,13 @@ _FRAME_MILLISECONDS, _HOLD_MILLISECONDS = 200, 1500
 
 @dataclass(frozen=True)
 class FigureOptions:
+    """`drawing` is a plot that the window has ready. Without one, `panel` is of the run."""
+
     panel: str = "all"
     dpi: int | None = None
-    view: Setting = field(default_factory=Setting)
+    inches: Inches | None = None
+    setting: Setting = field(default_factory=Setting)
+    drawing: Drawing | None = None
 
 
 def write_figure(
@@ -35,46 +42,78 @@ def write_figure(
 ) -> None:
     suffix = check_suffix(path, FIGURE_SUFFIXES)
     with replacing(path, protected) as file:
-        file.write(_drawn(outcome, options, suffix))
+        file.write(figure_bytes(outcome, options, suffix))
 
 
-def png_bytes(outcome: Outcome, options: FigureOptions) -> bytes:
-    return _drawn(outcome, options, ".png")
-
-
-def _drawn(outcome: Outcome, options: FigureOptions, suffix: str) -> bytes:
+def figure_bytes(outcome: Outcome, options: FigureOptions, suffix: str) -> bytes:
     """In memory, since Matplotlib answers a full disk with errors of its own."""
-    file, dataset = io.BytesIO(), outcome.dataset
-    classes = (dataset.classes.column, *dataset.classes.names) if dataset.classes else ()
-    with house_style([*dataset.columns, *classes]):
-        sheet = Sheet(outcome, options.panel, resolution(suffix, options.dpi), options.view)
-        if suffix == ".gif":
-            _write_animation(sheet, outcome.iteration, file)
-        else:
-            sheet.show(outcome.iteration)
-            checkpoint()
-            sheet.figure.savefig(file, format=suffix[1:])
+    inches, dpi = options.inches or usual_size(options.panel), resolution(suffix, options.dpi)
+    if options.drawing:
+        return drawing_bytes(options.drawing, suffix, inches, dpi)
+    if options.panel == "pairs" and len(outcome.dataset.columns) < 2:
+        raise InputError("Pairs of columns need two columns or more.")
+    plots = RunDrawings(outcome, options.setting)
+    panels = ("scatter", "curve", "attribution") if options.panel == "all" else (options.panel,)
+
+    def drawn(snapshot: Snapshot) -> list[Drawing]:
+        return [plots.of(panel, snapshot) for panel in panels]
+
+    if suffix == ".gif":
+        return _animation(outcome, drawn, inches, dpi, options.setting.style.half_steps)
+    return _still(drawn(outcome.snapshot()), suffix, inches, dpi)
+
+
+def drawing_bytes(drawing: Drawing, suffix: str, inches: Inches, dpi: int) -> bytes:
+    return _still([drawing], suffix, inches, dpi)
+
+
+def _still(drawings: Sequence[Drawing], suffix: str, inches: Inches, dpi: int) -> bytes:
+    file = io.BytesIO()
+    with house_style(word for drawing in drawings for word in drawing.words):
+        sheet = Sheet(drawings, inches, dpi)
+        sheet.show(drawings)
+        checkpoint()
+        sheet.figure.savefig(file, format=suffix[1:])
     return file.getvalue()
 
 
-def frame_iterations(last: int) -> list[int]:
+def frame_iterations(last: int, most: int = _MOST_FRAMES) -> list[int]:
     """All of a short run; of a long one, mostly the early iterations, where things move."""
-    if last < _MOST_FRAMES:
+    if last < most:
         return list(range(last + 1))
-    return sorted(set((np.geomspace(1, last + 1, _MOST_FRAMES).round().astype(int) - 1).tolist()))
+    return sorted(set((np.geomspace(1, last + 1, most).round().astype(int) - 1).tolist()))
 
 
-def _write_animation(sheet: Sheet, last: int, file: BinaryIO) -> None:
-    if not last:
+def _animation(
+    outcome: Outcome,
+    drawn: Callable[[Snapshot], list[Drawing]],
+    inches: Inches,
+    dpi: int,
+    half_steps: bool,
+) -> bytes:
+    if not outcome.iteration:
         raise InputError("An animation needs a run with at least one iteration.")
-    canvas, iterations = FigureCanvasAgg(sheet.figure), frame_iterations(last)
-    frames = []
-    for index, iteration in enumerate(iterations):
-        checkpoint(index / len(iterations))
-        sheet.show(iteration)
-        pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-        frame = Image.frombytes("RGBA", size, pixels).convert("RGB")
-        frames.append(frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
-    durations = [_FRAME_MILLISECONDS] * len(frames)
+    moments = [
+        (iteration, attributed)
+        for iteration in frame_iterations(outcome.iteration)
+        for attributed in ((False, True) if half_steps and iteration else (True,))
+        if (iteration, attributed) < (outcome.iteration, outcome.attributed)
+    ] + [(outcome.iteration, outcome.attributed)]
+    file, frames, last = io.BytesIO(), [], outcome.snapshot()
+    ending = drawn(last)
+    with house_style(word for drawing in ending for word in drawing.words):
+        sheet = Sheet(ending, inches, dpi, status(last))
+        canvas = FigureCanvasAgg(sheet.figure)
+        for index, moment in enumerate(moments):
+            checkpoint(index / len(moments))
+            snapshot = take_snapshot(outcome.run, *moment)
+            sheet.show(drawn(snapshot), status(snapshot))
+            pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+            frame = Image.frombytes("RGBA", size, pixels).convert("RGB")
+            frames.append(
+                frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+            )
+    durations = [_FRAME_MILLISECONDS * (1 + half_steps)] * len(frames)
     durations[0] = durations[-1] = _HOLD_MILLISECONDS
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)
+    return file.getvalue()

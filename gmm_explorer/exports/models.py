@@ -16,7 +16,7 @@ from ..engine.model.mixture import Mixture
 from ..engine.result import Result
 from ..engine.scores import NotFitted, Score
 from ..engine.transforms import Transform
-from .writing import relative, replacing
+from .writing import as_text, relative, replacing
 
 PARAMETERS = ("means", "vars", "priors")
 MAT_EXTRAS = (
@@ -102,6 +102,9 @@ def _write_csv(result: Result, folder: Path, file: BinaryIO) -> None:
                 *extras.values(),
             ]
         )
+    if result.names:
+        named = zip(rows, ["name", *map(as_text, result.names)], strict=True)
+        rows = [[*row, name] for row, name in named]
     file.write(csv_bytes(rows))
 
 
@@ -145,6 +148,8 @@ def _write_mat(result: Result, folder: Path, file: BinaryIO) -> None:
     }
     entries = _entries(result, folder)
     variables |= {key: entries[key] for key in MAT_EXTRAS if key in entries}
+    if result.names:
+        variables["names"] = cells(result.names)
     if result.read_options:
         variables["read_options"] = json.dumps(result.read_options)
     if result.transforms:

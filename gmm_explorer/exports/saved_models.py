@@ -15,6 +15,7 @@ from ..engine.errors import InputError
 from ..engine.given import GivenStart
 from ..engine.model.mixture import Noise, checked_means, full_vars
 from ..engine.names import find_name, tidy
+from ..engine.naming import Naming
 from ..engine.points import as_floats
 from ..engine.result import FORMAT_VERSION, Result
 from ..engine.transforms import KINDS, Transform
@@ -24,6 +25,7 @@ from ..tables.readers.numpy_files import load_npz, npz_sizes
 from ..tables.readers.text.parser import read_text_file
 from ..tables.table import Column, ReadOptions, Table, unique_names
 from .models import MAT_EXTRAS, PARAMETERS, matlab_prefix, var_headings
+from .writing import as_text
 
 # As scikit-learn calls them.
 _ARRAYS = {"covariances": "vars", "weights": "priors"}
@@ -33,6 +35,7 @@ _NOT_SCALARS = (
     *PARAMETERS,
     *_ARRAYS,
     "columns",
+    "names",
     "regularized",
     "history",
     "warnings",
@@ -42,7 +45,7 @@ _NOT_SCALARS = (
 )
 _START = (*PARAMETERS, "noise_prior", "noise_sides")
 _EXPORTED_CSV = b"cluster,prior,"
-_MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "read_options", "transforms")
+_MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "names", "read_options", "transforms")
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class SavedModel:
     transforms: dict[str, Transform]
     weights_column: str | None
     scale: Any
+    naming: Naming
 
 
 def is_model_file(path: Path) -> bool:
@@ -125,7 +129,17 @@ def read_model(path: Path) -> SavedModel:
             {tidy(name): Transform.parse(text) for name, text in transforms.items()},
             entries.get("weights_column"),
             entries.get("scale"),
+            _naming(entries.get("names"), clusters),
         )
+
+
+def _naming(names: Any, clusters: int) -> Naming:
+    """Another program's file may mean something else by “names”."""
+    naming = Naming()
+    if isinstance(names, list | np.ndarray) and len(names) == clusters:
+        for k, name in enumerate(names):
+            naming = naming.named(k, "".join(map(str, np.ravel(name))))
+    return naming
 
 
 def _mapping(entry: Any) -> dict[str, Any]:
@@ -196,7 +210,7 @@ def _mat_entries(path: Path) -> dict[str, Any]:
     entries = _scalars({key: loaded[name] for name, key in wanted.items() if name in loaded})
     if algorithm := {matlab_prefix(key): key for key in ALGORITHMS}.get(prefix):
         entries["algorithm"] = algorithm
-    for key in ("means", "vars", "columns"):
+    for key in ("means", "vars", "columns", "names"):
         if key in entries and entries[key].dtype == object:  # a cell array, one cell a cluster
             entries[key] = [cell if key == "vars" else cell.squeeze() for cell in entries[key].flat]
     return entries
@@ -210,10 +224,14 @@ def _exported_table(path: Path) -> Table | None:
     try:
         with path.open(encoding="utf-8", newline="") as text:
             names, *rows = filter(None, csv.reader(text))
-        values = np.array(rows, float).reshape(len(rows), len(names))
+        titles = [row.pop() for row in rows] if names[-1] == "name" else []
+        values = np.array(rows, float).reshape(len(rows), len(names) - bool(titles))
     except (ValueError, csv.Error):
         return None  # it was edited since
-    return Table(path.name, unique_names(names), tuple(map(Column, values.T)), range(len(rows)))
+    columns = list(map(Column, values.T))
+    if titles:
+        columns.append(Column.of_texts(np.arange(len(rows)), titles))
+    return Table(path.name, unique_names(names), tuple(columns), range(len(rows)))
 
 
 def _table_entries(path: Path) -> dict[str, Any]:
@@ -225,9 +243,12 @@ def _table_entries(path: Path) -> dict[str, Any]:
     if not columns:
         raise InputError("it has no “means”: columns named mean_<column>, one row a cluster")
     means = _matrix(table, [table.position(f"mean_{name}") for name in columns])
-    entries = {"columns": columns, "means": means}
+    entries: dict[str, Any] = {"columns": columns, "means": means}
     if (prior := find_name("prior", table.names)) is not None:
         entries["priors"] = _matrix(table, [prior])
+    if (named := find_name("name", table.names)) is not None:
+        cells = map(table.columns[named].cell, range(table.row_count))
+        entries["names"] = [cell[1:] if as_text(cell[1:]) == cell else cell for cell in cells]
     positions = [at for at, name in enumerate(table.names) if name.lower().startswith("var_")]
     if positions:
         headings = var_headings(columns)

@@ -19,7 +19,9 @@ gmm.precisions_cholesky_ = np.linalg.inv(np.linalg.cholesky(gmm.covariances_)).s
 gmm.precisions_ = gmm.precisions_cholesky_ @ gmm.precisions_cholesky_.swapaxes(-1, -2)"""
 
 
-def python_text(mixture: Mixture, columns: Sequence[str], problem: Problem) -> str:
+def python_text(
+    mixture: Mixture, columns: Sequence[str], problem: Problem, names: Sequence[str] = ()
+) -> str:
     """A `GaussianMixture` that predicts the run's clusters from the columns as they are fitted."""
     priors, vars, kind = mixture.priors, mixture.vars, problem.covariance_model.key
     remark = "# The noise is left out: predict() gives its rows a cluster too.\n" * bool(
@@ -31,6 +33,8 @@ def python_text(mixture: Mixture, columns: Sequence[str], problem: Problem) -> s
         spread = mixture.priors @ (variances(vars) / problem.scale**2).mean(axis=1)
         vars = np.broadcast_to(np.diag(spread * problem.scale**2), vars.shape)
         kind = "spherical"
+    if any(names):
+        remark = f"names = {list(names)!r}\n{remark}"
     kind, covariances = _in_scikit_learn(kind, vars)
     return f"""\
 import numpy as np
@@ -64,15 +68,18 @@ def _in_scikit_learn(key: str, vars: Floats) -> tuple[str, Floats]:
     return ("tied", vars[0]) if model.shared and equal(vars, vars[0]) else ("full", vars)
 
 
-def matlab_text(mixture: Mixture, columns: Sequence[str], algorithm: str) -> str:
+def matlab_text(
+    mixture: Mixture, columns: Sequence[str], algorithm: str, names: Sequence[str] = ()
+) -> str:
     def matrix(rows: Floats) -> str:
         return "[" + "; ".join(", ".join(map(repr, row)) for row in rows.tolist()) + "]"
 
     prefix = matlab_prefix(algorithm)
     noise = f"{prefix}noise_prior = {mixture.noise_prior!r};\n" * bool(mixture.noise)
+    named = f"% names: {json.dumps(list(names))}\n" if any(names) else ""
     return f"""\
 % columns: {json.dumps(list(columns))}
-{prefix}means = {{{", ".join(matrix(mean[None]) for mean in mixture.means)}}};
+{named}{prefix}means = {{{", ".join(matrix(mean[None]) for mean in mixture.means)}}};
 {prefix}vars = {{{", ".join(map(matrix, mixture.vars))}}};
 {prefix}priors = {matrix(mixture.shares[None])};
 {noise}"""

@@ -108,4 +108,6 @@ def _first_workspace(request: Request) -> Workspace:
         example = _first_workspace(Request("allvow", **request.options))
         return replace(example, placeholder=True)
     source = request.source()
-    return Workspace.of(first_run(source, request.plan(source, in_window=True)))
+    workspace = Workspace.of(first_run(source, request.plan(source, in_window=True)))
+    halves = bool(request.options.get("half_steps"))
+    return workspace.with_view(workspace.study.view.with_overlays(half_steps=halves))

@@ -16,30 +16,20 @@ from ..workspace.runs import RunEntry
 from ..workspace.workspace import Workspace
 from .menus.actions import Actions
 from .menus.edit_menu import edit_menu
+from .menus.export_dialogs import ExportDialogs
 from .menus.file_dialogs import FileDialogs
 from .menus.file_menu import examples_menu, file_menu
 from .menus.help_menu import help_menu
 from .menus.keyboard import KeyKeeper
 from .menus.run_menu import run_menu
-from .menus.toolbar import Toolbar, menu_button
+from .menus.toolbar import Toolbar
 from .menus.view_menu import view_menu
-from .panels.choose_k import ChooseKPanel
-from .panels.classes import ClassesPanel
-from .panels.data import DataPanel
 from .panels.messages import MessageBar
-from .panels.parameters import ParametersPanel
-from .panels.runs import RunsPanel
 from .panels.sidebar import Sidebar
 from .panels.status import StatusBar
-from .panels.tabs import Tabs
 from .panels.timeline import Timeline
-from .plots.attribution import AttributionPlot
-from .plots.curve import CurvePlot
-from .plots.pairs import PairMatrix
-from .plots.scatter import ScatterPlot
-from .plots.scores import ScorePlot
 from .state.explorer import Explorer
-from .widgets.controls import tool_button
+from .views import Views
 from .widgets.icons import app_icon
 from .widgets.style_sheet import palette, style_sheet
 from .window_layout import WindowLayout
@@ -58,47 +48,33 @@ class MainWindow(QMainWindow):
         self._standalone = standalone
         self._left: Workspace | None = None  # once the window has closed
         explorer = self.explorer = Explorer(self, workspace, store)
-        shown = explorer.display.shown
-        self.scatter, self.curve = ScatterPlot(explorer, shown), CurvePlot(explorer, shown)
-        self.attribution, self.scores = AttributionPlot(explorer, shown), ScorePlot(explorer, shown)
-        self.pairs, self.parameters = PairMatrix(shown), ParametersPanel(explorer)
-        self.scatter.view_chosen.connect(explorer.display.set_bounds)
-        self.pairs.pair_chosen.connect(explorer.display.set_axes)
-        explorer.display.changed.connect(self._show_run)
+        views = self.views = Views(self, explorer)
+        self.scatter, self.curve = views.scatter, views.curve
+        self.attribution, self.parameters = views.attribution, views.parameters
+        explorer.display.changed.connect(self._retitle)
         self._dialogs = FileDialogs(self, explorer, asks=standalone)
+        self._exports = exports = ExportDialogs(self, explorer, self._dialogs, views.plots_in_view)
         menus = (
-            file_menu(explorer, self._dialogs, super().close),
-            edit_menu(explorer, self.parameters.as_text),
-            run_menu(explorer, lambda: self.runs.rename()),
-            view_menu(explorer, self.scatter, self.curve, lambda: self._layout.reset()),
+            file_menu(explorer, self._dialogs, exports, super().close),
+            edit_menu(explorer, self.parameters.grid, exports),
+            run_menu(explorer, lambda: views.runs.rename()),
+            view_menu(explorer, self.scatter, self.curve, lambda: self.arrangement.reset()),
             examples_menu(explorer),
             help_menu(self),
         )
-        actions = Actions(self, explorer, menus)
-        self.toolbar, self.status = Toolbar(explorer, actions), StatusBar(explorer)
+        views.actions = actions = Actions(self, explorer, menus)
+        self.toolbar, self.status = Toolbar(explorer, actions), StatusBar(explorer, actions.by_key)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
-        self.sidebar = Sidebar(explorer, actions.by_key, self.pairs)
+        self.sidebar = Sidebar(explorer, actions.by_key)
         self.messages, self.timeline = MessageBar(explorer), Timeline(explorer)
-        self.runs: RunsPanel = RunsPanel(explorer, actions.by_key)
-        self.classes = ClassesPanel(explorer)
-        self.choose_k = ChooseKPanel(explorer, self.scores.in_card(), self.scores.show_scores)
-        self.data = DataPanel(explorer)
-        self.tabs = Tabs(
-            explorer, [self.parameters, self.runs, self.classes, self.choose_k, self.data]
-        )
-        tools = (
-            menu_button(actions, "overlays", "Boundaries, density and other colourings", "small"),
-            tool_button(actions.by_key["fit"], "small", text=False),
-        )
-        self._layout: WindowLayout = WindowLayout(
+        self.arrangement: WindowLayout = WindowLayout(
             self,
             explorer,
-            (self.scatter.in_card(*tools), self.curve.in_card(), self.attribution.in_card()),
+            views,
             sidebar=self.sidebar,
             messages=self.messages,
             timeline=self.timeline,
-            tabs=self.tabs,
         )
         KeyKeeper(self, self.scatter)
         explorer.display.restyled.connect(self._restyle)
@@ -145,7 +121,9 @@ class MainWindow(QMainWindow):
             return
         _destroy(child for child in self.children() if child is not self.layout())
         for name in [
-            name for name, part in vars(self).items() if isinstance(part, QObject | FileDialogs)
+            name
+            for name, part in vars(self).items()
+            if isinstance(part, QObject | FileDialogs | ExportDialogs)
         ]:
             delattr(self, name)
         gc.collect()
@@ -169,17 +147,11 @@ class MainWindow(QMainWindow):
         if stays_to_tell or not self.explorer.filing.may_drop():
             event.ignore()
             return
-        self._layout.save()
+        self.arrangement.save()
         self.hide()
         self.explorer.shut_down()
         self._left = self.explorer.session.workspace
         self.closed.emit()
-
-    def _show_run(self) -> None:
-        shown = self.explorer.display.shown
-        for plot in (self.scatter, self.curve, self.attribution, self.scores, self.pairs):
-            plot.show_run(shown)
-        self._retitle()
 
     def _restyle(self) -> None:
         style = self.explorer.display.style

@@ -1,16 +1,40 @@
-"""Where the views stand, in the normal window and in a presentation."""
+"""Where the views stand: on each page, when one plot fills the window, and in a presentation."""
 
-from collections.abc import Sequence
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
-
+from .panels.tab_bars import TabBars
 from .state.explorer import Explorer
-from .widgets.controls import column, row
+from .state.tabs import TABS
+from .views import Views
+from .widgets.card import Card
+from .widgets.controls import Panel, column, row, splitter
 
 _SIZE = (1360, 860)
 _FRAME = 40  # for the title bar, whose height is unknown until the window shows
-_SHARES = {"plots": (620, 380), "charts": (520, 480), "details": (715, 285)}
+_SCATTER_SHARE, _CARD_HEAD = 0.5, 36  # of the window's height, on Fit; the pixels around the plot
+_MOST_BELOW = 0.42  # of the page's height, elsewhere
+
+
+class _Slot(QWidget):
+    """Shows one view at a time. Those that are hidden have no say in its size."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: QWidget | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    def hold(self, view: QWidget | None) -> None:
+        if view is not self.view:
+            if self.view:
+                self.view.hide()
+            self.view = view
+            if view:
+                if view.parent() is not self:
+                    self._layout.addWidget(view)
+                view.show()
+        self.setHidden(not view)
 
 
 class WindowLayout(QObject):
@@ -18,36 +42,42 @@ class WindowLayout(QObject):
         self,
         window: QMainWindow,
         explorer: Explorer,
-        cards: Sequence[QWidget],
+        views: Views,
         *,
         sidebar: QWidget,
         messages: QWidget,
         timeline: QWidget,
-        tabs: QWidget,
     ) -> None:
         super().__init__(window)
-        self._window, self._display, self._preferences = (
-            window,
-            explorer.display,
-            explorer.preferences,
-        )
-        self._extras = (sidebar, tabs, window.menuBar())
+        self._window, self._views, self._sidebar = window, views, sidebar
+        self._display, self._preferences = explorer.display, explorer.preferences
         self._presenting, self._state = False, window.windowState()
-        self._splitters: dict[str, QSplitter] = {}
-        scatter, curve, attribution = cards
-        charts = self._splitter("charts", Qt.Orientation.Vertical, curve, attribution)
-        plots = self._splitter("plots", Qt.Orientation.Horizontal, scatter, charts)
-        stage, centre = QWidget(), QWidget()
-        stage.setLayout(column(messages, (plots, 1), timeline))
-        details = self._splitter("details", Qt.Orientation.Vertical, stage, tabs)
-        centre.setLayout(row(sidebar, (details, 1)))
-        centre.setContentsMargins(8, 8, 8, 0)
+        self._arranged: object = None
+        self._sized: object = None
+        self._filling: Card | None = None
+        self._shares: dict[str, float] = {}
+        self._left, self._right, self._below = _Slot(), _Slot(), _Slot()
+        for slot in (self._left, self._right):
+            slot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            slot.setMinimumSize(220, 150)
+        self._across = splitter(Qt.Orientation.Horizontal, self._left, self._right)
+        self._across.splitterMoved.connect(self._note_share)
+        self._page = splitter(Qt.Orientation.Vertical, self._across, self._below)
+        self._page.setStretchFactor(0, 1)
+        self._page.installEventFilter(self)
+        self._whole, self.bars, centre = QWidget(), TabBars(self._display), QWidget()
+        self._whole.setLayout(column())
+        header = row(column(None, self.bars.pages, None, gap=0), (messages, 1), gap=10)
+        pages = column(
+            header, row(self.bars.tabs, None), (self._page, 1), (self._whole, 1), timeline, gap=4
+        )
+        centre.setLayout(row(sidebar, (pages, 1)))
+        centre.setContentsMargins(8, 4, 8, 0)
         window.setCentralWidget(centre)
         self.reset()
         window.restoreGeometry(self._preferences.layout("window"))
-        for name, splitter in self._splitters.items():
-            splitter.restoreState(self._preferences.layout(name))
         self._display.restyled.connect(self._follow_mode)
+        self._display.changed.connect(self._arrange)
 
     def reset(self) -> None:
         room = self._window.screen().availableSize()
@@ -55,21 +85,67 @@ class WindowLayout(QObject):
             self._display.set_presenting(False)
             self._window.showNormal()
         self._window.resize(min(_SIZE[0], room.width()), min(_SIZE[1], room.height() - _FRAME))
-        for name, splitter in self._splitters.items():
-            splitter.setSizes([10 * share for share in _SHARES[name]])
+        self._shares, self._arranged, self._sized = {}, None, None
+        self._arrange()
 
     def save(self) -> None:
         if not self._presenting:
-            parts = {name: splitter.saveState() for name, splitter in self._splitters.items()}
-            self._preferences.save_layout(parts | {"window": self._window.saveGeometry()})
+            self._preferences.save_layout({"window": self._window.saveGeometry()})
 
-    def _splitter(self, name: str, orientation: Qt.Orientation, *widgets: QWidget) -> QSplitter:
-        splitter = self._splitters[name] = QSplitter(
-            orientation, childrenCollapsible=False, handleWidth=6
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._size_below()
+        return False
+
+    def _arrange(self) -> None:
+        display = self._display
+        self.bars.refresh()
+        left, right, below = self._views.places()
+        if self._presenting and below is self._views.parameters:
+            below = None
+        state = display.tab, left, right, below, display.filled, self._presenting
+        if state == self._arranged:
+            return
+        self._arranged = state
+        if self._filling:
+            self._filling.move_to(None)
+        self._page.setHidden(bool(display.filled))
+        self._whole.setHidden(not display.filled)
+        self._sidebar.setHidden(bool(display.filled) or self._presenting)
+        if below and below.parent() is not self._below:
+            below.refreshed.connect(self._size_below)
+        for slot, view in ((self._left, left), (self._right, right), (self._below, below)):
+            slot.hold(view)
+        share = self._shares.get(display.tab, TABS[display.tab].share)
+        self._across.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
+        self._size_below()
+        self._filling = self._views.card(display.filled) if display.filled else None
+        if self._filling:
+            self._filling.move_to(self._whole.layout())
+
+    def _size_below(self) -> None:
+        """As tall as it wants to be, while the plots keep their room. A drag of the handle holds
+        until one of these changes."""
+        if not isinstance(below := self._below.view, Panel):
+            return
+        room = self._page.height() - self._page.handleWidth()
+        most = _MOST_BELOW * room
+        if self._display.tab == "fit":
+            most = room - _SCATTER_SHARE * self._window.height() - _CARD_HEAD
+        height = round(
+            max(
+                below.minimumSizeHint().height(),
+                below.minimumHeight(),
+                min(below.wanted_height, most),
+            )
         )
-        for widget in widgets:
-            splitter.addWidget(widget)
-        return splitter
+        if (below, height, room) != self._sized:
+            self._sized = below, height, room
+            self._page.setSizes([room - height, height])
+
+    def _note_share(self) -> None:
+        left, right = self._across.sizes()
+        self._shares[self._display.tab] = left / (left + right)
 
     def _follow_mode(self) -> None:
         presenting = self._display.presenting
@@ -79,6 +155,6 @@ class WindowLayout(QObject):
             self.save()
             self._state = self._window.windowState()
         self._presenting = presenting
-        for widget in self._extras:
-            widget.setVisible(not presenting)
+        self._window.menuBar().setVisible(not presenting)
+        self._arrange()
         self._window.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._state)

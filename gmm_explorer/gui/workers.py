@@ -136,9 +136,9 @@ class Memo(Generic[T]):
     Work in progress is left to finish, so a quick stream of changes still yields values.
     """
 
-    def __init__(self, worker: Worker, ready: Callable[[], None]) -> None:
+    def __init__(self, worker: Worker, ready: Callable[[], None], title: str = "") -> None:
         self.value: T | None = None
-        self._worker, self._ready = worker, ready
+        self._worker, self._ready, self._title = worker, ready, title
         self._key: object = None
 
     def get(self, key: object, compute: Callable[[], T], instant: bool = False) -> T | None:
@@ -147,7 +147,7 @@ class Memo(Generic[T]):
             self._key, self.value = key, compute()
         elif key != self._key and not self._worker.busy:
             self._key = key
-            self._worker.start(compute, self._store)
+            self._worker.start(compute, self._store, title=self._title)
         return self.value
 
     def clear(self) -> None:

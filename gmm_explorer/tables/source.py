@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from ..engine.arrays import Floats, Mask
+from ..engine.arrays import Floats, Integers, Mask
 from ..engine.dataset import Dataset
 from ..engine.errors import (
     MAX_COLUMNS,
@@ -27,6 +27,7 @@ from .missing_codes import (
 )
 from .numbers import named_transforms, points_of, row_weights, rows_with_numbers
 from .roles import Role, guess_label, guess_roles, holds_numbers
+from .row_set import RowSet
 from .spec import NO_LABELS, DataSpec, MissingCodes
 from .table import Table
 from .totals import find_totals
@@ -75,13 +76,15 @@ class Source:
         pairs = zip(mine, theirs, strict=True)
         return all(np.array_equal(one, another, equal_nan=True) for one, another in pairs)
 
-    def row_of_point(self, point: int) -> int:
-        for part in chunks(len(self.used)):
-            here = int(np.count_nonzero(self.used[part]))
-            if point < here:
-                return int(part.start + np.flatnonzero(self.used[part])[point])
-            point -= here
-        raise IndexError(point)
+    @cached_property
+    def rows(self) -> Integers:
+        """Each point's row in the table."""
+        return np.flatnonzero(self.used)
+
+    def row_set(self, points: Mask) -> RowSet | None:
+        mask = np.zeros_like(self.used)
+        mask[self.used] = points
+        return RowSet.of(mask)
 
 
 def select(table: Table, spec: DataSpec | None = None) -> Source:
@@ -105,7 +108,8 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         raise InputError(f"Column “{min(idle)}” has a transform, but is not fitted.")
     if label_column is None and (label := guess_label(table, roles)) in [*chosen, weighting]:
         label = None
-    fitted, used = _usable(table, chosen, totals, roles, spec.missing, weights)
+    sound = _sound_rows(table, totals, weights, spec.left_out)
+    fitted, used = _usable(table, chosen, sound, roles, spec.missing)
     for position in set(chosen) - set(fitted):
         roles[position] = Role.CONSTANT
     names = tuple(table.names[position] for position in fitted)
@@ -123,6 +127,7 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         spec.missing,
         tuple((name, str(transform)) for name, transform in transforms.items()),
         None if weighting is None else table.names[weighting],
+        spec.left_out,
     )
     warnings, notes = _account(table, roles, left_out)
     emptied = [at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)]
@@ -130,7 +135,9 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
     warnings += code_warnings(given, codes, sorted(affected))
     typos, gaps = _gap_account(table, fitted, used)
     warnings, notes = warnings + typos, notes + gaps
-    skipped = np.flatnonzero(~used)
+    skipped = np.flatnonzero(~(used | spec.left_out.mask) if spec.left_out else ~used)
+    if spec.left_out:
+        notes.append(f"Excluded by choice: {counted(spec.left_out.count, 'row')}.")
     if lost := np.setdiff1d(skipped, totals, assume_unique=True).tolist():
         reasons = [_why_skipped(given, made, names, row) for row in lost[:_SKIPS_NAMED]]
         more = f"; and {len(lost) - len(reasons):,} more" if lost[len(reasons) :] else ""
@@ -145,7 +152,7 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         names,
         points_of(table, fitted, used, transforms, weights),
         classes,
-        len(skipped),
+        len(used) - int(np.count_nonzero(used)),
         tuple(position in fitted for position in chosen),
         tuple(warnings),
         (*table.notes, *notes),
@@ -183,13 +190,18 @@ def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
     return positions
 
 
+def _sound_rows(
+    table: Table, totals: list[int], weights: Floats | None, left_out: RowSet | None
+) -> Mask:
+    sound = ~left_out.mask if left_out else np.ones(table.row_count, bool)
+    if not sound.any() and left_out:
+        raise InputError("That would exclude every row.")
+    sound[[*table.faults, *totals]] = False
+    return sound if weights is None else sound & (weights > 0)
+
+
 def _usable(
-    table: Table,
-    chosen: list[int],
-    totals: list[int],
-    roles: list[Role],
-    missing: str,
-    weights: Floats | None,
+    table: Table, chosen: list[int], sound: Mask, roles: list[Role], missing: str
 ) -> tuple[list[int], Mask]:
     """The chosen columns that vary, and the rows that have a number in any, or each, of those."""
     if not chosen:
@@ -198,10 +210,6 @@ def _usable(
             for name, role in zip(table.names, roles, strict=True)
         )
         raise InputError(f"{table.name} has no column of measurements to fit: {listing(reasons)}.")
-    sound = np.ones(table.row_count, bool)
-    sound[[*table.faults, *totals]] = False
-    if weights is not None:
-        sound &= weights > 0
     # A gap in a constant column must not cost a row.
     varying = [position for position in chosen if _varies(table, position, sound)]
     check_limit(len(varying), MAX_COLUMNS, "columns to fit")
@@ -266,6 +274,8 @@ def _why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) 
     place = f"{table.line_word} {table.lines[row]}"
     if row in (spec.excluded or ()):
         return f"{place}: it holds totals"
+    if spec.left_out and spec.left_out.mask[row]:
+        return f"{place}: it was excluded"
     if row in table.faults:
         return f"{place}: {table.faults[row]}"
     if spec.weights_column and not table.column(spec.weights_column).numbers[row] > 0:

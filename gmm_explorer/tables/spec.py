@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..engine.errors import InputError
+from .row_set import RowSet
 
 NO_LABELS = ""
 
@@ -24,6 +25,7 @@ class DataSpec:
     missing: str = "use"  # or "skip", for the rows with gaps
     transforms: tuple[tuple[str, str], ...] = ()  # each with its column, such as "asinh:150"
     weights_column: str | None = None
+    left_out: RowSet | None = None  # by the user
 
     def __post_init__(self) -> None:
         if self.missing not in ("use", "skip"):

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..charts.projection import PRINCIPAL
+from ..charts.projection import PRINCIPAL, SEPARATING
 from ..charts.style import COLOURINGS, Overlays
 from ..engine.config import FitConfig
 from ..engine.errors import MAX_CLUSTERS, MAX_ROWS, InputError, check_limit
@@ -20,6 +21,7 @@ from ..engine.given import GivenStart
 from ..engine.history import Checkpoints, History, Record
 from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.model.mixture import Mixture, Noise, positive_definite
+from ..engine.naming import Naming
 from ..engine.progress import checkpoint
 from ..engine.run import Run
 from ..engine.scores import CRITERIA, NotFitted, Score
@@ -27,11 +29,12 @@ from ..engine.search.selection import Scope, Selection
 from ..engine.snapshot import take_snapshot
 from ..examples.data_sets import FOLDER
 from ..tables.original import Original
+from ..tables.row_set import RowSet
 from ..tables.source import Source, select
 from ..tables.spec import DataSpec
 from ..tables.table import Column, ReadOptions, Table
 from .encoding import FORMAT, FORMAT_VERSION, RUN_FACTS, TABLE_FACTS
-from .runs import Comparison, RunEntry
+from .runs import Comparison, Plane, RunEntry
 from .study import Study, View
 from .workspace import Workspace
 
@@ -97,13 +100,22 @@ class Decoder:
         table = self._table(saved["table"])
         sources: list[Source] = []
         for source in saved["sources"]:
-            sources.append(_source(table, source).sharing_points(sources))
+            left_out = self._rows(source["left_out"], table)
+            sources.append(_source(table, source, left_out).sharing_points(sources))
         runs = tuple(self._run(run, sources[run["source"]]) for run in saved["runs"])
         numbers = [entry.number for entry in runs]
         _require(saved["shown"] in numbers and len(set(numbers)) == len(runs), "a run's number")
         comparisons = tuple(self._comparison(c, sources[c["source"]]) for c in saved["comparisons"])
         study = Study(runs, saved["shown"], comparisons)
-        return replace(study, view=_view(saved["view"], study.entry))
+        picked = self._rows(saved["view"]["picked"], table)
+        return replace(study, view=_view(saved["view"], study.entry, picked))
+
+    def _rows(self, name: str | None, table: Table) -> RowSet | None:
+        if name is None:
+            return None
+        rows = RowSet(self._read(name), table.row_count)
+        _require(len(rows.bits) == (table.row_count + 7) // 8, "a set of rows")
+        return RowSet.of(rows.mask)
 
     def _table(self, saved: dict[str, Any]) -> Table:
         lines = self._array(saved["lines"], np.int32)
@@ -181,6 +193,8 @@ class Decoder:
             options["init"] = GivenStart.at(kept[0], title=str(options["init"]["title"]))
         run = Run.resumed(points, FitConfig(**options), past)
         facts = {name: saved[name] for name in RUN_FACTS}
+        facts["naming"] = _naming(saved["naming"])
+        facts["plane"] = _plane(saved["plane"], points.dimensions) if saved["plane"] else None
         if saved["awaited"]:
             facts["plan"] = Plan(replace(run.config, clusters=None, init="best"), Scope())
         return _typed(RunEntry(source, run, take_snapshot(run, iteration, attributed), **facts))
@@ -199,7 +213,7 @@ class Decoder:
         )
 
 
-def _source(table: Table, saved: dict[str, Any]) -> Source:
+def _source(table: Table, saved: dict[str, Any], left_out: RowSet | None) -> Source:
     """Every choice is in the spec, so the points do not depend on this release's guesses."""
     columns = _texts(saved["columns"], "the fitted columns")
     codes = tuple((column, float(code)) for column, code in saved["missing_codes"] or ())
@@ -209,20 +223,34 @@ def _source(table: Table, saved: dict[str, Any]) -> Source:
     spec = replace(
         spec, missing=str(saved["missing"]), transforms=transforms, weights_column=weights
     )
-    source = select(table, spec)
+    source = select(table, replace(spec, left_out=left_out))
     said = {name: _texts(saved[name], name) for name in ("warnings", "notes")}
     _ = source.dataset.points.covariance, source.dataset.points.widths  # not in a repaint
     dataset = replace(source.dataset, warnings=said["warnings"], notes=said["notes"])
     return replace(source, dataset=dataset)
 
 
-def _view(saved: dict[str, Any], entry: RunEntry) -> View:
+def _naming(saved: dict[str, Any]) -> Naming:
+    names, colours = (_texts(saved[key], "the clusters' names") for key in ("names", "colours"))
+    _require(all(re.fullmatch("(#[0-9a-f]{6})?", colour) for colour in colours), "a colour")
+    return Naming(names, colours)
+
+
+def _plane(saved: dict[str, Any], dimensions: int) -> Plane:
+    matrix, columns = np.array(saved["matrix"], float), tuple(map(int, saved["columns"]))
+    _require(matrix.shape == (2, dimensions) and np.abs(matrix).max() < 1e150, "the projection")
+    _require(1 < len(set(columns) & set(range(dimensions))) == len(columns) < 9, "the pairs")
+    return Plane(matrix, columns)
+
+
+def _view(saved: dict[str, Any], entry: RunEntry, picked: RowSet | None) -> View:
     overlays, axes = _typed(Overlays(**saved["overlays"])), tuple(map(int, saved["axes"]))
     columns = range(max(2, entry.points.dimensions))
     _require(overlays.colouring in COLOURINGS, "the colouring")
     _require(overlays.selected in (None, *range(entry.snapshot.mixture.clusters)), "the selection")
     _require(
-        axes == PRINCIPAL or (len(set(axes)) == len(axes) == 2 and set(axes) <= set(columns)),
+        (axes in (PRINCIPAL, SEPARATING) and len(columns) > 2)
+        or (len(set(axes)) == len(axes) == 2 and set(axes) <= set(columns)),
         "the axes",
     )
     bounds = None
@@ -230,4 +258,4 @@ def _view(saved: dict[str, Any], entry: RunEntry) -> View:
         left, right, bottom, top = map(float, saved["bounds"])
         _require(0 < right - left < math.inf and 0 < top - bottom < math.inf, "the zoom")
         bounds = left, right, bottom, top
-    return _typed(View(overlays, axes, bounds, saved["half_steps"]))
+    return _typed(View(overlays, axes, bounds, picked, saved["rival"]))

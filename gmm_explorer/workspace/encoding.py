@@ -16,9 +16,10 @@ from ..engine.history import Checkpoints, History
 from ..engine.model.mixture import Mixture
 from ..engine.progress import checkpoint, chunks
 from ..exports.writing import relative
+from ..tables.row_set import RowSet
 from ..tables.table import Table
 from .runs import Comparison, RunEntry
-from .study import Study
+from .study import Study, View
 from .workspace import Workspace
 
 FORMAT = "gmm-explorer workspace"
@@ -50,7 +51,9 @@ class Encoder:
         return {
             "table": self._table(study.table),
             "sources": [
-                asdict(s.spec) | {"warnings": s.dataset.warnings, "notes": s.dataset.notes}
+                vars(s.spec)
+                | {"left_out": self._rows(s.spec.left_out)}
+                | {"warnings": s.dataset.warnings, "notes": s.dataset.notes}
                 for s in sources
             ],
             "runs": [{"source": sources.index(e.source)} | self._run(e) for e in study.runs],
@@ -58,8 +61,16 @@ class Encoder:
             "comparisons": [
                 {"source": sources.index(c.source)} | self._comparison(c) for c in study.comparisons
             ],
-            "view": asdict(study.view),
+            "view": self._view(study.view),
         }
+
+    def _view(self, view: View) -> dict[str, Any]:
+        return vars(view) | {"overlays": asdict(view.overlays), "picked": self._rows(view.picked)}
+
+    def _rows(self, rows: RowSet | None) -> str | None:
+        if not rows:
+            return None
+        return self._part(f"rows-{self._key(rows)}.bits", lambda file: file.write(rows.bits))
 
     def _table(self, table: Table) -> dict[str, Any]:
         prefix, columns = f"table-{self._key(table)}", []
@@ -91,6 +102,9 @@ class Encoder:
         kept = reached.kept[: reached.iteration // reached.stride + 1]
         return {name: getattr(entry, name) for name in RUN_FACTS} | {
             "config": _config(entry.config),
+            "naming": asdict(entry.naming),
+            "plane": entry.plane
+            and {"matrix": entry.plane.matrix.tolist(), "columns": entry.plane.columns},
             "awaited": entry.plan is not None,
             "stride": reached.stride,
             "models": self._array(f"{prefix}-models", partial(_packed, [*kept, reached.newest])),

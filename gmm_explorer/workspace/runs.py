@@ -2,23 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from ..charts.pairs import telling_columns
+from ..engine.arrays import Floats
 from ..engine.config import FitConfig
 from ..engine.fitting import Plan, chosen_run
 from ..engine.history import Checkpoints, History, Record
 from ..engine.metrics import number_optima
 from ..engine.model.mixture import Mixture
+from ..engine.naming import Naming
 from ..engine.points import Points
+from ..engine.reordering import reordered
 from ..engine.result import Outcome
 from ..engine.run import Run, check_start
 from ..engine.search.rough_start import run_towards
 from ..engine.search.selection import Selection
+from ..engine.separation import foreseen, separating_plane
 from ..engine.snapshot import Snapshot, stop_reason, take_snapshot
 from ..tables.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """How to look at the clusters in many columns: from this side, or at these columns' pairs."""
+
+    matrix: Floats
+    columns: tuple[int, ...]
+
+    @classmethod
+    def of(cls, mixture: Mixture) -> "Plane | None":
+        return (
+            cls(separating_plane(mixture), telling_columns(mixture))
+            if mixture.dimensions > 2
+            else None
+        )
 
 
 @dataclass(frozen=True)
@@ -32,6 +53,8 @@ class RunEntry:
     name: str = ""
     note: str = ""  # shown while this run is
     edited: bool = False
+    naming: Naming = field(default_factory=Naming)
+    plane: Plane | None = None  # for the scatter, which stays still while the run steps
     plan: Plan | None = None  # while the run is only a stand-in, so that the points can be shown
     selection: Selection | None = None  # on its way into the study's comparisons
 
@@ -45,17 +68,21 @@ class RunEntry:
         if run.config.init == "best":
             return replace(cls.towards(source, run.config, run.start, until), selection=selection)
         run.converge(until)
-        return cls(source, run, take_snapshot(run, run.iteration), selection=selection)
+        shown = take_snapshot(run, run.iteration)
+        ahead = not run.finished and run.start.dimensions > 2
+        plane = Plane.of(foreseen(run.problem, shown.mixture) if ahead else shown.mixture)
+        return cls(source, run, shown, plane=plane, selection=selection)
 
     @classmethod
     def towards(
         cls, source: Source, config: FitConfig, fit: Mixture, until: int | None = None
     ) -> "RunEntry":
         run = run_towards(source.dataset.points, config, fit)
+        plane = Plane.of(run.mixture)
         if until is not None:
             run = Run(source.dataset.points, run.start, **vars(config))
             run.converge(until)
-        return cls(source, run, take_snapshot(run, run.iteration))
+        return cls(source, run, take_snapshot(run, run.iteration), plane=plane)
 
     @classmethod
     def awaiting(cls, source: Source, plan: Plan) -> "RunEntry":
@@ -73,6 +100,10 @@ class RunEntry:
     def searched(self) -> bool:
         """Whether it leads to the best fit that a search found."""
         return self.config.init == "best"
+
+    @property
+    def title(self) -> str:
+        return self.name or f"Run {self.number}"
 
     @property
     def config(self) -> FitConfig:
@@ -93,11 +124,17 @@ class RunEntry:
     @property
     def is_work(self) -> bool:
         """Whether it is more than a start that anyone could draw again."""
-        return bool(self.run.iteration or self.edited or self.name)
+        return bool(self.run.iteration or self.edited or self.name or self.naming != Naming())
 
     def outcome(self, selection: Selection | None = None) -> Outcome:
         shown = self.snapshot
-        return Outcome(self.source.dataset, self.run, shown.iteration, selection, shown.attributed)
+        moment = shown.iteration, selection, shown.attributed
+        return Outcome(self.source.dataset, self.run, *moment, self.naming)
+
+    def reordered(self, order: Sequence[int]) -> "RunEntry":
+        run, shown = reordered(self.run, order), self.snapshot
+        snapshot = take_snapshot(run, shown.iteration, shown.attributed)
+        return replace(self, run=run, snapshot=snapshot, naming=self.naming.taking(order))
 
     def stopping_at(self, **rule: Any) -> "RunEntry":
         run = self.run.stopping_at(**rule)
@@ -108,7 +145,11 @@ class RunEntry:
         """A start that was never stepped is not worth listing, unless it is the user's own."""
         if self.plan:
             return True
-        if self.run.iteration or self.name:
+        if (
+            self.run.iteration
+            or self.name
+            or (self.naming != new.naming and self.naming != Naming())
+        ):
             return False
         if new.edited:
             return self.edited

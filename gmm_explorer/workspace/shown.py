@@ -9,6 +9,7 @@ from ..engine.dataset import Dataset
 from ..engine.run import Run
 from ..engine.snapshot import Snapshot
 from ..tables.source import Source
+from .runs import Plane
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,14 @@ class Shown:
     others: tuple[Run, ...] = ()
     best: Run | None = None
     edited: bool = False
+    plane: Plane | None = None
 
     @property
     def dataset(self) -> Dataset:
         return self.source.dataset
+
+    @property
+    def point(self) -> int | None:
+        """The picked point, or the first of several."""
+        picked = self.style.picked
+        return int(picked.points[0]) if picked else None

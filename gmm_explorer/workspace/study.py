@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..charts.projection import SEPARATING, first_axes
 from ..charts.style import Overlays
 from ..charts.viewport import Bounds
 from ..engine.result import Outcome
 from ..engine.run import Run
 from ..engine.search.selection import Selection
+from ..tables.row_set import RowSet
 from ..tables.source import Source
 from ..tables.table import Table
 from .runs import Comparison, RunEntry
@@ -18,7 +20,12 @@ class View:
     overlays: Overlays = field(default_factory=Overlays)
     axes: tuple[int, ...] = (0, 1)
     bounds: Bounds | None = None  # of the scatter, if the user has zoomed or panned
-    half_steps: bool = False
+    picked: RowSet | None = None
+    rival: int | None = None  # the number of the run that stands beside the one on screen
+
+    @classmethod
+    def first(cls, entry: RunEntry) -> "View":
+        return cls(axes=first_axes(entry.points.dimensions))
 
     def with_overlays(self, **changes: Any) -> "View":
         return replace(self, overlays=replace(self.overlays, **changes))
@@ -26,8 +33,14 @@ class View:
     def carried(self, old: RunEntry, new: RunEntry) -> "View":
         """Without what means nothing for the new run."""
         view = self
+        if new.source.table is not old.source.table:
+            view = replace(view, picked=None, rival=None).with_overlays(pairs=False)
         if new.points is not old.points:
-            view = replace(view, axes=(0, 1), bounds=None).with_overlays(selected=None)
+            view = replace(view, bounds=None).with_overlays(selected=None)
+            if new.source.dataset.columns != old.source.dataset.columns:
+                view = replace(view, axes=first_axes(new.points.dimensions))
+        if view.axes == SEPARATING and new.plane is not old.plane:
+            view = replace(view, bounds=None)
         if (new.config.clusters, new.config.standardize) != (
             old.config.clusters,
             old.config.standardize,
@@ -88,6 +101,16 @@ class Study:
     def rivals(self, entry: RunEntry) -> tuple[Run, ...]:
         """The other runs on the same points."""
         return tuple(e.run for e in self.runs if e.points is entry.points and e is not entry)
+
+    @property
+    def rival(self) -> RunEntry | None:
+        """The run to set beside the one on screen: the chosen one, or else the latest."""
+        entry = self.entry
+        others = [
+            e for e in self.runs if e.points is entry.points and e is not entry and not e.plan
+        ]
+        chosen = [other for other in others if other.number == self.view.rival] or others
+        return chosen[-1] if chosen and not entry.plan else None
 
     def best(self, entry: RunEntry) -> Run | None:
         """The best that a search has found for the same task."""

@@ -15,13 +15,14 @@ class Workspace:
     studies: tuple[Study, ...]
     shown: int = 0
     method: str = "heuristic"
-    tab: str = "parameters"
+    tab: str = "fit"
+    filled: str = ""  # the plot that has the window to itself
     speed: float = 4.0  # steps a second
     placeholder: bool = False  # the only data is the example that a plain launch shows
 
     @classmethod
     def of(cls, entry: RunEntry) -> "Workspace":
-        return cls((Study.of(entry, View()),))._drawing_like(entry)
+        return cls((Study.of(entry, View.first(entry)),))._drawing_like(entry)
 
     @property
     def study(self) -> Study:
@@ -55,7 +56,7 @@ class Workspace:
             return shown.with_study(study.introducing(entry))._drawing_like(entry)
         # A scene's switches would mislead on other data.
         staged = any(old.note for old in self.study.runs)
-        view = View() if staged else self.study.view.carried(self.study.entry, entry)
+        view = View.first(entry) if staged else self.study.view.carried(self.study.entry, entry)
         kept = () if self.placeholder and not self.is_work else self.studies
         studies = (*kept, Study.of(entry, view))
         return replace(self, studies=studies, shown=len(kept), placeholder=False)._drawing_like(
@@ -70,7 +71,7 @@ class Workspace:
 
     def seen_like(self, present: "Workspace") -> "Workspace":
         """With the present way of looking at things, which is no part of what gets undone."""
-        seen = replace(self, tab=present.tab, speed=present.speed)
+        seen = replace(self, tab=present.tab, filled=present.filled, speed=present.speed)
         if self.study.table is not present.study.table:
             return seen
         return seen.with_view(present.study.view.carried(present.study.entry, self.study.entry))

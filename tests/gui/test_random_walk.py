@@ -75,7 +75,7 @@ def check_views(user):
     while explorer.job:
         explorer.cancel_job()
     explorer.playback.pause()
-    user.trigger("tab_parameters")
+    user.open("fit")
     snapshot, config = session.snapshot, session.entry.config
     assert snapshot is session.entry.snapshot
     restarted = config.starting_at(session.run.start, "")

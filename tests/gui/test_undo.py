@@ -7,7 +7,7 @@ from tests.support import assert_same_model
 
 
 def compared(user):
-    panel = user.trigger("tab_choose_k").window.choose_k
+    panel = user.open("choose_k").window.views.choose_k
     user.type_into(panel.highest, "2").click("Compare")
     return texts(panel.table)
 
@@ -37,15 +37,15 @@ def test_a_comparison_outlasts_an_undone_open(launch):
     user = launch("old_faithful")
     listed = compared(user)
     assert len(listed["K"]) > 2
-    assert not texts(user.trigger("iris").window.choose_k.table)["K"]
-    assert texts(user.press("Ctrl+Z").window.choose_k.table) == listed
+    assert not texts(user.trigger("iris").window.views.choose_k.table)["K"]
+    assert texts(user.press("Ctrl+Z").window.views.choose_k.table) == listed
 
 
 def test_a_comparison_shows_only_beside_the_scale_it_was_made_on(launch):
     user = launch("old_faithful")
     listed = compared(user)
-    assert not texts(user.click("Standardize columns").window.choose_k.table)["K"]
-    assert texts(user.click("Standardize columns").window.choose_k.table) == listed
+    assert not texts(user.click("Standardize columns").window.views.choose_k.table)["K"]
+    assert texts(user.click("Standardize columns").window.views.choose_k.table) == listed
 
 
 def test_twenty_starts_are_undone_together(launch):
@@ -67,23 +67,23 @@ def test_every_data_set_keeps_its_runs(launch):
 
 
 def test_other_columns_put_no_run_away(launch):
-    user = launch("iris").press("5").trigger("tab_data")
+    user = launch("iris").press("5").open("data")
     first = user.session.entry
     for _ in range(2):
-        user.click_cell(user.window.data.columns, 0, 0).trigger("step")
+        user.click_cell(user.window.views.columns.table, 0, 0).trigger("step")
     assert [len(e.source.dataset.columns) for e in user.session.study.runs] == [4, 3, 4]
     assert user.explorer.display.shown.others == (first.run,)
 
 
 def test_a_run_is_renamed_and_deleted(launch):
-    user = launch("iris").press("Right", "N", "Right", "N", "Right").trigger("tab_runs")
-    table = user.window.runs.table
+    user = launch("iris").press("Right", "N", "Right", "N", "Right").open("runs")
+    table = user.window.views.runs.table
     user.click_cell(table, 1, 0).click("Rename")
     user.type_into(QApplication.focusWidget(), "<b>mine")
     assert texts(table)["Name"] == ["", "<b>mine", ""]
     table.setFocus()
-    assert texts(user.press("Del").window.runs.table)["Run"] == ["1", "3"]
-    assert texts(user.press("Ctrl+Z").window.runs.table)["Name"] == ["", "<b>mine", ""]
+    assert texts(user.press("Del").window.views.runs.table)["Run"] == ["1", "3"]
+    assert texts(user.press("Ctrl+Z").window.views.runs.table)["Name"] == ["", "<b>mine", ""]
 
 
 def test_undo_while_data_is_opening_only_stops_that(launch):

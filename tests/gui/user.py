@@ -8,6 +8,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
+from gmm_explorer.gui.state.tabs import TABS
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -38,7 +40,11 @@ class User:
 
     @property
     def messages(self):
-        labels = self.window.messages.findChildren(QLabel)
+        """All of them, as after a click on More."""
+        bar = self.window.messages
+        if bar.more.isVisible() and not bar.sheet:
+            QTest.mouseClick(bar.more, LEFT)
+        labels = (bar.sheet or bar).findChildren(QLabel)
         return " ".join(label.text() for label in labels if label.isVisible())
 
     def settle(self):
@@ -62,13 +68,21 @@ class User:
         self.action(key).trigger()
         return self.settle()
 
+    def open(self, tab):
+        bars = self.window.arrangement.bars
+        for bar, key in ((bars.pages, TABS[tab].page), (bars.tabs, tab)):
+            QTest.mouseClick(bar, LEFT, pos=bar.tabRect(bar.keys.index(key)).center())
+            self.settle()
+        return self
+
     def press(self, *keys):
         for key in keys:
             QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
         return self.settle()
 
     def button(self, name):
-        buttons = self.window.findChildren(QAbstractButton)
+        _ = self.messages
+        buttons = self.window.findChildren(QAbstractButton)[::-1]
         return next(b for b in buttons if b.isVisible() and b.accessibleName() == name)
 
     def click(self, name, settle=True):

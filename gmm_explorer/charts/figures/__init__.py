@@ -3,6 +3,8 @@
 This module holds only what menus need, because Matplotlib is slow to import.
 """
 
+import re
+
 from ...engine.errors import InputError
 
 # For each format: its name, its usual dots per inch, and the most that it allows.
@@ -19,7 +21,26 @@ PANELS = {
     "scatter": "Scatter",
     "curve": "Likelihood curve",
     "attribution": "Attribution chart",
+    "pairs": "Pairs of columns",
 }
+Inches = tuple[float, float]
+LEAST_INCHES, MOST_INCHES, CM_PER_INCH = 2.0, 20.0, 2.54
+_USUAL_INCHES = {"all": (12.0, 6.0), "curve": (7.5, 4.0), "attribution": (7.5, 3.5)}
+_SIZE = re.compile(r"(\d*\.?\d+)\s*[x×]\s*(\d*\.?\d+)\s*(mm|cm|in)")
+
+
+def usual_size(panel: str) -> Inches:
+    return _USUAL_INCHES.get(panel, (7.5, 6.0))
+
+
+def figure_size(text: str) -> Inches:
+    if not (found := _SIZE.fullmatch(text.strip().lower())):
+        raise InputError(f"A figure's size is like 8.5x6cm, 85x60mm or 7x5in, not “{text}”.")
+    per_inch = {"mm": 10 * CM_PER_INCH, "cm": CM_PER_INCH, "in": 1.0}[found[3]]
+    width, height = float(found[1]) / per_inch, float(found[2]) / per_inch
+    if not LEAST_INCHES <= min(width, height) <= max(width, height) <= MOST_INCHES:
+        raise InputError("A figure's sides must be from 2 to 20 inches (5.1 to 50.8 cm).")
+    return width, height
 
 
 def resolution(suffix: str, dpi: int | None) -> int:

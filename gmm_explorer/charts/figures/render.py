@@ -1,17 +1,15 @@
 """Drawing a chart's marks on Matplotlib axes."""
 
-from collections.abc import Sequence
-
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.text import Text as Label
 from matplotlib.ticker import Formatter, MaxNLocator
 
-from ...engine.transforms import Transform
+from ..drawing import Drawing
 from ..marks import Area, Bitmap, Chart, Dots, Legend, Line, Mark, Text
 from ..scale_ticks import own_tick_text, own_ticks
 from ..themes import Theme
-from ..viewport import Bounds
 from ..wording import shortened, tick
 
 PIXELS_PER_INCH = 96  # the scale at which a figure looks like the window
@@ -28,24 +26,27 @@ class _Ticks(Formatter):
         return [tick(value, spacing) for value in values]
 
 
-def frame(axes: Axes, theme: Theme, bounds: Bounds, names: tuple[str, str]) -> None:
+def frame(axes: Axes, drawing: Drawing, inches: tuple[float, float]) -> None:
+    theme, bounds = drawing.theme, drawing.bounds
     axes.set(xlim=bounds[:2], ylim=bounds[2:], facecolor=theme.paper, autoscale_on=False)
-    for axis, name in zip((axes.xaxis, axes.yaxis), names, strict=True):
-        axis.set_label_text(
-            shortened(name, 64), color=theme.text, size=_TEXT + 0.5, parse_math=False
-        )
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if not drawing.axes:
+        axes.set_axis_off()
+        return
+    counts = np.clip(np.multiply(inches, (1.1, 1.6)), 3, 7).astype(int).tolist()
+    for axis, wanted, count in zip((axes.xaxis, axes.yaxis), drawing.axes, counts, strict=True):
+        name = shortened(wanted.name, 64)
+        axis.set_label_text(name, color=theme.text, size=_TEXT + 0.5, parse_math=False)
+        axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10], integer=wanted.whole))
         axis.set_major_formatter(_Ticks())
+        if not wanted.ticks:
+            axis.set_ticks([])
+        elif wanted.scale:
+            low, high = axis.get_view_interval()
+            places = own_ticks(wanted.scale, low, high, count)
+            axis.set_ticks(places, [own_tick_text(wanted.scale, place) for place in places])
     axes.tick_params(colors=theme.muted, labelsize=_TEXT - 0.5, length=3)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[:].set_color(theme.muted)
-
-
-def tick_in_own_units(axes: Axes, transforms: Sequence[Transform | None]) -> None:
-    for axis, transform in zip((axes.xaxis, axes.yaxis), transforms, strict=True):
-        if transform:
-            places = own_ticks(transform, *axis.get_view_interval(), 6)
-            axis.set_ticks(places, [own_tick_text(transform, place) for place in places])
 
 
 def shrink_to(label: Label, room: float) -> None:
@@ -55,8 +56,18 @@ def shrink_to(label: Label, room: float) -> None:
 
 
 def draw(axes: Axes, chart: Chart, theme: Theme) -> None:
-    title = axes.set_title(chart.title, loc="left", color=theme.text, size=_TEXT + 1, weight="bold")
-    caption = axes.set_title(chart.caption, loc="right", color=theme.muted, size=_TEXT - 1.5)
+    title = axes.set_title(
+        chart.title, loc="left", color=theme.text, size=_TEXT + 1, weight="bold", parse_math=False
+    )
+    caption = axes.set_title(
+        chart.caption, loc="right", color=theme.muted, size=_TEXT - 1.5, parse_math=False
+    )
+    shrink_to(title, axes.bbox.width)
+    if (
+        1.25 * (0.97 * axes.bbox.width - title.get_window_extent().width)
+        < caption.get_window_extent().width
+    ):
+        caption.set_text("")  # it could only be shown too small to read
     shrink_to(caption, 0.97 * axes.bbox.width - title.get_window_extent().width)
     for order, mark in enumerate(chart.marks):
         _draw_mark(axes, mark, theme, 1 + order / len(chart.marks))
@@ -101,6 +112,7 @@ def _draw_mark(axes: Axes, mark: Mark, theme: Theme, depth: float) -> None:
                 horizontalalignment=("left", "center", "right")[round(2 * mark.anchor[0])],
                 verticalalignment=("top", "center_baseline", "bottom")[round(2 * mark.anchor[1])],
                 rotation=90 * mark.upright,
+                bbox={"fc": theme.paper, "alpha": 0.78, "lw": 0, "pad": 1} if mark.backed else None,
                 rotation_mode="anchor",
                 parse_math=False,
                 zorder=depth,

@@ -41,11 +41,6 @@ class Menu:
     fill: Callable[[QMenu], None] | None = None
 
 
-def literal(text: str) -> str:
-    """A name that may hold an ampersand, as the title of a menu item."""
-    return text.replace("&", "&&")
-
-
 class Actions(QObject):
     def __init__(self, window: QMainWindow, explorer: Explorer, menus: Sequence[Menu]) -> None:
         super().__init__(window)

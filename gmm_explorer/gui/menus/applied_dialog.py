@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from ...charts.grid import Cell, Grid
-from ...charts.themes import NOISE_GREY, Theme
 from ...engine.arrays import Floats
 from ...engine.fitted import Model
 from ...engine.result import Outcome
@@ -17,6 +16,7 @@ from ...tables.new_rows import Rows, rows_for
 from ...tables.readers.formats import read_table
 from ...tables.spec import DataSpec
 from ...tables.table import ReadOptions, Table
+from ..state.explorer import Explorer
 from ..widgets.controls import button, column, label, row
 from ..widgets.grid_view import GridView
 
@@ -53,25 +53,24 @@ class Applied:
 
 class AppliedDialog(QDialog):
     def __init__(
-        self, window: QWidget, applied: Applied, theme: Theme, export: Callable[[], None]
+        self, window: QWidget, applied: Applied, explorer: Explorer, export: Callable[[], None]
     ) -> None:
         super().__init__(window)
         self.setWindowTitle("The model on other data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         mixture, headings = applied.model.mixture, ("Cluster", *applied.names)
 
+        style = explorer.display.style
+
         def cell(k: int, at: int) -> Cell:
             if not at:
-                noise = k == mixture.clusters
-                return Cell(
-                    "Noise" if noise else str(k + 1),
-                    swatch=NOISE_GREY if noise else theme.cluster(k),
-                )
+                title, ink = style.key(k, mixture.clusters)
+                return Cell(title, swatch=ink)
             sizes = applied.sizes[at - 1]
             return Cell(f"{sizes[k] / (sizes.sum() or 1):.1%} ({sizes[k]:,.0f})")
 
-        self.shares = GridView("Each cluster's share of the rows")
-        self.shares.show_grid(Grid(mixture.groups, 3, headings.__getitem__, cell), theme.info)
+        self.shares = GridView("Each cluster's share of the rows", explorer.exporter)
+        self.shares.show_grid(Grid(mixture.groups, 3, headings.__getitem__, cell), style.theme.info)
         about = " ".join(
             ["Each cluster's share of the rows. Nothing was refitted.", *applied.rows.warnings]
         )

@@ -6,13 +6,16 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 
 from ...charts.figures import PANELS
+from ...charts.grid import Grid
 from ...charts.wording import shortened
 from ...engine.errors import MAX_CLUSTERS
 from ..state.explorer import Explorer
-from .actions import Command, Menu, literal
+from ..widgets.controls import literal
+from .actions import Command, Menu
+from .export_dialogs import ExportDialogs
 
 
-def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
+def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: ExportDialogs) -> Menu:
     session, editor, display, exporter = (
         explorer.session,
         explorer.editor,
@@ -33,6 +36,42 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
             f"copy_{key}", title, partial(exporter.copy_figure, key), enabled=lambda: exporter.free
         )
         for key, title in PANELS.items()
+    ]
+    picking = explorer.picking
+    on_rows = partial(Command, enabled=lambda: picking.title and exporter.free)
+    selection = [
+        Command(
+            "lasso",
+            "&Lasso",
+            partial(display.take_tool, "lasso"),
+            "Select points by drawing around them. Shift+drag does so at any time",
+            ("A",),
+            "lasso",
+            checked=lambda: display.tool == "lasso",
+        ),
+        None,
+        on_rows("exclude_rows", "E&xclude", picking.exclude, "Fit again without these rows"),
+        on_rows(
+            "fit_alone", "&Fit alone", picking.fit_alone, "Find clusters among these rows only"
+        ),
+        on_rows(
+            "copy_rows", "&Copy", picking.copy, "These rows with their clusters, for a spreadsheet"
+        ),
+        on_rows(
+            "export_rows",
+            "&Export…",
+            exports.rows,
+            "These rows with their clusters, as a file",
+            short="Export…",
+        ),
+        on_rows("select_none", "&Deselect", picking.clear),
+        None,
+        Command(
+            "put_back",
+            "&Put excluded rows back",
+            picking.put_back,
+            enabled=lambda: session.source.spec.left_out,
+        ),
     ]
     return Menu(
         "edit",
@@ -55,13 +94,14 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
                 face=lambda: (f"&Redo {literal(shortened(stack.redoText()))}".strip(), ""),
             ),
             None,
+            Menu("selection", "Se&lection", selection),
             Command("select_next", "Select &next cluster", display.select_next, keys=("C",)),
             Command(
                 "add_cluster",
                 "&Add a cluster",
                 editor.add_cluster_where_needed,
                 "Where the model fits poorly. A double click in the scatter chooses the place.",
-                ("Ins",),
+                ("K", "Ins"),
                 enabled=lambda: (
                     not display.style.bare and session.snapshot.mixture.clusters < MAX_CLUSTERS
                 ),
@@ -70,7 +110,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
                 "remove_cluster",
                 "Re&move the selected cluster",
                 partial(on_selected, editor.remove_cluster),
-                keys=("Del",),
+                keys=("Del", "Backspace"),
                 enabled=can_drop,
             ),
             Command(
@@ -83,7 +123,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
             Command(
                 "copy_parameters",
                 "&Copy the parameters",
-                lambda: exporter.copy(parameters(), "the parameters"),
+                lambda: exporter.copy_table(parameters()),
                 "As a table, for a spreadsheet",
                 ("Ctrl+C",),
             ),
@@ -96,7 +136,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], str]) -> Menu:
             ),
             Command(
                 "copy_matlab",
-                "Copy as MAT&LAB",
+                "Copy as MATLA&B",
                 exporter.copy_matlab,
                 "VITERB's result variables",
                 enabled=lambda: exporter.free,

@@ -8,29 +8,23 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from ...charts.figures import FIGURE_FORMATS
 from ...engine.errors import InputError
 from ...exports.models import MODEL_FORMATS
-from ...exports.row_files import ASSIGNMENT_FORMATS
 from ...exports.saved_models import is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES
 from ...tables.table import ReadOptions
 from ...workspace.archive import SUFFIX, is_workspace
 from ..state.explorer import Explorer
 from ..state.loader import is_text
-from .applied_dialog import Applied, AppliedDialog
-from .figure_dialog import FigureDialog
 from .reading_dialog import ReadingDialog
-
-_CSV = {".csv": "CSV"}
 
 
 class FileDialogs:
     def __init__(self, window: QWidget, explorer: Explorer, asks: bool) -> None:
         """Without `asks`, unsaved changes go to the autosave with no question."""
         self._window, self._explorer = window, explorer
-        self._exporter, self._filing = explorer.exporter, explorer.filing
-        explorer.importer.ask_for_data = lambda: self._ask_to_open(
+        self._filing = explorer.filing
+        explorer.importer.ask_for_data = lambda: self.ask_to_open(
             "Open data", "Tables", TABLE_SUFFIXES
         )
         explorer.loader.ask_how_to_read = self._ask_how_to_read
@@ -47,7 +41,7 @@ class FileDialogs:
 
     def open_data(self) -> None:
         suffixes = (*TABLE_SUFFIXES, SUFFIX, ".json")
-        if path := self._ask_to_open("Open data", "Tables, workspaces and models", suffixes):
+        if path := self.ask_to_open("Open data", "Tables, workspaces and models", suffixes):
             self.open_path(path)
 
     def save(self) -> None:
@@ -73,7 +67,7 @@ class FileDialogs:
         self._filing.finish_saving()
         file, formats = self._filing.file, {SUFFIX: "Workspace, with the data inside"}
         suggestion = file.path if file else self._suggestion("", SUFFIX)
-        return self._ask_for_path("Save the workspace, with your data inside", suggestion, formats)
+        return self.ask_for_path("Save the workspace, with your data inside", suggestion, formats)
 
     def _ask_to_drop(self) -> bool:
         file = self._filing.file
@@ -101,50 +95,10 @@ class FileDialogs:
         return True
 
     def open_model(self) -> None:
-        if path := self._ask_to_open("Open a model as the start", "Models", tuple(MODEL_FORMATS)):
+        if path := self.ask_to_open("Open a model as the start", "Models", tuple(MODEL_FORMATS)):
             self._explorer.importer.open_model(path)
 
-    def apply_model(self) -> None:
-        def show(applied: Applied) -> None:
-            def export() -> None:
-                suggestion = applied.table.path or Path("new")
-                suggestion = suggestion.with_name(f"{suggestion.stem}_assignments.csv")
-                if target := self._ask_for_path(
-                    "Export the assignments", suggestion, ASSIGNMENT_FORMATS
-                ):
-                    self._exporter.save_applied(applied.model, applied.table, applied.rows, target)
-
-            AppliedDialog(self._window, applied, self._explorer.display.style.theme, export).open()
-
-        self._explorer.playback.pause()
-        if path := self._ask_to_open("Apply the model to other data", "Tables", TABLE_SUFFIXES):
-            session = self._explorer.session
-            work = partial(Applied.to, path, session.study.outcome(), session.source.spec.missing)
-            self._explorer.loads.start(work, show, title=f"Applying the model to {path.name}")
-
-    def export_model(self) -> None:
-        formats = {suffix: name for suffix, (name, _) in MODEL_FORMATS.items()}
-        if path := self._ask_to_save("model", formats):
-            self._exporter.save_model(path)
-
-    def export_assignments(self) -> None:
-        if path := self._ask_to_save("assignments", ASSIGNMENT_FORMATS):
-            self._exporter.save_assignments(path)
-
-    def export_history(self) -> None:
-        if path := self._ask_to_save("history", _CSV):
-            self._exporter.save_history(path)
-
-    def export_figure(self) -> None:
-        def chosen(panel: str, suffix: str, dpi: int) -> None:
-            what = "run" if suffix == ".gif" else "figure" if panel == "all" else panel
-            if path := self._ask_to_save(what, {suffix: FIGURE_FORMATS[suffix][0]}):
-                self._exporter.save_figure(path, panel, dpi)
-
-        self._explorer.playback.pause()
-        FigureDialog(self._window, self._explorer.session.snapshot.iteration > 0, chosen).open()
-
-    def _ask_to_open(self, title: str, kind: str, suffixes: tuple[str, ...]) -> Path | None:
+    def ask_to_open(self, title: str, kind: str, suffixes: tuple[str, ...]) -> Path | None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in suffixes)
         folder = str(self._explorer.preferences.folder)
         filters = f"{kind} ({patterns});;All files (*)"
@@ -156,13 +110,11 @@ class FileDialogs:
         stem = re.sub(r"\W+", "_", Path(self._explorer.session.dataset.name).stem).strip("_")
         return self._explorer.preferences.folder / f"{stem}{ending}{suffix}"
 
-    def _ask_to_save(self, what: str, formats: Mapping[str, str]) -> Path | None:
+    def ask_to_save(self, what: str, formats: Mapping[str, str]) -> Path | None:
         suggestion = self._suggestion(f"_{what}", next(iter(formats)))
-        return self._ask_for_path(f"Export the {what}", suggestion, formats)
+        return self.ask_for_path(f"Export the {what}", suggestion, formats)
 
-    def _ask_for_path(
-        self, title: str, suggestion: Path, formats: Mapping[str, str]
-    ) -> Path | None:
+    def ask_for_path(self, title: str, suggestion: Path, formats: Mapping[str, str]) -> Path | None:
         """The run pauses first, so that what is saved is what was on screen."""
         self._explorer.playback.pause()
         filters = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}

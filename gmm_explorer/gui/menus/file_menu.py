@@ -9,11 +9,15 @@ from ...examples.data_sets import EXAMPLES
 from ...examples.scenes import IDEA_SCENES, LAB_SCENES, Scene
 from ..state.autosaver import described
 from ..state.explorer import Explorer
-from .actions import Command, Menu, literal
+from ..widgets.controls import literal
+from .actions import Command, Menu
+from .export_dialogs import ExportDialogs
 from .file_dialogs import FileDialogs
 
 
-def file_menu(explorer: Explorer, dialogs: FileDialogs, close: Callable[[], object]) -> Menu:
+def file_menu(
+    explorer: Explorer, dialogs: FileDialogs, exports: ExportDialogs, close: Callable[[], object]
+) -> Menu:
     def list_recent(menu: QMenu) -> None:
         menu.clear()
         for path in explorer.preferences.recent:
@@ -34,31 +38,37 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, close: Callable[[], obje
         return explorer.exporter.free and not explorer.session.snapshot.previewed
 
     export = partial(Command, enabled=can_export)
-    exports = [
+    export_commands = [
         export(
             "export_model",
             "Export the &model…",
-            dialogs.export_model,
+            exports.model,
             "Means, vars and priors",
             ("Ctrl+M",),
         ),
         export(
             "export_assignments",
             "Export the &assignments…",
-            dialogs.export_assignments,
+            exports.assignments,
             "The table with each row's cluster",
         ),
         export(
             "export_history",
             "Export the &history…",
-            dialogs.export_history,
+            exports.history,
             "The criterion at each iteration",
         ),
         None,
         export(
+            "export_report",
+            "Export a &report…",
+            exports.report,
+            "One page with the profiles, figures and methods",
+        ),
+        export(
             "export_figure",
             "Export a &figure or animation…",
-            dialogs.export_figure,
+            exports.figure,
             "PNG, SVG, PDF or GIF",
             ("Ctrl+E",),
         ),
@@ -87,7 +97,7 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, close: Callable[[], obje
             export(
                 "apply",
                 "A&pply to other data…",
-                dialogs.apply_model,
+                exports.apply_model,
                 "Cluster new rows with the model on screen",
             ),
             None,
@@ -99,7 +109,7 @@ def file_menu(explorer: Explorer, dialogs: FileDialogs, close: Callable[[], obje
                 ("Ctrl+S",),
             ),
             Command("save_as", "Save the workspace &as…", dialogs.save_as, keys=("Ctrl+Shift+S",)),
-            Menu("export", "&Export", exports, "export"),
+            Menu("export", "&Export", export_commands, "export"),
             None,
             Command(
                 "close_data",

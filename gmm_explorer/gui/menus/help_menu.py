@@ -17,6 +17,7 @@ _GESTURES = {
     "Add a cluster": "Double-click",
     "Remove a cluster": "Right-click its number",
     "Highlight a cluster": "Click its number",
+    "Select points": "Click one, or Shift+drag",
     "Zoom": "Scroll",
     "Pan": "Drag, or Shift+arrows",
 }

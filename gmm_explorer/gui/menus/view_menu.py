@@ -1,13 +1,14 @@
 """The View menu."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from ...charts.style import COLOURINGS
-from ..panels.tabs import TITLES
 from ..plots.curve import CurvePlot
 from ..plots.scatter import ScatterPlot
 from ..state.explorer import Explorer
+from ..state.tabs import PAGES, PLOTS, TABS
 from .actions import Command, Menu
 
 _ZOOM_STEP = 1.4
@@ -45,13 +46,28 @@ def view_menu(
             f"theme_{key}", title, choose, checked=lambda: explorer.preferences.theme == key
         )
 
-    def tab(number: int, key: str) -> Command:
-        enabled = labelled if key == "classes" else None
-        show = partial(display.open_tab, key)
-        return Command(f"tab_{key}", TITLES[key], show, keys=(f"Ctrl+{number}",), enabled=enabled)
+    def page(number: int, key: str) -> Command:
+        return Command(
+            f"page_{key}", PAGES[key], partial(display.open_page, key), keys=(f"Ctrl+{number}",)
+        )
+
+    def next_tab(by: int) -> None:
+        tabs = list(filter(display.offers, TABS))
+        display.open_tab(tabs[(tabs.index(display.tab) + by) % len(tabs)])
+
+    def fill_next() -> None:
+        plots = [key for key in PLOTS if PLOTS[key][1] == display.tab and key != "pairs"]
+        turn = ["", *dict.fromkeys([display.hero, *(key for key in plots if key != "scatter")])]
+        turn = turn[:-1] if turn[-1] == "rival" and not display.rival else turn
+        display.fill(
+            turn[(turn.index(display.filled) + 1) % len(turn)] if display.filled in turn else ""
+        )
 
     def labelled() -> bool:
-        return explorer.analyses.classes is not None
+        return explorer.session.dataset.few_classes is not None
+
+    def many_columns() -> bool:
+        return display.projection.hides_columns
 
     def planar() -> bool:
         return not display.projection.flat
@@ -64,14 +80,23 @@ def view_menu(
         """One thing at a time, the most pressing first."""
         if explorer.job:
             explorer.cancel_job()
-        elif display.style.selected is not None:
-            display.select(None)
+        elif display.tool:
+            display.take_tool("")
+        elif explorer.picking.title:
+            explorer.picking.clear()
+        elif display.filled:
+            display.fill("")
         elif display.presenting:
             display.set_presenting(False)
         else:
             explorer.notices.withdraw(*explorer.notices.posted)
 
     overlays = [
+        switch("ellipses", "E&llipses, or K-means' cells", "I"),
+        switch("inner_ellipses", "&Inner ellipses, at 1σ", "", planar),
+        switch(
+            "directions", "Di&rections of the columns", "", lambda: display.projection.directions
+        ),
         switch("boundaries", "Decision &boundaries", "B"),
         switch("density", "&Density contours", "D", planar),
         switch("changed", "Points that &just changed cluster", "J", planar),
@@ -81,7 +106,12 @@ def view_menu(
             "S",
             lambda: labelled() and display.tab != "classes",
         ),
-        switch("trails", "&Trails of the means", "T", planar),
+        switch(
+            "trails",
+            "&Trails of the means",
+            "T",
+            lambda: planar() and display.tab in ("fit", "side"),
+        ),
         switch("equal_scale", "&Equal scale on both axes", "E", planar),
         None,
         Menu(
@@ -95,15 +125,41 @@ def view_menu(
         "view",
         "&View",
         [
-            Command("fit", "&Fit to data", fit, "Fit to data", ("F", "Ctrl+0"), "fit"),
+            Command("fit", "&Fit to data", fit, "Undo the zoom", ("F", "Ctrl+0"), "fit"),
             Command("zoom_in", "Zoom &in", partial(scatter.zoom, 1 / _ZOOM_STEP), keys=("+", "=")),
             Command("zoom_out", "Zoom &out", partial(scatter.zoom, _ZOOM_STEP), keys=("-",)),
+            replace(
+                switch("pairs", "&Matrix of pairs", "M", many_columns),
+                icon="pairs",
+                tip="All pairs of the most telling columns",
+            ),
+            Command(
+                "turn",
+                "T&urn to the clusters",
+                explorer.editor.turn_to_the_clusters,
+                "Look from where the clusters on screen lie farthest apart",
+                enabled=lambda: many_columns() and not display.style.bare,
+            ),
             Menu("overlays", "O&verlays", overlays, "layers"),
             None,
             switch("likelihood", "Plot the mixture &log-likelihood", "L"),
             switch("other_runs", "Plot other &runs", "O"),
             None,
-            Menu("tabs", "T&ab", [tab(*item) for item in enumerate(TITLES, 1)]),
+            Menu(
+                "pages",
+                "P&age",
+                [
+                    *(page(*item) for item in enumerate(PAGES, 1)),
+                    None,
+                    Command(
+                        "next_tab", "&Next tab", partial(next_tab, 1), keys=("]", "Ctrl+PgDown")
+                    ),
+                    Command(
+                        "last_tab", "&Previous tab", partial(next_tab, -1), keys=("[", "Ctrl+PgUp")
+                    ),
+                ],
+            ),
+            Command("fill", "Fill the &window with each plot in turn", fill_next, keys=("W",)),
             Menu("theme", "&Theme", [theme(*item) for item in _THEMES.items()], exclusive=True),
             Command(
                 "present",
@@ -115,7 +171,7 @@ def view_menu(
                 "Leave",
                 checked=lambda: display.presenting,
             ),
-            Command("reset_layout", "Reset the layo&ut", reset_layout),
+            Command("reset_layout", "Reset the la&yout", reset_layout),
             Command("dismiss", "Cancel, deselect or &dismiss", dismiss, keys=("Esc",)),
         ],
     )

@@ -1,8 +1,4 @@
-"""The Choose K tab: a range of models, ranked."""
-
-from collections.abc import Callable
-
-from PySide6.QtWidgets import QWidget
+"""A range of models, ranked."""
 
 from ...charts.grid import Cell, Grid
 from ...charts.scores import model_colours
@@ -32,11 +28,9 @@ _ABOUT = {
 
 
 class ChooseKPanel(Panel):
-    def __init__(
-        self, explorer: Explorer, plot: QWidget, show_scores: Callable[[list[Score], str], None]
-    ) -> None:
+    def __init__(self, explorer: Explorer) -> None:
         self._batch_fits, self._session = explorer.batch_fits, explorer.session
-        self._display, self._show_scores = explorer.display, show_scores
+        self._display = explorer.display
         super().__init__(self._display.changed, explorer.work_changed)
         self._ranked: list[Score] = []
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
@@ -47,19 +41,26 @@ class ChooseKPanel(Panel):
         self.criterion = Choice("Criterion", "What ranks the models", self._batch_fits.rank_by)
         self._offer_criteria("bic")
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
-        self.table, self.remarks = GridView("Models, best first"), Caption("muted")
+        self.table, self.remarks = (
+            GridView("Models, best first", explorer.exporter),
+            Caption("muted"),
+        )
         self.table.setToolTip("Click a fit to open it")
         self.table.row_chosen.connect(self._open)
         ks = row(label("K"), (self.lowest, 1), label("to"), (self.highest, 1))
         controls = column(ks, self.models, self.criterion, self.compare, None, margin=3, gap=4)
-        self.setLayout(row(controls, (plot, 2), (column(self.table, self.remarks, gap=0), 3)))
+        self.setLayout(row((controls, 1), (column(self.table, self.remarks, gap=0), 4), margin=4))
+
+    @property
+    def wanted_height(self) -> int:
+        return 165
 
     def state(self) -> object:
-        session, theme = self._session, self._display.style.theme
+        session, theme = self._session, self._display.theme
         return session.study.comparison, session.run, theme, self._batch_fits.busy
 
     def refresh(self) -> None:
-        study, theme = self._session.study, self._display.style.theme
+        study, theme = self._session.study, self._display.theme
         selection = study.comparison.selection if study.comparison else None
         options = [(_ALL, "All models", ""), *covariance_options(study.entry.points.dimensions)]
         chosen = self.models.choice if self.models.count() else _ALL
@@ -67,7 +68,6 @@ class ChooseKPanel(Panel):
         criterion = selection.scope.criterion if selection else self.criterion.choice
         self._offer_criteria(criterion)
         scores = selection.scores if selection else []
-        self._show_scores(scores, criterion)
         self._ranked = ranked(scores, criterion)
         rows: list[Score | NotFitted] = [
             *self._ranked,

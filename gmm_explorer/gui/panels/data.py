@@ -1,4 +1,4 @@
-"""The Data tab: each column with its role, how the file was read, and the rows."""
+"""Each column with its role, and how the file was read."""
 
 from dataclasses import replace
 from functools import cache
@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
 from ...charts.grid import Cell, Grid
-from ...charts.themes import Theme
 from ...engine.errors import InputError, counted
 from ...engine.transforms import KINDS
 from ...request import missing_codes
@@ -15,70 +14,46 @@ from ...tables.cells import number_text
 from ...tables.source import Source
 from ...tables.spec import NO_LABELS
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Panel, button, check_box, column, describe, label, row
+from ..widgets.controls import Panel, button, check_box, column, describe, label, row
 from ..widgets.grid_view import GridView
 from ..widgets.reading import ReadingSettings
 
-_MOST_PREVIEWED = 100_000
 _HEADINGS = ("Fit", "Classes", "Column", "Values", "Missing", "", *KINDS, "Weight")
 _FIT, _CLASSES, _WEIGHT = 0, 1, len(_HEADINGS) - 1
 _BINS, _SAMPLE = 14, 20_000
 
 
-class DataPanel(Panel):
+class _SourcePanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
         self._explorer, self._session, self._loader = explorer, explorer.session, explorer.loader
         super().__init__(explorer.display.changed, explorer.work_changed)
-        self.columns, self.table = GridView("Columns"), GridView("Preview of the data")
-        self.columns.setToolTip(
-            "Tick the columns to fit, their scales, the known classes and the weights"
-        )
-        self.columns.toggled.connect(self._toggle)
-        self.reading = ReadingSettings(self._loader.read_again)
-        self.codes = QLineEdit(placeholderText="none")
-        self.codes.setMaximumWidth(110)
-        describe(self.codes, "Missing codes", "Values that mean “missing”, such as -999")
-        self.codes.setFocusPolicy(self.reading.header_line.focusPolicy())
-        self.codes.editingFinished.connect(self._choose_codes)
-        self.only_skipped = check_box("Skipped rows only", "", lambda _: self.refresh())
-        self.with_gaps = check_box(
-            "Fit rows with gaps",
-            "On the values that they have",
-            lambda on: self._loader.reselect(missing="use" if on else "skip"),
-        )
-        self.keep_totals = button(
-            "Fit the totals too",
-            "The rows that were left out as totals",
-            lambda: self._loader.reselect(excluded=()),
-        )
-        self.account = Caption("muted")
         self._listed: Source | None = None
-        settings = row(self.reading, label("Missing codes", "muted"), self.codes, None, margin=2)
-        tables = row((self.columns, 4), (self.table, 3), gap=12)
-        foot = row(self.with_gaps, self.only_skipped, self.keep_totals, (self.account, 1), gap=10)
-        self.setLayout(column(settings, (tables, 1), foot, gap=2))
 
     def state(self) -> object:
         """A choice that was refused is taken back when its job ends."""
-        return self._session.source, self._explorer.display.style.theme, self._explorer.job
+        return self._session.source, self._explorer.display.theme, self._explorer.loads.busy
 
     def refresh(self) -> None:
-        if self._explorer.job and self._listed is self._session.source:
-            return
-        source, theme = self._session.source, self._explorer.display.style.theme
-        table, dataset, self._listed = source.table, source.dataset, source
-        self.columns.show_grid(_columns(source), theme.hover)
-        self.reading.show_options(replace(table.read_as, table=table.part), table.parts)
-        self.reading.setEnabled(not table.bundled)
-        if not self.codes.isModified():
-            self.codes.setText(_codes_text(source))
-        self.with_gaps.setChecked(source.spec.missing == "use")
-        self.keep_totals.setVisible(bool(source.spec.excluded))
-        self.only_skipped.setEnabled(dataset.rows_skipped > 0)
-        self.only_skipped.setChecked(self.only_skipped.isChecked() and dataset.rows_skipped > 0)
-        counts = f"{counted(dataset.points.count, 'row')} used, {dataset.rows_skipped:,} skipped."
-        self.account.setText(" ".join([counts, *dataset.warnings, *dataset.notes]))
-        self.table.show_grid(_preview(source, self.only_skipped.isChecked(), theme), theme.info)
+        if not (self._explorer.loads.busy and self._listed is self._session.source):
+            self._listed = self._session.source
+            self.show_source(self._listed)
+
+    def show_source(self, source: Source) -> None:
+        raise NotImplementedError
+
+
+class ColumnsPanel(_SourcePanel):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer)
+        self.table = GridView("Columns", explorer.exporter)
+        self.table.setToolTip(
+            "Tick the columns to fit, their scales, the known classes and the weights"
+        )
+        self.table.toggled.connect(self._toggle)
+        self.setLayout(column(self.table, margin=4))
+
+    def show_source(self, source: Source) -> None:
+        self.table.show_grid(_columns(source), self._explorer.display.theme.hover)
 
     def _toggle(self, position: int, role: int) -> None:
         source = self._session.source
@@ -100,6 +75,53 @@ class DataPanel(Panel):
             weights_column=weights,
             transforms=tuple(pair for pair in source.spec.transforms if pair[0] in fitted),
         )
+
+
+class ReadingPanel(_SourcePanel):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer)
+        self.reading = ReadingSettings(self._loader.read_again)
+        self.codes = QLineEdit(placeholderText="none")
+        self.codes.setMaximumWidth(110)
+        describe(self.codes, "Missing codes", "Values that mean “missing”, such as -999")
+        self.codes.setFocusPolicy(self.reading.header_line.focusPolicy())
+        self.codes.editingFinished.connect(self._choose_codes)
+        self.with_gaps = check_box(
+            "Fit rows with gaps",
+            "On the values that they have",
+            lambda on: self._loader.reselect(missing="use" if on else "skip"),
+        )
+        self.keep_totals = button(
+            "Fit the totals too",
+            "The rows that were left out as totals",
+            lambda: self._loader.reselect(excluded=()),
+        )
+        self.account = label(role="muted", wrap=True)
+        self.account.setMinimumWidth(100)
+        gaps = row(
+            label("Missing codes", "muted"),
+            self.codes,
+            self.with_gaps,
+            self.keep_totals,
+            None,
+            gap=8,
+        )
+        self.setLayout(column(row(self.reading, None), gaps, (self.account, 1), margin=7))
+
+    @property
+    def wanted_height(self) -> int:
+        return max(self.heightForWidth(self.width()), 110)
+
+    def show_source(self, source: Source) -> None:
+        table, dataset = source.table, source.dataset
+        self.reading.show_options(replace(table.read_as, table=table.part), table.parts)
+        self.reading.setEnabled(not table.bundled)
+        if not self.codes.isModified():
+            self.codes.setText(_codes_text(source))
+        self.with_gaps.setChecked(source.spec.missing == "use")
+        self.keep_totals.setVisible(bool(source.spec.excluded))
+        counts = f"{counted(dataset.points.count, 'row')} used, {dataset.rows_skipped:,} skipped."
+        self.account.setText(" ".join([counts, *dataset.warnings, *dataset.notes]))
 
     def _choose_codes(self) -> None:
         if self.codes.isModified():
@@ -156,20 +178,3 @@ def _columns(source: Source) -> Grid:
         widths_key=source,
         snug=True,
     )
-
-
-def _preview(source: Source, only_skipped: bool, theme: Theme) -> Grid:
-    table = source.table
-    rows = np.flatnonzero(~source.used) if only_skipped else range(table.row_count)
-    leading = [table.line_word.capitalize(), *(["Why it is skipped"] if only_skipped else [])]
-    headings = [*leading, *table.names]
-
-    def cell(shown: int, at: int) -> Cell:
-        row = int(rows[shown])
-        fill = None if only_skipped or source.used[row] else theme.warning
-        if at >= len(leading):
-            return Cell(table.columns[at - len(leading)].cell(row)[:200], fill=fill)
-        return Cell(source.why_skipped(row) if at else str(table.lines[row]), fill=fill)
-
-    count = min(len(rows), _MOST_PREVIEWED)
-    return Grid(count, len(headings), headings.__getitem__, cell, len(leading), snug=True)

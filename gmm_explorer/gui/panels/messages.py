@@ -1,53 +1,139 @@
-"""The message bar: notices, each with its remedies as buttons."""
+"""The messages, each with its remedies. They have two lines of their own, so nothing moves."""
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
 from ..state.explorer import Explorer
 from ..state.notices import Notice, Topic
-from ..widgets.controls import button, column, frame, label, row, small_button
+from ..widgets.controls import column, frame, label, link, plain_tip, row, small_button
 from ..widgets.icons import icon
 
-_MOST_SHOWN = 3
+_HEIGHT = 42
+_URGENCY = ("error", "warning", "info")
+
+
+class _Words(QLabel):
+    """As much of a text as there is room for."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName("message")
+        self.setAccessibleName(text)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    @property
+    def cut(self) -> bool:
+        return self.text() != self.accessibleName()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        whole, metrics = self.accessibleName(), self.fontMetrics()
+        room, words = QRect(0, 0, self.width() - 2, 0), whole[:1000].split(" ")
+        texts = (whole, *(" ".join(words[:count]) + " …" for count in range(len(words) - 1, 0, -1)))
+        height = max(self.height(), metrics.height())
+        fitting = (
+            t
+            for t in texts
+            if metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, t).height() <= height
+        )
+        self.setText(next(fitting, whole))
+        self.setToolTip(plain_tip(whole if self.cut else ""))
 
 
 class MessageBar(QWidget):
+    """What does not fit is in a sheet that unfolds over the plots. An error unfolds by itself."""
+
     def __init__(self, explorer: Explorer) -> None:
         super().__init__(accessibleName="Messages")
-        self._notices = explorer.notices
+        self._notices, self._display = explorer.notices, explorer.display
         self._rows: list[QFrame] = []
-        self._layout = column(gap=4)
-        self.setLayout(self._layout)
+        self._error: Notice | None = None
+        self.sheet: QFrame | None = None
+        self._layout = column(gap=2)
+        self.more = link("More", "Show the messages in full", self.unfold)
+        self.setLayout(row((self._layout, 1), self.more, gap=0))
         self._notices.changed.connect(self._refresh)
-        self._fill()
-        self.setHidden(not self._rows)
+        self._display.restyled.connect(self._refresh)
+        self._refresh()
+
+    def unfold(self) -> None:
+        self._fold()
+        rows = column(*(self._row(*posted, whole=True) for posted in self._posted), gap=3)
+        less = column(link("Less", "Fold the messages away", self._fold), None)
+        self.sheet = sheet = frame("card", row((rows, 1), less, margin=4))
+        sheet.setParent(self.window())
+        sheet.ensurePolished()
+        corner = self.mapTo(self.window(), QPoint(0, 0))
+        height = min(sheet.heightForWidth(self.width()), self.window().height() - corner.y())
+        sheet.setGeometry(corner.x(), corner.y(), self.width(), max(height, self.height()))
+        sheet.show()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._offer_more()
+        if self.sheet:
+            self.unfold()
+
+    @property
+    def _posted(self) -> list[tuple[Topic, Notice]]:
+        posted = self._notices.posted.items()
+        return sorted(
+            posted,
+            key=lambda item: (item[0] != "error", _URGENCY.index(item[1].level), item[0] == "data"),
+        )
+
+    def _fold(self) -> None:
+        if self.sheet:
+            self.sheet.hide()
+            self.sheet.deleteLater()
+            self.sheet = None
 
     def _refresh(self) -> None:
-        self._fill()
-        self.setVisible(bool(self._rows))
-
-    def _fill(self) -> None:
+        self.setFixedHeight(round(_HEIGHT * self._display.style.zoom))
         for old in self._rows:
             old.hide()
             old.deleteLater()
-        urgent_first = sorted(self._notices.posted.items(), key=lambda item: item[0] != "error")
-        self._rows = [self._row(*posted) for posted in urgent_first[:_MOST_SHOWN]]
+        error, before = self._notices.posted.get("error"), self._error
+        self._rows = [
+            self._row(*posted, whole=False) for posted in self._posted[: 1 if error else 2]
+        ]
         for new in self._rows:
             self._layout.addWidget(new)
+            new.setVisible(True)
+        self._error, unfolded = error, self.sheet and error is before
+        self._fold()
+        if self._offer_more() and (unfolded or (error and error is not before and self._cut)):
+            self.unfold()
 
-    def _row(self, topic: Topic, notice: Notice) -> QFrame:
-        text = label(notice.text, wrap=True)
+    @property
+    def _cut(self) -> bool:
+        return any(words.cut for shown in self._rows for words in shown.findChildren(_Words))
+
+    def _offer_more(self) -> bool:
+        hidden = len(self._notices.posted) - len(self._rows)
+        self.more.setText(f"{hidden} more" if hidden else "More")
+        self.more.hide()
+        if layout := self.layout():
+            layout.activate()
+        self.more.setVisible(wanted := bool(hidden) or self._cut)
+        return wanted
+
+    def _row(self, topic: Topic, notice: Notice, whole: bool) -> QFrame:
+        text = label(notice.text, wrap=True) if whole else _Words(notice.text)
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         text.setMinimumWidth(100)  # a long path must not widen the window
         close = small_button("Dismiss", "Dismiss this message")
         close.setIcon(icon("close", "#7f8a9b"))
+        close.setMaximumHeight(20)
         close.clicked.connect(partial(self._dismiss, topic))
-        remedies = [button(remedy.title, "", remedy.apply) for remedy in notice.remedies]
-        layout = row((text, 1), *remedies, close)
-        layout.setContentsMargins(10, 4, 4, 4)
-        return frame(notice.level, layout)
+        remedies = [link(remedy.title, "", remedy.apply) for remedy in notice.remedies]
+        layout = row((text, 1), *remedies, close, gap=2)
+        layout.setContentsMargins(8, 4 * whole, 2, 4 * whole)
+        made = frame(notice.level, layout)
+        if not whole:
+            made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        return made
 
     def _dismiss(self, topic: Topic, _checked: bool = False) -> None:
         self._notices.withdraw(topic)

@@ -1,15 +1,14 @@
-"""The Parameters tab: each cluster's size, prior, mean and covariance, ready to be typed over."""
+"""The parameters: each cluster's size, prior, mean and covariance, ready to be typed over."""
 
 from ...charts.grid import Cell, Grid
 from ...charts.parameters import ParameterColumns
 from ...charts.themes import NOISE_GREY
-from ...charts.wording import size
+from ...charts.wording import shortened, size
 from ...engine.degeneracy import degeneracies
 from ...engine.errors import InputError
 from ...tables.cells import number_text, typed_number
 from ..state.explorer import Explorer
-from ..widgets.controls import Panel, column, label
-from ..widgets.grid import grid_text
+from ..widgets.controls import Choice, Panel, column, fold, label, row
 from ..widgets.grid_view import GridView
 
 _LEADING = ("Cluster", "Size")
@@ -23,29 +22,55 @@ class ParametersPanel(Panel):
             explorer.display,
             explorer.editor,
         )
-        self.table, self.refusal = GridView("Parameters"), label(role="refusal", wrap=True)
+        self.table, self.refusal = (
+            GridView("Parameters", explorer.exporter),
+            label(role="refusal", wrap=True),
+        )
         self.table.setToolTip("Double-click a prior, mean or covariance to change it")
         self.table.row_chosen.connect(self._select)
         self.table.editing.connect(explorer.playback.pause)
         self.table.refused.connect(self._refuse)
-        self.setLayout(column((self.table, 1), self.refusal, gap=2))
+        self.fold = fold("Parameters", "Show or hide the parameters", self._rearrange, opened=True)
+        self.part = Choice("Parameters shown", "", self._rearrange)
+        self.part.setMinimumWidth(118)
+        left = column(row(self.fold, None), self.part, None, gap=2)
+        self.setLayout(row(left, (column((self.table, 1), self.refusal, gap=2), 1), margin=3))
+        self.table.setMinimumHeight(40)
         self.refusal.hide()
 
-    def as_text(self) -> str:
-        grid = self._grid()
-        return grid_text(grid, range(grid.rows), range(grid.columns))
+    @property
+    def wanted_height(self) -> int:
+        least = self.minimumSizeHint().height()
+        return max(least, self.table.wanted_height + 8) if self.fold.isChecked() else least
 
     def state(self) -> object:
         return self._session.snapshot, self._display.style
 
     def refresh(self) -> None:
-        style = self._display.style
+        style, parts = self._display.style, ParameterColumns(self._session.dataset.columns).parts
+        chosen = (
+            self.part.choice
+            if self.part.currentText() in parts and self.part.count()
+            else next(iter(parts))
+        )
+        self.part.offer([(part, part, "") for part in parts], chosen)
+        self.part.setVisible(len(parts) > 1 and self.fold.isChecked())
+        self.table.setVisible(self.fold.isChecked())
         self.refusal.hide()
-        self.table.show_grid(self._grid(), style.theme.info, style.selected)
+        self.table.show_grid(self.grid(parts[chosen]), style.theme.info, style.selected)
 
-    def _grid(self) -> Grid:
-        snapshot, theme = self._session.snapshot, self._display.style.theme
+    def _rearrange(self, _: object) -> None:
+        self.refresh()
+        self.refreshed.emit()
+
+    def grid(self, part: range | None = None) -> Grid:
+        snapshot, style = self._session.snapshot, self._display.style
         mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.scale_names)
+        theme, shown = style.theme, part or range(1, len(columns))
+
+        def position(at: int) -> int:
+            return shown[at - len(_LEADING) - 1] if at > len(_LEADING) else 0
+
         degenerate = {
             degeneracy.cluster for degeneracy in degeneracies(mixture, snapshot.problem.points)
         }
@@ -56,27 +81,38 @@ class ParametersPanel(Panel):
                 return Cell(texts[at] if at < 3 else "", swatch=None if at else NOISE_GREY)
             fill = theme.warning if k in degenerate else None
             if at == 0:
-                return Cell(str(k + 1), swatch=theme.cluster(k), fill=fill)
+                return Cell(
+                    shortened(style.naming.title(k), 24),
+                    style.naming.title(k),
+                    swatch=theme.cluster(k),
+                    fill=fill,
+                )
             if at == 1:
                 return Cell(
                     size(snapshot.sizes[k]), number_text(float(snapshot.sizes[k])), fill=fill
                 )
-            value, text = columns.entry(mixture, k, at - len(_LEADING))
+            value, text = columns.entry(mixture, k, position(at))
             return Cell(text, number_text(value), fill=fill, editable=True)
 
         def heading(at: int) -> str:
-            return _LEADING[at] if at < len(_LEADING) else columns.heading(at - len(_LEADING))
+            return _LEADING[at] if at < len(_LEADING) else columns.heading(position(at))
 
         def edit(k: int, at: int, text: str) -> None:
             if self._session.building:
                 raise InputError("Wait for the new start, or cancel it.")
             value = typed_number(text)
-            self._editor.commit(
-                columns.edited(snapshot.problem, mixture, k, at - len(_LEADING), value)
-            )
+            self._editor.commit(columns.edited(snapshot.problem, mixture, k, position(at), value))
 
         rows = 0 if self._session.entry.plan else mixture.groups
-        return Grid(rows, len(_LEADING) + len(columns), heading, cell, edit=edit)
+        return Grid(
+            rows,
+            len(_LEADING) + 1 + len(shown),
+            heading,
+            cell,
+            edit=edit,
+            widths_key=style.naming,
+            snug=True,
+        )
 
     def _select(self, row: int) -> None:
         self._display.select(row if row < self._session.snapshot.mixture.clusters else None)

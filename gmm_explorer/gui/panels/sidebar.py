@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
-from ...charts.projection import PRINCIPAL
+from ...charts.projection import PRINCIPAL, SEPARATING
 from ...engine.algorithms import ALGORITHMS
 from ...engine.config import NOISE_CHOICES
 from ...engine.errors import MAX_CLUSTERS, counted
@@ -25,11 +25,12 @@ from ..widgets.controls import (
     check_box,
     column,
     describe,
+    fold,
     frame,
     label,
     row,
-    small_button,
 )
+from .tuning import TuningPanel
 
 _WIDTH = 236
 _TOLERANCES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 0.0)
@@ -51,7 +52,7 @@ def covariance_options(dimensions: int) -> list[Option]:
 
 
 class Sidebar(QScrollArea):
-    def __init__(self, explorer: Explorer, actions: Mapping[str, QAction], pairs: QWidget) -> None:
+    def __init__(self, explorer: Explorer, actions: Mapping[str, QAction]) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         session = self._session = explorer.session
@@ -89,7 +90,8 @@ class Sidebar(QScrollArea):
         self.limit = WholeNumber(
             "Iteration limit", "A run stops here", 0, _LARGEST_INT, lambda n: change(max_iter=n)
         )
-        self._lay_out(actions, pairs)
+        self.tuning = TuningPanel(explorer)
+        self._lay_out(actions)
         self._shown: object = None
         session.changed.connect(self._refresh)
         self._refresh()
@@ -103,29 +105,27 @@ class Sidebar(QScrollArea):
             self._show_config()
             self._show_data()
 
-    def _lay_out(self, actions: Mapping[str, QAction], pairs: QWidget) -> None:
+    def _lay_out(self, actions: Mapping[str, QAction]) -> None:
         self._axes = _form(("X", self.x_axis), ("Y", self.y_axis))
         stopping = _form(("Tolerance", self.tolerance), ("Limit", self.limit))
         stopping.hide()
-        fold = small_button("Stopping rule", "Show the tolerance and the iteration limit")
-        fold.setCheckable(True)
-        fold.toggled.connect(stopping.setVisible)
-        fold.toggled.connect(lambda on: fold.setText(f"{'▾' if on else '▸'} Stopping rule"))
-        fold.toggled.emit(False)
+        more = fold(
+            "Stopping rule", "Show the tolerance and the iteration limit", stopping.setVisible
+        )
         model = (("Algorithm", self.algorithm), ("Clusters", self.clusters))
         layout = column(
             column(self._name, self.studies, self._size, gap=0),
             self._axes,
-            pairs,
             _heading("Model"),
             _form(*model, ("Covariance", self.covariance)),
             self._in_words,
+            self.tuning,
             _form(("Noise", self.noise)),
             self.standardize,
             _heading("Start"),
             _form(("Method", self.method), ("Seed", self.seed)),
             row(action_button(actions["new_start"]), action_button(actions["best"]), gap=4),
-            row(fold, None),
+            row(more, None),
             stopping,
             None,
         )
@@ -148,15 +148,16 @@ class Sidebar(QScrollArea):
         self._size.setText(" · ".join(sizes))
         self._axes.setVisible(len(axes) > 1)
         columns = [(index, name, name) for index, name in enumerate(dataset.columns)]
-        for choice, axis, component in zip(
-            (self.x_axis, self.y_axis), axes, PRINCIPAL, strict=False
-        ):
-            principal = (
-                component,
-                f"Principal comp. {-component}",
-                "The directions of most spread",
-            )
-            choice.offer(columns + [principal] * (len(columns) > 2), axis)
+        for at, (choice, axis) in enumerate(zip((self.x_axis, self.y_axis), axes, strict=False)):
+            planes = [
+                (
+                    SEPARATING[at],
+                    f"Best separation {at + 1}",
+                    "Where the clusters lie farthest apart",
+                ),
+                (PRINCIPAL[at], f"Principal comp. {at + 1}", "The directions of most spread"),
+            ]
+            choice.offer([*planes, *columns] if len(columns) > 2 else columns, axis)
 
     def _show_config(self) -> None:
         config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]
@@ -195,14 +196,14 @@ class Sidebar(QScrollArea):
 
     def _choose_y(self, axis: int) -> None:
         axes = self._paired(axis, *self._display.projection.axes[::-1])
-        self._display.set_axes(axes if axes == PRINCIPAL else axes[::-1])
+        self._display.set_axes(axes if min(axes) < 0 else axes[::-1])
 
     @staticmethod
     def _paired(chosen: int, replaced: int, other: int) -> tuple[int, int]:
         """The new axis and its partner. Choosing the partner's column swaps the two."""
-        if chosen in PRINCIPAL:
-            return PRINCIPAL
-        if other in PRINCIPAL:
+        if chosen < 0:
+            return PRINCIPAL if chosen in PRINCIPAL else SEPARATING
+        if other < 0:
             return chosen, int(chosen == 0)
         return chosen, replaced if other == chosen else other
 

@@ -1,18 +1,22 @@
-"""The status line, and the progress of whatever the user is waiting for."""
+"""The status line, what is selected, and the progress of whatever the user is waiting for."""
+
+from collections.abc import Mapping
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from ...charts.wording import shortened, status
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, button, label, row
+from ..widgets.controls import Caption, action_button, button, frame, label, row
 
 _POLL_MILLISECONDS = 150  # work that ends sooner never shows a bar
 _WORD_MILLISECONDS = 5000
+_ON_ROWS = ("exclude_rows", "fit_alone", "copy_rows", "export_rows", "select_none")
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, explorer: Explorer) -> None:
+    def __init__(self, explorer: Explorer, actions: Mapping[str, QAction]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._explorer = explorer
         self.line, self.word, self._title = Caption(), label(role="heading"), label()
@@ -24,16 +28,21 @@ class StatusBar(QStatusBar):
         self.progress = QWidget()
         self.progress.setLayout(row(self._title, self._bar, self.cancel))
         self.setContentsMargins(10, 0, 8, 2)
-        self.setMinimumHeight(28)
+        self.setMinimumHeight(26)
         self.addPermanentWidget(self.line, 1)
         self.addPermanentWidget(self.word)
         self.addPermanentWidget(self.progress)
+        self.chosen = label(role="heading")
+        remedies = (action_button(actions[key], flat=True) for key in _ON_ROWS)
+        self.selection = frame("info", row(self.chosen, *remedies, gap=4))
+        self.selection.setContentsMargins(8, 0, 2, 0)
+        self.addPermanentWidget(self.selection)
         self.progress.hide()
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)
         self._poll.timeout.connect(self._show_progress)
         self._fade = QTimer(self, interval=_WORD_MILLISECONDS, singleShot=True)
         self._fade.timeout.connect(self.word.clear)
-        explorer.session.changed.connect(self._show_status)
+        explorer.display.changed.connect(self._show_status)
         explorer.work_changed.connect(self._watch_work)
         explorer.notices.said.connect(self._say)
         self._show_status()
@@ -41,6 +50,9 @@ class StatusBar(QStatusBar):
     def _show_status(self) -> None:
         session = self._explorer.session
         self.line.setText("" if session.entry.plan else status(session.snapshot))
+        chosen = self._explorer.picking.title
+        self.chosen.setText(shortened(chosen, 30))
+        self.selection.setVisible(bool(chosen) and not self._explorer.display.presenting)
 
     def _say(self, text: str) -> None:
         self.word.setText(shortened(text))

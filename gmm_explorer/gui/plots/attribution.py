@@ -1,46 +1,86 @@
 """The point-attribution chart."""
 
-import numpy as np
+from dataclasses import replace
+from functools import partial
 
-from ...charts.attribution import BOUNDS, Bars, attribution_chart, make_bars
-from ...charts.marks import Chart
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+
+from ...charts.attribution import Bars, attribution_chart, attribution_frame, make_bars
+from ...charts.marks import Area, Chart
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
+from ...engine.snapshot import Snapshot
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
-from ..workers import Memo
-from .plot import Plot
+from ..workers import Memo, is_instant
+from .plot import CLICK_SLACK, Plot
 
 
 class AttributionPlot(Plot):
     def __init__(self, explorer: Explorer, shown: Shown) -> None:
         super().__init__(explorer, shown, "Point attribution")
-        self._bars: Memo[Bars] = Memo(explorer.new_worker(), self.redraw)
+        self._bars: Memo[tuple[Snapshot, Bars]] = Memo(explorer.new_worker(), self.redraw)
+        self._swept: tuple[float, float] | None = None
         self.setMouseEnabled(False, False)
-        self.hideAxis("bottom")
-        self.plotItem.setContentsMargins(4, 9, 8, 9)
-        self.name_axes("", "Share")
+        self.plotItem.setContentsMargins(4, 9, 8, 2)
         self.setToolTip(
-            "<p>A thin column for each point (of a sample, if there are many), grouped by cluster, "
-            "surest first. The numbers are the clusters' sizes. Click to highlight one.</p>"
+            "<p>A thin column for each point (of a sample, if there are many). The numbers count "
+            "each cluster's points. Click to highlight a cluster; drag to select points.</p>"
         )
-        self.frame(BOUNDS)
+        self.refresh(shown)
+
+    def refresh(self, before: Shown) -> None:
+        bounds, axes = attribution_frame(self.shown.run.algorithm)
+        self.set_axes(axes)
+        self.frame(bounds)
+        super().refresh(before)
 
     def chart(self, viewport: Viewport) -> Chart:
-        snapshot, style = self.shown.snapshot, self.shown.style
+        run, snapshot, style = self.shown.run, self.shown.snapshot, self.shown.style
         if style.bare:
             return Chart("Point attribution", "", [])
         width = round(viewport.width * viewport.density)
-        bars = self._bars.get(
-            (snapshot, style, width), lambda: make_bars(snapshot, style, width), instant=True
+        made = self._bars.get(
+            (snapshot, style, width),
+            lambda: (snapshot, make_bars(run, snapshot, style, width)),
+            snapshot.estimated or is_instant(snapshot.problem, snapshot.mixture.clusters),
         )
-        assert bars is not None
-        return attribution_chart(snapshot, style, bars, viewport)
+        if not made or made[0].problem is not snapshot.problem:
+            return Chart("Point attribution", "", [])
+        chart = attribution_chart(made[0], style, made[1], viewport)
+        if self._swept:
+            corners = np.column_stack(
+                [np.repeat(self._swept, 2), np.take(viewport.bounds, [2, 3, 3, 2])]
+            )
+            return replace(chart, marks=[*chart.marks, Area(corners, style.theme.accent, 0.3)])
+        return chart
 
     def clicked(self, pixel: Floats) -> None:
         display, area = self.explorer.display, self.area()
         if self._bars.value and area.holds(pixel):
-            cluster = (
-                int(np.searchsorted(self._bars.value.edges, area.to_data(pixel)[0], "right")) - 1
-            )
-            display.select(None if cluster == display.style.selected else cluster)
+            edges = self._bars.value[1].edges
+            cluster = int(np.searchsorted(edges, area.to_data(pixel)[0], "right")) - 1
+            again = cluster == display.style.selected
+            display.select(None if again or cluster >= self.shown.run.start.clusters else cluster)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        start, pixel = self._pressed_at, self.pixel_of(event)
+        if start is not None and (self._swept or abs(pixel[0] - start[0]) > CLICK_SLACK):
+            left, right = np.sort(self.area().to_data(np.array([start, pixel]))[:, 0]).clip(0, 1)
+            self._swept = left, right
+            self.redraw()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        swept, self._swept = self._swept, None
+        super().mouseReleaseEvent(event)
+        if (
+            swept
+            and self._bars.value
+            and self._bars.value[0].problem is self.shown.snapshot.problem
+        ):
+            snapshot, bars = self._bars.value
+            adding = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            self.explorer.picking.pick(partial(bars.points_between, snapshot, *swept), adding)
+            self.redraw()

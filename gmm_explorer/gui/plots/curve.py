@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtGui import QMouseEvent
 
 from ...charts.curves import Curves
+from ...charts.drawing import Axis
 from ...charts.marks import Chart
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
@@ -16,8 +17,6 @@ from .plot import Plot
 class CurvePlot(Plot):
     def __init__(self, explorer: Explorer, shown: Shown) -> None:
         super().__init__(explorer, shown, "Likelihood curve")
-        self.x_axis.whole = True
-        self.name_axes("Iteration", "")
         self.setToolTip("Click to go to an iteration. Scroll to zoom, double-click to see all.")
         self.curves = self._current_curves()
         explorer.analyses.ready.connect(self._refresh)
@@ -56,6 +55,6 @@ class CurvePlot(Plot):
         before, self.curves = self.curves, self._current_curves()
         if before.objective is not self.curves.objective:
             self.forget_zoom()
-        self.y_axis.setStyle(showValues=not self.shown.style.bare)
+        self.set_axes((Axis("Iteration", whole=True), Axis(ticks=not self.shown.style.bare)))
         self.frame(self.curves.bounds())
         self.redraw()

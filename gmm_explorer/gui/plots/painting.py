@@ -84,7 +84,9 @@ class MarkPainter:
         colour.setAlphaF(mark.opacity)
         self._painter.setPen(Qt.PenStyle.NoPen)
         self._painter.setBrush(colour)
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # thrice as fast
         self._painter.drawPolygon(self._polygon(mark.points))
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _dots(self, mark: Dots) -> None:
         painter, zoom = self._painter, self._style.zoom
@@ -99,12 +101,18 @@ class MarkPainter:
         painter, font, zoom = self._painter, self._fonts[mark.bold], self._style.zoom
         metrics = QFontMetricsF(font)
         x, y = self._pixels(mark.place).tolist()
-        left = -mark.anchor[0] * metrics.horizontalAdvance(mark.text)
+        width = metrics.horizontalAdvance(mark.text)
+        left = -mark.anchor[0] * width
         baseline = metrics.ascent() - mark.anchor[1] * metrics.height()
         painter.save()
         painter.translate(x + mark.offset[0] * zoom, y + mark.offset[1] * zoom)
         if mark.upright:
             painter.rotate(-90)
+        if mark.backed:
+            backing = QColor(self._style.theme.paper)
+            backing.setAlphaF(0.78)
+            box = QRectF(left - 2, baseline - metrics.ascent(), width + 4, metrics.height())
+            painter.fillRect(box, backing)
         painter.setFont(font)
         painter.setPen(QColor(mark.colour))
         painter.drawText(QPointF(left, baseline), mark.text)

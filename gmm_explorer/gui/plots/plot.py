@@ -9,8 +9,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QSinglePointEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
+from ...charts.drawing import Axis, Drawing
 from ...charts.marks import Chart
 from ...charts.scale_ticks import own_tick_text, own_ticks
 from ...charts.viewport import Bounds, Viewport, round_step
@@ -19,11 +20,12 @@ from ...engine.arrays import Floats
 from ...engine.transforms import Transform
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, column, frame, label, row
+from ..widgets.card import Card
+from ..widgets.controls import Caption, label
 from ..widgets.style_sheet import SMALL_SIZE, TEXT_SIZE
 from .painting import MarkPainter
 
-_CLICK_SLACK = 4  # pixels that the pointer may slip during a click
+CLICK_SLACK = 4  # pixels that the pointer may slip during a click
 
 
 def _multiples(spacing: float, low: float, high: float) -> list[float]:
@@ -36,12 +38,13 @@ class _Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self.room, self.whole = 0.0, False  # pixels between ticks; whether they count things
         self.scale_of: Transform | None = None
+        self.ticked = True
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        if not (size > 0 and high > low and self.room):
+        if not (size > 0 and high > low and self.room and self.ticked):
             return []
         if self.scale_of:
             return [(1.0, own_ticks(self.scale_of, low, high, size / self.room / 1.3))]
@@ -65,11 +68,13 @@ class _Axis(pg.AxisItem):
 
     def fit_width(self) -> None:
         """Left alone, an axis finds its width only after a repaint that drops the wide labels."""
+        if not self.isVisible():
+            return
         metrics = QFontMetrics(self.style["tickFont"])
         texts = [
             text
             for spacing, values in self.tickValues(self.range[0], self.range[1], self.height())
-            for text in self.tickStrings(values * self.style["showValues"], 1, spacing)
+            for text in self.tickStrings(values, 1, spacing)
         ]
         name = 1.5 * metrics.height() * bool(self.labelText)
         # Rounding up keeps the plot's area still while the labels change a little.
@@ -93,8 +98,10 @@ class Plot(pg.PlotWidget):
         )
         self.drawn = Chart("", "", [])
         self.title.setMinimumWidth(1)
+        self.title.setContentsMargins(0, 0, 6, 0)
         self.zoomed = False
-        self._names = ("", "")
+        self.prefix = ""  # of the title
+        self._axes: tuple[Axis, Axis] | None = (Axis(), Axis())
         self._pressed_at: Floats | None = None
         self._framed: Bounds | None = None
         self._box = self.plotItem.vb
@@ -134,10 +141,27 @@ class Plot(pg.PlotWidget):
     def clicked(self, pixel: Floats) -> None:
         """A left click without a drag."""
 
-    def in_card(self, *tools: QWidget) -> QFrame:
-        header = row(self.title, (self.caption, 1), *tools, gap=8)
-        header.setContentsMargins(7, 2, 4 if tools else 7, 0)
-        return frame("card", column(header, (self, 1), margin=4, gap=0))
+    def drawing(self) -> Drawing | None:
+        """What it shows, for a figure. The plots of a run leave that to `RunDrawings`."""
+        return None
+
+    def in_card(self, key: str, *tools: QWidget) -> Card:
+        return Card(self.explorer, key, self, self.title, (self.caption, 1), *tools)
+
+    def set_axes(self, axes: tuple[Axis, Axis] | None) -> None:
+        if axes == self._axes:
+            return
+        self._axes = axes
+        for item, axis in zip((self.x_axis, self.y_axis), axes or (Axis(), Axis()), strict=True):
+            item.setVisible(bool(axes))
+            item.whole, item.scale_of, item.ticked, item.picture = (
+                axis.whole,
+                axis.scale,
+                axis.ticks,
+                None,
+            )
+            item.setStyle(showValues=axis.ticks)
+        self._name_axes()
 
     def redraw(self) -> None:
         """The area only: the axes look after themselves."""
@@ -168,17 +192,18 @@ class Plot(pg.PlotWidget):
         self._box.scaleBy([factor if free else 1 for free in self._box.mouseEnabled()])
         self._note_zoom()
 
-    def name_axes(self, x: str, y: str) -> None:
-        self._names, style = (x, y), self.explorer.display.style
+    def _name_axes(self) -> None:
+        style = self.explorer.display.style
         css = {"color": style.theme.text, "font-size": f"{round(TEXT_SIZE * style.zoom)}px"}
-        for axis, name in ((self.x_axis, x), (self.y_axis, y)):
-            axis.setLabel(html.escape(shortened(name)), **css)
-        self.y_axis.fit_width()
+        if self._axes:
+            for item, axis in zip((self.x_axis, self.y_axis), self._axes, strict=True):
+                item.setLabel(html.escape(shortened(axis.name)), **css)
+            self.y_axis.fit_width()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         viewport = self.area()
         self.drawn = chart = self.chart(viewport)
-        self.title.setText(chart.title)
+        self.title.setText(self.prefix + chart.title)
         self.caption.setText(chart.caption)
         painter.save()
         painter.translate(*self.corner())
@@ -198,7 +223,7 @@ class Plot(pg.PlotWidget):
             return
         super().mouseReleaseEvent(event)
         pixel, pressed_at, self._pressed_at = self.pixel_of(event), self._pressed_at, None
-        if pressed_at is not None and np.abs(pixel - pressed_at).max() <= _CLICK_SLACK:
+        if pressed_at is not None and np.abs(pixel - pressed_at).max() <= CLICK_SLACK:
             self.clicked(pixel)
 
     def _note_zoom(self, _: Any = None) -> None:
@@ -214,4 +239,4 @@ class Plot(pg.PlotWidget):
             axis.setTickFont(font)
             axis.setPen(QColor(style.theme.axis))
             axis.setTextPen(QColor(style.theme.muted))
-        self.name_axes(*self._names)
+        self._name_axes()

@@ -10,6 +10,7 @@ from ...charts.marks import Dots, Legend, Mark
 from ...charts.picture import Picture
 from ...charts.probe import place_entries, point_entries
 from ...charts.viewport import Viewport
+from ...charts.wording import size
 from ...engine.arrays import Floats
 from ...engine.errors import InputError
 from ..state.explorer import Explorer
@@ -55,7 +56,7 @@ class Pointer:
         plain = self._pixel is not None and not (
             self._plot.shown.style.boundaries or self._plot.shown.style.density
         )
-        return "Drag a mean · double-click to add one" if plain else ""
+        return "Drag a mean · Shift+drag selects points" if plain and self._plot.live else ""
 
     def hit_tester(self, viewport: Viewport) -> HitTester:
         snapshot, shown = self._plot.shown.snapshot, self._plot.shown
@@ -69,7 +70,10 @@ class Pointer:
             self._hovered = self._hovered if self.holding else None
             return
         hit_tester = self.hit_tester(viewport)
-        self._pixel, self.handle = pixel, hit_tester.handle_at(pixel, self.active)
+        self._pixel, self.handle = (
+            pixel,
+            hit_tester.handle_at(pixel, self.active) if self._plot.live else None,
+        )
         near = self.handle.cluster if self.handle else hit_tester.outline_at(pixel)
         # Handles stay until another cluster is met, so that the pointer can travel to them.
         self._hovered = self._hovered if near is None else near
@@ -102,7 +106,8 @@ class Pointer:
             self._display.select(None if chosen == self._plot.shown.style.selected else chosen)
 
     def marks(self, viewport: Viewport, picture: Picture | None) -> list[Mark]:
-        theme, active = self._plot.shown.style.theme, self.active
+        style, active = self._plot.shown.style, self.active if self._plot.live else None
+        theme = style.theme
         handles = viewport.to_data(self.hit_tester(viewport).handles(active))
         marks: list[Mark] = [Dots(handles, 4.5, theme.paper, theme.outline(active or 0), 2)]
         if self._pixel is None or self.handle or self.holding:
@@ -110,15 +115,18 @@ class Pointer:
         source, snapshot = self._plot.shown.source, self._plot.shown.snapshot
         projection, place = self._plot.shown.projection, viewport.to_data(self._pixel)
         fresh = picture and picture.viewport == viewport
-        point = picture.raster.row_near(self._pixel) if picture and fresh else None
-        if point is None:
-            return [*marks, Legend(place_entries(snapshot, projection, theme, place), place)]
+        at = picture.raster.nearest(self._pixel) if picture and fresh else None
+        if at is None or not picture:
+            return [*marks, Legend(place_entries(snapshot, projection, style, place), place)]
+        point, piles = int(picture.raster.rows[at]), picture.raster.piles
         table, spot = source.table, projection.places(source.dataset.points.values[:, point])
-        row = source.row_of_point(point)
+        row = int(source.rows[point])
         heading = f"Row {row + 1:,}"
         if table.line_word == "line":
             heading += f" (line {table.lines[row]:,})"
-        entries = [(heading, None), *point_entries(source.dataset, snapshot, theme, point)]
+        if piles and piles.counts[at] > 1:
+            heading += f", one of {size(piles.counts[at])} here"
+        entries = [(heading, None), *point_entries(source.dataset, snapshot, style, point)]
         return [*marks, Dots(spot[None], 6, None, theme.text), Legend(entries, place)]
 
     def let_go(self) -> None:

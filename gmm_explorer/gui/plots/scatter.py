@@ -8,10 +8,11 @@ from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
+from ...charts.drawing import Drawing
 from ...charts.marks import Chart, Legend
 from ...charts.picture import Picture, make_picture
 from ...charts.raster import data_bounds
-from ...charts.scatter import scatter_chart
+from ...charts.scatter import scatter_axes, scatter_chart, scatter_drawing
 from ...charts.shapes import between
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
@@ -19,6 +20,7 @@ from ...engine.model.mixture import Mixture
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..workers import Memo, is_instant
+from .gestures import TOOLS, Gesture
 from .plot import Plot
 from .pointer import Pointer
 
@@ -33,6 +35,7 @@ class ScatterPlot(Plot):
         super().__init__(explorer, shown, "Scatter of the points and clusters")
         self._picture: Memo[Picture] = Memo(explorer.new_worker(), self.redraw)
         self.pointer = Pointer(explorer, self)
+        self._gesture: Gesture | None = None
         self._glide_from = shown.snapshot.mixture
         self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
@@ -74,9 +77,9 @@ class ScatterPlot(Plot):
         self.forget_zoom()
         self._box.setAspectLocked(locked, projection.units[-1] / projection.units[0])
         self._box.setMouseEnabled(True, not projection.flat)
-        self.x_axis.scale_of, self.y_axis.scale_of = projection.transforms
-        self.name_axes(*projection.names)
-        bounds = data_bounds(points, projection, self.shown.run.start.means)
+        self.set_axes(scatter_axes(projection))
+        # Beside each other, two scatters frame the same view.
+        bounds = data_bounds(points, projection, self.explorer.session.run.start.means)
         # Beyond these limits neighbouring pixels would be the same float.
         spans, sizes = np.diff(bounds)[::2], np.abs(bounds).reshape(2, 2).max(axis=1)
         least, most = np.maximum(sizes * 1e-12, spans * 1e-12), spans * 1e12
@@ -98,24 +101,42 @@ class ScatterPlot(Plot):
             else None
         )
         gliding = projection.marginal(self._on_the_way(snapshot.mixture)) if self.gliding else None
+        known = self.shown.dataset.classes
+        names = known.names if known else ()
         chart = scatter_chart(
-            snapshot, style, projection, viewport, self.picture, supervised, gliding
+            snapshot, style, projection, viewport, self.picture, supervised, names, gliding
         )
+        if tool := self.explorer.display.tool:
+            chart = replace(chart, caption=TOOLS[tool][0])
+        if self._gesture:
+            return replace(chart, marks=chart.marks + self._gesture.marks())
         hovered = [] if self.gliding or style.bare else self.pointer.marks(viewport, self.picture)
         probing = any(isinstance(mark, Legend) for mark in hovered)
         marks = [mark for mark in chart.marks if not (probing and isinstance(mark, Legend))]
-        return replace(chart, marks=marks + hovered, caption=self.pointer.hint or chart.caption)
+        return replace(
+            chart,
+            marks=marks + hovered,
+            caption=chart.caption if tool else self.pointer.hint or chart.caption,
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton
-        if left and self.pointer.press(self.area(), self.pixel_of(event)):
+        held, pixel = event.modifiers(), self.pixel_of(event)
+        tool = "lasso" if held & Qt.KeyboardModifier.ShiftModifier else self.explorer.display.tool
+        if left and tool and self.area().holds(pixel):
+            self._gesture = TOOLS[tool][1](
+                self, pixel, bool(held & Qt.KeyboardModifier.ControlModifier)
+            )
+        elif left and self.pointer.press(self.area(), pixel):
             self._glide.stop()
         else:
             super().mousePressEvent(event)
         self._follow_pointer()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.pointer.holding:
+        if self._gesture:
+            self._gesture.move(self.pixel_of(event))
+        elif self.pointer.holding:
             self.pointer.drag(self.pixel_of(event))
         else:
             idle = event.buttons() == Qt.MouseButton.NoButton
@@ -124,7 +145,10 @@ class ScatterPlot(Plot):
         self._follow_pointer()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self.pointer.holding:
+        if gesture := self._gesture:
+            self._gesture = None
+            gesture.finish()
+        elif not self.pointer.holding:
             super().mouseReleaseEvent(event)
         elif event.button() == Qt.MouseButton.LeftButton:
             self.pointer.release(self.pixel_of(event))
@@ -132,7 +156,7 @@ class ScatterPlot(Plot):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         hit_tester, pixel = self.pointer.hit_tester(self.area()), self.pixel_of(event)
-        if hit_tester.handle_at(pixel, self.pointer.active):
+        if self.explorer.display.tool or hit_tester.handle_at(pixel, self.pointer.active):
             self.mousePressEvent(event)
         elif self.live and event.button() == Qt.MouseButton.LeftButton and self.area().holds(pixel):
             self.explorer.editor.add_cluster(hit_tester.place_in_data(pixel))
@@ -160,7 +184,25 @@ class ScatterPlot(Plot):
         menu.popup(event.globalPos())
 
     def clicked(self, pixel: Floats) -> None:
-        self.explorer.display.select(self.pointer.hit_tester(self.area()).outline_at(pixel))
+        """On a point it picks that, on an ellipse it selects the cluster, and elsewhere nothing."""
+        display, picture = self.explorer.display, self.picture
+        at = picture.raster.nearest(pixel) if picture and picture.viewport == self.area() else None
+        cluster = self.pointer.hit_tester(self.area()).outline_at(pixel) if self.live else None
+        if picture and at is not None and (cluster is None or picture.raster.radius > 2.5):
+            display.pick_points(
+                np.arange(self.shown.dataset.points.count) == picture.raster.rows[at]
+            )
+        else:
+            self.explorer.picking.clear()
+            display.select(cluster)
+
+    def drawing(self) -> Drawing | None:
+        shown = self.shown
+        if self.live:
+            return None
+        return scatter_drawing(
+            shown.dataset, shown.snapshot, shown.style, shown.projection, self.area().bounds
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Shift and an arrow pans."""
@@ -180,6 +222,8 @@ class ScatterPlot(Plot):
 
     def _follow_pointer(self) -> None:
         shape = Qt.CursorShape.OpenHandCursor if self.pointer.handle else Qt.CursorShape.ArrowCursor
+        if self.explorer.display.tool:
+            shape = Qt.CursorShape.CrossCursor
         self.viewport().setCursor(
             Qt.CursorShape.ClosedHandCursor if self.pointer.holding else shape
         )

@@ -20,7 +20,7 @@ from .session import Session
 
 _WELL_BELOW = 5.0  # nats
 _MOST_FOR_A_PASS = 200_000  # rows, between two frames
-_LONGEST_ACCOUNT = 320  # characters; the Data tab has the rest
+_LONGEST_ACCOUNT = 320  # characters; the Data page has the rest
 
 
 class Advisor(QObject):

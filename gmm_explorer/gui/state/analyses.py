@@ -2,33 +2,24 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ...engine.config import FitConfig
 from ...engine.dataset import Classes, Dataset
-from ...engine.errors import MAX_CLUSTERS
 from ...engine.kernels.threads import serial_blas
-from ...engine.metrics import Agreement, compare
+from ...engine.metrics import compare
 from ...engine.model.mixture import Mixture
 from ...engine.run import Run
 from ...engine.search.best_fit import find_best
-from ...engine.snapshot import Snapshot
 from ...engine.starts import supervised
 from ...workspace.runs import RunEntry
 from ..workers import Memo, Worker
 from .session import Session
 
 _BATCH_SECONDS = 0.15
-
-
-@dataclass(frozen=True, eq=False)
-class Match:
-    snapshot: Snapshot
-    classes: Classes
-    agreement: Agreement
 
 
 class Analyses(QObject):
@@ -38,36 +29,17 @@ class Analyses(QObject):
         super().__init__(parent)
         self._session, self._dataset = session, session.dataset
         self._supervised: Memo[tuple[Classes, Mixture]] = Memo(new_worker(), self.ready.emit)
-        self._match: Memo[Match] = Memo(new_worker(), self.ready.emit)
         self._likelihoods = new_worker()
         self._best: Memo[tuple[object, float]] = Memo(new_worker(), self.ready.emit)
+        self._accuracies: dict[tuple[object, ...], float] = {}
         session.changed.connect(self._drop_stale)
 
-    @property
-    def classes(self) -> Classes | None:
-        """The known classes, if there are few enough to stand beside the clusters."""
-        classes = self._session.dataset.classes
-        return classes if classes and len(classes.names) <= MAX_CLUSTERS else None
-
     def supervised(self, dataset: Dataset) -> Mixture | None:
-        classes = dataset.classes
-        if not classes or len(classes.names) > MAX_CLUSTERS:
+        if not (classes := dataset.few_classes):
             return None
         problem = FitConfig().problem(dataset.points)
         found = self._supervised.get(classes, lambda: (classes, supervised(problem, classes)))
         return found[1] if found and found[0] is classes else None
-
-    def match(self) -> Match | None:
-        if not (classes := self.classes) or self._session.entry.plan:
-            return None
-        self._drop_stale()
-        snapshot = self._session.snapshot
-
-        def compute() -> Match:
-            agreement = compare(snapshot.problem.points, snapshot.classifier, classes)
-            return Match(snapshot, classes, agreement)
-
-        return self._match.get(snapshot, compute)
 
     def best_cost(self, entry: RunEntry) -> float | None:
         """Of the best fit that a search finds for this run's task."""
@@ -97,9 +69,28 @@ class Analyses(QObject):
             ]
         )
 
-    def request_last_likelihoods(self, runs: Sequence[Run]) -> None:
-        missing = [run for run in runs if run.known_log_likelihood(run.iteration) is None]
-        self._in_batches([(run.log_likelihood, run.iteration) for run in missing])
+    def request_figures(self, entries: Sequence[RunEntry], likelihoods: bool) -> None:
+        """The accuracy that these runs have reached and, if wanted, their log-likelihood."""
+
+        def measure(entry: RunEntry, iteration: int) -> None:
+            classes, run = entry.source.dataset.few_classes, entry.run
+            assert classes
+            classifier = run.problem.classifier(run.working_mixture(iteration))
+            accuracy = compare(entry.points, classifier, classes).accuracy
+            self._accuracies[run.past, iteration, classes] = accuracy
+
+        tasks: list[tuple[Callable[[int], object], int]] = []
+        for entry in entries:
+            run = entry.run
+            if likelihoods and run.known_log_likelihood(run.iteration) is None:
+                tasks.append((run.log_likelihood, run.iteration))
+            if entry.source.dataset.few_classes and self.accuracy(entry) is None:
+                tasks.append((partial(measure, entry), run.iteration))
+        self._in_batches(tasks)
+
+    def accuracy(self, entry: RunEntry) -> float | None:
+        key = entry.run.past, entry.run.iteration, entry.source.dataset.classes
+        return self._accuracies.get(key)
 
     def _in_batches(self, tasks: Sequence[tuple[Callable[[int], object], int]]) -> None:
         """Do as many as fit in a moment. On `ready` the views ask again for what they lack."""
@@ -118,5 +109,5 @@ class Analyses(QObject):
         """A view may hear of new data, and ask, before this object has heard of it."""
         if self._dataset is not self._session.dataset:
             self._dataset = self._session.dataset
-            self._match.clear()
             self._best.clear()
+            self._accuracies = {}

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...charts.projection import SEPARATING
 from ...engine import editing
 from ...engine.arrays import Floats
 from ...engine.errors import InputError
 from ...engine.model.mixture import Mixture
+from ...engine.naming import Naming
 from ...engine.problem import Problem
-from ...workspace.runs import RunEntry
+from ...workspace.runs import Plane, RunEntry
 from ...workspace.study import Study
 from .notices import Notices
 from .session import Session
@@ -23,13 +25,14 @@ class Editor:
         self._session, self._notices = session, notices
         self._rng = np.random.default_rng(0)
 
-    def commit(self, mixture: Mixture) -> None:
-        session = self._session
+    def commit(self, mixture: Mixture, naming: Naming | None = None) -> None:
+        session, entry = self._session, self._session.entry
         if session.entry.plan:
             return
         session.preview(mixture)
+        config = entry.config.starting_at(mixture, "Edited by hand")
         session.start(
-            "the edit", session.entry.config.starting_at(mixture, "Edited by hand"), edited=True
+            "the edit", config, edited=True, naming=naming or entry.naming, plane=entry.plane
         )
 
     def add_cluster(self, mean: Floats) -> None:
@@ -40,7 +43,9 @@ class Editor:
         self.add_cluster(editing.neglected_point(problem, mixture, self._rng))
 
     def remove_cluster(self, cluster: int) -> None:
-        self._try(lambda _, model: editing.without_cluster(model, cluster))
+        rest = [k for k in range(self._session.snapshot.mixture.clusters) if k != cluster]
+        naming = self._session.entry.naming.taking(rest)
+        self._try(lambda _, model: editing.without_cluster(model, cluster), naming)
 
     def reseed_cluster(self, cluster: int) -> None:
         self._try(lambda problem, model: editing.reseeded(problem, model, cluster, self._rng))
@@ -49,7 +54,47 @@ class Editor:
         entry, snapshot = self._session.entry, self._session.snapshot
         title = f"{entry.run.algorithm.title} at iteration {snapshot.iteration:,}"
         config = entry.config.starting_at(snapshot.mixture, title)
-        self._session.start("the change of algorithm", replace(config, algorithm=algorithm))
+        self._session.start(
+            "the change of algorithm",
+            replace(config, algorithm=algorithm),
+            naming=entry.naming,
+            plane=entry.plane,
+        )
+
+    def name_cluster(self, cluster: int, name: str) -> None:
+        self._rename("the cluster's name", self._session.entry.naming.named(cluster, name))
+
+    def colour_cluster(self, cluster: int, colour: str) -> None:
+        self._rename("the cluster's colour", self._session.entry.naming.coloured(cluster, colour))
+
+    def group_clusters(self, cluster: int, other: int) -> None:
+        naming = self._session.entry.naming
+        name = naming.name(other) or naming.name(cluster) or f"Group {min(cluster, other) + 1}"
+        self._rename("the grouping", naming.named(cluster, name).named(other, name))
+
+    def move_cluster(self, cluster: int, place: int) -> None:
+        """It takes that number in every view and export."""
+        study = self._session.study
+        order = list(range(study.entry.run.start.clusters))
+        order.insert(place, order.pop(cluster))
+        self._session.leaving.emit()
+        moved = study.with_entry(study.entry.reordered(order))
+        self._change_study(
+            "the new order", replace(moved, view=study.view.with_overlays(selected=place))
+        )
+
+    def turn_to_the_clusters(self) -> None:
+        session = self._session
+        study = session.study.with_entry(
+            replace(session.entry, plane=Plane.of(session.snapshot.mixture))
+        )
+        view = replace(study.view, axes=SEPARATING, bounds=None)
+        session.amend(session.workspace.with_study(replace(study, view=view)))
+
+    def _rename(self, title: str, naming: Naming) -> None:
+        self._change_study(
+            title, self._session.study.with_entry(replace(self._session.entry, naming=naming))
+        )
 
     def show_run(self, number: int) -> None:
         session = self._session
@@ -79,8 +124,10 @@ class Editor:
     def _change_study(self, title: str, study: Study) -> None:
         self._session.commit(title, self._session.workspace.with_study(study))
 
-    def _try(self, edit: Callable[[Problem, Mixture], Mixture]) -> None:
+    def _try(
+        self, edit: Callable[[Problem, Mixture], Mixture], naming: Naming | None = None
+    ) -> None:
         try:
-            self.commit(edit(self._session.run.problem, self._session.snapshot.mixture))
+            self.commit(edit(self._session.run.problem, self._session.snapshot.mixture), naming)
         except InputError as error:
             self._notices.refuse(error)

@@ -13,11 +13,14 @@ from .display import Display
 from .editor import Editor
 from .exporter import Exporter
 from .filing import Filing
+from .findings import Findings
 from .importer import Importer
 from .loader import Loader
 from .notices import Notice, Notices
+from .picking import Picking
 from .playback import Playback
 from .preferences import Preferences
+from .rivalry import Rivalry
 from .session import Session
 
 _PREPARING = "Preparing the engine for this computer. Only the first launch takes these seconds."
@@ -31,21 +34,30 @@ class Explorer(QObject):
         self._workers: list[Worker] = []
         self.preferences = preferences = Preferences(store)
         self.notices = notices = Notices(self)
-        starts, loads, batches, exports, saves = (self.new_worker() for _ in range(5))
+        starts, loads, batches, exports, saves = (self.new_worker(True) for _ in range(5))
         self.loads, self._writers = loads, (exports, saves)
-        for worker in self._workers:
-            worker.changed.connect(self.work_changed)
         self.session = session = Session(self, starts, notices, workspace)
         self.display = display = Display(self, session, preferences)
         self.playback = Playback(self, self.new_worker(), session, display)
         self.editor = Editor(session, notices)
         self.analyses = analyses = Analyses(self, self.new_worker, session)
+        self.findings = Findings(self, self.new_worker, session, display)
         self.batch_fits = BatchFits(batches, session)
         self.loader = Loader(loads, session, notices, preferences)
         self.importer = Importer(loads, session, self.loader, notices, preferences)
         self.filing = filing = Filing(self, (loads, saves), session, notices, preferences)
         self.autosaver = Autosaver(self, loads, session, filing, notices)
-        self.exporter = Exporter(exports, session, display, analyses, filing, notices, preferences)
+        self.exporter = Exporter(
+            (exports, self.new_worker(True)),
+            session,
+            display,
+            analyses,
+            filing,
+            notices,
+            preferences,
+        )
+        self.picking = Picking(self.new_worker(True), session, display, self.loader, self.exporter)
+        self.rivalry = Rivalry(self, self.new_worker(), session, display)
         Advisor(self, session, display, self.editor, self.loader, analyses, notices)
         self._engine = self.new_worker()
 
@@ -63,8 +75,11 @@ class Explorer(QObject):
             self._engine.start(work, lambda _: self.notices.withdraw("engine"))
         self.session.resume()
 
-    def new_worker(self) -> Worker:
+    def new_worker(self, awaited: bool = False) -> Worker:
+        """The titled jobs of an `awaited` one show their progress."""
         self._workers.append(Worker(self, self.notices.refuse))
+        if awaited:
+            self._workers[-1].changed.connect(self.work_changed)
         return self._workers[-1]
 
     @property

@@ -3,15 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
 
+from ...charts.drawing import Drawing
+from ...charts.figures import Inches
+from ...charts.grid import Grid
+from ...charts.run_drawings import Setting
+from ...engine.errors import InputError
 from ...engine.fitted import Model
+from ...exports.grid_text import grid_text
 from ...exports.models import write_model
 from ...exports.row_tables import write_applied, write_assignments, write_history
 from ...exports.snippets import matlab_text, python_text
 from ...tables.new_rows import Rows
+from ...tables.row_set import RowSet
 from ...tables.table import Table
 from ..workers import Worker
 from .analyses import Analyses
@@ -21,14 +27,13 @@ from .notices import Notices
 from .preferences import Preferences
 from .session import Session
 
-if TYPE_CHECKING:
-    from ...exports.figures import FigureOptions
+_INSTANT_CELLS, _MOST_COPIED = 3000, 2_000_000
 
 
 class Exporter:
     def __init__(
         self,
-        worker: Worker,
+        workers: tuple[Worker, Worker],
         session: Session,
         display: Display,
         analyses: Analyses,
@@ -36,8 +41,9 @@ class Exporter:
         notices: Notices,
         preferences: Preferences,
     ) -> None:
-        self._worker, self._session, self._display = worker, session, display
+        (self._worker, self._copies), self._session, self._display = workers, session, display
         self._filing = filing
+        self.ask_for_figure: Callable[[str], None] = lambda plot: None
         self._analyses, self._notices, self._preferences = analyses, notices, preferences
 
     @property
@@ -53,13 +59,11 @@ class Exporter:
         outcome, protected = self._session.study.outcome(), self._protected
         self._save(path, lambda: write_model(outcome.result(), path, protected))
 
-    def save_assignments(self, path: Path) -> None:
-        session = self._session
+    def save_assignments(self, path: Path, only: RowSet | None = None) -> None:
+        source, outcome = self._session.source, self._session.study.outcome()
+        mask = only.mask if only else None
         self._save(
-            path,
-            partial(
-                write_assignments, session.source, session.study.outcome(), path, self._protected
-            ),
+            path, partial(write_assignments, source, outcome, path, self._protected, only=mask)
         )
 
     def save_applied(self, model: Model, table: Table, rows: Rows, path: Path) -> None:
@@ -70,46 +74,83 @@ class Exporter:
         session = self._session
         self._save(path, partial(write_history, session.study.outcome(), path, self._protected))
 
-    def save_figure(self, path: Path, panel: str, dpi: int) -> None:
+    def save_report(self, path: Path) -> None:
+        raise NotImplementedError
+
+    def save_figure(
+        self, path: Path, panel: str, dpi: int, inches: Inches, drawing: Drawing | None
+    ) -> None:
         def work() -> None:
-            from ...exports.figures import write_figure
+            from ...exports.figures import FigureOptions, write_figure  # slow to import
 
-            write_figure(outcome, options(), path, protected)
+            write_figure(
+                outcome, FigureOptions(panel, dpi, inches, setting, drawing), path, protected
+            )
 
-        outcome, protected = self._session.study.outcome(), self._protected
-        options = self._figure_options(panel, dpi)
+        outcome, setting, protected = (
+            self._session.study.outcome(),
+            self._setting(),
+            self._protected,
+        )
         self._save(path, work)
 
-    def copy_figure(self, panel: str) -> None:
+    def copy_figure(
+        self, panel: str, inches: Inches | None = None, drawing: Drawing | None = None
+    ) -> None:
         def work() -> QImage:
-            from ...exports.figures import png_bytes
+            from ...exports.figures import FigureOptions, figure_bytes
 
-            return QImage.fromData(png_bytes(outcome, options()))
+            options = FigureOptions(panel, None, inches, setting, drawing)
+            return QImage.fromData(figure_bytes(outcome, options, ".png"))
 
         def done(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
             self._notices.confirm("Copied the figure")
 
-        outcome, options = self._session.study.outcome(), self._figure_options(panel, None)
+        outcome, setting = self._session.study.outcome(), self._setting()
         self._worker.start(work, done, title="Drawing the figure")
 
     def copy_python(self) -> None:
         session = self._session
-        text = python_text(
-            session.snapshot.mixture, session.dataset.scale_names, session.run.problem
+        model = session.snapshot.mixture, session.dataset.scale_names
+        self._copy(
+            partial(python_text, *model, session.run.problem, self._names),
+            "as Python",
+            model[0].vars.size,
         )
-        self.copy(text, "as Python")
 
     def copy_matlab(self) -> None:
         session = self._session
-        text = matlab_text(
-            session.snapshot.mixture, session.dataset.scale_names, session.run.algorithm.key
+        model = session.snapshot.mixture, session.dataset.scale_names
+        self._copy(
+            partial(matlab_text, *model, session.run.algorithm.key, self._names),
+            "as MATLAB",
+            model[0].vars.size,
         )
-        self.copy(text, "as MATLAB")
 
-    def copy(self, text: str, what: str) -> None:
-        QGuiApplication.clipboard().setText(text)
-        self._notices.confirm(f"Copied {what}")
+    def copy_table(
+        self, grid: Grid, exact: bool = True, part: tuple[range, range] | None = None
+    ) -> None:
+        rows, columns = part or (range(grid.rows), range(grid.columns))
+        text = partial(grid_text, grid, rows, columns, len(rows) == grid.rows, exact)
+        self._copy(text, "the exact values" if exact else "the table", len(rows) * len(columns))
+
+    @property
+    def _names(self) -> list[str]:
+        return list(
+            map(self._session.entry.naming.name, range(self._session.snapshot.mixture.clusters))
+        )
+
+    def _copy(self, text: Callable[[], str], what: str, cells: int) -> None:
+        def done(made: str) -> None:
+            QGuiApplication.clipboard().setText(made)
+            self._notices.confirm(f"Copied {what}")
+
+        if cells > _MOST_COPIED:
+            limit = f"{cells:,} cells are too many to copy; the limit is {_MOST_COPIED:,}."
+            self._notices.refuse(InputError(f"{limit} Export them instead."))
+        else:
+            self._copies.start(text, done, title="Copying", instant=cells < _INSTANT_CELLS)
 
     def _save(self, path: Path, work: Callable[[], None]) -> None:
         def done(_: None) -> None:
@@ -118,26 +159,9 @@ class Exporter:
 
         self._worker.start(work, done, title=f"Saving {path.name}")
 
-    def _figure_options(self, panel: str, dpi: int | None) -> Callable[[], "FigureOptions"]:
-        """The state is read now; Matplotlib is imported later, on the worker."""
+    def _setting(self) -> Setting:
         shown = self._display.shown
         supervised = self._analyses.supervised(shown.dataset) if shown.style.supervised else None
-
-        def options() -> "FigureOptions":
-            from ...charts.figures.sheet import Setting
-            from ...exports.figures import FigureOptions
-
-            return FigureOptions(
-                panel,
-                dpi,
-                Setting(
-                    shown.style,
-                    shown.projection.axes,
-                    shown.bounds,
-                    supervised,
-                    shown.others,
-                    shown.best,
-                ),
-            )
-
-        return options
+        return Setting(
+            shown.style, shown.projection, shown.bounds, supervised, shown.others, shown.best
+        )

@@ -49,7 +49,8 @@ class Importer:
                 spec = replace(old.spec, columns=columns or old.spec.columns, transforms=transforms)
                 source = select(old.table, spec)
             config = replace(current, **saved.options, init=saved.start, clusters=None)
-            return saved, RunEntry.begin(workspace.known(source), Plan(config))
+            entry = RunEntry.begin(workspace.known(source), Plan(config))
+            return saved, replace(entry, naming=saved.naming)
 
         def arrive(found: tuple[SavedModel, RunEntry | None]) -> None:
             saved, entry = found

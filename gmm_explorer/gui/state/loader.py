@@ -7,17 +7,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...charts.style import Overlays
+from ...engine.algorithms import SOFT_EM
 from ...engine.config import FitConfig
 from ...engine.errors import InputError
 from ...engine.fitting import Plan
 from ...engine.kernels import loading
 from ...engine.progress import stage
+from ...engine.search.selection import Scope
 from ...examples.data_sets import Example
 from ...examples.scenes import Scene
 from ...request import Request, with_clusters
 from ...tables.readers.formats import read_clipboard, read_table, reading
 from ...tables.readers.text.parser import read_text
+from ...tables.row_set import RowSet
 from ...tables.source import Source, select
 from ...tables.table import AmbiguityError, ReadOptions, Table
 from ...workspace.runs import RunEntry
@@ -109,9 +114,9 @@ class Loader:
 
     def open_scene(self, scene: Scene) -> None:
         def arrive(entry: RunEntry) -> None:
-            overlays = Overlays(**dict.fromkeys(scene.overlays, True))  # type: ignore[arg-type]
+            overlays = Overlays(**dict.fromkeys(scene.overlays, True), half_steps=scene.half_steps)  # type: ignore[arg-type]
             staged = self._session.workspace.introducing(replace(entry, note=scene.text))
-            view = View(overlays, half_steps=scene.half_steps)
+            view = View(overlays)
             self._session.commit("opening the scene", staged.with_view(view))
 
         workspace = self._session.workspace
@@ -149,6 +154,33 @@ class Loader:
         old, config, workspace = session.source, session.drawn_config, session.workspace
         found_by_default = not old.table.bundled and (session.entry.plan or session.study.selection)
         self._worker.start(work, arrive, title="Choosing the columns")
+
+    def leave_out(self, title: str, rows: RowSet | None, dropped: tuple[int, ...] | None) -> None:
+        """The fit goes on from the model on screen, less the clusters `dropped`, and keeps their
+        names. With None, the rows that stay are searched for clusters of their own."""
+
+        def work() -> RunEntry:
+            source = workspace.known(
+                select(old.source.table, replace(old.source.spec, left_out=rows))
+            )
+            mixture = old.snapshot.mixture
+            kept = ~np.isin(np.arange(mixture.clusters), dropped or ())
+            if dropped is None or old.plan or not kept.any():
+                config = replace(old.config, clusters=None, algorithm=SOFT_EM.key, init="best")
+                return RunEntry.begin(source, Plan(config, Scope()), None)
+            start = mixture if kept.all() else mixture.keeping(kept)
+            config = old.config.starting_at(start, f"From {old.title}")
+            entry = RunEntry.begin(source, Plan(config), None if old.snapshot.iteration else 0)
+            return replace(
+                entry, naming=old.naming.taking(np.flatnonzero(kept).tolist()), plane=old.plane
+            )
+
+        def arrive(entry: RunEntry) -> None:
+            new = self._session.workspace.introducing(entry)
+            self._session.commit(title, new.with_view(replace(new.study.view, picked=None)))
+
+        old, workspace = self._session.entry, self._session.workspace
+        self._worker.start(work, arrive, title="Fitting the rows")
 
     def _arrive(self, entry: RunEntry, replaced: Table | None = None) -> None:
         table = entry.source.table

@@ -2,13 +2,14 @@
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from ...engine.run import Run
 from ...engine.snapshot import Snapshot, take_snapshot
+from ...workspace.runs import RunEntry
 from ..workers import Worker, is_instant
 from .display import Display
 from .session import Session
@@ -31,6 +32,7 @@ class Playback(QObject):
         super().__init__(parent)
         self._worker, self._session = worker, session
         self._goal = 0
+        self._then: Callable[[], None] | None = None
         self._display = display
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -43,12 +45,18 @@ class Playback(QObject):
 
     @property
     def half_steps(self) -> bool:
-        return self._display.view.half_steps
+        return self._display.style.half_steps
+
+    @property
+    def entries(self) -> list[RunEntry]:
+        """Two runs that stand side by side move together."""
+        return [self._session.entry, *filter(None, [self._display.rival])]
 
     @property
     def position(self) -> int:
-        snapshot = self._session.entry.snapshot
-        return 2 * snapshot.iteration - (not snapshot.attributed)
+        entries = self.entries
+        own = _position(entries[0])
+        return own if own < _last_position(entries[0]) else max(map(_position, entries))
 
     @property
     def running(self) -> bool:
@@ -56,11 +64,11 @@ class Playback(QObject):
 
     @property
     def can_advance(self) -> bool:
-        return self._free and self.position < self._last_position(self._session.run)
+        return self._free and self.position < max(map(_last_position, self.entries))
 
     @property
     def can_go_back(self) -> bool:
-        return self._free and (self.position > 0 or self.running)
+        return self._free and (any(map(_position, self.entries)) or self.running)
 
     @property
     def glide_seconds(self) -> float:
@@ -81,8 +89,10 @@ class Playback(QObject):
             self.pause()
         self._go(2 * iteration)
 
-    def converge(self) -> None:
+    def converge(self, then: Callable[[], None] | None = None) -> None:
+        """`then` is called at the end, unless the run is stopped on the way."""
         self._timer.stop()
+        self._then = then
         self._go(_END)
 
     def toggle(self) -> None:
@@ -94,6 +104,7 @@ class Playback(QObject):
             self.changed.emit()
 
     def pause(self) -> None:
+        self._then = None
         if self._timer.isActive() or self._worker.busy:
             self._timer.stop()
             self._goal = self.position
@@ -106,7 +117,7 @@ class Playback(QObject):
         self.changed.emit()
 
     def set_half_steps(self, on: bool) -> None:
-        self._display.set_view(half_steps=on)
+        self._display.set(half_steps=on)
         if not on and self.position % 2:
             self._go(self.position + 1)
         self.changed.emit()
@@ -115,10 +126,6 @@ class Playback(QObject):
     def _free(self) -> bool:
         session = self._session
         return not (session.building or session.snapshot.previewed or session.entry.plan)
-
-    @staticmethod
-    def _last_position(run: Run) -> int:
-        return 2 * run.iteration if run.finished else _END
 
     def _tick(self) -> None:
         if not self._worker.busy:
@@ -139,30 +146,53 @@ class Playback(QObject):
     def _go(self, goal: int) -> None:
         if not self._free:
             return
-        run = self._session.run
-        self._goal = max(0, min(goal, self._last_position(run)))
+        entries = self.entries
+        self._goal = goal = max(0, min(goal, max(map(_last_position, entries))))
         if self._worker.busy:
             self.changed.emit()
-        elif self._goal != self.position:
-            steps = max(0, self._goal // 2 - run.iteration)
-            instant = is_instant(run.problem, run.start.clusters, steps + 1)
-            work = partial(self._travel, run, instant)
+        elif any(_position(entry) != min(goal, _last_position(entry)) for entry in entries):
+            runs = [entry.run for entry in entries]
+            steps = sum(
+                max(0, min(goal, _last_position(e)) // 2 - e.run.iteration) + 1 for e in entries
+            )
+            instant = is_instant(runs[0].problem, max(run.start.clusters for run in runs), steps)
+            work = partial(self._travel, entries, instant)
             self._worker.start(work, self._arrive, instant=instant)
+        elif then := self._then:
+            self._then = None
+            then()
 
-    def _travel(self, run: Run, instant: bool) -> Snapshot:
+    def _travel(self, entries: list[RunEntry], instant: bool) -> dict[int, Snapshot]:
         """Runs on the worker. Progress is shown seldom enough not to slow it down."""
-        shown_at = time.perf_counter()
-        pause = 0.2 if is_instant(run.problem, run.start.clusters) else 0.6
-        while 2 * run.iteration < self._goal and not run.finished:
-            if not instant and time.perf_counter() - shown_at > pause:
-                self._worker.report(partial(self._session.show, take_snapshot(run, run.iteration)))
-                shown_at = time.perf_counter()
-            run.step()
-        position = min(self._goal, 2 * run.iteration)
-        return take_snapshot(run, (position + 1) // 2, attributed=position % 2 == 0)
 
-    def _arrive(self, snapshot: Snapshot) -> None:
-        self._session.show(snapshot)
+        def snapshots() -> dict[int, Snapshot]:
+            positions = [min(self._goal, 2 * entry.run.iteration) for entry in entries]
+            return {
+                entry.number: take_snapshot(entry.run, (at + 1) // 2, attributed=at % 2 == 0)
+                for entry, at in zip(entries, positions, strict=True)
+            }
+
+        runs, shown_at = [entry.run for entry in entries], time.perf_counter()
+        pause = 0.2 if is_instant(runs[0].problem, runs[0].start.clusters) else 0.6
+        while behind := [r for r in runs if 2 * r.iteration < self._goal and not r.finished]:
+            if not instant and time.perf_counter() - shown_at > pause:
+                self._worker.report(partial(self._session.show, snapshots()))
+                shown_at = time.perf_counter()
+            for run in behind:
+                run.step()
+        return snapshots()
+
+    def _arrive(self, snapshots: dict[int, Snapshot]) -> None:
+        self._session.show(snapshots)
         if not self.can_advance:
             self._timer.stop()
-        self._go(self._goal)
+        if snapshots.keys() == {entry.number for entry in self.entries}:
+            self._go(self._goal)
+
+
+def _position(entry: RunEntry) -> int:
+    return 2 * entry.snapshot.iteration - (not entry.snapshot.attributed)
+
+
+def _last_position(entry: RunEntry) -> int:
+    return 2 * entry.run.iteration if entry.run.finished else _END

@@ -1,6 +1,6 @@
 """The one owner of the workspace. It is changed whole, and `changed` is signalled once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -139,9 +139,13 @@ class Session(QObject):
         self.undo_stack.clear()
         self.go_to(workspace)
 
-    def show(self, snapshot: Snapshot) -> None:
-        entry = replace(self.entry, snapshot=snapshot)
-        self.amend(self.workspace.with_study(self.study.with_entry(entry)))
+    def show(self, snapshots: Mapping[int, Snapshot]) -> None:
+        """For runs by their numbers."""
+        runs = (
+            replace(entry, snapshot=snapshots[entry.number]) if entry.number in snapshots else entry
+            for entry in self.study.runs
+        )
+        self.amend(self.workspace.with_study(replace(self.study, runs=tuple(runs))))
 
     def preview(self, mixture: Mixture) -> None:
         """Show a model in the middle of an edit. `start` or `end_preview` must follow."""
@@ -204,10 +208,11 @@ class Session(QObject):
         config: FitConfig,
         until: int | None = 0,
         scope: Scope | None = None,
-        edited: bool = False,
+        **facts: Any,
     ) -> None:
+        """`facts` are fields of the new `RunEntry`."""
         source, plan = self.source, Plan(config, scope)
-        self.build(title, plan, lambda: replace(RunEntry.begin(source, plan, until), edited=edited))
+        self.build(title, plan, lambda: replace(RunEntry.begin(source, plan, until), **facts))
 
     def build(
         self, title: str | None, plan: Plan, work: Callable[[], RunEntry], cancellable: bool = True

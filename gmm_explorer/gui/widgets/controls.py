@@ -7,9 +7,10 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QCheckBox,
     QComboBox,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSlider,
     QSpinBox,
+    QSplitter,
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
@@ -35,8 +37,13 @@ def plain_tip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
+def literal(text: str) -> str:
+    """A name that may hold an ampersand, as the title of a button or a menu item."""
+    return text.replace("&", "&&")
+
+
 def describe(widget: QWidget, name: str, tip: str = "") -> None:
-    if not isinstance(widget, QSpinBox):
+    if not isinstance(widget, QAbstractSpinBox):
         widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(tip))
@@ -81,6 +88,14 @@ def frame(role: str, layout: QLayout) -> QFrame:
     return made
 
 
+def splitter(orientation: Qt.Orientation, *widgets: QWidget) -> QSplitter:
+    made = QSplitter(orientation, childrenCollapsible=False, handleWidth=5)
+    for widget in widgets:
+        made.addWidget(widget)
+    made.setSizes([10_000] * len(widgets))
+    return made
+
+
 def small_button(name: str, tip: str) -> QToolButton:
     made = QToolButton()
     made.setObjectName("small")
@@ -88,15 +103,35 @@ def small_button(name: str, tip: str) -> QToolButton:
     return made
 
 
+def link(text: str, tip: str, pressed: Callable[[], object]) -> QPushButton:
+    """A button that takes no more room than a line of text."""
+    made = button(text, tip, pressed)
+    made.setObjectName("link")
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    return made
+
+
+def fold(
+    title: str, tip: str, toggled: Callable[[bool], object], opened: bool = False
+) -> QToolButton:
+    made = small_button(title, tip)
+    made.setCheckable(True)
+    made.setChecked(opened)
+    made.toggled.connect(lambda on: made.setText(f"{'▾' if on else '▸'} {title}"))
+    made.toggled.emit(opened)
+    made.toggled.connect(lambda on: toggled(on))
+    return made
+
+
 def button(text: str, tip: str, pressed: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text.replace("&", "&&"))
+    made = QPushButton(literal(text))
     describe(made, text, tip)
     made.clicked.connect(lambda: pressed())
     return made
 
 
-def action_button(action: QAction) -> QPushButton:
-    made = button(action.iconText(), "", action.trigger)
+def action_button(action: QAction, flat: bool = False) -> QPushButton:
+    made = (link if flat else button)(action.iconText(), "", action.trigger)
 
     def follow() -> None:
         made.setEnabled(action.isEnabled())
@@ -251,14 +286,22 @@ class Slider(QSlider):
         super().mousePressEvent(event)
 
 
-class Panel(QWidget):
+class Panel(QFrame):
     """On these signals it refreshes, if it is in view and what it shows has changed."""
+
+    refreshed = Signal()
 
     def __init__(self, *signals: Any) -> None:
         super().__init__()
+        self.setObjectName("card")
         self._shown: object = None
         for signal in signals:
             signal.connect(self._refresh_if_stale)
+
+    @property
+    def wanted_height(self) -> int:
+        """Where it stands under the plots."""
+        return self.sizeHint().height()
 
     def state(self) -> object:
         """All that `refresh` depends on. None refreshes at every signal."""
@@ -271,7 +314,9 @@ class Panel(QWidget):
         if self.isVisible() and ((state := self.state()) is None or state != self._shown):
             self._shown = state
             self.refresh()
+            self.refreshed.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._shown = self.state()
         self.refresh()
+        self.refreshed.emit()

@@ -1,8 +1,5 @@
-"""A grid as Qt's model of a table, and as text for the clipboard."""
+"""A grid as Qt's model of a table."""
 
-import csv
-import io
-from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import (
@@ -14,36 +11,18 @@ from PySide6.QtCore import (
 
 from ...charts.grid import Grid
 from ...charts.wording import shortened
-from ...engine.progress import checkpoint
-from ...exports.writing import as_text
+from .controls import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_TIP = Qt.ItemDataRole.ToolTipRole
 _DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.TextAlignmentRole
 
 
 def alignment(grid: Grid, column: int) -> Qt.AlignmentFlag:
     return _LEFT if column < grid.worded else _RIGHT
-
-
-def grid_text(
-    grid: Grid, rows: Iterable[int], columns: range, headed: bool = True, exact: bool = True
-) -> str:
-    lines = [[as_text(grid.heading(column)) for column in columns]] if headed else []
-    for row in rows:
-        checkpoint()
-        cells = (grid.cell(row, column) for column in columns)
-        lines.append([as_text((exact and cell.exact) or _legible(cell.text)) for cell in cells])
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(lines)
-    return text.getvalue()
-
-
-def _legible(text: str) -> str:
-    """A spreadsheet takes a typeset minus sign for a letter."""
-    return text.replace("\N{MINUS SIGN}", "-")
 
 
 class GridModel(QAbstractTableModel):
@@ -56,7 +35,14 @@ class GridModel(QAbstractTableModel):
         return self.grid.columns
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        return self.grid.cell(index.row(), index.column()).text if role == _DISPLAY else None
+        if role not in (_DISPLAY, _TIP):
+            return None
+        cell = self.grid.cell(index.row(), index.column())
+        return (
+            cell.text
+            if role == _DISPLAY
+            else plain_tip(cell.tip or (cell.text if len(cell.text) > 30 else "")) or None
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= self.grid.columns:

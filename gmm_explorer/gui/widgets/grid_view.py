@@ -13,11 +13,20 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
     QLineEdit,
+    QMenu,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
@@ -27,11 +36,12 @@ from PySide6.QtWidgets import (
 from ...charts.grid import Cell, Grid
 from ...charts.wording import shortened
 from ...engine.errors import InputError
-from .grid import GridModel, Index, alignment, grid_text
+from ..state.exporter import Exporter
+from .grid import GridModel, Index, alignment
 from .icons import icon, swatch
 
-_MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 360
-_SWATCH_ROOM = 19
+_MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 480
+_SWATCH_ROOM, _ROW_HEIGHT = 19, 21
 _COPY = QKeySequence.StandardKey.Copy
 
 
@@ -92,8 +102,9 @@ class GridView(QTableView):
     toggled = Signal(int, int)  # the check box in this row and column
     row_chosen = Signal(int)  # by the user, with the mouse or the keyboard
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, exporter: Exporter) -> None:
         super().__init__(showGrid=False, wordWrap=False)
+        self._exporter = exporter
         self.setTabKeyNavigation(False)
         self.mark_colour = "#000000"
         self._model, self._headings = GridModel(self), [""]
@@ -105,7 +116,7 @@ class GridView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(21)
+        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setDefaultSectionSize(130)
         self.clicked.connect(self._announce_row)
@@ -141,12 +152,29 @@ class GridView(QTableView):
         self.setCurrentIndex(index := self._model.index(row, column))
         self.edit(index)
 
-    def as_text(self) -> str:
+    @property
+    def wanted_height(self) -> int:
+        """To show every row, and a scroll bar if the columns need one."""
+        header, rows = self.horizontalHeader(), self.verticalHeader()
+        bar = (
+            self.horizontalScrollBar().sizeHint().height()
+            if header.length() > self.width() - 12
+            else 0
+        )
+        return header.sizeHint().height() + rows.defaultSectionSize() * self.grid.rows + bar + 2
+
+    def copy(self, exact: bool) -> None:
         """The selection if it is more than one cell, or else all, with the headings."""
-        grid, (rows, columns) = self.grid, self._chosen()
-        if len(rows) * len(columns) < 2:
-            rows, columns = range(grid.rows), range(grid.columns)
-        return grid_text(grid, rows, columns, headed=len(rows) == grid.rows)
+        rows, columns = self._chosen()
+        several = len(rows) * len(columns) > 1
+        self._exporter.copy_table(self.grid, exact, (rows, columns) if several else None)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy, rounded as shown", lambda: self.copy(exact=False))
+        menu.addAction("Copy the exact values", lambda: self.copy(exact=True))
+        menu.popup(event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """In one go: the stock view would ask the model seven questions about every cell."""
@@ -173,7 +201,7 @@ class GridView(QTableView):
                     if cell.swatch:
                         swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
                     inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
-                    if 9 * len(text) > room - inset:
+                    if 0.7 * height * len(text) > room - inset:
                         text = metrics.elidedText(
                             text, Qt.TextElideMode.ElideRight, room - inset - 4
                         )
@@ -240,7 +268,7 @@ class GridView(QTableView):
             self.deleting.emit()
             return
         if event.matches(_COPY):
-            QGuiApplication.clipboard().setText(self.as_text())
+            self.copy(exact=True)
             return
         before = self.currentIndex().row()
         super().keyPressEvent(event)
@@ -249,6 +277,8 @@ class GridView(QTableView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         handled = super().viewportEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_columns()
         if event.type() == QEvent.Type.Resize:  # as when a scroll bar appears
             self._show_marked_row()
         return handled
@@ -288,6 +318,8 @@ class GridView(QTableView):
 
     def _fit_columns(self) -> None:
         grid, metrics = self.grid, self.fontMetrics()
+        self.verticalHeader().setDefaultSectionSize(max(_ROW_HEIGHT, metrics.height() + 4))
+        padding = 14 if grid.snug and not self.horizontalHeader().isSortIndicatorShown() else 24
         rows = {*range(min(grid.rows, _MEASURED_ROWS)), grid.rows - 1} - {-1}
         for column, heading in enumerate(self._headings):
             cells = [Cell(shortened(heading)), *(grid.cell(row, column) for row in rows)]
@@ -298,7 +330,7 @@ class GridView(QTableView):
             self.setColumnWidth(
                 column,
                 min(
-                    max(widest + (14 if grid.snug else 26), 88 * any(c.editable for c in cells)),
+                    max(widest + padding, 80 * any(c.editable for c in cells)),
                     _WIDEST,
                 ),
             )

@@ -12,7 +12,7 @@ from tests.support import assert_same_model, blobs
 
 def test_twenty_starts_are_listed_by_optimum_and_can_be_restored(launch):
     user = launch("old_faithful", 3, algorithm="kmeans").press("End", "Ctrl+T")
-    listed = texts(user.window.runs.table)
+    listed = texts(user.window.views.runs.table)
     assert listed["Seed"] == [str(seed) for seed in range(21)]
     fits = [
         gx.fit("old_faithful", 3, algorithm="kmeans", init="heuristic", seed=s) for s in range(21)
@@ -22,7 +22,7 @@ def test_twenty_starts_are_listed_by_optimum_and_can_be_restored(launch):
     assert [text.partition(",")[0] for text in listed["Optimum"]] == ranks
     assert listed["Mixture log-lik."][5] == f"{fits[5].log_likelihood:,.3f}".replace("-", "−")
     assert len(user.window.curve.curves.others) == 20
-    assert_same_model(user.click_cell(user.window.runs.table, 5, 0).window.result(), fits[5])
+    assert_same_model(user.click_cell(user.window.views.runs.table, 5, 0).window.result(), fits[5])
 
 
 def test_curves_overlay_only_against_the_same_quantity(launch):
@@ -38,8 +38,8 @@ def test_curves_overlay_only_against_the_same_quantity(launch):
 
 
 def test_known_classes(launch):
-    user = launch("iris", algorithm="em", init="kmeans").press("End", "Ctrl+3")
-    result, panel = user.window.result(), user.window.classes
+    user = launch("iris", algorithm="em", init="kmeans").press("End").open("classes")
+    result, panel = user.window.result(), user.window.views.classes
     assert f"accuracy {result.accuracy:.2%}" in panel.summary.text()
     assert f"index {result.adjusted_rand_index:.4f}" in panel.summary.text()
     classes, *counts = texts(panel.confusion).values()
@@ -56,7 +56,7 @@ def test_find_best_equals_fit_and_shows_how_far_a_run_is(launch):
     best = user.click("Find best").window.result()
     np.testing.assert_allclose(best.means, gx.fit("iris", 3, seed=1).means, rtol=1e-4)
     assert best.history[-1] - best.history[0] > 20  # a real curve
-    user.press("Ctrl+2").click_cell(user.window.runs.table, 0, 0)
+    user.open("runs").click_cell(user.window.views.runs.table, 0, 0)
     gap = f"{local.log_likelihood - best.log_likelihood:.3g}".replace("-", "−")
     assert gap in user.marks(Text, user.window.curve)[0].text
 
@@ -74,15 +74,15 @@ def test_a_search_can_be_cancelled(launch):
 
 
 def test_choose_k(launch):
-    user = launch("old_faithful").press("Ctrl+4")
-    panel = user.window.choose_k
+    user = launch("old_faithful").open("choose_k")
+    panel = user.window.views.choose_k
     user.type_into(panel.highest, "3").click("Compare")
     ranked = texts(panel.table)
     assert (len(ranked["K"]), ranked["K"][0], ranked["Model"][0]) == (42, "3", "Tied (EEE)")
-    assert "lower is better" in user.window.scores.caption.text()
+    assert "lower is better" in user.window.views.scores.caption.text()
     assert round(user.click_cell(panel.table, 0, 0).window.result().bic, 1) == 2314.3
-    score = next(s for s in user.window.scores.scores if (s.k, s.covariance) == (2, "diag"))
-    result = user.click_at([2, score.bic], user.window.scores).window.result()
+    score = next(s for s in user.window.views.scores.scores if (s.k, s.covariance) == (2, "diag"))
+    result = user.click_at([2, score.bic], user.window.views.scores).window.result()
     assert (result.covariance, result.bic) == ("diag", pytest.approx(score.bic, abs=0.01))
 
 
@@ -97,7 +97,7 @@ def test_a_dominant_column_is_named_and_standardizing_is_offered(launch):
 
 def test_the_pair_matrix_picks_the_axes(launch):
     user = launch("iris")
-    pairs = user.window.pairs
+    pairs = user.window.views.pairs
     QTest.mouseClick(pairs, LEFT, pos=pairs.boxes()[2, 3].center())
     assert user.settle().window.scatter.y_axis.labelText == "petal_width"
     assert user.window.sidebar.x_axis.currentText() == "petal_length"

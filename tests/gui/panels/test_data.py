@@ -14,12 +14,12 @@ ROWS = apart(60, 2, 2).round(2).tolist()
 def opened(launch, path, content=None, encoding="utf-8"):
     if content is not None:
         path.write_bytes(content.encode(encoding))
-    return launch(init="points").answer_dialogs_with(path).click("Open").trigger("tab_data")
+    return launch(init="points").answer_dialogs_with(path).click("Open").open("data")
 
 
 def test_one_click_changes_a_role(launch):
     user = opened(launch, ROOT / "data" / "penguins.csv").click("Step")
-    columns = user.window.data.columns
+    columns = user.window.views.columns.table
     listed = texts(columns)
     assert listed["Missing"][listed["Column"].index("body_mass_g")] == "0.6%"
     assert max(columns.grid.cell(2, 3).bars) == 1
@@ -33,7 +33,7 @@ def test_skipped_rows_say_why_and_totals_can_be_put_back(launch, tmp_path):
     lines = [f"p{at},{x + 9},{y + 9}" for at, (x, y) in enumerate(ROWS)]
     total = "Total,{:.2f},{:.2f}".format(*(np.array(ROWS) + 9).sum(axis=0))
     user = opened(launch, tmp_path / "a.csv", "\n".join(["name,x,y", *lines, total]))
-    skipped = texts(user.click("Skipped rows only").window.data.table)
+    skipped = texts(user.click("Skipped rows only").window.views.rows.table)
     assert (skipped["Line"], "totals" in skipped["Why it is skipped"][0]) == (["62"], True)
     assert user.click("Fit the totals too").session.dataset.points.count == 61
 
@@ -41,7 +41,7 @@ def test_skipped_rows_say_why_and_totals_can_be_put_back(launch, tmp_path):
 def test_the_reading_is_shown_and_can_be_changed(launch, tmp_path):
     body = "".join(f"{x};{y}\n" for x, y in ROWS)
     user = opened(launch, tmp_path / "a.csv", f"длина;вес\n{body}", "cp1251")
-    reading = user.window.data.reading
+    reading = user.window.views.reading.reading
     assert (reading.separator.currentText(), reading.header_line.value()) == ("Semicolon", 1)
     assert user.choose(reading.encoding, "Cyrillic").session.dataset.columns == ("длина", "вес")
     (tmp_path / "a.csv").unlink()
@@ -53,10 +53,12 @@ def test_the_reading_is_shown_and_can_be_changed(launch, tmp_path):
 def test_missing_codes_are_shown_and_can_be_switched_off(launch, tmp_path):
     body = "".join(f"{x},{y if at % 9 else -999}\n" for at, (x, y) in enumerate(ROWS))
     user = opened(launch, tmp_path / "a.csv", f"x,y\n{body}")
-    assert user.window.data.codes.text() == "-999"
+    assert user.window.views.reading.codes.text() == "-999"
     assert user.session.dataset.points.bounds[0].min() > -99
     assert (
-        user.type_into(user.window.data.codes, "none").session.dataset.points.bounds[0].min()
+        user.type_into(user.window.views.reading.codes, "none")
+        .session.dataset.points.bounds[0]
+        .min()
         == -999
     )
 
@@ -65,7 +67,7 @@ def test_choosing_a_variable(launch, tmp_path, vowels):
     savemat(tmp_path / "vowels.mat", {"a": vowels[:70], "allvow": vowels})
     user = opened(launch, tmp_path / "vowels.mat")
     assert user.window.result().rows_used == 20_000
-    assert user.choose(user.window.data.reading.parts, "a").window.result().rows_used == 70
+    assert user.choose(user.window.views.reading.reading.parts, "a").window.result().rows_used == 70
 
 
 def test_a_file_that_cannot_be_read_offers_the_settings(launch, tmp_path):

@@ -33,8 +33,8 @@ def test_a_short_axis_has_two_labels(launch):
 
 
 def test_data_with_more_columns_opens_while_the_known_classes_show(launch):
-    user = launch().trigger("tab_classes").trigger("penguins")
-    assert "species" in user.window.classes.summary.text()
+    user = launch().open("classes").trigger("penguins")
+    assert "species" in user.window.views.classes.summary.text()
 
 
 def test_the_five_vowels_fit_the_table_on_a_small_screen(launch):

@@ -63,7 +63,7 @@ def test_find_clusters_shows_the_end_of_a_run_and_the_comparison(launch):
     assert (result.covariance, result.converged) == (found.covariance, True)
     assert result.log_likelihood == pytest.approx(found.log_likelihood, abs=0.25)
     assert np.ptp(user.window.curve.curves.values) > 20
-    listed = texts(user.click("Compare models").window.choose_k.table)
+    listed = texts(user.click("Compare models").window.views.choose_k.table)
     assert (listed["Behind"][0], listed["Parameters"][0]) == ("best", str(found.free_parameters))
     assert set(listed["Model"]) == {model.title for model in COVARIANCE_MODELS.values()}
 

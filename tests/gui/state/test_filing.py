@@ -38,7 +38,7 @@ def autosaved():
 def test_a_workspace_opens_elsewhere_exactly_as_it_was_left(launch, tmp_path):
     data, file = shutil.copy(ROOT / "data" / "penguins.csv", tmp_path), tmp_path / "work.gmmw"
     user = launch().trigger("mouse").press("End").answer_dialogs_with(data).click("Open")
-    user.press("Ctrl+T", "Esc", "H", "Right", "Right", "Right", "B", "C", "+", "Ctrl+2")
+    user.press("Ctrl+T", "Esc", "H", "Right", "Right", "Right", "B", "C", "+").open("runs")
     user.drag(QPoint(90, 20), QPoint(120, 40)).answer_dialogs_with(file).press("Ctrl+S")
     saved, area = content(user.window.workspace), user.window.scatter.area().bounds
     status, expected = user.status, user.press("End").window.result()
@@ -47,7 +47,7 @@ def test_a_workspace_opens_elsewhere_exactly_as_it_was_left(launch, tmp_path):
     user = launch(file)
     assert content(user.window.workspace) == saved
     assert (user.status, user.window.scatter.area().bounds) == (status, area)
-    assert user.window.runs.isVisible()
+    assert user.window.views.runs.isVisible()
     assert user.window.windowTitle() == "penguins.csv – work.gmmw – GMM Explorer"
     assert user.press("End").window.result().history == expected.history
 

@@ -36,8 +36,8 @@ def test_every_example_and_scene_opens(launch):
 
 
 def test_the_labs_starts_gather_in_one_list(launch):
-    user = launch().trigger("lab-labels").press("End").trigger("lab-own").press("End", "Ctrl+2")
-    assert texts(user.window.runs.table)["Start"][-2:] == ["Known classes", "Your own"]
+    user = launch().trigger("lab-labels").press("End").trigger("lab-own").press("End").open("runs")
+    assert texts(user.window.views.runs.table)["Start"][-2:] == ["Known classes", "Your own"]
 
 
 def test_drop_and_recent_files(launch):

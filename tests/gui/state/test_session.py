@@ -47,12 +47,12 @@ def test_a_scene_s_note_belongs_to_its_run(launch):
     user = launch().trigger("lab-points").press("Right")
     assert "five random vowels" in user.messages
     assert not user.click("New start").messages
-    user.trigger("tab_runs").click_cell(user.window.runs.table, 0, 0)
+    user.open("runs").click_cell(user.window.views.runs.table, 0, 0)
     assert "five random vowels" in user.messages
 
 
 def test_a_scene_s_dashed_ellipses_outlast_tabs_and_presenting(launch):
-    user = launch().trigger("tab_classes").trigger("lab-labels")
+    user = launch().open("classes").trigger("lab-labels")
     for key in ("present", "present", "tab_parameters", "present"):
         assert sum(line.dashed for line in user.trigger(key).marks(Line)) == 5
 

@@ -1,0 +1,78 @@
+"""The three plots of a run, as drawings of any of its iterations."""
+
+from dataclasses import dataclass, field
+
+from ..engine.model.mixture import Mixture
+from ..engine.result import Outcome
+from ..engine.run import Run
+from ..engine.separation import separating_plane
+from ..engine.snapshot import Snapshot, take_snapshot
+from .attribution import attribution_drawing
+from .curves import Curves
+from .drawing import Axis, Drawing
+from .pairs import pairs_drawing
+from .picture import Picture
+from .projection import SEPARATING, Projection, first_axes
+from .scatter import scatter_drawing
+from .style import Style
+from .viewport import Bounds
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the window shows besides the run. The defaults suit a fit without a window."""
+
+    style: Style = field(default_factory=Style)
+    projection: Projection | None = None
+    bounds: Bounds | None = None
+    supervised: Mixture | None = None
+    others: tuple[Run, ...] = ()
+    best: Run | None = None
+
+
+def first_projection(outcome: Outcome) -> Projection:
+    run, axes = outcome.run, first_axes(len(outcome.dataset.columns))
+    plane = separating_plane(run.mixture_at(outcome.iteration)) if axes == SEPARATING else None
+    return Projection.of(outcome.dataset, run.problem.scale, axes, plane)
+
+
+class RunDrawings:
+    """Their bounds are the same at every iteration, so that an animation stands still."""
+
+    def __init__(self, outcome: Outcome, setting: Setting) -> None:
+        self._outcome, self._setting = outcome, setting
+        self._style = setting.style.named(outcome.naming, outcome.run.start.clusters)
+        self._projection = setting.projection or first_projection(outcome)
+        self._pictures: list[Picture] = []
+
+    def of(self, panel: str, snapshot: Snapshot) -> Drawing:
+        setting, style, dataset, run = (
+            self._setting,
+            self._style,
+            self._outcome.dataset,
+            self._outcome.run,
+        )
+        if panel == "attribution":
+            return attribution_drawing(run, snapshot, style)
+        if panel == "pairs":
+            return pairs_drawing(dataset, snapshot, style)
+        if panel == "scatter":
+            return scatter_drawing(
+                dataset,
+                snapshot,
+                style,
+                self._projection,
+                setting.bounds,
+                setting.supervised,
+                self._pictures,
+            )
+        if style.likelihood:
+            run.extend_likelihood_curve(run.iteration)
+        first, now = (
+            Curves.of(run, moment, style, setting.others, setting.best)
+            for moment in (take_snapshot(run, 0), snapshot)
+        )
+        axes = Axis("Iteration", whole=True), Axis()
+        return Drawing(
+            lambda viewport: now.chart(style, viewport.bounds), first.bounds(), style.theme, axes
+        )

@@ -1,0 +1,116 @@
+"""The words on the scatter: badges, names, the counts of ties, and the columns' directions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..engine.arrays import Floats
+from ..engine.degeneracy import degeneracies
+from ..engine.snapshot import Snapshot
+from .marks import BADGE_RADIUS, Dots, Line, Mark, Text, badge
+from .picture import Picture
+from .placing import LETTER_WIDTH, LINE_HEIGHT, badge_pixels, stacked
+from .projection import Projection
+from .style import Style
+from .viewport import Viewport
+from .wording import shortened, size
+
+_MOST_COUNTS = 150
+
+
+def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: Viewport) -> list[Mark]:
+    theme, true = style.theme, viewport.to_pixels(centres)
+    pixels = badge_pixels(true, style.zoom)
+    moved = np.hypot(*(pixels - true).T) > 1
+    places = np.where(moved[:, None], viewport.to_data(pixels), centres)
+    marks: list[Mark] = [
+        Line(np.array(ends), theme.text) for ends in zip(centres[moved], places[moved], strict=True)
+    ]
+    for k, place in enumerate(places):
+        rim = theme.text if k == style.selected else theme.paper
+        marks += badge(place, k, theme.cluster(k), rim)
+    names = {k: name for k in range(len(places)) if (name := style.naming.name(k))}
+    marks += _beside(places[list(names)], list(names.values()), style, viewport)
+    for degeneracy in degeneracies(snapshot.mixture, snapshot.problem.points):
+        centre, reach = places[degeneracy.cluster], BADGE_RADIUS + 4
+        across, down = viewport.to_pixels(centre) / (viewport.width, viewport.height)
+        anchor = (0 if across < 0.08 else 1 if across > 0.92 else 0.5, float(down > 0.1))
+        offset = (0, -reach - 2 if anchor[1] else reach + 2)
+        marks.append(Dots(np.array([centre]), reach, None, theme.alarm, 2))
+        marks.append(Text(centre, degeneracy.kind, theme.alarm, anchor, offset, bold=True))
+    return marks
+
+
+def _beside(places: Floats, names: Sequence[str], style: Style, viewport: Viewport) -> list[Mark]:
+    marks: list[Mark] = []
+    for place, name in zip(places, names, strict=True):
+        text = shortened(name, 24)
+        end = viewport.to_pixels(place)[0] + (LETTER_WIDTH * len(text) + 24) * style.zoom
+        flipped = bool(end > viewport.width)
+        offset = ((BADGE_RADIUS + 5) * (-1 if flipped else 1), 0)
+        anchor = (float(flipped), 0.5)
+        marks.append(Text(place, text, style.theme.text, anchor, offset, bold=True, backed=True))
+    return marks
+
+
+def class_names(names: Sequence[str], outlines: Floats, style: Style) -> list[Mark]:
+    """Each at the top of its class's outline."""
+    return [
+        Text(
+            line[line[:, 1].argmax()],
+            shortened(name, 24),
+            style.theme.text,
+            (0.5, 1),
+            (0, -2),
+            backed=True,
+        )
+        for name, line in zip(names, outlines, strict=False)
+    ]
+
+
+def tie_counts(picture: Picture, style: Style) -> list[Mark]:
+    """Where there are few enough spots for each to have its number."""
+    if not (piles := picture.raster.piles):
+        return []
+    spots, firsts = np.unique(picture.raster.spots, axis=1, return_index=True)
+    if len(firsts) > _MOST_COUNTS or np.median(piles.counts[firsts]) < 2:
+        return []
+    return [
+        Text(
+            place,
+            size(piles.counts[at]),
+            style.theme.muted,
+            (0, 0.5),
+            (piles.radii[at] / style.zoom + 3, 0),
+        )
+        for place, at in zip(picture.viewport.to_data(spots.T), firsts, strict=True)
+    ]
+
+
+def direction_marks(projection: Projection, style: Style, viewport: Viewport) -> list[Mark]:
+    """From the data's centre, each as long as the column goes with the two axes. Its name stands
+    where the line would leave the plot, clear of the points."""
+    room, theme = np.array([viewport.width, viewport.height]), style.theme
+    origin = viewport.to_pixels(np.zeros(2))
+    if not (projection.directions and viewport.holds(origin)):
+        return []
+    names = [shortened(name, 18) for name, _ in projection.directions]
+    arms = np.array([way for _, way in projection.directions]) * room * (0.36, -0.36)
+    arms = np.where(np.abs(arms) < 1e-6, 1e-6, arms)
+    exits = origin + arms * ((np.where(arms > 0, room - 8, 8) - origin) / arms).min(
+        axis=1, keepdims=True
+    )
+    marks: list[Mark] = []
+    for leftward in (True, False):
+        side = np.flatnonzero((arms[:, 0] < 0) == leftward)
+        heights = stacked(exits[side, 1], LINE_HEIGHT * style.zoom, 8, viewport.height - 8)
+        for at, height in zip(side.tolist(), heights, strict=True):
+            width = LETTER_WIDTH * style.zoom * len(names[at]) + 4
+            x = max(exits[at, 0], width) if leftward else min(exits[at, 0], room[0] - width)
+            ends = viewport.to_data(np.array([origin, origin + arms[at], [x, height], exits[at]]))
+            marks += [
+                Line(ends[:2], theme.muted, 1.2, 0.7),
+                Line(ends[[1, 3]], theme.muted, 1, 0.25, dashed=True),
+                Text(ends[2], names[at], theme.muted, (leftward, 0.5), backed=True),
+            ]
+    return marks

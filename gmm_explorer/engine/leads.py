@@ -1,0 +1,52 @@
+"""How each point is attributed, and how clearly: what the attribution chart orders points by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Integers
+from .kernels.classifier import Classifier
+from .points import Points
+from .progress import chunks
+from .run import Run
+from .snapshot import Snapshot
+
+_MOST_NATS = 1e6
+
+
+@dataclass(frozen=True, eq=False)
+class Leads:
+    """`lead` is the winner's over the runner-up: in nats, or by distance as 1 − d₁/d₂."""
+
+    labels: Integers
+    runners_up: Integers
+    lead: Floats
+
+    @classmethod
+    def of(cls, classifier: Classifier, values: Floats) -> "Leads":
+        costs, points = classifier.costs(values), np.arange(values.shape[1])
+        labels = costs.argmin(axis=0)
+        best = costs[labels, points]
+        costs[labels, points] = np.inf
+        runners_up = costs.argmin(axis=0)
+        second = costs[runners_up, points]
+        if classifier.gaussian:
+            return cls(labels, runners_up, (second - best).clip(0, _MOST_NATS))
+        return cls(labels, runners_up, 1 - np.sqrt((best.clip(min=0) + 1e-300) / (second + 1e-300)))
+
+    @property
+    def rank(self) -> Floats:
+        """It rises from cluster to cluster, and within one from the surest point to the least."""
+        return np.asarray(self.labels + 0.999 / (1 + self.lead))
+
+
+def all_labels(points: Points, classifier: Classifier) -> Integers:
+    return np.concatenate([classifier.labels(points.known(at)) for at in chunks(points.count)])
+
+
+def labels_at(run: Run, snapshot: Snapshot) -> Integers:
+    """Without a pass, if the run has just made them."""
+    last = run.past.last
+    if last and last.mixture.means is snapshot.classifier.mixture.means:
+        return last.labels
+    return all_labels(snapshot.problem.points, snapshot.classifier)

@@ -1,0 +1,28 @@
+"""The same run with its clusters under other numbers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .given import GivenStart
+from .history import History
+from .model.mixture import PARTS, Mixture
+from .run import Run
+
+
+def reordered(run: Run, order: Sequence[int]) -> Run:
+    """The new cluster k is the old `order[k]`, at every iteration."""
+    places, past, reached = list(order), run.past, run.past.checkpoints
+
+    def moved(mixture: Mixture) -> Mixture:
+        return mixture.replace(**{part: getattr(mixture, part)[places] for part in PARTS})
+
+    count, kept = reached.iteration + 1, reached.kept[: reached.iteration // reached.stride + 1]
+    history = History(
+        replace(reached, kept=list(map(moved, kept)), newest=moved(reached.newest)),
+        past.values[:count],
+        [replace(record, sizes=record.sizes[places]) for record in past.records[:count]],
+    )
+    config = run.config
+    if isinstance(config.init, GivenStart):
+        config = config.starting_at(history.checkpoints.kept[0], config.init.title)
+    return Run.resumed(run.problem.points, config, history)

@@ -1,0 +1,184 @@
+"""The table's rows with their clusters: what each is taken for, sorted and filtered."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..charts.grid import Cell, Grid
+from ..charts.style import Style
+from ..engine.algorithms import SOFT_EM
+from ..engine.arrays import Floats, Integers, Mask
+from ..engine.errors import InputError, listing
+from ..engine.names import find_name
+from ..engine.naming import Naming
+from ..engine.progress import checkpoint, chunks
+from ..engine.row_facts import distances
+from ..engine.snapshot import Snapshot
+from ..tables.cells import readings
+from ..tables.row_set import RowSet
+from ..tables.source import Source
+from ..tables.table import Column
+
+FACTS = ("Row", "Cluster", "Certainty", "Distance")
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "!=": operator.ne,
+    "==": operator.eq,
+    "=": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+_CONDITION = re.compile(f"(.+?)({'|'.join(_OPERATORS)})(.*)", re.DOTALL)
+_SORTED_LETTERS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class RowFacts:
+    """For each row of the table; NaN where it was not fitted. Clusters count from 1, noise is 0."""
+
+    source: Source
+    clusters: int
+    cluster: Floats
+    certainty: Floats
+    distance: Floats
+    outlier: Mask
+
+    @classmethod
+    def of(cls, source: Source, snapshot: Snapshot | None) -> "RowFacts":
+        """Without a snapshot, no row has a cluster yet."""
+        cluster, certainty, distance = np.full((3, source.table.row_count), np.nan)
+        outlier, points = np.zeros(source.table.row_count, bool), source.dataset.points
+        if not snapshot:
+            return cls(source, 0, cluster, certainty, distance, outlier)
+        mixture, soft = snapshot.mixture, snapshot.classifier.soft
+        posterior = (
+            snapshot.classifier if soft else SOFT_EM.classifier(mixture, snapshot.problem.scale)
+        )
+        for part in chunks(points.count, 200_000 // mixture.clusters):
+            checkpoint(part.start / points.count)
+            values, rows = points.known(part), source.rows[part]
+            found = posterior.attribute(values)
+            labels = (found.labels if soft else snapshot.classifier.labels(values)).astype(np.intp)
+            cluster[rows] = (labels + 1) % (mixture.clusters + 1)
+            certainty[rows] = found.responsibilities[labels, np.arange(len(rows))]
+            distance[rows], outlier[rows] = distances(mixture, values, labels)
+        return cls(source, mixture.clusters, cluster, certainty, distance, outlier)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return (*FACTS, *self.source.table.names)
+
+    def column(self, at: int, naming: Naming) -> Column:
+        if at >= len(FACTS):
+            return self.source.table.columns[at - len(FACTS)]
+        if at == 1:
+            names = ["noise", *map(naming.name, range(self.clusters))]
+            return Column(
+                self.cluster,
+                np.nan_to_num(self.cluster, nan=-1).astype(np.int32),
+                np.array(names, object),
+            )
+        return Column(
+            (self.certainty, self.distance)[at - 2] if at else np.arange(1.0, len(self.cluster) + 1)
+        )
+
+
+def matching(facts: RowFacts, naming: Naming, query: str) -> Mask:
+    """Conditions such as “age > 40 and region = north”. Other words are sought in all cells."""
+    found = np.ones(len(facts.cluster), bool)
+    for part in filter(None, map(str.strip, re.split(r"\s+and\s+|;", query, flags=re.IGNORECASE))):
+        if not (condition := _CONDITION.fullmatch(part)):
+            anywhere = np.zeros_like(found)
+            for at in (1, *range(len(FACTS), len(facts.headings))):
+                anywhere |= _holding(facts.column(at, naming), part, whole=False)
+            found &= anywhere
+            continue
+        name, sign, value = map(str.strip, condition.groups())
+        own = find_name(name, facts.source.table.names)
+        if (position := find_name(name, FACTS) if own is None else own + len(FACTS)) is None:
+            raise InputError(f"There is no column “{name}”. There are: {listing(facts.headings)}.")
+        column = facts.column(position, naming)
+        if sign in ("=", "==", "!="):
+            found &= _holding(column, value, whole=True) != (sign == "!=")
+        elif (number := _number(value)) is None:
+            raise InputError(f"“{name} {sign}” needs a number after it.")
+        else:
+            found &= _OPERATORS[sign](column.numbers, number)
+    return found
+
+
+def _number(text: str) -> float | None:
+    values = readings(text.removesuffix("%"))
+    number = values.get(".", values.get(","))
+    return number / 100 if number is not None and text.endswith("%") else number
+
+
+def _holding(column: Column, text: str, whole: bool) -> Mask:
+    checkpoint()
+    number, wanted = _number(text), text.strip("\"'").casefold()
+    found = np.zeros(len(column.numbers), bool) if number is None else column.numbers == number
+    if column.codes is not None:
+        hits = np.zeros(len(column.texts) + 1, bool)
+        for part in chunks(len(column.texts), 20_000):
+            texts = (each.strip().casefold() for each in column.texts[part])
+            hits[part] = [wanted == each if whole else wanted in each for each in texts]
+        found |= hits[column.codes]
+    if not wanted:
+        found |= np.isnan(column.numbers) & (True if column.codes is None else column.codes < 0)
+    return np.asarray(found)
+
+
+def in_order(column: Column, rows: Integers, descending: bool) -> Integers:
+    """Empty cells come last either way."""
+    keys = column.numbers[rows]
+    if column.codes is not None and column.word_count > column.number_count:
+        texts = np.empty(len(column.texts), f"U{_SORTED_LETTERS}")
+        for part in chunks(len(texts), 20_000):
+            texts[part] = [text.casefold() for text in column.texts[part]]
+        keys = np.append(np.unique(texts, return_inverse=True)[1], np.nan)[column.codes[rows]]
+    checkpoint()
+    # Stable, so that ties keep their order in the file, unless that would keep the user waiting.
+    return rows[np.argsort(-keys if descending else keys, stable=len(rows) < 200_000)]
+
+
+def row_grid(
+    facts: RowFacts, rows: Sequence[int] | Integers, style: Style, picked: RowSet | None = None
+) -> Grid:
+    source, theme, headings = facts.source, style.theme, facts.headings
+
+    def cell(shown: int, at: int) -> Cell:
+        row = int(rows[shown])
+        fill = (
+            theme.info
+            if picked and picked.mask[row]
+            else None
+            if source.used[row]
+            else theme.warning
+        )
+        if at >= len(FACTS):
+            text = source.table.columns[at - len(FACTS)].cell(row)
+            return Cell(text[:200], text, fill=fill)
+        if at == 0:
+            return Cell(f"{row + 1:,}", str(row + 1), fill=fill)
+        if np.isnan(number := facts.cluster[row]):
+            return Cell(
+                "not fitted" if at == 1 and not source.used[row] else "",
+                fill=fill,
+                tip=source.why_skipped(row),
+            )
+        if at == 1:
+            title, ink = style.key(int(number - 1) % (facts.clusters + 1), facts.clusters)
+            return Cell(title, swatch=ink, fill=fill)
+        value = float((facts.certainty, facts.distance)[at - 2][row])
+        text = f"{value:.1%}" if at == 2 else f"{value:,.2f}{' !' if facts.outlier[row] else ''}"
+        return Cell(
+            text, repr(value), fill=fill, tip="An outlier" if at == 3 and facts.outlier[row] else ""
+        )
+
+    key = source, style.naming, facts.clusters
+    return Grid(len(rows), len(headings), headings.__getitem__, cell, 2, widths_key=key, snug=True)

@@ -1,0 +1,120 @@
+"""The questions that come before each export."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from ...charts.drawing import Drawing
+from ...charts.figures import FIGURE_FORMATS, Inches
+from ...exports.models import MODEL_FORMATS
+from ...exports.row_files import ASSIGNMENT_FORMATS
+from ...tables.readers.formats import TABLE_SUFFIXES
+from ..state.explorer import Explorer
+from .applied_dialog import Applied, AppliedDialog
+from .figure_dialog import FigureDialog
+from .file_dialogs import FileDialogs
+
+
+class ExportDialogs:
+    def __init__(
+        self,
+        window: QWidget,
+        explorer: Explorer,
+        files: FileDialogs,
+        plots_in_view: Callable[[], dict[str, Drawing | None]],
+    ) -> None:
+        self._window, self._explorer, self._exporter = window, explorer, explorer.exporter
+        self._files, self._plots_in_view = files, plots_in_view
+        self._exporter.ask_for_figure = self.figure
+
+    def model(self) -> None:
+        formats = {suffix: name for suffix, (name, _) in MODEL_FORMATS.items()}
+        self._of_a_fit("model", formats, self._exporter.save_model)
+
+    def assignments(self) -> None:
+        self._of_a_fit("assignments", ASSIGNMENT_FORMATS, self._exporter.save_assignments)
+
+    def report(self) -> None:
+        self._of_a_fit("report", {".html": "Web page"}, self._exporter.save_report)
+
+    def rows(self) -> None:
+        self._ask("rows", ASSIGNMENT_FORMATS, self._explorer.picking.export)
+
+    def history(self) -> None:
+        self._ask("history", {".csv": "CSV"}, self._exporter.save_history)
+
+    def figure(self, plot: str = "") -> None:
+        def chosen(panel: str, suffix: str | None, dpi: int, inches: Inches) -> None:
+            if suffix is None:
+                self._exporter.copy_figure(panel, inches, drawings.get(panel))
+                return
+            what = "run" if suffix == ".gif" else "figure" if panel == "all" else panel
+            save = partial(
+                self._exporter.save_figure,
+                panel=panel,
+                dpi=dpi,
+                inches=inches,
+                drawing=drawings.get(panel),
+            )
+            self._ask(what, {suffix: FIGURE_FORMATS[suffix][0]}, save)
+
+        explorer = self._explorer
+        if self._exporter.free:
+            explorer.playback.pause()
+            drawings = {key: drawing for key, drawing in self._plots_in_view().items() if drawing}
+            stepped = explorer.session.snapshot.iteration > 0
+            FigureDialog(
+                self._window, list(drawings), plot or explorer.display.filled, stepped, chosen
+            ).open()
+
+    def apply_model(self) -> None:
+        def show(applied: Applied) -> None:
+            def export() -> None:
+                suggestion = applied.table.path or Path("new")
+                suggestion = suggestion.with_name(f"{suggestion.stem}_assignments.csv")
+                if target := self._files.ask_for_path(
+                    "Export the assignments", suggestion, ASSIGNMENT_FORMATS
+                ):
+                    self._exporter.save_applied(applied.model, applied.table, applied.rows, target)
+
+            AppliedDialog(self._window, applied, self._explorer, export).open()
+
+        self._explorer.playback.pause()
+        if path := self._files.ask_to_open(
+            "Apply the model to other data", "Tables", TABLE_SUFFIXES
+        ):
+            session = self._explorer.session
+            work = partial(Applied.to, path, session.study.outcome(), session.source.spec.missing)
+            self._explorer.loads.start(work, show, title=f"Applying the model to {path.name}")
+
+    def _ask(self, what: str, formats: Mapping[str, str], save: Callable[[Path], None]) -> None:
+        if path := self._files.ask_to_save(what, formats):
+            save(path)
+
+    def _of_a_fit(
+        self, what: str, formats: Mapping[str, str], save: Callable[[Path], None]
+    ) -> None:
+        """A start looks like a result once it is in a file."""
+        ask, playback = partial(self._ask, what, formats, save), self._explorer.playback
+        playback.pause()
+        if self._explorer.session.snapshot.iteration or not playback.can_advance:
+            ask()
+            return
+        box = QMessageBox(self._window, text="This is only the start: no step has been made yet.")
+        box.setWindowTitle("Not fitted yet")
+        box.setIcon(QMessageBox.Icon.Question)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for title, go_on in (
+            ("Fit, then export", partial(playback.converge, ask)),
+            ("Export the start", ask),
+        ):
+            answer = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
+            answer.setAccessibleName(title)
+            answer.clicked.connect(
+                lambda _=False, go_on=go_on: QTimer.singleShot(0, self._window, go_on)
+            )
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.open()

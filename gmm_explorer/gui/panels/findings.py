@@ -1,0 +1,141 @@
+"""The tabs of the Clusters page: a few tables each, under a line that says what they hold."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from ...charts.grid import Grid
+from ...engine.bootstrap import DEFAULT_RESAMPLES
+from ...findings.classes import ESTIMATES, class_grid, confusion_grid
+from ...findings.cut_offs import cut_off_grid
+from ...findings.other_columns import other_grid
+from ...findings.profiles import profile_grid
+from ...findings.trust import Trust, interval_grid, stability_grid
+from ..state.explorer import Explorer
+from ..widgets.controls import Panel, button, column, label, link, row
+from ..widgets.grid_view import GridView
+
+_WORKING = "Working…"
+
+
+class _Tables(Panel):
+    """All tables but the last take just the height of their rows, up to two fifths of the room."""
+
+    def __init__(self, explorer: Explorer, names: Sequence[str], *extras: QWidget) -> None:
+        super().__init__(explorer.display.changed, explorer.findings.ready, explorer.work_changed)
+        self._session, self._display, self._findings = (
+            explorer.session,
+            explorer.display,
+            explorer.findings,
+        )
+        self.summary = label(wrap=True)
+        self.summary.setMinimumWidth(100)
+        self.tables = [GridView(name, explorer.exporter) for name in names]
+        self._copy = link(
+            "Copy",
+            "Copy the table as shown. Right-click it for the exact values.",
+            lambda: self.tables[-1].copy(exact=False),
+        )
+        top = row((self.summary, 1), *extras, self._copy)
+        top.setContentsMargins(4, 2, 0, 0)
+        self.setLayout(column(top, *((table, 1) for table in self.tables), margin=5, gap=8))
+
+    def show_grids(self, words: str, *grids: Grid) -> None:
+        snapshot = self._session.entry.snapshot
+        if grids and not snapshot.stop_reason:
+            words = f"Not converged yet: this is iteration {snapshot.iteration:,}. {words}"
+        self.summary.setText(words)
+        self._copy.setVisible(bool(grids))
+        for table, grid in zip(self.tables, grids or [Grid()] * len(self.tables), strict=True):
+            table.show_grid(grid, self._display.theme.info)
+            if table is not self.tables[-1]:
+                table.setVisible(bool(grid.rows))
+                table.setFixedHeight(min(table.wanted_height, round(0.4 * self.height())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+
+class ProfilesPanel(_Tables):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer, ("Cut-offs", "Profiles"))
+
+    def refresh(self) -> None:
+        profiles, style = self._findings.profiles(), self._display.style
+        if not profiles:
+            self.show_grids(_WORKING)
+        elif len(profiles.columns) == 1:
+            cuts = cut_off_grid(self._findings.cut_offs() or [], style)
+            self.show_grids(
+                "Where one cluster gives way to the next.", cuts, profile_grid(profiles, style)
+            )
+        else:
+            words = "The columns that separate best come first. Red is high, blue is low."
+            self.show_grids(words, Grid(), profile_grid(profiles, style))
+
+
+class OtherColumnsPanel(_Tables):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer, ("Columns that were not fitted",))
+
+    def refresh(self) -> None:
+        if not (found := self._findings.other_columns()):
+            self.show_grids(_WORKING)
+        elif found.columns:
+            self.show_grids(
+                "These columns played no part in the fit.", other_grid(found, self._display.style)
+            )
+        else:
+            self.show_grids("The other columns only name the rows.")
+
+
+class ClassesPanel(_Tables):
+    """While it is open, the scatter shows the supervised ellipses."""
+
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer, ("Confusion matrix", "Fitted and supervised parameters"))
+        self.confusion, self.parameters = self.tables
+        self.confusion.setToolTip("How many points of each class went to each cluster")
+        self.confusion.row_chosen.connect(self._select)
+        self.parameters.row_chosen.connect(lambda row: self._select(row // len(ESTIMATES)))
+
+    def refresh(self) -> None:
+        if found := self._findings.classes():
+            style = self._display.style
+            self.show_grids(found.summary, confusion_grid(found, style), class_grid(found, style))
+        else:
+            self.show_grids(_WORKING)
+
+    def _select(self, code: int) -> None:
+        if found := self._findings.classes():
+            self._display.select(found.cluster_of(code))
+
+
+class TrustPanel(_Tables):
+    def __init__(self, explorer: Explorer) -> None:
+        self.start = button(
+            "Run the bootstrap", f"Refit {DEFAULT_RESAMPLES} resamples of the rows", self._resample
+        )
+        super().__init__(explorer, ("Stability", "Intervals"), self.start)
+        self._playback = explorer.playback
+
+    def state(self) -> object:
+        return self._findings.bootstrap, self._findings.resampling, self._display.style
+
+    def refresh(self) -> None:
+        found, style = self._findings.bootstrap, self._display.style
+        self.start.setVisible(not found)
+        self.start.setEnabled(not (self._findings.resampling or style.bare))
+        if found:
+            trust = Trust.of(found, self._session.study.outcome())
+            words = f"From {trust.resamples} resamples of the rows, each fitted again."
+            self.show_grids(words, stability_grid(trust, style), interval_grid(trust, style))
+        else:
+            self.show_grids(
+                "Would other rows like these give the same clusters? The bootstrap gives intervals "
+                "for the means and priors, and how often each cluster comes back."
+            )
+
+    def _resample(self) -> None:
+        self._playback.converge(self._findings.resample)

@@ -1,0 +1,121 @@
+"""Under two runs that stand side by side: the choice of both, and where they disagree."""
+
+import numpy as np
+
+from ...charts.grid import Cell, Grid
+from ...charts.wording import number, size
+from ...workspace.runs import RunEntry
+from ...workspace.shown import Shown
+from ..state.explorer import Explorer
+from ..state.rivalry import Duel
+from ..widgets.controls import Caption, Choice, Panel, button, column, label, row
+from ..widgets.grid_view import GridView
+
+_ALONE = (
+    "There is only one run on these rows. Step it, then press New start or choose other options."
+)
+
+
+class SideBySidePanel(Panel):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer.display.changed, explorer.rivalry.ready)
+        self._session, self._display, self._rivalry = (
+            explorer.session,
+            explorer.display,
+            explorer.rivalry,
+        )
+        self.left = Choice("Left run", "The run on screen", explorer.editor.show_run)
+        self.right = Choice(
+            "Right run", "Another run on the same rows", lambda n: self._display.set_view(rival=n)
+        )
+        self._states = Caption("muted"), Caption("muted")
+        self.summary = label(wrap=True)
+        self.pick = button(
+            "Select them", "Select the points on which the runs disagree", self._pick
+        )
+        self.table = GridView("Points by their clusters in both runs", explorer.exporter)
+        choices = row(
+            *(
+                (column(c, s, gap=1), 1)
+                for c, s in zip((self.left, self.right), self._states, strict=True)
+            ),
+            gap=14,
+        )
+        verdict = column(self.summary, row(self.pick, None), None)
+        self.setLayout(
+            column(choices, (row((verdict, 1), (self.table, 1), gap=14), 1), margin=6, gap=4)
+        )
+
+    @property
+    def wanted_height(self) -> int:
+        return 175
+
+    def refresh(self) -> None:
+        study, rival, duel = self._session.study, self._display.rival, self._rivalry.duel
+        others = [e for e in study.runs if e.points is study.entry.points and e is not study.entry]
+        self.left.offer(map(_option, study.runs), study.shown)
+        self.right.offer(
+            map(_option, others) if rival else [(None, "", "")], rival and rival.number
+        )
+        self.right.setEnabled(bool(rival))
+        for caption, entry in zip(self._states, (study.entry, rival), strict=True):
+            caption.setText(_state(entry) if entry and not entry.plan else "")
+        self.pick.setVisible(bool(duel and duel.disputed.points.size))
+        right = self._rivalry.right
+        grid = _crossing(duel, self._rivalry.left, right) if duel and right else Grid()
+        self.table.show_grid(grid, self._display.theme.info)
+        if not duel:
+            self.summary.setText("Comparing…" if rival else _ALONE)
+        elif count := len(duel.disputed.points):
+            share = count / study.entry.points.count
+            self.summary.setText(
+                f"They disagree on {count:,} of {study.entry.points.count:,} points ({share:.1%}), "
+                "which are ringed. Step moves both runs."
+            )
+        else:
+            self.summary.setText("They agree on every point. Step moves both runs.")
+
+    def _pick(self) -> None:
+        if duel := self._rivalry.duel:
+            self._display.pick_points(duel.disputed.mask)
+
+
+def _option(entry: RunEntry) -> tuple[int, str, str]:
+    config = entry.config
+    about = f"{entry.run.algorithm.title}, K = {config.clusters}, {config.covariance}"
+    return entry.number, f"{entry.title}: {about}, {config.start_title}", ""
+
+
+def _state(entry: RunEntry) -> str:
+    shown, name = entry.snapshot, entry.run.algorithm.objective.name
+    ending = ", converged" if entry.run.converged_at(shown.iteration) else ""
+    return f"Iteration {shown.iteration:,}{ending} · {name} {number(shown.criterion, 7)}"
+
+
+def _crossing(duel: Duel, left: Shown, right: Shown) -> Grid:
+    """The right run's clusters stand in the order of their partners, which form the diagonal."""
+    counts, partners = duel.pairing.counts, duel.pairing.partners
+    columns = np.argsort(
+        np.where(partners < 0, len(counts) - 1.5, partners)[: right.snapshot.mixture.groups]
+    )
+
+    def cell(k: int, at: int) -> Cell:
+        if not at:
+            title, ink = left.style.key(k, len(counts) - 1)
+            return Cell(title, swatch=ink)
+        count, matched = counts[k, columns[at - 1]], partners[columns[at - 1]] == k
+        return Cell(
+            size(count) if count else "·",
+            f"{count:g}",
+            fill=left.style.theme.hover if matched else None,
+        )
+
+    headings = ["Left \\ right", *(right.style.key(k, len(partners) - 1)[0] for k in columns)]
+    return Grid(
+        left.snapshot.mixture.groups,
+        len(headings),
+        headings.__getitem__,
+        cell,
+        widths_key=duel,
+        snug=True,
+    )

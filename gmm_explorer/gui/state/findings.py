@@ -1,0 +1,101 @@
+"""What the Clusters page says about the iteration on screen, worked out when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from ...charts.drawing import Drawing
+from ...engine.bootstrap import DEFAULT_RESAMPLES, Bootstrap, bootstrap
+from ...engine.naming import Naming
+from ...engine.result import Outcome
+from ...findings.classes import KnownClasses
+from ...findings.cut_offs import CutOff, cut_offs
+from ...findings.heat_map import profile_drawing
+from ...findings.other_columns import OtherColumns
+from ...findings.profiles import Profiles
+from ...tables.source import Source
+from ..workers import Memo, Worker
+from .display import Display
+from .session import Session
+
+T = TypeVar("T")
+
+
+class Findings(QObject):
+    """While a run steps, a finding may lag by some iterations. It is never of another run."""
+
+    ready = Signal()
+
+    def __init__(
+        self,
+        parent: QObject,
+        new_worker: Callable[[bool], Worker],
+        session: Session,
+        display: Display,
+    ) -> None:
+        super().__init__(parent)
+        self._session, self._display, self._new_worker = session, display, new_worker
+        self._memos: dict[str, Memo[tuple[object, Any]]] = {}
+        self._resampling = new_worker(True)
+        self._bootstraps: dict[object, Bootstrap] = {}
+        session.travelling.connect(self._resampling.cancel)
+
+    def profiles(self) -> Profiles | None:
+        return self._get("profiles", Profiles.of)
+
+    def by_cluster(self) -> Profiles | None:
+        """With each cluster on its own, whatever its name."""
+        if not self._session.entry.naming.names:
+            return self.profiles()
+        return self._get(
+            "clusters", lambda source, fit: Profiles.of(source, replace(fit, naming=Naming()))
+        )
+
+    def heat_map(self) -> Drawing | None:
+        profiles = self.profiles()
+        return profile_drawing(profiles, self._display.style) if profiles else None
+
+    def other_columns(self) -> OtherColumns | None:
+        return self._get("other columns", OtherColumns.of)
+
+    def classes(self) -> KnownClasses | None:
+        return self._get("classes", lambda _, fit: KnownClasses.of(fit))
+
+    def cut_offs(self) -> list[CutOff] | None:
+        return self._get("cut-offs", lambda _, fit: cut_offs(fit))
+
+    @property
+    def bootstrap(self) -> Bootstrap | None:
+        return self._bootstraps.get(self._moment)
+
+    @property
+    def resampling(self) -> bool:
+        return self._resampling.busy
+
+    def resample(self) -> None:
+        def arrive(found: Bootstrap) -> None:
+            self._bootstraps = dict([*list(self._bootstraps.items())[-4:], (moment, found)])
+            self.ready.emit()
+
+        moment, work = self._moment, partial(bootstrap, self._session.study.outcome())
+        self._resampling.start(work, arrive, title=f"Refitting {DEFAULT_RESAMPLES} resamples")
+
+    @property
+    def _moment(self) -> object:
+        return self._session.run.past, self._session.entry.snapshot.iteration
+
+    def _get(self, name: str, work: Callable[[Source, Outcome], T]) -> T | None:
+        if self._display.style.bare:
+            return None
+        if name not in self._memos:
+            self._memos[name] = Memo(
+                self._new_worker(True), self.ready.emit, "Describing the clusters"
+            )
+        entry = self._session.entry
+        owner = entry.source, entry.run.past
+        key = owner, entry.snapshot, entry.naming.names
+        found = self._memos[name].get(key, lambda: (owner, work(entry.source, entry.outcome())))
+        return found[1] if found and found[0] == owner else None

@@ -1,0 +1,64 @@
+"""Two runs side by side: the other one in matching colours, and the points in dispute."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from ...charts.style import Subset
+from ...engine.leads import labels_at
+from ...engine.naming import Naming
+from ...engine.pairing import Pairing
+from ...workspace.runs import RunEntry
+from ...workspace.shown import Shown
+from ..workers import Memo, Worker
+from .display import Display
+from .session import Session
+
+
+@dataclass(frozen=True, eq=False)
+class Duel:
+    entries: tuple[RunEntry, RunEntry]
+    pairing: Pairing
+    disputed: Subset
+
+    @classmethod
+    def of(cls, first: RunEntry, second: RunEntry) -> "Duel":
+        labels = labels_at(first.run, first.snapshot), labels_at(second.run, second.snapshot)
+        clusters = first.run.start.clusters, second.run.start.clusters
+        pairing = Pairing.of(labels, clusters, first.points.weights)
+        return cls((first, second), pairing, Subset(pairing.disputed))
+
+
+class Rivalry(QObject):
+    ready = Signal()
+
+    def __init__(self, parent: QObject, worker: Worker, session: Session, display: Display) -> None:
+        super().__init__(parent)
+        self._session, self._display = session, display
+        self._duel: Memo[Duel] = Memo(worker, self.ready.emit)
+
+    @property
+    def duel(self) -> Duel | None:
+        """It may lag by some steps, but is never about other runs."""
+        entry, rival = self._session.entry, self._display.rival
+        if not rival:
+            return None
+        duel = self._duel.get((entry.snapshot, rival.snapshot), lambda: Duel.of(entry, rival))
+        return duel if duel and [e.run for e in duel.entries] == [entry.run, rival.run] else None
+
+    @property
+    def left(self) -> Shown:
+        shown, duel = self._display.shown, self.duel
+        return replace(shown, style=replace(shown.style, ringed=duel.disputed)) if duel else shown
+
+    @property
+    def right(self) -> Shown | None:
+        if not (rival := self._display.rival):
+            return None
+        left, duel, clusters = self.left, self.duel, rival.run.start.clusters
+        own = left.run.start.clusters
+        spare = iter(range(own, own + clusters))
+        partners = duel.pairing.partners[:-1].tolist() if duel else range(clusters)
+        inks = tuple(left.style.theme.cluster(k if k >= 0 else next(spare)) for k in partners)
+        style = replace(left.style, selected=None).named(Naming(rival.naming.names, inks), clusters)
+        return replace(left, run=rival.run, snapshot=rival.snapshot, style=style)
