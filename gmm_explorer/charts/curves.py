@@ -10,6 +10,7 @@ from ..engine.algorithms import LIKELIHOOD, Objective
 from ..engine.arrays import Floats
 from ..engine.run import Run
 from ..engine.snapshot import Snapshot
+from .half_steps import Halves, step_colours
 from .marks import Chart, Dots, Line, Mark, Text
 from .style import Style
 from .viewport import Bounds, padded, round_step
@@ -26,13 +27,15 @@ def plotted_objective(run: Run, style: Style) -> Objective:
 
 
 def comparable(run: Run, others: Sequence[Run], style: Style) -> list[Run]:
-    """The runs that may share this one's axis. J in z-scores is not J in the data's units."""
+    """The runs that may share this one's axis. J in z-scores is not J in the data's units,
+    and the likelihood under one fixed variance would dwarf that under another."""
     objective = plotted_objective(run, style)
     unit_free = objective is LIKELIHOOD or run.algorithm.objective.is_likelihood
     return [
         other
         for other in others
         if plotted_objective(other, style) is objective
+        and (style.likelihood or other.algorithm.variance == run.algorithm.variance)
         and (unit_free or np.array_equal(run.problem.scale, other.problem.scale))
     ][-_MOST_OTHERS:]
 
@@ -52,6 +55,7 @@ class Curves:
     iteration: int
     others: list[list[float]]
     best: float | None = None
+    halves: Halves | None = None
 
     @classmethod
     def of(
@@ -63,6 +67,10 @@ class Curves:
             rivals.append(values)
             values = [snapshot.criterion] if objective is run.algorithm.objective else []
         ends = curve_values(best, style) if best else []
+        halves = None
+        if style.half_steps and objective is run.algorithm.objective and not snapshot.previewed:
+            halfway = [record.halfway for record in run.past.records[: snapshot.iteration + 1]]
+            halves = Halves(halfway, snapshot.attributed, objective is LIKELIHOOD)
         return cls(
             objective,
             values,
@@ -73,12 +81,13 @@ class Curves:
                 if len(rival) > 1 and (style.other_runs or snapshot.previewed)
             ],
             ends[-1] if best and len(ends) > best.iteration else None,
+            halves,
         )
 
     def bounds(self) -> Bounds:
         """The right edge grows in round steps, so that the axis does not twitch at each one."""
         typical = median_low(map(len, self.others)) if self.others else 0
-        reach = max(10, len(self.values) - 1, typical - 1)
+        reach = max(5 if self.halves else 10, len(self.values) - 1, typical - 1)
         step = round_step(reach / 5)
         right = float(step * np.ceil(reach / step))
         ends = [other[min(int(right), len(other) - 1)] for other in self.others]
@@ -94,6 +103,8 @@ class Curves:
             Line(_thinned(other, left, right), theme.muted, 1, 0.5) for other in self.others
         ]
         now = self.values[self.iteration] if self.iteration < len(self.values) else None
+        if self.halves and not self.halves.attributed:
+            now = self.halves.halfway[-1]
         if self.best is not None:
             line = np.array([[left, self.best], [right, self.best]])
             label = "best fit found"
@@ -102,17 +113,32 @@ class Curves:
             above = self.objective.sign < 0
             marks.append(Line(line, theme.text, 1, 0.8, dashed=True))
             marks.append(Text(line[1], label, theme.muted, (1, above), (-4, -1 if above else 1)))
-        past = _thinned(self.values, left, min(right, self.iteration - 1))
-        marks.append(
-            Line(_thinned(self.values, max(left, self.iteration), right), theme.accent, 1, 0.5)
-        )
-        marks.append(Line(past, theme.accent, 2))
-        if right - left <= _MOST_DOTS:
-            marks.append(Dots(past, 2.5, theme.accent))
-        if now is not None:
-            marks.append(Dots(np.array([[self.iteration, now]]), 5, theme.accent, theme.paper))
+        marks += self._own_marks(style, bounds)
         caption = "lower is better" if self.objective.sign > 0 else "higher is better"
-        return Chart(self.objective.title, "grey: other runs" if self.others else caption, marks)
+        gap = self.halves.caption(self.values) if self.halves else ""
+        caption = gap or ("grey: other runs" if self.others else caption)
+        return Chart(self.objective.title, caption, marks)
+
+    def _own_marks(self, style: Style, bounds: Bounds) -> list[Mark]:
+        theme, (left, right), halves = style.theme, bounds[:2], self.halves
+        midway = halves.now if halves else None
+        ahead = _thinned(self.values, max(left, self.iteration + (midway is not None)), right)
+        if midway is not None and left < midway[0]:
+            ahead = np.vstack([midway, ahead])
+        marks: list[Mark] = [Line(ahead, theme.accent, 1, 0.5)]
+        if halves:
+            marks += halves.marks(self.values, theme, bounds)
+            left = max(left, halves.covered(bounds).stop - 1)
+        past = _thinned(self.values, left, min(right, self.iteration - 1))
+        marks.append(Line(past, theme.accent, 2))
+        if not halves and right - left <= _MOST_DOTS:
+            marks.append(Dots(past, 2.5, theme.accent))
+        if midway is not None:
+            marks.append(Dots(midway[None], 5, step_colours(theme)["M"], theme.paper))
+        elif self.iteration < len(self.values):
+            now = np.array([[self.iteration, self.values[self.iteration]]])
+            marks.append(Dots(now, 5, theme.accent, theme.paper))
+        return marks + (halves.key(theme, bounds, self.objective.sign < 0) if halves else [])
 
 
 def _thinned(values: list[float], first: float, last: float) -> Floats:

@@ -77,9 +77,9 @@ class Halves:
         entries = [("━ M step", colours["M"]), ("━ E step", colours["E"])]
         if self.bounded:
             entries = [
-                ("─ log-likelihood", theme.text),
-                ("━ M raises the bound", colours["M"]),
-                ("━ E closes the KL gap", colours["E"]),
+                ("─ likelihood", theme.text),
+                ("━ M: bound", colours["M"]),
+                ("━ E: KL gap", colours["E"]),
             ]
         corner = np.array([bounds[1], bounds[2 if rising else 3]])
         top = -3 - _LINE_HEIGHT * len(entries) if rising else 3
