@@ -25,7 +25,7 @@ def read(cell):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_formula_typesets(algorithm):
-    _, run = stepped(algorithm, covariance="VEE", noise="on")
+    _, run = stepped(algorithm, covariance="EII", noise="on")
     for lines in formulas(take_snapshot(run, 1)).values():
         assert all(2 < typeset(line).width < 22 for line in lines)
 
