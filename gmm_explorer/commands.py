@@ -14,9 +14,10 @@ from .engine.config import FitConfig
 from .engine.errors import InputError
 from .engine.scores import CRITERIA
 from .examples.data_sets import EXAMPLES
+from .exports.history import write_history
 from .exports.models import MODEL_FORMATS, check_options, check_suffix, json_text, write_model
 from .exports.row_files import ASSIGNMENT_FORMATS, check_rows
-from .exports.row_tables import write_applied, write_assignments, write_clusters, write_history
+from .exports.row_tables import write_applied, write_assignments, write_clusters
 from .exports.writing import check_target, real_path
 from .request import OPTIONS, Request
 from .tables.new_rows import rows_for
@@ -37,6 +38,7 @@ _CHOICES = {
 _KINDS: dict[object, tuple[Any, str]] = {
     int: (int, "N"),
     float: (float, "X"),
+    float | None: (float, "X"),
     int | None: (str, "N"),
 }
 
@@ -193,7 +195,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         if "assignments" in targets:
             write_assignments(source, outcome, targets["assignments"], protected)
         if "history" in targets:
-            write_history(outcome, targets["history"], protected)
+            write_history(outcome, targets["history"], protected, "half_steps" in arguments)
     if "figure" in targets:
         from .charts.run_drawings import Setting
         from .charts.style import Style

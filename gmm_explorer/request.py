@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from .engine.algorithms import ALGORITHMS, FIXED_VARIANCE
 from .engine.config import FitConfig
 from .engine.errors import MAX_CLUSTERS, InputError, check_limit, listing, look_up
 from .engine.fitting import Plan, fit_to_the_end
@@ -136,6 +137,14 @@ class Request:
         elif isinstance(init, Mixture):
             options["init"] = GivenStart.at(init)
         config = FitConfig(**options)
+        for key, name in ((key, each.option) for key, each in ALGORITHMS.items()):
+            named = name in config.unheeded and name in self.options
+            if named and getattr(config, name) != getattr(FitConfig, name):
+                raise InputError(f"The {name} is an option of the algorithm “{key}” alone.")
+        if config.algorithm == FIXED_VARIANCE.key:
+            if set(self.covariance_models or ()) - {"EII"}:
+                raise InputError("A fixed variance cannot go with a covariance model.")
+            config = replace(config, covariance="EII")
         look_up(CRITERIA, self._criterion or "bic", "criterion")
         if (self.ks[1:] or self.finds_clusters) and not config.random:
             raise InputError("A choice of K cannot go with a start that has its own K.")
@@ -157,7 +166,7 @@ class Request:
         )
         if not finds_k:
             config = with_clusters(config, source)
-        finds_model = finds_k or (searches and config.algorithm != "kmeans")
+        finds_model = finds_k or (searches and config.algorithm in ("em", "viterbi"))
         models = self.covariance_models or (
             tuple(COVARIANCE_MODELS) if finds_model else (config.covariance,)
         )
@@ -175,7 +184,7 @@ class Request:
 
     def carried_over(self) -> "Request":
         """The named options that also hold for other data that the window opens later."""
-        lasting = {"algorithm", *FitConfig.names("start", "stopping")}
+        lasting = {"algorithm", "concentration", *FitConfig.names("start", "stopping")}
         options = {name: v for name, v in self.options.items() if name in lasting}
         if not self.config().random:
             options.pop("init", None)

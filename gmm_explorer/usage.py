@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .engine import result
-from .engine.algorithms import ALGORITHMS, SOFT_EM
+from .engine.algorithms import ALGORITHMS, SOFT_EM, VARIATIONAL
 from .engine.arrays import Floats, Integers, Mask
 from .engine.config import FitConfig
 from .engine.dataset import scale_names
@@ -161,6 +161,8 @@ class LoadedModel(_Usable):
         saved = read_model(Path(os.path.expanduser(path)))  # noqa: PTH111
         start, config, name = saved.start, FitConfig(**saved.options), saved.path.name
         algorithm = ALGORITHMS[config.algorithm]
+        if algorithm is VARIATIONAL and 0 < saved.total_weight < np.inf:
+            algorithm = algorithm.tuned(config.concentration, saved.total_weight)
         if start.vars is None or start.priors is None:
             raise InputError(f"{name} is only a start: a model needs “vars” and “priors” too.")
         mixture = Mixture(start.means, start.vars, start.priors, start.regularized, start.noise)

@@ -44,7 +44,7 @@ class HitTester:
         if (
             cluster is None
             or self.projection.flat
-            or not self.problem.algorithm.objective.is_likelihood
+            or not self.problem.algorithm.m_step.updates_vars
         ):
             return np.empty((0, 2))
         shown = self.projection.marginal(self.mixture)

@@ -131,7 +131,7 @@ def _trails(snapshot: Snapshot, style: Style, projection: Projection, shapes: Sh
     if len(trails) < 2:
         return []
     marks: list[Mark] = []
-    for k in range(snapshot.mixture.clusters):
+    for k in np.flatnonzero(~snapshot.faded).tolist():
         if style.selected in (None, k):
             marks.append(Line(trails[:, k], style.theme.text, 1, 0.8))
             marks.append(Dots(trails[:1, k], 3, style.theme.cluster(k), style.theme.text, 1))
@@ -140,11 +140,11 @@ def _trails(snapshot: Snapshot, style: Style, projection: Projection, shapes: Sh
 
 def _outlines(snapshot: Snapshot, style: Style, shapes: Shapes) -> list[Mark]:
     theme, empty = style.theme, snapshot.mixture.empty
-    thin = snapshot.mixture.clusters > _CROWDED
+    thin, presence = snapshot.mixture.clusters > _CROWDED, snapshot.presence
     marks: list[Mark] = []
     for k, inner in enumerate(shapes.inner):
         colour, dashed = theme.outline(k), bool(empty[k])
-        opacity = 1.0 if style.selected in (None, k) else 0.25
+        opacity = float(presence[k]) * (1.0 if style.selected in (None, k) else 0.25)
         if snapshot.mixture.priors[k] * snapshot.problem.points.total_weight < _FADED:
             opacity *= 0.3
         if shapes.outer is None or style.inner_ellipses:

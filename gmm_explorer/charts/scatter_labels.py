@@ -21,14 +21,16 @@ _MOST_COUNTS = 150
 def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: Viewport) -> list[Mark]:
     theme, true = style.theme, viewport.to_pixels(centres)
     pixels = badge_pixels(true, style.zoom)
-    moved = np.hypot(*(pixels - true).T) > 1
+    moved, faded = np.hypot(*(pixels - true).T) > 1, snapshot.faded
     places = np.where(moved[:, None], viewport.to_data(pixels), centres)
+    tied = moved & ~faded
     marks: list[Mark] = [
-        Line(np.array(ends), theme.text) for ends in zip(centres[moved], places[moved], strict=True)
+        Line(np.array(ends), theme.text) for ends in zip(centres[tied], places[tied], strict=True)
     ]
     for k, place in enumerate(places):
         rim = theme.text if k == style.selected else theme.paper
-        marks += badge(place, k, theme.cluster(k), rim)
+        ring = Dots(place[None], 3, None, theme.muted, 1)
+        marks += [ring] if faded[k] else badge(place, k, theme.cluster(k), rim)
     names = {k: name for k in range(len(places)) if (name := style.naming.name(k))}
     marks += _beside(places[list(names)], list(names.values()), style, viewport)
     for degeneracy in degeneracies(snapshot.mixture, snapshot.problem.points):

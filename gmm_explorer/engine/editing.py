@@ -16,6 +16,8 @@ def with_mean(mixture: Mixture, cluster: int, mean: Floats) -> Mixture:
 
 
 def with_covariance(problem: Problem, mixture: Mixture, cluster: int, matrix: Floats) -> Mixture:
+    if problem.algorithm.variance:
+        raise InputError("Under this algorithm every variance is ε. Change that instead.")
     vars, regularized = mixture.vars.copy(), mixture.regularized.copy()
     vars[cluster] = matrix
     Mixture(mixture.means, vars, mixture.priors)  # so that a refusal names this cluster

@@ -41,7 +41,7 @@ def run_of(dataset: Dataset, config: FitConfig, covariance: str, fit: Mixture) -
 def fit_to_the_end(dataset: Dataset, config: FitConfig, scope: Scope | None = None) -> Outcome:
     run, selection = chosen_run(dataset, config, scope)
     run.converge()
-    if selection and run.algorithm.soft and run.config.init == "best":
+    if selection and run.algorithm is SOFT_EM and run.config.init == "best":
         # So that the winner's row has the very figures of the result.
         final = evaluated(run.problem, run.mixture, dataset.columns)
         selection = selection if final.degenerate else selection.with_fit(final, run.mixture)

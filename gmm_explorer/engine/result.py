@@ -34,6 +34,7 @@ class Result:
     columns: list[str]
     transforms: dict[str, str]
     scale: Floats | None = None  # of standardized K-means, which its distances need
+    total_weight: float | None = None  # under variational Bayes, whose doubt depends on it
     weights_column: str | None = None
     rows_used: int
     rows_skipped: int
@@ -123,6 +124,7 @@ class Outcome:
             noise_sides=mixture.noise.sides.copy() if mixture.noise else None,
             transforms={name: str(how) for name, how in dataset.transforms.items()},
             scale=run.problem.scale.copy() if run.config.standardize and not gaussian else None,
+            total_weight=points.total_weight if run.algorithm.dirichlet else None,
             weights_column=dataset.weights_column,
             means=mixture.means.copy(),
             vars=mixture.vars.copy(),

@@ -107,7 +107,7 @@ def _animation(
         for index, moment in enumerate(moments):
             checkpoint(index / len(moments))
             snapshot = take_snapshot(outcome.run, *moment)
-            sheet.show(drawn(snapshot), status(snapshot))
+            sheet.show(drawn(snapshot), status(snapshot, half_steps))
             pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
             frame = Image.frombytes("RGBA", size, pixels).convert("RGB")
             frames.append(

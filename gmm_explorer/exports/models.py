@@ -27,6 +27,9 @@ MAT_EXTRAS = (
     "noise_prior",
     "noise_sides",
     "scale",
+    "epsilon",
+    "concentration",
+    "total_weight",
     "weights_column",
 )
 

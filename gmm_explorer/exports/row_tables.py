@@ -8,13 +8,12 @@ import numpy as np
 
 from ..engine.arrays import Floats, Mask
 from ..engine.fitted import Model
-from ..engine.progress import checkpoint
 from ..engine.result import Outcome
 from ..engine.row_facts import completed, distances
 from ..tables.new_rows import Rows, positions_of
 from ..tables.source import Source
 from ..tables.table import Table
-from .models import check_suffix, csv_bytes
+from .models import check_suffix
 from .row_files import ASSIGNMENT_FORMATS, write_rows
 from .writing import replacing
 
@@ -79,15 +78,3 @@ def write_clusters(
         return results
 
     write_rows(table, added, attributed, file, suffix, fitted, only)
-
-
-def write_history(outcome: Outcome, path: Path, protected: Collection[Path] = ()) -> None:
-    run = outcome.run
-    sizes = [f"size_{k + 1}" for k in range(run.start.clusters)]
-    with replacing(path, protected) as file:
-        file.write(csv_bytes([["iteration", "criterion", "log_likelihood", "changed", *sizes]]))
-        for iteration, record in enumerate(run.past.records[: outcome.last_attributed + 1]):
-            checkpoint(iteration / (outcome.iteration + 1))
-            figures = [run.history[iteration], run.log_likelihood(iteration)]
-            changed = record.changed if iteration else ""
-            file.write(csv_bytes([[iteration, *figures, changed, *record.sizes.tolist()]]))

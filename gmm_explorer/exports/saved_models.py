@@ -73,6 +73,7 @@ class SavedModel:
     weights_column: str | None
     scale: Any
     naming: Naming
+    total_weight: float
 
 
 def is_model_file(path: Path) -> bool:
@@ -130,6 +131,7 @@ def read_model(path: Path) -> SavedModel:
             entries.get("weights_column"),
             entries.get("scale"),
             _naming(entries.get("names"), clusters),
+            float(entries.get("total_weight", 0)),
         )
 
 

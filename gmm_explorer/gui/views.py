@@ -1,9 +1,10 @@
 """Every view of the window, each made when it is first shown, and which of them a tab holds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -16,6 +17,7 @@ from .panels.choose_k import ChooseKPanel
 from .panels.cluster_list import ClusterList
 from .panels.data import ColumnsPanel, ReadingPanel
 from .panels.findings import ClassesPanel, OtherColumnsPanel, ProfilesPanel, TrustPanel
+from .panels.formulas import FormulaPanel
 from .panels.parameters import ParametersPanel
 from .panels.rows import RowsPanel
 from .panels.runs import RunsPanel
@@ -28,6 +30,8 @@ from .plots.scatter import ScatterPlot
 from .state.explorer import Explorer
 from .widgets.card import Card
 from .widgets.controls import Panel, splitter, tool_button
+
+W = TypeVar("W", bound=QWidget)
 
 # For each tab, the views at its right and below. At its left stands the scatter, unless named.
 _PLACES = {
@@ -45,27 +49,56 @@ _PLACES = {
 }
 
 
-class Views(QObject):
+def _when_needed(make: Callable[[Explorer], W]) -> "cached_property[W]":
+    return cached_property(lambda views: views.keep(make(views.explorer)))
+
+
+class Views(QWidget):
+    """Never shown itself: it owns the views that have no place in the window yet."""
+
+    pairs = _when_needed(PairsPlot)
+    cluster_list = _when_needed(ClusterList)
+    profiles = _when_needed(ProfilesPanel)
+    other_columns = _when_needed(OtherColumnsPanel)
+    classes = _when_needed(ClassesPanel)
+    trust = _when_needed(TrustPanel)
+    choose_k = _when_needed(ChooseKPanel)
+    scores = _when_needed(ScorePlot)
+    side_by_side = _when_needed(SideBySidePanel)
+    rows = _when_needed(RowsPanel)
+    columns = _when_needed(ColumnsPanel)
+    reading = _when_needed(ReadingPanel)
+    formulas = _when_needed(FormulaPanel)
+
     def __init__(self, parent: QWidget, explorer: Explorer) -> None:
         super().__init__(parent)
-        self._explorer, self._display = explorer, explorer.display
+        self.explorer, self._display = explorer, explorer.display
         self._cards: dict[str, Card] = {}
-        self.actions: Actions  # set by the window, whose menus need the plots
+        self.commands: Actions  # set by the window, whose menus need the plots
         shown = self._display.shown
         self.scatter, self.curve = ScatterPlot(explorer, shown), CurvePlot(explorer, shown)
         self.attribution, self.parameters = (
             AttributionPlot(explorer, shown),
             ParametersPanel(explorer),
         )
+        for view in (self.scatter, self.curve, self.attribution, self.parameters):
+            self.keep(view)
+        self.hide()
         self.scatter.view_chosen.connect(self._display.set_bounds)
         self._display.changed.connect(self._show_runs)
         explorer.rivalry.ready.connect(self._show_runs)
+
+    def keep(self, view: W) -> W:
+        view.setParent(self)
+        return view
 
     def places(self) -> tuple[QWidget | None, QWidget | None, Panel | None]:
         """What stands at the left, at the right and below on the open tab."""
         right, below, *left = _PLACES[self._display.tab]
         if right == "rival" and not self._display.rival:
             right = ""
+        if below == "parameters" and self._display.style.half_steps:
+            below = "formulas"
         return (
             self._view((*left, self._display.hero)[0]),
             self._view(right),
@@ -75,7 +108,7 @@ class Views(QObject):
     def card(self, key: str) -> Card:
         if key not in self._cards:
             tools = self._tools(key) if key in ("scatter", "pairs") else []
-            self._cards[key] = getattr(self, key).in_card(key, *tools)
+            self._cards[key] = self.keep(getattr(self, key).in_card(key, *tools))
         return self._cards[key]
 
     def plots_in_view(self) -> dict[str, Drawing | None]:
@@ -87,84 +120,34 @@ class Views(QObject):
         return splitter(Qt.Orientation.Vertical, self.card("curve"), self.card("attribution"))
 
     @cached_property
-    def pairs(self) -> PairsPlot:
-        return PairsPlot(self._explorer)
-
-    @cached_property
-    def cluster_list(self) -> ClusterList:
-        return ClusterList(self._explorer)
-
-    @cached_property
-    def profiles(self) -> ProfilesPanel:
-        return ProfilesPanel(self._explorer)
-
-    @cached_property
     def heat_map(self) -> DrawnPlot:
-        plot = DrawnPlot(
-            self._explorer, "Heat map of the profiles", self._explorer.findings.heat_map
-        )
-        self._explorer.findings.ready.connect(plot.fetch)
-        return plot
-
-    @cached_property
-    def other_columns(self) -> OtherColumnsPanel:
-        return OtherColumnsPanel(self._explorer)
-
-    @cached_property
-    def classes(self) -> ClassesPanel:
-        return ClassesPanel(self._explorer)
-
-    @cached_property
-    def trust(self) -> TrustPanel:
-        return TrustPanel(self._explorer)
+        plot = DrawnPlot(self.explorer, "Heat map of the profiles", self.explorer.findings.heat_map)
+        self.explorer.findings.ready.connect(plot.fetch)
+        return self.keep(plot)
 
     @cached_property
     def runs(self) -> RunsPanel:
-        return RunsPanel(self._explorer, self._by_key)
+        return self.keep(RunsPanel(self.explorer, self._by_key))
 
     @cached_property
     def run_curves(self) -> DrawnPlot:
         def curves() -> Drawing:
-            study, style = self._explorer.session.study, self._display.plain_style
+            study, style = self.explorer.session.study, self._display.plain_style
             if style.likelihood:
-                self._explorer.analyses.request_curves([e.run for e in plotted_runs(study, style)])
+                self.explorer.analyses.request_curves([e.run for e in plotted_runs(study, style)])
             return runs_drawing(study, style)
 
-        return DrawnPlot(self._explorer, "Curves of the runs", curves)
-
-    @cached_property
-    def choose_k(self) -> ChooseKPanel:
-        return ChooseKPanel(self._explorer)
-
-    @cached_property
-    def scores(self) -> ScorePlot:
-        return ScorePlot(self._explorer)
+        return self.keep(DrawnPlot(self.explorer, "Curves of the runs", curves))
 
     @cached_property
     def rival(self) -> ScatterPlot:
-        plot = ScatterPlot(self._explorer, self._explorer.rivalry.right or self._display.shown)
+        plot = ScatterPlot(self.explorer, self.explorer.rivalry.right or self._display.shown)
         plot.view_chosen.connect(self._display.set_bounds)
-        return plot
-
-    @cached_property
-    def side_by_side(self) -> SideBySidePanel:
-        return SideBySidePanel(self._explorer)
-
-    @cached_property
-    def rows(self) -> RowsPanel:
-        return RowsPanel(self._explorer)
-
-    @cached_property
-    def columns(self) -> ColumnsPanel:
-        return ColumnsPanel(self._explorer)
-
-    @cached_property
-    def reading(self) -> ReadingPanel:
-        return ReadingPanel(self._explorer)
+        return self.keep(plot)
 
     @property
     def _by_key(self) -> Mapping[str, QAction]:
-        return self.actions.by_key
+        return self.commands.by_key
 
     def _view(self, name: str) -> QWidget | None:
         view: QWidget | None = getattr(self, name, None)
@@ -185,14 +168,14 @@ class Views(QObject):
             return list(tools.values())
         return [
             *tools.values(),
-            menu_button(self.actions, "overlays", "Ellipses, colours and more", "small"),
+            menu_button(self.commands, "overlays", "Ellipses, colours and more", "small"),
         ]
 
     def _show_runs(self) -> None:
-        rivalry, rival = self._explorer.rivalry, self._display.rival
+        rivalry, rival = self.explorer.rivalry, self._display.rival
         left, right = rivalry.left, rivalry.right
         self.scatter.prefix = (
-            f"{shortened(self._explorer.session.entry.title, 16)}: " if rival else ""
+            f"{shortened(self.explorer.session.entry.title, 16)}: " if rival else ""
         )
         for plot in (self.scatter, self.curve, self.attribution):
             plot.show_run(left)

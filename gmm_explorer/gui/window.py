@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
             examples_menu(explorer),
             help_menu(self),
         )
-        views.actions = actions = Actions(self, explorer, menus)
+        views.commands = actions = Actions(self, explorer, menus)
         self.toolbar, self.status = Toolbar(explorer, actions), StatusBar(explorer, actions.by_key)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)

@@ -182,10 +182,15 @@ class Decoder:
         *kept, newest = self._mixtures(
             saved["models"], [clusters] * (last // stride + 2), points.dimensions
         )
+        halfway = np.full(len(history), np.nan)
+        if "halfway" in saved:
+            halfway = self._array(saved["halfway"], np.float64)
+        _require(len(halfway) == len(history) and not np.isinf(halfway).any(), "a run's history")
+        rows = zip(history, halfway.tolist(), strict=True)
         past = History(
             Checkpoints(kept, newest, last, stride),
             history[:, 0].tolist(),
-            [Record(row[3:], int(row[1]), float(row[2])) for row in history],
+            [Record(row[3:], int(row[1]), float(row[2]), half) for row, half in rows],
             shaped={iteration: self._mixtures(saved["model"], [clusters], points.dimensions)[0]},
         )
         options = saved["config"] | {"clusters": clusters}

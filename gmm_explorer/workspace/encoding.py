@@ -109,6 +109,7 @@ class Encoder:
             "stride": reached.stride,
             "models": self._array(f"{prefix}-models", partial(_packed, [*kept, reached.newest])),
             "history": self._array(f"{prefix}-history", partial(_history, past, reached)),
+            "halfway": self._array(f"{prefix}-halfway", partial(_halfway, past, reached)),
             "iteration": shown.iteration,
             "attributed": shown.attributed,
             "model": self._array(f"model-{self._key(shown)}", partial(_packed, [shown.mixture])),
@@ -171,6 +172,10 @@ def _history(past: History, reached: Checkpoints) -> NDArray[Any]:
         [r.gain for r in records],
     ]
     return np.column_stack([*figures, np.array([record.sizes for record in records])])
+
+
+def _halfway(past: History, reached: Checkpoints) -> NDArray[Any]:
+    return np.array([record.halfway for record in past.records[: reached.iteration + 1]])
 
 
 def _write_array(array: NDArray[Any], file: IO[bytes]) -> None:

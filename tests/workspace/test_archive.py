@@ -149,5 +149,5 @@ def test_autosave_writes_only_what_changed(workspace, tmp_path):
     workspace = replace(workspace, tab="runs")
     slot.write(workspace, None, True)
     assert len(files()) == len(before)
-    assert sorted(name[:3] for name, _ in files().items() - before.items()) == ["run", "run", "wor"]
+    assert sorted(name[:3] for name, _ in files().items() - before.items()) == ["run"] * 3 + ["wor"]
     assert content(leftovers(tmp_path)[0].open()) == content(workspace)

@@ -36,6 +36,7 @@ class FormulaPanel(Panel):
 
     def __init__(self, explorer: Explorer) -> None:
         super().__init__(explorer.display.changed)
+        self.setObjectName("")  # it paints its own card
         self._display = explorer.display
         self._typeset = Memo[tuple[object, Lines]](explorer.new_worker(), self.refresh)
         self._drawn: dict[str, tuple[object, QPixmap]] = {}

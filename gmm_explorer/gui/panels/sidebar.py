@@ -177,6 +177,7 @@ class Sidebar(QScrollArea):
             "" if config.clusters or not self._session.entry.plan else "to be found"
         )
         self.noise.offer([(key, title, "") for key, title in NOISE_CHOICES.items()], config.noise)
+        self.covariance.setEnabled(algorithm.option != "epsilon")
         self.noise.setEnabled(algorithm.e_step.gaussian)
         self.standardize.setChecked(config.standardize)
         labelled = self._session.dataset.classes or config.init == "labels"

@@ -28,7 +28,7 @@ class StatusBar(QStatusBar):
         self.progress = QWidget()
         self.progress.setLayout(row(self._title, self._bar, self.cancel))
         self.setContentsMargins(10, 0, 8, 2)
-        self.setMinimumHeight(26)
+        self.setMinimumHeight(27)
         self.addPermanentWidget(self.line, 1)
         self.addPermanentWidget(self.word)
         self.addPermanentWidget(self.progress)
@@ -49,7 +49,11 @@ class StatusBar(QStatusBar):
 
     def _show_status(self) -> None:
         session = self._explorer.session
-        self.line.setText("" if session.entry.plan else status(session.snapshot))
+        self.line.setText(
+            ""
+            if session.entry.plan
+            else status(session.snapshot, self._explorer.playback.half_steps)
+        )
         chosen = self._explorer.picking.title
         self.chosen.setText(shortened(chosen, 30))
         self.selection.setVisible(bool(chosen) and not self._explorer.display.presenting)

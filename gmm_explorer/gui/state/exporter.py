@@ -13,8 +13,9 @@ from ...charts.run_drawings import Setting
 from ...engine.errors import InputError
 from ...engine.fitted import Model
 from ...exports.grid_text import grid_text
+from ...exports.history import write_history
 from ...exports.models import write_model
-from ...exports.row_tables import write_applied, write_assignments, write_history
+from ...exports.row_tables import write_applied, write_assignments
 from ...exports.snippets import matlab_text, python_text
 from ...tables.new_rows import Rows
 from ...tables.row_set import RowSet
@@ -72,7 +73,8 @@ class Exporter:
 
     def save_history(self, path: Path) -> None:
         session = self._session
-        self._save(path, partial(write_history, session.study.outcome(), path, self._protected))
+        outcome, halves = session.study.outcome(), self._display.style.half_steps
+        self._save(path, partial(write_history, outcome, path, self._protected, halves))
 
     def save_report(self, path: Path) -> None:
         raise NotImplementedError
