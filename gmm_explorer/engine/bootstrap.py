@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from . import starts
 from .algorithms import CLASSIFICATION, DISTORTION, LIKELIHOOD
 from .arrays import Floats, Integers
+from .config import _check_whole
 from .errors import InputError, check_limit
 from .kernels.layout import MEAN, MODEL, NOISE
 from .kernels.passes import work_per_point
@@ -73,7 +73,10 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
     A hard algorithm hardly moves from there, even on data without clusters. So it also tries some
     fresh starts, and the best counts.
     """
-    _check(outcome, resamples, seed)
+    check_resamples(resamples)
+    _check_whole(seed, 0, "The seed")
+    if not outcome.run.converged_at(outcome.iteration):
+        raise InputError("The bootstrap needs a finished fit. Run it to convergence first.")
     problem, mixture = outcome.run.problem, outcome.run.mixture_at(outcome.iteration)
     points, monitor, labels = problem.points, current_monitor(), _labels(problem, mixture)
     work = points.count * work_per_point(mixture.clusters, points.dimensions)
@@ -102,16 +105,9 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
     return Bootstrap(mixture, int(seed), *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _check(outcome: Outcome, resamples: int, seed: int) -> None:
-    for value, least, what in (
-        (resamples, LEAST_RESAMPLES, "number of resamples"),
-        (seed, 0, "seed"),
-    ):
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"The {what} must be a whole number from {least} up, not {value!r}.")
+def check_resamples(resamples: int) -> None:
+    _check_whole(resamples, LEAST_RESAMPLES, "The number of resamples")
     check_limit(resamples, MAX_RESAMPLES, "resamples")
-    if not outcome.run.converged_at(outcome.iteration):
-        raise InputError("The bootstrap needs a finished fit. Run it to convergence first.")
 
 
 def _drawn(points: Points, resamples: int, rng: np.random.Generator) -> Floats:

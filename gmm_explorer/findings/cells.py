@@ -27,6 +27,11 @@ def rounded(value: float, spread: float) -> str:
     return f"{value:z,.{max(0, -place)}f}".replace("-", "−")
 
 
+def nats(value: float) -> str:
+    """A log-likelihood or a criterion. A gap of 1 matters, however large they are."""
+    return rounded(value, 1.0)
+
+
 def least_spread(spreads: Floats) -> float:
     """The one to round a row by. One that is all but 0 would give the others too many digits."""
     positive = spreads[spreads > 0]

@@ -1,0 +1,105 @@
+"""A fit in the words of a paper's methods section, with the works that it cites."""
+
+from ..engine.bootstrap import FRESH_STARTS, Bootstrap
+from ..engine.errors import counted, listing
+from ..engine.model.covariance import distinct_models
+from ..engine.result import Outcome, Result
+from ..engine.scores import CRITERIA, winner
+from ..findings.cells import nats
+from ..findings.trust import LEVEL
+from ..tables.source import Source
+from ..version import __version__
+
+_OVERALL = (
+    "a BIC that discounts neighbouring clusters with no dip in density between them, "
+    "and parameters that rest on few rows"
+)
+
+
+def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap | None) -> str:
+    sentences = [*_data(source, outcome), *_model(outcome, result), *_choice(outcome)]
+    sentences.append(_ending(outcome, result))
+    if refits:
+        fresh = "" if outcome.run.algorithm.soft else f" and from {FRESH_STARTS} fresh starts"
+        sentences.append(
+            f"The model was refitted to {refits.resamples:,} bootstrap resamples (seed "
+            f"{refits.seed}), each time starting from the fit{fresh}. These gave {LEVEL:.0%} "
+            "percentile intervals, and each cluster's stability as its mean Jaccard similarity to "
+            "the most similar cluster of a refit (Hennig 2007)."
+        )
+    return " ".join([*sentences, f"The analysis was made with GMM Explorer {__version__}."])
+
+
+def _data(source: Source, outcome: Outcome) -> list[str]:
+    dataset, total = source.dataset, source.table.row_count
+    points = dataset.points
+    rows = f"{points.count:,} of {total:,} rows" if points.count < total else counted(total, "row")
+    columns = f"{counted(points.dimensions, 'column')} ({listing(dataset.scale_names, 15)})"
+    sentences = [f"The analysis used {rows} and {columns}."]
+    if outcome.run.config.standardize:
+        sentences.append("The columns were standardized.")
+    if dataset.weights_column:
+        sentences.append(f"Column “{dataset.weights_column}” gave frequency weights.")
+    if points.gaps is not None:
+        sentences.append(
+            f"Rows with missing values ({int(points.gaps.any(axis=0).sum()):,}) were fitted on the "
+            "values that they have, which assumes that these are missing at random."
+        )
+    return sentences
+
+
+def _model(outcome: Outcome, result: Result) -> list[str]:
+    run, clusters = outcome.run, counted(len(result.priors), "cluster")
+    algorithm, model = run.algorithm, run.problem.covariance_model
+    if not algorithm.e_step.gaussian:
+        sentences = [f"The method was {algorithm.title} with {clusters}."]
+    else:
+        shapes = f"covariance model {model.code} ({model.words}; Celeux and Govaert 1995)"
+        if not algorithm.m_step.updates_vars:
+            shapes = "one fixed variance"
+        sentences = [
+            f"The model was a Gaussian mixture with {clusters} and {shapes}.",
+            f"The algorithm was {algorithm.title}.",
+        ]
+    if algorithm.option and (value := getattr(run.config, algorithm.option)) is not None:
+        sentences.append(f"Its {algorithm.option} was {value:g}.")
+    if result.noise_sides is not None:
+        sentences.append(
+            f"A uniform noise component, with a prior of {result.noise_prior:.3f}, took outliers "
+            "(Banfield and Raftery 1993)."
+        )
+    return sentences
+
+
+def _choice(outcome: Outcome) -> list[str]:
+    if not (selection := outcome.selection):
+        return []
+    scope, ks, config = selection.scope, [s.k for s in selection.scores], outcome.run.config
+    models = counted(
+        len(distinct_models(scope.models, len(outcome.dataset.columns))), "covariance model"
+    )
+    sizes = f"K = {min(ks)}" + (f" to {max(ks)}" if max(ks) > min(ks) else "")
+    criterion = _OVERALL if scope.criterion == "overall" else CRITERIA[scope.criterion]
+    best = winner(selection.scores, scope.criterion)
+    won = best and (best.k, best.covariance) == (config.clusters, config.covariance)
+    verdict = "This model ranked first." if won else "This model did not rank first."
+    return [f"Fits with {sizes} and {models} were ranked by {criterion}.", verdict]
+
+
+def _ending(outcome: Outcome, result: Result) -> str:
+    config = outcome.run.config
+    start = f"the start “{config.start_title}”"
+    if config.init == "best":
+        start = "the best start that a search found"
+    if config.random:
+        start += f" (seed {config.seed})"
+    if not result.iterations:
+        return f"No iteration was made: the figures describe {start}."
+    steps = counted(result.iterations, "iteration")
+    state = f"converged after {steps}" if result.converged else f"had not converged after {steps}"
+    if result.converged and config.init == "best":
+        state = "converged"  # most of its iterations were the search's
+    return (
+        f"From {start}, the run {state}, with a log-likelihood of "
+        f"{nats(result.log_likelihood)} and a BIC of {nats(result.bic)} (lower is better)."
+    )

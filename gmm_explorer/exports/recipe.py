@@ -1,0 +1,207 @@
+"""The command, and the Python code, that make a fit again. They name no folder."""
+
+import csv
+import io
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..engine.config import FitConfig
+from ..engine.errors import InputError
+from ..engine.fitting import Plan, fit_to_the_end
+from ..engine.model.covariance import COVARIANCE_MODELS, variances
+from ..engine.result import Outcome
+from ..tables.cells import number_text
+from ..tables.missing_codes import codes_of, is_code
+from ..tables.roles import guess_label
+from ..tables.source import Source, codes_in_force, rows_of_totals
+from ..tables.spec import DataSpec
+from ..tables.table import SEPARATOR_WORDS
+from .models import _plain
+
+START_FILE, ROWS_FILE = "start.json", "excluded-rows.txt"
+_LONGEST_INLINE, _LONGEST_ARGUMENT = 400, 100_000  # characters
+_LINE = 84
+_SAME_MEANS, _SAME_COST = 0.01, 1e-6  # in standard deviations, and relative
+
+
+class _Code(str):
+    """Python that is written as it is."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`options` are keywords of `gx.fit`, and `files` the texts that they name.
+
+    `data` is None for data that has no file. `remarks` tell what else a reader must know.
+    """
+
+    data: str | None
+    options: dict[str, Any]
+    files: dict[str, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, source: Source, outcome: Outcome, asked: Mapping[str, Any] | None = None
+    ) -> "Recipe":
+        """`asked` are the options of a request that led straight to this outcome.
+
+        Any other run may have been stepped, edited or renumbered. It gets options only if they
+        prove to give the same fit, and otherwise its start as a file.
+        """
+        table, files = source.table, {}
+        options, remarks = _data_options(source)
+        if not isinstance((asked or {}).get("weights", ""), str):
+            options["weights"] = _Code("weights")
+            del options["weights_column"]
+        if len(options.get("exclude_rows", "")) > _LONGEST_INLINE:
+            files[ROWS_FILE] = options["exclude_rows"]
+            options["exclude_rows"] = _Code(f"open({ROWS_FILE!r}).read()")
+        plans = (plan for plan in _plans(outcome) if asked is not None or _gives(plan, outcome))
+        if plan := next(plans, None):
+            options = _fit_options(plan) | options
+            if asked is None and plan.config.init == "best":
+                remarks.append("It reaches this optimum from another start, so last digits differ.")
+        else:
+            files[START_FILE] = _start_text(outcome)
+            config = replace(_stopping_here(outcome), clusters=None, init="best", seed=0)
+            options = {"init_file": START_FILE} | _fit_options(Plan(config)) | options
+        name = table.name if table.bundled else table.path.name if table.path else None
+        return cls(name, options, files, tuple(remarks))
+
+    @property
+    def command(self) -> str | None:
+        """For a POSIX shell. None where only Python can give the data."""
+        too_long = len(self.files.get(ROWS_FILE, "")) > _LONGEST_ARGUMENT
+        if self.data is None or "weights" in self.options or too_long:
+            return None
+        data = f"./{self.data}" if self.data.startswith("-") else self.data
+        lines = [f"gmm-explorer fit {shlex.quote(data)}"]
+        for words in (w for option in self.options.items() for w in _arguments(*option)):
+            if len(lines[-1]) + len(words) < _LINE:
+                lines[-1] += f" {words}"
+            else:
+                lines.append(f"    {words}")
+        return " \\\n".join(lines)
+
+    @property
+    def python(self) -> str:
+        data = "data" if self.data is None else repr(self.data)
+        keywords = "".join(f"    {name}={value!r},\n" for name, value in self.options.items())
+        return f"import gmm_explorer as gx\n\nresult = gx.fit(\n    {data},\n{keywords})"
+
+
+def _arguments(name: str, value: Any) -> Iterator[str]:
+    flag = "-k" if name == "clusters" else f"--{name.replace('_', '-')}"
+    if isinstance(value, _Code):
+        yield f'{flag} "$(cat {ROWS_FILE})"'
+    elif isinstance(value, dict):
+        for column, kind in value.items():
+            yield from _arguments(name, f"{column}={kind}")
+    elif isinstance(value, list):
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(value)
+        yield from _arguments(name, line.getvalue())
+    elif value is True:
+        yield flag
+    else:
+        yield f"{flag}{'=' if str(value).startswith('-') else ' '}{shlex.quote(str(value))}"
+
+
+def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
+    table, spec, remarks = source.table, source.spec, []
+    options = {} if table.bundled else table.options.chosen()
+    if "header" in options:
+        options["header"] = "yes" if options["header"] else "no"
+    if "separator" in options:
+        words = {mark: word for word, mark in SEPARATOR_WORDS.items()}
+        options["separator"] = words.get(options["separator"], options["separator"])
+    options["columns"] = list(spec.columns or ())
+    if spec.label_column or guess_label(table, source.roles) is not None:
+        options["label_column"] = spec.label_column
+    given = {
+        "weights_column": spec.weights_column,
+        "transform": dict(spec.transforms),
+        "missing": spec.missing if spec.missing != "use" else None,
+        "exclude_rows": str(spec.left_out or ""),
+    }
+    options |= {name: value for name, value in given.items() if value}
+    totals, codes = rows_of_totals(table, DataSpec()), spec.missing_codes or ()
+    if set(totals) != set(spec.excluded or ()):
+        remarks.append("It cannot repeat the choice of which rows are totals, so it will differ.")
+    if set(codes) != set(codes_in_force(table, DataSpec(), totals)):
+        values = sorted({code for _, code in codes})
+        options["missing_codes"] = ",".join(map(number_text, values)) or "none"
+        for name in source.dataset.columns:
+            others = sorted({*values} - {*codes_of(name, codes)})
+            if is_code(table.column(name).numbers, others).any():
+                remarks.append(f"It takes the missing codes in “{name}” too, so it will differ.")
+    return options, remarks
+
+
+def _plans(outcome: Outcome) -> Iterator[Plan]:
+    """Those that options can express, beginning with the one that repeats the choice of model."""
+    config, scope = outcome.run.config, outcome.selection and outcome.selection.scope
+    if not isinstance(config.init, str):
+        return
+    ks = scope.ks if scope else None
+    if scope and (not ks or ks == tuple(range(ks[0], ks[-1] + 1))):
+        yield Plan(config, scope)
+    yield Plan(config if config.init == "best" else _stopping_here(outcome))
+
+
+def _stopping_here(outcome: Outcome) -> FitConfig:
+    run, last = outcome.run, outcome.iteration
+    if any(map(run.converged_at, range(last))):  # it was stepped on from there
+        return replace(run.config, max_iter=last, tol=0.0)
+    finished = run.converged_at(last) and last <= run.config.max_iter
+    return run.config if finished else replace(run.config, max_iter=last)
+
+
+def _gives(plan: Plan, outcome: Outcome) -> bool:
+    run, last = outcome.run, outcome.iteration
+    if plan.config.init == "best" and not run.converged_at(last):
+        return False
+    try:
+        again = fit_to_the_end(outcome.dataset, *plan).run
+    except InputError:
+        return False
+    ours, theirs = run.mixture_at(last), again.mixture
+    if (again.config.task, theirs.groups) != (run.config.task, ours.groups):
+        return False
+    if plan.config.init != "best":
+        return np.array_equal(theirs.means, ours.means)
+    slack = _SAME_COST * (abs(run.history[last]) + run.problem.points.total_weight)
+    near = np.abs(theirs.means - ours.means) <= _SAME_MEANS * np.sqrt(variances(ours.vars))
+    return bool(near.all()) and abs(again.history[-1] - run.history[last]) <= slack
+
+
+def _fit_options(plan: Plan) -> dict[str, Any]:
+    config, scope = plan
+    usual = vars(FitConfig())
+    options = {name: value for name, value in vars(config).items() if value != usual[name]}
+    if scope:
+        ks = scope.ks
+        options["clusters"] = "auto" if not ks else f"{ks[0]}-{ks[-1]}" if ks[1:] else ks[0]
+        everything = scope.models == tuple(COVARIANCE_MODELS)
+        options["covariance"] = "all" if everything else ",".join(scope.models)
+        options["criterion"] = scope.criterion
+    return options
+
+
+def _start_text(outcome: Outcome) -> str:
+    start = outcome.run.start
+    entries = {
+        "columns": outcome.dataset.columns,
+        **_plain(start),
+        "regularized": start.regularized,
+    }
+    return json.dumps(entries, default=_plain) + "\n"

@@ -1,0 +1,104 @@
+"""What a report's sections are made of. Texts are plain: the template escapes them."""
+
+import base64
+from dataclasses import dataclass
+
+from ..charts.drawing import Drawing
+from ..charts.grid import Cell, Grid
+from ..engine.progress import checkpoint
+from .figures import drawing_bytes
+
+_PAGE_INCHES, _DPI = 7.0, 200
+_PAGE_WIDTH, _PADDING, _SWATCH = 106, 2.7, 2.2  # in digits
+_NARROW = " .,()/fijlrt"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Remarks:
+    texts: list[str]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Those without a text are not shown."""
+
+    texts: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    text: str
+
+    @property
+    def address(self) -> str:
+        return _data_address("text/plain", self.text.encode())
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An image of its own, so that nothing in it can touch the page."""
+
+    caption: str
+    address: str
+
+    @classmethod
+    def of(cls, caption: str, drawing: Drawing, inches_high: float) -> "Figure":
+        image = drawing_bytes(drawing, ".svg", (_PAGE_INCHES, inches_high), _DPI)
+        return cls(caption, _data_address("image/svg+xml", image))
+
+
+@dataclass(frozen=True)
+class Table:
+    """A grid in `parts` that each fit a page's width. Each has its headings as the first row."""
+
+    caption: str
+    parts: list[list[list[Cell]]]
+    worded: int
+
+    @classmethod
+    def of(cls, caption: str, grid: Grid, together: int = 1) -> "Table":
+        """Every part repeats the worded columns. The others stay `together` in runs."""
+        columns = []
+        for at in range(grid.columns):
+            checkpoint()
+            columns.append([Cell(grid.heading(at)), *(grid.cell(r, at) for r in range(grid.rows))])
+        stubs = columns[: grid.worded]
+        room, groups, taken = _PAGE_WIDTH - sum(map(_width, stubs)), [stubs.copy()], 0.0
+        for first in range(grid.worded, grid.columns, together):
+            added = columns[first : first + together]
+            if taken and taken + sum(map(_width, added)) > room:
+                groups.append(stubs.copy())
+                taken = 0.0
+            groups[-1] += added
+            taken += sum(map(_width, added))
+        parts = [list(map(list, zip(*group, strict=True))) for group in groups]
+        return cls(caption, parts, grid.worded)
+
+
+Block = Paragraph | Remarks | Facts | Code | Attachment | Figure | Table
+
+
+def _width(column: list[Cell]) -> float:
+    """In digits. A heading may break between its words."""
+
+    def of(text: str) -> float:
+        return len(text) - sum(map(text.count, _NARROW)) / 2
+
+    heading, *cells = column
+    widths = [of(cell.text) + (_SWATCH if cell.swatch else 0) for cell in cells]
+    return max([*widths, *map(of, heading.text.split())], default=0) + _PADDING
+
+
+def _data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
