@@ -15,12 +15,17 @@ for (name in names(sets)) {
   set.seed(0)
   fit <- Mclust(sets[[name]], verbose = FALSE)
   time <- system.time(refits <- MclustBootstrap(fit, resamples, verbose = FALSE))
+  rounds <- if (time[["elapsed"]] < 1) 9 else 1 # one short time is mostly noise
+  if (rounds > 1) {
+    times <- replicate(rounds, system.time(MclustBootstrap(fit, resamples, verbose = FALSE)))
+    time <- apply(times, 1, median)
+  }
   variance <- fit$parameters$variance
   vars <- if (fit$d == 1) rep_len(variance$sigmasq, fit$G) else aperm(variance$sigma)
   intervals <- summary(refits, "ci")
   jsonlite::write_json(
     list(rows = unname(fit$data), model = fit$modelName, priors = fit$parameters$pro,
-         means = t(matrix(fit$parameters$mean, fit$d)), vars = vars,
+         means = t(matrix(fit$parameters$mean, fit$d)), vars = vars, rounds = rounds,
          seconds = time[["elapsed"]], cpu_seconds = time[["user.self"]] + time[["sys.self"]],
          prior_ends = t(intervals$pro), mean_ends = aperm(intervals$mean)),
     file.path(folder, paste0(name, ".json")), auto_unbox = TRUE, digits = NA

@@ -33,9 +33,12 @@ def compare(name, theirs):
     request = Request(rows, init=start, covariance=model, noise="off")
     outcome = request.fit(request.source())
     bootstrap(outcome, 20)  # load the engine before timing it
-    began, cpu_began = time.perf_counter(), time.process_time()
-    trust = Trust.of(bootstrap(outcome), outcome)
-    seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
+    times = []
+    for _ in range(theirs["rounds"]):
+        began, cpu_began = time.perf_counter(), time.process_time()
+        trust = Trust.of(bootstrap(outcome), outcome)
+        times.append((time.perf_counter() - began, time.process_time() - cpu_began))
+    seconds, cpu_seconds = np.median(times, axis=0)
     ours = np.vstack([trust.priors, *trust.means])[:, 1:]
     ends = np.vstack([theirs["prior_ends"], *theirs["mean_ends"]])
     widths = np.diff(ends)
