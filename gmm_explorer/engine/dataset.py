@@ -9,6 +9,8 @@ import numpy as np
 
 from .arrays import Integers
 from .errors import MAX_CLUSTERS
+from .model.mixture import Mixture
+from .pixels import Pixels
 from .points import Points
 from .transforms import Transform, remedy_for_skew
 
@@ -40,6 +42,8 @@ class Dataset:
     transforms: dict[str, Transform] = field(default_factory=dict)
     weights_column: str | None = None
     place: Callable[[int], str] = lambda point: f"row {point + 1}"  # for a message
+    pixels: Pixels | None = None
+    truth: Mixture | None = None  # what drew the known classes, in their order
 
     @property
     def scale_names(self) -> tuple[str, ...]:

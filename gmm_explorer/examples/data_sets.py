@@ -9,7 +9,9 @@ from ..tables.readers.formats import read_table
 from ..tables.source import Source, select
 from ..tables.spec import DataSpec
 from ..tables.table import ReadOptions, Table
+from . import shapes
 from .allvow import simulate
+from .landscape import landscape
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the data inside the package; a checkout has it at the top.
@@ -26,6 +28,7 @@ class Example:
     columns: tuple[str, ...]
     label: str | None = None  # where the usual guess would be wrong
     generate: Callable[[], Table] | None = None  # spares the first window the import of pandas
+    telling: bool = True  # whether its columns' names tell it from other data
 
     def table(self) -> Table:
         path = FOLDER / f"{self.key}.csv"
@@ -34,6 +37,11 @@ class Example:
 
     def source(self) -> Source:
         return select(self.table(), DataSpec(self.columns, self.label))
+
+
+def _generated(key: str, title: str, summary: str, clusters: int, label: str = "class") -> Example:
+    generate = getattr(shapes, key)
+    return Example(key, title, summary, "Generated", clusters, ("x", "y"), label, generate, False)
 
 
 EXAMPLES = {
@@ -81,6 +89,20 @@ EXAMPLES = {
             10,
             ("F1", "F2"),
             "vowel",
+        ),
+        _generated("mouse", "Mouse", "A wide cluster and two narrow ones", 3, "part"),
+        _generated("moons", "Two moons", "Two curved groups, which no two Gaussians fit", 2),
+        _generated("unequal", "Unequal sizes", "Groups of 2,000, 40 and 20 points", 3),
+        _generated("overlap", "Heavy overlap", "Two Gaussians that look like one", 2),
+        Example(
+            "picture",
+            "A picture",
+            "The colours of 480 × 320 pixels: a balloon over hills",
+            "Generated",
+            6,
+            ("red", "green", "blue"),
+            generate=landscape,
+            telling=False,
         ),
     )
 }

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from ..engine.arrays import Floats, Integers
 from ..engine.errors import InputError, listing
 from ..engine.names import find_name, placeholder, tidy
+from ..engine.pixels import Levels
 from ..engine.progress import checkpoint
+from ..engine.truth import Truth
 from .cells import is_missing, number_text
 from .original import Original
 
@@ -184,6 +186,9 @@ class Table:
     part: str | None = None
     blank_first_name: bool = False
     all_measurements: bool = False  # a bare matrix in memory: the caller chose its columns
+    picture: Levels | None = None  # whose pixels are the rows, and channels the first columns
+    truth: Truth | None = None  # of a sample
+    painted: bool = False  # made by hand, so that a stroke may replace it
 
     @property
     def row_count(self) -> int:
@@ -199,7 +204,9 @@ class Table:
             (t.name, t.origin, t.part, t.read_as, t.names, t.row_count, t.faults)
             for t in (self, other)
         ]
-        return facts[0] == facts[1] and all(map(Column.same_as, self.columns, other.columns))
+        if facts[0] != facts[1] or np.shape(self.picture) != np.shape(other.picture):  # type: ignore[arg-type]
+            return False
+        return all(map(Column.same_as, self.columns, other.columns))
 
     def position(self, name: str) -> int:
         position = find_name(name, self.names)

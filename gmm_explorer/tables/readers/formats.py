@@ -13,6 +13,7 @@ from .fcs import read_fcs
 from .matlab import read_mat
 from .numpy_files import read_npy, read_npz
 from .parquet import read_parquet
+from .pictures import PICTURE_SUFFIXES, read_picture
 from .spss import read_spss
 from .stata import read_stata
 from .text.parser import read_pasted, read_text_file
@@ -30,6 +31,7 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
     ".npy": read_npy,
     ".npz": read_npz,
     ".mat": read_mat,
+    **dict.fromkeys(PICTURE_SUFFIXES, read_picture),
 }
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", *_READERS)
 _UNSUPPORTED = (
@@ -41,6 +43,7 @@ _UNSUPPORTED = (
     ".h5",
     ".gmmw",
 )
+_OTHER_PICTURES = (".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif")
 
 
 @contextmanager
@@ -81,6 +84,8 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     with reading(path.name):
         if suffix in _UNSUPPORTED:
             raise InputError(f"{suffix} files are not read as data; save it as .csv or .xlsx")
+        if suffix in _OTHER_PICTURES:
+            raise InputError(f"{suffix} pictures are not read; save it as .png or .jpg")
         table = _READERS.get(suffix, read_text_file)(path, options)
         if options.table is not None and not table.parts:
             raise InputError("it has no sheets or variables to choose from")

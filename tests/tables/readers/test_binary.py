@@ -170,7 +170,7 @@ def test_the_saved_vowels_are_the_generated_ones(vowels):
         assert_allclose(np.cov(own.T), np.array(root) @ root, rtol=0.15)
 
 
-@pytest.mark.parametrize("key", [key for key in EXAMPLES if key != "old_faithful"])
+@pytest.mark.parametrize("key", [key for key in EXAMPLES if key not in ("old_faithful", "picture")])
 def test_an_example_has_as_many_classes_as_clusters(key):
     for dataset in (dataset_of(key), EXAMPLES[key].source().dataset):
         assert len(dataset.classes.names) == EXAMPLES[key].clusters
