@@ -65,7 +65,8 @@ def content(workspace):
     def run(entry):
         run, shown, config = entry.run, entry.snapshot, entry.config
         return {
-            "facts": (entry.number, entry.name, entry.note, entry.searched, entry.edited),
+            "facts": (entry.number, entry.name, entry.naming, entry.searched, entry.edited),
+            "plane": entry.plane and (entry.plane.matrix.tolist(), entry.plane.columns),
             "source": source(entry.source),
             "config": (config.plain(), config.clusters, config.start_title, config.random),
             "history": (
@@ -107,7 +108,8 @@ def content(workspace):
             "view": (study.shown, study.view),
         }
 
-    return vars(workspace) | {"studies": [study(each) for each in workspace.studies]}
+    scenes = [vars(scene) | {"study": study(scene.study)} for scene in workspace.scenes]
+    return vars(workspace) | {"studies": list(map(study, workspace.studies)), "scenes": scenes}
 
 
 def apart(count, dimensions, clusters):

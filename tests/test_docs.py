@@ -53,8 +53,8 @@ def test_commands_and_snippets(page, tmp_path, monkeypatch):
 
 def test_the_labs_table_is_what_the_scenes_give():
     text = (ROOT / "docs" / "lab.md").read_text()
-    for key in ("heuristic", "points", "kmeans", "labels", "own"):
-        result = played(f"lab-{key}").result()
+    for number in range(1, 6):
+        result = played(f"Start {number}").result()
         row = f"| {result.iterations} | {result.history[-1]:,.0f} | {result.accuracy:.1%} |"
         assert row.replace("-", "−") in text
 

@@ -107,7 +107,7 @@ def make_bars(run: Run, snapshot: Snapshot, style: Style, width: int) -> Bars:
             image[:_CAP, came >= 0] = _inks(palette, 255)[came[came >= 0]]
             caption = "caps: just came from there" if came.max() >= 0 else caption
     pixels = image.view(np.uint8).reshape(_LEVELS, -1, 4)
-    if style.picked:
+    if style.picked and len(style.picked.points) > 1:
         kept = (0.15 + 0.85 * by_column(style.picked.mask[rows]))[:, None]
         pixels[..., :3] = kept * pixels[..., :3] + (1 - kept) * rgb(theme.faded)
     edges = np.append(0, np.cumsum(widths)) / widths.sum()

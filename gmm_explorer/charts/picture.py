@@ -66,7 +66,7 @@ def make_picture(
         colours, legend = _plain(style, raster), []
     else:
         colours, legend = _by_cluster(snapshot, style, raster), []
-    if style.picked:
+    if style.picked and len(style.picked.points) > 1:  # one point is only ringed
         colours = faded(colours, style.picked.mask[raster.rows], style)
     problem, mixture, bounds = snapshot.problem, snapshot.mixture, viewport.bounds
     density = style.density and not projection.flat

@@ -81,7 +81,7 @@ def scatter_chart(
         said.append("Weighted components and their sum" if projection.flat else sigmas)
     if picture and len(picture.estimated):
         said.append("hollow: estimated")
-    if picture and picture.raster.piles:
+    if picture and (piles := picture.raster.piles) and piles.counts.max() > 2:
         said.append("larger dots: ties")
     if style.directions:
         marks = direction_marks(projection, style, viewport) + marks

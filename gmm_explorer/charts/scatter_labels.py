@@ -77,6 +77,9 @@ def tie_counts(picture: Picture, style: Style) -> list[Mark]:
     spots, firsts = np.unique(picture.raster.spots, axis=1, return_index=True)
     if len(firsts) > _MOST_COUNTS or np.median(piles.counts[firsts]) < 2:
         return []
+    gaps = np.hypot(*(spots[:, :, None] - spots[:, None])) + np.diag(np.full(len(firsts), np.inf))
+    if gaps.min() < piles.radii.max() + LINE_HEIGHT * style.zoom:
+        return []
     return [
         Text(
             place,

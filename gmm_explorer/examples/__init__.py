@@ -1,1 +1,1 @@
-"""The bundled data sets and scenes."""
+"""The bundled data sets and lessons."""

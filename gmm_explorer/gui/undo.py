@@ -20,7 +20,7 @@ class Exchange(QUndoCommand):
         super().__init__(title)
         self._other, self._present, self._show = other, present, show
         self._done = False
-        self._keeps_view = not other.study.entry.note
+        self._keeps_view = other.scene is None or other.scene == present().scene
 
     def redo(self) -> None:
         present = self._present()

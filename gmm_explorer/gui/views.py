@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -21,6 +20,7 @@ from .panels.formulas import FormulaPanel
 from .panels.parameters import ParametersPanel
 from .panels.rows import RowsPanel
 from .panels.runs import RunsPanel
+from .panels.scene_bar import SceneBar
 from .panels.side_by_side import SideBySidePanel
 from .plots.attribution import AttributionPlot
 from .plots.curve import CurvePlot
@@ -29,9 +29,7 @@ from .plots.plot import Plot
 from .plots.scatter import ScatterPlot
 from .state.explorer import Explorer
 from .widgets.card import Card
-from .widgets.controls import Panel, splitter, tool_button
-
-W = TypeVar("W", bound=QWidget)
+from .widgets.controls import Panel, W, splitter, tool_button
 
 # For each tab, the views at its right and below. At its left stands the scatter, unless named.
 _PLACES = {
@@ -124,6 +122,10 @@ class Views(QWidget):
         plot = DrawnPlot(self.explorer, "Heat map of the profiles", self.explorer.findings.heat_map)
         self.explorer.findings.ready.connect(plot.fetch)
         return self.keep(plot)
+
+    @cached_property
+    def scene_bar(self) -> SceneBar:
+        return self.keep(SceneBar(self.explorer, self._by_key))
 
     @cached_property
     def runs(self) -> RunsPanel:

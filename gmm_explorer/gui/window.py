@@ -21,6 +21,7 @@ from .menus.file_dialogs import FileDialogs
 from .menus.file_menu import examples_menu, file_menu
 from .menus.help_menu import help_menu
 from .menus.keyboard import KeyKeeper
+from .menus.lesson_menu import lesson_menu
 from .menus.run_menu import run_menu
 from .menus.toolbar import Toolbar
 from .menus.view_menu import view_menu
@@ -60,6 +61,7 @@ class MainWindow(QMainWindow):
             run_menu(explorer, lambda: views.runs.rename()),
             view_menu(explorer, self.scatter, self.curve, lambda: self.arrangement.reset()),
             examples_menu(explorer),
+            lesson_menu(self, explorer),
             help_menu(self),
         )
         views.commands = actions = Actions(self, explorer, menus)

@@ -51,6 +51,8 @@ class WindowLayout(QObject):
         super().__init__(window)
         self._window, self._views, self._sidebar = window, views, sidebar
         self._display, self._preferences = explorer.display, explorer.preferences
+        self._lesson, self._notices = explorer.lesson, explorer.notices
+        self._timeline, self._note = timeline, _Slot()
         self._presenting, self._state = False, window.windowState()
         self._arranged: object = None
         self._sized: object = None
@@ -68,8 +70,11 @@ class WindowLayout(QObject):
         self._whole, self.bars, centre = QWidget(), TabBars(self._display), QWidget()
         self._whole.setLayout(column())
         header = row(column(None, self.bars.pages, None, gap=0), (messages, 1), gap=10)
+        self._header = QWidget()
+        self._header.setLayout(header)
+        tabs = row(self.bars.tabs, None)
         pages = column(
-            header, row(self.bars.tabs, None), (self._page, 1), (self._whole, 1), timeline, gap=4
+            self._header, self._note, tabs, (self._page, 1), (self._whole, 1), timeline, gap=4
         )
         centre.setLayout(row(sidebar, (pages, 1)))
         centre.setContentsMargins(8, 4, 8, 0)
@@ -78,6 +83,7 @@ class WindowLayout(QObject):
         window.restoreGeometry(self._preferences.layout("window"))
         self._display.restyled.connect(self._follow_mode)
         self._display.changed.connect(self._arrange)
+        self._notices.changed.connect(self._place_note)
 
     def reset(self) -> None:
         room = self._window.screen().availableSize()
@@ -100,6 +106,7 @@ class WindowLayout(QObject):
     def _arrange(self) -> None:
         display = self._display
         self.bars.refresh()
+        self._place_note()
         left, right, below = self._views.places()
         if self._presenting and below is self._views.parameters:
             below = None
@@ -122,6 +129,14 @@ class WindowLayout(QObject):
         self._filling = self._views.card(display.filled) if display.filled else None
         if self._filling:
             self._filling.move_to(self._whole.layout())
+
+    def _place_note(self) -> None:
+        """At a projector the note stands in for the pages' bar and the messages, for the room."""
+        staged = self._lesson.scene is not None
+        self._note.hold(self._views.scene_bar if staged else None)
+        self._header.setHidden(staged and self._presenting)
+        if self._header.isHidden() and (error := self._notices.posted.get("error")):
+            self._notices.said.emit(error.text)
 
     def _size_below(self) -> None:
         """As tall as it wants to be, while the plots keep their room. A drag of the handle holds
@@ -156,5 +171,6 @@ class WindowLayout(QObject):
             self._state = self._window.windowState()
         self._presenting = presenting
         self._window.menuBar().setVisible(not presenting)
+        self._timeline.setVisible(not presenting)
         self._arrange()
         self._window.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._state)

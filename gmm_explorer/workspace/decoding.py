@@ -35,6 +35,7 @@ from ..tables.spec import DataSpec
 from ..tables.table import Column, ReadOptions, Table
 from .encoding import FORMAT, FORMAT_VERSION, RUN_FACTS, TABLE_FACTS
 from .runs import Comparison, Plane, RunEntry
+from .scene import Scene
 from .study import Study, View
 from .workspace import Workspace
 
@@ -70,6 +71,8 @@ class Decoder:
 
     def __init__(self, read: Callable[[str], bytes], folder: Path) -> None:
         self._read, self._folder = read, folder
+        # Scenes share their tables and points with each other and with the studies.
+        self._tables: dict[str, tuple[Table, dict[str, Source]]] = {}
 
     def workspace(self, manifest: Any) -> Workspace:
         if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
@@ -81,7 +84,16 @@ class Decoder:
             )
         state = {field.name: manifest[field.name] for field in fields(Workspace)}
         state["studies"] = tuple(map(self._study, state["studies"]))
+        state["scenes"] = tuple(
+            _typed(Scene(**scene | {"study": self._study(scene["study"])}))
+            for scene in state["scenes"]
+        )
         workspace = _typed(Workspace(**state))
+        _require(workspace.scene in (None, *range(len(workspace.scenes))), "the scene on stage")
+        _require(
+            len({study.table for study in workspace.studies}) == len(workspace.studies),
+            "the list of data sets",
+        )
         _require(0 <= workspace.shown < len(workspace.studies), "the data set on screen")
         _require(0.1 <= workspace.speed <= 1000, "the view")
         _require(FitConfig(init=workspace.method).random, "the start method")
@@ -97,11 +109,14 @@ class Decoder:
         return flat.reshape(shape, order="F" if by_column else "C")
 
     def _study(self, saved: dict[str, Any]) -> Study:
-        table = self._table(saved["table"])
-        sources: list[Source] = []
+        if (name := saved["table"]["lines"]) not in self._tables:
+            self._tables[name] = self._table(saved["table"]), {}
+        (table, known), sources = self._tables[name], []
         for source in saved["sources"]:
-            left_out = self._rows(source["left_out"], table)
-            sources.append(_source(table, source, left_out).sharing_points(sources))
+            if (key := json.dumps(source)) not in known:
+                left_out = self._rows(source["left_out"], table)
+                known[key] = _source(table, source, left_out).sharing_points(known.values())
+            sources.append(known[key])
         runs = tuple(self._run(run, sources[run["source"]]) for run in saved["runs"])
         numbers = [entry.number for entry in runs]
         _require(saved["shown"] in numbers and len(set(numbers)) == len(runs), "a run's number")

@@ -37,7 +37,10 @@ class Encoder:
         self.parts: dict[str, Writer] = {}
         state = {name: value for name, value in vars(workspace).items() if name != "studies"}
         self.manifest: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION}
-        self.manifest |= state | {"studies": [self._study(study) for study in workspace.studies]}
+        self.manifest |= state | {
+            "studies": [self._study(study) for study in workspace.studies],
+            "scenes": [vars(s) | {"study": self._study(s.study)} for s in workspace.scenes],
+        }
 
     def _part(self, name: str, write: Writer) -> str:
         self.parts[name] = write
@@ -139,7 +142,7 @@ TABLE_FACTS = (
     "all_measurements",
     "bundled",
 )
-RUN_FACTS = ("number", "name", "note", "edited")
+RUN_FACTS = ("number", "name", "edited")
 
 
 def _config(config: FitConfig) -> dict[str, Any]:

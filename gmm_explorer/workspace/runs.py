@@ -10,13 +10,13 @@ import numpy as np
 from ..charts.pairs import telling_columns
 from ..engine.arrays import Floats
 from ..engine.config import FitConfig
+from ..engine.copies import cut_at, reordered
 from ..engine.fitting import Plan, chosen_run
 from ..engine.history import Checkpoints, History, Record
 from ..engine.metrics import number_optima
 from ..engine.model.mixture import Mixture
 from ..engine.naming import Naming
 from ..engine.points import Points
-from ..engine.reordering import reordered
 from ..engine.result import Outcome
 from ..engine.run import Run, check_start
 from ..engine.search.rough_start import run_towards
@@ -51,7 +51,6 @@ class RunEntry:
     snapshot: Snapshot
     number: int = 0
     name: str = ""
-    note: str = ""  # shown while this run is
     edited: bool = False
     naming: Naming = field(default_factory=Naming)
     plane: Plane | None = None  # for the scatter, which stays still while the run steps
@@ -130,6 +129,10 @@ class RunEntry:
         shown = self.snapshot
         moment = shown.iteration, selection, shown.attributed
         return Outcome(self.source.dataset, self.run, *moment, self.naming)
+
+    def rewound(self) -> "RunEntry":
+        """A copy that ends at the iteration on screen, and steps on without changing this one."""
+        return replace(self, run=cut_at(self.run, self.snapshot.iteration))
 
     def reordered(self, order: Sequence[int]) -> "RunEntry":
         run, shown = reordered(self.run, order), self.snapshot

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ..tables.source import Source
 from ..tables.table import Table
 from .runs import RunEntry
+from .scene import Scene
 from .study import Study, View
 
 
@@ -19,6 +20,8 @@ class Workspace:
     filled: str = ""  # the plot that has the window to itself
     speed: float = 4.0  # steps a second
     placeholder: bool = False  # the only data is the example that a plain launch shows
+    scenes: tuple[Scene, ...] = ()  # which make it a lesson
+    scene: int | None = None  # the one on stage
 
     @classmethod
     def of(cls, entry: RunEntry) -> "Workspace":
@@ -30,14 +33,18 @@ class Workspace:
 
     @property
     def is_work(self) -> bool:
-        return bool(self.studies[1:]) or self.study.is_work
+        return (
+            bool(self.studies[1:])
+            or any(not scene.bundled for scene in self.scenes)
+            or self.study.is_work
+        )
 
     def study_of(self, table: Table) -> Study | None:
         return next((study for study in self.studies if study.table is table), None)
 
     def known(self, source: Source) -> Source:
         """On the table and points that are open already, if they are the same."""
-        for study in self.studies:
+        for study in (*self.studies, *(scene.study for scene in self.scenes)):
             if study.table is source.table or study.table.same_as(source.table):
                 return replace(source, table=study.table).sharing_points(study.sources)
         return source
@@ -55,12 +62,28 @@ class Workspace:
             shown = replace(self, shown=self.studies.index(study))
             return shown.with_study(study.introducing(entry))._drawing_like(entry)
         # A scene's switches would mislead on other data.
-        staged = any(old.note for old in self.study.runs)
+        staged = self.scene is not None
         view = View.first(entry) if staged else self.study.view.carried(self.study.entry, entry)
         kept = () if self.placeholder and not self.is_work else self.studies
         studies = (*kept, Study.of(entry, view))
-        return replace(self, studies=studies, shown=len(kept), placeholder=False)._drawing_like(
-            entry
+        return replace(
+            self, studies=studies, shown=len(kept), placeholder=False, scene=None
+        )._drawing_like(entry)
+
+    def staging(self, index: int) -> "Workspace":
+        scene = self.scenes[index]
+        present = self.study_of(scene.study.table)
+        study = scene.staged_on(present)
+        if present:
+            studies = self.with_study(study).studies
+        else:
+            studies = (
+                *(() if self.placeholder and not self.study.is_work else self.studies),
+                study,
+            )
+        staged = replace(self, studies=studies, shown=studies.index(study), placeholder=False)
+        return replace(staged, scene=index, tab=scene.tab, filled=scene.filled)._drawing_like(
+            study.entry
         )
 
     def without(self, closed: Study) -> "Workspace":

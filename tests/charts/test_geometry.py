@@ -67,7 +67,13 @@ def test_projected_ellipses_are_those_of_the_projected_classes(iris, axes):
         centred = iris - iris.mean(axis=0)
         leading = centred @ np.linalg.svd(centred).Vh[:2].T
         assert_allclose(np.abs(scene.projection.places(iris)), np.abs(leading), atol=1e-9)
-    chart = scatter_chart(scene.snapshot, Style(), scene.projection, scene.viewport, None)
+    chart = scatter_chart(
+        scene.snapshot,
+        Style(inner_ellipses=True, directions=False),
+        scene.projection,
+        scene.viewport,
+        None,
+    )
     lines = [mark.points for mark in chart.marks if isinstance(mark, Line)]
     for k, group in enumerate(scene.projection.places(iris).reshape(3, 50, 2)):
         moments = group.mean(axis=0), np.cov(group.T, bias=True)
@@ -127,7 +133,7 @@ def test_every_one_of_very_many_points_is_drawn():
 def test_thousands_of_points_on_one_spot_keep_their_colour():
     scene = Scene(np.repeat([[0.0, 0], [1, 1]], 20_000, axis=0), 2, algorithm="kmeans")
     x, y = scene.viewport.to_pixels(scene.mixture.means[0]).astype(int)
-    assert scene.picture().image[y, x].tolist() == [*rgb(LIGHT.cluster(0)), 255]
+    assert scene.picture().image[y, x].tolist() == [*rgb(LIGHT.cluster(0)), 208]
 
 
 def test_the_points_that_just_changed_are_ringed_and_capped():
@@ -135,14 +141,15 @@ def test_the_points_that_just_changed_are_ringed_and_capped():
     before = log_joint(scene.rows, scene.run.mixture_at(1)).argmax(axis=1)
     changed = before != scene.attribute(scene.rows)
     assert changed.sum() == scene.snapshot.changed > 0
-    assert_allclose(scene.picture(changed=True).changed, scene.rows[changed])
-    image = make_bars(scene.snapshot, Style(), 500).image
-    assert (image[0] != image[-1]).any(axis=1).sum() == changed.sum()
+    ringed = scene.picture(changed=True).changed.round(6)
+    assert sorted(ringed.tolist()) == sorted(scene.rows[changed].tolist())
+    image = make_bars(scene.run, scene.snapshot, Style(), 272).image
+    assert (image[0, :, 3] == 255).sum() == changed.sum()
 
 
 def test_each_colour_fills_its_share_of_the_attribution_chart():
     scene = Scene("iris")
-    image = make_bars(scene.snapshot, Style(), 500).image[..., :3]
+    image = make_bars(scene.run, scene.snapshot, Style(), 150).image[..., :3]
     areas = [(image == colour).all(axis=2).mean() for colour in LIGHT.palette(3)]
     assert_allclose(areas, responsibilities(scene.rows, scene.mixture).mean(axis=0), atol=0.002)
 

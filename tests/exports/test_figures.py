@@ -8,8 +8,10 @@ from PIL import Image
 import gmm_explorer as gx
 from gmm_explorer.charts.figures import PANELS
 from gmm_explorer.charts.figures.house_style import _fonts_for, house_style
-from gmm_explorer.charts.figures.sheet import Setting, Sheet
+from gmm_explorer.charts.figures.sheet import Sheet
+from gmm_explorer.charts.run_drawings import RunDrawings, Setting
 from gmm_explorer.charts.themes import LIGHT, rgb
+from gmm_explorer.charts.wording import status
 from gmm_explorer.cli import main
 from gmm_explorer.engine.progress import Cancelled, Monitor
 from gmm_explorer.exports.figures import FigureOptions, frame_iterations, write_figure
@@ -43,7 +45,7 @@ def test_svg_has_real_text_and_curves_and_names_stay_text(tmp_path, faithful):
     outlines = [
         path for path in svg.iterfind(".//{*}path") if LIGHT.outline(0) in path.get("style", "")
     ]
-    assert len(outlines) == 2
+    assert len(outlines) == 1
     assert len(svg.findall(".//{*}image")) == 1
 
 
@@ -101,13 +103,27 @@ def test_names_in_other_scripts_are_drawn(tmp_path, faithful, names):
     assert len(pictures) == 2
 
 
-@pytest.mark.parametrize("panel", PANELS)
+def test_a_figure_has_the_chosen_size_and_no_footer(tmp_path):
+    with Image.open(figure(tmp_path / "a.png", "--size", "8.89x7.62cm", "--dpi", "100")) as image:
+        assert image.size == (350, 300)
+    assert "Converged" not in figure(tmp_path / "a.svg").read_text()
+    assert main(["fit", "iris", "--figure", str(tmp_path / "b.png"), "--size", "8x6"]) == 1
+
+
+def test_half_steps_double_the_frames(tmp_path):
+    path = figure(tmp_path / "run.gif", "--max-iter", "2", "--half-steps", "--dpi", "50")
+    with Image.open(path) as animation:
+        assert animation.n_frames == 5
+
+
+@pytest.mark.parametrize("panel", ["scatter", "curve", "attribution"])
 def test_no_caption_is_cut(faithful, panel):
     request = Request(faithful * 1e30, 2, init="points")
     outcome = request.fit(request.source())
     with house_style([]):
-        sheet = Sheet(outcome, panel, 100, Setting())
-        sheet.show(outcome.iteration)
+        drawings = [RunDrawings(outcome, Setting()).of(panel, outcome.snapshot())]
+        sheet = Sheet(drawings, (7.5, 4), 100, status(outcome.snapshot()))
+        sheet.show(drawings, status(outcome.snapshot()))
         sheet.figure.draw_without_rendering()
         (caption,) = sheet.figure.findobj(lambda a: isinstance(a, Text) and "gain" in a.get_text())
         box = caption.get_window_extent()

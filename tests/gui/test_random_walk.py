@@ -15,26 +15,52 @@ from gmm_explorer.charts.picture import make_picture
 from gmm_explorer.charts.wording import size, status
 from gmm_explorer.engine.fitting import fit_to_the_end
 from gmm_explorer.engine.search.selection import Scope
-from gmm_explorer.examples.scenes import SCENES
+from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts, wait_until
 from tests.support import assert_same_model, blobs, content
 
 ACTIONS = int(os.environ.get("WALK_ACTIONS", 250))
-COMMANDS = """step step step step_5 step_10 run converge back reset half_steps new_start undo undo
-redo best dismiss select_next add_cluster remove_cluster reseed_cluster continue_em
-continue_kmeans continue_viterbi boundaries density changed supervised equal_scale likelihood
-colour_class colour_uncertainty colour_cluster tab_runs tab_classes tab_data tab_choose_k
-tab_parameters zoom_in zoom_out fit try_starts forget_runs copy_parameters
+COMMANDS = """
+step step step step_5 step_10 run converge back reset half_steps new_start undo undo redo best
+dismiss select_next add_cluster remove_cluster reseed_cluster continue_em continue_kmeans
+continue_viterbi boundaries density changed supervised equal_scale likelihood colour_class
+colour_uncertainty colour_cluster page_fit page_clusters page_compare page_data next_tab
+next_tab last_tab fill pairs turn ellipses colour_none lasso exclude_rows fit_alone copy_rows
+put_back select_none next_scene last_scene go_on go_back reveal next_algorithm
+continue_variational continue_fixed zoom_in zoom_out fit try_starts forget_runs copy_parameters
 undo undo redo find delete_run close_data"""
-DATA = ["iris", "old_faithful", "penguins", "allvow", *SCENES]
+DATA = ["iris", "old_faithful", "penguins", "allvow", "moons", "lab", "chapter"]
 
 
 def act(user, rng, files):
     window, kind = user.window, rng.random()
     scatter, sidebar = window.scatter, window.sidebar
-    if kind < 0.7:
+    explorer, k = user.explorer, rng.randrange(user.mixture.clusters)
+    if kind < 0.58:
         user.action(rng.choice(COMMANDS.split())).trigger()
+    elif kind < 0.62:
+        explorer.display.open_tab(rng.choice(list(TABS)))
+    elif kind < 0.65:
+        area = scatter.area()
+        pixels = np.array([[rng.random(), rng.random()] for _ in range(4)]) * (
+            area.width,
+            area.height,
+        )
+        user.lasso(area.to_data(pixels))
+    elif kind < 0.7:
+        edits = [
+            lambda: explorer.editor.name_cluster(k, rng.choice(["a", "b", "<i>"])),
+            lambda: explorer.editor.colour_cluster(k, "#123456"),
+            lambda: explorer.editor.move_cluster(k, 0),
+            explorer.lesson.add,
+            lambda: explorer.loader.transform(
+                {user.session.dataset.columns[0]: rng.choice(["asinh", None])}
+            ),
+            lambda: explorer.loader.reselect(missing=rng.choice(["use", "skip"])),
+        ]
+        if not (user.session.building or user.session.entry.plan):
+            rng.choice(edits)()
     elif kind < 0.82:
         hit_tester = scatter.pointer.hit_tester(scatter.area())
         handles = [
@@ -51,7 +77,9 @@ def act(user, rng, files):
             QApplication.processEvents()
         QTest.mouseRelease(scatter.viewport(), LEFT, pos=end)
     elif kind < 0.9:
-        choice = rng.choice([sidebar.algorithm, sidebar.covariance, sidebar.method, sidebar.x_axis])
+        choice = rng.choice(
+            [sidebar.algorithm, sidebar.covariance, sidebar.method, sidebar.x_axis, sidebar.noise]
+        )
         choice.setCurrentIndex(rng.randrange(choice.count()))
     elif kind < 0.93:
         sidebar.clusters.setValue(rng.randint(1, 7))
@@ -75,7 +103,10 @@ def check_views(user):
     while explorer.job:
         explorer.cancel_job()
     explorer.playback.pause()
-    user.open("fit")
+    explorer.display.open_tab("fit")
+    explorer.display.set(pairs=False)
+    explorer.playback.set_half_steps(False)
+    user.settle()
     snapshot, config = session.snapshot, session.entry.config
     assert snapshot is session.entry.snapshot
     restarted = config.starting_at(session.run.start, "")
@@ -89,10 +120,13 @@ def check_views(user):
     assert window.sidebar.clusters.value() == snapshot.mixture.clusters
     assert window.sidebar.algorithm.choice == session.run.algorithm.key
     sizes = [size(each) for each in snapshot.sizes]
-    assert texts(window.parameters.table)["Size"] == sizes
-    labels = {m.text for m in user.marks(Text, window.attribution) if not m.bold}
-    assert size(snapshot.sizes.max()) in labels <= set(sizes)
-    bars = make_bars(snapshot, explorer.display.style, round(window.attribution.area().width))
+    assert list(texts(window.parameters.table).values())[1][: len(sizes)] == sizes
+    labels = {m.text.split()[-1] for m in user.marks(Text, window.attribution) if not m.bold}
+    counts = np.bincount(snapshot.classifier.labels(session.dataset.points.known(slice(None))))
+    assert size(counts.max()) in labels <= set(map(size, counts))
+    bars = make_bars(
+        session.run, snapshot, explorer.display.style, round(window.attribution.area().width)
+    )
     assert np.array_equal(user.marks(Bitmap, window.attribution)[0].image, bars.image)
     if not explorer.display.style.likelihood:
         assert window.curve.curves.values[: snapshot.iteration + 1] == again.run.history
@@ -122,7 +156,9 @@ def check_undo(user):
 def test_random_walk(launch, tmp_path, seed):
     files = [tmp_path / name for name in ("flat.npy", "big.npy", "absent.csv")]
     np.save(files[0], blobs(300, 1, 2).round())
-    np.save(files[1], blobs(120_000, 3, 4))
+    hard = blobs(60_000, 4, 4)
+    hard[::50, 1], hard[7] = np.nan, 1e6
+    np.save(files[1], hard)
     rng, user = random.Random(seed), launch(max_iter=300)
     menus = len(user.window.findChildren(QMenu))
     for count in range(1, ACTIONS + 1):

@@ -80,10 +80,14 @@ def test_a_run_is_renamed_and_deleted(launch):
     table = user.window.views.runs.table
     user.click_cell(table, 1, 0).click("Rename")
     user.type_into(QApplication.focusWidget(), "<b>mine")
-    assert texts(table)["Name"] == ["", "<b>mine", ""]
+    assert texts(table)["Name"] == ["Run 1", "<b>mine", "Run 3"]
     table.setFocus()
     assert texts(user.press("Del").window.views.runs.table)["Run"] == ["1", "3"]
-    assert texts(user.press("Ctrl+Z").window.views.runs.table)["Name"] == ["", "<b>mine", ""]
+    assert texts(user.press("Ctrl+Z").window.views.runs.table)["Name"] == [
+        "Run 1",
+        "<b>mine",
+        "Run 3",
+    ]
 
 
 def test_undo_while_data_is_opening_only_stops_that(launch):

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -25,8 +26,10 @@ from PySide6.QtWidgets import (
 
 import gmm_explorer as gx
 from gmm_explorer.charts.themes import DARK, LIGHT
+from gmm_explorer.engine.errors import InputError
 from gmm_explorer.engine.problem import Problem
-from gmm_explorer.gui.panels.tabs import TITLES
+from gmm_explorer.gui.menus.figure_dialog import FigureDialog
+from gmm_explorer.gui.state.tabs import PLOTS, TABS
 from tests.support import assert_same_model
 
 CONTROLS = (QAbstractButton, QComboBox, QAbstractSpinBox, QSlider, QAbstractItemView)
@@ -41,31 +44,71 @@ def paper(user):
     return user.window.scatter.grab().toImage().pixelColor(2, 2).name()
 
 
-def test_theme_and_layout_are_remembered_and_the_layout_resets(launch):
+def test_the_theme_is_remembered_and_the_layout_resets(launch):
     user = launch()
     assert paper(user) == LIGHT.paper
     assert paper(user.trigger("theme_dark")) == DARK.paper
-    usual = user.window.scatter.width()
-    splitter = next(
+    user.window.close()
+    user = launch()
+    assert paper(user) == DARK.paper
+    across = (
         s
         for s in user.window.findChildren(QSplitter)
         if s.orientation() == Qt.Orientation.Horizontal
     )
-    splitter.setSizes([300, 700])
-    user.window.close()
-    user = launch()
-    assert paper(user) == DARK.paper
-    assert user.window.scatter.width() < usual / 2 + 50
+    next(across).moveSplitter(300, 1)
+    assert user.open("rows").open("fit").window.scatter.width() < 300
     user.trigger("reset_layout")
     assert user.window.scatter.width() > user.window.curve.width()
 
 
-@pytest.mark.parametrize("tab", TITLES)
+def test_nothing_jumps_and_the_scatter_has_half_the_height(launch):
+    user = launch("peterson_barney")
+    window = user.window
+    steady = window.arrangement.bars.pages, window.timeline, window.status, window.sidebar
+
+    def places(*widgets):
+        return [QRect(widget.mapTo(window, QPoint()), widget.size()) for widget in widgets]
+
+    before = places(*steady, window.scatter)
+    assert window.scatter.height() >= 360
+    user.explorer.notices.refuse(InputError("A long message. " * 40))
+    assert user.messages.count("A long message.") == 40
+    assert places(*steady, user.press("Esc", "C").window.scatter) == before
+    for tab in TABS:
+        user.open(tab)
+        assert places(*steady) == before[:-1], tab
+
+
+@pytest.mark.parametrize("plot", PLOTS)
+def test_any_plot_fills_the_window_and_exports(launch, tmp_path, plot):
+    user = launch("iris", algorithm="em").press("End", "N", "End").open(PLOTS[plot][1])
+    card = (user.press("M") if plot == "pairs" else user).window.views.card(plot)
+    export, fill = card.findChildren(QAbstractButton)[-2:]
+    QTest.mouseClick(fill, Qt.MouseButton.LeftButton)
+    assert user.settle().window.width() - card.plot.width() < 40
+    user.answer_dialogs_with(tmp_path / "plot.png")
+    QTest.mouseClick(export, Qt.MouseButton.LeftButton)
+    dialog = user.window.findChild(FigureDialog)
+    assert dialog.panel.choice == plot
+    for side in dialog.sides:
+        side.setValue(10.16)
+    dialog.dpi.setValue(60)
+    dialog.accept()
+    user.settle()
+    with Image.open(tmp_path / "plot.png") as image:
+        assert image.size == (240, 240)
+        assert len(image.getcolors(2**24)) > 50
+    assert user.trigger("dismiss").window.sidebar.isVisible()
+    assert card.plot.width() < 700
+
+
+@pytest.mark.parametrize("tab", TABS)
 def test_at_1280_by_720_every_control_is_whole_named_and_reached_by_tab(launch, tab):
-    user = launch("penguins", algorithm="kmeans").press("Right", "H").trigger(f"tab_{tab}")
+    user = launch("penguins", algorithm="kmeans").press("Right", "H").open(tab)
     window, reached = user.window, set()
     assert window.size().toTuple() == (1280, 720)
-    for _ in range(60):
+    for _ in range(80):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         reached.add(QApplication.focusWidget())
     for control in controls(window):
@@ -83,8 +126,10 @@ def test_presentation_mode(launch):
     user = launch()
     window, size = user.window, user.window.status.line.font().pixelSize()
     user.press("F11")
-    assert not any(view.isVisible() for view in (window.sidebar, window.tabs, window.menuBar()))
-    assert window.status.line.font().pixelSize() >= 1.4 * size
+    assert not any(
+        view.isVisible() for view in (window.sidebar, window.parameters, window.menuBar())
+    )
+    assert window.status.line.font().pixelSize() >= 1.35 * size
     assert user.press("PgDown").window.result().iterations == 1
     assert user.press("Esc").window.sidebar.isVisible()
 

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from gmm_explorer.gui.state.tabs import TABS
+from gmm_explorer.workspace.recipes import recipes
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -74,6 +75,27 @@ class User:
             QTest.mouseClick(bar, LEFT, pos=bar.tabRect(bar.keys.index(key)).center())
             self.settle()
         return self
+
+    def scene(self, lesson, number):
+        if [scene.title for scene in self.explorer.lesson.scenes] != [
+            r["title"] for r in recipes(lesson)
+        ]:
+            self.trigger(lesson)
+        menu = self.window.views.commands.menus["scenes"]
+        menu.aboutToShow.emit()
+        menu.actions()[number - 1].trigger()
+        return self.settle()
+
+    def export_the_start(self, key):
+        return self.trigger(key).click("Export the start")
+
+    def lasso(self, places, modifier=Qt.KeyboardModifier.ShiftModifier):
+        viewport, spots = self.window.scatter.viewport(), list(map(self.spot, places))
+        QTest.mousePress(viewport, LEFT, modifier, spots[0])
+        for spot in spots[1:]:
+            QTest.mouseMove(viewport, spot)
+        QTest.mouseRelease(viewport, LEFT, modifier, spots[-1])
+        return self.settle()
 
     def press(self, *keys):
         for key in keys:

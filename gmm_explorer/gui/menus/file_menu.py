@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from ...examples.data_sets import EXAMPLES
-from ...examples.scenes import IDEA_SCENES, LAB_SCENES, Scene
 from ..state.autosaver import described
 from ..state.explorer import Explorer
 from ..widgets.controls import literal
@@ -124,14 +123,8 @@ def file_menu(
 
 
 def examples_menu(explorer: Explorer) -> Menu:
-    def staged(scene: Scene) -> Command:
-        return Command(scene.key, scene.title, partial(explorer.loader.open_scene, scene))
-
     examples = [
         Command(key, example.title, partial(explorer.loader.open_example, example), example.summary)
         for key, example in EXAMPLES.items()
     ]
-    lab = Menu("lab", "The lab's five starts", [staged(scene) for scene in LAB_SCENES])
-    return Menu(
-        "examples", "E&xamples", [*examples, None, lab, *map(staged, IDEA_SCENES)], "examples"
-    )
+    return Menu("examples", "E&xamples", examples, "examples")

@@ -10,6 +10,7 @@ from ...examples.data_sets import EXAMPLES
 from ...version import __version__
 from ..widgets.controls import column, row
 from .actions import Command, Menu
+from .manual import Manual
 
 _GESTURES = {
     "Move a mean": "Drag its number",
@@ -28,8 +29,9 @@ def help_menu(window: QWidget) -> Menu:
         "help",
         "&Help",
         [
+            Command("manual", "&Manual", lambda: Manual(window).show(), keys=("F1",)),
             Command(
-                "shortcuts", "&Keyboard and mouse", lambda: _show_shortcuts(window), keys=("F1",)
+                "shortcuts", "&Keyboard and mouse", lambda: _show_shortcuts(window), keys=("?",)
             ),
             Command("about", "&About GMM Explorer", lambda: _show_about(window)),
         ],
@@ -54,9 +56,15 @@ def _show_shortcuts(window: QWidget) -> None:
         for action in window.actions()
         if action.shortcuts()
     ]
-    half = (len(keys) + len(_GESTURES) + 3) // 2
+    third = (len(keys) + len(_GESTURES) + 5) // 3
     gestures = "<p>In the scatter:</p>" + _table(list(_GESTURES.items()))
-    _show(window, "Keyboard and mouse", _table(keys[:half]), _table(keys[half:]) + gestures)
+    _show(
+        window,
+        "Keyboard and mouse",
+        _table(keys[:third]),
+        _table(keys[third : 2 * third]),
+        _table(keys[2 * third :]) + gestures,
+    )
 
 
 def _show_about(window: QWidget) -> None:

@@ -18,6 +18,10 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
         explorer.display.open_tab("runs")
         batch_fits.try_starts()
 
+    def next_algorithm() -> None:
+        keys = list(ALGORITHMS)
+        session.change(algorithm=keys[(keys.index(session.config.algorithm) + 1) % len(keys)])
+
     def is_other(algorithm: str) -> bool:
         return algorithm != session.run.algorithm.key and not session.entry.plan
 
@@ -35,7 +39,7 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
         "running",
         "&Run",
         [
-            forward("step", "&Step", playback.step, "One iteration", ("Right", "PgDown"), "step"),
+            forward("step", "&Step", playback.step, "One iteration", ("Right",), "step"),
             forward("step_5", "&5 steps", partial(playback.step, 5), keys=("5",)),
             forward("step_10", "1&0 steps", partial(playback.step, 10), keys=("0",)),
             Command(
@@ -56,9 +60,7 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
                 ("End", "Ctrl+Return"),
                 "converge",
             ),
-            backward(
-                "back", "&Back", playback.back, "One iteration back", ("Left", "PgUp"), "back"
-            ),
+            backward("back", "&Back", playback.back, "One iteration back", ("Left",), "back"),
             backward(
                 "reset",
                 "R&eset",
@@ -83,6 +85,9 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
                 "Draw another random start",
                 ("N",),
                 "dice",
+            ),
+            Command(
+                "next_algorithm", "Next al&gorithm", next_algorithm, "From the same start", ("G",)
             ),
             Menu("continue", "Continue &with", handovers),
             Command(

@@ -5,9 +5,11 @@ from bisect import bisect_left
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from ...engine.algorithms import ALGORITHMS
+from ..panels.tuning import TuningPanel
 from ..state.explorer import Explorer
 from ..state.playback import SPEEDS
-from ..widgets.controls import Slider, label, tool_button
+from ..widgets.controls import Choice, Slider, label, row, tool_button
 from .actions import Actions
 
 _ICON = 18
@@ -25,6 +27,7 @@ class Toolbar(QToolBar):
     def __init__(self, explorer: Explorer, actions: Actions) -> None:
         super().__init__("Toolbar", movable=False)
         self.toggleViewAction().setVisible(False)
+        self._explorer = explorer
         self._display, self._playback = explorer.display, explorer.playback
         keys = ("open", "reset", "back", "step", "run", "converge", "present")
         self.buttons = {key: tool_button(actions.by_key[key]) for key in keys}
@@ -39,7 +42,7 @@ class Toolbar(QToolBar):
         self.speed.setFixedWidth(80)
         self._pace, spring = label(role="muted"), QWidget()
         spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        examples = menu_button(actions, "examples", "Data sets and ready-made scenes")
+        examples = menu_button(actions, "examples", "Data sets to try")
         self._everyday = [
             self.addWidget(self.buttons["open"]),
             self.addWidget(examples),
@@ -48,15 +51,16 @@ class Toolbar(QToolBar):
         for key in keys[1:-1]:
             self.addWidget(self.buttons[key])
         self.addSeparator()
-        for widget in (self.speed, self._pace, spring):
-            self.addWidget(widget)
+        self._everyday += [self.addWidget(self.speed), self.addWidget(self._pace)]
+        self._spring = self.addWidget(spring)
         self._pace.setIndent(6)
         self.buttons["find"] = tool_button(actions.by_key["find"])
         self._everyday += [self.addWidget(self.buttons["find"]), self.addSeparator()]
         self._everyday.append(
             self.addWidget(menu_button(actions, "export", "Save the iteration on screen"))
         )
-        self._leave = self.addWidget(self.buttons["present"])
+        self._on_stage = [self.addWidget(self.buttons["present"])]
+        self.algorithm: Choice | None = None
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._display.changed.connect(self._show_speed)
         self._display.restyled.connect(self._restyle)
@@ -68,11 +72,39 @@ class Toolbar(QToolBar):
         self.speed.show_value(bisect_left(SPEEDS, speed), len(SPEEDS) - 1)
         self._pace.setText(f"{speed:g} step{'s' * (speed != 1)} a second")
 
+    def _add_stage_controls(self) -> None:
+        """What a lecture needs of the sidebar, which is then hidden."""
+        session = self._explorer.session
+        self.algorithm = choice = Choice(
+            "Algorithm", "G takes the next one", lambda key: session.change(algorithm=key)
+        )
+        choice.setMinimumContentsLength(13)
+        self.tuning, holder = TuningPanel(self._explorer), QWidget()
+        self.tuning.setFixedWidth(300)
+        holder.setLayout(row(choice, self.tuning, gap=14))
+        holder.setMinimumHeight(56)  # with or without the slider
+        self._on_stage.append(self.insertWidget(self._spring, holder))
+        self._show_algorithm()
+        session.changed.connect(self._show_algorithm)
+
+    def _show_algorithm(self) -> None:
+        if self.algorithm:
+            options = [(key, each.title, each.summary) for key, each in ALGORITHMS.items()]
+            self.algorithm.offer(options, self._explorer.session.config.algorithm)
+
     def _restyle(self) -> None:
         zoom, presenting = self._display.style.zoom, self._display.presenting
         for button in self.findChildren(QToolButton):
             button.setIconSize(QSize(_ICON, _ICON) * zoom)
         self.buttons["run"].setMinimumWidth(round(84 * zoom))  # as wide as Pause
-        self._leave.setVisible(presenting)
+        for key in ("reset", "back", "converge"):
+            style = Qt.ToolButtonStyle
+            self.buttons[key].setToolButtonStyle(
+                style.ToolButtonIconOnly if presenting else style.ToolButtonTextBesideIcon
+            )
+        if presenting and not self.algorithm:
+            self._add_stage_controls()
+        for action in self._on_stage:
+            action.setVisible(presenting)
         for action in self._everyday:
             action.setVisible(not presenting)

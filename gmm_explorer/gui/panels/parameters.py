@@ -95,6 +95,8 @@ class ParametersPanel(Panel):
             return Cell(text, number_text(value), fill=fill, editable=True)
 
         def heading(at: int) -> str:
+            if at == 1 and snapshot.problem.algorithm.soft:
+                return "Soft size"  # the sum of responsibilities, where other views count points
             return _LEADING[at] if at < len(_LEADING) else columns.heading(position(at))
 
         def edit(k: int, at: int, text: str) -> None:

@@ -58,8 +58,6 @@ class Advisor(QObject):
             if not self._awaited:  # what was said of a stand-in holds for its run
                 self._notices.withdraw("model")
         self._awaited = bool(session.entry.plan)
-        note = session.entry.note
-        self._say("scene", Notice("info", note) if note else None)
         self._say("data", self._about_data())
         self._say("health", _joined(self._about_ending(), self._about_health()))
         self._say("found", _joined(self._about_search(), self._about_noise()))

@@ -20,7 +20,7 @@ from .preferences import Preferences
 from .session import Session
 from .tabs import PLOTS, TABS
 
-_PRESENTATION_ZOOM = 1.5
+_PRESENTATION_ZOOM = 1.4
 
 
 class Display(QObject):

@@ -15,6 +15,7 @@ from .exporter import Exporter
 from .filing import Filing
 from .findings import Findings
 from .importer import Importer
+from .lesson import Lesson
 from .loader import Loader
 from .notices import Notice, Notices
 from .picking import Picking
@@ -58,6 +59,7 @@ class Explorer(QObject):
         )
         self.picking = Picking(self.new_worker(True), session, display, self.loader, self.exporter)
         self.rivalry = Rivalry(self, self.new_worker(), session, display)
+        self.lesson = Lesson(self, loads, session, display, self.playback, notices)
         Advisor(self, session, display, self.editor, self.loader, analyses, notices)
         self._engine = self.new_worker()
 

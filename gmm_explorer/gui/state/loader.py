@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from ...charts.style import Overlays
 from ...engine.algorithms import SOFT_EM
 from ...engine.config import FitConfig
 from ...engine.errors import InputError
@@ -18,7 +17,6 @@ from ...engine.kernels import loading
 from ...engine.progress import stage
 from ...engine.search.selection import Scope
 from ...examples.data_sets import Example
-from ...examples.scenes import Scene
 from ...request import Request, with_clusters
 from ...tables.readers.formats import read_clipboard, read_table, reading
 from ...tables.readers.text.parser import read_text
@@ -26,7 +24,6 @@ from ...tables.row_set import RowSet
 from ...tables.source import Source, select
 from ...tables.table import AmbiguityError, ReadOptions, Table
 from ...workspace.runs import RunEntry
-from ...workspace.study import View
 from ...workspace.workspace import Workspace
 from ..workers import Worker
 from .notices import Notice, Notices, Remedy
@@ -110,20 +107,6 @@ class Loader:
             ),
             self._arrive,
             title=f"Opening {example.title}",
-        )
-
-    def open_scene(self, scene: Scene) -> None:
-        def arrive(entry: RunEntry) -> None:
-            overlays = Overlays(**dict.fromkeys(scene.overlays, True), half_steps=scene.half_steps)  # type: ignore[arg-type]
-            staged = self._session.workspace.introducing(replace(entry, note=scene.text))
-            view = View(overlays)
-            self._session.commit("opening the scene", staged.with_view(view))
-
-        workspace = self._session.workspace
-        self._worker.start(
-            lambda: first_run(select(scene.table()), Plan(scene.config), workspace),
-            arrive,
-            title="Opening the scene",
         )
 
     def transform(self, changes: Mapping[str, object]) -> None:

@@ -12,7 +12,7 @@ Level = Literal["info", "warning", "error"]
 Topic = Literal[
     "error",
     "model",
-    "scene",
+    "lab",
     "data",
     "health",
     "scale",

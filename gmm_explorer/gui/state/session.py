@@ -224,7 +224,7 @@ class Session(QObject):
             if title:
                 self.introduce(title, entry)
             else:
-                self.go_to(self.workspace.introducing(replace(entry, note=self.entry.note)))
+                self.go_to(self.workspace.introducing(entry))
 
         self.leaving.emit()
         self._asked, init = plan.config, plan.config.init

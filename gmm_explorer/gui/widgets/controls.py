@@ -5,7 +5,7 @@ Most take the keyboard focus only by Tab, so that after a click the arrow keys s
 
 import html
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
@@ -29,6 +29,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+W = TypeVar("W", bound=QWidget)
 Option = tuple[Any, str, str]  # value, title, tooltip
 _ARROW_ROOM = 34  # pixels of a choice that its padding and arrow take
 
@@ -40,6 +41,11 @@ def plain_tip(text: str) -> str:
 def literal(text: str) -> str:
     """A name that may hold an ampersand, as the title of a button or a menu item."""
     return text.replace("&", "&&")
+
+
+def named(widget: W, name: str) -> W:
+    widget.setAccessibleName(name)
+    return widget
 
 
 def describe(widget: QWidget, name: str, tip: str = "") -> None:

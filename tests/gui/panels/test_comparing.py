@@ -2,25 +2,30 @@
 
 import numpy as np
 import pytest
-from PySide6.QtTest import QTest
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Line, Text
-from tests.gui.user import LEFT, texts, wait_until
+from gmm_explorer.charts.marks import Dots, Line, Text
+from tests.gui.user import texts, wait_until
 from tests.support import assert_same_model, blobs
 
 
 def test_twenty_starts_are_listed_by_optimum_and_can_be_restored(launch):
     user = launch("old_faithful", 3, algorithm="kmeans").press("End", "Ctrl+T")
     listed = texts(user.window.views.runs.table)
-    assert listed["Seed"] == [str(seed) for seed in range(21)]
+    assert listed["Start"] == [f"Heuristic, seed {seed}" for seed in range(21)]
     fits = [
         gx.fit("old_faithful", 3, algorithm="kmeans", init="heuristic", seed=s) for s in range(21)
     ]
     ends = [round(fit.history[-1], 4) for fit in fits]
     ranks = [f"no. {sorted(set(ends)).index(end) + 1}" for end in ends]
     assert [text.partition(",")[0] for text in listed["Optimum"]] == ranks
-    assert listed["Mixture log-lik."][5] == f"{fits[5].log_likelihood:,.3f}".replace("-", "−")
+    assert listed["Value"][5] == f"{fits[5].history[-1]:,.3f}"
+    curves = user.window.views.run_curves
+    ends_drawn = {round(dots.places[0, 1], 4) for dots in user.marks(Dots, curves)}
+    assert ends_drawn == set(ends)
+    assert "Run 1" in [text.text for text in user.marks(Text, curves)]
+    listed = texts(user.click("Mixture log-likelihood for all").window.views.runs.table)
+    assert listed["Value"][5] == f"{fits[5].log_likelihood:,.3f}".replace("-", "−")
     assert len(user.window.curve.curves.others) == 20
     assert_same_model(user.click_cell(user.window.views.runs.table, 5, 0).window.result(), fits[5])
 
@@ -45,9 +50,16 @@ def test_known_classes(launch):
     classes, *counts = texts(panel.confusion).values()
     assert classes == ["setosa", "versicolor", "virginica"]
     assert counts == [["50", "·", "·"], ["·", "45", "·"], ["·", "5", "50"]]
-    assert sum(line.dashed for line in user.marks(Line)) == 3
-    assert not any(line.dashed for line in user.press("Ctrl+1").marks(Line))
-    assert not user.trigger("old_faithful").action("tab_classes").isEnabled()
+    assert sum(line.dashed and len(line.points) > 2 for line in user.marks(Line)) == 3
+    assert set(classes) <= {text.text for text in user.marks(Text)}
+    assert texts(panel.parameters)["Estimate"] == ["fitted", "supervised", "difference"] * 3
+    assert not any(
+        line.dashed and len(line.points) > 2 for line in user.press("Ctrl+1").marks(Line)
+    )
+    assert (
+        "classes"
+        not in user.trigger("old_faithful").press("Ctrl+2").window.arrangement.bars.tabs.keys
+    )
 
 
 def test_find_best_equals_fit_and_shows_how_far_a_run_is(launch):
@@ -58,7 +70,7 @@ def test_find_best_equals_fit_and_shows_how_far_a_run_is(launch):
     assert best.history[-1] - best.history[0] > 20  # a real curve
     user.open("runs").click_cell(user.window.views.runs.table, 0, 0)
     gap = f"{local.log_likelihood - best.log_likelihood:.3g}".replace("-", "−")
-    assert gap in user.marks(Text, user.window.curve)[0].text
+    assert gap in user.open("fit").marks(Text, user.window.curve)[0].text
 
 
 def test_a_search_can_be_cancelled(launch):
@@ -97,10 +109,12 @@ def test_a_dominant_column_is_named_and_standardizing_is_offered(launch):
 
 def test_the_pair_matrix_picks_the_axes(launch):
     user = launch("iris")
-    pairs = user.window.views.pairs
-    QTest.mouseClick(pairs, LEFT, pos=pairs.boxes()[2, 3].center())
-    assert user.settle().window.scatter.y_axis.labelText == "petal_width"
-    assert user.window.sidebar.x_axis.currentText() == "petal_length"
+    pairs, names = user.press("M").window.views.pairs, user.session.dataset.columns
+    assert set(names) <= {text.text for text in user.marks(Text, pairs)}
+    (x, y), box = next(iter(pairs.pair_layout.boxes.items()))
+    user.click_at(pairs.area().to_data(box[:2] + box[2:] / 2), pairs)
+    assert user.window.scatter.y_axis.labelText == names[y]
+    assert user.window.sidebar.x_axis.currentText() == names[x]
     assert "two-column marginal" in user.press("B").window.scatter.caption.text()
 
 

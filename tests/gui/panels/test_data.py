@@ -33,8 +33,12 @@ def test_skipped_rows_say_why_and_totals_can_be_put_back(launch, tmp_path):
     lines = [f"p{at},{x + 9},{y + 9}" for at, (x, y) in enumerate(ROWS)]
     total = "Total,{:.2f},{:.2f}".format(*(np.array(ROWS) + 9).sum(axis=0))
     user = opened(launch, tmp_path / "a.csv", "\n".join(["name,x,y", *lines, total]))
-    skipped = texts(user.click("Skipped rows only").window.views.rows.table)
-    assert (skipped["Line"], "totals" in skipped["Why it is skipped"][0]) == (["62"], True)
+    rows = user.window.views.rows
+    skipped = user.choose(rows.kind, "Not fitted").window.views.rows.table
+    assert (texts(skipped)["Row"], skipped.grid.cell(0, 1).tip) == (
+        ["61"],
+        "line 62: it holds totals",
+    )
     assert user.click("Fit the totals too").session.dataset.points.count == 61
 
 

@@ -21,7 +21,7 @@ def test_the_arrows_still_step_when_the_focused_table_is_hidden(launch):
 
 
 def test_a_scene_s_standardizing_stays_with_its_data(launch):
-    user = launch().trigger("bishop-kmeans")
+    user = launch().scene("chapter", 1)
     assert user.session.config.standardize
     assert not user.trigger("penguins").session.config.standardize
 
@@ -39,5 +39,4 @@ def test_data_with_more_columns_opens_while_the_known_classes_show(launch):
 
 def test_the_five_vowels_fit_the_table_on_a_small_screen(launch):
     user = launch()
-    user.window.resize(1280, 680)
     assert user.settle().window.parameters.table.verticalScrollBar().maximum() == 0

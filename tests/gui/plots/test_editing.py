@@ -181,7 +181,11 @@ def test_hovering_tells_of_a_point_or_a_place(launch, faithful):
     spot = user.spot([2.85, 88])
     told = [text for text, _ in user.hover(spot).marks(Legend)[0].entries]
     shares = responsibilities(np.array([user.place(spot)] * 2), user.mixture)[0]
-    assert told[:2] == ["A point here", f"Cluster {shares.argmax() + 1}: {shares.max():.1%}"]
+    x, y = user.place(spot)
+    assert told[:2] == [
+        f"At ({x:.3f};  {y:.2f})",
+        f"Cluster {shares.argmax() + 1}: {shares.max():.1%}",
+    ]
 
 
 def test_a_cluster_chosen_in_one_view_is_highlighted_in_all(launch):

@@ -161,7 +161,7 @@ def test_an_export_that_fails_while_closing_is_reported(
 
     monkeypatch.setattr(exporter, "write_model", full)
     user = launch("iris", standalone=standalone).answer_dialogs_with(tmp_path / "model.json")
-    user.action("export_model").trigger()
+    user.press("Right").action("export_model").trigger()
     assert user.window.close() != standalone
     assert "No space left" in caplog.text
     assert not standalone or "No space left" in user.settle().messages

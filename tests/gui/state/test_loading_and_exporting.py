@@ -9,7 +9,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 from gmm_explorer.examples.data_sets import EXAMPLES
-from gmm_explorer.examples.scenes import SCENES
 from gmm_explorer.exports.models import MODEL_FORMATS
 from gmm_explorer.gui.menus.figure_dialog import FigureDialog
 from tests.gui.user import LEFT, texts
@@ -24,19 +23,16 @@ def opened(launch, path, content=None):
     return launch("old_faithful").click("Step").answer_dialogs_with(path).click("Open")
 
 
-def test_every_example_and_scene_opens(launch):
+def test_every_example_opens(launch):
     user = launch()
     for key, example in EXAMPLES.items():
         result = user.trigger(key).window.result()
         assert (tuple(result.columns), len(result.priors)) == (example.columns, example.clusters)
-    for key, scene in SCENES.items():
-        assert scene.text in user.trigger(key).messages
-        assert user.explorer.playback.half_steps == scene.half_steps
     assert not user.trigger("iris").messages
 
 
 def test_the_labs_starts_gather_in_one_list(launch):
-    user = launch().trigger("lab-labels").press("End").trigger("lab-own").press("End").open("runs")
+    user = launch().scene("lab", 4).press("End").press(".").press("End").open("runs")
     assert texts(user.window.views.runs.table)["Start"][-2:] == ["Known classes", "Your own"]
 
 
@@ -115,7 +111,9 @@ def test_a_json_result_replays(launch, tmp_path):
 
 
 def test_exports_refuse_the_input_file(launch, tmp_path):
-    user = opened(launch, tmp_path / "data.csv", PENGUINS.read_text()).trigger("export_assignments")
+    user = opened(launch, tmp_path / "data.csv", PENGUINS.read_text()).export_the_start(
+        "export_assignments"
+    )
     assert "it is the input data file" in user.messages
     assert (tmp_path / "data.csv").read_text() == PENGUINS.read_text()
 

@@ -72,12 +72,12 @@ def test_half_steps_move_the_model_and_then_the_colours(launch):
     user = launch("old_faithful").press("H")
     start, picture = user.mixture, user.window.scatter.picture.image
     user.click("Step")
-    assert "M step" in user.window.timeline.lesson.text()
+    assert "M step" in user.window.views.formulas.words
     assert not np.array_equal(user.mixture.means, start.means)
     assert np.array_equal(user.window.scatter.picture.image, picture)
     moved = user.mixture
     user.click("Step")
-    assert "E step" in user.window.timeline.lesson.text()
+    assert "E step" in user.window.views.formulas.words
     assert_same_model(user.mixture, moved)
     assert not np.array_equal(user.window.scatter.picture.image, picture)
 

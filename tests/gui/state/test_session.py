@@ -9,7 +9,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
-from gmm_explorer.charts.figures.sheet import Setting, Sheet
 from gmm_explorer.charts.marks import Line
 from gmm_explorer.charts.wording import status
 from gmm_explorer.gui.plots.scatter import ScatterPlot
@@ -43,17 +42,9 @@ def test_a_collapse_keeps_its_warning(launch):
     assert gx.fit("old_faithful", init=collapsed, max_iter=0).warnings == collapsed.warnings
 
 
-def test_a_scene_s_note_belongs_to_its_run(launch):
-    user = launch().trigger("lab-points").press("Right")
-    assert "five random vowels" in user.messages
-    assert not user.click("New start").messages
-    user.open("runs").click_cell(user.window.views.runs.table, 0, 0)
-    assert "five random vowels" in user.messages
-
-
 def test_a_scene_s_dashed_ellipses_outlast_tabs_and_presenting(launch):
-    user = launch().open("classes").trigger("lab-labels")
-    for key in ("present", "present", "tab_parameters", "present"):
+    user = launch().open("classes").scene("lab", 4)
+    for key in ("present", "present", "page_fit", "present"):
         assert sum(line.dashed for line in user.trigger(key).marks(Line)) == 5
 
 
@@ -63,9 +54,7 @@ def test_exports_at_a_half_step_are_what_is_on_screen(launch, tmp_path, faithful
     user.press("Right").answer_dialogs_with(tmp_path / "rows.csv").trigger("export_assignments")
     before, after = (log_joint(faithful, m).argmax(axis=1) + 1 for m in (start, user.mixture))
     assert pd.read_csv(tmp_path / "rows.csv").cluster.tolist() == before.tolist() != after.tolist()
-    sheet = Sheet(user.session.entry.outcome(), "scatter", 60, Setting())
-    sheet.show(1)
-    assert sheet.figure.get_supxlabel() == status(user.session.snapshot)
+    assert status(user.session.entry.outcome().snapshot(), True) == user.status
 
 
 @pytest.mark.parametrize("columns", ["waiting", "eruptions,waiting"])

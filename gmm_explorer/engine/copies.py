@@ -1,10 +1,10 @@
-"""The same run with its clusters under other numbers."""
+"""Copies of a run: with its clusters under other numbers, or without its later iterations."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from .given import GivenStart
-from .history import History
+from .history import Checkpoints, History
 from .model.mixture import PARTS, Mixture
 from .run import Run
 
@@ -26,3 +26,11 @@ def reordered(run: Run, order: Sequence[int]) -> Run:
     if isinstance(config.init, GivenStart):
         config = config.starting_at(history.checkpoints.kept[0], config.init.title)
     return Run.resumed(run.problem.points, config, history)
+
+
+def cut_at(run: Run, iteration: int) -> Run:
+    past, stride = run.past, run.past.checkpoints.stride
+    kept = past.checkpoints.kept[: iteration // stride + 1]
+    reached = Checkpoints(kept, run.working_mixture(iteration), iteration, stride)
+    history = History(reached, past.values[: iteration + 1], past.records[: iteration + 1])
+    return Run.resumed(run.problem.points, run.config, history)

@@ -1,0 +1,170 @@
+"""Going through the workspace's scenes, and making them."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from ...workspace.recipes import scenes_of
+from ...workspace.scene import Scene
+from ...workspace.workspace import Workspace
+from ..workers import Worker
+from .display import Display
+from .notices import Notice, Notices, Remedy
+from .playback import Playback
+from .session import Session
+
+_INVITATION = "New here? The lab leads through five starts and five questions. Or just press Step."
+
+
+class Lesson(QObject):
+    changed = Signal()  # the answer is shown or hidden
+
+    def __init__(
+        self,
+        parent: QObject,
+        worker: Worker,
+        session: Session,
+        display: Display,
+        playback: Playback,
+        notices: Notices,
+    ) -> None:
+        super().__init__(parent)
+        self._worker, self._session, self._display = worker, session, display
+        self._playback, self._notices = playback, notices
+        self.revealed = False
+        self._watched: tuple[int | None, bool] = session.workspace.scene, self._ended
+        session.changed.connect(self._follow)
+        if session.workspace.placeholder:
+            remedy = Remedy("Start the lab", partial(self.open, "lab"))
+            notices.post("lab", Notice("info", _INVITATION, (remedy,)))
+
+    @property
+    def scenes(self) -> tuple[Scene, ...]:
+        return self._session.workspace.scenes
+
+    @property
+    def index(self) -> int | None:
+        return self._session.workspace.scene
+
+    @property
+    def scene(self) -> Scene | None:
+        return None if self.index is None else self.scenes[self.index]
+
+    def open(self, bundled: str) -> None:
+        """Scenes of the user's own stay, after those of the lesson."""
+
+        def arrive(scenes: tuple[Scene, ...]) -> None:
+            own = tuple(scene for scene in self.scenes if not scene.bundled)
+            self._stage(
+                replace(self._session.workspace, scenes=scenes + own), 0, "opening the lesson"
+            )
+
+        work = partial(scenes_of, bundled, self._session.workspace)
+        self._worker.start(work, arrive, title="Preparing the lesson")
+
+    def go_to(self, index: int) -> None:
+        self._stage(self._session.workspace, index, "the change of scene")
+
+    def neighbour(self, by: int) -> int | None:
+        index = (0 if by > 0 else -1) if self.index is None else self.index + by
+        return index if 0 <= index < len(self.scenes) else None
+
+    def turn(self, by: int) -> None:
+        if (index := self.neighbour(by)) is not None:
+            self.go_to(index)
+
+    def go_on(self) -> None:
+        """For a presenter's one button: step; at the end show the answer; then the next scene."""
+        if self._playback.can_advance:
+            self._playback.step()
+        elif self.scene and self.scene.answer and not self.revealed:
+            self.reveal(True)
+        elif self.scene:
+            self.turn(1)
+
+    def go_back(self) -> None:
+        if self._playback.can_go_back:
+            self._playback.back()
+        else:
+            self.turn(-1)
+
+    def reveal(self, shown: bool) -> None:
+        self.revealed = shown
+        self.changed.emit()
+
+    def leave(self) -> None:
+        self._session.amend(replace(self._session.workspace, scene=None))
+
+    def add(self) -> int:
+        """The present state, after the scene on stage. Gives its place."""
+        at = len(self.scenes) if self.index is None else self.index + 1
+        scene = replace(self._present(), title=f"Scene {len(self.scenes) + 1}")
+        self._rewrite("adding the scene", (*self.scenes[:at], scene, *self.scenes[at:]), at)
+        return at
+
+    def retake(self, at: int) -> None:
+        old = self.scenes[at]
+        self._replace(
+            "the scene's new state",
+            at,
+            replace(self._present(), title=old.title, question=old.question, answer=old.answer),
+        )
+
+    def reword(self, at: int, texts: tuple[str, str, str], batch: object) -> None:
+        title, question, answer = (" ".join(text.split()) for text in texts)
+        scene = replace(
+            self.scenes[at], title=title, question=question, answer=answer, bundled=False
+        )
+        self._replace("the scene's note", at, scene, batch)
+
+    def move(self, at: int, to: int) -> None:
+        order = list(range(len(self.scenes)))
+        order.insert(to, order.pop(at))
+        staged = None if self.index is None else order.index(self.index)
+        self._rewrite("moving the scene", tuple(self.scenes[old] for old in order), staged)
+
+    def remove(self, at: int) -> None:
+        staged = None if self.index in (None, at) else (self.index or 0) - ((self.index or 0) > at)
+        self._rewrite("removing the scene", self.scenes[:at] + self.scenes[at + 1 :], staged)
+
+    def _present(self) -> Scene:
+        display = self._display
+        self._playback.pause()
+        return Scene.of(self._session.study, display.tab, display.filled, display.page == "compare")
+
+    def _replace(self, title: str, at: int, scene: Scene, batch: object = None) -> None:
+        self._rewrite(title, (*self.scenes[:at], scene, *self.scenes[at + 1 :]), self.index, batch)
+
+    def _rewrite(
+        self, title: str, scenes: tuple[Scene, ...], staged: int | None, batch: object = None
+    ) -> None:
+        workspace = replace(self._session.workspace, scenes=scenes, scene=staged, placeholder=False)
+        self._session.commit(title, workspace, batch)
+
+    def _stage(self, workspace: Workspace, index: int, title: str) -> None:
+        self._session.travelling.emit()
+        self._playback.pause()
+        self._display.take_tool(self._display.tool)
+        self._session.commit(title, workspace.staging(index))
+        self.reveal(False)
+
+    @property
+    def _ended(self) -> bool:
+        snapshot = self._session.snapshot
+        return bool(snapshot.stop_reason) and not self._playback.can_advance
+
+    def _follow(self) -> None:
+        """The answer comes out when a run that the scene left unfinished reaches its end."""
+        (index, ended), self._watched = self._watched, (self.index, self._ended)
+        if not self._session.workspace.placeholder:
+            self._notices.withdraw("lab")
+        if index != self.index:
+            self.reveal(False)
+        elif (
+            self.scene
+            and self._ended
+            and not ended
+            and not self.scene.study.entry.snapshot.stop_reason
+        ):
+            self.reveal(True)

@@ -1,0 +1,78 @@
+"""The bundled lessons. Each is a TOML file of recipes, from which its scenes are made."""
+
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..charts.style import Overlays
+from ..engine.config import FitConfig
+from ..engine.fitting import Plan
+from ..engine.given import GivenStart
+from ..engine.progress import stage
+from ..engine.search.choosing import select_model
+from ..engine.search.selection import Scope
+from ..examples import data_sets
+from ..tables.row_set import RowSet
+from ..tables.source import Source
+from .runs import Comparison, RunEntry
+from .scene import Scene
+from .study import Study, View
+from .workspace import Workspace
+
+LESSONS = {
+    "lab": "The lab: five starts, five questions",
+    "chapter": "The chapter: from K-means to EM and beyond",
+}
+_FOLDER = Path(data_sets.__file__).parent / "lessons"
+
+
+def recipes(lesson: str) -> list[dict[str, Any]]:
+    """A scene's run may name one of the file's `starts`."""
+    written = tomllib.loads((_FOLDER / f"{lesson}.toml").read_text(encoding="utf-8"))
+    for run in (run for scene in written["scene"] for run in scene["runs"]):
+        if start := written.get("starts", {}).get(run.get("init")):
+            run["init"] = GivenStart(**{"title": "From the lesson"} | start)
+    return list(written["scene"])
+
+
+def scenes_of(lesson: str, workspace: Workspace) -> tuple[Scene, ...]:
+    """On the tables that this workspace has open already."""
+    sources: dict[str, Source] = {}
+    scenes, written = [], recipes(lesson)
+    for index, recipe in enumerate(written):
+        with stage(index, len(written)):
+            if (data := recipe["data"]) not in sources:
+                sources[data] = workspace.known(data_sets.EXAMPLES[data].source())
+            scenes.append(scene_from(recipe, sources[data]))
+    return tuple(scenes)
+
+
+def scene_from(recipe: dict[str, Any], source: Source) -> Scene:
+    """The first run is the one on screen."""
+    runs = tuple(_run(run, source, number) for number, run in enumerate(recipe["runs"], 1))
+    picked = RowSet.of(np.arange(1, source.table.row_count + 1) == recipe.get("row"))
+    overlays = Overlays(**{"other_runs": False} | recipe.get("show", {}))
+    view = replace(
+        View.first(runs[0]), overlays=overlays, picked=picked, rival=2 if runs[1:] else None
+    )
+    study = Study(runs, 1, view=view)
+    if ks := recipe.get("compare"):
+        config, scope = (
+            replace(runs[0].config, init="best"),
+            Scope(tuple(ks), (runs[0].config.covariance,), "bic"),
+        )
+        study = study.with_comparison(
+            Comparison(source, config, select_model(source.dataset, config, scope))
+        )
+    title, question, answer = (
+        " ".join(recipe[key].split()) for key in ("title", "question", "answer")
+    )
+    return Scene(study, title, question, answer, tab=recipe.get("tab", "fit"), bundled=True)
+
+
+def _run(recipe: dict[str, Any], source: Source, number: int) -> RunEntry:
+    plan, until = Plan(FitConfig(**FitConfig.among(recipe))), None if recipe.get("finished") else 0
+    return replace(RunEntry.begin(source, plan, until), number=number, name=recipe.get("name", ""))

@@ -1,0 +1,56 @@
+"""A scene of a lesson: a state to come back to, with a question and its answer."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .runs import RunEntry
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Scene:
+    study: Study
+    title: str = ""
+    question: str = ""
+    answer: str = ""
+    tab: str = "fit"
+    filled: str = ""
+    bundled: bool = False  # as it came, so another bundled lesson may take its place
+
+    @classmethod
+    def of(cls, study: Study, tab: str, filled: str, compares: bool) -> "Scene":
+        """It keeps the other runs only if it `compares` them, and none of the steps to come."""
+        runs = [
+            e.rewound() if e is study.entry else e
+            for e in study.runs
+            if compares or e is study.entry
+        ]
+        comparisons = study.comparisons if compares else ()
+        return cls(
+            replace(study, runs=tuple(runs), comparisons=comparisons), tab=tab, filled=filled
+        )
+
+    def staged_on(self, present: Study | None) -> Study:
+        """The runs that were made on its table stay."""
+        own, shown = self.study, self.study.entry.rewound()
+        if not present:
+            return own.with_entry(shown)
+        study, numbers = present, {}
+        for entry in (entry for entry in own.runs if entry is not own.entry):
+            if not (twin := next((e for e in study.runs if _alike(e, entry)), None)):
+                study = study.adding(entry)
+            numbers[entry.number] = (twin or study.runs[-1]).number
+        for comparison in own.comparisons:
+            study = study.with_comparison(comparison)
+        if twin := next((e for e in study.runs if _alike(e, shown)), None):
+            study = study.with_entry(replace(twin, snapshot=shown.snapshot)).showing(twin.number)
+        else:
+            study = study.introducing(shown)
+        return replace(study, view=replace(own.view, rival=numbers.get(own.view.rival or 0)))
+
+
+def _alike(one: RunEntry, other: RunEntry) -> bool:
+    facts = [(entry.task, entry.run.iteration, entry.naming) for entry in (one, other)]
+    starts = [(entry.run.start.means, entry.run.start.vars) for entry in (one, other)]
+    return facts[0] == facts[1] and all(map(np.array_equal, *starts))

@@ -1,0 +1,136 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QApplication, QMenu
+
+import gmm_explorer as gx
+from gmm_explorer.charts.marks import Dots, Text
+from gmm_explorer.workspace.archive import open_workspace
+from tests.gui.user import texts
+from tests.support import assert_same_model, content
+
+
+@pytest.fixture
+def user(launch):
+    return launch("iris", algorithm="em", init="kmeans").press("End").open("profiles")
+
+
+def name(user, cluster, text):
+    user.click_cell(user.window.views.cluster_list.table, cluster, 0).click("Name")
+    return user.type_into(QApplication.focusWidget(), text)
+
+
+def from_menu(user, button, at):
+    menu = next(m for m in user.click(button).window.findChildren(QMenu) if m.isVisible())
+    menu.actions()[at].trigger()
+    menu.close()
+    return user.settle()
+
+
+def test_names_reach_every_view_and_export(user, tmp_path):
+    name(user, 1, "=<b>small")
+    assert "=<b>small" in [text.text for text in user.marks(Text)]
+    assert "2 =<b>small" in texts(user.window.views.profiles.tables[-1])
+    assert "2 =<b>small" in texts(user.open("rows").window.views.rows.table)["Cluster"]
+    assert texts(user.open("fit").window.parameters.table)["Cluster"] == ["1", "2 =<b>small", "3"]
+    for suffix in (".json", ".csv", ".npz", ".mat"):
+        user.answer_dialogs_with(tmp_path / f"m{suffix}").trigger("export_model")
+        assert gx.load(tmp_path / f"m{suffix}").names == ["", "=<b>small", ""]
+    user.answer_dialogs_with(tmp_path / "rows.csv").trigger("export_assignments")
+    rows = pd.read_csv(tmp_path / "rows.csv")
+    assert set(rows.name[rows.cluster == 2]) == {"'=<b>small"}
+    user.answer_dialogs_with(tmp_path / "r.html").trigger("export_report")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "=&lt;b&gt;small" in page
+    assert "<b>small" not in page
+    assert user.press("Ctrl+Z").window.result().names is None
+
+
+def test_reordering_renumbers_the_whole_run(user, tmp_path):
+    before = name(user, 0, "first").window.result()
+    after = user.click("Down").window.result()
+    assert np.array_equal(after.means, before.means[[1, 0, 2]])
+    assert np.array_equal(after.labels, np.array([1, 0, 2])[before.labels])
+    assert (after.names, after.history) == (["", "first", ""], before.history)
+    assert np.array_equal(user.trigger("reset").mixture.means, before.start.means[[1, 0, 2]])
+    user.window.save(tmp_path / "a.gmmw")
+    assert content(open_workspace(tmp_path / "a.gmmw")) == content(user.window.workspace)
+    assert_same_model(user.trigger("undo").window.result(), before)
+
+
+def test_grouped_clusters_share_a_name_a_colour_and_a_profile(user):
+    from_menu(name(user, 2, "large"), "Group", 0)
+    from_menu(user, "Colour", 7)
+    badges = [dots.fill for dots in user.marks(Dots) if dots.radius > 9]
+    assert badges[0] == badges[2] == user.explorer.display.theme.clusters[7] != badges[1]
+    labels = user.window.result().labels
+    size = texts(user.window.views.profiles.tables[-1])["1+3 large"][0]
+    assert size.startswith(f"{(labels != 1).sum()} ")
+
+
+def test_the_bootstrap_and_rounded_or_exact_copies(user):
+    user.open("trust").click("Run the bootstrap")
+    stability, intervals = user.window.views.trust.tables
+    setosa = int(user.mixture.means[:, 2].argmin())
+    assert texts(stability)["Comes back"][setosa] == "100%"
+    user.click("Copy")
+    rounded = QApplication.clipboard().text()
+    intervals.setFocus()
+    user.press("Ctrl+C")
+    assert rounded.splitlines()[1].split("\t")[1] == texts(intervals)["Cluster 1"][0]
+    assert len(QApplication.clipboard().text()) > 2 * len(rounded)
+
+
+def test_one_column_has_its_cut_off(launch):
+    user = launch("old_faithful", algorithm="em", columns="waiting").press("End").open("profiles")
+    cut = float(texts(user.window.views.profiles.tables[0])["Cut-off"][0])
+    assert len(set(user.window.result().predict([cut - 0.01, cut + 0.01]))) == 2
+
+
+def test_many_columns_open_on_a_separating_view_that_stays_still(launch):
+    user = launch("iris", algorithm="em", init="kmeans++")
+    projection, area = user.explorer.display.projection, user.window.scatter.area()
+    assert user.window.sidebar.x_axis.currentText() == "Best separation 1"
+    assert set(user.session.dataset.columns) <= {text.text for text in user.marks(Text)}
+    assert user.press("End").explorer.display.projection is projection
+    assert user.window.scatter.area() == area
+
+
+def test_two_runs_step_together_in_matching_colours(launch):
+    user = launch("iris", algorithm="em", init="kmeans").press("End")
+    first = user.window.result()
+    second = (
+        user.trigger("new_start")
+        .choose(user.window.sidebar.algorithm, "K-means")
+        .press("End")
+        .window.result()
+    )
+    views = user.open("side").window.views
+    inks = [
+        np.array([plot.shown.style.theme.cluster(k) for k in range(3)])
+        for plot in (views.scatter, views.rival)
+    ]
+    differ = inks[0][second.labels] != inks[1][first.labels]
+    assert 0 < differ.sum() < 40
+    assert f"disagree on {differ.sum()} of 150" in views.side_by_side.summary.text()
+    assert np.array_equal(user.click("Select them").explorer.display.view.picked.mask, differ)
+    user.press("Home", "Right", "Right")
+    assert [plot.shown.snapshot.iteration for plot in (views.scatter, views.rival)] == [2, 2]
+    user.press("End", "+")
+    assert [plot.shown.snapshot.iteration for plot in (views.scatter, views.rival)] == [
+        second.iterations,
+        first.iterations,
+    ]
+    assert views.rival.area().bounds == pytest.approx(views.scatter.area().bounds)
+
+
+def test_exporting_a_start_says_so_first(launch, tmp_path):
+    user, path = launch("old_faithful", algorithm="em"), tmp_path / "m.json"
+    user.answer_dialogs_with(path).trigger("export_model")
+    assert not path.exists()
+    user.click("Export the start")
+    assert json.loads(path.read_text())["iterations"] == 0
+    user.trigger("export_model").click("Fit, then export")
+    assert json.loads(path.read_text())["converged"]

@@ -1,0 +1,90 @@
+import pytest
+from PySide6.QtCore import QPoint, QRect, QUrl
+from PySide6.QtTest import QTest
+
+from gmm_explorer.gui.menus.manual import Manual
+from gmm_explorer.gui.menus.scenes_dialog import ScenesDialog
+from gmm_explorer.workspace.recipes import LESSONS, recipes
+from tests.support import assert_same_model
+
+
+def note(user):
+    return user.window.views.scene_bar.note.accessibleName()
+
+
+def test_the_first_screen_offers_the_lab_and_an_answer_waits_for_the_end(launch):
+    user = launch(None)
+    assert user.press("Right").window.result().iterations == 1
+    first = user.click("Start the lab").explorer.lesson.scene
+    assert (note(user), user.window.result().iterations) == (first.question, 0)
+    assert note(user.press("Right")) == first.question
+    assert first.answer in note(user.press("End"))
+    second = user.press(".").explorer.lesson.scene
+    assert note(user) == second.question
+    assert second.answer in note(user.press("R"))
+    assert len(user.window.curve.curves.others) >= 1  # the first start stays to compare with
+    assert user.press(",").session.run.iteration == 0  # and its scene gives nothing away
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_remote_gives_the_whole_lecture_in_full_screen(launch, lesson):
+    user = launch().trigger(lesson).press("F11")
+    user.window.showNormal()
+    user.window.resize(1280, 720)
+    for number, recipe in enumerate(recipes(lesson)):
+        assert (user.explorer.lesson.index, note(user.settle())) == (number, recipe["question"])
+        scatter = user.window.scatter
+        place = QRect(scatter.mapTo(user.window, QPoint()), scatter.size())
+        if user.explorer.playback.can_advance:
+            user.press("PgDown", "End")
+        if not user.explorer.lesson.revealed:
+            user.press("PgDown")
+        assert " ".join(recipe["answer"].split()) in note(user)
+        assert QRect(scatter.mapTo(user.window, QPoint()), scatter.size()) == place
+        assert user.window.size().toTuple() == (1280, 720)
+        user.press("PgDown")
+    assert user.explorer.display.presenting
+
+
+def test_the_algorithm_pages_and_plots_have_keys_in_full_screen(launch):
+    user = launch("old_faithful").press("F11", "G")
+    assert user.window.toolbar.algorithm.choice == user.session.run.algorithm.key == "em"
+    assert user.press("Ctrl+2").window.views.profiles.isVisible()
+    assert user.press("]", "W", "W").explorer.display.filled == "heat_map"
+
+
+def test_a_teacher_makes_a_lesson_and_hands_it_out(launch, tmp_path):
+    user, models = launch("old_faithful"), []
+    for keys, title in ((["Right", "B"], "<b>one"), (["N", "End", "Ctrl+3"], "two")):
+        models.append(user.press(*keys).mixture)
+        dialog = user.trigger("add_scene").window.findChild(ScenesDialog)
+        for field, text in (
+            (dialog.title, title),
+            (dialog.question, f"Why {title}?"),
+            (dialog.answer, "So."),
+        ):
+            QTest.keyClicks(field, text)
+        if title == "two":
+            dialog.up.click()
+        dialog.accept()
+        user.window.activateWindow()
+        user.settle()
+    user.window.save(tmp_path / "lesson.gmmw")
+    student = launch(tmp_path / "lesson.gmmw")
+    assert [scene.title for scene in student.explorer.lesson.scenes] == ["two", "<b>one"]
+    assert (note(student), student.explorer.display.tab) == ("Why two?", "runs")
+    assert_same_model(student.mixture, models[1])
+    assert_same_model(student.press(".").mixture, models[0])
+    assert (student.session.run.iteration, student.explorer.display.style.boundaries) == (1, True)
+    assert len(student.session.workspace.studies) == 1
+    assert note(student.press("Ctrl+Z")) == "Why two?"
+    assert len(student.trigger("lab").explorer.lesson.scenes) == len(recipes("lab")) + 2
+
+
+def test_the_manual_opens_inside_and_follows_its_links(launch):
+    manual = launch().press("F1").window.findChild(Manual)
+    assert manual.page.toPlainText().startswith("Using the window")
+    manual.page.anchorClicked.emit(QUrl("real-data.md#noise"))
+    assert manual.page.textCursor().block().text() == "Noise"
+    QTest.keyClicks(manual.search, "Viterbi log-likelihood\r")
+    assert manual.page.textCursor().selectedText().lower() == "viterbi log-likelihood"
