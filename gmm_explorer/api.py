@@ -49,7 +49,7 @@ def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options:
     request = Request(data, clusters, **options)
     with _in_python_words():
         source = request.source()
-        return Result.of(source, request.fit(source))
+        return Result.of(source, request.fit(source), request.options)
 
 
 def load(path: str | os.PathLike[str]) -> LoadedModel:

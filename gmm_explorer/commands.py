@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .charts.figures import FIGURE_SUFFIXES, PANELS, figure_size, resolution
+from .engine.bootstrap import bootstrap, check_resamples
 from .engine.config import FitConfig
 from .engine.errors import InputError
 from .engine.scores import CRITERIA
 from .examples.data_sets import EXAMPLES
+from .exports import REPORT_SUFFIXES
 from .exports.history import write_history
 from .exports.models import MODEL_FORMATS, check_options, check_suffix, json_text, write_model
 from .exports.row_files import ASSIGNMENT_FORMATS, check_rows
@@ -30,6 +32,7 @@ _OUTPUTS = {
     "assignments": tuple(ASSIGNMENT_FORMATS),
     "history": (".csv",),
     "figure": FIGURE_SUFFIXES,
+    "report": REPORT_SUFFIXES,
 }
 _CHOICES = {
     "clusters": ", a range such as 1-9, or auto, which is the default on your own data",
@@ -90,6 +93,9 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         add("--panel", choices=PANELS, default="all", help="what the figure shows; default: all")
         add("--size", metavar="WxH", help="the figure's width and height, such as 8.5x6cm or 7x5in")
         add("--dpi", type=int, metavar="N", help="the figure's resolution")
+        add("--report", type=_path, metavar="FILE", help="one self-contained .html page")
+        about = "add intervals and stability to the report, from so many resamples, such as 200"
+        add("--bootstrap", type=int, metavar="N", help=about)
     else:
         parser.epilog = "The examples, and any named start, default to viterbi from the heuristic."
     return parser
@@ -166,6 +172,10 @@ def _targets(arguments: argparse.Namespace) -> dict[str, Path]:
         resolution(targets["figure"].suffix.lower(), getattr(arguments, "dpi", None))
     if "size" in arguments:
         figure_size(arguments.size)
+    if "bootstrap" in arguments:
+        check_resamples(arguments.bootstrap)
+        if "report" not in targets:
+            raise InputError("The bootstrap's results go into a report. Name one with --report.")
     if len(set(map(real_path, targets.values()))) < len(targets):
         raise InputError("Two outputs have the same file name.")
     return targets
@@ -206,6 +216,14 @@ def _fit(arguments: argparse.Namespace) -> None:
         options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None), size, setting)
         with unwinding_on_interrupt(), progress_line("Drawing"):
             write_figure(outcome, options, targets["figure"], protected)
+    if "report" in targets:
+        from .exports.report import Report, write_report
+
+        with progress_line("Resampling"):
+            refits = bootstrap(outcome, arguments.bootstrap) if "bootstrap" in arguments else None
+        with unwinding_on_interrupt(), progress_line("Reporting"):
+            report = Report(source, outcome, refits, asked=request.options)
+            write_report(report, targets["report"], protected)
     if "output" not in targets:
         with printing():  # last, since its reader may hang up
             print(json_text(result), end="")

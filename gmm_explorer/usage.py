@@ -12,6 +12,7 @@ import numpy as np
 from .engine import result
 from .engine.algorithms import ALGORITHMS, SOFT_EM, VARIATIONAL
 from .engine.arrays import Floats, Integers, Mask
+from .engine.bootstrap import bootstrap as resampled
 from .engine.config import FitConfig
 from .engine.dataset import scale_names
 from .engine.errors import InputError, counted
@@ -20,9 +21,10 @@ from .engine.kernels.classifier import Attribution
 from .engine.model.covariance import COVARIANCE_MODELS
 from .engine.model.mixture import Mixture
 from .engine.names import placeholder
-from .engine.points import Points, as_floats
+from .engine.points import as_floats
 from .exports.models import write_model
 from .exports.saved_models import read_model
+from .findings.profiles import Profiles
 from .request import Request
 from .tables.new_rows import Rows, rows_for
 from .tables.source import Source
@@ -117,27 +119,48 @@ class Result(_Usable, result.Result):
     """The keys of the result file as attributes, and the means to use the model."""
 
     model: Model
-    _points: Points = field(repr=False)
-    _used: Mask = field(repr=False)
+    _source: Source = field(repr=False)
+    _outcome: result.Outcome = field(repr=False)
+    _asked: dict[str, Any] | None = field(repr=False)
 
     @classmethod
-    def of(cls, source: Source, outcome: result.Outcome) -> "Result":
+    def of(
+        cls, source: Source, outcome: result.Outcome, asked: dict[str, Any] | None = None
+    ) -> "Result":
+        """`asked` are the options of a request that led straight to the outcome."""
         figures = outcome.result()
         entries = {key.name: getattr(figures, key.name) for key in fields(figures)}
-        model = replace(outcome, attributed=True).model()
-        return cls(**entries, model=model, _points=source.dataset.points, _used=source.used)
+        whole = replace(outcome, attributed=True)
+        # The file's text would hold a temporary file open, and cannot be pickled.
+        source = replace(source, table=replace(source.table, original=None))
+        return cls(**entries, model=whole.model(), _source=source, _outcome=whole, _asked=asked)
 
     @cached_property
     def labels(self) -> Integers:
         """One for each input row, from 0; −1 for noise and for rows that were not fitted."""
         return self._labels(
-            self.model.classifier.labels(self._points.known(slice(None))), self._used
+            self.model.classifier.labels(self._source.dataset.points.known(slice(None))),
+            self._source.used,
         )
 
     @cached_property
     def responsibilities(self) -> Floats:
-        found = self.model.classifier.attribute(self._points.known(slice(None)))
-        return self._shares(found, self._used)
+        found = self.model.classifier.attribute(self._source.dataset.points.known(slice(None)))
+        return self._shares(found, self._source.used)
+
+    def profiles(self) -> Any:
+        """A DataFrame of each cluster's mean, SD and z-score, best separating column first."""
+        return Profiles.of(self._source, self._outcome).frame()
+
+    def report(self, path: str | os.PathLike[str], bootstrap: int | None = None) -> None:
+        """One self-contained HTML page. `bootstrap` is a number of resamples, such as 200."""
+        from .exports.report import Report, write_report  # slow to import
+
+        refits = resampled(self._outcome, bootstrap) if bootstrap else None
+        report = Report(self._source, self._outcome, refits, asked=self._asked)
+        write_report(
+            report, Path(path).expanduser(), [Path(self.data_file)] if self.data_file else []
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As .json, .csv, .npz or .mat."""

@@ -90,7 +90,7 @@ def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> np.ndarray:
     if style.picked:
         order = np.argsort(style.picked.mask[rows], kind="stable")  # the picked on top
         rows, colours = rows[order], faded(colours, style.picked.mask[rows], style)[:, order]
-    inks = np.vstack([colours, np.full(len(rows), 215)]).T.astype(np.uint8, order="C")
+    inks = np.vstack([colours, np.full(len(rows), 255)]).T.astype(np.uint8, order="C")
     radius = density * (2.1 if len(rows) <= 600 else 1.2)
     steps = np.arange(-int(radius), int(radius) + 1)
     down, across = (steps[at] for at in np.nonzero(np.hypot(*np.ix_(steps, steps)) <= radius + 0.2))

@@ -26,8 +26,6 @@ class Agreement:
 
 
 def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreement:
-    from scipy.optimize import linear_sum_assignment  # slow to import
-
     shape = (len(classes.names), classifier.mixture.groups)
     counts: Any = np.zeros(shape[0] * shape[1], np.int64 if points.weights is None else float)
     for part in chunks(points.count):
@@ -35,10 +33,13 @@ def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreeme
         cells = codes * shape[1] + classifier.labels(points.known(part))
         weights = None if points.weights is None else points.weights[part][codes >= 0]
         counts += np.bincount(cells[codes >= 0], weights, minlength=len(counts))
-    confusion = counts.reshape(shape)
-    rows, columns = linear_sum_assignment(
-        confusion[:, : classifier.mixture.clusters], maximize=True
-    )
+    return agreement_of(counts.reshape(shape), classifier.mixture.clusters)
+
+
+def agreement_of(confusion: Integers, clusters: int) -> Agreement:
+    from scipy.optimize import linear_sum_assignment  # slow to import
+
+    rows, columns = linear_sum_assignment(confusion[:, :clusters], maximize=True)
     return Agreement(
         confusion,
         dict(zip(rows.tolist(), columns.tolist(), strict=True)),

@@ -11,8 +11,7 @@ from ..charts.wording import number, size
 from ..engine import starts
 from ..engine.config import FitConfig
 from ..engine.dataset import Classes
-from ..engine.errors import MAX_CLUSTERS
-from ..engine.metrics import Agreement, _adjusted_rand_index, compare
+from ..engine.metrics import Agreement, agreement_of, compare
 from ..engine.model.mixture import Mixture
 from ..engine.result import Outcome
 from .cells import NO_VALUE, exact
@@ -38,23 +37,15 @@ class KnownClasses:
     @classmethod
     def of(cls, outcome: Outcome, supervised: Mixture | None = None) -> "KnownClasses | None":
         """None without classes, or with too many. Give `supervised` if it is already known."""
-        from scipy.optimize import linear_sum_assignment  # slow to import
-
-        dataset, classes = outcome.dataset, outcome.dataset.classes
-        if not classes or len(classes.names) > MAX_CLUSTERS:
+        dataset, classes = outcome.dataset, outcome.dataset.few_classes
+        if not classes:
             return None
         model = outcome.model()
         segments = segments_of(model.mixture, outcome.naming)
         fitted = _merged(model.mixture, segments)
         confusion = compare(dataset.points, model.classifier, classes).confusion
         confusion = confusion @ pooling(segments).astype(confusion.dtype)
-        rows, columns = linear_sum_assignment(confusion[:, : fitted.clusters], maximize=True)
-        agreement = Agreement(
-            confusion,
-            dict(zip(rows.tolist(), columns.tolist(), strict=True)),
-            float(confusion[rows, columns].sum() / confusion.sum()),
-            _adjusted_rand_index(confusion),
-        )
+        agreement = agreement_of(confusion, fitted.clusters)
         supervised = supervised or starts.supervised(FitConfig().problem(dataset.points), classes)
         return cls(classes, segments, agreement, fitted, supervised, dataset.scale_names)
 

@@ -160,7 +160,7 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         table.options.chosen(),
         {name: transforms[name] for name in names if name in transforms},
         made.weights_column,
-        partial(_place, given, used),
+        partial(_place, given.line_word, given.lines, used),
     )
     return Source(given, made, dataset, used, roles)
 
@@ -254,8 +254,8 @@ def _gap_account(table: Table, fitted: list[int], used: Mask) -> tuple[list[str]
     return warnings, [note] * bool(counts)
 
 
-def _place(table: Table, used: Mask, point: int) -> str:
-    return f"{table.line_word} {table.lines[np.flatnonzero(used)[point]]}"
+def _place(word: str, lines: Integers | range, used: Mask, point: int) -> str:
+    return f"{word} {lines[np.flatnonzero(used)[point]]}"
 
 
 def _account(table: Table, roles: list[Role], left_out: list[int]) -> tuple[list[str], list[str]]:

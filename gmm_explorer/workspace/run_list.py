@@ -11,6 +11,7 @@ from ..charts.style import Style
 from ..charts.wording import number
 from ..engine.degeneracy import degeneracies
 from ..engine.errors import counted, listing
+from ..engine.metrics import compare
 from .runs import RunEntry, optima
 from .study import Study
 
@@ -36,6 +37,15 @@ def runs_drawing(study: Study, style: Style) -> Drawing:
     objective, left = plotted_objective(study.entry.run, style), len(study.runs) - len(curves)
     title = f"{objective.title} ({counted(left, 'run')} not shown)" if left else objective.title
     return run_curves_drawing(curves, title, objective.sign, style)
+
+
+def accuracy_reached(entry: RunEntry, iteration: int | None = None) -> float | None:
+    """Against the known classes, at the cost of a pass."""
+    if not (classes := entry.source.dataset.few_classes) or entry.plan:
+        return None
+    run = entry.run
+    mixture = run.working_mixture(run.iteration if iteration is None else iteration)
+    return compare(entry.points, run.problem.classifier(mixture), classes).accuracy
 
 
 def runs_grid(

@@ -84,7 +84,8 @@ def test_nothing_jumps_and_the_scatter_has_half_the_height(launch):
 def test_any_plot_fills_the_window_and_exports(launch, tmp_path, plot):
     user = launch("iris", algorithm="em").press("End", "N", "End").open(PLOTS[plot][1])
     card = (user.press("M") if plot == "pairs" else user).window.views.card(plot)
-    export, fill = card.findChildren(QAbstractButton)[-2:]
+    named = {each.accessibleName(): each for each in card.findChildren(QAbstractButton)}
+    export, fill = named["Export this plot"], named["Fill the window"]
     QTest.mouseClick(fill, Qt.MouseButton.LeftButton)
     assert user.settle().window.width() - card.plot.width() < 40
     user.answer_dialogs_with(tmp_path / "plot.png")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
+    QLineEdit,
     QListView,
     QTabBar,
     QTableView,
@@ -42,9 +43,9 @@ class KeyKeeper(QObject):
         app.focusChanged.connect(self._catch_focus)
 
     def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        if not old or old.isVisible() or not isinstance(new, QAbstractButton | QAbstractSlider):
+        if not old or old.isVisible() or isinstance(new, QLineEdit | QTableView | None):
             return
-        if old.window() is new.window() is self._window:
+        if new and old.window() is new.window() is self._window:
             self._home.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

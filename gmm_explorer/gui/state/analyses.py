@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.config import FitConfig
 from ...engine.dataset import Classes, Dataset
 from ...engine.kernels.threads import serial_blas
-from ...engine.metrics import compare
 from ...engine.model.mixture import Mixture
 from ...engine.run import Run
 from ...engine.search.best_fit import find_best
 from ...engine.starts import supervised
+from ...workspace.run_list import accuracy_reached
 from ...workspace.runs import RunEntry
 from ..workers import Memo, Worker
 from .session import Session
@@ -31,7 +31,7 @@ class Analyses(QObject):
         self._supervised: Memo[tuple[Classes, Mixture]] = Memo(new_worker(), self.ready.emit)
         self._likelihoods = new_worker()
         self._best: Memo[tuple[object, float]] = Memo(new_worker(), self.ready.emit)
-        self._accuracies: dict[tuple[object, ...], float] = {}
+        self._accuracies: dict[tuple[object, ...], float | None] = {}
         session.changed.connect(self._drop_stale)
 
     def supervised(self, dataset: Dataset) -> Mixture | None:
@@ -73,11 +73,8 @@ class Analyses(QObject):
         """The accuracy that these runs have reached and, if wanted, their log-likelihood."""
 
         def measure(entry: RunEntry, iteration: int) -> None:
-            classes, run = entry.source.dataset.few_classes, entry.run
-            assert classes
-            classifier = run.problem.classifier(run.working_mixture(iteration))
-            accuracy = compare(entry.points, classifier, classes).accuracy
-            self._accuracies[run.past, iteration, classes] = accuracy
+            key = entry.run.past, iteration, entry.source.dataset.classes
+            self._accuracies[key] = accuracy_reached(entry, iteration)
 
         tasks: list[tuple[Callable[[int], object], int]] = []
         for entry in entries:

@@ -53,6 +53,7 @@ class Explorer(QObject):
             session,
             display,
             analyses,
+            self.findings,
             filing,
             notices,
             preferences,

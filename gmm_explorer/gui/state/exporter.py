@@ -1,6 +1,7 @@
 """Saving and copying the iteration on screen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,8 +11,11 @@ from ...charts.drawing import Drawing
 from ...charts.figures import Inches
 from ...charts.grid import Grid
 from ...charts.run_drawings import Setting
+from ...charts.style import Style
+from ...charts.themes import LIGHT
 from ...engine.errors import InputError
 from ...engine.fitted import Model
+from ...engine.naming import Naming
 from ...exports.grid_text import grid_text
 from ...exports.history import write_history
 from ...exports.models import write_model
@@ -20,10 +24,12 @@ from ...exports.snippets import matlab_text, python_text
 from ...tables.new_rows import Rows
 from ...tables.row_set import RowSet
 from ...tables.table import Table
+from ...workspace.run_list import accuracy_reached, runs_drawing, runs_grid
 from ..workers import Worker
 from .analyses import Analyses
 from .display import Display
 from .filing import Filing
+from .findings import Findings
 from .notices import Notices
 from .preferences import Preferences
 from .session import Session
@@ -38,12 +44,13 @@ class Exporter:
         session: Session,
         display: Display,
         analyses: Analyses,
+        findings: Findings,
         filing: Filing,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
         (self._worker, self._copies), self._session, self._display = workers, session, display
-        self._filing = filing
+        self._filing, self._findings = filing, findings
         self.ask_for_figure: Callable[[str], None] = lambda plot: None
         self._analyses, self._notices, self._preferences = analyses, notices, preferences
 
@@ -77,7 +84,33 @@ class Exporter:
         self._save(path, partial(write_history, outcome, path, self._protected, halves))
 
     def save_report(self, path: Path) -> None:
-        raise NotImplementedError
+        def work() -> None:
+            from ...exports.report import Report, write_report  # slow to import
+
+            runs, curves = None, None
+            if study.runs[1:]:
+                runs, curves = (
+                    runs_grid(study.runs, style, accuracy_reached),
+                    runs_drawing(study, style),
+                )
+            report = Report(study.entry.source, study.outcome(), bootstrap, runs, curves, setting)
+            write_report(report, path, protected)
+
+        study, protected, bootstrap = self._session.study, self._protected, self._findings.bootstrap
+        setting, style = self._setting(), Style()
+        setting = replace(
+            setting,
+            style=replace(
+                setting.style,
+                picked=None,
+                selected=None,
+                trails=False,
+                theme=LIGHT,
+                naming=Naming(),
+                zoom=1,
+            ),
+        )
+        self._save(path, work)
 
     def save_figure(
         self, path: Path, panel: str, dpi: int, inches: Inches, drawing: Drawing | None

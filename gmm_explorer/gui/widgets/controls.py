@@ -8,7 +8,15 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import (
+    QAction,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
@@ -321,6 +329,9 @@ class Panel(QFrame):
             self._shown = state
             self.refresh()
             self.refreshed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refreshed.emit()  # a narrower panel may want to be taller
 
     def showEvent(self, event: QShowEvent) -> None:
         self._shown = self.state()

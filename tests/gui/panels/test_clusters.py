@@ -102,8 +102,8 @@ def test_two_runs_step_together_in_matching_colours(launch):
     user = launch("iris", algorithm="em", init="kmeans").press("End")
     first = user.window.result()
     second = (
-        user.trigger("new_start")
-        .choose(user.window.sidebar.algorithm, "K-means")
+        user.choose(user.window.sidebar.algorithm, "K-means")
+        .choose(user.window.sidebar.method, "Data points")
         .press("End")
         .window.result()
     )

@@ -86,5 +86,7 @@ def test_a_file_that_cannot_be_read_offers_the_settings(launch, tmp_path):
 
 
 def test_the_chosen_format_beats_the_suggested_suffix(launch, tmp_path):
-    launch("iris").answer_dialogs_with(tmp_path / "a.json", "MATLAB (*.mat)").press("Ctrl+M")
+    launch("iris").answer_dialogs_with(tmp_path / "a.json", "MATLAB (*.mat)").press(
+        "Right", "Ctrl+M"
+    )
     assert [path.name for path in tmp_path.glob("a.*")] == ["a.mat"]

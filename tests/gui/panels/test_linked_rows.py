@@ -9,7 +9,7 @@ import gmm_explorer as gx
 from gmm_explorer.charts.marks import Text
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts
-from tests.support import blobs, content
+from tests.support import apart, content
 
 SHORT = [[1.45, 41], [3.2, 41], [3.2, 75], [1.45, 75]]
 
@@ -102,7 +102,7 @@ def test_excluding_refits_equals_the_option_saves_and_undoes(user, tmp_path):
 
 
 def test_a_cluster_is_copied_exported_fitted_alone_or_excluded(launch, tmp_path):
-    rows = np.vstack([blobs(200, 2, 2), blobs(150, 2, 1) + 500])
+    rows = np.vstack([apart(200, 2, 2), apart(150, 2, 1) + 500])
     user = launch(rows, 2, algorithm="em", init="kmeans").press("End")
     near = int(user.mixture.means[:, 0].argmin())
     user.press(*"C" * (near + 1)).click("Copy")

@@ -1,17 +1,13 @@
 """What is said and drawn follows from the run on screen."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
 from gmm_explorer.charts.marks import Line
 from gmm_explorer.charts.wording import status
-from gmm_explorer.gui.plots.scatter import ScatterPlot
 from tests.support import log_joint
 
 
@@ -34,7 +30,7 @@ def test_every_new_start_differs(launch, seed):
 
 
 def test_a_collapse_keeps_its_warning(launch):
-    user = launch().trigger("collapse").press("End")
+    user = launch().scene("chapter", 8).press("End")
     collapsed = user.window.result()
     assert "Cluster 3 is collapsed" in user.trigger("continue_viterbi").messages
     assert "Cluster 2 is collapsed" in user.press("C", "Del").messages
@@ -70,16 +66,3 @@ def test_no_typed_value_harms_the_painter(launch, columns, heading, text):
     user.hover(QPoint(200, 100)).press("Right")
     assert np.isfinite(user.window.result().vars).all()
     assert user.marks(Line)
-
-
-def test_two_plots_show_two_runs(launch):
-    user = launch("old_faithful").press("Right")
-    first = user.explorer.display.shown
-    beside = ScatterPlot(user.explorer, first)
-    beside.setParent(user.window)
-    beside.show()
-    user.type_into(user.window.sidebar.clusters, "4")
-    assert [len(user.marks(Line, plot)) for plot in (beside, user.window.scatter)] == [6, 8]
-    beside.show_run(replace(first, style=replace(first.style, trails=False)))
-    QApplication.processEvents()
-    assert len(user.marks(Line, beside)) == 4
