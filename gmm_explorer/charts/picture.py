@@ -17,7 +17,7 @@ from .themes import rgb
 from .viewport import Viewport
 
 _MOST_RINGS = 1500
-_FEW = 50  # one point in so many
+_FEW = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +66,10 @@ def make_picture(
         colours, legend = _plain(style, raster), []
     else:
         colours, legend = _by_cluster(snapshot, style, raster), []
-    if style.picked and len(style.picked.points) > 1:  # one point is only ringed
-        colours = faded(colours, style.picked.mask[raster.rows], style)
+    # One picked point is only ringed, and so are a few that are in dispute.
+    for subset, few in ((style.picked, 1), (None if style.picked else style.ringed, _FEW)):
+        if subset and len(subset.points) > few:
+            colours = faded(colours, subset.mask[raster.rows], style)
     problem, mixture, bounds = snapshot.problem, snapshot.mixture, viewport.bounds
     density = style.density and not projection.flat
     marginal = projection.hides_columns and (style.boundaries or density)
@@ -98,10 +100,10 @@ def _plain(style: Style, raster: Raster) -> Colours:
 
 def _rings(dataset: Dataset, style: Style, projection: Projection) -> Floats:
     """A few picked points are ringed too, since others may cover them."""
-    few = style.picked and len(style.picked.points) * _FEW <= max(dataset.points.count, _FEW)
-    if not (subset := style.picked if few else style.ringed):
+    subset = style.picked or style.ringed
+    crowded = style.picked and len(style.picked.points) > max(1, dataset.points.count // 50)
+    if not subset or crowded or len(points := subset.points) > _FEW:
         return np.empty((0, 2))
-    points = subset.points[:: 1 + len(subset.points) // _MOST_RINGS]
     places = projection.places(dataset.points.values.take(points, axis=1).T)
     return np.column_stack([places, np.zeros(len(places))]) if projection.flat else places
 

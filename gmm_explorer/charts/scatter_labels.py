@@ -111,11 +111,17 @@ def direction_marks(projection: Projection, style: Style, viewport: Viewport) ->
         heights = stacked(exits[side, 1], LINE_HEIGHT * style.zoom, 8, viewport.height - 8)
         for at, height in zip(side.tolist(), heights, strict=True):
             width = LETTER_WIDTH * style.zoom * len(names[at]) + 4
-            x = max(exits[at, 0], width) if leftward else min(exits[at, 0], room[0] - width)
+            x, inward = exits[at, 0], not width < exits[at, 0] < room[0] - width
             ends = viewport.to_data(np.array([origin, origin + arms[at], [x, height], exits[at]]))
             marks += [
                 Line(ends[:2], theme.muted, 1.2, 0.7),
                 Line(ends[[1, 3]], theme.muted, 1, 0.25, dashed=True),
-                Text(ends[2], names[at], theme.muted, (leftward, 0.5), backed=True),
+                Text(
+                    ends[2],
+                    names[at],
+                    theme.muted,
+                    (bool(x > room[0] / 2) if inward else leftward, 0.5),
+                    backed=True,
+                ),
             ]
     return marks

@@ -56,7 +56,7 @@ class Style(Overlays):
     bare: bool = False  # only the points, since the model is not ready
     naming: Naming = field(default_factory=Naming)
     picked: Subset | None = None  # all others fade
-    ringed: Subset | None = None
+    ringed: Subset | None = None  # or, if they are many, all others fade
 
     def named(self, naming: Naming, clusters: int) -> "Style":
         """With the user's colours in the theme, where every view looks for them."""

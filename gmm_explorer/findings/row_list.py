@@ -158,7 +158,7 @@ def row_grid(
             if picked and picked.mask[row]
             else None
             if source.used[row]
-            else theme.warning
+            else theme.window
         )
         if at >= len(FACTS):
             text = source.table.columns[at - len(FACTS)].cell(row)

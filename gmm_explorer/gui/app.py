@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from ..engine.errors import InputError, listing
 from ..engine.kernels import loading
@@ -89,6 +89,13 @@ def open_for_script(request: Request) -> MainWindow:
 
 def run_window(request: Request) -> None:
     wait_until_closed(open_window(request, standalone=True))
+
+
+def show_refusal(text: str) -> None:
+    application()
+    box = QMessageBox(text=text, textFormat=Qt.TextFormat.PlainText, icon=QMessageBox.Icon.Warning)
+    box.setWindowTitle("GMM Explorer")
+    box.exec()
 
 
 def _is_slow(path: Path | None) -> bool:

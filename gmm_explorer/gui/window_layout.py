@@ -123,7 +123,11 @@ class WindowLayout(QObject):
             below.refreshed.connect(self._size_below)
         for slot, view in ((self._left, left), (self._right, right), (self._below, below)):
             slot.hold(view)
-        share = self._shares.get(display.tab, TABS[display.tab].share)
+        # Large formulas leave no room for two charts. The curve is the one that they explain.
+        lecturing = self._presenting and display.tab == "fit" and below is not None
+        if display.tab == "fit":
+            self._views.card("attribution").setHidden(lecturing)
+        share = self._shares.get(display.tab, 0.5 if lecturing else TABS[display.tab].share)
         self._across.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
         self._size_below()
         self._filling = self._views.card(display.filled) if display.filled else None
@@ -147,6 +151,7 @@ class WindowLayout(QObject):
         most = _MOST_BELOW * room
         if self._display.tab == "fit":
             most = room - _SCATTER_SHARE * self._window.height() - _CARD_HEAD
+            most += self._note.height() if self._note.view else 0
         height = round(
             max(
                 below.minimumSizeHint().height(),

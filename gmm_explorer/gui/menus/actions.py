@@ -11,6 +11,10 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from ...charts.themes import ink_on
 from ..state.explorer import Explorer
 from ..widgets.icons import icon
+from .keyboard import on_platform
+
+# Left to guess from the titles, a Mac would also move other commands to its application menu.
+_ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole}
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,8 @@ class Actions(QObject):
         action = QAction(command.title, self._window, checkable=command.checked is not None)
         action.setObjectName(command.key)
         action.setProperty("title", command.title)  # its text may change
-        action.setShortcuts([QKeySequence(keys) for keys in command.keys])
+        action.setShortcuts([QKeySequence(keys) for keys in on_platform(command.keys)])
+        action.setMenuRole(_ROLES.get(command.key, QAction.MenuRole.NoRole))
         action.setIconText(command.short)
         if command.tip:
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from ...charts.grid import Cell, Grid
 from ...engine.arrays import Floats
+from ...engine.errors import counted
 from ...engine.fitted import Model
 from ...engine.result import Outcome
 from ...tables.new_rows import Rows, rows_for
@@ -71,9 +72,12 @@ class AppliedDialog(QDialog):
 
         self.shares = GridView("Each cluster's share of the rows", explorer.exporter)
         self.shares.show_grid(Grid(mixture.groups, 3, headings.__getitem__, cell), style.theme.info)
-        about = " ".join(
-            ["Each cluster's share of the rows. Nothing was refitted.", *applied.rows.warnings]
-        )
+        words = ["Each cluster's share of the rows. Nothing was refitted.", *applied.rows.warnings]
+        if excluded := explorer.session.source.spec.left_out:
+            words.append(
+                f"The fit left out {counted(excluded.count, 'row')} by choice; of the new table, none is."
+            )
+        about = " ".join(words)
         buttons = row(
             None,
             button("Export the assignments…", "The new table with each row's cluster", export),

@@ -110,7 +110,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
                 "remove_cluster",
                 "Re&move the selected cluster",
                 partial(on_selected, editor.remove_cluster),
-                keys=("Del", "Backspace"),
+                keys=("Del",),
                 enabled=can_drop,
             ),
             Command(

@@ -1,5 +1,7 @@
 """Sharing the plain keys between the window's shortcuts and the control that has the focus."""
 
+import sys
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
@@ -28,6 +30,26 @@ _NEEDED: tuple[tuple[type[QWidget], set[Qt.Key]], ...] = (
     (QAbstractButton, {_Key.Key_Space}),
     (QComboBox, {_Key.Key_Space}),
 )
+
+
+# Qt makes Ctrl the Command key by itself. These are keys that a Mac lacks or keeps for itself.
+_ON_A_MAC = {
+    "F11": "Ctrl+Meta+F",
+    "F1": "Ctrl+?",
+    "Ctrl+M": "Ctrl+Shift+M",
+    "Ins": "",
+    "Del": "Backspace",
+    "Home": "Ctrl+Left",
+    "End": "Ctrl+Right",
+    "Ctrl+Y": "",
+}
+
+
+def on_platform(keys: tuple[str, ...], platform: str = sys.platform) -> list[str]:
+    if platform != "darwin":
+        return list(keys)
+    kept = (key for key in keys if key in ("Del", "Home", "End"))  # a large keyboard has them
+    return list(filter(None, dict.fromkeys([*(_ON_A_MAC.get(key, key) for key in keys), *kept])))
 
 
 class KeyKeeper(QObject):

@@ -125,7 +125,7 @@ def run_menu(explorer: Explorer, rename: Callable[[], None]) -> Menu:
                 "delete_run",
                 "&Delete this run",
                 explorer.editor.delete_run,
-                "Delete the run on screen. Ctrl+Z brings it back",
+                "Delete the run on screen. Undo brings it back",
                 short="Delete",
                 enabled=lambda: session.study.runs[1:],
             ),

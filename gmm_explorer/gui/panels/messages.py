@@ -56,6 +56,7 @@ class MessageBar(QWidget):
         self.setLayout(row((self._layout, 1), self.more, gap=0))
         self._notices.changed.connect(self._refresh)
         self._display.restyled.connect(self._refresh)
+        explorer.session.changed.connect(self._fold)  # the user has gone on
         self._refresh()
 
     def unfold(self) -> None:

@@ -100,7 +100,7 @@ class RowsPanel(Panel):
         header.sortIndicatorChanged.connect(self.refresh)
         self.pick_all = link(
             "Select these",
-            "Select the rows of this list (Ctrl+A)",
+            "Select the rows of this list",
             lambda: self._pick(range(len(self._rows)), False),
         )
         self.put_back = link(

@@ -70,7 +70,7 @@ class SideBySidePanel(Panel):
             share = count / study.entry.points.count
             self.summary.setText(
                 f"They disagree on {count:,} of {study.entry.points.count:,} points ({share:.1%}), "
-                "which are ringed. Step moves both runs."
+                "which stand out. Step moves both runs."
             )
         else:
             self.summary.setText("They agree on every point. Step moves both runs.")

@@ -97,6 +97,7 @@ class Plot(pg.PlotWidget):
             Caption("muted", Qt.AlignmentFlag.AlignRight),
         )
         self.drawn = Chart("", "", [])
+        self.caption.dispensable = True
         self.title.setMinimumWidth(1)
         self.title.setContentsMargins(0, 0, 6, 0)
         self.zoomed = False

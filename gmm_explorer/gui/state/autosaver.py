@@ -128,7 +128,7 @@ class Autosaver(QObject):
                 self._prune()
         except OSError as error:
             raise InputError(
-                f"Autosave failed: {error.strerror}. Ctrl+S saves your work."
+                f"Autosave failed: {error.strerror}. File › Save the workspace keeps your work."
             ) from error
 
     def _prune(self) -> None:

@@ -2,11 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QLayout, QToolButton, QWidget
 
 from ..state.explorer import Explorer
 from .controls import column, frame, row, small_button
 from .icons import icon
+
+_NARROW = 470  # pixels
 
 
 class Card(QWidget):
@@ -22,6 +25,8 @@ class Card(QWidget):
         top = row(*header, self._export, self._fill, gap=3)
         top.setContentsMargins(7, 0, 1, 0)
         self.content = frame("card", column(top, (plot, 1), margin=3, gap=0))
+        self._worded = [tool for tool in header if isinstance(tool, QToolButton) and tool.menu()]
+        self.content.installEventFilter(self)
         self._place = column(self.content)
         self.setLayout(self._place)
         self._display.restyled.connect(self._paint_icons)
@@ -31,6 +36,19 @@ class Card(QWidget):
         (layout or self._place).addWidget(self.content)
         self.content.show()
         self._paint_icons()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """In a narrow card the tools give up their words for the title."""
+        if event.type() == QEvent.Type.Resize:
+            styles, roomy = (
+                Qt.ToolButtonStyle,
+                self.content.width() > _NARROW * self._display.style.zoom,
+            )
+            for tool in self._worded:
+                tool.setToolButtonStyle(
+                    styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
+                )
+        return False
 
     def _toggle(self, key: str, _checked: bool = False) -> None:
         self._display.fill(key)

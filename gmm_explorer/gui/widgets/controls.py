@@ -177,6 +177,8 @@ def check_box(text: str, tip: str, toggled: Callable[[bool], object]) -> QCheckB
 class Caption(QWidget):
     """One line that is cut short rather than widening the window, and is cheap to change."""
 
+    dispensable = False  # whether it is better left out than cut in mid-word
+
     def __init__(
         self, role: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
     ) -> None:
@@ -198,7 +200,17 @@ class Caption(QWidget):
         return QSize(0, self.fontMetrics().height() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+        metrics, parts = self.fontMetrics(), self._text.split(" · ")
+        shorter = [
+            self._text,
+            " · ".join([*parts[:-1], parts[-1].partition(": ")[0]]) if parts[1:] else self._text,
+        ]
+        if self.dispensable:
+            shorter += [" · ".join(parts[:count]) for count in reversed(range(len(parts)))]
+        fitting = (text for text in shorter if metrics.horizontalAdvance(text) <= self.width())
+        shown = metrics.elidedText(
+            next(fitting, self._text), Qt.TextElideMode.ElideRight, self.width()
+        )
         self.setToolTip(plain_tip(self._text if shown != self._text else ""))
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
