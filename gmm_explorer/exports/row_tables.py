@@ -54,7 +54,10 @@ def write_clusters(
     fitted = [table.names[at] for at in positions_of(table, model.columns)]
     gappy = rows.columns_with_gaps
     numbers = np.append(np.arange(1, mixture.clusters + 1), 0)[: mixture.groups]
-    added = ["cluster", *(f"responsibility_{n}" for n in numbers), "distance", "outlier"]
+    names = [*map(model.naming.name, range(mixture.clusters)), "noise"]
+    named = any(names[:-1])
+    added = ["cluster", "name"] if named else ["cluster"]
+    added += [*(f"responsibility_{n}" for n in numbers), "distance", "outlier"]
     added += [f"{fitted[at]}_filled" for at in gappy]
 
     def attributed(part: slice) -> Floats:
@@ -66,7 +69,8 @@ def write_clusters(
         # Spreadsheets and the eye both prefer 0 to 1e-261.
         shares = np.where(found.responsibilities < 1e-100, 0, found.responsibilities)
         distance, outlier = distances(mixture, values, found.labels)
-        columns = [numbers[found.labels], *shares, distance.round(4), outlier]
+        columns = [numbers[found.labels], found.labels] if named else [numbers[found.labels]]
+        columns += [*shares, distance.round(4), outlier]
         filled = completed(mixture, values, shares) if gappy else values
         for at in gappy:
             transform = model.transforms.get(model.columns[at])
@@ -77,4 +81,4 @@ def write_clusters(
         results[:, used] = columns
         return results
 
-    write_rows(table, added, attributed, file, suffix, fitted, only)
+    write_rows(table, added, attributed, file, suffix, fitted, only, {1: names} if named else None)

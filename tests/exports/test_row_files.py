@@ -14,11 +14,13 @@ import gmm_explorer as gx
 from gmm_explorer.cli import main
 from gmm_explorer.exports import given_cells, row_sheet
 from gmm_explorer.exports.row_files import write_rows
+from gmm_explorer.exports.row_tables import write_assignments
 from gmm_explorer.exports.writing import as_text, as_texts
 from gmm_explorer.request import Request
 from gmm_explorer.tables.readers.formats import read_clipboard
 from gmm_explorer.tables.readers.matrices import from_memory
 from gmm_explorer.tables.table import ReadOptions
+from tests.findings.fits import fitted
 
 ODD = [
     *("02500", "+491511000037", "+1 (555) 123-4567", "12345678901234567891", "2E2", "1.10", "NA"),
@@ -164,3 +166,13 @@ def test_only_some_rows_with_a_column_of_words(suffix, from_text, chosen, monkey
     assert [(float(x), note, name, int(n)) for x, note, name, n in rows[1:]] == [
         (n + 0.5, frame.note[n], names[n], n) for n in chosen
     ]
+
+
+def test_named_clusters_get_a_column_of_names(tmp_path, faithful):
+    rows = np.vstack([faithful, [[np.nan, np.nan], [900, 70]]])
+    source, outcome = fitted(rows, 2, names=["", "=short"])
+    write_assignments(source, outcome, path := tmp_path / "rows.csv")
+    written = split(path.read_bytes())
+    assert written[0][2:5] == ["cluster", "name", "responsibility_1"]
+    pairs = {("1", ""), ("2", "'=short"), ("", ""), ("0", "noise")}
+    assert {tuple(row[2:4]) for row in written[1:]} == pairs
