@@ -15,7 +15,7 @@ from ..tables.cells import readings
 
 # These begin like a formula, but can name no function, cell or program.
 _HARMLESS = re.compile(
-    r"[-+]\d*[.,]?\d+(?:e[-+]?\d+)?|[-+](?:inf|infinity|nan)"
+    r"[-+](?:\d*+[.,])?\d++(?:e[-+]?\d+)?|[-+](?:inf|infinity|nan)"
     r"|\+(?=(?:\D*\d){6})[\d\s()./-]+(?:(?:x|ext\.?) ?\d+)?"  # a phone number
     r"|[-+/]+|[=@]",
     re.IGNORECASE,

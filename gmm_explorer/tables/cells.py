@@ -9,12 +9,13 @@ _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|N/V|[A-Z]+(?:/0)?[!?])")
-_DECORATION = re.compile(r"(?:^|(?<=^[+-]))[$€£¥]\s*|\s*[$€£¥%]$")
+_DECORATION = re.compile(r"(?:^|(?<=^[+-]))[$€£¥]\s*|(?<!\s)\s*+[$€£¥%]$")
 # A negative number as accountants and their software write it: (5), $(5) or 5-.
 _DEBIT = re.compile(r"([$€£¥]?)\s*\((.*)\)|(.*\d)-")
 _SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))")
 # The typeset minus, and the full-width forms that East Asian keyboards type.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(character): character for character in "+,-.0123456789"}
+_SURE_DECIMAL = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.ASCII)  # most cells; 1.234 is in doubt
 _EXPONENT = r"(?:[eEdD][+-]?\d+)?"
 _NUMBER = {
     mark: re.compile(
@@ -38,6 +39,8 @@ def is_missing(text: str) -> bool:
 
 def readings(text: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
+    if _SURE_DECIMAL.fullmatch(text):
+        return {".": float(text)}
     text = text.translate(_TO_ASCII).strip()
     if text.endswith((")", "-")) and (debit := _DEBIT.fullmatch(text)):
         text = "-" + "".join(debit.groups(""))

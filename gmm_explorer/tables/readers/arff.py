@@ -15,7 +15,7 @@ from .text.decoding import LIKELY_ENCODINGS
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _DATA = re.compile(r"^[ \t]*@data\b.*", _FLAGS)
 _ATTRIBUTE = re.compile(
-    r"""^[ \t]*@attribute\s+(?:(['"])((?:\\.|.)*?)\1|([^\s{]+))\s*(\{.*\}|\w+)""", _FLAGS
+    r"""^[ \t]*@attribute\s++(?:(['"])((?:\\.|[^\\\n])*?)\1|([^\s{]++))\s*+(\{.*\}|\w+)""", _FLAGS
 )
 _NUMERIC = ("numeric", "real", "integer")
 

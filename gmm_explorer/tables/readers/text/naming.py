@@ -27,7 +27,7 @@ def lacks_row_name_heading(head: Row, body: list[Row], width: int, first_line: s
 
 def spaced_names(head: Row, line: str, body: list[Row], width: int) -> list[str]:
     """Names with spaces in them, if wider gaps or bracketed units show where each one ends."""
-    splits = [re.split(gap, line.strip()) for gap in (r"\s{2,}|\t", r"\s+(?![\s(\[])")]
+    splits = [re.split(gap, line.strip()) for gap in (r"\s{2,}|\t", r"(?<!\s)\s++(?![(\[])")]
     count = len(head.cells)
     evenly_spaced = len(splits[0]) == count  # so the spare names head empty columns
     if width <= count and (evenly_spaced or count <= max(row.filled for row in body)):

@@ -9,7 +9,7 @@ from ....engine.errors import InputError
 from ...cells import is_word, readings
 
 WHITESPACE = " "
-_MISTYPED_NUMBER = re.compile(r"[+-]?[\d.,]+\w?[\d.,]*")
+_MISTYPED_NUMBER = re.compile(r"[+-]?[\d.,]++\w?[\d.,]*+")
 _NO_READING = re.compile(r"[<>≤≥] ?(lo[dq]|[\d.,]+)|n\.?d\.?|bdl|fail(ed)?", re.IGNORECASE)
 
 

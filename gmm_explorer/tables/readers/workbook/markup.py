@@ -14,11 +14,13 @@ from ....engine.errors import InputError, counted, listing
 from ....engine.progress import checkpoint
 from ...table import MAX_BYTES
 
-_HIDDEN_ROW = re.compile(rb'row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d+)"')
+# Every scan is bounded, or a tag that never ends would be gone through from each of its starts.
+_HIDDEN_ROW = re.compile(rb'row (?=[^>]{0,999}\bhidden="(?:1|true)")[^>]{0,999}?\br="(\d{1,9})"')
 # The cell's attributes and its saved value.
-_FORMULA = re.compile(rb"<c ([^>]*)>\s*<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(?:<v>([^<]*))?")
-_FAR_COLUMN = re.compile(rb'r="([A-Z][A-Z]+)\d+"[^>/]*>')
-_CELL_ROW = re.compile(rb'<c [^>]*?\br="[A-Z]+(\d+)"')
+_FORMULA = re.compile(rb"<c ([^<>]*+)>\s*+<f\b[^<>]*?(?:/>|>[^<]*+</f>)\s*(?:<v>([^<]*))?")
+_FAR_COLUMN = re.compile(rb'r="([A-Z]{2,9})\d++"[^>/]{0,999}+>')
+_CELL_ROW = re.compile(rb'<c [^<>]*?\br="[A-Z]+(\d{1,12})"')
+_LONGEST_ROW = 10_000_000  # bytes; a longer one comes in pieces
 _CELL_BYTES = 32  # calamine keeps the whole rectangle, empty cells too
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -95,6 +97,8 @@ def _whole_rows(archive: zipfile.ZipFile, entry: str) -> Iterator[bytes]:
         while more := stream.read(1_000_000):
             checkpoint()
             block, end, rest = (rest + more).rpartition(b"row>")
+            if len(rest) > _LONGEST_ROW:
+                block, end, rest = block + end + rest, b"", b""
             yield block + end
 
 
