@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Floats, Mask
+from .kernels.threads import serial_blas
 from .progress import chunks
 
 _WORK = 2e7  # rows with gaps × donors
@@ -25,13 +26,14 @@ def fill_from_neighbours(values: Floats, gaps: Mask) -> None:
         return np.asarray(np.nan_to_num((block - middle) / unit).clip(-1e3, 1e3))
 
     theirs = scaled(given)
-    for part in chunks(len(lacking), 500_000 // len(donors)):
-        rows = lacking[part]
-        mine, known = scaled(values[:, rows]), (~gaps[:, rows]).astype(float)
-        squares = (mine**2).T @ has + known.T @ theirs**2 - 2 * mine.T @ theirs
-        # A column that the donor lacks counts as a typical difference.
-        squares += 0.3 * known.T @ ~has + 1e-4 * rng.random(squares.shape)
-        for column in np.flatnonzero(gaps[:, rows].any(axis=1)):
-            needy, able = np.flatnonzero(gaps[column, rows]), np.flatnonzero(has[column])
-            nearest = able[squares[needy][:, able].argmin(axis=1)]
-            values[column, rows[needy]] = given[column, nearest]
+    # A column that the donor lacks counts as a typical difference.
+    terms, barred = np.vstack([has, theirs**2 + 0.3 * ~has, -2 * theirs]), np.where(has, 0, np.inf)
+    with serial_blas:
+        for part in chunks(len(lacking), 100_000 // len(donors)):
+            rows = lacking[part]
+            mine, lacks = scaled(values.take(rows, axis=1)), gaps.take(rows, axis=1)
+            squares = np.vstack([mine**2, ~lacks, mine]).T @ terms
+            squares += rng.uniform(0, 1e-4, squares.shape)
+            for column in np.flatnonzero(lacks.any(axis=1)):
+                nearest = (squares[lacks[column]] + barred[column]).argmin(axis=1)
+                values[column, rows[lacks[column]]] = given[column, nearest]

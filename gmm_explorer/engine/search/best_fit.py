@@ -42,8 +42,12 @@ def find_best(problem: Problem, clusters: int, rng: Generator, noise: str = "off
     if ground is problem.points and not first_noise:
         return _find_among_plain(problem, clusters, rng)
     start = _find_among_plain(replace(problem, points=ground), clusters, rng)
+    start, points = start.replace(noise=first_noise), problem.points
     with serial_blas:
-        fit = converged(problem, start.replace(noise=first_noise), _EXACT_STEPS, _LAST_TOLERANCE)
+        if ground.count < _SAMPLE < points.count / 4:  # most of the way costs less on a sample
+            sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
+            start = sample.optimum(start, _STEPS, _TOLERANCE).mixture()
+        fit = converged(problem, start, _EXACT_STEPS, _last_tolerance(problem))
     return numbered(fit.mixture(), problem.points)
 
 
@@ -217,10 +221,14 @@ def worst_explained(problem: Problem, mixture: Mixture, count: int) -> Integers:
     return np.sort(rows)
 
 
+def _last_tolerance(problem: Problem) -> float:
+    return _LAST_TOLERANCE if problem.points.count <= _SAMPLE else _LAST_TOLERANCE_OF_LARGE
+
+
 def _finish(problem: Problem, found: list[Candidate]) -> Mixture:
     """Converge the best on all the data. Should it collapse on the way, try the next."""
     finished: list[Candidate] = []
-    tol = _LAST_TOLERANCE if problem.points.count <= _SAMPLE else _LAST_TOLERANCE_OF_LARGE
+    tol = _last_tolerance(problem)
     for candidate in found:
         if not finished or candidate.faults < min(finished).faults:
             fit = converged(problem, candidate.mixture, DEFAULT_MAX_ITERATIONS, tol)

@@ -22,11 +22,14 @@ def array_column(array: NDArray[Any]) -> Column:
         return _of_numbers(values, hidden)
     import pandas as pd
 
-    gaps = (pd.isna(values) | hidden).tolist()
+    gaps = pd.isna(values) | hidden
+    if values.dtype.kind in "OU":
+        words = np.where(gaps, "", values).tolist()
+        if set(map(type, words)) == {str}:
+            return _of_texts(words)
     cells = pd.Series(values).astype(str) if values.dtype.kind in "mM" else values
-    return _of_texts(
-        ["" if gap else _text(cell) for cell, gap in zip(cells.tolist(), gaps, strict=True)]
-    )
+    pairs = zip(cells.tolist(), gaps.tolist(), strict=True)
+    return _of_texts(["" if gap else _text(cell) for cell, gap in pairs])
 
 
 def series_column(series: Any) -> Column:

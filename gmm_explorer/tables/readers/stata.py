@@ -31,10 +31,11 @@ def read_stata(path: Path, options: ReadOptions) -> Table:
 def _variable(name: str, values: Any, labels: dict[Any, str]) -> Variable:
     from pandas.io.stata import StataMissingValue
 
-    marks = np.full(len(values), "", object)
-    if values.dtype == object:
-        marks[:] = [cell.string if isinstance(cell, StataMissingValue) else "" for cell in values]
-        if (marks != "").any():
-            values = values.mask(marks != "").astype(float)
+    if values.dtype != object:
+        return Variable(name, values, np.zeros(len(values), bool), [], labels)
+    strings = [cell.string if isinstance(cell, StataMissingValue) else "" for cell in values]
+    marks = np.array(strings, object)
+    if any(strings):
+        values = values.mask(marks != "").astype(float)
     coded = (marks != "") & (marks != ".")
     return Variable(name, values, coded, marks[coded].tolist(), labels)
