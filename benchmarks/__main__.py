@@ -3,5 +3,7 @@
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("engine", "real_data", "window", "search", "selection", "bootstrap"):
+ALL = ("engine", "real_data", "window", "search", "selection", "bootstrap", "everything")
+
+for name in sys.argv[1:] or ALL:
     importlib.import_module(f"benchmarks.{name}").main()
