@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 from PySide6.QtCore import QBuffer, QPoint
+from sklearn.datasets import load_wine
 
 import gmm_explorer as gx
 from tests.gui.user import User, wait_until
@@ -77,18 +78,22 @@ def main():
     save(user.hover(user.spot([2.9, 63]) + QPoint(1, 0)), "window")
     user = launch().press("End").press("Ctrl+T").press("Ctrl+B")
     save(user.click_cell(user.window.views.runs.table, 0, 0), "runs")
-    save(launch().trigger("lab-labels").press("End", "Ctrl+3", "B"), "known-classes")
-    user = launch().trigger("bishop-kmeans").press("Right", "Right", "Right", "F11")
+    save(launch().scene("lab", 10).press("B"), "known-classes")
+    user = launch().scene("chapter", 6).press("F11", *["PgDown"] * 7)
+    user.window.showNormal()
     user.window.resize(1280, 720)
-    save(user, "presentation")
+    save(user.click_at(user.session.dataset.points.values[:, 940]), "presentation")
     user = launch("penguins", algorithm="em").trigger("theme_dark").press("Esc").open("choose_k")
-    user.type_into(user.window.views.choose_k.highest, "6").click("Compare")
-    user.click_cell(user.window.views.choose_k.table, 0, 0)
-    save(user.choose(user.window.sidebar.y_axis, "flipper_length_mm"), "choose-k")
-    save(
-        launch("old_faithful", algorithm="em", columns="waiting").press("End").open("data"),
-        "one-column",
-    )
+    save(user.click("Compare").click_cell(user.window.views.choose_k.table, 0, 0), "choose-k")
+    save(launch().scene("chapter", 4).press("End").trigger("leave_lesson"), "side-by-side")
+
+    user = launch(load_wine(as_frame=True).data, 3).press("End", "Esc").open("profiles")
+    for k, name in enumerate(["light", "rich", "dark"]):
+        user.explorer.editor.name_cluster(k, name)
+    save(user, "clusters")
+    user = launch("penguins", algorithm="em", init="best").press("End", "Esc").open("rows")
+    corners = user.window.scatter.area().to_data(np.array([[0, 0], [170, 0], [170, 330], [0, 330]]))
+    save(user.lasso(corners * 0.98), "rows")
 
 
 if __name__ == "__main__":

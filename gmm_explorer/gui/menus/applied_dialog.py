@@ -75,7 +75,7 @@ class AppliedDialog(QDialog):
         words = ["Each cluster's share of the rows. Nothing was refitted.", *applied.rows.warnings]
         if excluded := explorer.session.source.spec.left_out:
             words.append(
-                f"The fit left out {counted(excluded.count, 'row')} by choice; of the new table, none is."
+                f"The fit excluded {counted(excluded.count, 'row')}; the new table is taken whole."
             )
         about = " ".join(words)
         buttons = row(
