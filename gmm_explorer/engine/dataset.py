@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Integers
-from .errors import MAX_CLUSTERS
+from .errors import MAX_CLUSTERS, InputError
 from .model.mixture import Mixture
 from .pixels import Pixels
 from .points import Points
@@ -55,9 +55,16 @@ class Dataset:
         """The known classes, if there are few enough to stand beside the clusters."""
         return self.classes if self.classes and len(self.classes.names) <= MAX_CLUSTERS else None
 
+    def as_picture(self) -> Pixels:
+        if not self.pixels:
+            raise InputError(f"{self.name} is not a picture. Open a PNG or JPEG file.")
+        return self.pixels
+
     @cached_property
     def skewed(self) -> dict[str, Transform]:
         """The columns that call for a transform."""
+        if self.pixels or not self.points.count:
+            return {}
         points, found = self.points.tame, {}
         rows, least = points.spread_rows(2000), self.points.bounds[0]
         for at, name in enumerate(self.columns):

@@ -72,6 +72,9 @@ class Pixels:
             labels[part] = classifier.labels(self.values(flat[part]))
         return labels.reshape(self.levels.shape[:2])
 
+    def recoloured(self, mixture: Mixture, classifier: Classifier) -> Rgb:
+        return self.palette(mixture, classifier).take(self.labels(classifier), axis=0)
+
     def _sample_means(self, classifier: Classifier) -> Floats:
         """The model knows nothing of a channel that is not fitted, but its pixels do."""
         flat = self.levels.reshape(-1, self.levels.shape[2])
