@@ -222,11 +222,11 @@ class Table:
 
 def unique_names(given: Sequence[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
+    copies: dict[str, int] = {}
     for position, text in enumerate(given):
         base = name = " ".join(tidy(text).splitlines()) or placeholder(position)
-        copy = 1
         while name in names:
-            copy += 1
+            copies[base] = copy = copies.get(base, 1) + 1
             name = f"{base} ({copy})"
         names[name] = None
     return tuple(names)

@@ -1,12 +1,16 @@
 """Weka's ARFF files, dense or sparse. A nominal attribute is text, even if written in digits."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...engine.errors import InputError
+from ...engine.progress import checkpoint, chunks
 from ..table import Column, ReadOptions, Table
 from .columns import names_column
 from .matrices import check_shape, from_columns
@@ -17,6 +21,7 @@ _DATA = re.compile(r"^[ \t]*@data\b.*", _FLAGS)
 _ATTRIBUTE = re.compile(
     r"""^[ \t]*@attribute\s++(?:(['"])((?:\\.|[^\\\n])*?)\1|([^\s{]++))\s*+(\{.*\}|\w+)""", _FLAGS
 )
+_BLOCK_CELLS = 30_000
 _NUMERIC = ("numeric", "real", "integer")
 
 
@@ -40,22 +45,40 @@ def read_arff(path: Path, options: ReadOptions) -> Table:
     check_shape(len(lines), len(names))
     declared = [f"@attribute a{at} {kind}" for at, kind in enumerate(kinds)]
     source = iter(["@relation data", *declared, "@data", *lines.values()])
-    rows: list[list[float | str | None]] = []
     try:
-        rows.extend(arff.load(source, return_type=arff.DENSE_GEN)["data"])
+        rows = arff.load(source, return_type=arff.DENSE_GEN)["data"]
     except arff.ArffException:
-        line = list(lines)[len(rows)]
-        raise InputError(f"line {line} does not agree with the @attribute lines") from None
-    columns = (
-        Column(np.array(cells, float)) if kind == "numeric" else names_column(cells)
-        for kind, cells in zip(kinds, zip(*rows, strict=True), strict=True)
-    )
+        raise InputError("an @attribute line has a faulty list of values") from None
+    columns = _columns(rows, kinds, list(lines))
     return replace(
-        from_columns(names, columns, len(rows), path.name),
+        from_columns(names, columns, len(lines), path.name),
         lines=np.array(list(lines), np.int32),
         line_word="line",
         read_as=ReadOptions(encoding=decoded.original_encoding),
     )
+
+
+def _columns(rows: Iterator[list[Any]], kinds: list[str], lines: list[int]) -> Iterator[Column]:
+    """A block at a time: as Python's objects, the cells of a sparse file would fill the memory."""
+    import arff
+
+    numbers = {at: np.empty(len(lines)) for at, kind in enumerate(kinds) if kind == "numeric"}
+    texts: dict[int, list[str]] = {at: [] for at in range(len(kinds)) if at not in numbers}
+    for part in chunks(len(lines), max(100, _BLOCK_CELLS // len(kinds))):
+        checkpoint(part.start / len(lines))
+        block: list[list[Any]] = []
+        try:
+            block.extend(islice(rows, part.stop - part.start))
+        except arff.ArffException:
+            line = lines[part.start + len(block)]
+            raise InputError(f"line {line} does not agree with the @attribute lines") from None
+        for at, cells in enumerate(zip(*block, strict=True)):
+            if at in numbers:
+                numbers[at][part] = cells
+            else:
+                texts[at] += cells
+    for at in range(len(kinds)):
+        yield Column(numbers[at]) if at in numbers else names_column(texts.pop(at))
 
 
 def _plain_kind(kind: str) -> str:

@@ -22,6 +22,7 @@ from .aligned import count_cells, placed
 from .comments import comments_out, has_marks, without_comments
 from .decoding import guess_encoding, noting_losses
 from .dialect import Dialect, find_dialect
+from .head import HEAD_CHARACTERS, HEAD_LINES, head_of
 from .numbers import DecimalMarks
 from .rows import WHITESPACE
 
@@ -29,8 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BLOCK_CHARACTERS = 1_000_000  # pandas holds the interpreter lock for about 10 ms on this much
-_HEAD_LINES = 400
-_HEAD_CHARACTERS = 200_000
+_MOST_PADDING = 50_000_000  # cells in a block
 _GAPS = ["", "NA", "NaN", "nan"]  # in text only the first is one: NA may be Namibia
 
 
@@ -67,13 +67,13 @@ def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: boo
     blocks = _kept_in(original, blocks)
     opening = next(blocks, "")
     above = options.header_line or 0
-    while above and opening.count("\n") < above + _HEAD_LINES and (more := next(blocks, "")):
+    while above and opening.count("\n") < above + HEAD_LINES and (more := next(blocks, "")):
         opening += more
-        if len(opening) > 64 * _BLOCK_CHARACTERS + _HEAD_CHARACTERS:
+        if len(opening) > 64 * _BLOCK_CHARACTERS + HEAD_CHARACTERS:
             break
     if not opening.strip():
         raise InputError("it is empty")
-    head = _head(opening, above)
+    head = head_of(opening, above)
     dialect = find_dialect(head, options, sheet)
     decimals = DecimalMarks(dialect, options.decimal)
     body = _Body(dialect, decimals)
@@ -101,35 +101,16 @@ def _kept_in(original: Original, blocks: Iterable[str]) -> Iterator[str]:
         yield block
 
 
-def _head(opening: str, above: int) -> list[str]:
-    lines: list[str] = []
-    characters = 0
-    for line in io.StringIO(opening):
-        if "\0" in line:
-            raise InputError(
-                f"line {len(lines) + 1} has a zero byte, as a binary file does; "
-                "if it is UTF-16 text, choose the encoding utf-16-le or utf-16-be"
-            )
-        lines.append(line)
-        if len(lines) <= above:
-            continue
-        characters += len(line)
-        if (len(lines) >= above + _HEAD_LINES or characters > _HEAD_CHARACTERS) and _has_data(
-            lines
-        ):
-            break
-    return lines
-
-
-def _has_data(lines: list[str]) -> bool:
-    """Long blocks of comments must not use up the lines that the layout is judged on."""
-    return sum(line.lstrip()[:1] not in "#%/" for line in lines[-100:]) > min(30, len(lines) // 2)
-
-
 def _exact_floats(pandas_version: str) -> dict[str, Any]:
     """Before 3.1, the fast way of pandas could be wrong in the last digit."""
     version = tuple(map(int, pandas_version.split(".")[:2]))
     return {"float_precision": "round_trip"} if version < (3, 1) else {}
+
+
+def _check_padding(block: str, width: int, line: int) -> None:
+    """pandas fills each short line up with empty cells."""
+    if block.count("\n") * width > _MOST_PADDING + 4 * len(block):
+        raise InputError(f"from line {line} on, very many lines lack most of its {width:,} columns")
 
 
 class _Body:
@@ -159,6 +140,7 @@ class _Body:
             if "\0" in more:
                 raise InputError(f"it has binary bytes after line {self._next_line}")
             block, unfinished = unfinished + more, ""
+            _check_padding(block, self._width, self._next_line)
             frame = self._parse(block)
             if frame is None:  # the block ends inside a quoted cell, so its last row must wait
                 whole = int(self._line_numbers(block, -1)[-1]) - self._next_line

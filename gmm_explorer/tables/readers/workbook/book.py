@@ -9,7 +9,7 @@ from ....engine.errors import InputError
 from ...table import AmbiguityError, ReadOptions, Table, part_note, pick_part
 from ..containers import check_unpacked_size
 from ..text.parser import read_text_file
-from .markup import Markup, read_markup
+from .markup import Markup, check_repeats, read_markup
 from .sheet import read_sheet
 
 _ZIP, _COMPOUND_FILE = b"PK", b"\xd0\xcf\x11\xe0"
@@ -43,6 +43,7 @@ def _open(path: Path, zipped: bool) -> Any:
 
     if zipped:
         check_unpacked_size(path)
+        check_repeats(path)
     elif _ENCRYPTED in path.read_bytes():
         raise InputError(_PASSWORD)
     if zipped != (path.suffix.lower() == ".xls"):

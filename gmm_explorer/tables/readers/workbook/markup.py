@@ -12,7 +12,7 @@ import numpy as np
 from ....engine.arrays import Integers
 from ....engine.errors import InputError, counted, listing
 from ....engine.progress import checkpoint
-from ...table import MAX_BYTES
+from ...table import MAX_BYTES, check_size
 
 # Every scan is bounded, or a tag that never ends would be gone through from each of its starts.
 _HIDDEN_ROW = re.compile(rb'row (?=[^>]{0,999}\bhidden="(?:1|true)")[^>]{0,999}?\br="(\d{1,9})"')
@@ -20,6 +20,7 @@ _HIDDEN_ROW = re.compile(rb'row (?=[^>]{0,999}\bhidden="(?:1|true)")[^>]{0,999}?
 _FORMULA = re.compile(rb"<c ([^<>]*+)>\s*+<f\b[^<>]*?(?:/>|>[^<]*+</f>)\s*(?:<v>([^<]*))?")
 _FAR_COLUMN = re.compile(rb'r="([A-Z]{2,9})\d++"[^>/]{0,999}+>')
 _CELL_ROW = re.compile(rb'<c [^<>]*?\br="[A-Z]+(\d{1,12})"')
+_MANY_TIMES = re.compile(rb"-repeated=[\"']\d\d[^<>]{0,999}+(?<!/)>")  # and not empty
 _LONGEST_ROW = 10_000_000  # bytes; a longer one comes in pieces
 _CELL_BYTES = 32  # calamine keeps the whole rectangle, empty cells too
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -110,6 +111,26 @@ def _has_two_capitals(block: bytes) -> bool:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def check_repeats(path: Path) -> None:
+    """An .ods file may say “this cell, a million times”. calamine makes every copy as it opens the
+    file, and ends the process if the memory runs out."""
+    size = 0
+    with zipfile.ZipFile(path) as archive:
+        blocks = _whole_rows(archive, "content.xml") if "content.xml" in archive.namelist() else ()
+        for block in filter(_MANY_TIMES.search, blocks):
+            for row in block.split(b"table-row>"):
+                if b"value-type" in row and _MANY_TIMES.search(row):
+                    cells = [cell for cell in row.split(b"table-cell ") if b"value-type" in cell]
+                    copies = sum(len(cell) * _repeats(b"columns", cell) for cell in cells)
+                    size += _repeats(b"rows", row) * copies
+            check_size(size, "with its repeated cells, it")
+
+
+def _repeats(what: bytes, xml: bytes) -> int:
+    found = re.search(rb"number-%s-repeated=[\"'](\d{1,18})" % what, xml)
+    return int(found[1]) if found else 1
 
 
 def _of_ods(archive: zipfile.ZipFile, title: str) -> Markup:
