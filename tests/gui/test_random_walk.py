@@ -15,6 +15,7 @@ from gmm_explorer.charts.picture import make_picture
 from gmm_explorer.charts.wording import size, status
 from gmm_explorer.engine.fitting import fit_to_the_end
 from gmm_explorer.engine.search.selection import Scope
+from gmm_explorer.gui.plots.plot import Plot
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts, wait_until
@@ -152,6 +153,11 @@ def check_undo(user):
         assert [study["runs"] for study in after] == [study["runs"] for study in before]
 
 
+def own_menus(user):
+    """Those of pyqtgraph come with each plot that is first shown."""
+    return len(user.window.findChildren(QMenu)) - 7 * len(user.window.findChildren(Plot))
+
+
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_walk(launch, tmp_path, seed):
     files = [tmp_path / name for name in ("flat.npy", "big.npy", "absent.csv")]
@@ -160,7 +166,7 @@ def test_random_walk(launch, tmp_path, seed):
     hard[::50, 1], hard[7] = np.nan, 1e6
     np.save(files[1], hard)
     rng, user = random.Random(seed), launch(max_iter=300)
-    menus = len(user.window.findChildren(QMenu))
+    menus = own_menus(user)
     for count in range(1, ACTIONS + 1):
         act(user, rng, files)
         if rng.random() < 0.15:
@@ -171,7 +177,7 @@ def test_random_walk(launch, tmp_path, seed):
             check_undo(user)
             check_saving(user, tmp_path / "walk.gmmw", reopen=count % 75 == 0)
         if count % 190 == 0:
-            assert len(user.window.findChildren(QMenu)) == menus
+            assert own_menus(user) == menus
             user.action("converge").trigger()
             user.window.close()
             user = launch("iris", max_iter=300)

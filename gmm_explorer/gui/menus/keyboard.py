@@ -68,11 +68,14 @@ class KeyKeeper(QObject):
         if not old or old.isVisible() or isinstance(new, QLineEdit | QTableView | None):
             return
         if new and old.window() is new.window() is self._window:
-            self._home.setFocus()
+            self._go_home()
+
+    def _go_home(self) -> None:
+        (self._home if self._home.isVisible() else self._window).setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowDeactivate and not self._window.focusWidget():
-            self._home.setFocus()
+            self._go_home()
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             focused = QApplication.focusWidget()
             if any(isinstance(focused, kind) and event.key() in keys for kind, keys in _NEEDED):

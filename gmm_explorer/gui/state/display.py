@@ -66,6 +66,8 @@ class Display(QObject):
     @property
     def filled(self) -> str:
         plot = self._session.workspace.filled
+        if plot == "rival" and not self.rival:
+            return ""
         return self.hero if plot in ("scatter", "pairs") else plot if plot in PLOTS else ""
 
     @property

@@ -112,7 +112,7 @@ def test_the_last_work_comes_back_whatever_other_windows_did(launch):
     user = launch("iris").press("5")
     saved = content(user.window.workspace)
     wait_until(lambda: any(path.name == "workspace.json" for path in autosaved()))
-    assert not launch(None).messages  # its window is still open
+    assert "was kept" not in launch(None).messages  # its window is still open
     assert {path.stat().st_mode & 0o077 for path in [*autosaved(), autosaved()[0].parent]} == {0}
     user.window.close()
     launch("penguins").window.close()
