@@ -18,6 +18,7 @@ from .examples.data_sets import EXAMPLES
 from .exports import REPORT_SUFFIXES
 from .exports.history import write_history
 from .exports.models import MODEL_FORMATS, check_options, check_suffix, json_text, write_model
+from .exports.recoloured import RECOLOURED_SUFFIXES, write_recoloured
 from .exports.row_files import ASSIGNMENT_FORMATS, check_rows
 from .exports.row_tables import write_applied, write_assignments, write_clusters
 from .exports.writing import check_target, real_path
@@ -33,6 +34,7 @@ _OUTPUTS = {
     "history": (".csv",),
     "figure": FIGURE_SUFFIXES,
     "report": REPORT_SUFFIXES,
+    "recoloured": RECOLOURED_SUFFIXES,
 }
 _CHOICES = {
     "clusters": ", a range such as 1-9, or auto, which is the default on your own data",
@@ -89,6 +91,8 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         about = f"the table with each row's cluster: {', '.join(ASSIGNMENT_FORMATS)}"
         add("--assignments", type=_path, metavar="FILE", help=about)
         add("--history", type=_path, metavar="FILE", help="the criterion at each iteration")
+        about = "a picture with each pixel in its cluster's mean colour: .png, .jpg"
+        add("--recoloured", type=_path, metavar="FILE", help=about)
         add("--figure", type=_path, metavar="FILE", help=", ".join(FIGURE_SUFFIXES))
         add("--panel", choices=PANELS, default="all", help="what the figure shows; default: all")
         add("--size", metavar="WxH", help="the figure's width and height, such as 8.5x6cm or 7x5in")
@@ -190,6 +194,8 @@ def _fit(arguments: argparse.Namespace) -> None:
         check_target(path, protected)
     if "assignments" in targets:
         check_rows(source.table, targets["assignments"].suffix.lower())
+    if "recoloured" in targets or arguments.panel == "picture":
+        source.dataset.as_picture()
     with progress_line("Fitting"):
         outcome = request.fit(source)
         result = outcome.result()
@@ -204,6 +210,8 @@ def _fit(arguments: argparse.Namespace) -> None:
             write_model(result, targets["output"], protected)
         if "assignments" in targets:
             write_assignments(source, outcome, targets["assignments"], protected)
+        if "recoloured" in targets:
+            write_recoloured(outcome, targets["recoloured"], protected)
         if "history" in targets:
             write_history(outcome, targets["history"], protected, "half_steps" in arguments)
     if "figure" in targets:

@@ -33,6 +33,7 @@ from .tables.spec import DataSpec
 from .tables.table import ReadOptions, Table
 
 LAB_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
+PICTURE_DEFAULTS: dict[str, Any] = {"algorithm": "kmeans", "init": "kmeans++"}
 OPTIONS = (
     *FitConfig.names(),
     "criterion",
@@ -51,7 +52,7 @@ OPTIONS = (
 
 _DECIMAL_WORDS = {"point": ".", "comma": ","}
 _HEADER_WORDS: dict[Any, bool] = {"yes": True, "no": False}
-_USUAL_CLUSTERS = 3
+_USUAL_CLUSTERS, _USUAL_COLOURS = 3, 6
 _MOST_CLUSTERS_FROM_CLASSES = 20
 
 
@@ -155,6 +156,11 @@ class Request:
         own = not source.table.bundled
         defaults = self.saved_model.options if in_window and self.saved_model else {}
         named_start = self.options.keys() & {"init", "init_file"}
+        compares = self.finds_clusters or self.ks[1:] or self.covariance_models[1:]
+        if source.dataset.pixels and not compares:  # a search would only find ever more colours
+            shaped = {"algorithm": "em"} if self.covariance_models else {}
+            config = self.config(**PICTURE_DEFAULTS | shaped | defaults)
+            return Plan(with_clusters(config, source))
         if in_window and (named_start or not (own or self.finds_clusters or self.ks[1:])):
             defaults = LAB_DEFAULTS | defaults
         config = self.config(**defaults)
@@ -259,7 +265,7 @@ def with_clusters(config: FitConfig, source: Source) -> FitConfig:
     if config.clusters is not None or not config.random:
         return config
     dataset = source.dataset
-    wanted = _classes(source) or _USUAL_CLUSTERS
+    wanted = _classes(source) or (_USUAL_COLOURS if dataset.pixels else _USUAL_CLUSTERS)
     if source.table.bundled and source.table.name in EXAMPLES:
         wanted = EXAMPLES[source.table.name].clusters
     return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)))
@@ -274,7 +280,9 @@ def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
     }
     if model.data_file is None or model.data_file in EXAMPLES:
         columns = set(model.start.columns or ())
-        fitting = (key for key, example in EXAMPLES.items() if columns == set(example.columns))
+        fitting = (
+            key for key, one in EXAMPLES.items() if one.telling and columns == set(one.columns)
+        )
         key = model.data_file or next(fitting, None)
         return Request(key, **options) if key else None
     folder, name = model.path.resolve().parent, Path(model.data_file).name

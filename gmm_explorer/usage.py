@@ -21,6 +21,7 @@ from .engine.kernels.classifier import Attribution
 from .engine.model.covariance import COVARIANCE_MODELS
 from .engine.model.mixture import Mixture
 from .engine.names import placeholder
+from .engine.pixels import Rgb
 from .engine.points import as_floats
 from .exports.models import write_model
 from .exports.saved_models import read_model
@@ -67,11 +68,7 @@ class _Usable:
 
     def sample(self, count: int = 1, seed: int | None = None) -> tuple[Floats, Integers]:
         """Points in the data's own units, and their clusters. No noise is drawn."""
-        points, labels = self.model.mixture.sample(count, np.random.default_rng(seed))
-        for column, name in zip(points.T, self.model.columns, strict=True):
-            if transform := self.model.transforms.get(name):
-                column[:] = transform.inverse(column)
-        return points, labels
+        return self.model.sample(count, np.random.default_rng(seed))
 
     def _rows(self, data: Any, options: dict[str, Any]) -> Rows:
         model = self.model
@@ -161,6 +158,11 @@ class Result(_Usable, result.Result):
         write_report(
             report, Path(path).expanduser(), [Path(self.data_file)] if self.data_file else []
         )
+
+    def recoloured(self) -> Rgb:
+        """A picture with each pixel in its cluster's mean colour: height × width × 3 bytes."""
+        pixels = self._source.dataset.as_picture()
+        return pixels.recoloured(self.model.mixture, self.model.classifier)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As .json, .csv, .npz or .mat."""

@@ -52,7 +52,8 @@ def make_picture(
     if last and last.fits(projection, viewport):
         raster = last.raster
     else:
-        raster = rasterise(dataset.points, projection, viewport)
+        levels = dataset.pixels and min(projection.axes) >= 0 and not dataset.transforms
+        raster = rasterise(dataset.points, projection, viewport, 1 if levels else 0)
     if style.bare:
         grey = _plain(style, raster)
         return Picture(

@@ -98,15 +98,27 @@ def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds
     return float(left), float(right), float(bottom), float(top)
 
 
-def rasterise(points: Points, projection: Projection, viewport: Viewport) -> Raster:
+def rasterise(
+    points: Points, projection: Projection, viewport: Viewport, grain: float = 0
+) -> Raster:
+    """Many points that are rounded to steps of `grain` fill their cells, not just a lattice."""
     if projection.flat:
         return _bars(points, viewport)
+    blur = None
+    if grain and points.count > _MOST_DOTS:
+        blur = (
+            np.random.default_rng(0).uniform(-0.5, 0.5, (2, 65_536))
+            * grain
+            * viewport.scale[:, None]
+        )
     width, height = max(1, round(viewport.width)), max(1, round(viewport.height))
     counts, owners = np.zeros(height * width), np.zeros(height * width, np.uint32)
-    visible: list[Integers] = []
+    visible: list[Integers] = [np.empty(0, np.intp)]
     seen = 0
     for part in chunks(points.count, 65_536):
         x, y = _spots(points.values[:, part], projection, viewport)
+        if blur is not None:
+            x, y = x + blur[0, : len(x)], y + blur[1, : len(y)]
         inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
         seen += len(inside)
         if seen <= _MOST_DOTS:

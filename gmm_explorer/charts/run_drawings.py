@@ -1,8 +1,9 @@
 """The three plots of a run, as drawings of any of its iterations."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..engine.model.mixture import Mixture
+from ..engine.naming import Naming
 from ..engine.result import Outcome
 from ..engine.run import Run
 from ..engine.separation import separating_plane
@@ -13,6 +14,7 @@ from .drawing import Axis, Drawing
 from .pairs import pairs_drawing
 from .picture import Picture
 from .projection import SEPARATING, Projection, first_axes
+from .recolouring import in_mean_colours, recoloured_drawing
 from .scatter import scatter_drawing
 from .style import Style
 from .viewport import Bounds
@@ -52,6 +54,11 @@ class RunDrawings:
             self._outcome.dataset,
             self._outcome.run,
         )
+        if panel == "picture":
+            return recoloured_drawing(dataset.as_picture(), snapshot, style)
+        if dataset.pixels:
+            theme, naming = in_mean_colours(style.theme, dataset, snapshot), style.naming
+            style = replace(style, theme=theme, naming=Naming()).named(naming, run.start.clusters)
         if panel == "attribution":
             return attribution_drawing(run, snapshot, style)
         if panel == "pairs":

@@ -41,7 +41,16 @@ def scatter_drawing(
 
     def chart(viewport: Viewport) -> Chart:
         made[:] = [make_picture(dataset, snapshot, style, projection, viewport, *made)]
-        return scatter_chart(snapshot, style, projection, viewport, made[0], supervised, classes)
+        return scatter_chart(
+            snapshot,
+            style,
+            projection,
+            viewport,
+            made[0],
+            supervised,
+            classes,
+            true=bool(dataset.truth),
+        )
 
     classes = dataset.classes.names if dataset.classes else ()
     equal = style.equal_scale and not projection.flat
@@ -64,6 +73,7 @@ def scatter_chart(
     supervised: Mixture | None = None,
     classes: Sequence[str] = (),
     gliding: Mixture | None = None,
+    true: bool = False,
 ) -> Chart:
     """`gliding` is a stage between two iterations' marginals, drawn in place of the model's."""
     marks = _points(picture, style) if picture else []
@@ -90,7 +100,7 @@ def scatter_chart(
         lines = known.inner if known.outer is None else known.outer
         outlines += [Line(line, style.theme.text, 1.4, 0.85, dashed=True) for line in lines]
         outlines += class_names(classes[:_CROWDED], lines, style)
-        said.append("dashed: known classes")
+        said.append("dashed: true parameters" if true else "dashed: known classes")
     if style.trails and not projection.flat and snapshot.mixture.clusters <= _CROWDED:
         marks += _trails(snapshot, style, projection, shapes)
     marks += outlines + mean_marks(snapshot, style, shapes.centres, viewport)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from .arrays import Floats, Integers
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
 from .naming import Naming
@@ -17,3 +20,11 @@ class Model:
     columns: tuple[str, ...]
     transforms: dict[str, Transform]
     naming: Naming = field(default_factory=Naming)
+
+    def sample(self, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
+        """Points in the data's own units, and their clusters. No noise is drawn."""
+        points, labels = self.mixture.sample(count, rng)
+        for column, name in zip(points.T, self.columns, strict=True):
+            if transform := self.transforms.get(name):
+                column[:] = transform.inverse(column)
+        return points, labels

@@ -48,7 +48,7 @@ def write_figure(
 def figure_bytes(outcome: Outcome, options: FigureOptions, suffix: str) -> bytes:
     """In memory, since Matplotlib answers a full disk with errors of its own."""
     inches, dpi = options.inches or usual_size(options.panel), resolution(suffix, options.dpi)
-    if options.drawing:
+    if options.drawing and suffix != ".gif":
         return drawing_bytes(options.drawing, suffix, inches, dpi)
     if options.panel == "pairs" and len(outcome.dataset.columns) < 2:
         raise InputError("Pairs of columns need two columns or more.")

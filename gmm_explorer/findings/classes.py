@@ -18,6 +18,7 @@ from .cells import NO_VALUE, exact
 from .segments import Segment, pooling, segments_of
 
 ESTIMATES = ("fitted", "supervised", "difference")
+_WITH_TRUTH = ("fitted", "supervised", "true", "fitted − true")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class KnownClasses:
     fitted: Mixture
     supervised: Mixture
     columns: tuple[str, ...]
+    truth: Mixture | None = None
 
     @classmethod
     def of(cls, outcome: Outcome, supervised: Mixture | None = None) -> "KnownClasses | None":
@@ -47,7 +49,13 @@ class KnownClasses:
         confusion = confusion @ pooling(segments).astype(confusion.dtype)
         agreement = agreement_of(confusion, fitted.clusters)
         supervised = supervised or starts.supervised(FitConfig().problem(dataset.points), classes)
-        return cls(classes, segments, agreement, fitted, supervised, dataset.scale_names)
+        return cls(
+            classes, segments, agreement, fitted, supervised, dataset.scale_names, dataset.truth
+        )
+
+    @property
+    def estimates(self) -> tuple[str, ...]:
+        return _WITH_TRUTH if self.truth else ESTIMATES
 
     @property
     def summary(self) -> str:
@@ -100,12 +108,15 @@ def confusion_grid(found: KnownClasses, style: Style) -> Grid:
 
 
 def class_grid(found: KnownClasses, style: Style) -> Grid:
-    """Each class has a row for each of `ESTIMATES`. The difference is fitted minus supervised."""
+    """Each class has a row for each estimate. The last is the fitted one minus the one before."""
     columns, matches = ParameterColumns(found.columns), found.agreement.matches
+    estimates = found.estimates
 
     def entry(code: int, estimate: str, position: int) -> tuple[float, str] | None:
-        known = columns.entry(found.supervised, code, position)
         if estimate == "supervised":
+            return columns.entry(found.supervised, code, position)
+        known = columns.entry(found.truth or found.supervised, code, position)
+        if estimate == "true":
             return known
         if code not in matches:
             return None
@@ -117,19 +128,19 @@ def class_grid(found: KnownClasses, style: Style) -> Grid:
         return difference, "0" if fitted[1] == known[1] else number(difference, 2, signed=True)
 
     def cell(row: int, at: int) -> Cell:
-        code, kind = divmod(row, len(ESTIMATES))
-        fill = style.theme.window if ESTIMATES[kind] == "difference" else None
+        code, kind = divmod(row, len(estimates))
+        fill = style.theme.window if kind == len(estimates) - 1 else None
         if not at:
             name = found.classes.names[code]
             return Cell("", name, fill=fill) if kind else _class_cell(found, code, style)
         if at == 1:
-            return Cell(ESTIMATES[kind], fill=fill)
-        if shown := entry(code, ESTIMATES[kind], at - 2):
+            return Cell(estimates[kind], fill=fill)
+        if shown := entry(code, estimates[kind], at - 2):
             return Cell(shown[1], exact(shown[0]), fill=fill)
         return Cell(NO_VALUE.text, fill=fill)
 
     def heading(at: int) -> str:
         return ("Class", "Estimate")[at] if at < 2 else columns.heading(at - 2)
 
-    rows = len(ESTIMATES) * found.supervised.clusters
+    rows = len(estimates) * found.supervised.clusters
     return Grid(rows, 2 + len(columns), heading, cell, worded=2, snug=True)

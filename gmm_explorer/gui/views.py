@@ -5,13 +5,14 @@ from functools import cached_property
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from ..charts.drawing import Drawing
 from ..charts.wording import shortened
 from ..workspace.run_list import plotted_runs, runs_drawing
 from .menus.actions import Actions
 from .menus.toolbar import menu_button
+from .panels.brush_bar import BrushBar
 from .panels.choose_k import ChooseKPanel
 from .panels.cluster_list import ClusterList
 from .panels.data import ColumnsPanel, ReadingPanel
@@ -24,10 +25,11 @@ from .panels.scene_bar import SceneBar
 from .panels.side_by_side import SideBySidePanel
 from .plots.attribution import AttributionPlot
 from .plots.curve import CurvePlot
-from .plots.drawn import DrawnPlot, PairsPlot, ScorePlot
+from .plots.drawn import DrawnPlot, PairsPlot, PicturePlot, ScorePlot
 from .plots.plot import Plot
 from .plots.scatter import ScatterPlot
 from .state.explorer import Explorer
+from .state.tabs import TABS
 from .widgets.card import Card
 from .widgets.controls import Panel, W, splitter, tool_button
 
@@ -45,6 +47,7 @@ _PLACES = {
     "rows": ("rows", ""),
     "data": ("rows", "reading", "columns"),
 }
+_BESIDE_PICTURE = 0.38  # of the width, for the scatter
 
 
 def _when_needed(make: Callable[[Explorer], W]) -> "cached_property[W]":
@@ -55,6 +58,7 @@ class Views(QWidget):
     """Never shown itself: it owns the views that have no place in the window yet."""
 
     pairs = _when_needed(PairsPlot)
+    picture = _when_needed(PicturePlot)
     cluster_list = _when_needed(ClusterList)
     profiles = _when_needed(ProfilesPanel)
     other_columns = _when_needed(OtherColumnsPanel)
@@ -72,6 +76,7 @@ class Views(QWidget):
         super().__init__(parent)
         self.explorer, self._display = explorer, explorer.display
         self._cards: dict[str, Card] = {}
+        self._pictured = False
         self.commands: Actions  # set by the window, whose menus need the plots
         shown = self._display.shown
         self.scatter, self.curve = ScatterPlot(explorer, shown), CurvePlot(explorer, shown)
@@ -97,11 +102,36 @@ class Views(QWidget):
             right = ""
         if below == "parameters" and self._display.style.half_steps:
             below = "formulas"
+        if self.explorer.painter.on_canvas:
+            _ = self.brush_bar
         return (
             self._view((*left, self._display.hero)[0]),
             self._view(right),
             getattr(self, below, None),
         )
+
+    @property
+    def share(self) -> float:
+        """The left side's part of the width."""
+        tab = self._display.tab
+        return (
+            _BESIDE_PICTURE
+            if tab == "fit" and self.explorer.session.dataset.pixels
+            else TABS[tab].share
+        )
+
+    def choose_charts(self, only_one: bool) -> None:
+        """A picture stands above the curve, and in place of the attribution chart."""
+        pictured = bool(self.explorer.session.dataset.pixels)
+        if pictured and self.card("picture").parent() is not self.charts:
+            self.charts.insertWidget(0, self.card("picture"))
+        if "picture" in self._cards:
+            self.card("picture").setVisible(pictured)
+        self.card("curve").setHidden(only_one and pictured)
+        self.card("attribution").setHidden(only_one or pictured)
+        if pictured != self._pictured:
+            self._pictured = pictured
+            self.charts.setSizes([21_000, 10_000, 10_000])
 
     def card(self, key: str) -> Card:
         if key not in self._cards:
@@ -114,7 +144,11 @@ class Views(QWidget):
         return {card.key: getattr(self, card.key).drawing() for card in cards}
 
     @cached_property
-    def charts(self) -> QWidget:
+    def brush_bar(self) -> BrushBar:
+        return BrushBar(self.scatter, self.explorer, self._by_key)
+
+    @cached_property
+    def charts(self) -> QSplitter:
         return splitter(Qt.Orientation.Vertical, self.card("curve"), self.card("attribution"))
 
     @cached_property

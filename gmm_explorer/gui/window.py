@@ -10,6 +10,8 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from ..engine.errors import InputError
+from ..engine.few_points import TOO_FEW
 from ..usage import Result
 from ..workspace.archive import save_workspace
 from ..workspace.runs import RunEntry
@@ -94,6 +96,8 @@ class MainWindow(QMainWindow):
         if not self._left:
             self.explorer.session.wait()
         workspace = self.workspace
+        if workspace.study.entry.lacks_points:
+            raise InputError(TOO_FEW)
         if plan := workspace.study.entry.plan:  # closed before its first run was ready
             workspace = workspace.introducing(RunEntry.begin(workspace.study.entry.source, plan))
         return Result.of(workspace.study.entry.source, workspace.study.outcome())

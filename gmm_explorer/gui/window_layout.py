@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from .panels.tab_bars import TabBars
 from .state.explorer import Explorer
-from .state.tabs import TABS
 from .views import Views
 from .widgets.card import Card
 from .widgets.controls import Panel, column, row, splitter
@@ -110,7 +109,7 @@ class WindowLayout(QObject):
         left, right, below = self._views.places()
         if self._presenting and below is self._views.parameters:
             below = None
-        state = display.tab, left, right, below, display.filled, self._presenting
+        state = display.tab, left, right, below, display.filled, self._presenting, self._views.share
         if state == self._arranged:
             return
         self._arranged = state
@@ -126,8 +125,8 @@ class WindowLayout(QObject):
         # Large formulas leave no room for two charts. The curve is the one that they explain.
         lecturing = self._presenting and display.tab == "fit" and below is not None
         if display.tab == "fit":
-            self._views.card("attribution").setHidden(lecturing)
-        share = self._shares.get(display.tab, 0.5 if lecturing else TABS[display.tab].share)
+            self._views.choose_charts(lecturing)
+        share = self._shares.get(display.tab, 0.5 if lecturing else self._views.share)
         self._across.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
         self._size_below()
         self._filling = self._views.card(display.filled) if display.filled else None

@@ -1,5 +1,9 @@
 """The known classes that a column gives."""
 
+from collections.abc import Iterator
+from itertools import count
+from string import ascii_uppercase
+
 import numpy as np
 
 from ..engine.arrays import Mask
@@ -11,6 +15,11 @@ from .cells import is_missing, number_text
 from .table import Column, Table
 
 _MOST_CLASSES = 10_000
+
+
+def class_letters() -> Iterator[str]:
+    """Names for made-up classes, which are not mistaken for the clusters' numbers."""
+    return (f"{letter}{turn or ''}" for turn in count() for letter in ascii_uppercase)
 
 
 def known_classes(table: Table, position: int, used: Mask) -> Classes | None:

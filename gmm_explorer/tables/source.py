@@ -26,8 +26,10 @@ from .missing_codes import (
     without_codes,
 )
 from .numbers import named_transforms, points_of, row_weights, rows_with_numbers
+from .pixels import pixels_of
 from .roles import Role, guess_label, guess_roles, holds_numbers
 from .row_set import RowSet
+from .sparse import sparse_dataset
 from .spec import NO_LABELS, DataSpec, MissingCodes
 from .table import Table
 from .totals import find_totals
@@ -89,6 +91,10 @@ class Source:
 
 def select(table: Table, spec: DataSpec | None = None) -> Source:
     spec = spec or DataSpec()
+    if sparse := sparse_dataset(table, spec):
+        spec = replace(spec, excluded=(), missing_codes=(), left_out=None)
+        every = np.ones(table.row_count, bool)
+        return Source(table, spec, sparse, every, [Role.MEASUREMENT] * len(table.names))
     columns, label_column = spec.columns, spec.label_column
     given = table
     totals = rows_of_totals(given, spec)
@@ -161,7 +167,10 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         {name: transforms[name] for name in names if name in transforms},
         made.weights_column,
         partial(_place, given.line_word, given.lines, used),
+        pixels_of(table, fitted, transforms),
     )
+    if table.truth and classes and label == len(table.truth.columns):
+        dataset = replace(dataset, truth=table.truth.on(names, transforms, classes.names))
     return Source(given, made, dataset, used, roles)
 
 
@@ -173,7 +182,7 @@ def codes_in_force(table: Table, spec: DataSpec, totals: list[int]) -> MissingCo
 
 def rows_of_totals(table: Table, spec: DataSpec) -> list[int]:
     in_memory = table.path is None and table.original is None and not table.bundled
-    if spec.excluded is not None or in_memory:
+    if spec.excluded is not None or in_memory or table.picture is not None:
         return list(spec.excluded or ())
     return find_totals(table, [column for column in table.columns if holds_numbers(column)])
 

@@ -29,12 +29,14 @@ from ..engine.search.selection import Scope, Selection
 from ..engine.snapshot import take_snapshot
 from ..examples.data_sets import FOLDER
 from ..tables.original import Original
+from ..tables.pixels import CHANNELS, pixel_table
 from ..tables.row_set import RowSet
 from ..tables.source import Source, select
 from ..tables.spec import DataSpec
 from ..tables.table import Column, ReadOptions, Table
 from .encoding import FORMAT, FORMAT_VERSION, RUN_FACTS, TABLE_FACTS
 from .runs import Comparison, Plane, RunEntry
+from .saved_truth import decoded_truth
 from .scene import Scene
 from .study import Study, View
 from .workspace import Workspace
@@ -99,12 +101,15 @@ class Decoder:
         _require(FitConfig(init=workspace.method).random, "the start method")
         return workspace
 
-    def _array(self, name: str, kind: type, dimensions: int = 1) -> NDArray[Any]:
+    def _array(self, name: str, kind: type | tuple[type, ...], dimensions: int = 1) -> NDArray[Any]:
         checkpoint()
         stream = io.BytesIO(content := self._read(name))
         np.lib.format.read_magic(stream)
         shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
-        _require(dtype == kind and len(shape) == dimensions, f"the type of {name}")
+        _require(
+            issubclass(dtype.type, kind) and dtype.isnative and len(shape) == dimensions,
+            f"the type of {name}",
+        )
         flat = np.frombuffer(content, dtype, offset=stream.tell())
         return flat.reshape(shape, order="F" if by_column else "C")
 
@@ -133,7 +138,10 @@ class Decoder:
         return RowSet.of(rows.mask)
 
     def _table(self, saved: dict[str, Any]) -> Table:
-        lines = self._array(saved["lines"], np.int32)
+        pixels = self._pixels(saved["picture"]) if saved["picture"] else None
+        lines = pixels.lines if pixels else self._array(saved["lines"], np.int32)
+        channels = pixels.columns if pixels else ()
+        others = (self._column(column, len(lines)) for column in saved["columns"][len(channels) :])
         check_limit(len(lines), MAX_ROWS, "rows")
         faults = {int(row): str(fault) for row, fault in json.loads(self._read(saved["faults"]))}
         facts = {name: saved[name] for name in TABLE_FACTS}
@@ -141,17 +149,25 @@ class Decoder:
         path = (self._folder / saved["file"]).resolve() if saved["file"] else None
         table = Table(
             names=_texts([column["name"] for column in saved["columns"]], "a column's name"),
-            columns=tuple(self._column(column, len(lines)) for column in saved["columns"]),
+            columns=(*channels, *others),
             lines=lines,
             faults=faults,
             path=FOLDER / f"{saved['name']}.csv" if saved["bundled"] else path,
             options=_typed(ReadOptions(**saved["read_options"])),
             read_as=_typed(ReadOptions(**saved["read_as"])),
             original=self._original(saved["original"]) if saved["original"] else None,
+            picture=pixels.picture if pixels else None,
+            truth=decoded_truth(saved["truth"]) if saved["truth"] else None,
             **facts,
         )
         _require(table.part in (table.parts or [None]), "the sheet")
         return _typed(table)
+
+    def _pixels(self, name: str) -> Table:
+        levels = self._array(name, (np.uint8, np.uint16), 3)
+        _require(levels.shape[2] in CHANNELS and levels.size, "the picture")
+        check_limit(levels.shape[0] * levels.shape[1], MAX_ROWS, "rows")
+        return pixel_table(levels, "")
 
     def _original(self, name: str) -> Original:
         original = Original()
@@ -165,7 +181,7 @@ class Decoder:
             return Column(numbers)
         codes = self._array(saved["codes"], np.int32)
         texts = _texts(json.loads(self._read(saved["texts"])), "a column of text")
-        _require(len(codes) == rows and codes.max() < len(texts), "a column of text")
+        _require(len(codes) == rows and codes.max(initial=-1) < len(texts), "a column of text")
         return Column(numbers, codes, np.array(texts, object))
 
     def _mixtures(self, name: str, ks: Sequence[int], dimensions: int) -> list[Mixture]:

@@ -19,6 +19,7 @@ from ..exports.writing import relative
 from ..tables.row_set import RowSet
 from ..tables.table import Table
 from .runs import Comparison, RunEntry
+from .saved_truth import encoded_truth
 from .study import Study, View
 from .workspace import Workspace
 
@@ -77,7 +78,11 @@ class Encoder:
 
     def _table(self, table: Table) -> dict[str, Any]:
         prefix, columns = f"table-{self._key(table)}", []
+        picture = table.picture  # an eighth of its columns' size
         for at, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
+            if picture is not None and at < picture.shape[2]:
+                columns.append({"name": name})
+                continue
             numbers = self._array(f"{prefix}-{at}-numbers", partial(np.asarray, column.numbers))
             columns.append({"name": name, "numbers": numbers})
             if column.codes is not None:
@@ -95,6 +100,10 @@ class Encoder:
             and self._part(f"{prefix}-original.txt", table.original.write_to),
             "columns": columns,
             "lines": self._array(f"{prefix}-lines", partial(_line_numbers, table)),
+            "picture": None
+            if picture is None
+            else self._array(f"{prefix}-picture", lambda: picture),
+            "truth": table.truth and encoded_truth(table.truth),
             "faults": self._part(f"{prefix}-faults.json", faults),
         }
 
@@ -141,6 +150,7 @@ TABLE_FACTS = (
     "blank_first_name",
     "all_measurements",
     "bundled",
+    "painted",
 )
 RUN_FACTS = ("number", "name", "edited")
 
@@ -152,7 +162,7 @@ def _config(config: FitConfig) -> dict[str, Any]:
 
 
 def _line_numbers(table: Table) -> NDArray[Any]:
-    lines = table.lines
+    lines = table.lines if table.picture is None else range(0)
     return np.asarray(
         np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines, np.int32
     )

@@ -16,6 +16,7 @@ from ..engine.search.choosing import select_model
 from ..engine.search.selection import Scope
 from ..examples import data_sets
 from ..tables.row_set import RowSet
+from ..tables.sketch import Sketch
 from ..tables.source import Source
 from .runs import Comparison, RunEntry
 from .scene import Scene
@@ -44,7 +45,9 @@ def scenes_of(lesson: str, workspace: Workspace) -> tuple[Scene, ...]:
     scenes, written = [], recipes(lesson)
     for index, recipe in enumerate(written):
         with stage(index, len(written)):
-            if (data := recipe["data"]) not in sources:
+            if (data := recipe["data"]) == "canvas":
+                sources[data] = Sketch.empty().source()
+            elif data not in sources:
                 sources[data] = workspace.known(data_sets.EXAMPLES[data].source())
             scenes.append(scene_from(recipe, sources[data]))
     return tuple(scenes)

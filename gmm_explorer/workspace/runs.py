@@ -24,6 +24,7 @@ from ..engine.search.selection import Selection
 from ..engine.separation import foreseen, separating_plane
 from ..engine.snapshot import Snapshot, stop_reason, take_snapshot
 from ..tables.source import Source
+from .idle_runs import idle_run, lacks_points
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,8 @@ class RunEntry:
 
         A searched run gets a rough start, so that there is a convergence to watch.
         """
+        if lacks_points(source, plan.config):
+            return cls.awaiting(source, plan)
         run, selection = chosen_run(_measured(source).dataset, *plan)
         if run.config.init == "best":
             return replace(cls.towards(source, run.config, run.start, until), selection=selection)
@@ -86,6 +89,9 @@ class RunEntry:
     @classmethod
     def awaiting(cls, source: Source, plan: Plan) -> "RunEntry":
         """It needs no kernel."""
+        if lacks_points(source, plan.config):
+            idle = idle_run(source.dataset.points, plan.config)
+            return cls(source, idle, take_snapshot(idle, 0), plan=Plan(idle.config))
         check_start(source.dataset, plan.config)
         points = _measured(source).dataset.points
         whole = Mixture(points.mean[None], np.diag(points.deviations**2)[None], [1])
@@ -94,6 +100,11 @@ class RunEntry:
         )
         run = Run.resumed(points, plan.config.starting_at(whole, "Not yet made"), past)
         return cls(source, run, take_snapshot(run, 0), plan=plan)
+
+    @property
+    def lacks_points(self) -> bool:
+        """Whether it waits for more to be painted."""
+        return bool(self.plan) and lacks_points(self.source, self.config)
 
     @property
     def searched(self) -> bool:

@@ -82,7 +82,8 @@ def test_nothing_jumps_and_the_scatter_has_half_the_height(launch):
 
 @pytest.mark.parametrize("plot", PLOTS)
 def test_any_plot_fills_the_window_and_exports(launch, tmp_path, plot):
-    user = launch("iris", algorithm="em").press("End").press("N").press("End").open(PLOTS[plot][1])
+    user = launch("picture") if plot == "picture" else launch("iris", algorithm="em")
+    user.press("End").press("N").press("End").open(PLOTS[plot][1])
     card = (user.press("M") if plot == "pairs" else user).window.views.card(plot)
     named = {each.accessibleName(): each for each in card.findChildren(QAbstractButton)}
     export, fill = named["Export this plot"], named["Fill the window"]

@@ -22,10 +22,16 @@ PANELS = {
     "curve": "Likelihood curve",
     "attribution": "Attribution chart",
     "pairs": "Pairs of columns",
+    "picture": "Picture and its recolouring",
 }
 Inches = tuple[float, float]
 LEAST_INCHES, MOST_INCHES, CM_PER_INCH = 2.0, 20.0, 2.54
-_USUAL_INCHES = {"all": (12.0, 6.0), "curve": (7.5, 4.0), "attribution": (7.5, 3.5)}
+_USUAL_INCHES = {
+    "all": (12.0, 6.0),
+    "curve": (7.5, 4.0),
+    "attribution": (7.5, 3.5),
+    "picture": (10.0, 4.2),
+}
 _SIZE = re.compile(r"(\d*\.?\d+)\s*[x×]\s*(\d*\.?\d+)\s*(mm|cm|in)")
 
 

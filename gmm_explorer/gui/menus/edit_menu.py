@@ -31,9 +31,12 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
     def can_drop() -> bool:
         return display.style.selected is not None and session.snapshot.mixture.clusters > 1
 
+    def can_copy(panel: str) -> bool:
+        return exporter.free and (panel != "picture" or bool(session.dataset.pixels))
+
     figures = [
         Command(
-            f"copy_{key}", title, partial(exporter.copy_figure, key), enabled=lambda: exporter.free
+            f"copy_{key}", title, partial(exporter.copy_figure, key), enabled=partial(can_copy, key)
         )
         for key, title in PANELS.items()
     ]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from ...charts.drawing import Drawing
 from ...charts.figures import FIGURE_FORMATS, Inches
 from ...exports.models import MODEL_FORMATS
+from ...exports.recoloured import RECOLOURED_FORMATS
 from ...exports.row_files import ASSIGNMENT_FORMATS
 from ...tables.readers.formats import TABLE_SUFFIXES
 from ..state.explorer import Explorer
@@ -39,6 +40,9 @@ class ExportDialogs:
 
     def report(self) -> None:
         self._of_a_fit("report", {".html": "Web page"}, self._exporter.save_report)
+
+    def recoloured(self) -> None:
+        self._of_a_fit("colours", RECOLOURED_FORMATS, self._exporter.save_recoloured)
 
     def rows(self) -> None:
         self._ask("rows", ASSIGNMENT_FORMATS, self._explorer.picking.export)

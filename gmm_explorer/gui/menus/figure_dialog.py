@@ -78,7 +78,7 @@ class FigureDialog(QDialog):
     def _choose_panel(self, panel: str) -> None:
         for side, inches in zip(self.sides, usual_size(panel), strict=True):
             side.setValue(inches * CM_PER_INCH)
-        animated = self._stepped and panel in _OF_THE_RUN
+        animated = self._stepped and panel in (*_OF_THE_RUN, "picture")
         formats = {
             suffix: name
             for suffix, (name, _, _) in FIGURE_FORMATS.items()

@@ -41,7 +41,9 @@ class FileDialogs:
 
     def open_data(self) -> None:
         suffixes = (*TABLE_SUFFIXES, SUFFIX, ".json")
-        if path := self.ask_to_open("Open data", "Tables, workspaces and models", suffixes):
+        if path := self.ask_to_open(
+            "Open data", "Tables, pictures, workspaces and models", suffixes
+        ):
             self.open_path(path)
 
     def save(self) -> None:

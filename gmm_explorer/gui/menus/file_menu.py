@@ -12,6 +12,7 @@ from ..widgets.controls import literal
 from .actions import Command, Menu
 from .export_dialogs import ExportDialogs
 from .file_dialogs import FileDialogs
+from .making_menu import making_commands
 
 
 def file_menu(
@@ -71,6 +72,13 @@ def file_menu(
             "PNG, SVG, PDF or GIF",
             ("Ctrl+E",),
         ),
+        Command(
+            "export_recoloured",
+            "Export the recoloured &picture…",
+            exports.recoloured,
+            "Each pixel in its cluster's mean colour, at full size",
+            enabled=lambda: can_export() and explorer.session.dataset.pixels,
+        ),
     ]
     return Menu(
         "file",
@@ -80,7 +88,7 @@ def file_menu(
                 "open",
                 "&Open…",
                 dialogs.open_data,
-                "Open a table, a workspace or a model",
+                "Open a table, a picture, a workspace or a model",
                 ("Ctrl+O",),
                 "open",
             ),
@@ -127,4 +135,4 @@ def examples_menu(explorer: Explorer) -> Menu:
         Command(key, example.title, partial(explorer.loader.open_example, example), example.summary)
         for key, example in EXAMPLES.items()
     ]
-    return Menu("examples", "E&xamples", examples, "examples")
+    return Menu("examples", "E&xamples", [*examples, None, *making_commands(explorer)], "examples")

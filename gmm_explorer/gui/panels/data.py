@@ -156,7 +156,8 @@ def _columns(source: Source) -> Grid:
             texts = values.texts[codes[codes >= 0]].astype("U40")
             counts = np.sort(np.unique(texts, return_counts=True)[1])[::-1][:_BINS]
             counts = np.pad(counts, (0, _BINS - len(counts)))
-        missing, weighs = 1 - present.mean(), name == source.spec.weights_column
+        missing = np.count_nonzero(~present) / max(1, present.size)
+        weighs = name == source.spec.weights_column
         scale = getattr(source.dataset.transforms.get(name), "kind", None)
         return [
             Cell("", ticked=name in fitted if values.number_count else None),

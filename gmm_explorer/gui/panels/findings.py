@@ -1,13 +1,15 @@
 """The tabs of the Clusters page: a few tables each, under a line that says what they hold."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from ...charts.grid import Grid
 from ...engine.bootstrap import DEFAULT_RESAMPLES
-from ...findings.classes import ESTIMATES, class_grid, confusion_grid
+from ...engine.few_points import TOO_FEW
+from ...findings.classes import class_grid, confusion_grid
 from ...findings.cut_offs import cut_off_grid
 from ...findings.other_columns import other_grid
 from ...findings.profiles import profile_grid
@@ -45,7 +47,7 @@ class _Tables(Panel):
         snapshot = self._session.entry.snapshot
         if grids and not snapshot.stop_reason:
             words = f"Not converged yet: this is iteration {snapshot.iteration:,}. {words}"
-        self.summary.setText(words)
+        self.summary.setText(TOO_FEW if self._session.entry.lacks_points else words)
         self._copy.setVisible(bool(grids))
         for table, grid in zip(self.tables, grids or [Grid()] * len(self.tables), strict=True):
             table.show_grid(grid, self._display.theme.info)
@@ -98,7 +100,7 @@ class ClassesPanel(_Tables):
         self.confusion, self.parameters = self.tables
         self.confusion.setToolTip("How many points of each class went to each cluster")
         self.confusion.row_chosen.connect(self._select)
-        self.parameters.row_chosen.connect(lambda row: self._select(row // len(ESTIMATES)))
+        self.parameters.row_chosen.connect(partial(self._select, of_estimates=True))
 
     def refresh(self) -> None:
         if found := self._findings.classes():
@@ -107,8 +109,9 @@ class ClassesPanel(_Tables):
         else:
             self.show_grids(_WORKING)
 
-    def _select(self, code: int) -> None:
+    def _select(self, row: int, of_estimates: bool = False) -> None:
         if found := self._findings.classes():
+            code = row // len(found.estimates) if of_estimates else row
             self._display.select(found.cluster_of(code))
 
 

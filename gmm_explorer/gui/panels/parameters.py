@@ -68,6 +68,10 @@ class ParametersPanel(Panel):
         mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.scale_names)
         theme, shown = style.theme, part or range(1, len(columns))
 
+        waiting = (
+            self._session.entry.lacks_points
+        )  # blank rows, or the first stroke moves the plots
+
         def position(at: int) -> int:
             return shown[at - len(_LEADING) - 1] if at > len(_LEADING) else 0
 
@@ -76,6 +80,8 @@ class ParametersPanel(Panel):
         }
 
         def cell(k: int, at: int) -> Cell:
+            if waiting:
+                return Cell("" if at else str(k + 1))
             if k == mixture.clusters:
                 texts = ["Noise", size(snapshot.noise_size), f"{mixture.noise_prior:.4f}"]
                 return Cell(texts[at] if at < 3 else "", swatch=None if at else NOISE_GREY)
@@ -105,7 +111,7 @@ class ParametersPanel(Panel):
             value = typed_number(text)
             self._editor.commit(columns.edited(snapshot.problem, mixture, k, position(at), value))
 
-        rows = 0 if self._session.entry.plan else mixture.groups
+        rows = 0 if self._session.entry.plan and not waiting else mixture.groups
         return Grid(
             rows,
             len(_LEADING) + 1 + len(shown),

@@ -8,6 +8,7 @@ from PySide6.QtGui import QMouseEvent, QShowEvent
 from ...charts.drawing import Drawing
 from ...charts.marks import Chart
 from ...charts.pairs import PairLayout, pairs_drawing, telling_columns
+from ...charts.recolouring import recoloured_drawing
 from ...charts.scores import score_drawing, score_places
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
@@ -77,6 +78,15 @@ class PairsPlot(DrawnPlot):
     def _pairs(self) -> Drawing:
         shown = self.shown
         return pairs_drawing(shown.dataset, shown.snapshot, shown.style, self.pair_layout.columns)
+
+
+class PicturePlot(DrawnPlot):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer, "The picture and its recolouring", self._pictures)
+
+    def _pictures(self) -> Drawing | None:
+        shown, pixels = self.shown, self.shown.dataset.pixels
+        return recoloured_drawing(pixels, shown.snapshot, shown.style) if pixels else None
 
 
 class ScorePlot(DrawnPlot):

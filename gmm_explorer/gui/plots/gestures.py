@@ -9,6 +9,7 @@ import numpy as np
 from ...charts.lasso import points_within
 from ...charts.marks import Area, Line, Mark
 from ...engine.arrays import Floats
+from .brushes import Eraser, Mover, Spray
 from .plot import CLICK_SLACK, Plot
 
 
@@ -52,4 +53,7 @@ class Lasso:
 # By `Display.tool`: the hint, and what a press begins. The flag is the Ctrl key.
 TOOLS: dict[str, tuple[str, Callable[[Plot, Floats, bool], Gesture]]] = {
     "lasso": ("Draw around points · Ctrl adds", Lasso),
+    "spray": ("Drag to paint · Esc puts the brush away", Spray),
+    "erase": ("Drag to erase · Esc puts the brush away", Eraser),
+    "move": ("Drag points · Esc puts the brush away", Mover),
 }

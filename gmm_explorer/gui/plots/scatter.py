@@ -19,7 +19,9 @@ from ...engine.arrays import Floats
 from ...engine.model.mixture import Mixture
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
+from ..state.painter import BRUSHES
 from ..workers import Memo, is_instant
+from .brushes import canvas_marks
 from .gestures import TOOLS, Gesture
 from .plot import Plot
 from .pointer import Pointer
@@ -36,6 +38,7 @@ class ScatterPlot(Plot):
         self._picture: Memo[Picture] = Memo(explorer.new_worker(), self.redraw)
         self.pointer = Pointer(explorer, self)
         self._gesture: Gesture | None = None
+        self._pixel: Floats | None = None  # of the pointer
         self._glide_from = shown.snapshot.mixture
         self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
@@ -104,12 +107,22 @@ class ScatterPlot(Plot):
         known = self.shown.dataset.classes
         names = known.names if known else ()
         chart = scatter_chart(
-            snapshot, style, projection, viewport, self.picture, supervised, names, gliding
+            snapshot,
+            style,
+            projection,
+            viewport,
+            self.picture,
+            supervised,
+            names,
+            gliding,
+            bool(self.shown.dataset.truth),
         )
         if tool := self.explorer.display.tool:
             chart = replace(chart, caption=TOOLS[tool][0])
         if self._gesture:
             return replace(chart, marks=chart.marks + self._gesture.marks())
+        if tool in BRUSHES or self.explorer.session.entry.lacks_points:
+            return replace(chart, marks=chart.marks + canvas_marks(self, self._pixel))
         hovered = [] if self.gliding or style.bare else self.pointer.marks(viewport, self.picture)
         probing = any(isinstance(mark, Legend) for mark in hovered)
         marks = [mark for mark in chart.marks if not (probing and isinstance(mark, Legend))]
@@ -123,6 +136,8 @@ class ScatterPlot(Plot):
         left = event.button() == Qt.MouseButton.LeftButton
         held, pixel = event.modifiers(), self.pixel_of(event)
         tool = "lasso" if held & Qt.KeyboardModifier.ShiftModifier else self.explorer.display.tool
+        if self._gesture:
+            return
         if left and tool and self.area().holds(pixel):
             self._gesture = TOOLS[tool][1](
                 self, pixel, bool(held & Qt.KeyboardModifier.ControlModifier)
@@ -134,6 +149,7 @@ class ScatterPlot(Plot):
         self._follow_pointer()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pixel = self.pixel_of(event)
         if self._gesture:
             self._gesture.move(self.pixel_of(event))
         elif self.pointer.holding:
@@ -216,6 +232,7 @@ class ScatterPlot(Plot):
         self._note_zoom()
 
     def leaveEvent(self, event: QEvent) -> None:
+        self._pixel = None
         self.pointer.hover(self.area(), None)
         self.redraw()
         super().leaveEvent(event)

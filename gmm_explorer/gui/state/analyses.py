@@ -37,6 +37,8 @@ class Analyses(QObject):
     def supervised(self, dataset: Dataset) -> Mixture | None:
         if not (classes := dataset.few_classes):
             return None
+        if dataset.truth:
+            return dataset.truth
         problem = FitConfig().problem(dataset.points)
         found = self._supervised.get(classes, lambda: (classes, supervised(problem, classes)))
         return found[1] if found and found[0] is classes else None

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
 from ...charts.projection import SEPARATING, Projection
+from ...charts.recolouring import in_mean_colours
 from ...charts.style import Style, Subset
 from ...charts.themes import DARK, LIGHT, THEMES
 from ...charts.viewport import Bounds
@@ -68,6 +69,8 @@ class Display(QObject):
         plot = self._session.workspace.filled
         if plot == "rival" and not self.rival:
             return ""
+        if plot == "picture" and not self._session.dataset.pixels:
+            return ""
         return self.hero if plot in ("scatter", "pairs") else plot if plot in PLOTS else ""
 
     @property
@@ -108,7 +111,10 @@ class Display(QObject):
         if (overlays.selected or 0) >= clusters:
             style["selected"] = None
         zoom = _PRESENTATION_ZOOM if self.presenting else 1
-        plain = Style(**style, theme=self.theme, zoom=zoom, picked=self._picked_points())
+        theme = self.theme
+        if not style["bare"]:
+            theme = in_mean_colours(theme, session.dataset, session.snapshot)
+        plain = Style(**style, theme=theme, zoom=zoom, picked=self._picked_points())
         return plain.named(session.entry.naming, clusters)
 
     def _picked_points(self) -> Subset | None:

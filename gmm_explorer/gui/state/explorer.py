@@ -18,6 +18,7 @@ from .importer import Importer
 from .lesson import Lesson
 from .loader import Loader
 from .notices import Notice, Notices
+from .painter import Painter
 from .picking import Picking
 from .playback import Playback
 from .preferences import Preferences
@@ -59,6 +60,7 @@ class Explorer(QObject):
             preferences,
         )
         self.picking = Picking(self.new_worker(True), session, display, self.loader, self.exporter)
+        self.painter = Painter(self, loads, session, display, self.playback, notices)
         self.rivalry = Rivalry(self, self.new_worker(), session, display)
         self.lesson = Lesson(self, loads, session, display, self.playback, notices)
         Advisor(self, session, display, self.editor, self.loader, analyses, notices)

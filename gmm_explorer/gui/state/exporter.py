@@ -19,6 +19,7 @@ from ...engine.naming import Naming
 from ...exports.grid_text import grid_text
 from ...exports.history import write_history
 from ...exports.models import write_model
+from ...exports.recoloured import write_recoloured
 from ...exports.row_tables import write_applied, write_assignments
 from ...exports.snippets import matlab_text, python_text
 from ...tables.new_rows import Rows
@@ -82,6 +83,10 @@ class Exporter:
         session = self._session
         outcome, halves = session.study.outcome(), self._display.style.half_steps
         self._save(path, partial(write_history, outcome, path, self._protected, halves))
+
+    def save_recoloured(self, path: Path) -> None:
+        outcome = self._session.study.outcome()
+        self._save(path, partial(write_recoloured, outcome, path, self._protected))
 
     def save_report(self, path: Path) -> None:
         def work() -> None:

@@ -17,7 +17,7 @@ from ...engine.kernels import loading
 from ...engine.progress import stage
 from ...engine.search.selection import Scope
 from ...examples.data_sets import Example
-from ...request import Request, with_clusters
+from ...request import PICTURE_DEFAULTS, Request, with_clusters
 from ...tables.readers.formats import read_clipboard, read_table, reading
 from ...tables.readers.text.parser import read_text
 from ...tables.row_set import RowSet
@@ -100,14 +100,13 @@ class Loader:
         )
 
     def open_example(self, example: Example) -> None:
+        def work() -> RunEntry:
+            source = example.source()
+            suited = replace(config, **PICTURE_DEFAULTS) if source.dataset.pixels else config
+            return first_run(source, Plan(with_clusters(suited, source)), workspace)
+
         config, workspace = self._fresh_config(), self._session.workspace
-        self._worker.start(
-            lambda: first_run(
-                source := example.source(), Plan(with_clusters(config, source)), workspace
-            ),
-            self._arrive,
-            title=f"Opening {example.title}",
-        )
+        self._worker.start(work, self._arrive, title=f"Opening {example.title}")
 
     def transform(self, changes: Mapping[str, object]) -> None:
         """None takes a column's transform away."""

@@ -73,7 +73,8 @@ class Playback(QObject):
     @property
     def glide_seconds(self) -> float:
         too_fast = self.speed > _FASTEST_GLIDE if self._timer.isActive() else self.running
-        return 0 if too_fast else _GLIDE_SECONDS
+        # A picture takes its new colours at once, and needs the time that a glide would cost.
+        return 0 if too_fast or self._session.dataset.pixels else _GLIDE_SECONDS
 
     def step(self, count: int = 1) -> None:
         self._stop_running_on()

@@ -112,7 +112,7 @@ class Session(QObject):
 
     def resume(self) -> None:
         """Make the run that the entry on screen stands in for, if it does."""
-        if (plan := self.entry.plan) and not self.building:
+        if (plan := self.entry.plan) and not (self.building or self.entry.lacks_points):
             source = self.source
             self.build(None, plan, lambda: RunEntry.begin(source, plan))
 

@@ -32,6 +32,7 @@ PLOTS = {
     "scatter": ("Scatter", "fit"),
     "curve": ("Likelihood curve", "fit"),
     "attribution": ("Attribution chart", "fit"),
+    "picture": ("Picture and its recolouring", "fit"),
     "pairs": ("Pairs of columns", "fit"),
     "heat_map": ("Heat map of the profiles", "heat_map"),
     "run_curves": ("Curves of the runs", "runs"),

@@ -1,0 +1,26 @@
+"""A picture with every pixel in its cluster's mean colour, at its full size."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from ..engine.result import Outcome
+from .models import check_suffix
+from .writing import replacing
+
+RECOLOURED_FORMATS = {".png": "PNG", ".jpg": "JPEG"}
+RECOLOURED_SUFFIXES = (*RECOLOURED_FORMATS, ".jpeg")
+
+
+def write_recoloured(outcome: Outcome, path: Path, protected: Collection[Path] = ()) -> None:
+    """A PNG holds the K colours as its palette, and each pixel as its cluster's number from 0."""
+    from PIL import Image  # slow to import
+
+    suffix = check_suffix(path, RECOLOURED_SUFFIXES)
+    pixels, model = outcome.dataset.as_picture(), outcome.model()
+    image = Image.fromarray(pixels.labels(model.classifier))
+    image.putpalette(pixels.palette(model.mixture, model.classifier).tobytes())
+    with replacing(path, protected) as file:
+        if suffix == ".png":
+            image.save(file, "PNG")
+        else:
+            image.convert("RGB").save(file, "JPEG", quality=95, subsampling=0)

@@ -1,0 +1,78 @@
+"""Data that is made by hand. Every stroke gives a new table, so none is ever changed."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..engine.arrays import Floats, Integers, Mask
+from ..engine.transforms import Transform
+from .source import Source, select
+from .spec import NO_LABELS, DataSpec
+from .table import Column, Table, unique_names
+
+MAX_PAINTED = 50_000  # points; each stroke is fitted at once, and stays in the undo history
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """`cells` is D×n in the columns' own units, while strokes are on the scales that are fitted.
+
+    `codes` indexes `classes` for each point, or is −1.
+    """
+
+    name: str
+    columns: tuple[str, ...]
+    cells: Floats
+    codes: Integers
+    classes: tuple[str, ...] = ()
+    label: str = "class"
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def empty(cls) -> "Sketch":
+        return cls("Canvas", ("x", "y"), np.empty((2, 0)), np.empty(0, np.int32))
+
+    @classmethod
+    def of(cls, source: Source, points: Integers | slice = slice(None)) -> "Sketch":
+        """These points of the data set, in its fitted columns."""
+        dataset, rows = source.dataset, source.rows[points]
+        cells = np.array([source.table.column(name).numbers[rows] for name in dataset.columns])
+        unclassed = np.full(len(rows), -1, np.int32)
+        sketch = cls(dataset.name, dataset.columns, cells, unclassed, transforms=dataset.transforms)
+        if not (known := dataset.few_classes):
+            return sketch
+        return replace(sketch, codes=known.codes[points], classes=known.names, label=known.column)
+
+    def adding(self, values: Floats, class_name: str | None) -> "Sketch":
+        classes = tuple(dict.fromkeys([*self.classes, *filter(None, [class_name])]))
+        codes = np.full(values.shape[1], classes.index(class_name) if class_name else -1)
+        cells = np.hstack([self.cells, self._cells_at(values)])
+        return replace(self, cells=cells, codes=np.append(self.codes, codes), classes=classes)
+
+    def without(self, points: Mask) -> "Sketch":
+        return replace(self, cells=self.cells[:, ~points], codes=self.codes[~points])
+
+    def moving(self, points: Mask, values: Floats) -> "Sketch":
+        cells = self.cells.copy()
+        cells[:, points] = self._cells_at(values)
+        return replace(self, cells=cells)
+
+    def source(self) -> Source:
+        names, columns = self.columns, tuple(Column(row.copy()) for row in self.cells)
+        if labelled := bool((self.codes >= 0).any()):
+            names = unique_names([*names, self.label])
+            columns += (Column.of_texts(self.codes.astype(np.int32), self.classes),)
+        rows = range(1, len(self.codes) + 1)
+        table = Table(
+            self.name, names, columns, rows, notes=self.notes, all_measurements=True, painted=True
+        )
+        scales = tuple((name, str(how)) for name, how in self.transforms.items())
+        label = names[-1] if labelled else NO_LABELS
+        return select(table, DataSpec(self.columns, label, transforms=scales))
+
+    def _cells_at(self, values: Floats) -> Floats:
+        scales = map(self.transforms.get, self.columns)
+        return np.array(
+            [how.inverse(row) if how else row for row, how in zip(values, scales, strict=True)]
+        )

@@ -1,0 +1,75 @@
+"""The runs on painted data: on a copy of what the scatter shows, and after each stroke."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..charts.projection import Projection
+from ..engine import editing
+from ..engine.config import FitConfig
+from ..engine.fitting import Plan
+from ..engine.kernels import loading
+from ..engine.model.mixture import Mixture
+from ..tables.sketch import Sketch
+from ..tables.source import Source
+from .idle_runs import lacks_points, quickly_drawn
+from .runs import RunEntry
+
+MOST_COPIED = 20_000  # points, which leaves room to paint
+
+
+def copy_of(source: Source, projection: Projection) -> Sketch:
+    """Only the coordinates on screen: a brush could not say what the others should be."""
+    points, axes = source.dataset.points, projection.axes
+    rows, notes = points.copies, []
+    if points.weights is not None:
+        notes.append("Rows are repeated in proportion to their weights.")
+    if points.gaps is not None:
+        lacking = np.asarray(points.gaps[projection.matrix.any(axis=0)].any(axis=0))
+        rows = rows[~lacking[rows]]
+        if lacking.any():
+            notes.append("Rows with gaps are not copied.")
+    if len(rows) > MOST_COPIED:
+        notes.append(f"The copy has {MOST_COPIED:,} of the {len(rows):,} points, drawn at random.")
+        rows = np.sort(np.random.default_rng(0).choice(rows, MOST_COPIED, replace=False))
+    if projection.hides_columns:
+        notes.append("The copy has only the two axes that were on screen.")
+    whole = Sketch.of(source, rows)
+    if min(axes) < 0:
+        columns = tuple(name.partition(" (")[0] for name in projection.names)
+        cells = np.array(projection.coordinates(points.values.take(rows, axis=1)))
+    else:
+        columns, cells = tuple(whole.columns[axis] for axis in axes), whole.cells[list(axes)]
+    return replace(
+        whole,
+        name=f"{whole.name.removesuffix(' (painted)')} (painted)",
+        columns=columns,
+        cells=cells,
+        transforms={name: how for name, how in whole.transforms.items() if name in columns},
+        notes=tuple(notes),
+    )
+
+
+def fresh_entry(source: Source, config: FitConfig) -> RunEntry:
+    begin = RunEntry.begin if loading.ready() else RunEntry.awaiting
+    return begin(source, Plan(config))
+
+
+def going_on(old: RunEntry, mixture: Mixture, source: Source, title: str) -> RunEntry:
+    """At iteration 0, from the model that was on screen, or from a new start if none was."""
+    if old.plan:
+        config = old.config if old.lacks_points else old.plan.config
+        return fresh_entry(source, quickly_drawn(config))
+    config = old.config.starting_at(mixture, title)
+    if not lacks_points(source, config):
+        config = config.starting_at(_revived(mixture, source, config), title)
+    return replace(fresh_entry(source, config), naming=old.naming)
+
+
+def _revived(mixture: Mixture, source: Source, config: FitConfig) -> Mixture:
+    """A cluster whose points were erased has a prior of 0, and could never win new ones."""
+    problem, rng = config.problem(source.dataset.points), np.random.default_rng(0)
+    if not problem.algorithm.dirichlet:  # there, clusters are meant to fade
+        for cluster in np.flatnonzero(mixture.empty).tolist():
+            mixture = editing.reseeded(problem, mixture, cluster, rng)
+    return mixture

@@ -1,0 +1,44 @@
+"""What stands in for a run on a canvas that has too few points for it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..engine.config import FitConfig
+from ..engine.few_points import LEAST_POINTS, FewPoints
+from ..engine.history import Checkpoints, History, Record
+from ..engine.model.mixture import Mixture
+from ..engine.points import Points
+from ..engine.run import Run
+from ..engine.start_methods import STARTS
+from ..tables.source import Source
+
+USUAL_CLUSTERS = 3
+
+
+def points_needed(config: FitConfig) -> int:
+    return max(LEAST_POINTS, config.clusters or 0)
+
+
+def lacks_points(source: Source, config: FitConfig) -> bool:
+    points, needed = source.dataset.points, points_needed(config)
+    return source.table.painted and (
+        isinstance(points, FewPoints) or len(points.distinct_rows_up_to(needed)) < needed
+    )
+
+
+def quickly_drawn(config: FitConfig) -> FitConfig:
+    """With a start that can be made between two strokes."""
+    quick = config.random and not STARTS[str(config.init)].iterates
+    init = config.init if quick else "kmeans++"
+    return replace(config, init=init, clusters=config.clusters or USUAL_CLUSTERS)
+
+
+def idle_run(points: Points, config: FitConfig) -> Run:
+    """It is never shown or stepped. It keeps the options until there are points."""
+    config = quickly_drawn(config)
+    priors = np.full(config.clusters or 1, 1 / (config.clusters or 1))
+    means = np.tile(points.mean, (len(priors), 1))
+    model = Mixture(means, [np.diag(points.deviations**2)] * len(priors), priors)
+    past = History(Checkpoints([model], model), [0.0], [Record(priors * points.count, 0, 0)])
+    return Run.resumed(points, config, past)

@@ -1,0 +1,23 @@
+"""The saved form of a sample's true parameters."""
+
+from typing import Any
+
+from ..engine.errors import InputError
+from ..engine.model.mixture import Mixture
+from ..engine.transforms import Transform
+from ..engine.truth import Truth
+
+
+def encoded_truth(truth: Truth) -> dict[str, Any]:
+    model = {part: getattr(truth.mixture, part).tolist() for part in ("means", "vars", "priors")}
+    scales = {column: str(how) for column, how in truth.transforms.items()}
+    return model | {"columns": truth.columns, "classes": truth.classes, "transforms": scales}
+
+
+def decoded_truth(saved: dict[str, Any]) -> Truth:
+    mixture = Mixture(saved["means"], saved["vars"], saved["priors"])
+    columns, classes = (tuple(map(str, saved[key])) for key in ("columns", "classes"))
+    if (len(classes), len(columns)) != mixture.means.shape:
+        raise InputError("it is damaged: the true parameters cannot be right")
+    scales = {str(column): Transform.parse(how) for column, how in saved["transforms"].items()}
+    return Truth(mixture, columns, classes, scales)
