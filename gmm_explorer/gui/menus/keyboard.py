@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
-    QLineEdit,
     QListView,
     QTabBar,
     QTableView,
@@ -65,9 +64,9 @@ class KeyKeeper(QObject):
         app.focusChanged.connect(self._catch_focus)
 
     def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        if not old or old.isVisible() or isinstance(new, QLineEdit | QTableView | None):
+        if not old or not new or old.isVisible() or new.isAncestorOf(old):
             return
-        if new and old.window() is new.window() is self._window:
+        if old.window() is new.window() is self._window:
             self._go_home()
 
     def _go_home(self) -> None:
