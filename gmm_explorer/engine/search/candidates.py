@@ -71,7 +71,8 @@ def _slivers(problem: Problem, mixture: Mixture) -> Mask:
 
 def _isolated(problem: Problem, mixture: Mixture) -> Mask:
     """Clusters on wild outliers. Any healthy cluster that took those in would be ruined."""
-    scaled = mixture.means / problem.points.widths
-    gaps = np.array([np.abs(scaled - mean).max(axis=1) for mean in scaled])
+    gaps = np.zeros((mixture.clusters, mixture.clusters))
+    for column in (mixture.means / problem.points.widths).T:
+        np.maximum(gaps, np.abs(column - column[:, None]), out=gaps)
     np.fill_diagonal(gaps, np.inf)
     return np.asarray(gaps.min(axis=1) > _ISOLATED)
