@@ -50,6 +50,8 @@ def script(csv, then=""):
     code = f"""
 import pandas as pd
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
+threadpool_limits(1, "blas")
 table = pd.read_csv({str(csv)!r})
 rows = table.select_dtypes("number")
 {then or f"print(GaussianMixture({K}, random_state=0).fit(rows).means_)"}"""

@@ -19,6 +19,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 import gmm_explorer as gx
 
 from .cases import CASES, Process
@@ -26,7 +28,7 @@ from .inputs import Inputs
 from .measure import ms, print_table
 
 SMALL, GROWTH = 1000, 10
-_REPEATS, _ENOUGH_SECONDS = 3, 0.7
+_REPEATS, _ENOUGH_SECONDS = 3, 0.5
 
 
 class Cost(NamedTuple):
@@ -89,7 +91,9 @@ def measured(cases, growth):
             inputs = Inputs(count, folder)
             for case in plan[count]:
                 ours = cost_of(case.ours, inputs)
-                peer = cost_of(case.peer, inputs) if case.peer and count <= case.large else None
+                # On tables this narrow, the threads of BLAS only slow scikit-learn down.
+                with threadpool_limits(1, "blas"):
+                    peer = cost_of(case.peer, inputs) if case.peer and count <= case.large else None
                 found[case.feature][count] = ours, peer
                 print(f"{case.feature}, {count:,} rows: {ms(ours.seconds)}", file=sys.stderr)
     return found
