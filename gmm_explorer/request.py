@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .engine.algorithms import ALGORITHMS, FIXED_VARIANCE
-from .engine.config import FitConfig
+from .engine.config import USUAL_CLUSTERS, FitConfig
 from .engine.errors import MAX_CLUSTERS, InputError, check_limit, listing, look_up
 from .engine.fitting import Plan, fit_to_the_end
 from .engine.given import GivenStart
@@ -52,7 +52,7 @@ OPTIONS = (
 
 _DECIMAL_WORDS = {"point": ".", "comma": ","}
 _HEADER_WORDS: dict[Any, bool] = {"yes": True, "no": False}
-_USUAL_CLUSTERS, _USUAL_COLOURS = 3, 6
+_USUAL_COLOURS = 6
 _MOST_CLUSTERS_FROM_CLASSES = 20
 
 
@@ -265,7 +265,7 @@ def with_clusters(config: FitConfig, source: Source) -> FitConfig:
     if config.clusters is not None or not config.random:
         return config
     dataset = source.dataset
-    wanted = _classes(source) or (_USUAL_COLOURS if dataset.pixels else _USUAL_CLUSTERS)
+    wanted = _classes(source) or (_USUAL_COLOURS if dataset.pixels else USUAL_CLUSTERS)
     if source.table.bundled and source.table.name in EXAMPLES:
         wanted = EXAMPLES[source.table.name].clusters
     return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)))

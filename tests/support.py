@@ -67,6 +67,8 @@ def content(workspace):
         return {
             "facts": (entry.number, entry.name, entry.naming, entry.searched, entry.edited),
             "plane": entry.plane and (entry.plane.matrix.tolist(), entry.plane.columns),
+            "bootstrap": entry.bootstrap
+            and (entry.bootstrap[0], entry.bootstrap[1].means.tobytes()),
             "source": source(entry.source),
             "config": (config.plain(), config.clusters, config.start_title, config.random),
             "history": (

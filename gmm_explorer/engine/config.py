@@ -21,6 +21,7 @@ from .points import Points
 from .problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
 from .start_methods import STARTS
 
+USUAL_CLUSTERS = 3  # where nothing gives K
 NOISE_CHOICES = {"auto": "If needed", "on": "On", "off": "Off"}
 # The least and the greatest value of each option that only one algorithm heeds.
 _TUNINGS = {"epsilon": (1e-100, 1e100), "concentration": (1e-9, 1e6)}

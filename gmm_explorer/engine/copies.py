@@ -2,20 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from .bootstrap import Bootstrap
 from .given import GivenStart
 from .history import Checkpoints, History
 from .model.mixture import PARTS, Mixture
 from .run import Run
 
 
+def _reordered_mixture(mixture: Mixture, places: list[int]) -> Mixture:
+    return mixture.replace(**{part: getattr(mixture, part)[places] for part in PARTS})
+
+
+def refits_reordered(found: Bootstrap, order: Sequence[int]) -> Bootstrap:
+    places, groups = list(order), [*order, len(order)][: found.mixture.groups]
+    overlaps = found.overlaps[:, groups][:, :, groups]
+    mixture = _reordered_mixture(found.mixture, places)
+    shares, means = found.shares[:, groups], found.means[:, places]
+    return replace(found, mixture=mixture, shares=shares, means=means, overlaps=overlaps)
+
+
 def reordered(run: Run, order: Sequence[int]) -> Run:
     """The new cluster k is the old `order[k]`, at every iteration."""
     places, past, reached = list(order), run.past, run.past.checkpoints
 
-    def moved(mixture: Mixture) -> Mixture:
-        return mixture.replace(**{part: getattr(mixture, part)[places] for part in PARTS})
-
+    moved = partial(_reordered_mixture, places=places)
     count, kept = reached.iteration + 1, reached.kept[: reached.iteration // reached.stride + 1]
     history = History(
         replace(reached, kept=list(map(moved, kept)), newest=moved(reached.newest)),

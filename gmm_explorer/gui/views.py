@@ -199,7 +199,7 @@ class Views(QWidget):
             action = self._by_key[name]
             if name == "pairs":  # not for two columns
                 action.enabledChanged.connect(tool.setVisible)
-                tool.setHidden(not action.isEnabled())
+                self.keep(tool).setHidden(not action.isEnabled())
         if key == "pairs":
             return list(tools.values())
         return [

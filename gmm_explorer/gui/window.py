@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         self.attribution, self.parameters = views.attribution, views.parameters
         explorer.display.changed.connect(self._retitle)
         self._dialogs = FileDialogs(self, explorer, asks=standalone)
-        self._exports = exports = ExportDialogs(self, explorer, self._dialogs, views.plots_in_view)
+        exports = ExportDialogs(self, explorer, self._dialogs, views.plots_in_view)
         menus = (
             file_menu(explorer, self._dialogs, exports, super().close),
             edit_menu(explorer, self.parameters.grid, exports),
@@ -127,9 +127,7 @@ class MainWindow(QMainWindow):
             return
         _destroy(child for child in self.children() if child is not self.layout())
         for name in [
-            name
-            for name, part in vars(self).items()
-            if isinstance(part, QObject | FileDialogs | ExportDialogs)
+            name for name, part in vars(self).items() if isinstance(part, QObject | FileDialogs)
         ]:
             delattr(self, name)
         gc.collect()

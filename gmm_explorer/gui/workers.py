@@ -146,14 +146,15 @@ class Memo(Generic[T]):
             self._worker.cancel()
             self._key, self.value = key, compute()
         elif key != self._key and not self._worker.busy:
-            self._key = key
-            self._worker.start(compute, self._store, title=self._title)
+            # Work with a title can be cancelled, and must then be started again.
+            self._key = None if self._title else key
+            self._worker.start(compute, partial(self._store, key), title=self._title)
         return self.value
 
     def clear(self) -> None:
         self._worker.cancel()
         self._key = self.value = None
 
-    def _store(self, value: T) -> None:
-        self.value = value
+    def _store(self, key: object, value: T) -> None:
+        self._key, self.value = key, value
         self._ready()

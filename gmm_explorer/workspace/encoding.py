@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -10,7 +10,9 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.bootstrap import Bootstrap
 from ..engine.config import FitConfig
+from ..engine.fitting import Plan
 from ..engine.given import GivenStart
 from ..engine.history import Checkpoints, History
 from ..engine.model.mixture import Mixture
@@ -117,7 +119,8 @@ class Encoder:
             "naming": asdict(entry.naming),
             "plane": entry.plane
             and {"matrix": entry.plane.matrix.tolist(), "columns": entry.plane.columns},
-            "awaited": entry.plan is not None,
+            "awaited": entry.plan and _plan(entry.plan),
+            "bootstrap": entry.bootstrap and self._bootstrap(*entry.bootstrap),
             "stride": reached.stride,
             "models": self._array(f"{prefix}-models", partial(_packed, [*kept, reached.newest])),
             "history": self._array(f"{prefix}-history", partial(_history, past, reached)),
@@ -125,6 +128,13 @@ class Encoder:
             "iteration": shown.iteration,
             "attributed": shown.attributed,
             "model": self._array(f"model-{self._key(shown)}", partial(_packed, [shown.mixture])),
+        }
+
+    def _bootstrap(self, iteration: int, found: Bootstrap) -> dict[str, Any]:
+        prefix = f"bootstrap-{self._key(found)}"
+        return {"iteration": iteration, "seed": found.seed} | {
+            name: self._array(f"{prefix}-{name}", partial(np.asarray, getattr(found, name), float))
+            for name in ("shares", "means", "overlaps")
         }
 
     def _comparison(self, comparison: Comparison) -> dict[str, Any]:
@@ -159,6 +169,12 @@ def _config(config: FitConfig) -> dict[str, Any]:
     """A start of the user's own is the run's first model, so only its title is needed."""
     init = {"title": config.init.title} if isinstance(config.init, GivenStart) else config.init
     return vars(config) | {"init": init}
+
+
+def _plan(plan: Plan) -> dict[str, Any]:
+    """A start of the user's own is awaited only for a moment, and gives way to a search."""
+    config = plan.config if isinstance(plan.config.init, str) else replace(plan.config, init="best")
+    return {"config": vars(config), "scope": plan.scope and asdict(plan.scope)}
 
 
 def _line_numbers(table: Table) -> NDArray[Any]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..engine.config import FitConfig
+from ..engine.config import USUAL_CLUSTERS, FitConfig
 from ..engine.few_points import LEAST_POINTS, FewPoints
 from ..engine.history import Checkpoints, History, Record
 from ..engine.model.mixture import Mixture
@@ -12,8 +12,6 @@ from ..engine.points import Points
 from ..engine.run import Run
 from ..engine.start_methods import STARTS
 from ..tables.source import Source
-
-USUAL_CLUSTERS = 3
 
 
 def points_needed(config: FitConfig) -> int:

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..charts.pairs import telling_columns
 from ..engine.arrays import Floats
+from ..engine.bootstrap import Bootstrap
 from ..engine.config import FitConfig
-from ..engine.copies import cut_at, reordered
+from ..engine.copies import cut_at, refits_reordered, reordered
 from ..engine.fitting import Plan, chosen_run
 from ..engine.history import Checkpoints, History, Record
 from ..engine.metrics import number_optima
@@ -55,6 +56,7 @@ class RunEntry:
     edited: bool = False
     naming: Naming = field(default_factory=Naming)
     plane: Plane | None = None  # for the scatter, which stays still while the run steps
+    bootstrap: tuple[int, Bootstrap] | None = None  # with the iteration that it is of
     plan: Plan | None = None  # while the run is only a stand-in, so that the points can be shown
     selection: Selection | None = None  # on its way into the study's comparisons
 
@@ -66,7 +68,7 @@ class RunEntry:
         """
         if lacks_points(source, plan.config):
             return cls.awaiting(source, plan)
-        run, selection = chosen_run(_measured(source).dataset, *plan)
+        run, selection = chosen_run(measured(source).dataset, *plan)
         if run.config.init == "best":
             return replace(cls.towards(source, run.config, run.start, until), selection=selection)
         run.converge(until)
@@ -93,7 +95,7 @@ class RunEntry:
             idle = idle_run(source.dataset.points, plan.config)
             return cls(source, idle, take_snapshot(idle, 0), plan=Plan(idle.config))
         check_start(source.dataset, plan.config)
-        points = _measured(source).dataset.points
+        points = measured(source).dataset.points
         whole = Mixture(points.mean[None], np.diag(points.deviations**2)[None], [1])
         past = History(
             Checkpoints([whole], whole), [0.0], [Record(np.array([points.total_weight]), 0, 0)]
@@ -148,7 +150,12 @@ class RunEntry:
     def reordered(self, order: Sequence[int]) -> "RunEntry":
         run, shown = reordered(self.run, order), self.snapshot
         snapshot = take_snapshot(run, shown.iteration, shown.attributed)
-        return replace(self, run=run, snapshot=snapshot, naming=self.naming.taking(order))
+        resampled = self.bootstrap and (
+            self.bootstrap[0],
+            refits_reordered(self.bootstrap[1], order),
+        )
+        naming = self.naming.taking(order)
+        return replace(self, run=run, snapshot=snapshot, naming=naming, bootstrap=resampled)
 
     def stopping_at(self, **rule: Any) -> "RunEntry":
         run = self.run.stopping_at(**rule)
@@ -186,7 +193,7 @@ class Comparison:
         return points is self.source.dataset.points and same_model
 
 
-def _measured(source: Source) -> Source:
+def measured(source: Source) -> Source:
     """With the facts about its points cached now, and not in a repaint."""
     points = source.dataset.points
     _ = points.covariance, points.widths, points.flat_directions, source.dataset.skewed

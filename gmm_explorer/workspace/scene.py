@@ -21,11 +21,7 @@ class Scene:
     @classmethod
     def of(cls, study: Study, tab: str, filled: str, compares: bool) -> "Scene":
         """It keeps the other runs only if it `compares` them, and none of the steps to come."""
-        runs = [
-            e.rewound() if e is study.entry else e
-            for e in study.runs
-            if compares or e is study.entry
-        ]
+        runs = [e.rewound() for e in study.runs if compares or e is study.entry]
         comparisons = study.comparisons if compares else ()
         return cls(
             replace(study, runs=tuple(runs), comparisons=comparisons), tab=tab, filled=filled
@@ -33,18 +29,23 @@ class Scene:
 
     def staged_on(self, present: Study | None) -> Study:
         """The runs that were made on its table stay."""
-        own, shown = self.study, self.study.entry.rewound()
+        own = replace(self.study, runs=tuple(entry.rewound() for entry in self.study.runs))
         if not present:
-            return own.with_entry(shown)
+            return own
+        shown = own.entry
         study, numbers = present, {}
         for entry in (entry for entry in own.runs if entry is not own.entry):
-            if not (twin := next((e for e in study.runs if _alike(e, entry)), None)):
+            if twin := next((e for e in study.runs if _alike(e, entry)), None):
+                study = study.with_entry(replace(twin, snapshot=entry.snapshot))
+            else:
                 study = study.adding(entry)
             numbers[entry.number] = (twin or study.runs[-1]).number
         for comparison in own.comparisons:
             study = study.with_comparison(comparison)
         if twin := next((e for e in study.runs if _alike(e, shown)), None):
-            study = study.with_entry(replace(twin, snapshot=shown.snapshot)).showing(twin.number)
+            study = study.with_entry(
+                replace(twin, snapshot=shown.snapshot, bootstrap=shown.bootstrap or twin.bootstrap)
+            ).showing(twin.number)
         else:
             study = study.introducing(shown)
         return replace(study, view=replace(own.view, rival=numbers.get(own.view.rival or 0)))
@@ -52,5 +53,5 @@ class Scene:
 
 def _alike(one: RunEntry, other: RunEntry) -> bool:
     facts = [(entry.task, entry.run.iteration, entry.naming) for entry in (one, other)]
-    starts = [(entry.run.start.means, entry.run.start.vars) for entry in (one, other)]
+    starts = [(m.means, m.vars, m.shares) for m in (one.run.start, other.run.start)]
     return facts[0] == facts[1] and all(map(np.array_equal, *starts))

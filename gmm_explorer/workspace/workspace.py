@@ -39,12 +39,20 @@ class Workspace:
             or self.study.is_work
         )
 
+    @property
+    def all_studies(self) -> tuple[Study, ...]:
+        return (*self.studies, *(scene.study for scene in self.scenes))
+
+    def showing(self, index: int) -> "Workspace":
+        """A scene's note would mislead over other data."""
+        return self if index == self.shown else replace(self, shown=index, scene=None)
+
     def study_of(self, table: Table) -> Study | None:
         return next((study for study in self.studies if study.table is table), None)
 
     def known(self, source: Source) -> Source:
         """On the table and points that are open already, if they are the same."""
-        for study in (*self.studies, *(scene.study for scene in self.scenes)):
+        for study in self.all_studies:
             if study.table is source.table or study.table.same_as(source.table):
                 return replace(source, table=study.table).sharing_points(study.sources)
         return source
@@ -59,7 +67,7 @@ class Workspace:
     def introducing(self, entry: RunEntry) -> "Workspace":
         """With this run on screen, in the study of its table or in a new one."""
         if study := self.study_of(entry.source.table):
-            shown = replace(self, shown=self.studies.index(study))
+            shown = self.showing(self.studies.index(study))
             return shown.with_study(study.introducing(entry))._drawing_like(entry)
         # A scene's switches would mislead on other data.
         staged = self.scene is not None
@@ -90,14 +98,21 @@ class Workspace:
         """There must be another study."""
         index = self.studies.index(closed)
         studies = self.studies[:index] + self.studies[index + 1 :]
-        return replace(self, studies=studies, shown=max(0, self.shown - (index <= self.shown)))
+        shown, scene = (
+            max(0, self.shown - (index <= self.shown)),
+            None if index == self.shown else self.scene,
+        )
+        return replace(self, studies=studies, shown=shown, scene=scene)
 
     def seen_like(self, present: "Workspace") -> "Workspace":
         """With the present way of looking at things, which is no part of what gets undone."""
         seen = replace(self, tab=present.tab, filled=present.filled, speed=present.speed)
         if self.study.table is not present.study.table:
             return seen
-        return seen.with_view(present.study.view.carried(present.study.entry, self.study.entry))
+        view = present.study.view.carried(present.study.entry, self.study.entry)
+        if self.study.entry.run.past is not present.study.entry.run.past:  # numbers may differ
+            view = view.with_overlays(selected=self.study.view.overlays.selected)
+        return seen.with_view(view)
 
     def _drawing_like(self, entry: RunEntry) -> "Workspace":
         init = entry.config.init

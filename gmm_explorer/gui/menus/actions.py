@@ -1,6 +1,5 @@
 """Turning declared commands into actions and menus, and keeping them up to date."""
 
-import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from ...charts.themes import ink_on
 from ..state.explorer import Explorer
+from ..widgets.controls import plain_tip
 from ..widgets.icons import icon
 from .keyboard import on_platform
 
@@ -93,7 +93,7 @@ class Actions(QObject):
         action.setIconText(command.short)
         if command.tip:
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-            action.setToolTip(f"<p>{html.escape(command.tip + f' ({keys})' * bool(keys))}</p>")
+            action.setToolTip(plain_tip(f"{command.tip} ({keys})" if keys else command.tip))
         action.triggered.connect(lambda: command.run())
         action.triggered.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self._window.addAction(action)  # so that its keys work while the menu bar is hidden

@@ -16,7 +16,8 @@ from ...charts.figures import (
     usual_size,
 )
 from ..state.tabs import PLOTS
-from ..widgets.controls import Choice, WholeNumber, describe, label, row
+from ..widgets.controls import describe, label, row
+from ..widgets.fields import Choice, WholeNumber
 
 _OF_THE_RUN = ("all", "scatter", "curve", "attribution")
 

@@ -9,7 +9,8 @@ from ...engine.algorithms import ALGORITHMS
 from ..panels.tuning import TuningPanel
 from ..state.explorer import Explorer
 from ..state.playback import SPEEDS
-from ..widgets.controls import Choice, Slider, label, row, tool_button
+from ..widgets.controls import label, row, tool_button
+from ..widgets.fields import Choice, Slider
 from .actions import Actions
 
 _ICON = 18

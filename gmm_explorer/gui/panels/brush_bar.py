@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from ..state.explorer import Explorer
 from ..state.painter import BRUSHES, RADII
-from ..widgets.controls import Choice, Slider, row, tool_button
+from ..widgets.controls import row, tool_button
+from ..widgets.fields import Choice, Slider
 
 
 class BrushBar(QFrame):

@@ -8,7 +8,8 @@ from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.scores import CRITERIA, NotFitted, Score, ranked
 from ...engine.search.selection import Scope
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Choice, Panel, WholeNumber, button, column, label, row
+from ..widgets.controls import Caption, Panel, button, column, label, row
+from ..widgets.fields import Choice, WholeNumber
 from ..widgets.grid_view import GridView
 from .sidebar import covariance_options
 

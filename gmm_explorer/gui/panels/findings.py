@@ -25,7 +25,7 @@ class _Tables(Panel):
     """All tables but the last take just the height of their rows, up to two fifths of the room."""
 
     def __init__(self, explorer: Explorer, names: Sequence[str], *extras: QWidget) -> None:
-        super().__init__(explorer.display.changed, explorer.findings.ready, explorer.work_changed)
+        super().__init__(explorer.display.changed, explorer.findings.ready)
         self._session, self._display, self._findings = (
             explorer.session,
             explorer.display,
@@ -122,6 +122,7 @@ class TrustPanel(_Tables):
         )
         super().__init__(explorer, ("Stability", "Intervals"), self.start)
         self._playback = explorer.playback
+        explorer.work_changed.connect(self._refresh_if_stale)
 
     def state(self) -> object:
         return self._findings.bootstrap, self._findings.resampling, self._display.style

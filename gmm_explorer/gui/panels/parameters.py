@@ -8,7 +8,8 @@ from ...engine.degeneracy import degeneracies
 from ...engine.errors import InputError
 from ...tables.cells import number_text, typed_number
 from ..state.explorer import Explorer
-from ..widgets.controls import Choice, Panel, column, fold, label, row
+from ..widgets.controls import Panel, column, fold, label, row
+from ..widgets.fields import Choice
 from ..widgets.grid_view import GridView
 
 _LEADING = ("Cluster", "Size")

@@ -14,7 +14,8 @@ from ...engine.naming import Naming
 from ...findings.row_list import RowFacts, in_order, matching, row_grid
 from ...tables.row_set import RowSet
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Choice, Panel, column, describe, link, row
+from ..widgets.controls import Caption, Panel, column, describe, link, row
+from ..widgets.fields import Choice
 from ..widgets.row_view import RowView
 from ..workers import Memo, is_instant
 

@@ -8,7 +8,8 @@ from ...workspace.runs import RunEntry
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..state.rivalry import Duel
-from ..widgets.controls import Caption, Choice, Panel, button, column, label, row
+from ..widgets.controls import Caption, Panel, button, column, label, row
+from ..widgets.fields import Choice
 from ..widgets.grid_view import GridView
 
 _ALONE = (

@@ -18,9 +18,6 @@ from ..state.explorer import Explorer
 from ..state.session import LARGEST_SEED
 from ..widgets.controls import (
     Caption,
-    Choice,
-    Option,
-    WholeNumber,
     action_button,
     check_box,
     column,
@@ -30,6 +27,7 @@ from ..widgets.controls import (
     label,
     row,
 )
+from ..widgets.fields import Choice, Option, WholeNumber
 from .tuning import TuningPanel
 
 _WIDTH = 236

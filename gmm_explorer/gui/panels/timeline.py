@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Slider, label, row
+from ..widgets.controls import Caption, label, row
+from ..widgets.fields import Slider
 
 
 class Timeline(QWidget):

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from ...engine.config import usual_epsilon
 from ..state.explorer import Explorer
 from ..state.tuner import Tuner
-from ..widgets.controls import Caption, Slider, column, describe, label, row
+from ..widgets.controls import Caption, column, describe, label, row
+from ..widgets.fields import Slider
 
 _NOTCHES = (1, 1.5, 2, 3, 5, 7)  # in each power of ten
 _EPSILON_POWERS = (-4, 2)  # about that of the usual ε
@@ -42,9 +43,7 @@ class TuningPanel(QWidget):
 
     def __init__(self, explorer: Explorer) -> None:
         super().__init__()
-        self._session, worker = explorer.session, explorer.new_worker()
-        worker.changed.connect(explorer.work_changed)
-        self._tuner = Tuner(self, worker, explorer.session, explorer.playback)
+        self._session, self._tuner = explorer.session, explorer.tuner
         self._values: list[float] = []
         self.slider = _HeldSlider(self._tuner, lambda notch: self._tuner.tune(self._values[notch]))
         self.name, self.value = label(), Caption(align=Qt.AlignmentFlag.AlignRight)

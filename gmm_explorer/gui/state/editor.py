@@ -114,7 +114,7 @@ class Editor:
         self._change_study("clearing the runs", replace(study, runs=(study.entry,)))
 
     def show_study(self, index: int) -> None:
-        self._session.go_to(replace(self._session.workspace, shown=index))
+        self._session.go_to(self._session.workspace.showing(index))
 
     def close_study(self) -> None:
         self._session.commit(

@@ -24,6 +24,7 @@ from .playback import Playback
 from .preferences import Preferences
 from .rivalry import Rivalry
 from .session import Session
+from .tuner import Tuner
 
 _PREPARING = "Preparing the engine for this computer. Only the first launch takes these seconds."
 
@@ -41,6 +42,7 @@ class Explorer(QObject):
         self.session = session = Session(self, starts, notices, workspace)
         self.display = display = Display(self, session, preferences)
         self.playback = Playback(self, self.new_worker(), session, display)
+        self.tuner = Tuner(self, self.new_worker(True), session, self.playback)
         self.editor = Editor(session, notices)
         self.analyses = analyses = Analyses(self, self.new_worker, session)
         self.findings = Findings(self, self.new_worker, session, display)

@@ -1,7 +1,6 @@
 """Saving and copying the iteration on screen."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +11,8 @@ from ...charts.figures import Inches
 from ...charts.grid import Grid
 from ...charts.run_drawings import Setting
 from ...charts.style import Style
-from ...charts.themes import LIGHT
 from ...engine.errors import InputError
 from ...engine.fitted import Model
-from ...engine.naming import Naming
 from ...exports.grid_text import grid_text
 from ...exports.history import write_history
 from ...exports.models import write_model
@@ -102,18 +99,9 @@ class Exporter:
             write_report(report, path, protected)
 
         study, protected, bootstrap = self._session.study, self._protected, self._findings.bootstrap
-        setting, style = self._setting(), Style()
-        setting = replace(
-            setting,
-            style=replace(
-                setting.style,
-                picked=None,
-                selected=None,
-                trails=False,
-                theme=LIGHT,
-                naming=Naming(),
-                zoom=1,
-            ),
+        style, setting = (
+            Style(),
+            Setting(projection=self._display.projection, bounds=study.view.bounds),
         )
         self._save(path, work)
 

@@ -92,5 +92,5 @@ class Filing(QObject):
         self.changed.emit()
 
     def _note_data_files(self) -> None:
-        studies = self._session.workspace.studies
+        studies = self._session.workspace.all_studies
         self.data_files.update(study.table.path for study in studies if study.table.path)

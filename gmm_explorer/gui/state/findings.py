@@ -40,7 +40,6 @@ class Findings(QObject):
         self._session, self._display, self._new_worker = session, display, new_worker
         self._memos: dict[str, Memo[tuple[object, Any]]] = {}
         self._resampling = new_worker(True)
-        self._bootstraps: dict[object, Bootstrap] = {}
         session.travelling.connect(self._resampling.cancel)
 
     def profiles(self) -> Profiles | None:
@@ -69,7 +68,12 @@ class Findings(QObject):
 
     @property
     def bootstrap(self) -> Bootstrap | None:
-        return self._bootstraps.get(self._moment)
+        entry = self._session.entry
+        return (
+            entry.bootstrap[1]
+            if entry.bootstrap and entry.bootstrap[0] == entry.snapshot.iteration
+            else None
+        )
 
     @property
     def resampling(self) -> bool:
@@ -77,15 +81,15 @@ class Findings(QObject):
 
     def resample(self) -> None:
         def arrive(found: Bootstrap) -> None:
-            self._bootstraps = dict([*list(self._bootstraps.items())[-4:], (moment, found)])
-            self.ready.emit()
+            study = session.workspace.study_of(table)
+            if study and (entry := next((e for e in study.runs if e.run.past is past), None)):
+                kept = study.with_entry(replace(entry, bootstrap=(outcome.iteration, found)))
+                session.commit("the bootstrap", session.workspace.with_study(kept))
 
-        moment, work = self._moment, partial(bootstrap, self._session.study.outcome())
-        self._resampling.start(work, arrive, title=f"Refitting {DEFAULT_RESAMPLES} resamples")
-
-    @property
-    def _moment(self) -> object:
-        return self._session.run.past, self._session.entry.snapshot.iteration
+        session = self._session
+        table, outcome = session.study.table, session.study.outcome()
+        past, title = outcome.run.past, f"Refitting {DEFAULT_RESAMPLES} resamples"
+        self._resampling.start(partial(bootstrap, outcome), arrive, title=title)
 
     def _get(self, name: str, work: Callable[[Source, Outcome], T]) -> T | None:
         if self._display.style.bare:

@@ -143,10 +143,10 @@ class Lesson(QObject):
         self._session.commit(title, workspace, batch)
 
     def _stage(self, workspace: Workspace, index: int, title: str) -> None:
-        self._session.travelling.emit()
-        self._playback.pause()
+        self._session.prepare_to_travel()
         self._display.take_tool(self._display.tool)
         self._session.commit(title, workspace.staging(index))
+        self._session.resume()
         self.reveal(False)
 
     @property

@@ -150,6 +150,9 @@ class Loader:
             if dropped is None or old.plan or not kept.any():
                 config = replace(old.config, clusters=None, algorithm=SOFT_EM.key, init="best")
                 return RunEntry.begin(source, Plan(config, Scope()), None)
+            if source.dataset.columns != old.source.dataset.columns:  # one is constant on one side
+                config = replace(old.config, clusters=int(kept.sum()), init="best")
+                return RunEntry.begin(source, Plan(config), None)
             start = mixture if kept.all() else mixture.keeping(kept)
             config = old.config.starting_at(start, f"From {old.title}")
             entry = RunEntry.begin(source, Plan(config), None if old.snapshot.iteration else 0)

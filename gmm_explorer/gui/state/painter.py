@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject, Signal
 
 from ...charts.style import Overlays
 from ...charts.viewport import Bounds
-from ...engine.config import FitConfig
+from ...engine.config import USUAL_CLUSTERS, FitConfig
 from ...engine.errors import InputError
 from ...tables.classes import class_letters
 from ...tables.samples import sample_source
 from ...tables.sketch import Sketch
 from ...workspace.canvas import copy_of, fresh_entry, going_on
-from ...workspace.idle_runs import USUAL_CLUSTERS, quickly_drawn
+from ...workspace.idle_runs import quickly_drawn
 from ...workspace.runs import RunEntry
 from ...workspace.study import Study, View
 from ..workers import Worker

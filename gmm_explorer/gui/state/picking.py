@@ -27,6 +27,7 @@ class Picking:
         self._worker, self._session, self._display = worker, session, display
         self._loader, self._exporter = loader, exporter
         session.travelling.connect(worker.cancel)
+        session.leaving.connect(worker.cancel)  # its answer would be taken for the next run's
 
     @property
     def title(self) -> str:

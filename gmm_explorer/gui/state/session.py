@@ -124,18 +124,18 @@ class Session(QObject):
     def undo(self) -> None:
         """A start that is still being made is the last thing that was asked for."""
         pending = self.building and not self.entry.plan
-        self._prepare_to_travel()
+        self.prepare_to_travel()
         if not pending:
             self.undo_stack.undo()
         self.resume()
 
     def redo(self) -> None:
-        self._prepare_to_travel()
+        self.prepare_to_travel()
         self.undo_stack.redo()
         self.resume()
 
     def open(self, workspace: Workspace) -> None:
-        self._prepare_to_travel()
+        self.prepare_to_travel()
         self.undo_stack.clear()
         self.go_to(workspace)
 
@@ -248,7 +248,8 @@ class Session(QObject):
         self._draft = self._asked = None
         self._worker.cancel()
 
-    def _prepare_to_travel(self) -> None:
+    def prepare_to_travel(self) -> None:
+        """Stop all work whose answer would belong to the present state."""
         self._batch = None
         self.travelling.emit()
         self._stop()

@@ -1,14 +1,11 @@
 """A table that shows a grid, copies it, and refuses bad edits in place."""
 
 from itertools import count
-from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractItemModel,
     QEvent,
     QMetaMethod,
     QModelIndex,
-    QObject,
     QRectF,
     Qt,
     Signal,
@@ -25,73 +22,21 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
-    QLineEdit,
     QMenu,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
-    QWidget,
 )
 
 from ...charts.grid import Cell, Grid
 from ...charts.wording import shortened
 from ...engine.errors import InputError
 from ..state.exporter import Exporter
-from .grid import GridModel, Index, alignment
+from .cell_editor import CellEditor
+from .grid import GridModel, alignment
 from .icons import icon, swatch
 
 _MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 480
 _SWATCH_ROOM, _ROW_HEIGHT = 19, 21
 _COPY = QKeySequence.StandardKey.Copy
-
-
-class _Delegate(QStyledItemDelegate):
-    """An editor that stays open on a value that is refused."""
-
-    def __init__(self, table: "GridView") -> None:
-        super().__init__(table)
-        self._table = table
-        self._edited = (0, 0)
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> Any:
-        if not self._table.grid.cell(index.row(), index.column()).editable:
-            return None
-        self._edited = index.row(), index.column()
-        self._table.editing.emit()
-        return QLineEdit(parent, alignment=alignment(self._table.grid, index.column()))
-
-    def setEditorData(self, editor: Any, index: Index) -> None:
-        editor.setText(self._table.grid.cell(index.row(), index.column()).exact)
-
-    def setModelData(self, editor: Any, model: QAbstractItemModel, index: Index) -> None:
-        self._submit(editor)
-
-    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
-        entered = (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.KeyPress
-            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
-        )
-        if entered and isinstance(editor, QLineEdit) and not self._submit(editor):
-            return True
-        return super().eventFilter(editor, event)
-
-    def _submit(self, editor: QLineEdit) -> bool:
-        grid, (row, column) = self._table.grid, self._edited
-        if (
-            grid.edit
-            and not editor.property("done")
-            and editor.text() != grid.cell(row, column).exact
-        ):
-            try:
-                grid.edit(row, column, editor.text())
-            except InputError as error:
-                editor.setProperty("refused", True)
-                editor.style().polish(editor)
-                self._table.refused.emit(str(error))
-                return False
-            editor.setProperty("done", True)
-        return True
 
 
 class GridView(QTableView):
@@ -110,7 +55,7 @@ class GridView(QTableView):
         self._model, self._headings = GridModel(self), [""]
         self.setAccessibleName(name)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
+        self.setItemDelegate(CellEditor(self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.ContiguousSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()

@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from ...tables.table import ReadOptions
-from .controls import Choice, WholeNumber, label, row
+from .controls import label, row
+from .fields import Choice, WholeNumber
 
 _ENCODINGS = {
     "utf-8": "UTF-8",

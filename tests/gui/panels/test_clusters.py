@@ -134,3 +134,19 @@ def test_exporting_a_start_says_so_first(launch, tmp_path):
     assert json.loads(path.read_text())["iterations"] == 0
     user.trigger("export_model").click("Fit, then export")
     assert json.loads(path.read_text())["converged"]
+
+
+def test_a_bootstrap_follows_its_clusters_and_is_saved(user, tmp_path):
+    before = texts(user.open("trust").click("Run the bootstrap").window.views.trust.tables[1])
+    user.open("profiles").press("C").click("Down")
+    after = texts(user.open("trust").window.views.trust.tables[1])
+    assert (after["Cluster 1"], after["Cluster 2"]) == (before["Cluster 2"], before["Cluster 1"])
+    user.window.save(tmp_path / "a.gmmw")
+    assert content(open_workspace(tmp_path / "a.gmmw")) == content(user.window.workspace)
+    assert user.trigger("undo").explorer.display.style.selected == 0
+
+
+def test_a_cancelled_finding_is_worked_out_when_next_asked_for(user):
+    user.explorer.display.open_tab("other")
+    user.explorer.cancel_job()
+    assert texts(user.open("fit").open("other").window.views.other_columns.tables[0])

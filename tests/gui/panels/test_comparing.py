@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
 from gmm_explorer.charts.marks import Dots, Line, Text
@@ -115,6 +116,7 @@ def test_the_pair_matrix_picks_the_axes(launch):
     user.click_at(pairs.area().to_data(box[:2] + box[2:] / 2), pairs)
     assert user.window.scatter.y_axis.labelText == names[y]
     assert user.window.sidebar.x_axis.currentText() == names[x]
+    assert QApplication.focusWidget() in (user.window, user.window.scatter)
     assert "two-column marginal" in user.press("B").window.scatter.caption.text()
 
 

@@ -136,3 +136,11 @@ def test_ctrl_adds_to_the_selection(user):
     held = Qt.KeyboardModifier.ControlModifier
     user.press("A").lasso([[3.7, 86.5], [5.2, 86.5], [5.2, 98], [3.7, 98]], held)
     assert set(first) < set(picked(user))
+
+
+def test_rows_come_back_with_a_column_that_was_constant_without_them(launch):
+    rows = np.column_stack([apart(100, 2, 2), np.append(np.zeros(50), np.arange(50))])
+    user = launch(rows, 2, algorithm="em").press("End")
+    user.explorer.display.pick_points(np.arange(100) < 50)
+    assert len(user.click("Fit alone").window.result().columns) == 2
+    assert len(user.trigger("put_back").window.result().columns) == 3

@@ -88,3 +88,18 @@ def test_the_manual_opens_inside_and_follows_its_links(launch):
     assert manual.page.textCursor().block().text() == "Noise"
     QTest.keyClicks(manual.search, "Viterbi log-likelihood\r")
     assert manual.page.textCursor().selectedText().lower() == "viterbi log-likelihood"
+
+
+def test_a_scene_comes_back_as_it_was_and_leaves_with_its_data(launch):
+    user = launch().scene("chapter", 4)
+
+    def shown():
+        return [entry.snapshot.iteration for entry in user.explorer.playback.entries]
+
+    before = shown()
+    user.press("Right", "Right").press(".").press(",")
+    assert shown() == before
+    user.action("find").trigger()
+    user.explorer.lesson.go_to(3)
+    assert (user.settle().session.run.config.init, shown()) == ("kmeans", before)
+    assert not user.choose(user.window.sidebar.studies, "old_faithful").explorer.lesson.scene

@@ -1,0 +1,105 @@
+"""The plain values of a saved workspace, each checked as it is made."""
+
+import math
+import re
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..charts.projection import PRINCIPAL, SEPARATING
+from ..charts.style import COLOURINGS, Overlays
+from ..engine.errors import MAX_CLUSTERS, InputError
+from ..engine.model.covariance import COVARIANCE_MODELS
+from ..engine.naming import Naming
+from ..engine.scores import CRITERIA
+from ..engine.search.selection import Scope
+from ..tables.row_set import RowSet
+from ..tables.source import Source, select
+from ..tables.spec import DataSpec
+from ..tables.table import Table
+from .runs import Plane, RunEntry, measured
+from .study import View
+
+T = TypeVar("T")
+
+_PLAIN_TYPES: dict[object, Any] = {float: int | float} | {
+    kind: kind for kind in (bool, int, str, int | None, str | None, float | None)
+}
+
+
+def require(condition: object, what: str) -> None:
+    if not condition:
+        raise InputError(f"it is damaged: {what} cannot be right")
+
+
+def typed(value: T) -> T:
+    """A dataclass whose plain fields hold what they say."""
+    for field in fields(value):  # type: ignore[arg-type]
+        require(
+            isinstance(getattr(value, field.name), _PLAIN_TYPES.get(field.type, object)),
+            f"“{field.name}”",
+        )
+    return value
+
+
+def texts(items: Any, what: str) -> tuple[str, ...]:
+    require(isinstance(items, list) and set(map(type, items)) <= {str}, what)
+    return tuple(items)
+
+
+def checked_source(table: Table, saved: dict[str, Any], left_out: RowSet | None) -> Source:
+    """Every choice is in the spec, so the points do not depend on this release's guesses."""
+    columns = texts(saved["columns"], "the fitted columns")
+    codes = tuple((column, float(code)) for column, code in saved["missing_codes"] or ())
+    spec = DataSpec(columns, str(saved["label_column"]), tuple(saved["excluded"]), codes)
+    transforms = tuple((str(column), str(how)) for column, how in saved["transforms"])
+    weights = saved["weights_column"] and str(saved["weights_column"])
+    spec = replace(
+        spec, missing=str(saved["missing"]), transforms=transforms, weights_column=weights
+    )
+    source = select(table, replace(spec, left_out=left_out))
+    said = {name: texts(saved[name], name) for name in ("warnings", "notes")}
+    dataset = replace(source.dataset, warnings=said["warnings"], notes=said["notes"])
+    return measured(replace(source, dataset=dataset))
+
+
+def checked_scope(saved: dict[str, Any]) -> Scope:
+    ks, models, criterion = (saved[field.name] for field in fields(Scope))
+    scope = Scope(tuple(map(int, ks)) if ks else None, texts(models, "a model"), criterion)
+    sound = all(0 < k <= MAX_CLUSTERS for k in scope.ks or ()) and criterion in CRITERIA
+    require(
+        sound and scope.models and set(scope.models) <= COVARIANCE_MODELS.keys(), "a comparison"
+    )
+    return scope
+
+
+def checked_naming(saved: dict[str, Any]) -> Naming:
+    names, colours = (texts(saved[key], "the clusters' names") for key in ("names", "colours"))
+    require(all(re.fullmatch("(#[0-9a-f]{6})?", colour) for colour in colours), "a colour")
+    return Naming(names, colours)
+
+
+def checked_plane(saved: dict[str, Any], dimensions: int) -> Plane:
+    matrix, columns = np.array(saved["matrix"], float), tuple(map(int, saved["columns"]))
+    require(matrix.shape == (2, dimensions) and np.abs(matrix).max() < 1e150, "the projection")
+    require(1 < len(set(columns) & set(range(dimensions))) == len(columns) < 9, "the pairs")
+    return Plane(matrix, columns)
+
+
+def checked_view(saved: dict[str, Any], entry: RunEntry, picked: RowSet | None) -> View:
+    overlays, axes = typed(Overlays(**saved["overlays"])), tuple(map(int, saved["axes"]))
+    columns = range(max(2, entry.points.dimensions))
+    require(overlays.colouring in COLOURINGS, "the colouring")
+    require(overlays.selected in (None, *range(entry.snapshot.mixture.clusters)), "the selection")
+    require(
+        (axes in (PRINCIPAL, SEPARATING) and len(columns) > 2)
+        or (len(set(axes)) == len(axes) == 2 and set(axes) <= set(columns)),
+        "the axes",
+    )
+    bounds = None
+    if saved["bounds"] is not None:
+        left, right, bottom, top = map(float, saved["bounds"])
+        require(0 < right - left < math.inf and 0 < top - bottom < math.inf, "the zoom")
+        bounds = left, right, bottom, top
+    return typed(View(overlays, axes, bounds, picked, saved["rival"]))
