@@ -44,11 +44,32 @@ def find_best(problem: Problem, clusters: int, rng: Generator, noise: str = "off
     start = _find_among_plain(replace(problem, points=ground), clusters, rng)
     start, points = start.replace(noise=first_noise), problem.points
     with serial_blas:
-        if ground.count < _SAMPLE < points.count / 4:  # most of the way costs less on a sample
-            sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
-            start = sample.optimum(start, _STEPS, _TOLERANCE).mixture()
+        if noise == "on" and first_noise:
+            start = _search_again_beside_noise(problem, start, rng)
         fit = converged(problem, start, _EXACT_STEPS, _last_tolerance(problem))
     return numbered(fit.mixture(), problem.points)
+
+
+def _search_again_beside_noise(problem: Problem, start: Mixture, rng: Generator) -> Mixture:
+    """The first search saw only dense rows, which may lack the sparser clusters.
+
+    A second sees all that its fit does not take for noise. A third sees the noise too, and has
+    one more cluster for it.
+    """
+    points, tame, clusters = problem.points, problem.points.tame, start.clusters
+    sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
+    starts = [first := sample.optimum(start, _STEPS, _TOLERANCE).mixture()]
+    rows = tame.spread_rows(5 * _SAMPLE)
+    claimed = rows[problem.classifier(first).labels(tame.known(rows)) < clusters]
+    for ground, wanted in ((tame.take(claimed), clusters), (tame.take(rows), clusters + 1)):
+        if len(ground.distinct_rows_up_to(wanted)) == wanted:
+            found = _find_among_plain(replace(problem, points=ground), wanted, rng)
+            narrowest = np.linalg.slogdet(found.vars)[1].argsort().argsort() < clusters
+            if found.priors[narrowest].any():
+                starts.append(found.keeping(narrowest).replace(noise=start.noise))
+    steps = _STEPS if points.count <= _SAMPLE else _SHORT_STEPS
+    judge = replace(problem, points=points.take(points.spread_rows(5 * _SAMPLE)))
+    return best_of(judge, judge.converge(judge.fits(starts), steps, _TOLERANCE)).mixture
 
 
 def _find_among_plain(problem: Problem, clusters: int, rng: Generator) -> Mixture:

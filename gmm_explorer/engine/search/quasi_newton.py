@@ -22,6 +22,7 @@ _ROWS_EACH = 50  # for each cluster and column
 _MEMORY = 20
 _MOST_NUMBERS = 2_000_000  # in memory
 _MOST_FAILURES = 3  # in a row
+_PLAIN_STEPS = 30  # after a climb that has stalled, before the next
 _HALVINGS = 12
 _MOST_STRETCH = 100  # of EM's step, in directions that no earlier move has tried
 
@@ -33,8 +34,14 @@ def converged(problem: Problem, start: Mixture, steps: int, tol: float) -> Fits:
     ample = points.count >= _ROWS_EACH * start.means.size
     if problem.algorithm is not SOFT_EM or work < _LEAST_WORK or not ample or not _sound(start):
         return problem.optimum(start, steps, tol)
-    fit, passes = _Climb(problem, start).to_the_top(steps, tol)
-    return problem.converge(fit, max(1, steps - passes), tol)
+    while True:
+        fit, passes = _Climb(problem, start).to_the_top(steps, tol)
+        problem.converge(fit, int(np.clip(steps - passes, 1, _PLAIN_STEPS)), tol)
+        start, steps = fit.mixture(), steps - passes - _PLAIN_STEPS
+        if fit.runs["stopped"][0] or steps <= 0:
+            return fit
+        if not _sound(start):
+            return problem.converge(fit, steps, tol)
 
 
 def _sound(mixture: Mixture) -> bool:

@@ -111,3 +111,13 @@ def test_agreement_equals_scikit_learn(iris, clusters):
 
 def test_optima_are_numbered_from_the_best():
     assert number_optima([120.0, 100.0, 100.00001, 110.0]) == [3, 1, 1, 2]
+
+
+@pytest.mark.parametrize("every", [1, 10])
+def test_noise_leaves_a_sparse_cluster_its_rows(every):
+    rng = np.random.default_rng(0)
+    tight = [rng.normal(centre, 0.3, (9000, 2)) for centre in ([0, 0], [3, 0], [0, 3])]
+    broad = [rng.normal(centre, 2.5, (900, 2)) for centre in ([12, 0], [0, 12])]
+    rows = np.vstack([*tight, *broad, rng.uniform(-15, 25, (600, 2))])
+    sizes = np.sort(gx.fit(rows[::every], 5, noise="on").priors) * len(rows)
+    assert sizes == pytest.approx([900, 900, 9000, 9000, 9000], rel=0.15)
