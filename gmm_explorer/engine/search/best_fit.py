@@ -42,7 +42,7 @@ def find_best(problem: Problem, clusters: int, rng: Generator, noise: str = "off
     if ground is problem.points and not first_noise:
         return _find_among_plain(problem, clusters, rng)
     start = _find_among_plain(replace(problem, points=ground), clusters, rng)
-    start, points = start.replace(noise=first_noise), problem.points
+    start = start.replace(noise=first_noise)
     with serial_blas:
         if noise == "on" and first_noise:
             start = _search_again_beside_noise(problem, start, rng)
