@@ -177,7 +177,8 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
         foot, last = np.array([across, -lift]), across
         count = ("≈" if snapshot.estimated else "") + size(bars.counts[k])
         if k == clusters or widths[k] < 2 * BADGE_RADIUS - 3:
-            text = f"{shortened(style.key(k, clusters)[0], 14)}: {count}"
+            title = "noise" if k == clusters else style.naming.name(k) or f"cluster {k + 1}"
+            text = f"{shortened(title, 14)}: {count}"
             words.append(Text(foot, text, theme.text, (0, 0.5), upright=True, backed=True))
             continue
         words += badge(foot, k, theme.cluster(k), theme.paper)

@@ -108,8 +108,7 @@ def point_numbers(dataset: Dataset, snapshot: Snapshot, style: Style, point: int
         ]
         for k in groups
     ]
-    place = dataset.place(point)
-    title = place[:1].upper() + place[1:] + ("" if snapshot.attributed else ", at the last E step")
+    title = "The selected point" + ("" if snapshot.attributed else ", at the last E step")
     colours = [style.key(k, mixture.clusters)[1] for k in groups]
     return PointNumbers(title, ["k", *headings, "", "γ"], rows, colours)
 

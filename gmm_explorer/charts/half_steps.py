@@ -78,8 +78,8 @@ class Halves:
         if self.bounded:
             entries = [
                 ("─ likelihood", theme.text),
-                ("━ M: bound", colours["M"]),
-                ("━ E: KL gap", colours["E"]),
+                ("━ M lifts bound", colours["M"]),
+                ("━ E closes gap", colours["E"]),
             ]
         corner = np.array([bounds[1], bounds[2 if rising else 3]])
         top = -3 - _LINE_HEIGHT * len(entries) if rising else 3

@@ -91,7 +91,7 @@ def make_picture(
 
 
 def faded(colours: Colours, kept: Mask, style: Style) -> Colours:
-    pale = 0.15 * colours + 0.85 * np.array(rgb(style.theme.faded), np.float32)[:, None]
+    pale = 0.25 * colours + 0.75 * np.array(rgb(style.theme.faded), np.float32)[:, None]
     return np.where(kept, colours, pale)
 
 

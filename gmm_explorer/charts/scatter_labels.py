@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..engine.arrays import Floats
-from ..engine.degeneracy import degeneracies
+from ..engine.degeneracy import Degeneracy, degeneracies
 from ..engine.snapshot import Snapshot
 from .marks import BADGE_RADIUS, Dots, Line, Mark, Text, badge
 from .picture import Picture
@@ -16,6 +16,13 @@ from .viewport import Viewport
 from .wording import shortened, size
 
 _MOST_COUNTS = 150
+
+
+def visible_faults(snapshot: Snapshot, ended: bool = False) -> list[Degeneracy]:
+    """A cluster without spread does K-means no harm. Only its exported vars have to tell of it."""
+    found = degeneracies(snapshot.mixture, snapshot.problem.points, ended)
+    shaped = snapshot.problem.algorithm.e_step.gaussian
+    return [fault for fault in found if shaped or not snapshot.mixture.collapsed[fault.cluster]]
 
 
 def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: Viewport) -> list[Mark]:
@@ -33,7 +40,7 @@ def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: View
         marks += [ring] if faded[k] else badge(place, k, theme.cluster(k), rim)
     names = {k: name for k in range(len(places)) if (name := style.naming.name(k))}
     marks += _beside(places[list(names)], list(names.values()), style, viewport)
-    for degeneracy in degeneracies(snapshot.mixture, snapshot.problem.points):
+    for degeneracy in visible_faults(snapshot):
         centre, reach = places[degeneracy.cluster], BADGE_RADIUS + 4
         across, down = viewport.to_pixels(centre) / (viewport.width, viewport.height)
         anchor = (0 if across < 0.08 else 1 if across > 0.92 else 0.5, float(down > 0.1))

@@ -53,13 +53,13 @@ def status(snapshot: Snapshot, half_steps: bool = False) -> str:
     value += f" ({number(gain, 3, signed=True)})"
     if not snapshot.attributed:
         parts = [
-            f"{title}, half done",
+            f"{title}, after the M step",
             f"{'lower bound' if bounded else objective.name} {value}",
             f"KL gap {number(snapshot.e_gain, 3)}" if bounded else "",
         ]
     else:
         parts = [
-            title,
+            f"{title}, after the E step" if half_steps else title,
             f"{counted(snapshot.changed, 'point')} changed cluster",
             f"{objective.name} {value}",
         ]

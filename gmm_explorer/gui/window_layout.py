@@ -12,6 +12,7 @@ from .widgets.controls import Panel, column, row, splitter
 _SIZE = (1360, 860)
 _FRAME = 40  # for the title bar, whose height is unknown until the window shows
 _SCATTER_SHARE, _CARD_HEAD = 0.5, 36  # of the window's height, on Fit; the pixels around the plot
+_FIVE_ROWS = 140  # the lab's, even where the scatter must give way
 _MOST_BELOW = 0.42  # of the page's height, elsewhere
 
 
@@ -150,7 +151,7 @@ class WindowLayout(QObject):
         most = _MOST_BELOW * room
         if self._display.tab == "fit":
             most = room - _SCATTER_SHARE * self._window.height() - _CARD_HEAD
-            most += self._note.height() if self._note.view else 0
+            most = max(most, _FIVE_ROWS)
         height = round(
             max(
                 below.minimumSizeHint().height(),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..engine.naming import Naming
 from .runs import RunEntry
 from .study import Study
 
@@ -23,9 +24,12 @@ class Scene:
         """It keeps the other runs only if it `compares` them, and none of the steps to come."""
         runs = [e.rewound() for e in study.runs if compares or e is study.entry]
         comparisons = study.comparisons if compares else ()
-        return cls(
-            replace(study, runs=tuple(runs), comparisons=comparisons), tab=tab, filled=filled
-        )
+        view = study.view if compares else study.view.with_overlays(other_runs=False)
+        return cls(Study(tuple(runs), study.shown, comparisons, view), tab=tab, filled=filled)
+
+    def is_about(self, entry: RunEntry) -> bool:
+        """Whether the note speaks of this run."""
+        return _same_start(entry, self.study.entry)
 
     def staged_on(self, present: Study | None) -> Study:
         """The runs that were made on its table stay."""
@@ -33,7 +37,7 @@ class Scene:
         if not present:
             return own
         shown = own.entry
-        study, numbers = present, {}
+        study, numbers = _tidied(present), {}
         for entry in (entry for entry in own.runs if entry is not own.entry):
             if twin := next((e for e in study.runs if _alike(e, entry)), None):
                 study = study.with_entry(replace(twin, snapshot=entry.snapshot))
@@ -51,7 +55,28 @@ class Scene:
         return replace(study, view=replace(own.view, rival=numbers.get(own.view.rival or 0)))
 
 
-def _alike(one: RunEntry, other: RunEntry) -> bool:
-    facts = [(entry.task, entry.run.iteration, entry.naming) for entry in (one, other)]
+def _tidied(study: Study) -> Study:
+    """Without the starts of scenes that were only passed through, and the repeats of a run."""
+
+    def spare(entry: RunEntry) -> bool:
+        longer = (
+            e
+            for e in study.runs
+            if (e.run.iteration, -e.number) > (entry.run.iteration, -entry.number)
+        )
+        own = entry.name or entry.edited or entry.bootstrap or entry.naming != Naming()
+        return not own and (not entry.run.iteration or any(_same_start(e, entry) for e in longer))
+
+    for entry in [entry for entry in study.runs if spare(entry)]:
+        study = study.without(entry.number) if study.runs[1:] else study
+    return study
+
+
+def _same_start(one: RunEntry, other: RunEntry) -> bool:
     starts = [(m.means, m.vars, m.shares) for m in (one.run.start, other.run.start)]
-    return facts[0] == facts[1] and all(map(np.array_equal, *starts))
+    return one.task == other.task and all(map(np.array_equal, *starts))
+
+
+def _alike(one: RunEntry, other: RunEntry) -> bool:
+    facts = [(entry.run.iteration, entry.naming) for entry in (one, other)]
+    return facts[0] == facts[1] and _same_start(one, other)

@@ -93,5 +93,12 @@ def lesson_menu(window: QWidget, explorer: Explorer) -> Menu:
                 lambda: edit(lesson.index or 0),
                 enabled=lambda: lesson.scenes,
             ),
+            Command(
+                "close_lesson",
+                "&Close the lesson",
+                lesson.close,
+                "Take its scenes out of the workspace. The runs stay",
+                enabled=lambda: lesson.scenes,
+            ),
         ],
     )

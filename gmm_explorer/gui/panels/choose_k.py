@@ -34,6 +34,7 @@ class ChooseKPanel(Panel):
         self._display = explorer.display
         super().__init__(self._display.changed, explorer.work_changed)
         self._ranked: list[Score] = []
+        self._scope: Scope | None = None
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest = WholeNumber("Highest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest.show_value(9)
@@ -65,6 +66,12 @@ class ChooseKPanel(Panel):
         selection = study.comparison.selection if study.comparison else None
         options = [(_ALL, "All models", ""), *covariance_options(study.entry.points.dimensions)]
         chosen = self.models.choice if self.models.count() else _ALL
+        if selection and selection.scope is not self._scope:  # the controls say what is shown
+            self._scope = scope = selection.scope
+            chosen = _ALL if scope.models[1:] else scope.models[0]
+            if scope.ks and scope.ks[1:]:
+                self.lowest.show_value(scope.ks[0])
+                self.highest.show_value(scope.ks[-1])
         self.models.offer(options, chosen if chosen in [key for key, _, _ in options] else _ALL)
         criterion = selection.scope.criterion if selection else self.criterion.choice
         self._offer_criteria(criterion)
@@ -75,7 +82,13 @@ class ChooseKPanel(Panel):
             *(selection.not_fitted if selection else ()),
         ]
         figures = _FIGURES | {criterion: CRITERIA[criterion]}
-        headings = ["Model", "K", "Behind", *figures.values(), "Why it cannot win"]
+        headings = [
+            "Model",
+            "K",
+            "Behind",
+            *figures.values(),
+            "Why it cannot win" if any(fit.reason for fit in rows) else "",
+        ]
         colours = model_colours(scores, criterion, theme)
 
         def cell(row: int, at: int) -> Cell:

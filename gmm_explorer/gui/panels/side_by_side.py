@@ -83,7 +83,9 @@ class SideBySidePanel(Panel):
 
 def _option(entry: RunEntry) -> tuple[int, str, str]:
     config = entry.config
-    about = f"{entry.run.algorithm.title}, K = {config.clusters}, {config.covariance}"
+    about = f"{entry.run.algorithm.title}, K = {config.clusters}"
+    if config.covariance != "full":
+        about += f", {config.covariance}"
     return entry.number, f"{entry.title}: {about}, {config.start_title}", ""
 
 

@@ -169,7 +169,10 @@ class Sidebar(QScrollArea):
         self.covariance.offer(
             covariance_options(dimensions), model.key if dimensions > 1 else in_one_column
         )
-        self._in_words.setText(self.covariance.currentText().partition(": ")[2])
+        words = self.covariance.currentText().partition(": ")[2]
+        self._in_words.setText(
+            words if algorithm.e_step.gaussian else "K-means uses it only for its vars"
+        )
         self.clusters.show_value(config.clusters or self._session.snapshot.mixture.clusters)
         self.clusters.setSpecialValueText(
             "" if config.clusters or not self._session.entry.plan else "to be found"

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
 from ...charts.drawing import Drawing
@@ -175,6 +175,7 @@ class ScatterPlot(Plot):
         if self.explorer.display.tool or hit_tester.handle_at(pixel, self.pointer.active):
             self.mousePressEvent(event)
         elif self.live and event.button() == Qt.MouseButton.LeftButton and self.area().holds(pixel):
+            self.explorer.display.pick(None)  # the first click may have picked a point
             self.explorer.editor.add_cluster(hit_tester.place_in_data(pixel))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -230,6 +231,11 @@ class ScatterPlot(Plot):
         spans = np.diff(self.area().bounds)[::2] * self._box.mouseEnabled()
         self._box.translateBy((0.1 * spans * step).tolist())
         self._note_zoom()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if "pointer" in vars(self):  # pyqtgraph calls this as it is made
+            self.pointer.hover(self.area(), None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pixel = None

@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from ...charts.scatter_labels import visible_faults
 from ...charts.wording import number
-from ...engine.degeneracy import degeneracies, dependence, explained
+from ...engine.degeneracy import dependence, explained
 from ...engine.errors import counted, listing
 from ...engine.metrics import dominant_column
 from ...engine.model.covariance import COVARIANCE_MODELS
@@ -59,7 +60,12 @@ class Advisor(QObject):
                 self._notices.withdraw("model")
         self._awaited = bool(session.entry.plan)
         self._say("data", self._about_data())
-        self._say("health", _joined(self._about_ending(), self._about_health()))
+        workspace = session.workspace
+        asked = workspace.scene is not None and workspace.scenes[workspace.scene].is_about(
+            session.entry
+        )
+        # The diagnosis of a scene's own run is for its note to give.
+        self._say("health", None if asked else _joined(self._about_ending(), self._about_health()))
         self._say("found", _joined(self._about_search(), self._about_noise()))
         self._say("scale", self._about_scale() or self._about_skew())
 
@@ -85,7 +91,7 @@ class Advisor(QObject):
     def _about_health(self) -> Notice | None:
         dataset, snapshot = self._session.dataset, self._session.snapshot
         mixture, ended = snapshot.mixture, self._session.run.ended_by_chance(snapshot.iteration)
-        if not (found := degeneracies(mixture, dataset.points, ended)):
+        if not (found := visible_faults(snapshot, ended)):
             return None
         text, first = (
             explained(found[0], mixture, dataset.points, dataset.columns),

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from ...engine.errors import counted
 from ...workspace.recipes import scenes_of
 from ...workspace.scene import Scene
 from ...workspace.workspace import Workspace
@@ -13,6 +14,7 @@ from .display import Display
 from .notices import Notice, Notices, Remedy
 from .playback import Playback
 from .session import Session
+from .tuner import Tuner
 
 _INVITATION = "New here? The lab leads through five starts and five questions. Or just press Step."
 
@@ -27,14 +29,17 @@ class Lesson(QObject):
         session: Session,
         display: Display,
         playback: Playback,
+        tuner: Tuner,
         notices: Notices,
     ) -> None:
         super().__init__(parent)
         self._worker, self._session, self._display = worker, session, display
-        self._playback, self._notices = playback, notices
+        self._playback, self._tuner, self._notices = playback, tuner, notices
         self.revealed = False
         self._watched: tuple[int | None, bool] = session.workspace.scene, self._ended
         session.changed.connect(self._follow)
+        session.opened.connect(self._offer_the_start)
+        self._offer_the_start()
         if session.workspace.placeholder:
             remedy = Remedy("Start the lab", partial(self.open, "lab"))
             notices.post("lab", Notice("info", _INVITATION, (remedy,)))
@@ -55,7 +60,8 @@ class Lesson(QObject):
         """Scenes of the user's own stay, after those of the lesson."""
 
         def arrive(scenes: tuple[Scene, ...]) -> None:
-            own = tuple(scene for scene in self.scenes if not scene.bundled)
+            if own := self._own_scenes:
+                self._notices.confirm("Your own scenes follow the lesson's")
             self._stage(
                 replace(self._session.workspace, scenes=scenes + own), 0, "opening the lesson"
             )
@@ -75,19 +81,30 @@ class Lesson(QObject):
             self.go_to(index)
 
     def go_on(self) -> None:
-        """For a presenter's one button: step; at the end show the answer; then the next scene."""
+        """For a presenter's one button: step or shrink ε; then answer; then the next scene."""
+        epsilon = self._session.run.algorithm.variance
+        first = self.scene.study.entry.run.algorithm.variance if self.scene else None
         if self._playback.can_advance:
             self._playback.step()
+        elif epsilon and first and epsilon > first / 50:
+            self._tuner.tune(float(f"{epsilon / 3.2:.1g}"))
         elif self.scene and self.scene.answer and not self.revealed:
             self.reveal(True)
         elif self.scene:
             self.turn(1)
 
     def go_back(self) -> None:
-        if self._playback.can_go_back:
-            self._playback.back()
-        else:
+        """From the end of a scene's run it goes to the start at once."""
+        staged = self.scene.study.entry.snapshot.iteration if self.scene else -1
+        if self._session.snapshot.iteration <= staged:
             self.turn(-1)
+        elif self.scene and self._ended:
+            self._playback.seek(staged)
+        else:
+            self._playback.back()
+
+    def close(self) -> None:
+        self._rewrite("closing the lesson", (), None)
 
     def reveal(self, shown: bool) -> None:
         self.revealed = shown
@@ -98,9 +115,10 @@ class Lesson(QObject):
 
     def add(self) -> int:
         """The present state, after the scene on stage. Gives its place."""
-        at = len(self.scenes) if self.index is None else self.index + 1
-        scene = replace(self._present(), title=f"Scene {len(self.scenes) + 1}")
-        self._rewrite("adding the scene", (*self.scenes[:at], scene, *self.scenes[at:]), at)
+        old = self.scenes if self.scene or self._own_scenes else ()  # or a new lesson begins
+        at = len(old) if self.index is None else self.index + 1
+        scene = replace(self._present(), title=f"Scene {len(old) + 1}")
+        self._rewrite("adding the scene", (*old[:at], scene, *old[at:]), at)
         return at
 
     def retake(self, at: int) -> None:
@@ -127,6 +145,17 @@ class Lesson(QObject):
     def remove(self, at: int) -> None:
         staged = None if self.index in (None, at) else (self.index or 0) - ((self.index or 0) > at)
         self._rewrite("removing the scene", self.scenes[:at] + self.scenes[at + 1 :], staged)
+
+    @property
+    def _own_scenes(self) -> tuple[Scene, ...]:
+        return tuple(scene for scene in self.scenes if not scene.bundled)
+
+    def _offer_the_start(self) -> None:
+        self._notices.withdraw("lesson")
+        if self.scenes and self.index != 0:
+            text = f"This file is a lesson of {counted(len(self.scenes), 'scene')}."
+            remedy = Remedy("Start at scene 1", partial(self.go_to, 0))
+            self._notices.post("lesson", Notice("info", text, (remedy,)))
 
     def _present(self) -> Scene:
         display = self._display
@@ -160,11 +189,13 @@ class Lesson(QObject):
         if not self._session.workspace.placeholder:
             self._notices.withdraw("lab")
         if index != self.index:
+            self._notices.withdraw("lesson")
             self.reveal(False)
         elif (
             self.scene
             and self._ended
             and not ended
+            and self.scene.is_about(self._session.entry)
             and not self.scene.study.entry.snapshot.stop_reason
         ):
             self.reveal(True)

@@ -13,6 +13,7 @@ Topic = Literal[
     "error",
     "model",
     "lab",
+    "lesson",
     "data",
     "health",
     "scale",

@@ -35,6 +35,7 @@ class Session(QObject):
 
     leaving = Signal()  # the run on screen is about to be replaced
     travelling = Signal()  # to another point in the undo history, or to another workspace
+    opened = Signal()  # another workspace
     changed = Signal()
 
     def __init__(
@@ -138,6 +139,7 @@ class Session(QObject):
         self.prepare_to_travel()
         self.undo_stack.clear()
         self.go_to(workspace)
+        self.opened.emit()
 
     def show(self, snapshots: Mapping[int, Snapshot]) -> None:
         """For runs by their numbers."""

@@ -1,5 +1,6 @@
 """A table that shows a grid, copies it, and refuses bad edits in place."""
 
+from functools import partial
 from itertools import count
 
 from PySide6.QtCore import (
@@ -8,6 +9,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QRectF,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import (
@@ -129,6 +131,7 @@ class GridView(QTableView):
         first, width = max(0, self.rowAt(0)), self.viewport().width()
         rows = range(first, min(grid.rows, first + self.viewport().height() // height + 2))
         chosen_rows, chosen_columns = self._chosen()
+        wider: dict[int, int] = {}  # a number must never be cut
         with QPainter(self.viewport()) as painter:
             for column in range(max(0, self.columnAt(0)), grid.columns):
                 if (x := self.columnViewportPosition(column)) > width:
@@ -150,9 +153,15 @@ class GridView(QTableView):
                         text = metrics.elidedText(
                             text, Qt.TextElideMode.ElideRight, room - inset - 4
                         )
+                        if text != cell.text and column >= grid.worded:
+                            needed = metrics.horizontalAdvance(cell.text) + inset + 10
+                            wider[column] = max(wider.get(column, 0), min(needed, _WIDEST))
                     painter.drawText(x + inset, y, room - inset - 4, height, side, text)
             if self.hasFocus():
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+        for column, needed in wider.items():
+            if needed > self.columnWidth(column):
+                QTimer.singleShot(0, self, partial(self.setColumnWidth, column, needed))
 
     def _paint_extras(self, painter: QPainter, cell: Cell, box: QRectF) -> None:
         accent, inner = self.palette().accent().color(), box.adjusted(4, 3, -4, -3)

@@ -37,8 +37,9 @@ def test_a_remote_gives_the_whole_lecture_in_full_screen(launch, lesson):
         place = QRect(scatter.mapTo(user.window, QPoint()), scatter.size())
         if user.explorer.playback.can_advance:
             user.press("PgDown", "End")
-        if not user.explorer.lesson.revealed:
-            user.press("PgDown")
+        for _ in range(6):
+            if not user.explorer.lesson.revealed:
+                user.press("PgDown")
         assert " ".join(recipe["answer"].split()) in note(user)
         assert QRect(scatter.mapTo(user.window, QPoint()), scatter.size()) == place
         assert user.window.size().toTuple() == (1280, 720)
@@ -103,3 +104,16 @@ def test_a_scene_comes_back_as_it_was_and_leaves_with_its_data(launch):
     user.explorer.lesson.go_to(3)
     assert (user.settle().session.run.config.init, shown()) == ("kmeans", before)
     assert not user.choose(user.window.sidebar.studies, "old_faithful").explorer.lesson.scene
+
+
+def test_an_answer_is_not_given_away_or_given_for_another_run(launch):
+    user = launch().scene("lab", 1).press("N").press("End")
+    assert not user.explorer.lesson.revealed
+    assert not user.scene("lab", 8).messages
+    for _ in range(2):
+        user.scene("lab", 2).press("End")
+    starts = [
+        (e.config.start_title, e.config.seed) for e in user.scene("lab", 6).session.study.runs
+    ]
+    assert len(set(starts)) == len(starts) == 6
+    assert user.press("PgUp").explorer.lesson.index == 4
