@@ -2,6 +2,7 @@
 
 import html
 import os
+import warnings
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -79,7 +80,10 @@ class _Usable:
 
                 data = pd.DataFrame(np.reshape(data, (1, -1)))
         request = Request(data, **options)
-        return rows_for(request.table(), model.columns, model.transforms, request.spec)
+        rows = rows_for(request.table(), model.columns, model.transforms, request.spec)
+        for warning in rows.warnings:
+            warnings.warn(warning, stacklevel=3)
+        return rows
 
     def _labels(self, labels: Integers, used: Mask) -> Integers:
         numbers = np.append(np.arange(self.model.mixture.clusters), -1)

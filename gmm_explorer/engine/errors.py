@@ -7,12 +7,18 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 256
 MAX_CLUSTERS = 256
 MAX_MAGNITUDE = 1e100  # sums of squares must stay finite in float64
+_LONGEST_MESSAGE = 1600
 
 T = TypeVar("T")
 
 
 class InputError(ValueError):
     """Bad data or a bad setting. The message names the cause and is shown as it is."""
+
+    def __init__(self, message: str) -> None:
+        if len(message) > _LONGEST_MESSAGE:  # it quotes a huge cell or name
+            message = f"{message[: _LONGEST_MESSAGE // 2]} … {message[-_LONGEST_MESSAGE // 4 :]}"
+        super().__init__(message)
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -37,9 +37,11 @@ def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreeme
 
 
 def agreement_of(confusion: Integers, clusters: int) -> Agreement:
-    from scipy.optimize import linear_sum_assignment  # slow to import
+    rows, columns = np.arange(len(confusion)), confusion[:, :clusters].argmax(axis=1)
+    if len(set(columns.tolist())) < len(rows):  # two classes want one cluster
+        from scipy.optimize import linear_sum_assignment  # slow to import
 
-    rows, columns = linear_sum_assignment(confusion[:, :clusters], maximize=True)
+        rows, columns = linear_sum_assignment(confusion[:, :clusters], maximize=True)
     return Agreement(
         confusion,
         dict(zip(rows.tolist(), columns.tolist(), strict=True)),

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..engine.algorithms import ALGORITHMS
 from ..engine.config import FitConfig
-from ..engine.errors import InputError
+from ..engine.errors import MAX_COLUMNS, InputError, check_limit
 from ..engine.given import GivenStart
 from ..engine.model.mixture import Noise, checked_means, full_vars
 from ..engine.names import find_name, tidy
@@ -108,6 +108,7 @@ def read_model(path: Path) -> SavedModel:
         if entries.get("means") is None:
             raise InputError("it has no “means”")
         clusters, dimensions = checked_means(entries["means"]).shape
+        check_limit(dimensions, MAX_COLUMNS, "columns")
         names = entries.get("columns")
         columns = None if names is None else tuple(tidy(str(name)) for name in names)
         options = FitConfig.among(entries)
@@ -154,7 +155,8 @@ def _start(entries: dict[str, Any], columns: tuple[str, ...] | None, title: str)
     if entries.get("noise_sides") is not None:
         size = checked_means(entries["means"]).shape[1]
         noise = Noise.checked(entries.get("noise_prior", 0), entries["noise_sides"], size)
-        priors = None if priors is None else as_floats(priors, "priors") / (1 - noise.prior)
+        with np.errstate(over="ignore"):
+            priors = None if priors is None else as_floats(priors, "priors") / (1 - noise.prior)
     return GivenStart(
         entries["means"], vars, priors, columns, title, entries.get("regularized"), noise
     )
@@ -230,6 +232,8 @@ def _exported_table(path: Path) -> Table | None:
         values = np.array(rows, float).reshape(len(rows), len(names) - bool(titles))
     except (ValueError, csv.Error):
         return None  # it was edited since
+    if not rows:
+        return None
     columns = list(map(Column, values.T))
     if titles:
         columns.append(Column.of_texts(np.arange(len(rows)), titles))
@@ -268,7 +272,8 @@ def _csv_extras(table: Table, columns: list[str]) -> dict[str, Any]:
     transforms = {name: Transform(kind, value) for kind, name, value in parts if kind in KINDS}
     plain_names = {transform.label(name): name for name, transform in transforms.items()}
     extras = {key: first[key] for key in ("format_version", "noise_prior") if key in first}
-    sides = [first[f"noise_side_{name}"] for name in columns] if "noise_prior" in first else None
+    noisy = "noise_prior" in first
+    sides = [table.column(f"noise_side_{name}").numbers[0] for name in columns] if noisy else None
     own_names = [plain_names.get(name, name) for name in columns]
     return extras | {"noise_sides": sides, "transforms": transforms, "columns": own_names}
 

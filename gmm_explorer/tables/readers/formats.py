@@ -60,6 +60,13 @@ def reading(name: str) -> Iterator[None]:
         ) from None
     except InputError as error:
         raise InputError(f"Cannot read {name}: {str(error).removesuffix('.')}.") from None
+    except (
+        LookupError,
+        TypeError,
+        AttributeError,
+        StopIteration,
+    ) as error:  # their words help no user
+        raise InputError(f"Cannot read {name}: it is damaged or cut off.") from error
     except Exception as error:  # the parsers raise dozens of kinds on a damaged file
         cause = getattr(error, "strerror", None) or f"it is damaged or cut off ({error})"
         raise InputError(f"Cannot read {name}: {cause}.") from error
