@@ -192,9 +192,8 @@ class Decoder:
         *kept, newest = self._mixtures(
             saved["models"], [clusters] * (last // stride + 2), points.dimensions
         )
-        halfway = np.full(len(history), np.nan)
-        if "halfway" in saved:
-            halfway = self._array(saved["halfway"], np.float64)
+        halfway = self._array(saved["halfway"], np.float64)
+        require(np.abs(history[:, 1]).max() <= MAX_ROWS, "a run's history")
         require(len(halfway) == len(history) and not np.isinf(halfway).any(), "a run's history")
         rows = zip(history, halfway.tolist(), strict=True)
         past = History(
