@@ -92,7 +92,7 @@ class Curves:
         right = float(step * np.ceil(reach / step))
         ends = [other[min(int(right), len(other) - 1)] for other in self.others]
         heights = [*self.values, *ends, *([] if self.best is None else [self.best])] or [0.0]
-        margin = 0.08 if self.best is None else 0.17  # room for the best fit's label
+        margin = 0.08 if self.best is None else 0.24  # room for the best fit's label
         low, high = min(heights), max(heights)
         spare = max(0.0, _LEAST_SPAN * abs(high) - (high - low)) / 2
         return -0.03 * right, 1.03 * right, *padded(low - spare, high + spare, margin)

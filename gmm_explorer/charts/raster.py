@@ -78,7 +78,8 @@ class Raster:
 
 
 def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds:
-    """A view of all the points, and of any of these means that a start has put near them."""
+    """A view of the points, and of any of these means that a start has put near them."""
+    points = points.tame  # one wild row would squeeze all others into a line
     if min(projection.axes) < 0:
         values = points.values.take(points.spread_rows(1_000_000 // points.dimensions), axis=1)
     else:

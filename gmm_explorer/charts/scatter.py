@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..engine.dataset import Dataset
+from ..engine.errors import counted
 from ..engine.model.mixture import Mixture
 from ..engine.snapshot import Snapshot
 from .drawing import Axis, Drawing
@@ -93,6 +94,8 @@ def scatter_chart(
         said.append("hollow: estimated")
     if picture and (piles := picture.raster.piles) and piles.counts.max() > 2:
         said.append("larger dots: ties")
+    if far := _out_of_view(snapshot, projection, viewport):
+        said.insert(0, f"{counted(far, 'far point')} not in view")
     if style.directions:
         marks = direction_marks(projection, style, viewport) + marks
     if supervised and style.supervised:
@@ -112,6 +115,13 @@ def scatter_chart(
     if snapshot.iteration == 0:
         title += ", at the start"
     return Chart(title, (picture and picture.caption) or " · ".join(said), marks)
+
+
+def _out_of_view(snapshot: Snapshot, projection: Projection, viewport: Viewport) -> int:
+    points = snapshot.problem.points
+    places = projection.places(points.plain.values[:, points.wild].T)
+    low, high = np.reshape(viewport.bounds, (2, 2))[: places.shape[1]].T
+    return int(((places < low) | (places > high)).any(axis=1).sum())
 
 
 def _points(picture: Picture, style: Style) -> list[Mark]:

@@ -16,6 +16,7 @@ from .viewport import Viewport
 from .wording import shortened, size
 
 _MOST_COUNTS = 150
+_SIDES = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
 
 
 def visible_faults(snapshot: Snapshot, ended: bool = False) -> list[Degeneracy]:
@@ -38,8 +39,7 @@ def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: View
         rim = theme.text if k == style.selected else theme.paper
         ring = Dots(place[None], 3, None, theme.muted, 1)
         marks += [ring] if faded[k] else badge(place, k, theme.cluster(k), rim)
-    names = {k: name for k in range(len(places)) if (name := style.naming.name(k))}
-    marks += _beside(places[list(names)], list(names.values()), style, viewport)
+    marks += _names(places, style, viewport)
     for degeneracy in visible_faults(snapshot):
         centre, reach = places[degeneracy.cluster], BADGE_RADIUS + 4
         across, down = viewport.to_pixels(centre) / (viewport.width, viewport.height)
@@ -50,15 +50,26 @@ def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: View
     return marks
 
 
-def _beside(places: Floats, names: Sequence[str], style: Style, viewport: Viewport) -> list[Mark]:
+def _names(places: Floats, style: Style, viewport: Viewport) -> list[Mark]:
+    """Each on the side of its badge where it covers least: right, left, below or above."""
+    pixels, reach = viewport.to_pixels(places) / style.zoom, BADGE_RADIUS + 5
+    room = np.array([viewport.width, viewport.height]) / style.zoom
+    taken = [np.append(pixel - BADGE_RADIUS, pixel + BADGE_RADIUS) for pixel in pixels]
     marks: list[Mark] = []
-    for place, name in zip(places, names, strict=True):
-        text = shortened(name, 24)
-        end = viewport.to_pixels(place)[0] + (LETTER_WIDTH * len(text) + 24) * style.zoom
-        flipped = bool(end > viewport.width)
-        offset = ((BADGE_RADIUS + 5) * (-1 if flipped else 1), 0)
-        anchor = (float(flipped), 0.5)
-        marks.append(Text(place, text, style.theme.text, anchor, offset, bold=True, backed=True))
+    for k in (k for k in range(len(places)) if style.naming.name(k)):
+        text = shortened(style.naming.name(k), 24)
+        extent, boxes = np.array([1.1 * LETTER_WIDTH * len(text), LINE_HEIGHT]), np.array(taken)
+        corners = pixels[k] + reach * _SIDES - (1 - _SIDES) / 2 * extent
+        shared = np.minimum(corners[:, None] + extent, boxes[:, 2:]) - np.maximum(
+            corners[:, None], boxes[:, :2]
+        )
+        inside = (np.minimum(corners + extent, room) - corners.clip(min=0)).clip(min=0).prod(axis=1)
+        side = int((shared.clip(min=0).prod(axis=2).sum(axis=1) - inside).round().argmin())
+        taken.append(np.append(corners[side], corners[side] + extent))
+        anchor, offset = tuple((1 - _SIDES[side]) / 2), tuple(reach * _SIDES[side])
+        marks.append(
+            Text(places[k], text, style.theme.text, anchor, offset, bold=True, backed=True)
+        )
     return marks
 
 
@@ -106,8 +117,10 @@ def direction_marks(projection: Projection, style: Style, viewport: Viewport) ->
     origin = viewport.to_pixels(np.zeros(2))
     if not (projection.directions and viewport.holds(origin)):
         return []
-    names = [shortened(name, 18) for name, _ in projection.directions]
-    arms = np.array([way for _, way in projection.directions]) * room * (0.36, -0.36)
+    small = viewport.width < 330 * style.zoom
+    shown = projection.directions[: 3 if small else None]
+    names = [shortened(name, 12 if small else 18) for name, _ in shown]
+    arms = np.array([way for _, way in shown]) * room * (0.36, -0.36)
     arms = np.where(np.abs(arms) < 1e-6, 1e-6, arms)
     exits = origin + arms * ((np.where(arms > 0, room - 8, 8) - origin) / arms).min(
         axis=1, keepdims=True

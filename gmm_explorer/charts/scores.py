@@ -38,9 +38,13 @@ def score_bounds(scores: Sequence[Score], criterion: str) -> Bounds:
 
 
 def score_drawing(
-    scores: Sequence[Score], criterion: str, style: Style, chosen: str | None = None
+    scores: Sequence[Score],
+    criterion: str,
+    style: Style,
+    chosen: str | None = None,
+    invites: bool = False,
 ) -> Drawing:
-    """The model `chosen` is drawn strongly, like the leaders."""
+    """The model `chosen` is drawn strongly, like the leaders. In the window it `invites` more."""
     theme = style.theme
 
     def chart(viewport: Viewport) -> Chart:
@@ -65,9 +69,13 @@ def score_drawing(
         if best := winner(scores, criterion):
             marks.append(Dots(score_places([best], criterion), 8, None, theme.text))
         caption = "lower is better · × cannot win" if crossed else "lower is better"
-        if not scores:
-            middle = np.reshape(viewport.bounds, (2, 2)).mean(axis=1)
-            marks.append(Text(middle, "Press Compare to fit each model for each K", theme.muted))
+        if criterion == "overall":
+            caption += " · favours groups that are really apart"
+        if invites and len({score.k for score in scores}) < 2:
+            corner = viewport.to_data(np.array([10, 6]))
+            marks.append(
+                Text(corner, "Press Compare to try each K", theme.muted, (0, 0), backed=True)
+            )
         return Chart(f"{CRITERIA[criterion]} by K", caption, marks)
 
     axes = Axis("K, the number of clusters", whole=True), Axis(ticks=bool(scores))

@@ -17,6 +17,7 @@ from ..engine.history import Checkpoints, History, Record
 from ..engine.metrics import number_optima
 from ..engine.model.mixture import Mixture
 from ..engine.naming import Naming
+from ..engine.pairing import Pairing
 from ..engine.points import Points
 from ..engine.result import Outcome
 from ..engine.run import Run, check_start
@@ -26,6 +27,8 @@ from ..engine.separation import foreseen, separating_plane
 from ..engine.snapshot import Snapshot, stop_reason, take_snapshot
 from ..tables.source import Source
 from .idle_runs import idle_run, lacks_points
+
+_MOST_DISPUTED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +146,24 @@ class RunEntry:
         moment = shown.iteration, selection, shown.attributed
         return Outcome(self.source.dataset, self.run, *moment, self.naming)
 
+    def named_like(self, old: "RunEntry") -> "RunEntry":
+        """With the old run's names, colours and order, if it has found much the same clusters."""
+        clusters = self.run.start.clusters
+        if (
+            old.naming == Naming()
+            or old.points is not self.points
+            or old.run.start.clusters != clusters
+        ):
+            return self
+        sample = self.points.known(self.points.spread_rows(20_000))
+        first, second = (entry.snapshot.classifier.labels(sample) for entry in (old, self))
+        pairing = Pairing.of((first, second), (clusters, clusters), None)
+        if not self.run.converged or pairing.disputed.mean() > _MOST_DISPUTED:
+            return self
+        return replace(
+            self.reordered(np.argsort(pairing.partners[:-1]).tolist()), naming=old.naming
+        )
+
     def rewound(self) -> "RunEntry":
         """A copy that ends at the iteration on screen, and steps on without changing this one."""
         return replace(self, run=cut_at(self.run, self.snapshot.iteration))
@@ -196,7 +217,13 @@ class Comparison:
 def measured(source: Source) -> Source:
     """With the facts about its points cached now, and not in a repaint."""
     points = source.dataset.points
-    _ = points.covariance, points.widths, points.flat_directions, source.dataset.skewed
+    _ = (
+        points.covariance,
+        points.widths,
+        points.flat_directions,
+        points.tame.bounds,
+        source.dataset.skewed,
+    )
     return source
 
 

@@ -32,7 +32,7 @@ def frame(axes: Axes, drawing: Drawing, inches: tuple[float, float]) -> None:
     if not drawing.axes:
         axes.set_axis_off()
         return
-    counts = np.clip(np.multiply(inches, (1.1, 1.6)), 3, 7).astype(int).tolist()
+    counts = np.clip(np.multiply(inches, (1.3, 1.8)), 5, 7).astype(int).tolist()
     for axis, wanted, count in zip((axes.xaxis, axes.yaxis), drawing.axes, counts, strict=True):
         name = shortened(wanted.name, 64)
         axis.set_label_text(name, color=theme.text, size=_TEXT + 0.5, parse_math=False)

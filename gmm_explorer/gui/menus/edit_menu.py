@@ -72,7 +72,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
         Command(
             "put_back",
             "&Put excluded rows back",
-            picking.put_back,
+            explorer.loader.put_back,
             enabled=lambda: session.source.spec.left_out,
         ),
     ]

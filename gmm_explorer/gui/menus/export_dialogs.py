@@ -38,6 +38,9 @@ class ExportDialogs:
     def assignments(self) -> None:
         self._of_a_fit("assignments", ASSIGNMENT_FORMATS, self._exporter.save_assignments)
 
+    def profiles(self) -> None:
+        self._of_a_fit("profiles", {".csv": "CSV"}, self._exporter.save_profiles)
+
     def report(self) -> None:
         self._of_a_fit("report", {".html": "Web page"}, self._exporter.save_report)
 

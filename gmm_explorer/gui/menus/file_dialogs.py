@@ -3,17 +3,19 @@
 import html
 import re
 from collections.abc import Mapping
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from ...engine.errors import InputError
+from ...engine.errors import InputError, listing
 from ...exports.models import MODEL_FORMATS
 from ...exports.saved_models import is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES
 from ...tables.table import ReadOptions
 from ...workspace.archive import SUFFIX, is_workspace
+from ...workspace.workspace import Workspace
 from ..state.explorer import Explorer
 from ..state.loader import is_text
 from .reading_dialog import ReadingDialog
@@ -67,9 +69,38 @@ class FileDialogs:
 
     def _ask_for_workspace_path(self) -> Path | None:
         self._filing.finish_saving()
+        if not self._agree_on_the_data():
+            return None
         file, formats = self._filing.file, {SUFFIX: "Workspace, with the data inside"}
         suggestion = file.path if file else self._suggestion("", SUFFIX)
         return self.ask_for_path("Save the workspace, with your data inside", suggestion, formats)
+
+    def _agree_on_the_data(self) -> bool:
+        """A file that is meant for a colleague must not take along whatever else was opened."""
+        workspace = self._explorer.session.workspace
+        needed = {workspace.study.table, *(scene.study.table for scene in workspace.scenes)}
+        others = [
+            s
+            for s in workspace.studies
+            if s.table not in needed and s.table.origin and not s.table.bundled
+        ]
+        if not others:
+            return True
+        names = listing(study.table.name for study in others)
+        box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
+        box.setWindowTitle("Other data sets")
+        box.setText(f"The workspace also holds all the data of {names}.")
+        roles = QMessageBox.ButtonRole
+        whole = box.addButton("Save all", roles.AcceptRole)
+        part = box.addButton("Close those, then save", roles.DestructiveRole)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.exec()
+        box.deleteLater()
+        if box.clickedButton() is part:
+            self._explorer.session.commit(
+                "closing the data", reduce(Workspace.without, others, workspace)
+            )
+        return box.clickedButton() in (whole, part)
 
     def _ask_to_drop(self) -> bool:
         file = self._filing.file

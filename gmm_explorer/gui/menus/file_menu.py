@@ -53,6 +53,12 @@ def file_menu(
             "The table with each row's cluster",
         ),
         export(
+            "export_profiles",
+            "Export the &profiles…",
+            exports.profiles,
+            "Each cluster's mean and SD in each column",
+        ),
+        export(
             "export_history",
             "Export the &history…",
             exports.history,

@@ -101,7 +101,9 @@ class ClusterList(Panel):
         self._display.select(row if row < self._session.snapshot.mixture.clusters else None)
 
     def _move(self, by: int) -> None:
-        self._editor.move_cluster(self._chosen, self._chosen + by)
+        self._editor.move_cluster(
+            self._chosen, self._chosen + by, self._display.style.theme.clusters
+        )
 
     def _menu(self) -> QMenu:
         menu = QMenu(self)

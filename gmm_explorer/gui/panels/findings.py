@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...charts.grid import Grid
 from ...engine.bootstrap import DEFAULT_RESAMPLES
+from ...engine.errors import listing
 from ...engine.few_points import TOO_FEW
 from ...findings.classes import class_grid, confusion_grid
 from ...findings.cut_offs import cut_off_grid
@@ -74,6 +75,8 @@ class ProfilesPanel(_Tables):
             )
         else:
             words = "The columns that separate best come first. Red is high, blue is low."
+            if scaled := self._session.dataset.transforms:
+                words += f" For {listing(scaled, 3)}, colour and R² are on the fitted scale."
             self.show_grids(words, Grid(), profile_grid(profiles, style))
 
 

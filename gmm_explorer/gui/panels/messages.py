@@ -81,7 +81,12 @@ class MessageBar(QWidget):
         posted = self._notices.posted.items()
         return sorted(
             posted,
-            key=lambda item: (item[0] != "error", _URGENCY.index(item[1].level), item[0] == "data"),
+            key=lambda item: (
+                item[0] not in ("error", "engine"),
+                _URGENCY.index(item[1].level),
+                item[0] != "found",
+                item[0] == "data",
+            ),
         )
 
     def _fold(self) -> None:

@@ -105,7 +105,7 @@ class RowsPanel(Panel):
             lambda: self._pick(range(len(self._rows)), False),
         )
         self.put_back = link(
-            "Put back excluded", "Fit the excluded rows again", explorer.picking.put_back
+            "Put back excluded", "Fit the excluded rows again", explorer.loader.put_back
         )
         foot = row((self.count, 1), self.put_back, self.pick_all)
         self.setLayout(

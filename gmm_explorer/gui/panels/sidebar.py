@@ -143,6 +143,11 @@ class Sidebar(QScrollArea):
         self._name.setVisible(len(names) == 1)
         self._name.setText(dataset.name)
         sizes = counted(dataset.points.count, "point"), counted(len(dataset.columns), "column")
+        if self._session.source.spec.left_out:
+            sizes = (
+                f"{dataset.points.count:,} of {self._session.source.table.row_count:,} rows",
+                sizes[1],
+            )
         self._size.setText(" · ".join(sizes))
         self._axes.setVisible(len(axes) > 1)
         columns = [(index, name, name) for index, name in enumerate(dataset.columns)]

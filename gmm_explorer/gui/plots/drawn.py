@@ -107,4 +107,6 @@ class ScorePlot(DrawnPlot):
         self.scores = found.selection.scores if found else []
         self.criterion = found.selection.scope.criterion if found else "bic"
         style = self.explorer.display.plain_style
-        return score_drawing(self.scores, self.criterion, style, self.shown.run.config.covariance)
+        return score_drawing(
+            self.scores, self.criterion, style, self.shown.run.config.covariance, True
+        )

@@ -8,6 +8,7 @@ from ...charts.scatter_labels import visible_faults
 from ...charts.wording import number
 from ...engine.degeneracy import dependence, explained
 from ...engine.errors import counted, listing
+from ...engine.leads import labels_at
 from ...engine.metrics import dominant_column
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.row_facts import noise_account
@@ -17,6 +18,7 @@ from .display import Display
 from .editor import Editor
 from .loader import Loader
 from .notices import Notice, Notices, Remedy, Topic
+from .playback import Playback
 from .session import Session
 
 _WELL_BELOW = 5.0  # nats
@@ -32,6 +34,7 @@ class Advisor(QObject):
         parent: QObject,
         session: Session,
         display: Display,
+        playback: Playback,
         editor: Editor,
         loader: Loader,
         analyses: Analyses,
@@ -39,7 +42,7 @@ class Advisor(QObject):
     ) -> None:
         super().__init__(parent)
         self._session, self._display = session, display
-        self._editor, self._notices = editor, notices
+        self._playback, self._editor, self._notices = playback, editor, notices
         self._analyses, self._loader = analyses, loader
         self._noise_of: object = None
         self._noise: list[str] = []
@@ -86,6 +89,8 @@ class Advisor(QObject):
         if len(text) > _LONGEST_ACCOUNT:
             text = text[:_LONGEST_ACCOUNT].rpartition(" ")[0] + " …"
         remedy = Remedy("Show data", partial(self._display.open_tab, "data"))
+        if self._session.source.spec.left_out:
+            remedy = Remedy("Put the rows back", self._loader.put_back)
         return Notice("warning" if warnings else "info", text, (remedy,)) if text else None
 
     def _about_health(self) -> Notice | None:
@@ -116,13 +121,23 @@ class Advisor(QObject):
         won = winner(selection.scores, selection.scope.criterion)
         if not won or (won.k, won.covariance) != (entry.config.clusters, model.key):
             return None
-        text = f"Found {found}. " + (
-            " ".join([*selection.warnings, selection.near_tie])
-            if ended
-            else "This is a rough start: Step or Run leads to the fit."
+        classes, ks = entry.source.dataset.classes, selection.scope.ks
+        text, remedies = (
+            f"Found {found}.",
+            [Remedy("Compare models", partial(self._display.open_tab, "choose_k"))],
         )
-        remedy = Remedy("Compare models", partial(self._display.open_tab, "choose_k"))
-        return Notice("info", text.strip(), (remedy,))
+        if ks and not ks[1:]:
+            given = classes and len(classes.names) == ks[0]
+            text = f"Fitted {found}" + (
+                f", one for each “{classes.column}”." if classes and given else "."
+            )
+            remedies = [Remedy("Find K instead", self._session.find_clusters)]
+        if ended:
+            text = " ".join([text, *selection.warnings, selection.near_tie])
+        else:
+            text = f"This is a rough start: Step or Run leads to the fit. {text}"
+            remedies = [Remedy("Show the fit", self._playback.converge)]
+        return Notice("info", text.strip(), tuple(remedies))
 
     def _about_noise(self) -> Notice | None:
         dataset, snapshot = self._session.dataset, self._session.snapshot
@@ -130,7 +145,16 @@ class Advisor(QObject):
             return None
         if self._noise_of is not snapshot:
             self._noise_of, self._noise = snapshot, noise_account(dataset, snapshot.classifier)
-        return Notice("info", self._noise[0]) if self._noise else None
+        return (
+            Notice("info", self._noise[0], (Remedy("Show them", self._show_noise),))
+            if self._noise
+            else None
+        )
+
+    def _show_noise(self) -> None:
+        entry = self._session.entry
+        self._display.pick_points(labels_at(entry.run, entry.snapshot) == entry.run.start.clusters)
+        self._display.open_tab("rows")
 
     def _about_ending(self) -> Notice | None:
         entry = self._session.entry

@@ -102,6 +102,8 @@ class Display(QObject):
         style: dict[str, Any] = vars(overlays) | {
             "supervised": overlays.supervised or tab == "classes",
             "pairs": overlays.pairs and len(session.dataset.columns) > 2 and tab != "side",
+            "boundaries": overlays.boundaries
+            or (tab == "profiles" and len(session.dataset.columns) == 1),
             "trails": overlays.trails and tab in ("fit", "side"),
             "bare": bool(session.entry.plan) or not loading.ready(),
         }

@@ -72,9 +72,12 @@ class Editor:
         name = naming.name(other) or naming.name(cluster) or f"Group {min(cluster, other) + 1}"
         self._rename("the grouping", naming.named(cluster, name).named(other, name))
 
-    def move_cluster(self, cluster: int, place: int) -> None:
-        """It takes that number in every view and export."""
-        study = self._session.study
+    def move_cluster(self, cluster: int, place: int, colours: tuple[str, ...] = ()) -> None:
+        """It takes that number in every view and export. Named clusters keep their `colours`."""
+        study, naming = self._session.study, self._session.entry.naming
+        if naming.names and colours:
+            kept = replace(naming, colours=colours[: study.entry.run.start.clusters])
+            study = study.with_entry(replace(study.entry, naming=kept))
         order = list(range(study.entry.run.start.clusters))
         order.insert(place, order.pop(cluster))
         self._session.leaving.emit()

@@ -65,7 +65,7 @@ class Explorer(QObject):
         self.painter = Painter(self, loads, session, display, self.playback, notices)
         self.rivalry = Rivalry(self, self.new_worker(), session, display)
         self.lesson = Lesson(self, loads, session, display, self.playback, self.tuner, notices)
-        Advisor(self, session, display, self.editor, self.loader, analyses, notices)
+        Advisor(self, session, display, self.playback, self.editor, self.loader, analyses, notices)
         self._engine = self.new_worker()
 
     def prepare(self) -> None:

@@ -16,9 +16,11 @@ from ...engine.fitted import Model
 from ...exports.grid_text import grid_text
 from ...exports.history import write_history
 from ...exports.models import write_model
+from ...exports.profile_table import write_profiles
 from ...exports.recoloured import write_recoloured
 from ...exports.row_tables import write_applied, write_assignments
 from ...exports.snippets import matlab_text, python_text
+from ...findings.profiles import Profiles
 from ...tables.new_rows import Rows
 from ...tables.row_set import RowSet
 from ...tables.table import Table
@@ -84,6 +86,14 @@ class Exporter:
     def save_recoloured(self, path: Path) -> None:
         outcome = self._session.study.outcome()
         self._save(path, partial(write_recoloured, outcome, path, self._protected))
+
+    def save_profiles(self, path: Path) -> None:
+        source, outcome, protected = (
+            self._session.source,
+            self._session.study.outcome(),
+            self._protected,
+        )
+        self._save(path, lambda: write_profiles(Profiles.of(source, outcome), path, protected))
 
     def save_report(self, path: Path) -> None:
         def work() -> None:

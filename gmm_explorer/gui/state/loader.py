@@ -137,6 +137,9 @@ class Loader:
         found_by_default = not old.table.bundled and (session.entry.plan or session.study.selection)
         self._worker.start(work, arrive, title="Choosing the columns")
 
+    def put_back(self) -> None:
+        self.leave_out("putting the rows back", None, ())
+
     def leave_out(self, title: str, rows: RowSet | None, dropped: tuple[int, ...] | None) -> None:
         """The fit goes on from the model on screen, less the clusters `dropped`, and keeps their
         names. With None, the rows that stay are searched for clusters of their own."""

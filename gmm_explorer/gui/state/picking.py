@@ -59,14 +59,12 @@ class Picking:
         )
 
     def fit_alone(self) -> None:
+        self._display.take_tool("")
         self._with_rows(
             lambda rows: self._loader.leave_out(
                 "the fit of the selection", RowSet.of(~rows.mask), None
             )
         )
-
-    def put_back(self) -> None:
-        self._loader.leave_out("putting the rows back", None, ())
 
     def copy(self, exact: bool = True) -> None:
         source, snapshot, style = self._session.source, self._session.snapshot, self._display.style

@@ -213,8 +213,12 @@ class Session(QObject):
         **facts: Any,
     ) -> None:
         """`facts` are fields of the new `RunEntry`."""
-        source, plan = self.source, Plan(config, scope)
-        self.build(title, plan, lambda: replace(RunEntry.begin(source, plan, until), **facts))
+        source, plan, old = self.source, Plan(config, scope), self.entry
+        self.build(
+            title,
+            plan,
+            lambda: replace(RunEntry.begin(source, plan, until).named_like(old), **facts),
+        )
 
     def build(
         self, title: str | None, plan: Plan, work: Callable[[], RunEntry], cancellable: bool = True

@@ -19,7 +19,7 @@ TABS = {
     "heat_map": Tab("clusters", "Heat map", 0.42),
     "other": Tab("clusters", "Other columns", 0.42),
     "classes": Tab("clusters", "Known classes", 0.4),
-    "trust": Tab("clusters", "How sure?", 0.35),
+    "trust": Tab("clusters", "How sure?", 0.3),
     "runs": Tab("compare", "Runs", 0.42),
     "choose_k": Tab("compare", "Models and K", 0.38),
     "side": Tab("compare", "Side by side", 0.5),

@@ -284,7 +284,10 @@ class GridView(QTableView):
             self.setColumnWidth(
                 column,
                 min(
-                    max(widest + padding, 80 * any(c.editable for c in cells)),
+                    max(
+                        widest + padding,
+                        (150 if column < grid.worded else 80) * any(c.editable for c in cells),
+                    ),
                     _WIDEST,
                 ),
             )

@@ -150,3 +150,16 @@ def test_a_cancelled_finding_is_worked_out_when_next_asked_for(user):
     user.explorer.display.open_tab("other")
     user.explorer.cancel_job()
     assert texts(user.open("fit").open("other").window.views.other_columns.tables[0])
+
+
+def test_a_search_that_finds_the_same_clusters_keeps_names_colours_and_order(user, tmp_path):
+    colour = name(user, 0, "first").explorer.display.style.theme.cluster(0)
+    before = user.click("Down").window.result()
+    after = user.click("Find best").window.result()
+    assert (after.names, user.session.entry.searched) == (["", "first", ""], True)
+    assert np.array_equal(after.labels, before.labels)
+    assert user.explorer.display.style.theme.cluster(1) == colour
+    user.answer_dialogs_with(tmp_path / "p.csv").trigger("export_profiles")
+    means = pd.read_csv(tmp_path / "p.csv").set_index(["cluster", "column"])["mean"]
+    values = user.session.dataset.points.values[0]
+    assert means["2 first", "sepal_length"] == pytest.approx(values[after.labels == 1].mean())
