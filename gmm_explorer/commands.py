@@ -81,7 +81,7 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     about = "fit a column as log, sqrt or asinh[:COFACTOR]; may be repeated"
     add("--transform", action="append", metavar="COLUMN=KIND", help=about)
     add("--exclude-rows", metavar="3,7-12", help="rows not to fit; the first below the header is 1")
-    _add_reading_options(add)
+    _add_reading_options(add, "detected")
     about = "show, or write to the history and the GIF, the state after each M and each E step"
     parser.add_argument("--half-steps", action="store_true", help=about)
     if fitting:
@@ -105,7 +105,7 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     return parser
 
 
-def _add_reading_options(add: Callable[..., object]) -> None:
+def _add_reading_options(add: Callable[..., object], usual_codes: str) -> None:
     add("--table", metavar="NAME", help="the sheet or variable to read")
     add(
         "--decimal", choices=["point", "comma", ".", ","], metavar="{point,comma}", help="for 1,234"
@@ -114,7 +114,7 @@ def _add_reading_options(add: Callable[..., object]) -> None:
     add("--header-line", type=int, metavar="N", help="the line with the names; 0 if there is none")
     add("--separator", metavar="CHARACTER", help="between the cells; also tab or space")
     add("--encoding", metavar="NAME", help="of a text file, such as utf-8, cp1251 or shift_jis")
-    about = "values that mean missing, as in --missing-codes=-999,-1; default: detected"
+    about = f"values that mean missing, as in --missing-codes=-999,-1; default: {usual_codes}"
     add("--missing-codes", metavar="A,B|none", help=about)
     add("--missing", type=str.lower, choices=["use", "skip"], help="rows with gaps; default: use")
 
@@ -129,7 +129,7 @@ def _predict_parser() -> argparse.ArgumentParser:
     parser.add_argument("data", metavar="DATA", help="a file with the model's columns")
     about = f"{', '.join(ASSIGNMENT_FORMATS)}; default: print CSV"
     parser.add_argument("-o", "--output", type=_path, metavar="FILE", help=about)
-    _add_reading_options(parser.add_argument_group("input").add_argument)
+    _add_reading_options(parser.add_argument_group("input").add_argument, "the model's")
     return parser
 
 
@@ -248,7 +248,7 @@ def _predict(arguments: argparse.Namespace) -> None:
     model = LoadedModel(arguments.model).model
     with progress_line("Reading"):
         table = request.table()
-        rows = rows_for(table, model.columns, model.transforms, request.spec)
+        rows = rows_for(table, model, request.spec(table))
     for warning in rows.warnings:
         tell(f"Warning: {warning}")
     if path:

@@ -14,11 +14,13 @@ from .engine.dataset import Dataset
 from .engine.filling import fill_from_neighbours
 from .engine.fitting import Plan, fit_to_the_end
 from .engine.given import GivenStart
+from .engine.labelling import all_costs, all_shares, signed_labels
 from .engine.model.covariance import COVARIANCE_MODELS, model_key, variances
 from .engine.model.mixture import full_vars
 from .engine.names import placeholder
 from .engine.points import Points
 from .engine.search.selection import Scope
+from .tables.numbers import check_magnitude, check_new_values
 
 
 class GaussianMixture(DensityMixin, BaseEstimator):
@@ -27,6 +29,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
     `n_components` and `covariance_type` may be "auto", and the latter any of mclust's names. NaN is
     a missing value. The search and the bound on the variances make `n_init`, `init_params` and
     `reg_covar` needless; they and the `verbose` options are accepted and have no effect.
+    `noise_weight_` is what `weights_` lack to 1.
     """
 
     def __init__(
@@ -64,9 +67,15 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         values = self._values(X, ensure_min_samples=2)
         if (gaps := np.isnan(values)).all(axis=1).any():
             raise ValueError(f"Column {gaps.all(axis=1).argmax()} has no value.")
+        if (empty := gaps.all(axis=0)).any():
+            values, gaps = values.compress(~empty, axis=1), gaps.compress(~empty, axis=1)
+            if values.shape[1] < 2:
+                raise ValueError("Only 1 sample has a value; a minimum of 2 is required.")
+        names = self._names()
+        for name, column in zip(names, values, strict=True):
+            check_magnitude(name, column)
         if gaps.any():
             fill_from_neighbours(values, gaps)
-        names = tuple(map(placeholder, range(len(values))))
         dataset = Dataset("X", names, Points(values, gaps=gaps))
         outcome = fit_to_the_end(dataset, *self._plan(len(names)))
         self._classifier, found = outcome.model().classifier, outcome.result()
@@ -76,6 +85,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
             found.priors,
             found.means,
         )
+        self.noise_weight_ = found.noise_prior
         self.converged_, self.n_iter_ = found.converged, found.iterations
         self.lower_bounds_ = [value / found.rows_used for value in found.history]
         self.lower_bound_ = self.lower_bounds_[-1]
@@ -90,26 +100,23 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         return self.fit(X).predict(X)
 
     def predict(self, X: ArrayLike) -> Integers:
-        values = self._new_values(X)
-        return np.append(np.arange(self.n_components_), -1)[self._classifier.labels(values)]
+        return signed_labels(self._new_points(X), self._classifier)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        values = self._new_values(X)
-        return self._classifier.attribute(values).responsibilities[: self.n_components_].T
+        return all_shares(self._new_points(X), self._classifier)
 
     def score_samples(self, X: ArrayLike) -> Floats:
-        values = self._new_values(X)
-        return np.asarray(-self._classifier.attribute(values).costs)
+        return -all_costs(self._new_points(X), self._classifier)
 
     def score(self, X: ArrayLike, y: object = None) -> float:
-        return float(self.score_samples(X).mean())
+        return float(self._counted_scores(X).mean())
 
     def bic(self, X: ArrayLike) -> float:
-        scores = self.score_samples(X)
+        scores = self._counted_scores(X)
         return float(self._parameters * np.log(len(scores)) - 2 * scores.sum())
 
     def aic(self, X: ArrayLike) -> float:
-        return float(-2 * self.score_samples(X).sum() + 2 * self._parameters)
+        return float(-2 * self._counted_scores(X).sum() + 2 * self._parameters)
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Integers]:
         check_is_fitted(self)
@@ -122,9 +129,22 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         rows = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **checks)
         return np.array(rows.T, order="C")
 
-    def _new_values(self, X: ArrayLike) -> Floats:
+    def _names(self) -> tuple[str, ...]:
+        usual = map(placeholder, range(self.n_features_in_))
+        return tuple(getattr(self, "feature_names_in_", usual))
+
+    def _new_points(self, X: ArrayLike) -> Points:
         check_is_fitted(self)
-        return self._values(X, reset=False)
+        values = self._values(X, reset=False)
+        check_new_values(self._names(), values)
+        return Points(values)
+
+    def _counted_scores(self, X: ArrayLike) -> Floats:
+        """A row without any value is no observation."""
+        points = self._new_points(X)
+        if (empty := np.isnan(points.values).all(axis=0)).all():
+            raise ValueError("No sample has a value.")
+        return np.asarray(-all_costs(points, self._classifier)[~empty])
 
     def _plan(self, size: int) -> Plan:
         clusters = None if self.n_components == "auto" else self.n_components

@@ -1,22 +1,18 @@
 """What the user asked for, from the command line or from Python, as data and a `FitConfig`."""
 
-import csv
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .engine.algorithms import ALGORITHMS, FIXED_VARIANCE
 from .engine.config import USUAL_CLUSTERS, FitConfig
-from .engine.errors import MAX_CLUSTERS, InputError, check_limit, listing, look_up
+from .engine.errors import InputError, listing, look_up
 from .engine.fitting import Plan, fit_to_the_end
 from .engine.given import GivenStart
-from .engine.model.covariance import COVARIANCE_MODELS, model_key
+from .engine.model.covariance import COVARIANCE_MODELS
 from .engine.model.mixture import Mixture
 from .engine.names import find_name, unnamed
 from .engine.result import Outcome, Result
@@ -24,7 +20,14 @@ from .engine.scores import CRITERIA
 from .engine.search.selection import Scope
 from .examples.data_sets import EXAMPLES, find_example
 from .exports.saved_models import SavedModel, read_model
-from .tables.cells import readings
+from .option_values import (
+    cluster_counts,
+    column_names,
+    covariance_keys,
+    missing_codes,
+    read_options_among,
+    transform_pairs,
+)
 from .tables.readers.formats import read_table
 from .tables.readers.matrices import from_memory, with_column
 from .tables.row_set import RowSet
@@ -34,24 +37,21 @@ from .tables.table import ReadOptions, Table
 
 LAB_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
 PICTURE_DEFAULTS: dict[str, Any] = {"algorithm": "kmeans", "init": "kmeans++"}
+READING_OPTIONS = ("missing_codes", "missing", *vars(ReadOptions()))
 OPTIONS = (
     *FitConfig.names(),
     "criterion",
     "init_file",
     "columns",
     "label_column",
-    "missing_codes",
-    "missing",
     "transform",
     "weights_column",
     "weights",
     "exclude_rows",
     "half_steps",
-    *vars(ReadOptions()),
+    *READING_OPTIONS,
 )
 
-_DECIMAL_WORDS = {"point": ".", "comma": ","}
-_HEADER_WORDS: dict[Any, bool] = {"yes": True, "no": False}
 _USUAL_COLOURS = 6
 _MOST_CLUSTERS_FROM_CLASSES = 20
 
@@ -92,39 +92,16 @@ class Request:
     @property
     def ks(self) -> list[Any]:
         """Every K asked for; [None] if K is left to the start or the example."""
-        ks = self.options.get("clusters")
-        ks = ks.tolist() if isinstance(ks, np.ndarray) else ks
-        if self.finds_clusters:
-            return [None]
-        if isinstance(ks, str):
-            ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-:\N{EN DASH}]\s*(\d{1,9})\s*)?", ks)
-            if not ends:
-                raise InputError(f"The number of clusters must be like 3, 1-9 or auto, not “{ks}”.")
-            ks = range(int(ends[1]), int(ends[2] or ends[1]) + 1)
-        if not isinstance(ks, Sequence):
-            return [ks]
-        if not ks:
-            raise InputError("A range of clusters must go from low to high, like 1-9.")
-        check_limit(ks[-1], MAX_CLUSTERS, "clusters")
-        return sorted({FitConfig(k).clusters or 0 for k in ks})
+        return [None] if self.finds_clusters else cluster_counts(self.options.get("clusters"))
 
     @property
     def covariance_models(self) -> tuple[str, ...]:
         """Those named, if any."""
-        named = self.options.get("covariance", ())
-        names = named.split(",") if isinstance(named, str) else named
-        if not isinstance(names, Iterable):
-            names = [names]
-        if [str(name).strip().lower() for name in names] == ["all"]:
-            return tuple(COVARIANCE_MODELS)
-        return tuple(dict.fromkeys(map(model_key, names)))
+        return covariance_keys(self.options.get("covariance", ()))
 
     @property
     def read_options(self) -> ReadOptions:
-        chosen: dict[str, Any] = {name: self.options.get(name) for name in vars(ReadOptions())}
-        chosen["decimal"] = _DECIMAL_WORDS.get(chosen["decimal"] or "", chosen["decimal"])
-        chosen["header"] = _HEADER_WORDS.get(chosen["header"], chosen["header"])
-        return ReadOptions(**chosen)
+        return read_options_among(self.options)
 
     def config(self, **defaults: Any) -> FitConfig:
         """For the first K and covariance model."""
@@ -205,17 +182,16 @@ class Request:
             self.options.get("weights", self.options.get("weights_column")),
         )
         if weights is not None and not isinstance(weights, str):
-            table = with_column(table, "weight", weights)
+            table = replace(with_column(table, "weight", weights), attached=True)
             weights = table.names[-1]
         columns = self.options.get("columns")
         if isinstance(columns, str):
-            whole = find_name(columns, table.names) is not None  # the name holds a comma
-            columns = [columns] if whole else _listed(columns)
+            columns = column_names(columns, table.names)
         if columns is None:
             columns = columns_of_start(table, init) or (example.columns if example else None)
         label = self.options.get("label_column", example.label if example else None)
         chosen = None if columns is None else tuple(columns)
-        spec = replace(self.spec, columns=chosen, label_column=label, weights_column=weights)
+        spec = replace(self.spec(table), columns=chosen, label_column=label, weights_column=weights)
         left_out = RowSet.parse(self.options.get("exclude_rows", ""), table.row_count)
         return select(table, replace(spec, transforms=self._transforms, left_out=left_out))
 
@@ -224,10 +200,13 @@ class Request:
             return example.table()
         return read_table(self.path, self.read_options) if self.path else from_memory(self.data)
 
-    @property
-    def spec(self) -> DataSpec:
+    def spec(self, table: Table) -> DataSpec:
         """What the options say of missing values."""
-        codes = missing_codes(self.options.get("missing_codes"))
+        if codes := missing_codes(self.options.get("missing_codes")):
+            # A model's codes may be for columns that were not fitted, and that this table lacks.
+            codes = tuple(
+                c for c in codes if c[0] is None or find_name(c[0], table.names) is not None
+            )
         return DataSpec(
             missing_codes=codes, missing=str(self.options.get("missing", "use")).lower()
         )
@@ -236,13 +215,7 @@ class Request:
     def _transforms(self) -> tuple[tuple[str, str], ...]:
         """A start brings its own, as its means are on those scales."""
         start = self.saved_model or self.options.get("init")
-        given = self.options.get("transform", getattr(start, "transforms", {}))
-        if isinstance(given, Mapping):
-            return tuple((str(name), str(how)) for name, how in given.items())
-        pairs = [str(pair).rpartition("=") for pair in np.atleast_1d(given)]
-        if not all(name for name, _, _ in pairs):
-            raise InputError("A transform needs its column, as in income=log.")
-        return tuple((name, how) for name, _, how in pairs)
+        return transform_pairs(self.options.get("transform", getattr(start, "transforms", {})))
 
     def fit(self, source: Source) -> Outcome:
         return fit_to_the_end(source.dataset, *self.plan(source))
@@ -277,6 +250,7 @@ def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
         "init_file": model.path,
         "label_column": model.label_column,
         "weights_column": model.weights_column,
+        "missing_codes": model.missing_codes,
     }
     if model.data_file is None or model.data_file in EXAMPLES:
         columns = set(model.start.columns or ())
@@ -290,26 +264,6 @@ def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
     places += [path for path in known if path.name == name]
     found = next((place for place in places if place.is_file()), None)
     return Request(found, **options, **model.read_options.chosen()) if found else None
-
-
-def missing_codes(given: Any) -> tuple[tuple[None, float], ...] | None:
-    """From “-999,-200”, “none”, a number or a list of numbers."""
-    if given is None:
-        return None
-    if isinstance(given, str):
-        given = [] if given.strip().lower() == "none" else re.split(r"[,;\s]+", given)
-    codes = []
-    for code in filter(None, map(str, given if isinstance(given, Iterable) else [given])):
-        if "." not in (values := readings(code)):
-            raise InputError(f"The codes for “missing” must be numbers, or none; “{code}” is not.")
-        codes.append((None, values["."]))
-    return tuple(codes)
-
-
-def _listed(names: str) -> list[str]:
-    """Names between commas. One that holds a comma goes in double quotes."""
-    cells = next(csv.reader([" ".join(names.splitlines())], skipinitialspace=True), [])
-    return [name for name in cells if name.strip()]
 
 
 def columns_of_start(table: Table, init: str | GivenStart) -> tuple[str, ...] | None:

@@ -3,6 +3,7 @@
 import html
 import os
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,22 +17,23 @@ from .engine.arrays import Floats, Integers, Mask
 from .engine.bootstrap import bootstrap as resampled
 from .engine.config import FitConfig
 from .engine.dataset import scale_names
-from .engine.errors import InputError, counted
+from .engine.errors import InputError, counted, listing
 from .engine.fitted import Model
-from .engine.kernels.classifier import Attribution
+from .engine.labelling import all_costs, all_shares, signed_labels
 from .engine.model.covariance import COVARIANCE_MODELS
 from .engine.model.mixture import Mixture
-from .engine.names import placeholder
+from .engine.names import find_name, placeholder
 from .engine.pixels import Rgb
-from .engine.points import as_floats
+from .engine.points import Points, as_floats
 from .exports.models import write_model
 from .exports.saved_models import read_model
 from .findings.profiles import Profiles
-from .request import Request
+from .request import READING_OPTIONS, Request
 from .tables.new_rows import Rows, rows_for
 from .tables.source import Source
 
 _MOST_SHOWN = 12  # clusters, or columns, in a summary
+_WIDEST_ROW = 10_000
 
 
 def _spread(found: Any, used: Mask, blank: float) -> Any:
@@ -43,28 +45,59 @@ def _spread(found: Any, used: Mask, blank: float) -> Any:
     return whole
 
 
+def _as_rows(data: Any, model: Model) -> Any:
+    """A single row, or records, as a DataFrame. A bare vector would be read as one column."""
+    if isinstance(data, str | os.PathLike) or hasattr(data, "columns"):
+        return data
+    import pandas as pd
+
+    if isinstance(data, pd.Series):
+        named = not pd.api.types.is_numeric_dtype(data.index) and len(data) <= _WIDEST_ROW
+        labels = list(map(str, data.index)) if named else []
+        named = any(find_name(name, labels) is not None for name in model.columns)
+        is_row = named or 1 < len(model.columns) == len(data) or len(data) == model.input_columns
+        return data.to_frame().T.infer_objects() if is_row else data
+    if isinstance(data, Mapping):
+        try:
+            return pd.DataFrame(dict(data) if any(map(np.ndim, data.values())) else [dict(data)])
+        except ValueError:
+            raise InputError("The columns of the data differ in length.") from None
+    if isinstance(data, np.ndarray):
+        if data.dtype.names or data.ndim not in (1, 2):
+            return data
+    elif not isinstance(data, list | tuple):
+        return data
+    elif data and all(isinstance(row, Mapping | pd.Series) for row in data):
+        return pd.DataFrame([dict(row) for row in data])
+    row = data[0] if len(data) == 1 and np.ndim(data[0]) == 1 else data
+    if not 0 < len(row) <= _WIDEST_ROW or np.ndim(row[0]):
+        return data
+    if len(model.columns) == 1 and len(row) != model.input_columns:
+        return data
+    return pd.DataFrame(row[None] if isinstance(row, np.ndarray) else [row])
+
+
 class _Usable:
-    """`data` is an array, a DataFrame or a path, with `fit`'s options for reading it. Columns are
-    matched by name, or by order where there are none. A row with no value gets −1 or NaN."""
+    """`data` is an array, a DataFrame, records, one row or a path, with `fit`'s options for
+    reading it. Columns are matched by name, or by order where there are none. A row with no
+    value gets −1 or NaN."""
 
     model: Model
 
     def predict(self, data: Any, **options: Any) -> Integers:
         """Each row's cluster, from 0; −1 for noise."""
         rows = self._rows(data, options)
-        return self._labels(self.model.classifier.labels(rows.values), rows.used)
+        return self._labels(rows.points, rows.used)
 
     def predict_proba(self, data: Any, **options: Any) -> Floats:
         """Rows × K. What a row lacks to 1 is the share of the noise."""
         rows = self._rows(data, options)
-        return self._shares(self.model.classifier.attribute(rows.values), rows.used)
+        return self._shares(rows.points, rows.used)
 
     def score_samples(self, data: Any, **options: Any) -> Floats:
         """Each row's log-density, in the data's own units."""
         rows, mixture = self._rows(data, options), self.model.mixture
-        costs = (
-            SOFT_EM.classifier(mixture, np.ones(mixture.dimensions)).attribute(rows.values).costs
-        )
+        costs = all_costs(rows.points, SOFT_EM.classifier(mixture, np.ones(mixture.dimensions)))
         return np.asarray(_spread(rows.log_jacobians - costs, rows.used, np.nan))
 
     def sample(self, count: int = 1, seed: int | None = None) -> tuple[Floats, Integers]:
@@ -72,26 +105,23 @@ class _Usable:
         return self.model.sample(count, np.random.default_rng(seed))
 
     def _rows(self, data: Any, options: dict[str, Any]) -> Rows:
-        model = self.model
-        if isinstance(data, list | tuple | np.ndarray) and model.mixture.dimensions > 1:
-            one_row = len(data) == 1 or (len(data) and np.isscalar(data[0]))
-            if one_row and getattr(getattr(data, "dtype", None), "names", None) is None:
-                import pandas as pd  # a bare vector would be read as one column
-
-                data = pd.DataFrame(np.reshape(data, (1, -1)))
-        request = Request(data, **options)
-        rows = rows_for(request.table(), model.columns, model.transforms, request.spec)
+        if unknown := options.keys() - READING_OPTIONS:
+            raise TypeError(
+                f"A fitted model takes no option {listing(sorted(unknown))}. "
+                f"There are: {', '.join(READING_OPTIONS)}."
+            )
+        request = Request(_as_rows(data, self.model), **options)
+        table = request.table()
+        rows = rows_for(table, self.model, request.spec(table))
         for warning in rows.warnings:
             warnings.warn(warning, stacklevel=3)
         return rows
 
-    def _labels(self, labels: Integers, used: Mask) -> Integers:
-        numbers = np.append(np.arange(self.model.mixture.clusters), -1)
-        return np.asarray(_spread(numbers.take(labels), used, -1))
+    def _labels(self, points: Points, used: Mask) -> Integers:
+        return np.asarray(_spread(signed_labels(points, self.model.classifier), used, -1))
 
-    def _shares(self, found: Attribution, used: Mask) -> Floats:
-        shares = found.responsibilities[: self.model.mixture.clusters].T
-        return np.asarray(_spread(shares, used, np.nan))
+    def _shares(self, points: Points, used: Mask) -> Floats:
+        return np.asarray(_spread(all_shares(points, self.model.classifier), used, np.nan))
 
     def _summary(self) -> list[str]:
         return [f"A mixture of {counted(self.model.mixture.clusters, 'cluster')}"]
@@ -107,9 +137,10 @@ class _Usable:
             table.append(["noise", f"{mixture.noise_prior:.3f}", *[""] * len(names)])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in table]
-        cut = mixture.clusters > most or mixture.dimensions > len(names)
+        if mixture.clusters > most or mixture.dimensions > len(names):
+            lines.append("… and more in .means")
         first, *rest = self._summary()
-        return "\n".join([first, *lines, *["… and more in .means"] * cut, *rest])
+        return "\n".join([first, *lines, *rest])
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
@@ -139,15 +170,11 @@ class Result(_Usable, result.Result):
     @cached_property
     def labels(self) -> Integers:
         """One for each input row, from 0; −1 for noise and for rows that were not fitted."""
-        return self._labels(
-            self.model.classifier.labels(self._source.dataset.points.known(slice(None))),
-            self._source.used,
-        )
+        return self._labels(self._source.dataset.points, self._source.used)
 
     @cached_property
     def responsibilities(self) -> Floats:
-        found = self.model.classifier.attribute(self._source.dataset.points.known(slice(None)))
-        return self._shares(found, self._source.used)
+        return self._shares(self._source.dataset.points, self._source.used)
 
     def profiles(self) -> Any:
         """A DataFrame of each cluster's mean, SD and z-score, best separating column first."""
@@ -209,7 +236,17 @@ class LoadedModel(_Usable):
                 "Open it as the start on its own data, and export it again."
             )
         classifier = algorithm.classifier(mixture, scale)
-        self.model = Model(mixture, classifier, columns, saved.transforms, saved.naming)
+        self.missing_codes = saved.missing_codes or ()
+        self.model = Model(
+            mixture,
+            classifier,
+            columns,
+            saved.transforms,
+            saved.naming,
+            self.missing_codes,
+            saved.input_columns,
+            saved.sqrt_steps,
+        )
         self.names = (
             list(map(saved.naming.name, range(mixture.clusters))) if saved.naming.names else None
         )

@@ -9,16 +9,17 @@ import numpy as np
 from . import starts
 from .algorithms import CLASSIFICATION, DISTORTION, LIKELIHOOD
 from .arrays import Floats, Integers
-from .config import _check_whole
+from .config import check_whole
 from .errors import InputError, check_limit
 from .kernels.layout import MEAN, MODEL, NOISE
 from .kernels.passes import work_per_point
 from .kernels.reweighted import drive_reweighted
 from .kernels.threads import ordered_map, serial_blas
+from .labelling import all_labels
 from .model.mixture import Mixture
 from .points import Points
 from .problem import Fits, Problem
-from .progress import checkpoint, chunks, current_monitor
+from .progress import checkpoint, current_monitor
 from .result import Outcome
 
 DEFAULT_RESAMPLES, LEAST_RESAMPLES, MAX_RESAMPLES = 200, 20, 2000
@@ -74,11 +75,12 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
     fresh starts, and the best counts.
     """
     check_resamples(resamples)
-    _check_whole(seed, 0, "The seed")
+    check_whole(seed, 0, "The seed")
     if not outcome.run.converged_at(outcome.iteration):
         raise InputError("The bootstrap needs a finished fit. Run it to convergence first.")
     problem, mixture = outcome.run.problem, outcome.run.mixture_at(outcome.iteration)
-    points, monitor, labels = problem.points, current_monitor(), _labels(problem, mixture)
+    points, monitor = problem.points, current_monitor()
+    labels = all_labels(points, problem.classifier(mixture))
     work = points.count * work_per_point(mixture.clusters, points.dimensions)
     small = work <= _SMALL_PASS and points.gaps is None and problem.algorithm.objective in _COMPILED
     size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
@@ -106,7 +108,7 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
 
 
 def check_resamples(resamples: int) -> None:
-    _check_whole(resamples, LEAST_RESAMPLES, "The number of resamples")
+    check_whole(resamples, LEAST_RESAMPLES, "The number of resamples")
     check_limit(resamples, MAX_RESAMPLES, "resamples")
 
 
@@ -126,7 +128,9 @@ def _refit_together(problem: Problem, fits: Fits, weights: Floats) -> _Refits:
     runs, groups = fits.runs, fits.mixture().groups
     runs["steps"], runs["leaps"] = _MOST_STEPS, problem.algorithm.soft
     runs["tol"] = _tolerance(problem)
-    labels = drive_reweighted(problem.points.values, weights, fits.blocks, runs, problem._columns)
+    labels = drive_reweighted(
+        problem.points.values, weights, fits.blocks, runs, problem.column_facts
+    )
     return _Refits.of(fits, labels, groups)
 
 
@@ -145,7 +149,7 @@ def _refit_alone(problem: Problem, fits: Fits, weights: Floats) -> _Refits:
             last = again.step(last)
         fits = again.fits([last.mixture])
     labels, fit = np.zeros(weights.shape, np.uint8), fits.mixture()
-    labels[0, rows] = _labels(again, fit)
+    labels[0, rows] = all_labels(again.points, again.classifier(fit))
     return _Refits.of(fits, labels, fit.groups)
 
 
@@ -173,11 +177,6 @@ def _keep_the_better(best: _Refits, rivals: _Refits, labels: Integers, weights: 
 def _tolerance(problem: Problem) -> float:
     """Sampling noise moves a log-likelihood by about 1, however many rows there are."""
     return _LEAST_GAIN / max(problem.points.total_weight, problem.points.count)
-
-
-def _labels(problem: Problem, mixture: Mixture) -> Integers:
-    classifier, points = problem.classifier(mixture), problem.points
-    return np.concatenate([classifier.labels(points.known(part)) for part in chunks(points.count)])
 
 
 def _overlaps(before: Integers, after: Integers, weights: Floats, groups: int) -> Floats:

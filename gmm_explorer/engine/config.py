@@ -62,11 +62,11 @@ class FitConfig:
         if not isinstance(self.init, GivenStart):
             look_up(STARTS, self.init, "start")
         if self.clusters is not None:
-            _check_whole(self.clusters, 1, "The number of clusters")
+            check_whole(self.clusters, 1, "The number of clusters")
             check_limit(self.clusters, MAX_CLUSTERS, "clusters")
             object.__setattr__(self, "clusters", int(self.clusters))
-        _check_whole(self.seed, 0, "The seed")
-        _check_whole(self.max_iter, 0, "The iteration limit")
+        check_whole(self.seed, 0, "The seed")
+        check_whole(self.max_iter, 0, "The iteration limit")
         if not (isinstance(self.tol, Real) and 0 <= self.tol < np.inf):
             raise InputError(f"The tolerance must be a number from 0 up, not {self.tol!r}.")
         for name, (least, most) in _TUNINGS.items():
@@ -136,6 +136,6 @@ def _checked_within(value: Any, least: float, most: float, name: str) -> float:
     return float(value)
 
 
-def _check_whole(value: object, least: int, what: str) -> None:
+def check_whole(value: object, least: int, what: str) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{what} must be a whole number from {least} up, not {value!r}.")

@@ -12,7 +12,10 @@ from .errors import MAX_CLUSTERS, InputError
 from .model.mixture import Mixture
 from .pixels import Pixels
 from .points import Points
-from .transforms import Transform, remedy_for_skew
+from .transforms import Transform, first_step, remedy_for_skew
+
+# Values that mean “missing”, each with its column, or with None for every column.
+MissingCodes = tuple[tuple[str | None, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,9 @@ class Dataset:
     place: Callable[[int], str] = lambda point: f"row {point + 1}"  # for a message
     pixels: Pixels | None = None
     truth: Mixture | None = None  # what drew the known classes, in their order
+    missing_codes: MissingCodes = ()
+    input_columns: int | None = None  # of a table without names, if it was not fitted as it stood
+    column_notes: tuple[str, ...] = ()  # those of the notes that name the columns left out
 
     @property
     def scale_names(self) -> tuple[str, ...]:
@@ -59,6 +65,16 @@ class Dataset:
         if not self.pixels:
             raise InputError(f"{self.name} is not a picture. Open a PNG or JPEG file.")
         return self.pixels
+
+    @cached_property
+    def sqrt_steps(self) -> dict[str, float]:
+        """The `first_step` of each column under a square root, in its own units."""
+        values, gaps = self.points.values, self.points.gaps
+        return {
+            name: first_step(values[at] if gaps is None else values[at, ~gaps[at]]) ** 2
+            for at, name in enumerate(self.columns)
+            if self.transforms.get(name) == Transform("sqrt")
+        }
 
     @cached_property
     def skewed(self) -> dict[str, Transform]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .arrays import Floats, Integers
+from .dataset import MissingCodes
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
 from .naming import Naming
@@ -20,6 +21,10 @@ class Model:
     columns: tuple[str, ...]
     transforms: dict[str, Transform]
     naming: Naming = field(default_factory=Naming)
+    # As in the `Dataset` that it was fitted to.
+    missing_codes: MissingCodes = ()
+    input_columns: int | None = None
+    sqrt_steps: dict[str, float] = field(default_factory=dict)
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
         """Points in the data's own units, and their clusters. No noise is drawn."""

@@ -6,8 +6,7 @@ import numpy as np
 
 from .arrays import Floats, Integers
 from .kernels.classifier import Classifier
-from .points import Points
-from .progress import chunks
+from .labelling import all_labels
 from .run import Run
 from .snapshot import Snapshot
 
@@ -38,10 +37,6 @@ class Leads:
     def rank(self) -> Floats:
         """It rises from cluster to cluster, and within one from the surest point to the least."""
         return np.asarray(self.labels + 0.999 / (1 + self.lead))
-
-
-def all_labels(points: Points, classifier: Classifier) -> Integers:
-    return np.concatenate([classifier.labels(points.known(at)) for at in chunks(points.count)])
 
 
 def labels_at(run: Run, snapshot: Snapshot) -> Integers:

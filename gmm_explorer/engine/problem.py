@@ -121,7 +121,7 @@ class Problem:
         runs["steps"], runs["tol"] = runs["iteration"] + steps, tol
         runs["stopped"], runs["plain_steps"], runs["leaps"] = False, 0, self.algorithm.soft
         runs["least_prior"] = least_size / self.points.total_weight
-        drive_quickly(self.points, fits.blocks, runs, self._columns)
+        drive_quickly(self.points, fits.blocks, runs, self.column_facts)
         return fits
 
     def optimum(self, start: Mixture, steps: int, tol: float = 0.0) -> Fits:
@@ -187,7 +187,7 @@ class Problem:
         return Prior(self.algorithm.dirichlet, whole.means[0], whole.vars[0])
 
     @cached_property
-    def _columns(self) -> Floats:
+    def column_facts(self) -> Floats:
         return np.array([self.scale, self.points.widths, self.points.least_variances])
 
     @property
@@ -226,7 +226,7 @@ class Problem:
             fit[SUMS] = 0
             fit[SUMS, :, layout.MEAN] = moments[:, layout.MEAN]
             make_pass(self.points, factors, rule, self._wanted_sums, fit[SUMS], **given)  # type: ignore[arg-type]
-            if not moments_from_sums(fit, moments, self._columns[layout.BOUND], run):
+            if not moments_from_sums(fit, moments, self.column_facts[layout.BOUND], run):
                 break
         return np.asarray(moments)
 
@@ -242,17 +242,17 @@ class Problem:
             fit[MODEL] = moments
             fit[MODEL, :, :size, :size], fit[MODEL, :, SCALARS, 1] = self._fixed_vars, 0
         elif not regularize:
-            constrain(moments, fit, work, self._columns, run)
+            constrain(moments, fit, work, self.column_facts, run)
         else:
             work[layout.LAST_MODEL][:, range(size), range(size)] += self.points.least_variances
             if last is not None:
                 work[layout.LAST_MODEL], run["cost"] = last, 0
-            m_step(fit, work, self._columns, run)
+            m_step(fit, work, self.column_facts, run)
         return unpack(fit[MODEL], size)
 
     def _iterate(self, fits: Fits, labels: Integers, mixture: Mixture | None = None) -> Iterate:
         with np.errstate(all="ignore"):
-            factors = drive(self.points, fits.blocks, fits.runs, self._columns, labels)
+            factors = drive(self.points, fits.blocks, fits.runs, self.column_facts, labels)
         run, fit = fits.runs[0], fits.blocks[0]
         totals = [run[name].item() for name in ("cost", "doubt", "entropy", "changed")]
         return Iterate.of(
@@ -272,7 +272,7 @@ class Problem:
         """The usual M step, on moments that the prior has had its say in."""
         from .kernels.loop import moments_from_sums
 
-        moments, bounds = np.empty_like(last.fit[MODEL]), self._columns[layout.BOUND]
+        moments, bounds = np.empty_like(last.fit[MODEL]), self.column_facts[layout.BOUND]
         if moments_from_sums(last.fit, moments, bounds, self.new_run.copy()[0]):
             moments = self._exact_moments(last.mixture)
         aim, freedoms = prior.updated(unpack(moments, self.points.dimensions))

@@ -6,7 +6,7 @@ from typing import Any
 
 from .arrays import Floats, Integers
 from .config import FitConfig
-from .dataset import Dataset
+from .dataset import Dataset, MissingCodes
 from .degeneracy import degeneracies, dependence, explained
 from .fitted import Model
 from .metrics import compare
@@ -32,7 +32,10 @@ class Result:
     noise_sides: Floats | None = None
     regularized: Integers
     columns: list[str]
+    input_columns: int | None = None
+    missing_codes: MissingCodes
     transforms: dict[str, str]
+    sqrt_steps: dict[str, float] | None = None
     scale: Floats | None = None  # of standardized K-means, which its distances need
     total_weight: float | None = None  # under variational Bayes, whose doubt depends on it
     weights_column: str | None = None
@@ -99,6 +102,9 @@ class Outcome:
             dataset.columns,
             dataset.transforms,
             self.naming,
+            dataset.missing_codes,
+            dataset.input_columns,
+            dataset.sqrt_steps,
         )
 
     def result(self) -> Result:
@@ -132,6 +138,9 @@ class Outcome:
             regularized=mixture.regularized.copy(),
             names=names if any(names) else None,
             columns=list(dataset.columns),
+            input_columns=dataset.input_columns,
+            missing_codes=dataset.missing_codes,
+            sqrt_steps=dict(dataset.sqrt_steps) or None,
             rows_used=dataset.points.count,
             rows_skipped=dataset.rows_skipped,
             data_file=dataset.file,

@@ -7,9 +7,9 @@ from .arrays import Floats, Integers, Mask
 from .dataset import Dataset
 from .errors import counted, listing
 from .kernels.classifier import Classifier
+from .labelling import all_labels
 from .model.mixture import Mixture
 from .points import Points
-from .progress import chunks
 
 _OUTLIER_CHANCE = 0.001
 _ROWS_NAMED = 5
@@ -56,7 +56,7 @@ def spread_over_gaps(mixture: Mixture, kmeans: Classifier, points: Points) -> Mi
     """K-means puts a gap on its cluster's mean. The variances here are of the real values alone."""
     if points.gaps is None:
         return mixture
-    labels, weights = kmeans.labels(points.known(slice(None))), points.weights
+    labels, weights = all_labels(points, kmeans), points.weights
     whole = np.bincount(labels, weights, mixture.clusters)
     there = ~points.gaps if weights is None else ~points.gaps * weights
     known = np.array([np.bincount(labels, column, mixture.clusters) for column in there])
@@ -68,8 +68,9 @@ def noise_account(dataset: Dataset, classifier: Classifier) -> list[str]:
     points, mixture = dataset.points, classifier.mixture
     if not mixture.noise:
         return []
-    labels = np.concatenate([classifier.labels(points.known(at)) for at in chunks(points.count)])
-    rows = np.flatnonzero(labels == mixture.clusters)
+    rows = np.flatnonzero(all_labels(points, classifier) == mixture.clusters)
+    if not rows.size:
+        return []
     places = listing(map(dataset.place, rows[:_ROWS_NAMED].tolist()))
-    more = f" and {len(rows) - _ROWS_NAMED:,} more" * (len(rows) > _ROWS_NAMED)
-    return [f"Noise takes {counted(len(rows), 'row')}: {places}{more}."] * bool(len(rows))
+    more = f" and {len(rows) - _ROWS_NAMED:,} more" if len(rows) > _ROWS_NAMED else ""
+    return [f"Noise takes {counted(len(rows), 'row')}: {places}{more}."]

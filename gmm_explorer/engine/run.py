@@ -20,9 +20,7 @@ from .kernels.threads import serial_blas
 from .model.mixture import Mixture
 from .points import Points
 from .problem import Problem
-from .pruning import best_posterior
 from .row_facts import spread_over_gaps
-from .search.best_fit import find_best
 from .search.noise import as_set
 from .start_methods import STARTS
 
@@ -246,9 +244,4 @@ def _make_start(dataset: Dataset, config: FitConfig, problem: Problem) -> Mixtur
         return starts.supervised(problem, dataset.classes)
     if config.clusters is None:
         raise InputError("This start needs a number of clusters.")
-    rng = np.random.default_rng(config.seed)
-    if config.init == "best":
-        search = best_posterior if problem.algorithm.dirichlet else find_best
-        return search(problem, config.clusters, rng, config.noise)
-    ground = dataset.points.tame if config.noise == "on" else dataset.points.plain
-    return draw(replace(problem, points=ground), config.clusters, rng)
+    return draw(problem, config.clusters, np.random.default_rng(config.seed), config.noise)

@@ -1,14 +1,18 @@
 """The named ways to start. Menus and the command line are built from `STARTS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from . import starts
 from .model.mixture import Mixture
 from .problem import Problem
+from .pruning import best_posterior
 from .search.best_fit import find_best
+
+# Takes K and the noise setting.
+Draw = Callable[[Problem, int, np.random.Generator, str], Mixture]
 
 
 @dataclass(frozen=True)
@@ -17,8 +21,23 @@ class StartMethod:
     title: str
     summary: str
     # None for the start that comes from the labels, which has no K to choose and no randomness.
-    draw: Callable[[Problem, int, np.random.Generator], Mixture] | None
+    draw: Draw | None
     iterates: bool = False  # it takes many passes over the data
+
+
+def _simple(make: Callable[[Problem, int, np.random.Generator], Mixture]) -> Draw:
+    """For a start that knows nothing of gaps, weights or noise."""
+
+    def draw(problem: Problem, clusters: int, rng: np.random.Generator, noise: str) -> Mixture:
+        ground = problem.points.tame if noise == "on" else problem.points.plain
+        return make(replace(problem, points=ground), clusters, rng)
+
+    return draw
+
+
+def _best(problem: Problem, clusters: int, rng: np.random.Generator, noise: str) -> Mixture:
+    search = best_posterior if problem.algorithm.dirichlet else find_best
+    return search(problem, clusters, rng, noise)
 
 
 STARTS = {
@@ -28,18 +47,27 @@ STARTS = {
             "heuristic",
             "Heuristic",
             "VITERB's own: means drawn from one Gaussian fitted to all the data.",
-            starts.heuristic,
-        ),
-        StartMethod("points", "Data points", "Means on K random rows.", starts.data_points),
-        StartMethod(
-            "kmeans++", "k-means++", "Means on rows that lie far apart.", starts.kmeans_plus_plus
+            _simple(starts.heuristic),
         ),
         StartMethod(
-            "kmeans", "K-means result", "K-means, run to convergence.", starts.kmeans_result, True
+            "points", "Data points", "Means on K random rows.", _simple(starts.data_points)
+        ),
+        StartMethod(
+            "kmeans++",
+            "k-means++",
+            "Means on rows that lie far apart.",
+            _simple(starts.kmeans_plus_plus),
+        ),
+        StartMethod(
+            "kmeans",
+            "K-means result",
+            "K-means, run to convergence.",
+            _simple(starts.kmeans_result),
+            True,
         ),
         StartMethod("labels", "Known classes", "One Gaussian fitted to each class.", None),
         StartMethod(
-            "best", "Best fit", "The result of a search for the best optimum.", find_best, True
+            "best", "Best fit", "The result of a search for the best optimum.", _best, True
         ),
     )
 }

@@ -1,14 +1,23 @@
 """The scales on which a skewed column can be fitted."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Mask
 from .errors import InputError
 
 KINDS = ("log", "sqrt", "asinh")
 _SKEWED, _MENDED = 3.0, 2.0  # the upper tail's length over the lower one's
+
+
+class Rescaled(NamedTuple):
+    """`undefined` marks the values that the transform cannot take."""
+
+    values: Floats
+    log_slopes: Floats
+    undefined: Mask
 
 
 @dataclass(frozen=True)
@@ -49,16 +58,26 @@ class Transform:
                 return np.asarray(np.square(values.clip(min=0)))
             return np.asarray(self.cofactor * (np.exp if self.kind == "log" else np.sinh)(values))
 
-    def log_slopes(self, values: Floats) -> Floats:
-        """The log-Jacobian of each value, and 0 in a gap."""
+    def apply(self, values: Floats, step: float) -> Rescaled:
+        scaled = self.forward(values)
+        undefined = np.isfinite(values) & ~np.isfinite(scaled)
+        return Rescaled(scaled, self.log_slopes(values, step), undefined)
+
+    def log_slopes(self, values: Floats, step: float) -> Floats:
+        """The log-Jacobian of each value, and 0 in a gap. `step` is the fit's `first_step`."""
         with np.errstate(all="ignore"):
             if self.kind == "sqrt":
-                # The slope at 0 is infinite, so a 0 gets the mean slope up to half the next value.
-                positive = values[values > 0]
-                runs = 2 * np.sqrt(values.clip(min=positive.min() / 8 if positive.size else 0.125))
+                # The slope at 0 is infinite, so a 0 gets the mean slope up to half the step.
+                runs = 2 * np.sqrt(np.where(values == 0, step / 8, values))
             else:
                 runs = values if self.kind == "log" else np.hypot(values, self.cofactor)
             return np.asarray(np.nan_to_num(-np.log(runs)))
+
+
+def first_step(values: Floats) -> float:
+    """From 0 to the least value above it; 1 if there is none."""
+    least = float(values.min(initial=np.inf, where=values > 0))
+    return least if least < np.inf else 1.0
 
 
 def remedy_for_skew(values: Floats) -> Transform | None:

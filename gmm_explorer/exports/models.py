@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from ..engine.algorithms import SOFT_EM, VITERBI
 from ..engine.dataset import scale_names
 from ..engine.errors import InputError
 from ..engine.model.mixture import Mixture
@@ -31,10 +32,15 @@ MAT_EXTRAS = (
     "concentration",
     "total_weight",
     "weights_column",
+    "input_columns",
 )
+AS_JSON = ("read_options", "transforms", "missing_codes", "sqrt_steps")  # in .npz and .mat
+# Further columns of a .csv, whose cells are JSON.
+CSV_OF_DATA = ("input_columns", "missing_codes", "sqrt_steps")
+CSV_OF_ALGORITHM = ("epsilon", "concentration", "total_weight", "standardize", "scale")
 
 
-def _plain(value: object) -> Any:
+def as_plain(value: object) -> Any:
     if isinstance(value, Mixture):
         parts = {"means": value.means, "vars": value.vars, "priors": value.shares}
         noise = value.noise and {"noise_prior": value.noise.prior, "noise_sides": value.noise.sides}
@@ -58,7 +64,7 @@ def _entries(result: Result, folder: Path) -> dict[str, Any]:
 def json_text(result: Result, folder: Path = Path()) -> str:
     """One key a line, which keeps the matrices readable. The text is for a file in `folder`."""
     lines = (
-        f'  "{name}": {json.dumps(value, default=_plain, allow_nan=False)}'
+        f'  "{name}": {json.dumps(value, default=as_plain, allow_nan=False)}'
         for name, value in _entries(result, folder).items()
     )
     return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -83,16 +89,27 @@ def _write_json(result: Result, folder: Path, file: BinaryIO) -> None:
     file.write(json_text(result, folder).encode())
 
 
-def _write_csv(result: Result, folder: Path, file: BinaryIO) -> None:
-    transforms = {name: Transform.parse(text) for name, text in result.transforms.items()}
+def _csv_extras(result: Result, transforms: Mapping[str, Transform]) -> dict[str, object]:
+    """What predicting needs beside the parameters. A plain model needs nothing."""
     names = scale_names(result.columns, transforms)
-    extras: dict[str, float] = {f"{t.kind}_of_{name}": t.cofactor for name, t in transforms.items()}
+    extras: dict[str, object] = {f"{t.kind}_of_{n}": t.cofactor for n, t in transforms.items()}
     if result.noise_sides is not None:
         sides = zip(names, result.noise_sides.tolist(), strict=True)
-        extras |= {"noise_prior": result.noise_prior} | {
-            f"noise_side_{n}": side for n, side in sides
-        }
-    extras = extras and {"format_version": result.format_version} | extras
+        extras["noise_prior"] = result.noise_prior
+        extras |= {f"noise_side_{name}": side for name, side in sides}
+    entries, keys = _entries(result, Path()), list(CSV_OF_DATA)
+    if result.algorithm not in (SOFT_EM.key, VITERBI.key):
+        extras["algorithm"] = result.algorithm
+        keys += CSV_OF_ALGORITHM
+    # A list takes one cell, so that the widest models stay within what release 1.0 reads.
+    cells = {key: json.dumps(entries.get(key), default=as_plain) for key in keys}
+    extras |= {key: cell for key, cell in cells.items() if cell not in ("null", "false", "[]")}
+    return {"format_version": result.format_version} | extras if extras else {}
+
+
+def _write_csv(result: Result, folder: Path, file: BinaryIO) -> None:
+    transforms = {name: Transform.parse(text) for name, text in result.transforms.items()}
+    names, extras = scale_names(result.columns, transforms), _csv_extras(result, transforms)
     means = [f"mean_{name}" for name in names]
     rows: list[Sequence[object]] = [["cluster", "prior", *means, *var_headings(names), *extras]]
     for k, prior in enumerate(result.priors.tolist()):
@@ -125,10 +142,8 @@ def _write_npz(result: Result, folder: Path, file: BinaryIO) -> None:
     entries = _entries(result, folder)
     entries.pop("selection", None)
     entries.pop("not_fitted", None)
-    if options := entries.get("read_options"):
-        entries["read_options"] = json.dumps(options)
-    entries["transforms"] = json.dumps(result.transforms)
-    entries |= {f"start_{name}": part for name, part in _plain(entries.pop("start")).items()}
+    entries |= {key: json.dumps(entries[key]) for key in AS_JSON if key in entries}
+    entries |= {f"start_{name}": part for name, part in as_plain(entries.pop("start")).items()}
     np.savez(file, allow_pickle=False, **entries)
 
 
@@ -153,10 +168,9 @@ def _write_mat(result: Result, folder: Path, file: BinaryIO) -> None:
     variables |= {key: entries[key] for key in MAT_EXTRAS if key in entries}
     if result.names:
         variables["names"] = cells(result.names)
-    if result.read_options:
-        variables["read_options"] = json.dumps(result.read_options)
-    if result.transforms:
-        variables["transforms"] = json.dumps(result.transforms)
+    if not result.transforms:
+        del entries["transforms"]
+    variables |= {key: json.dumps(entries[key]) for key in AS_JSON if key in entries}
     named = {matlab_prefix(result.algorithm) + name: value for name, value in variables.items()}
     savemat(file, named | {"format_version": float(result.format_version)}, oned_as="row")
 

@@ -21,7 +21,7 @@ from ..tables.roles import guess_label
 from ..tables.source import Source, codes_in_force, rows_of_totals
 from ..tables.spec import DataSpec
 from ..tables.table import SEPARATOR_WORDS
-from .models import _plain
+from .models import as_plain
 
 START_FILE, ROWS_FILE = "start.json", "excluded-rows.txt"
 _LONGEST_INLINE, _LONGEST_ARGUMENT = 400, 100_000  # characters
@@ -59,9 +59,10 @@ class Recipe:
         """
         table, files = source.table, {}
         options, remarks = _data_options(source)
-        if not isinstance((asked or {}).get("weights", ""), str):
+        if table.attached and source.spec.weights_column == table.names[-1]:
             options["weights"] = _Code("weights")
             del options["weights_column"]
+            remarks.append("The weights were given as an array, which the code needs too.")
         if len(options.get("exclude_rows", "")) > _LONGEST_INLINE:
             files[ROWS_FILE] = options["exclude_rows"]
             options["exclude_rows"] = _Code(f"open({ROWS_FILE!r}).read()")
@@ -201,7 +202,7 @@ def _start_text(outcome: Outcome) -> str:
     start = outcome.run.start
     entries = {
         "columns": outcome.dataset.columns,
-        **_plain(start),
+        **as_plain(start),
         "regularized": start.regularized,
     }
-    return json.dumps(entries, default=_plain) + "\n"
+    return json.dumps(entries, default=as_plain) + "\n"

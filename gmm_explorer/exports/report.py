@@ -156,7 +156,7 @@ class _Page:
                 "Weights": weights if dataset.weights_column else "",
             }
         )
-        notes = [note for note in dataset.notes if " not fitted" not in note]  # those stand above
+        notes = [note for note in dataset.notes if note not in dataset.column_notes]  # as above
         if remarks := [*dataset.warnings, *notes]:
             yield Remarks(remarks)
 

@@ -51,7 +51,7 @@ def write_clusters(
     `only` marks the rows of the table to write.
     """
     mixture, point = model.mixture, 0
-    fitted = [table.names[at] for at in positions_of(table, model.columns)]
+    fitted = [table.names[at] for at in positions_of(table, model)]
     gappy = rows.columns_with_gaps
     numbers = np.append(np.arange(1, mixture.clusters + 1), 0)[: mixture.groups]
     names = [*map(model.naming.name, range(mixture.clusters)), "noise"]

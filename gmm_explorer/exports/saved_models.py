@@ -1,6 +1,5 @@
 """Reading any model export, or a hand-written file like one, as a start."""
 
-import csv
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -11,21 +10,21 @@ import numpy as np
 
 from ..engine.algorithms import ALGORITHMS
 from ..engine.config import FitConfig
+from ..engine.dataset import MissingCodes
 from ..engine.errors import MAX_COLUMNS, InputError, check_limit
 from ..engine.given import GivenStart
 from ..engine.model.mixture import Noise, checked_means, full_vars
-from ..engine.names import find_name, tidy
+from ..engine.names import tidy
 from ..engine.naming import Naming
 from ..engine.points import as_floats
 from ..engine.result import FORMAT_VERSION, Result
-from ..engine.transforms import KINDS, Transform
+from ..engine.transforms import Transform
 from ..tables.readers.formats import check_file, reading
 from ..tables.readers.matlab import load_mat, mat_variables
 from ..tables.readers.numpy_files import load_npz, npz_sizes
-from ..tables.readers.text.parser import read_text_file
-from ..tables.table import Column, ReadOptions, Table, unique_names
-from .models import MAT_EXTRAS, PARAMETERS, matlab_prefix, var_headings
-from .writing import as_text
+from ..tables.table import ReadOptions
+from .model_tables import EXPORTED_CSV, table_entries
+from .models import AS_JSON, MAT_EXTRAS, PARAMETERS, matlab_prefix
 
 # As scikit-learn calls them.
 _ARRAYS = {"covariances": "vars", "weights": "priors"}
@@ -44,8 +43,7 @@ _NOT_SCALARS = (
     "scale",
 )
 _START = (*PARAMETERS, "noise_prior", "noise_sides")
-_EXPORTED_CSV = b"cluster,prior,"
-_MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "names", "read_options", "transforms")
+_MAT_KEYS = (*PARAMETERS, *_SYNONYMS, *MAT_EXTRAS, "columns", "names", *AS_JSON)
 
 
 @dataclass(frozen=True)
@@ -74,6 +72,9 @@ class SavedModel:
     scale: Any
     naming: Naming
     total_weight: float
+    missing_codes: MissingCodes | None  # None if the file does not say
+    input_columns: int | None
+    sqrt_steps: dict[str, float]
 
 
 def is_model_file(path: Path) -> bool:
@@ -89,7 +90,7 @@ def is_model_file(path: Path) -> bool:
                 return "format_version" in names and any("_result_means" in n for n in names)
             with path.open("rb") as file:
                 first = file.readline(1_000_000)
-            return suffix == ".json" or (first.startswith(_EXPORTED_CSV) and b"var_" in first)
+            return suffix == ".json" or (first.startswith(EXPORTED_CSV) and b"var_" in first)
     except InputError:
         return False  # reading it as a table will give the cause
 
@@ -97,7 +98,7 @@ def is_model_file(path: Path) -> bool:
 def read_model(path: Path) -> SavedModel:
     with reading(str(path)):
         check_file(path)
-        entries = _READERS.get(path.suffix.lower(), _table_entries)(path)
+        entries = _READERS.get(path.suffix.lower(), table_entries)(path)
         entries = {_SYNONYMS[key]: entries[key] for key in _SYNONYMS.keys() & entries} | entries
         version = np.asarray(entries.get("format_version", FORMAT_VERSION)).item()
         if not isinstance(version, int | float) or version > FORMAT_VERSION:
@@ -133,6 +134,9 @@ def read_model(path: Path) -> SavedModel:
             entries.get("scale"),
             _naming(entries.get("names"), clusters),
             float(entries.get("total_weight", 0)),
+            _codes(entries.get("missing_codes")),
+            int(entries.get("input_columns") or 0) or None,
+            _steps(entries.get("sqrt_steps")),
         )
 
 
@@ -148,6 +152,22 @@ def _naming(names: Any, clusters: int) -> Naming:
 def _mapping(entry: Any) -> dict[str, Any]:
     """NumPy's and MATLAB's files hold one as JSON."""
     return dict(json.loads(entry) if isinstance(entry, str) else entry or {})
+
+
+def _codes(entry: Any) -> MissingCodes | None:
+    pairs = json.loads(entry) if isinstance(entry, str) else entry
+    if pairs is None:
+        return None
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise InputError("its “missing_codes” must be pairs of a column and a number")
+    return tuple((None if name is None else tidy(str(name)), float(code)) for name, code in pairs)
+
+
+def _steps(entry: Any) -> dict[str, float]:
+    steps = {tidy(name): float(step) for name, step in _mapping(entry).items()}
+    if not all(0 < step < np.inf for step in steps.values()):
+        raise InputError("its “sqrt_steps” must be above 0")
+    return steps
 
 
 def _start(entries: dict[str, Any], columns: tuple[str, ...] | None, title: str) -> GivenStart:
@@ -218,68 +238,6 @@ def _mat_entries(path: Path) -> dict[str, Any]:
         if key in entries and entries[key].dtype == object:  # a cell array, one cell a cluster
             entries[key] = [cell if key == "vars" else cell.squeeze() for cell in entries[key].flat]
     return entries
-
-
-def _exported_table(path: Path) -> Table | None:
-    """A CSV export as it was written. Its D² columns may be more than a table of data can have."""
-    with path.open("rb") as file:
-        if file.read(len(_EXPORTED_CSV)) != _EXPORTED_CSV:
-            return None
-    try:
-        with path.open(encoding="utf-8", newline="") as text:
-            names, *rows = filter(None, csv.reader(text))
-        titles = [row.pop() for row in rows] if names[-1] == "name" else []
-        values = np.array(rows, float).reshape(len(rows), len(names) - bool(titles))
-    except (ValueError, csv.Error):
-        return None  # it was edited since
-    if not rows:
-        return None
-    columns = list(map(Column, values.T))
-    if titles:
-        columns.append(Column.of_texts(np.arange(len(rows)), titles))
-    return Table(path.name, unique_names(names), tuple(columns), range(len(rows)))
-
-
-def _table_entries(path: Path) -> dict[str, Any]:
-    table = _exported_table(path) or read_text_file(path, ReadOptions())
-    if table.faults:
-        row, fault = next(iter(table.faults.items()))
-        raise InputError(f"line {table.lines[row]}: {fault}")
-    columns = [name[5:] for name in table.names if name.lower().startswith("mean_")]
-    if not columns:
-        raise InputError("it has no “means”: columns named mean_<column>, one row a cluster")
-    means = _matrix(table, [table.position(f"mean_{name}") for name in columns])
-    entries: dict[str, Any] = {"columns": columns, "means": means}
-    if (prior := find_name("prior", table.names)) is not None:
-        entries["priors"] = _matrix(table, [prior])
-    if (named := find_name("name", table.names)) is not None:
-        cells = map(table.columns[named].cell, range(table.row_count))
-        entries["names"] = [cell[1:] if as_text(cell[1:]) == cell else cell for cell in cells]
-    positions = [at for at, name in enumerate(table.names) if name.lower().startswith("var_")]
-    if positions:
-        headings = var_headings(columns)
-        if len(set(headings)) == len(headings):  # a_b with c, and a with b_c, share a heading
-            exact = {name: at for at, name in enumerate(table.names)}
-            positions = [exact[h] if h in exact else table.position(h) for h in headings]
-        entries["vars"] = _matrix(table, positions).reshape(-1, len(columns), len(columns))
-    return entries | (_csv_extras(table, columns) if "format_version" in table.names else {})
-
-
-def _csv_extras(table: Table, columns: list[str]) -> dict[str, Any]:
-    """Noise and transforms, which every row repeats."""
-    first = {name: float(c.numbers[0]) for name, c in zip(table.names, table.columns, strict=True)}
-    parts = ((*name.partition("_of_")[::2], value) for name, value in first.items())
-    transforms = {name: Transform(kind, value) for kind, name, value in parts if kind in KINDS}
-    plain_names = {transform.label(name): name for name, transform in transforms.items()}
-    extras = {key: first[key] for key in ("format_version", "noise_prior") if key in first}
-    noisy = "noise_prior" in first
-    sides = [table.column(f"noise_side_{name}").numbers[0] for name in columns] if noisy else None
-    own_names = [plain_names.get(name, name) for name in columns]
-    return extras | {"noise_sides": sides, "transforms": transforms, "columns": own_names}
-
-
-def _matrix(table: Table, positions: list[int]) -> np.ndarray:
-    return np.column_stack([table.columns[position].numbers for position in positions])
 
 
 _READERS: dict[str, Callable[[Path], dict[str, Any]]] = {

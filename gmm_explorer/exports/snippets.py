@@ -24,9 +24,9 @@ def python_text(
 ) -> str:
     """A `GaussianMixture` that predicts the run's clusters from the columns as they are fitted."""
     priors, vars, kind = mixture.priors, mixture.vars, problem.covariance_model.key
-    remark = "# The noise is left out: predict() gives its rows a cluster too.\n" * bool(
-        mixture.noise
-    )
+    remark = ""
+    if mixture.noise:
+        remark = "# The noise is left out: predict() gives its rows a cluster too.\n"
     if not problem.algorithm.e_step.gaussian:
         remark = "# K-means: with equal weights and variances, predict() gives the nearest mean.\n"
         priors = np.full(mixture.clusters, 1 / mixture.clusters)
@@ -75,7 +75,7 @@ def matlab_text(
         return "[" + "; ".join(", ".join(map(repr, row)) for row in rows.tolist()) + "]"
 
     prefix = matlab_prefix(algorithm)
-    noise = f"{prefix}noise_prior = {mixture.noise_prior!r};\n" * bool(mixture.noise)
+    noise = f"{prefix}noise_prior = {mixture.noise_prior!r};\n" if mixture.noise else ""
     named = f"% names: {json.dumps(list(names))}\n" if any(names) else ""
     return f"""\
 % columns: {json.dumps(list(columns))}

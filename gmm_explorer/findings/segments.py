@@ -8,6 +8,7 @@ from ..charts.grid import Cell
 from ..charts.style import Style
 from ..charts.themes import NOISE_GREY
 from ..engine.arrays import Floats, Integers
+from ..engine.labelling import all_labels
 from ..engine.model.mixture import Mixture
 from ..engine.naming import Naming
 from ..engine.progress import chunks
@@ -64,9 +65,8 @@ class Members:
     def of(cls, outcome: Outcome) -> "Members":
         points, classifier = outcome.dataset.points, outcome.model().classifier
         segments = segments_of(classifier.mixture, outcome.naming)
-        numbers = segment_numbers(segments)
-        parts = [numbers[classifier.labels(points.known(at))] for at in chunks(points.count)]
-        return cls(segments, np.concatenate(parts), points.weights)
+        labels = segment_numbers(segments)[all_labels(points, classifier)]
+        return cls(segments, labels, points.weights)
 
     @property
     def clustered(self) -> slice:

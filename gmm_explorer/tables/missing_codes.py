@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..engine.arrays import Floats, Mask
+from ..engine.dataset import MissingCodes
 from ..engine.errors import InputError, listing
 from ..engine.progress import checkpoint
 from .cells import number_text
 from .roles import holds_numbers
-from .spec import MissingCodes
 from .table import Column, Table
 
 _USUAL = re.compile(
@@ -122,13 +122,16 @@ def without_codes(table: Table, codes: MissingCodes) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def code_warnings(table: Table, codes: MissingCodes, positions: Sequence[int]) -> list[str]:
+def code_places(table: Table, codes: MissingCodes, positions: Sequence[int]) -> dict[str, str]:
+    """Each code that these columns hold, with their names and how often."""
     places: dict[float, list[str]] = defaultdict(list)
     for at in positions:
         for code in codes_of(table.names[at], codes):
             if count := np.count_nonzero(is_code(table.columns[at].numbers, [code])):
                 places[code].append(f"“{table.names[at]}” ({count:,})")
-    return [
-        f"Took {number_text(code)} as missing in {listing(names)}."
-        for code, names in places.items()
-    ]
+    return {number_text(code): listing(names) for code, names in places.items()}
+
+
+def code_warnings(table: Table, codes: MissingCodes, positions: Sequence[int]) -> list[str]:
+    places = code_places(table, codes, positions)
+    return [f"Took {code} as missing in {names}." for code, names in places.items()]

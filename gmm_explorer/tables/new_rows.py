@@ -1,16 +1,17 @@
 """The rows of any table on the columns and scales of a fitted model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..engine.arrays import Floats, Mask
-from ..engine.errors import MAX_MAGNITUDE, InputError, counted, listing
+from ..engine.dataset import MissingCodes
+from ..engine.errors import InputError, counted, listing
+from ..engine.fitted import Model
 from ..engine.names import find_name, unnamed
-from ..engine.transforms import Transform
-from .missing_codes import code_warnings, without_codes
-from .numbers import gathered, rows_with_numbers
+from ..engine.points import Points
+from .missing_codes import code_places, code_warnings, codes_of, without_codes
+from .numbers import check_new_values, gathered, rows_with_numbers
 from .source import codes_in_force, rows_of_totals
 from .spec import DataSpec
 from .table import Table
@@ -34,55 +35,60 @@ class Rows:
         marks = map(np.isnan, self.values) if self.gaps is None else self.gaps
         return [at for at, column in enumerate(marks) if column.any()]
 
+    @property
+    def points(self) -> Points:
+        """For a classifier, which takes NaN as a gap."""
+        return Points(self.values, gaps=self.gaps)
+
     def known(self, part: slice) -> Floats:
         values = self.values[:, part]
         return values if self.gaps is None else np.where(self.gaps[:, part], np.nan, values)
 
 
-def positions_of(table: Table, columns: Sequence[str]) -> list[int]:
-    """By name. Where one side has no names, by order."""
-    named = all(find_name(name, table.names) is not None for name in columns)
-    if not named and (unnamed(table.names) or unnamed(columns)):
-        if len(table.names) != len(columns):
-            raise InputError(
-                f"The model has {counted(len(columns), 'column')} ({listing(columns)}), "
-                f"but {table.name} has {len(table.names)}, which cannot be matched by name."
-            )
-        return list(range(len(columns)))
-    return [table.position(name) for name in columns]
+def positions_of(table: Table, model: Model) -> list[int]:
+    """By name. Where one side has no names, by order, or as in a table like the fitted one."""
+    columns, width = model.columns, len(table.own_names)
+    if table.nameless:
+        by_name = width == model.input_columns
+    else:
+        found = all(find_name(name, table.names) is not None for name in columns)
+        by_name = found or not (unnamed(table.names) or unnamed(columns))
+    if by_name:
+        return [table.position(name) for name in columns]
+    if width != len(columns):
+        among = f" out of {model.input_columns}" if model.input_columns else ""
+        raise InputError(
+            f"The model has {counted(len(columns), 'column')} ({listing(columns)}){among}, "
+            f"but {table.name} has {width}, which cannot be matched by name."
+        )
+    return list(range(width))
 
 
-def rows_for(
-    given: Table, columns: Sequence[str], transforms: Mapping[str, Transform], spec: DataSpec
-) -> Rows:
-    positions, totals = positions_of(given, columns), rows_of_totals(given, spec)
-    codes = codes_in_force(given, spec, totals)
-    table, warnings = without_codes(given, codes), code_warnings(given, codes, sorted(positions))
+def rows_for(given: Table, model: Model, spec: DataSpec) -> Rows:
+    """The codes for “missing” are the model's, unless the spec names any."""
+    positions, totals = positions_of(given, model), rows_of_totals(given, spec)
+    codes, warnings = _codes(given, model, spec, positions, totals)
+    table = without_codes(given, codes)
     for position in positions:
         cells = table.columns[position]
         if cells.word_count and cells.word_count > cells.number_count:
             warnings.append(f"Column “{table.names[position]}” is mostly text, taken as missing.")
-    used = np.ones(table.row_count, bool)
-    values, jacobians = gathered(table, positions, used), np.zeros(())
-    if not -MAX_MAGNITUDE <= values.min() <= values.max() <= MAX_MAGNITUDE:  # or there are gaps
-        if (huge := (np.abs(values) > MAX_MAGNITUDE).any(axis=1)).any():
-            raise InputError(
-                f"Column “{columns[int(huge.argmax())]}” has a value beyond ±{MAX_MAGNITUDE:g}."
-            )
-        used = rows_with_numbers(table, positions, spec.missing)
+    used = rows_with_numbers(table, positions, spec.missing)
     used[[*table.faults, *totals]] = False
-    values = values if used.all() else values.compress(used, axis=1)
+    values, jacobians = gathered(table, positions, used), np.zeros(())
+    check_new_values(model.columns, values)
     undefined = np.zeros(values.shape[1], bool)
-    for column, name in zip(values, columns, strict=True):
-        if transform := transforms.get(name):
-            scaled = transform.forward(column)
-            if (wrong := np.isfinite(column) & ~np.isfinite(scaled)).any():
+    for column, name in zip(values, model.columns, strict=True):
+        if transform := model.transforms.get(name):
+            scaled, slopes, wrong = transform.apply(column, model.sqrt_steps.get(name, 1.0))
+            if wrong.any():
                 warnings.append(
                     f"The model takes the {transform.kind} of “{name}”, which is not defined for "
                     f"{counted(int(wrong.sum()), 'value')}, such as {np.nanmin(column):g}."
                 )
                 undefined |= wrong
-            jacobians, column[:] = jacobians + transform.log_slopes(column), scaled
+                slopes[wrong] = 0
+            jacobians, column[:] = jacobians + slopes, scaled
     if undefined.any():
         used[np.flatnonzero(used)[undefined]] = False
         values, jacobians = values.compress(~undefined, axis=1), jacobians[~undefined]
@@ -90,3 +96,27 @@ def rows_for(
         first = f"{table.line_word} {table.lines[int(used.argmin())]}"
         warnings.append(f"No cluster for {counted(skipped, 'row')}, first in {first}.")
     return Rows(values, used, jacobians, tuple(warnings))
+
+
+def _codes(
+    table: Table, model: Model, spec: DataSpec, positions: list[int], totals: list[int]
+) -> tuple[MissingCodes, list[str]]:
+    """A guess only warns: acting on it would make a row's cluster depend on the other rows."""
+    doubts: dict[str, str] = {}
+    if spec.missing_codes is not None:
+        codes = codes_in_force(table, spec, totals)
+    else:
+        names = tuple(table.names[at] for at in positions)
+        codes = tuple(
+            (name, code)
+            for name, fitted in zip(names, model.columns, strict=True)
+            for code in codes_of(fitted, model.missing_codes)
+        )
+        part = replace(table, names=names, columns=tuple(table.columns[at] for at in positions))
+        guessed = codes_in_force(part, spec, totals)
+        doubts = code_places(table, tuple(one for one in guessed if one not in codes), positions)
+    return codes, code_warnings(table, codes, sorted(positions)) + [
+        f"Took {code} as a value in {places}. "
+        "If it means “missing”, name it among the missing codes."
+        for code, places in doubts.items()
+    ]

@@ -9,7 +9,7 @@ from ..engine.errors import MAX_MAGNITUDE, InputError
 from ..engine.filling import fill_from_neighbours
 from ..engine.points import Points
 from ..engine.progress import chunks
-from ..engine.transforms import Transform
+from ..engine.transforms import Transform, first_step
 from .table import Table
 
 _MOST_WEIGHT = 1e15
@@ -57,6 +57,26 @@ def gathered(table: Table, positions: Sequence[int], used: Mask) -> Floats:
     return values
 
 
+def _largest(column: Floats) -> float:
+    return float(max(-np.fmin.reduce(column, initial=0), np.fmax.reduce(column, initial=0)))
+
+
+def check_magnitude(name: str, column: Floats) -> None:
+    """For a column to fit, whose squares must neither overflow nor vanish."""
+    if (size := _largest(column)) and not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
+        raise InputError(
+            f"Column “{name}” reaches {size:g}; a column's largest value "
+            f"must be between {1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g} in size."
+        )
+
+
+def check_new_values(names: Sequence[str], values: Floats) -> None:
+    """For rows to predict, which may be as small as they like."""
+    for name, column in zip(names, values, strict=True):
+        if _largest(column) > MAX_MAGNITUDE:
+            raise InputError(f"Column “{name}” has a value beyond ±{MAX_MAGNITUDE:g}.")
+
+
 def points_of(
     table: Table,
     positions: Sequence[int],
@@ -69,18 +89,14 @@ def points_of(
     rounding = np.zeros(len(values))
     for at, column in enumerate(values):
         name = table.names[positions[at]]
-        size = max(-np.fmin.reduce(column), np.fmax.reduce(column))
-        if not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
-            raise InputError(
-                f"Column “{name}” reaches {size:g}; a column's largest value "
-                f"must be between {1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g} in size."
-            )
+        check_magnitude(name, column)
         if transform := transforms.get(name):
-            scaled, slopes = transform.forward(column), transform.log_slopes(column)
-            if (wrong := np.flatnonzero(np.isfinite(column) & ~np.isfinite(scaled))).size:
-                line = table.lines[np.flatnonzero(used)[wrong[0]]]
+            scaled, slopes, undefined = transform.apply(column, first_step(column))
+            if undefined.any():
+                wrong = int(undefined.argmax())
+                line = table.lines[np.flatnonzero(used)[wrong]]
                 raise InputError(
-                    f"Column “{name}” is {column[wrong[0]]:g} in {table.line_word} {line}, "
+                    f"Column “{name}” is {column[wrong]:g} in {table.line_word} {line}, "
                     f"which has no {transform.kind}. The transform asinh takes any value."
                 )
             jacobian += float(slopes.sum() if weights is None else slopes @ weights)
@@ -96,5 +112,6 @@ def _stretched_rounding(column: Floats, transform: Transform) -> float:
     """A transform moves small counts apart, and each would pass for a cluster of its own."""
     given = Points(column[None, np.isfinite(column)])
     distinct, counts = np.unique(given.values[0, given.spread_rows(5000)], return_counts=True)
-    slopes = transform.log_slopes(distinct)[counts >= max(5, _COMMON * counts.sum())]
+    common = counts >= max(5, _COMMON * counts.sum())
+    slopes = transform.log_slopes(distinct, first_step(distinct))[common]
     return float(given.least_variances[0] * np.exp(2 * slopes.max())) if slopes.size else 0.0

@@ -7,34 +7,20 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..engine.arrays import Floats, Integers, Mask
-from ..engine.dataset import Dataset
-from ..engine.errors import (
-    MAX_COLUMNS,
-    InputError,
-    check_limit,
-    counted,
-    listing,
-)
+from ..engine.dataset import Dataset, MissingCodes
+from ..engine.errors import MAX_COLUMNS, InputError, check_limit, listing
 from ..engine.progress import chunks
+from .account import Account, why_skipped
 from .classes import known_classes
-from .missing_codes import (
-    blanked,
-    checked_codes,
-    code_warnings,
-    codes_of,
-    guess_codes,
-    without_codes,
-)
+from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes
 from .numbers import named_transforms, points_of, row_weights, rows_with_numbers
 from .pixels import pixels_of
 from .roles import Role, guess_label, guess_roles, holds_numbers
 from .row_set import RowSet
 from .sparse import sparse_dataset
-from .spec import NO_LABELS, DataSpec, MissingCodes
+from .spec import NO_LABELS, DataSpec
 from .table import Table
 from .totals import find_totals
-
-_SKIPS_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +39,7 @@ class Source:
         return blanked(self.table.columns[position], codes).numbers
 
     def why_skipped(self, row: int) -> str:
-        return _why_skipped(self.table, self.spec, self.dataset.columns, row)
+        return why_skipped(self.table, self.spec, self.dataset.columns, row)
 
     def sharing_points(self, others: Iterable["Source"]) -> "Source":
         """On the very points of another source that has the same, so that their runs compare."""
@@ -102,13 +88,9 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
     table = without_codes(given, codes)
     roles = guess_roles(table, totals)
     label = table.position(label_column) if label_column else None
-    if columns is None:
-        chosen = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
-    else:
-        chosen = _named_columns(table, columns)
     weighting = table.position(spec.weights_column) if spec.weights_column else None
+    chosen = _chosen_columns(table, columns, roles, label, weighting)
     weights = None if weighting is None else row_weights(table, weighting)
-    chosen = [position for position in chosen if position != weighting]
     transforms = named_transforms(table, spec.transforms)
     if idle := transforms.keys() - {table.names[position] for position in chosen}:
         raise InputError(f"Column “{min(idle)}” has a transform, but is not fitted.")
@@ -135,24 +117,13 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         None if weighting is None else table.names[weighting],
         spec.left_out,
     )
-    warnings, notes = _account(table, roles, left_out)
-    emptied = [at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)]
-    affected = {*chosen, *emptied} | ({label} if label is not None else set())
-    warnings += code_warnings(given, codes, sorted(affected))
-    typos, gaps = _gap_account(table, fitted, used)
-    warnings, notes = warnings + typos, notes + gaps
-    skipped = np.flatnonzero(~(used | spec.left_out.mask) if spec.left_out else ~used)
-    if spec.left_out:
-        notes.append(f"Excluded by choice: {counted(spec.left_out.count, 'row')}.")
-    if lost := np.setdiff1d(skipped, totals, assume_unique=True).tolist():
-        reasons = [_why_skipped(given, made, names, row) for row in lost[:_SKIPS_NAMED]]
-        more = f"; and {len(lost) - len(reasons):,} more" if lost[len(reasons) :] else ""
-        warnings.append(f"Skipped {counted(len(lost), 'row')}: {'; '.join(reasons)}{more}.")
-    if totals:
-        lines = listing(table.lines[row] for row in totals)
-        warnings.append(f"Left out as totals: {table.line_word} {lines}.")
+    account = Account(given, made)
+    account.of_columns(roles, left_out)
+    account.of_codes(roles, left_out, [*chosen, label, weighting])
+    account.of_gaps(table, fitted, used)
+    account.of_rows(names, used)
     if classes and label_column is None:
-        notes.append(f"Column “{classes.column}” is not fitted; it gives the known classes.")
+        account.of_guessed_classes(classes.column)
     dataset = Dataset(
         table.name,
         names,
@@ -160,14 +131,17 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         classes,
         len(used) - int(np.count_nonzero(used)),
         tuple(position in fitted for position in chosen),
-        tuple(warnings),
-        (*table.notes, *notes),
+        tuple(account.warnings),
+        tuple(account.notes),
         table.origin,
         table.options.chosen(),
         {name: transforms[name] for name in names if name in transforms},
         made.weights_column,
         partial(_place, given.line_word, given.lines, used),
         pixels_of(table, fitted, transforms),
+        missing_codes=codes,
+        input_columns=len(table.own_names) if table.nameless and names != table.own_names else None,
+        column_notes=tuple(account.column_notes),
     )
     if table.truth and classes and label == len(table.truth.columns):
         dataset = replace(dataset, truth=table.truth.on(names, transforms, classes.names))
@@ -185,6 +159,24 @@ def rows_of_totals(table: Table, spec: DataSpec) -> list[int]:
     if spec.excluded is not None or in_memory or table.picture is not None:
         return list(spec.excluded or ())
     return find_totals(table, [column for column in table.columns if holds_numbers(column)])
+
+
+def _chosen_columns(
+    table: Table,
+    named: Sequence[str] | None,
+    roles: list[Role],
+    label: int | None,
+    weighting: int | None,
+) -> list[int]:
+    if named is None:
+        chosen = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
+    else:
+        chosen = _named_columns(table, named)
+    if chosen == [weighting]:
+        raise InputError(
+            f"Column “{table.names[chosen[0]]}” holds the weights, which leaves no column to fit."
+        )
+    return [position for position in chosen if position != weighting]
 
 
 def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
@@ -245,56 +237,5 @@ def _varies(table: Table, position: int, rows: Mask) -> bool:
     return False
 
 
-def _gap_account(table: Table, fitted: list[int], used: Mask) -> tuple[list[str], list[str]]:
-    """A note of the gaps, and a warning of those that are text and may be typos."""
-    counts, typos = [], []
-    for position in fitted:
-        column, name = table.columns[position], table.names[position]
-        if (rows := np.flatnonzero(used & ~np.isfinite(column.numbers))).size:
-            counts.append(f"“{name}” ({len(rows):,})")
-            spelt = column.codes is not None and column.codes[rows] >= 0
-            worded = rows[np.isinf(column.numbers[rows]) | spelt]
-            for row in worded[:1].tolist():
-                place = f"{table.line_word} {table.lines[row]}, column “{name}”"
-                more = f" (and {len(worded) - 1:,} more)" * (len(worded) > 1)
-                typos.append(f"{place}: “{column.cell(row)[:40]}” is not a number{more}")
-    warnings = [f"Taken as missing: {'; '.join(typos[:_SKIPS_NAMED])}."] * bool(typos)
-    note = f"Rows with gaps are fitted on the values that they have. Missing: {listing(counts)}."
-    return warnings, [note] * bool(counts)
-
-
 def _place(word: str, lines: Integers | range, used: Mask, point: int) -> str:
     return f"{word} {lines[np.flatnonzero(used)[point]]}"
-
-
-def _account(table: Table, roles: list[Role], left_out: list[int]) -> tuple[list[str], list[str]]:
-    """Warnings for columns that may have been meant as measurements, notes for the rest."""
-    warnings: list[str] = []
-    notes: list[str] = []
-    for role in Role:
-        if names := [f"“{table.names[at]}”" for at in left_out if roles[at] is role]:
-            subject = f"Columns {listing(names)} are" if names[1:] else f"Column {names[0]} is"
-            surprising = role in (Role.CONSTANT, Role.MIXED, Role.SPARSE)
-            (warnings if surprising else notes).append(f"{subject} not fitted ({role.value}).")
-    return warnings, notes
-
-
-def _why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -> str:
-    place = f"{table.line_word} {table.lines[row]}"
-    if row in (spec.excluded or ()):
-        return f"{place}: it holds totals"
-    if spec.left_out and spec.left_out.mask[row]:
-        return f"{place}: it was excluded"
-    if row in table.faults:
-        return f"{place}: {table.faults[row]}"
-    if spec.weights_column and not table.column(spec.weights_column).numbers[row] > 0:
-        return f"{place}: it has no weight"
-    for name in fitted:
-        cell = table.column(name)[row : row + 1]
-        if not np.isfinite(blanked(cell, codes_of(name, spec.missing_codes or ())).numbers[0]):
-            text = cell.cell(0)[:40]
-            fault = "means “missing”" if cell.number_count else "is not a number"
-            return f"{place}, column “{name}”: " + (
-                f"“{text}” {fault}" if text else "the value is missing"
-            )
-    return ""

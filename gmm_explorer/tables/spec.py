@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
+from ..engine.dataset import MissingCodes
 from ..engine.errors import InputError
 from .row_set import RowSet
 
 NO_LABELS = ""
-
-# Values that mean “missing”, each with its column, or with None for every column.
-MissingCodes = tuple[tuple[str | None, float], ...]
 
 
 @dataclass(frozen=True)

@@ -189,6 +189,7 @@ class Table:
     picture: Levels | None = None  # whose pixels are the rows, and channels the first columns
     truth: Truth | None = None  # of a sample
     painted: bool = False  # made by hand, so that a stroke may replace it
+    attached: bool = False  # its last column was given beside the data, as an array
 
     @property
     def row_count(self) -> int:
@@ -198,6 +199,17 @@ class Table:
     def origin(self) -> str | None:
         """What opens this table again: a path, or the name of an example."""
         return self.name if self.bundled else str(self.path) if self.path else None
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        return self.names[:-1] if self.attached else self.names
+
+    @property
+    def nameless(self) -> bool:
+        """Whether its names were made up here. A heading may say “x1” too."""
+        matrix = self.path is not None and self.path.suffix.lower() in (".npy", ".npz", ".mat")
+        bare = self.all_measurements or matrix or self.read_as.header_line == 0
+        return bare and all(name == placeholder(at) for at, name in enumerate(self.own_names))
 
     def same_as(self, other: "Table") -> bool:
         facts = [

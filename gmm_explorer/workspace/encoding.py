@@ -161,6 +161,7 @@ TABLE_FACTS = (
     "all_measurements",
     "bundled",
     "painted",
+    "attached",
 )
 RUN_FACTS = ("number", "name", "edited")
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from gmm_explorer.engine.reordering import reordered
 
 import gmm_explorer as gx
 from gmm_explorer.cli import main
 from gmm_explorer.engine import editing
+from gmm_explorer.engine.copies import reordered
 from gmm_explorer.engine.fitting import Plan
 from gmm_explorer.exports.recipe import ROWS_FILE, START_FILE, Recipe
 from gmm_explorer.request import Request

@@ -38,7 +38,7 @@ def work_per_point(clusters: int, dimensions: int, tilted: bool = True) -> int:
     return clusters * (24 + dimensions * (dimensions + 4 if tilted else 5))
 
 
-def _scratch(clusters: int, even: int) -> Floats:
+def new_scratch(clusters: int, even: int) -> Floats:
     """Zeros that begin on a cache line. The 8 beyond a tile spread the rows over the cache."""
     size = (8 + 2 * even + clusters) * (_TILE + 8)
     memory = np.zeros(size + 8)
@@ -79,7 +79,7 @@ def make_pass(
     def block(first: int) -> tuple[Floats, Floats]:
         monitor.check()
         own, totals = blank.copy() if several else sums, np.empty(4)
-        last, scratch = min(first + size, points.count), _scratch(clusters, even)
+        last, scratch = min(first + size, points.count), new_scratch(clusters, even)
         given = points.values, weights, first, last, factors, rule, wanted_sums
         outputs = own, totals, labels, costs, table, scratch
         if isinstance(points, Grouped):
@@ -151,7 +151,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
                 drive(points, fits[part], runs[part], columns, labels)
                 return
             state = fits[part], np.zeros((WORK_BLOCKS, *fits.shape[2:])), columns, runs[part]
-            spare = np.zeros(4), _scratch(clusters, even), 1 + _CALL_WORK // work
+            spare = np.zeros(4), new_scratch(clusters, even), 1 + _CALL_WORK // work
             monitor.check()
             while not advance_all(points.values, weights, labels, *state, *spare):
                 monitor.check()

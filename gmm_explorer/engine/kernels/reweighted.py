@@ -8,7 +8,7 @@ from ..arrays import Floats, Integers
 from ..progress import current_monitor
 from . import loading
 from .layout import WORK_BLOCKS, Runs
-from .passes import _scratch
+from .passes import new_scratch
 
 
 def drive_reweighted(
@@ -20,7 +20,7 @@ def drive_reweighted(
 
     clusters, _, even = fits.shape[2:]
     labels, work = np.zeros(weights.shape, np.uint8), np.zeros((WORK_BLOCKS, *fits.shape[2:]))
-    spare, monitor = (np.zeros(4), _scratch(clusters, even), sys.maxsize), current_monitor()
+    spare, monitor = (np.zeros(4), new_scratch(clusters, even), sys.maxsize), current_monitor()
     for at in range(len(runs)):
         monitor.check()
         one = slice(at, at + 1)

@@ -12,6 +12,7 @@ from ...charts.grid import Cell, Grid
 from ...engine.arrays import Floats
 from ...engine.errors import counted
 from ...engine.fitted import Model
+from ...engine.labelling import all_labels
 from ...engine.result import Outcome
 from ...tables.new_rows import Rows, rows_for
 from ...tables.readers.formats import read_table
@@ -34,20 +35,11 @@ class Applied:
 
     @classmethod
     def to(cls, path: Path, outcome: Outcome, missing: str) -> "Applied":
-        model, table, points = (
-            outcome.model(),
-            read_table(path, ReadOptions()),
-            outcome.dataset.points,
-        )
-        rows = rows_for(table, model.columns, model.transforms, DataSpec(missing=missing))
+        model, table = outcome.model(), read_table(path, ReadOptions())
+        rows, groups = rows_for(table, model, DataSpec(missing=missing)), model.mixture.groups
         own, new = (
-            np.bincount(model.classifier.labels(values), weights, model.mixture.groups).astype(
-                float
-            )
-            for values, weights in (
-                (points.known(slice(None)), points.weights),
-                (rows.values, None),
-            )
+            np.bincount(all_labels(points, model.classifier), points.weights, groups).astype(float)
+            for points in (outcome.dataset.points, rows.points)
         )
         return cls(model, table, rows, (outcome.dataset.name, table.name), (own, new))
 

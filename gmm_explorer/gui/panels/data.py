@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from ...charts.grid import Cell, Grid
 from ...engine.errors import InputError, counted
 from ...engine.transforms import KINDS
-from ...request import missing_codes
+from ...option_values import missing_codes
 from ...tables.cells import number_text
 from ...tables.source import Source
 from ...tables.spec import NO_LABELS

@@ -81,7 +81,8 @@ class Importer:
 
         def choose() -> None:
             if path := self.ask_for_data():
-                open_on(Request(path, init_file=saved.path, **saved.read_options.chosen()))
+                options = saved.read_options.chosen() | {"missing_codes": saved.missing_codes}
+                open_on(Request(path, init_file=saved.path, **options))
 
         opened = [study.table.path for study in self._session.workspace.studies if study.table.path]
         request = own_data(saved, [*opened, *self._preferences.recent])

@@ -1,0 +1,108 @@
+"""In words, all that was left out on the way from a table to its points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..engine.arrays import Mask
+from ..engine.errors import counted, listing
+from .missing_codes import blanked, code_warnings, codes_of
+from .roles import Role
+from .spec import DataSpec
+from .table import Table
+
+_SKIPS_NAMED = 5
+
+
+class Account:
+    """`warnings` tell of data that could not be used, `notes` of ordinary choices made.
+
+    `column_notes` are those notes that name columns left out. `spec` has every choice made.
+    """
+
+    def __init__(self, given: Table, spec: DataSpec) -> None:
+        self._given, self._spec = given, spec
+        self.warnings: list[str] = []
+        self.notes = list(given.notes)
+        self.column_notes: list[str] = []
+
+    def of_columns(self, roles: list[Role], left_out: list[int]) -> None:
+        """A warning where they may have been meant as measurements."""
+        for role in Role:
+            if names := [f"“{self._given.names[at]}”" for at in left_out if roles[at] is role]:
+                subject = f"Columns {listing(names)} are" if names[1:] else f"Column {names[0]} is"
+                surprising = role in (Role.CONSTANT, Role.MIXED, Role.SPARSE)
+                tell = self.warnings.append if surprising else self._note_column
+                tell(f"{subject} not fitted ({role.value}).")
+
+    def of_codes(self, roles: list[Role], left_out: list[int], taken: Sequence[int | None]) -> None:
+        """In the columns `taken` for any purpose, and those that codes may have emptied."""
+        emptied = {at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)}
+        affected = sorted(emptied | {at for at in taken if at is not None})
+        self.warnings += code_warnings(self._given, self._spec.missing_codes or (), affected)
+
+    def of_gaps(self, table: Table, fitted: list[int], used: Mask) -> None:
+        """A warning where they are text and may be typos. `table` is without its codes."""
+        counts, typos = [], []
+        for position in fitted:
+            column, name = table.columns[position], table.names[position]
+            if (rows := np.flatnonzero(used & ~np.isfinite(column.numbers))).size:
+                counts.append(f"“{name}” ({len(rows):,})")
+                spelt = column.codes is not None and column.codes[rows] >= 0
+                worded = rows[np.isinf(column.numbers[rows]) | spelt]
+                for row in worded[:1].tolist():
+                    place = f"{table.line_word} {table.lines[row]}, column “{name}”"
+                    more = f" (and {len(worded) - 1:,} more)" if len(worded) > 1 else ""
+                    typos.append(f"{place}: “{column.cell(row)[:40]}” is not a number{more}")
+        if typos:
+            self.warnings.append(f"Taken as missing: {'; '.join(typos[:_SKIPS_NAMED])}.")
+        if counts:
+            self.notes.append(
+                "Rows with gaps are fitted on the values that they have. "
+                f"Missing: {listing(counts)}."
+            )
+
+    def of_rows(self, fitted: Sequence[str], used: Mask) -> None:
+        table, spec, totals = self._given, self._spec, self._spec.excluded or ()
+        skipped = np.flatnonzero(~(used | spec.left_out.mask) if spec.left_out else ~used)
+        if spec.left_out:
+            self.notes.append(f"Excluded by choice: {counted(spec.left_out.count, 'row')}.")
+        if lost := np.setdiff1d(skipped, totals, assume_unique=True).tolist():
+            reasons = [why_skipped(table, spec, fitted, row) for row in lost[:_SKIPS_NAMED]]
+            more = f"; and {len(lost) - len(reasons):,} more" if lost[len(reasons) :] else ""
+            self.warnings.append(
+                f"Skipped {counted(len(lost), 'row')}: {'; '.join(reasons)}{more}."
+            )
+        if totals:
+            lines = listing(table.lines[row] for row in totals)
+            self.warnings.append(f"Left out as totals: {table.line_word} {lines}.")
+
+    def of_guessed_classes(self, column: str) -> None:
+        self._note_column(f"Column “{column}” is not fitted; it gives the known classes.")
+
+    def _note_column(self, note: str) -> None:
+        self.notes.append(note)
+        self.column_notes.append(note)
+
+
+def why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -> str:
+    place = f"{table.line_word} {table.lines[row]}"
+    if row in (spec.excluded or ()):
+        return f"{place}: it holds totals"
+    if spec.left_out and spec.left_out.mask[row]:
+        return f"{place}: it was excluded"
+    if row in table.faults:
+        return f"{place}: {table.faults[row]}"
+    if spec.weights_column and not table.column(spec.weights_column).numbers[row] > 0:
+        return f"{place}: it has no weight"
+    weights = [spec.weights_column] if spec.weights_column else []
+    # A chosen column may have turned constant only by losing this row.
+    for name in (*weights, *fitted, *(spec.columns or ())):
+        cell = table.column(name)[row : row + 1]
+        if not np.isfinite(blanked(cell, codes_of(name, spec.missing_codes or ())).numbers[0]):
+            text = cell.cell(0)[:40]
+            fault = "means “missing”" if cell.number_count else "is not a number"
+            return f"{place}, column “{name}”: " + (
+                f"“{text}” {fault}" if text else "the value is missing"
+            )
+    return ""
