@@ -224,7 +224,8 @@ class Request:
 def _classes(source: Source) -> int:
     """The number of known classes, if it can stand for K."""
     classes = len(source.dataset.classes.names) if source.dataset.classes else 0
-    return classes if 1 < classes <= _MOST_CLUSTERS_FROM_CLASSES else 0
+    usable = 1 < classes <= _MOST_CLUSTERS_FROM_CLASSES
+    return classes if usable and source.dataset.classes_differ else 0
 
 
 def _start_size(config: FitConfig, source: Source) -> int:

@@ -18,6 +18,9 @@ from .transforms import Transform, first_step, remedy_for_skew
 MissingCodes = tuple[tuple[str | None, float], ...]
 
 
+_TELLING = 0.1  # of a column's variance in rank, beyond what chance gives
+
+
 @dataclass(frozen=True, eq=False)
 class Classes:
     """Known classes. `codes` indexes `names` for each point; −1 means no label."""
@@ -75,6 +78,24 @@ class Dataset:
             for at, name in enumerate(self.columns)
             if self.transforms.get(name) == Transform("sqrt")
         }
+
+    @cached_property
+    def classes_differ(self) -> bool:
+        """Whether the class says anything of some column's level or spread. If not, as with a
+        column of the respondents' sex, its number of values is no guess at K."""
+        if not self.classes:
+            return False
+        rows = self.points.spread_rows(5000)
+        rows = rows[self.classes.codes[rows] >= 0]
+        codes, shares = self.classes.codes[rows], [0.0]
+        counts = np.bincount(codes)
+        for values in self.points.values[:, rows] if rows.size else ():
+            ranks = np.searchsorted(np.sort(values), values) / len(rows)
+            for figure in (ranks, np.abs(ranks - ranks.mean())):
+                centred = figure - figure.mean()
+                between = (np.bincount(codes, centred) ** 2 / counts.clip(min=1)).sum()
+                shares.append(between / (centred @ centred or 1))
+        return bool(max(shares) > _TELLING + np.count_nonzero(counts) / max(1, len(rows)))
 
     @cached_property
     def skewed(self) -> dict[str, Transform]:

@@ -9,6 +9,7 @@ from .arrays import Floats, Mask
 from .errors import InputError
 
 KINDS = ("log", "sqrt", "asinh")
+_TAIL = 0.25
 _SKEWED, _MENDED = 3.0, 2.0  # the upper tail's length over the lower one's
 
 
@@ -88,6 +89,9 @@ def remedy_for_skew(values: Floats) -> Transform | None:
         return float((high - middle) / (middle - low)) if middle > low else 0.0
 
     if len(values) < 50 or lean(values) < _SKEWED:
+        return None
+    middle, high, top = np.quantile(values, [0.5, 0.95, 0.99])
+    if top - high < _TAIL * (high - middle):  # a second hump ends where a tail goes on
         return None
     scale = float(f"{np.quantile(np.abs(values[values != 0]), 0.1):.0e}")
     transform = Transform("log") if values.min() > 0 else Transform("asinh", scale)

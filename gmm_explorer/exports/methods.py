@@ -19,6 +19,10 @@ _OVERALL = (
 def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap | None) -> str:
     sentences = [*_data(source, outcome), *_model(outcome, result), *_choice(outcome)]
     sentences.append(_ending(outcome, result))
+    for first, *rest in outcome.naming.segments(len(result.priors)):
+        if rest:
+            numbers, name = listing(k + 1 for k in (first, *rest)), outcome.naming.name(first)
+            sentences.append(f"Clusters {numbers} are reported together, as “{name}”.")
     if refits:
         fresh = "" if outcome.run.algorithm.soft else f" and from {FRESH_STARTS} fresh starts"
         sentences.append(
@@ -36,6 +40,8 @@ def _data(source: Source, outcome: Outcome) -> list[str]:
     rows = f"{points.count:,} of {total:,} rows" if points.count < total else counted(total, "row")
     columns = f"{counted(points.dimensions, 'column')} ({listing(dataset.scale_names, 15)})"
     sentences = [f"The analysis used {rows} and {columns}."]
+    if excluded := source.spec.left_out:
+        sentences.append(f"The analyst excluded {counted(excluded.count, 'row')}.")
     if outcome.run.config.standardize:
         sentences.append("The columns were standardized.")
     if dataset.weights_column:

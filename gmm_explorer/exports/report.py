@@ -207,7 +207,8 @@ class _Page:
     def _profile_blocks(self) -> Iterator[Block]:
         profiles, style = self._profiles, self._style
         caption = (
-            "The fitted columns in their own units, best separating first. R² is the share of the "
+            "The fitted columns in their own units, best separating first. R², on the scale that "
+            "was fitted, is the share of the "
             "variance that lies between the clusters. Red is above the average and blue below it."
         )
         yield Table.of(caption, profile_grid(profiles, style))

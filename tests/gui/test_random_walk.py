@@ -115,7 +115,8 @@ def check_views(user):
         session.dataset, type(config)(**vars(restarted) | {"max_iter": snapshot.iteration})
     )
     assert_same_model(snapshot.mixture, again.run.mixture)
-    assert_same_model(window.result(), snapshot.mixture)
+    assert np.array_equal(window.result().means, snapshot.mixture.means)
+    assert np.array_equal(window.result().priors, snapshot.mixture.shares)
     assert user.status == status(snapshot)
     assert window.timeline.slider.value() == snapshot.iteration
     assert window.sidebar.clusters.value() == snapshot.mixture.clusters

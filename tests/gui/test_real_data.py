@@ -24,7 +24,7 @@ def test_noise_and_gaps_are_shown_edited_and_saved(launch, untidy, tmp_path):
     assert "Noise takes 1 row: row 1." in str(user.messages)
     assert len(user.window.scatter.picture.estimated) == 10
     assert texts(user.window.parameters.table)["Cluster"] == ["1", "2", "Noise"]
-    for key in ("B", "D", "H", "Left", "Right", "Right"):
+    for key in ("B", "D", "H", "Left", "Right", "Right", "H"):
         user.press(key)
     user.hover(user.spot(untidy.loc[0, ["a", "b"]].to_numpy()))
     assert user.edit_cell(0, "Prior", "0.3").window.result().priors[0] == pytest.approx(0.3)

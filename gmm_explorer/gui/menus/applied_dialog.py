@@ -13,7 +13,9 @@ from ...engine.arrays import Floats
 from ...engine.errors import counted
 from ...engine.fitted import Model
 from ...engine.labelling import all_labels
+from ...engine.progress import chunks
 from ...engine.result import Outcome
+from ...engine.row_facts import distances
 from ...tables.new_rows import Rows, rows_for
 from ...tables.readers.formats import read_table
 from ...tables.spec import DataSpec
@@ -25,23 +27,29 @@ from ..widgets.grid_view import GridView
 
 @dataclass(frozen=True, eq=False)
 class Applied:
-    """`sizes` has the rows of each cluster, in the model's own data and in the new."""
+    """`sizes` has the rows of each cluster, in the model's own data, in the new, and in the new
+    without its outliers."""
 
     model: Model
     table: Table
     rows: Rows
     names: tuple[str, str]
-    sizes: tuple[Floats, Floats]
+    sizes: tuple[Floats, Floats, Floats]
 
     @classmethod
     def to(cls, path: Path, outcome: Outcome, missing: str) -> "Applied":
         model, table = outcome.model(), read_table(path, ReadOptions())
         rows, groups = rows_for(table, model, DataSpec(missing=missing)), model.mixture.groups
-        own, new = (
-            np.bincount(all_labels(points, model.classifier), points.weights, groups).astype(float)
-            for points in (outcome.dataset.points, rows.points)
+        fitted, points = outcome.dataset.points, rows.points
+        own = np.bincount(all_labels(fitted, model.classifier), fitted.weights, groups).astype(
+            float
         )
-        return cls(model, table, rows, (outcome.dataset.name, table.name), (own, new))
+        labels, (new, near) = all_labels(points, model.classifier), np.zeros((2, groups))
+        for part in chunks(points.count):
+            far = distances(model.mixture, points.known(part), labels[part].astype(np.intp))[1]
+            new += np.bincount(labels[part], minlength=groups)
+            near += np.bincount(labels[part][~far], minlength=groups)
+        return cls(model, table, rows, (outcome.dataset.name, table.name), (own, new, near))
 
 
 class AppliedDialog(QDialog):
@@ -51,20 +59,24 @@ class AppliedDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle("The model on other data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        mixture, headings = applied.model.mixture, ("Cluster", *applied.names)
+        mixture, headings = applied.model.mixture, ("Cluster", *applied.names, "Without outliers")
 
-        style = explorer.display.style
+        style, (own, new, near) = explorer.display.style, applied.sizes
+        totals = own.sum(), new.sum(), new.sum()
 
         def cell(k: int, at: int) -> Cell:
             if not at:
                 title, ink = style.key(k, mixture.clusters)
                 return Cell(title, swatch=ink)
             sizes = applied.sizes[at - 1]
-            return Cell(f"{sizes[k] / (sizes.sum() or 1):.1%} ({sizes[k]:,.0f})")
+            return Cell(f"{sizes[k] / (totals[at - 1] or 1):.1%} ({sizes[k]:,.0f})")
 
         self.shares = GridView("Each cluster's share of the rows", explorer.exporter)
-        self.shares.show_grid(Grid(mixture.groups, 3, headings.__getitem__, cell), style.theme.info)
+        self.shares.show_grid(Grid(mixture.groups, 4, headings.__getitem__, cell), style.theme.info)
         words = ["Each cluster's share of the rows. Nothing was refitted.", *applied.rows.warnings]
+        if near.sum() < 0.9 * new.sum():
+            far = 1 - near.sum() / new.sum()
+            words.append(f"{far:.0%} of the new rows are outliers, far from every cluster.")
         if excluded := explorer.session.source.spec.left_out:
             words.append(
                 f"The fit excluded {counted(excluded.count, 'row')}; the new table is taken whole."
@@ -76,4 +88,4 @@ class AppliedDialog(QDialog):
             button("Close", "", self.reject),
         )
         self.setLayout(column(label(about, wrap=True), (self.shares, 1), buttons, margin=12))
-        self.resize(520, 150 + 26 * min(mixture.groups, 14))
+        self.resize(620, 170 + 26 * min(mixture.groups, 14))

@@ -157,7 +157,7 @@ class Loader:
                 config = replace(old.config, clusters=int(kept.sum()), init="best")
                 return RunEntry.begin(source, Plan(config), None)
             start = mixture if kept.all() else mixture.keeping(kept)
-            config = old.config.starting_at(start, f"From {old.title}")
+            config = old.config.starting_at(start, f"The model of {old.title}")
             entry = RunEntry.begin(source, Plan(config), None if old.snapshot.iteration else 0)
             return replace(
                 entry, naming=old.naming.taking(np.flatnonzero(kept).tolist()), plane=old.plane

@@ -111,7 +111,7 @@ def test_a_cluster_is_copied_exported_fitted_alone_or_excluded(launch, tmp_path)
     assert np.allclose(pd.read_csv(tmp_path / "part.csv").iloc[:, :2], rows[:200])
     alone = user.click("Fit alone").window.result()
     assert (alone.rows_used, len(alone.priors)) == (200, 2)
-    rest = user.press("Ctrl+Z", *"C" * (near + 1)).click("Exclude").window.result()
+    rest = user.press("Ctrl+Z").click("Exclude").window.result()
     assert (rest.rows_used, len(rest.priors)) == (150, 1)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import gmm_explorer as gx
 from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
+from gmm_explorer.gui.menus.applied_dialog import AppliedDialog
 from tests.gui.user import texts, wait_until
 from tests.support import ROOT, apart, blobs
 
@@ -81,3 +82,26 @@ def test_the_models_are_offered_in_words(launch):
     assert [title.split()[0] for title in titles[:4]] == ["Full", "Tied", "Diagonal", "Spherical"]
     assert "EVE: equal volume, own shape, common axes" in titles
     assert launch("iris", columns="petal_length").window.sidebar.covariance.count() == 2
+
+
+def test_a_column_of_text_that_has_nothing_to_do_with_the_groups_does_not_give_k(launch, tmp_path):
+    frame = pd.DataFrame(apart(600, 2, 5), columns=["a", "b"])
+    frame["sex"] = np.random.default_rng(1).choice(["F", "M"], 600)
+    frame.to_csv(tmp_path / "people.csv", index=False)
+    user = launch(tmp_path / "people.csv")
+    assert len(user.click("Show the fit").window.result().priors) == 5
+    assert "Found 5 clusters" in user.messages
+
+
+def test_rows_far_from_every_cluster_are_counted_apart_when_a_model_is_applied(launch, tmp_path):
+    rows = apart(400, 2, 2)
+    np.save(tmp_path / "new.npy", np.vstack([rows[:100], rows[:300] + 40]))
+    user = launch(rows, 2, algorithm="em", init="kmeans").press("End")
+    dialog = (
+        user.answer_dialogs_with(tmp_path / "new.npy")
+        .trigger("apply")
+        .window.findChild(AppliedDialog)
+    )
+    assert sum(
+        float(text.partition("%")[0]) for text in texts(dialog.shares)["Without outliers"]
+    ) == pytest.approx(25, abs=0.6)
