@@ -41,7 +41,7 @@ def save(user, name):
 
 
 def animation():
-    user, frames = launch(algorithm="em", seed=2), []
+    user, frames = launch("allvow", algorithm="em", seed=2), []
     for steps in [0] + [1] * 24 + [3] * 8:
         user.explorer.playback.step(steps)
         frames.append(picture(user))
@@ -76,15 +76,14 @@ def main():
     user = launch("old_faithful", algorithm="em").press("5", "Right", "Right", "Right")
     user.hover(user.spot(user.mixture.means[1]))
     save(user.hover(user.spot([2.9, 63]) + QPoint(1, 0)), "window")
-    user = launch().press("End").press("Ctrl+T").press("Ctrl+B")
+    user = launch("allvow").press("End").press("Ctrl+T").press("Ctrl+B")
     save(user.click_cell(user.window.views.runs.table, 0, 0), "runs")
     save(launch().scene("lab", 10).press("B"), "known-classes")
     user = launch().scene("chapter", 6).press("F11", *["PgDown"] * 7)
+    between = user.session.dataset.points.values
     user.window.showNormal()
     user.window.resize(1280, 720)
-    save(user.click_at(user.session.dataset.points.values[:, 940]), "presentation")
-    user = launch("penguins", algorithm="em").trigger("theme_dark").press("Esc").open("choose_k")
-    save(user.click("Compare").click_cell(user.window.views.choose_k.table, 0, 0), "choose-k")
+    save(user.click_at(between[:, np.hypot(*(between.T - [1.2, 1]).T).argmin()]), "presentation")
     save(launch().scene("chapter", 4).press("End").trigger("leave_lesson"), "side-by-side")
 
     user = launch(load_wine(as_frame=True).data, 3).press("End", "Esc").open("profiles")
@@ -94,6 +93,9 @@ def main():
     user = launch("penguins", algorithm="em", init="best").press("End", "Esc").open("rows")
     corners = user.window.scatter.area().to_data(np.array([[0, 0], [170, 0], [170, 330], [0, 330]]))
     save(user.lasso(corners * 0.98), "rows")
+    # Last, since the theme is remembered.
+    user = launch("penguins", algorithm="em").trigger("theme_dark").press("Esc").open("choose_k")
+    save(user.click("Compare").click_cell(user.window.views.choose_k.table, 0, 0), "choose-k")
 
 
 if __name__ == "__main__":
