@@ -1,12 +1,12 @@
 """Figures as PNG, SVG and PDF, and a whole run as an animated GIF."""
 
 import io
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from ..charts.drawing import Drawing
@@ -84,6 +84,21 @@ def frame_iterations(last: int, most: int = _MOST_FRAMES) -> list[int]:
     return sorted(set((np.geomspace(1, last + 1, most).round().astype(int) - 1).tolist()))
 
 
+def _in_palettes(film: Iterator[np.ndarray]) -> list[Image.Image]:
+    """One frame finds its palette on another core while the next is drawn."""
+
+    def paletted(pixels: np.ndarray) -> Image.Image:
+        frame = Image.fromarray(pixels).convert("RGB")
+        return frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+
+    frames: list[Future[Image.Image]] = []
+    with ThreadPoolExecutor(1) as pool:
+        for pixels in film:
+            wait(frames[-1:])  # or large frames would pile up in memory
+            frames.append(pool.submit(paletted, pixels))
+    return [frame.result() for frame in frames]
+
+
 def _animation(
     outcome: Outcome,
     drawn: Callable[[Snapshot], list[Drawing]],
@@ -99,20 +114,17 @@ def _animation(
         for attributed in ((False, True) if half_steps and iteration else (True,))
         if (iteration, attributed) < (outcome.iteration, outcome.attributed)
     ] + [(outcome.iteration, outcome.attributed)]
-    file, frames, last = io.BytesIO(), [], outcome.snapshot()
-    ending = drawn(last)
-    with house_style(word for drawing in ending for word in drawing.words):
-        sheet = Sheet(ending, inches, dpi, status(last))
-        canvas = FigureCanvasAgg(sheet.figure)
+
+    def scenes() -> Iterator[tuple[list[Drawing], str]]:
         for index, moment in enumerate(moments):
             checkpoint(index / len(moments))
             snapshot = take_snapshot(outcome.run, *moment)
-            sheet.show(drawn(snapshot), status(snapshot, half_steps))
-            pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-            frame = Image.frombytes("RGBA", size, pixels).convert("RGB")
-            frames.append(
-                frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-            )
+            yield drawn(snapshot), status(snapshot, half_steps)
+
+    file, last = io.BytesIO(), outcome.snapshot()
+    ending = drawn(last)
+    with house_style(word for drawing in ending for word in drawing.words):
+        frames = _in_palettes(Sheet(ending, inches, dpi, status(last)).film(scenes()))
     durations = [_FRAME_MILLISECONDS * (1 + half_steps)] * len(frames)
     durations[0] = durations[-1] = _HOLD_MILLISECONDS
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)

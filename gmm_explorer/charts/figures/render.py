@@ -1,5 +1,7 @@
 """Drawing a chart's marks on Matplotlib axes."""
 
+from functools import partial
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -56,12 +58,10 @@ def shrink_to(label: Label, room: float) -> None:
 
 
 def draw(axes: Axes, chart: Chart, theme: Theme) -> None:
-    title = axes.set_title(
-        chart.title, loc="left", color=theme.text, size=_TEXT + 1, weight="bold", parse_math=False
-    )
-    caption = axes.set_title(
-        chart.caption, loc="right", color=theme.muted, size=_TEXT - 1.5, parse_math=False
-    )
+    # Without a height, a title measures all the ticks at each drawing, in search of one.
+    heading = partial(axes.set_title, y=1, parse_math=False)
+    title = heading(chart.title, loc="left", color=theme.text, size=_TEXT + 1, weight="bold")
+    caption = heading(chart.caption, loc="right", color=theme.muted, size=_TEXT - 1.5)
     shrink_to(title, axes.bbox.width)
     if (
         1.25 * (0.97 * axes.bbox.width - title.get_window_extent().width)

@@ -1,14 +1,23 @@
 """Laying out one drawing, or the three of a run, as a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ..drawing import Drawing
+from ..raster import Image
 from ..viewport import Viewport
 from .render import PIXELS_PER_INCH, draw, frame, shrink_to
+
+
+def _set_visible(artists: Iterable[Artist], visible: bool) -> None:
+    for artist in artists:
+        artist.set_visible(visible)
 
 
 class Sheet:
@@ -31,9 +40,9 @@ class Sheet:
         self._set_footer(footer)
         for axes, drawing in zip(self._plots, drawings, strict=True):
             frame(axes, drawing, (width, height))
-            axes.set_title(" ")
+            axes.set_title(" ", y=1)
         self.figure.draw_without_rendering()
-        self.figure.set_layout_engine("none")
+        self.figure.set_layout_engine(None)  # "none" would cost each saving a trial drawing
         for axes, drawing in zip(self._plots, drawings, strict=True):
             shrink_to(axes.xaxis.label, axes.bbox.width)
             shrink_to(axes.yaxis.label, axes.bbox.height)
@@ -46,6 +55,26 @@ class Sheet:
             for artist in (*axes.lines, *axes.patches, *axes.images, *axes.texts):
                 artist.remove()
             draw(axes, drawing.chart(self._viewport(axes)), drawing.theme)
+
+    def film(self, frames: Iterable[tuple[Sequence[Drawing], str]]) -> Iterator[Image]:
+        """The pixels of each frame, given with its footer. The axes are drawn only once."""
+        canvas: Any = FigureCanvasAgg(self.figure)
+        backdrop: list[Artist] = [self.figure.patch]
+        backdrop += [part for axes in self._plots for part in (axes.patch, axes.xaxis, axes.yaxis)]
+        lines = [
+            line for axes in self._plots for line in axes.spines.values() if line.get_visible()
+        ]
+        self._set_footer("")
+        _set_visible(lines, False)  # they lie over the marks
+        canvas.draw()
+        empty = canvas.copy_from_bbox(self.figure.bbox)
+        _set_visible(lines, True)
+        _set_visible(backdrop, False)
+        for drawings, footer in frames:
+            self.show(drawings, footer)
+            canvas.restore_region(empty)
+            self.figure.draw(canvas.get_renderer())
+            yield np.array(canvas.buffer_rgba())
 
     def _set_footer(self, text: str) -> None:
         if self._footer:
