@@ -20,9 +20,10 @@ from .themes import rgb
 from .viewport import Bounds, Viewport
 from .wording import shortened, size
 
-_MOST_POINTS = 5000  # a dozen for each column of pixels
+MOST_SAMPLED = 5000  # a dozen for each column of pixels
 _WORK = 400_000  # points × clusters × dimensions
 _LEAST_SAMPLED = 12  # of each cluster
+_FEW_GROUPS = 24  # up to here, comparing bytes for each is quicker than one `bincount`
 _LEAST_SHARE = 0.012  # of the width
 _LEVELS, _CAP = 120, 11  # rows of the image, and those that mark a point that has moved
 _NATS, _TOP_NATS = Transform("asinh"), 200.0
@@ -70,8 +71,11 @@ def attribution_drawing(run: Run, snapshot: Snapshot, style: Style) -> Drawing:
     return Drawing(chart, bounds, style.theme, axes, style.naming.names)
 
 
-def make_bars(run: Run, snapshot: Snapshot, style: Style, width: int) -> Bars:
-    rows, counts = _sample(run, snapshot)
+def make_bars(
+    run: Run, snapshot: Snapshot, style: Style, width: int, labels: Integers | None = None
+) -> Bars:
+    """The `labels` of all points spare a pass."""
+    rows, counts = _sample(run, snapshot, labels)
     values, groups = snapshot.problem.points.known(rows), snapshot.mixture.groups
     leads = Leads.of(snapshot.classifier, values)
     ranks = leads.rank
@@ -88,7 +92,9 @@ def make_bars(run: Run, snapshot: Snapshot, style: Style, width: int) -> Bars:
     held = np.diff(starts, append=len(order)).clip(min=1)
 
     def by_column(figures: np.ndarray) -> Floats:
-        return np.asarray(np.add.reduceat(figures[..., order], starts, axis=-1, dtype=float) / held)
+        return np.asarray(
+            np.add.reduceat(figures.take(order, -1), starts, axis=-1, dtype=float) / held
+        )
 
     mixture, theme = snapshot.mixture, style.theme
     palette = theme.palette(mixture.clusters, style.selected, bool(mixture.noise))
@@ -99,7 +105,7 @@ def make_bars(run: Run, snapshot: Snapshot, style: Style, width: int) -> Bars:
         lead = leads.lead
         if snapshot.classifier.gaussian:
             lead = _NATS.forward(lead) / np.arcsinh(_TOP_NATS)
-        image = _leading(by_column(lead), own, leads.runners_up[order[starts]], palette)
+        image = _leading(by_column(lead), own, leads.runners_up(order[starts]), palette)
         caption = "low: narrowly won"
         if snapshot.previous is not None:
             before = snapshot.previous.labels(values)[order].astype(np.intp)
@@ -114,18 +120,18 @@ def make_bars(run: Run, snapshot: Snapshot, style: Style, width: int) -> Bars:
     return Bars(pixels, edges, counts, ranks[order[starts]], caption)
 
 
-def _sample(run: Run, snapshot: Snapshot) -> tuple[Integers, Floats]:
+def _sample(run: Run, snapshot: Snapshot, labels: Integers | None) -> tuple[Integers, Floats]:
     """Rows from all over the data, with some of even the smallest cluster; and the exact counts."""
     points, groups = snapshot.problem.points, snapshot.mixture.groups
     rows = points.plain.spread_rows(
-        max(300, min(_MOST_POINTS, _WORK // snapshot.mixture.means.size))
+        max(300, min(MOST_SAMPLED, _WORK // snapshot.mixture.means.size))
     )
     rows = rows if points.weights is None else points.copies[rows]
     if snapshot.estimated:
         seen = np.bincount(snapshot.classifier.labels(points.known(rows)), minlength=groups)
         return rows, seen * points.total_weight / len(rows)
-    labels = labels_at(run, snapshot)
-    counts = np.bincount(labels, points.weights, groups).astype(float)
+    labels = labels_at(run, snapshot) if labels is None else labels
+    counts = _sizes(labels, points.weights, groups)
     rare = (np.bincount(labels[rows], minlength=groups) < _LEAST_SAMPLED) & (counts > 0)
     if rare.any() and len(rows) < points.plain.count:
         members = np.flatnonzero(rare[labels])
@@ -134,6 +140,12 @@ def _sample(run: Run, snapshot: Snapshot) -> tuple[Integers, Floats]:
         picks = [group[:: 1 + len(group) // (2 * _LEAST_SAMPLED)] for group in groups_of]
         rows = np.concatenate([rows[~rare[labels[rows]]], *picks])
     return rows, counts
+
+
+def _sizes(labels: Integers, weights: Floats | None, groups: int) -> Floats:
+    if weights is None and groups <= _FEW_GROUPS:
+        return np.array([np.count_nonzero(labels == k) for k in range(groups)], float)
+    return np.bincount(labels, weights, groups).astype(float)
 
 
 def _inks(palette: Floats, opacity: int) -> np.ndarray:

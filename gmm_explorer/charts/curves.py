@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median_low
 
 import numpy as np
 
@@ -86,7 +85,7 @@ class Curves:
 
     def bounds(self) -> Bounds:
         """The right edge grows in round steps, so that the axis does not twitch at each one."""
-        typical = median_low(map(len, self.others)) if self.others else 0
+        typical = sorted(map(len, self.others))[(len(self.others) - 1) // 2] if self.others else 0
         reach = max(5 if self.halves else 10, len(self.values) - 1, typical - 1)
         step = round_step(reach / 5)
         right = float(step * np.ceil(reach / step))

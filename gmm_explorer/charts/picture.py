@@ -7,6 +7,7 @@ import numpy as np
 from ..engine.algorithms import SOFT_EM
 from ..engine.arrays import Floats, Integers, Mask
 from ..engine.dataset import Classes, Dataset
+from ..engine.kernels.threads import serial_blas
 from ..engine.metrics import compare
 from ..engine.snapshot import Snapshot
 from .overlays import boundaries, density_contours
@@ -55,10 +56,8 @@ def make_picture(
         levels = dataset.pixels and min(projection.axes) >= 0 and not dataset.transforms
         raster = rasterise(dataset.points, projection, viewport, 1 if levels else 0)
     if style.bare:
-        grey = _plain(style, raster)
-        return Picture(
-            projection, viewport, raster, raster.image(grey), [], [], np.empty((0, 2)), [], ""
-        )
+        grey = raster.silhouette(rgb(style.theme.muted))
+        return Picture(projection, viewport, raster, grey, [], [], np.empty((0, 2)), [], "")
     if style.colouring == "class" and dataset.classes:
         colours, legend = _by_class(dataset, dataset.classes, snapshot, style, raster)
     elif style.colouring == "uncertainty":
@@ -85,7 +84,7 @@ def make_picture(
         _just_changed(snapshot, raster, viewport) if style.changed else np.empty((0, 2)),
         legend,
         f"{what.capitalize()} of the two-column marginal" if marginal else "",
-        _with_gaps(raster, projection, viewport),
+        _with_gaps(dataset, raster, projection, viewport),
         _rings(dataset, style, projection),
     )
 
@@ -109,9 +108,11 @@ def _rings(dataset: Dataset, style: Style, projection: Projection) -> Floats:
     return np.column_stack([places, np.zeros(len(places))]) if projection.flat else places
 
 
-def _with_gaps(raster: Raster, projection: Projection, viewport: Viewport) -> Floats:
+def _with_gaps(
+    dataset: Dataset, raster: Raster, projection: Projection, viewport: Viewport
+) -> Floats:
     """The points of which a shown coordinate is only an estimate."""
-    if raster.radius < 1 or not raster.spots.size:
+    if dataset.points.gaps is None or raster.radius < 1 or not raster.spots.size:
         return np.empty((0, 2))
     lacking = np.flatnonzero(np.isnan(sum(projection.coordinates(raster.values))))
     return viewport.to_data(raster.spots.T[lacking[:: 1 + len(lacking) // _MOST_RINGS]])
@@ -122,8 +123,9 @@ def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
         snapshot.mixture.clusters, style.selected, bool(snapshot.mixture.noise)
     ).T
     colours = np.empty((3, len(raster.rows)), np.float32)
-    for part, block in snapshot.classifier.attribute_blocks(raster.values):
-        colours[:, part] = palette @ block.responsibilities
+    with serial_blas:
+        for part, block in snapshot.classifier.attribute_blocks(raster.values):
+            colours[:, part] = palette @ block.responsibilities
     return colours
 
 

@@ -1,11 +1,15 @@
 """Points as pixels. A raster is built once for a view, then recoloured at every iteration."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.arrays import Floats, Integers
+from ..engine.kernels import loading
 from ..engine.points import Points
 from ..engine.progress import chunks
 from .projection import Projection
@@ -17,9 +21,18 @@ Colours = NDArray[np.float32]  # 3×n, from 0 to 255
 _MOST_DOTS = 60_000
 _MOST_PILES, _SHOWN_OF_A_PILE, _LARGEST_PILE = 2000, 5, 17.0  # the last in pixels
 _WEIGHT_BITS = 13
-_FIELD = 8 + _WEIGHT_BITS
 _SHUFFLE = 2_654_435_761  # odd, so multiplying by it modulo 2³² can be undone
 _UNSHUFFLE = pow(_SHUFFLE, -1, 2**32)
+_NONE = np.empty(0, np.int32)
+
+
+class Mixing(NamedTuple):
+    """Each covered pixel takes its colour from a raster's rows in turn, or from the points
+    `sources`. Where there are `weights`, several blend into the pixel that `slots` names."""
+
+    sources: Integers = _NONE
+    slots: Integers = _NONE
+    weights: Integers = _NONE
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +48,7 @@ class Piles:
 class Raster:
     """`rows` are the points that give the image its colours, and `spots` their 2×n pixels.
 
-    Each covered pixel takes its colour from the points `sources`. Where there are `weights`,
-    several points blend into the pixel that `slots` names.
+    The `mixing` is worked out when the image first needs more than one colour.
     """
 
     shape: tuple[int, int]
@@ -46,27 +58,26 @@ class Raster:
     radius: float
     covered: Integers
     opacity: NDArray[np.uint8]
-    sources: Integers | None = None
-    slots: Integers | None = None
-    weights: Integers | None = None
+    mixing: Callable[[], Mixing] = Mixing
     piles: Piles | None = None
 
     def image(self, colours: Colours) -> Image:
-        levels = (colours + 0.5).astype(np.int64)
-        # Three channels side by side in one integer are blended in a third of the time.
-        packed = levels[0] | levels[1] << _FIELD | levels[2] << 2 * _FIELD
-        if self.sources is not None:
-            packed = packed.take(self.sources)
-        if self.slots is not None and self.weights is not None:
-            blended = np.zeros(len(self.covered), np.int64)
-            np.add.at(blended, self.slots, packed * self.weights)
-            packed = blended >> _WEIGHT_BITS
-        pixels = np.empty((len(self.covered), 4), np.uint8)
-        for channel in range(3):
-            pixels[:, channel] = packed >> channel * _FIELD  # the cast keeps the low byte
-        pixels[:, 3] = self.opacity
+        loading.load("steps")
+        from ..engine.kernels.blending import blend
+
         image = np.zeros(self.shape[0] * self.shape[1], np.uint32)
-        image[self.covered] = pixels.view(np.uint32)[:, 0]
+        mixing = self.mixing()
+        mixed = np.zeros(len(self.covered) if mixing.weights.size else 0, np.int64)
+        scratch = np.empty(len(self.rows), np.int64), mixed
+        colours = np.ascontiguousarray(colours, np.float32)
+        blend(colours, *mixing, _WEIGHT_BITS, self.covered, self.opacity, *scratch, image)
+        return image.view(np.uint8).reshape(*self.shape, 4)
+
+    def silhouette(self, levels: Sequence[int]) -> Image:
+        """All in one colour. It needs no kernel, and so can be the window's first picture."""
+        ink = np.array([*levels, 0], np.uint8).view(np.uint32)
+        image = np.zeros(self.shape[0] * self.shape[1], np.uint32)
+        image[self.covered] = self.opacity.astype(np.uint32) << 24 | ink
         return image.view(np.uint8).reshape(*self.shape, 4)
 
     def nearest(self, pixel: Floats) -> int | None:
@@ -146,8 +157,8 @@ def rasterise(
     depth = np.log((counts[covered] / min(1, counts[covered].min())).astype(np.float32))
     opacity = 130 + 125 * np.minimum(depth / max(0.85 * depth.max(), 1), 1)
     spots = np.array(np.divmod(covered, width)[::-1]) + 0.5
-    values = points.known(rows)
-    return Raster((height, width), rows, values, spots, 0.5, covered, opacity.astype(np.uint8))
+    pixels = covered.astype(np.int32), opacity.astype(np.uint8)
+    return Raster((height, width), rows, points.known(rows), spots, 0.5, *pixels)
 
 
 def _spots(values: Floats, projection: Projection, viewport: Viewport) -> list[Floats]:
@@ -174,7 +185,7 @@ def _spot_keys(points: Points, rows: Integers, projection: Projection) -> NDArra
 def _are_ties(points: Points, projection: Projection) -> bool:
     """Whether few spots hold all points, as opposed to few pixels."""
     keys = _spot_keys(points, points.spread_rows(2 * _MOST_PILES), projection)
-    return len(np.unique(keys)) <= _MOST_PILES
+    return bool(np.count_nonzero(np.diff(np.sort(keys))) < _MOST_PILES)  # np.unique loads np.ma
 
 
 def _piled(
@@ -219,10 +230,11 @@ def _dots(
     columns, lines = np.ceil(x - reach - 0.5) + steps, np.ceil(y - reach - 0.5) + steps
     across = np.where((columns >= 0) & (columns < width), (columns + 0.5 - x) ** 2, np.inf)
     down = np.where((lines >= 0) & (lines < height), (lines + 0.5 - y) ** 2, np.inf)
-    cover = np.minimum(reach - np.sqrt(down[:, None] + across), 1).ravel()
+    cover = down[:, None] + across
+    cover = np.subtract(reach, np.sqrt(cover, out=cover), out=cover).ravel()
     touching = np.flatnonzero(cover > 0.08)
     cells = (lines.astype(np.int32)[:, None] * width + columns.astype(np.int32)).take(touching)
-    cover, cells = cover.take(touching), cells.astype(np.intp)
+    cover, cells = np.minimum(cover.take(touching), 1), cells.astype(np.intp)
     if piles:
         cover = cover / piles.shown.take(touching % len(rows))
     elif points.weights is not None:  # a light row is faint, but never invisible
@@ -230,9 +242,15 @@ def _dots(
         cover = cover * heaviness.take(touching % max(len(rows), 1))
     depth = np.bincount(cells, cover, height * width)
     covered = np.flatnonzero(depth > 0)
-    slot_of = np.empty(height * width, np.intp)
-    slot_of[covered] = np.arange(len(covered))
-    slots = slot_of.take(cells)
+    depths = depth[covered]
+
+    def mixing() -> Mixing:
+        slot_of = np.empty(height * width, np.int32)
+        slot_of[covered] = np.arange(len(covered))
+        slots = slot_of.take(cells)
+        weights = _whole_weights(cover / depths.take(slots), slots, len(covered))
+        return Mixing(touching.astype(np.int32) % max(len(rows), 1), slots, weights)
+
     ink = np.interp(radius, [1.2, 4], [0.6, 1.7]) if not piles else 1.7
     return Raster(
         (height, width),
@@ -240,11 +258,9 @@ def _dots(
         values if points.gaps is None else points.known(rows),
         spots,
         radius,
-        covered,
-        (255 * (1 - np.exp(-ink * depth[covered]))).astype(np.uint8),
-        touching % max(len(rows), 1),
-        slots,
-        _whole_weights(cover / depth.take(cells), slots, len(covered)),
+        covered.astype(np.int32),
+        (255 * (1 - np.exp(-ink * depths))).astype(np.uint8),
+        cache(mixing),
         piles,
     )
 
@@ -255,7 +271,7 @@ def _whole_weights(shares: Floats, slots: Integers, pixels: int) -> Integers:
     takers = np.empty(pixels, np.intp)
     takers[slots] = np.arange(len(slots))
     weights[takers] += 2**_WEIGHT_BITS - np.bincount(slots, weights, pixels).astype(np.int64)
-    return np.asarray(weights)
+    return np.asarray(weights, np.int32)
 
 
 def _bin_edges(points: Points, left: float, right: float) -> Floats:
@@ -281,11 +297,12 @@ def _bars(points: Points, viewport: Viewport) -> Raster:
     bins = np.searchsorted(edges, x) - 1
     tall = densities[bins] * np.append(bins[1:] == bins[:-1], True)  # a gap between bars
     levels = top - (np.arange(height) + 0.5) * (top - bottom) / height
-    covered = np.flatnonzero((levels[:, None] < tall) & (levels[:, None] > 0))
+    covered = np.flatnonzero((levels[:, None] < tall) & (levels[:, None] > 0)).astype(np.int32)
     sample = points.spread_rows(50_000)
     sample = sample[np.argsort(points.values[0, sample])]
     ordered = points.values[0, sample]
     rows = sample[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, x)]
     opacity = np.full(len(covered), 125, np.uint8)
     values, nowhere = points.known(rows), np.empty((2, 0))
-    return Raster((height, width), rows, values, nowhere, 0, covered, opacity, covered % width)
+    mixing = partial(Mixing, covered % width)
+    return Raster((height, width), rows, values, nowhere, 0, covered, opacity, mixing)

@@ -1,6 +1,7 @@
 """The colours of the window and of figures."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
 
 
+@lru_cache(1024)
 def ink_on(colour: str) -> str:
     """Black or white, whichever is easier to read on this colour."""
     luminance = (np.array(rgb(colour)) / 255) ** 2.2 @ (0.2126, 0.7152, 0.0722)

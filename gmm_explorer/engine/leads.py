@@ -18,20 +18,21 @@ class Leads:
     """`lead` is the winner's over the runner-up: in nats, or by distance as 1 − d₁/d₂."""
 
     labels: Integers
-    runners_up: Integers
+    losing_costs: Floats  # K×n, with infinity for the winner
     lead: Floats
 
     @classmethod
     def of(cls, classifier: Classifier, values: Floats) -> "Leads":
         costs, points = classifier.costs(values), np.arange(values.shape[1])
-        labels = costs.argmin(axis=0)
-        best = costs[labels, points]
+        labels, best = costs.argmin(axis=0), costs.min(axis=0)
         costs[labels, points] = np.inf
-        runners_up = costs.argmin(axis=0)
-        second = costs[runners_up, points]
+        second = costs.min(axis=0)
         if classifier.gaussian:
-            return cls(labels, runners_up, (second - best).clip(0, _MOST_NATS))
-        return cls(labels, runners_up, 1 - np.sqrt((best.clip(min=0) + 1e-300) / (second + 1e-300)))
+            return cls(labels, costs, (second - best).clip(0, _MOST_NATS))
+        return cls(labels, costs, 1 - np.sqrt((best.clip(min=0) + 1e-300) / (second + 1e-300)))
+
+    def runners_up(self, points: Integers) -> Integers:
+        return np.asarray(self.losing_costs[:, points].argmin(axis=0))
 
     @property
     def rank(self) -> Floats:
@@ -39,9 +40,12 @@ class Leads:
         return np.asarray(self.labels + 0.999 / (1 + self.lead))
 
 
-def labels_at(run: Run, snapshot: Snapshot) -> Integers:
-    """Without a pass, if the run has just made them."""
+def labels_at_hand(run: Run, snapshot: Snapshot) -> Integers | None:
+    """If the run has just made them."""
     last = run.past.last
-    if last and last.mixture.means is snapshot.classifier.mixture.means:
-        return last.labels
-    return all_labels(snapshot.problem.points, snapshot.classifier)
+    return last.labels if last and last.mixture.means is snapshot.classifier.mixture.means else None
+
+
+def labels_at(run: Run, snapshot: Snapshot) -> Integers:
+    labels = labels_at_hand(run, snapshot)
+    return all_labels(snapshot.problem.points, snapshot.classifier) if labels is None else labels

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from contextlib import nullcontext
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,13 @@ from .wild_rows import wild_rows
 
 _WIDTH_SAMPLE = 4096
 _MOST_COPIES = 100_000
+
+
+@lru_cache(4)  # a window asks for the same at every step
+def _spread(count: int, most: int) -> Integers:
+    edges = np.linspace(0, count, most + 1).astype(np.intp)
+    # A fixed stride would lock onto data whose classes repeat in a cycle.
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
 
 
 def as_floats(values: ArrayLike, what: str) -> Floats:
@@ -129,9 +137,7 @@ class Points:
         """At most `most` row numbers from all over the data, the same on every call."""
         if self.count <= most:
             return np.arange(self.count)
-        edges = np.linspace(0, self.count, most + 1).astype(np.intp)
-        # A fixed stride would lock onto data whose classes repeat in a cycle.
-        return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+        return _spread(self.count, most).copy()
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -145,7 +151,8 @@ class Points:
     def covariance(self) -> Floats:
         """The covariance of all points, with divisor N."""
         total = np.zeros((self.dimensions, self.dimensions))
-        with serial_blas:
+        # Finding BLAS takes longer than a small product, which it never shares among threads.
+        with serial_blas if self.values.size * self.dimensions > 2**17 else nullcontext():
             for part in chunks(self.count, 2**18 // self.dimensions):
                 offsets = self.values[:, part] - self.mean[:, None]
                 weighted = offsets if self.weights is None else offsets * self.weights[part]

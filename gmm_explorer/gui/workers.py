@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from ..engine.errors import InputError
 from ..engine.kernels import loading
+from ..engine.kernels.threads import serial_blas
 from ..engine.problem import Problem
 from ..engine.progress import Cancelled, Monitor, current_monitor
 
@@ -18,10 +19,12 @@ Failure = Callable[[InputError], None]
 _INSTANT_WORK = 3_000_000  # a few milliseconds
 
 
-def is_instant(problem: Problem, clusters: int, passes: int = 1) -> bool:
-    """Whether so many passes take less time than handing them to a thread would be worth."""
+def is_instant(problem: Problem, clusters: int, passes: int = 1, rows: int | None = None) -> bool:
+    """Whether so many passes, over all points or over so many `rows`, take less time than handing
+    them to a thread would be worth."""
     points = problem.points
-    per_cluster = (points.count + 2000) * points.dimensions * (1 + points.dimensions / 8)
+    count = points.count if rows is None else min(rows, points.count)
+    per_cluster = (count + 2000) * points.dimensions * (1 + points.dimensions / 8)
     return loading.ready("models") and passes * clusters * per_cluster <= _INSTANT_WORK
 
 
@@ -113,7 +116,8 @@ def _attempt(
 ) -> Callable[[], None]:
     """Do the work, and return what the GUI thread should do about it."""
     try:
-        with monitor.watching():
+        # BLAS's threads spin between products, on the cores that the window needs.
+        with monitor.watching(), serial_blas:
             monitor.check()
             return partial(done, work())
     except Cancelled:

@@ -1,6 +1,7 @@
 """One table with all that was done on it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ..charts.projection import SEPARATING, first_axes
@@ -68,7 +69,7 @@ class Study:
     def table(self) -> Table:
         return self.runs[0].source.table
 
-    @property
+    @cached_property
     def entry(self) -> RunEntry:
         return next(entry for entry in self.runs if entry.number == self.shown)
 

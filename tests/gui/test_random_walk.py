@@ -15,7 +15,6 @@ from gmm_explorer.charts.picture import make_picture
 from gmm_explorer.charts.wording import size, status
 from gmm_explorer.engine.fitting import fit_to_the_end
 from gmm_explorer.engine.search.selection import Scope
-from gmm_explorer.gui.plots.plot import Plot
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts, wait_until
@@ -155,8 +154,7 @@ def check_undo(user):
 
 
 def own_menus(user):
-    """Those of pyqtgraph come with each plot that is first shown."""
-    return len(user.window.findChildren(QMenu)) - 7 * len(user.window.findChildren(Plot))
+    return len(user.window.findChildren(QMenu))
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -12,7 +12,7 @@ from ..progress import checkpoint
 # What each stage compiles here, and what a second process compiles meanwhile.
 _STAGES = {
     "steps": (
-        ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost"),
+        ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost", "blend"),
         ("e_step",),
     ),
     "models": (("squarem", "thicken", "keep_the_likelier"), ("project",)),
@@ -46,7 +46,7 @@ def load(until: str = "searches") -> None:
 
 
 def _load(here: Sequence[str], elsewhere: Sequence[str]) -> None:
-    from . import batch, compiler, expectation, gaps  # noqa: F401  (importing declares the kernels)
+    from . import batch, blending, compiler, expectation, gaps  # noqa: F401  (they declare kernels)
 
     helper = None
     if missing := [name for name in elsewhere if compiler.awaits_caching(name)]:

@@ -48,20 +48,21 @@ class Menu:
 class Actions(QObject):
     def __init__(self, window: QMainWindow, explorer: Explorer, menus: Sequence[Menu]) -> None:
         super().__init__(window)
-        self._window, self._display = window, explorer.display
+        self._window, self._display, self._playback = window, explorer.display, explorer.playback
         self.by_key: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         self._commands: list[tuple[Command, QAction]] = []
         self._icons: dict[str, str] = {}
+        self._standing: object = None
         for menu in menus:
             window.menuBar().addMenu(self._menu(menu))
         for signal in (
             explorer.session.undo_stack.indexChanged,
-            explorer.playback.changed,
             explorer.display.changed,
             explorer.work_changed,
         ):
             signal.connect(self._refresh)
+        explorer.playback.changed.connect(self._follow_playback)
         explorer.display.restyled.connect(self._paint_icons)
         self._refresh()
         self._paint_icons()
@@ -107,7 +108,13 @@ class Actions(QObject):
         if icon_name:
             self._icons[key] = icon_name
 
+    def _follow_playback(self) -> None:
+        """It signals at every step, mostly with no news for the commands."""
+        if self._playback.standing != self._standing:
+            self._refresh()
+
     def _refresh(self) -> None:
+        self._standing = self._playback.standing
         for command, action in self._commands:
             if command.enabled:
                 action.setEnabled(bool(command.enabled()))

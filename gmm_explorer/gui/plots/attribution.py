@@ -7,15 +7,24 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
-from ...charts.attribution import Bars, attribution_chart, attribution_frame, make_bars
+from ...charts.attribution import (
+    MOST_SAMPLED,
+    Bars,
+    attribution_chart,
+    attribution_frame,
+    make_bars,
+)
 from ...charts.marks import Area, Chart
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
+from ...engine.leads import labels_at_hand
 from ...engine.snapshot import Snapshot
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..workers import Memo, is_instant
 from .plot import CLICK_SLACK, Plot
+
+_INSTANT_LABELS = 2_000_000  # are counted in a few milliseconds
 
 
 class AttributionPlot(Plot):
@@ -42,10 +51,14 @@ class AttributionPlot(Plot):
         if style.bare:
             return Chart("Point attribution", "", [])
         width = round(viewport.width * viewport.density)
+        labels, points = labels_at_hand(run, snapshot), snapshot.problem.points
+        plain = points.weights is None and points.gaps is None
+        counted = labels is not None and plain and points.count <= _INSTANT_LABELS
+        rows = MOST_SAMPLED if counted else None
         made = self._bars.get(
             (snapshot, style, width),
-            lambda: (snapshot, make_bars(run, snapshot, style, width)),
-            snapshot.estimated or is_instant(snapshot.problem, snapshot.mixture.clusters),
+            lambda: (snapshot, make_bars(run, snapshot, style, width, labels)),
+            snapshot.estimated or is_instant(snapshot.problem, snapshot.mixture.clusters, 1, rows),
         )
         if not made or made[0].problem is not snapshot.problem:
             return Chart("Point attribution", "", [])

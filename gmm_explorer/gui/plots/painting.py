@@ -1,9 +1,11 @@
 """Painting a chart's marks with Qt, in the pixels of the plot's area."""
 
+from functools import lru_cache
+
 import numpy as np
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
 from ...charts.marks import Area, Bitmap, Dots, Legend, Line, Mark, Text
 from ...charts.raster import Image
@@ -22,14 +24,44 @@ def as_qimage(image: Image) -> QImage:
     return QImage(image.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
 
 
+# Making these takes longer than most of the drawing that is done with them.
+@lru_cache(2048)
+def _brush(colour: str | None, opacity: float = 1.0) -> QBrush:
+    if not colour:
+        return QBrush()
+    ink = QColor(colour)
+    ink.setAlphaF(opacity)
+    return QBrush(ink)
+
+
+@lru_cache(2048)
+def _pen(
+    colour: str | None, width: float = 1.0, opacity: float = 1.0, dashed: bool = False
+) -> QPen:
+    if not colour:
+        return QPen(Qt.PenStyle.NoPen)
+    pen = QPen(_brush(colour, opacity), width)
+    if dashed:
+        pen.setDashPattern([4, 3])
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    return pen
+
+
+@lru_cache(16)
+def _font(base: QFont, size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+    font = QFont(base)
+    font.setPixelSize(size)
+    font.setBold(bold)
+    return font, QFontMetricsF(font)
+
+
 class MarkPainter:
     def __init__(self, painter: QPainter, viewport: Viewport, style: Style) -> None:
         self._painter, self._viewport, self._style = painter, viewport, style
-        self._fonts = [QFont(painter.font()), QFont(painter.font())]
-        for bold, font in enumerate(self._fonts):
-            font.setPixelSize(round(SMALL_SIZE * style.zoom))
-            font.setBold(bool(bold))
+        base, size = QFont(painter.font()), round(SMALL_SIZE * style.zoom)
+        self._fonts = [_font(base, size, bold) for bold in (False, True)]
 
+    @np.errstate(all="ignore")
     def paint(self, marks: list[Mark]) -> None:
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for mark in marks:
@@ -49,9 +81,7 @@ class MarkPainter:
 
     def _pixels(self, places: Floats) -> Floats:
         """Every place passes through here, since Qt crashes on a huge one or on NaN."""
-        with np.errstate(all="ignore"):
-            pixels = self._viewport.to_pixels(places)
-        return np.fmax(np.fmin(pixels, _FARTHEST), -_FARTHEST)
+        return np.fmax(np.fmin(self._viewport.to_pixels(places), _FARTHEST), -_FARTHEST)
 
     def _polygon(self, places: Floats) -> QPolygonF:
         polygon: QPolygonF = create_qpolygonf(len(places))
@@ -70,36 +100,28 @@ class MarkPainter:
     def _line(self, mark: Line) -> None:
         if len(mark.points) < 2:
             return
-        colour = QColor(mark.colour)
-        colour.setAlphaF(mark.opacity)
-        pen = QPen(colour, mark.width * self._style.zoom)
-        if mark.dashed:
-            pen.setDashPattern([4, 3])
-            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
-        self._painter.setPen(pen)
+        width = mark.width * self._style.zoom
+        self._painter.setPen(_pen(mark.colour, width, mark.opacity, mark.dashed))
         self._painter.drawPolyline(self._polygon(mark.points))
 
     def _area(self, mark: Area) -> None:
-        colour = QColor(mark.colour)
-        colour.setAlphaF(mark.opacity)
-        self._painter.setPen(Qt.PenStyle.NoPen)
-        self._painter.setBrush(colour)
+        self._painter.setPen(_pen(None))
+        self._painter.setBrush(_brush(mark.colour, mark.opacity))
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # thrice as fast
         self._painter.drawPolygon(self._polygon(mark.points))
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _dots(self, mark: Dots) -> None:
+        if not len(mark.places):
+            return
         painter, zoom = self._painter, self._style.zoom
-        painter.setPen(
-            QPen(QColor(mark.rim), mark.rim_width * zoom) if mark.rim else Qt.PenStyle.NoPen
-        )
-        painter.setBrush(QColor(mark.fill) if mark.fill else Qt.BrushStyle.NoBrush)
+        painter.setPen(_pen(mark.rim, mark.rim_width * zoom))
+        painter.setBrush(_brush(mark.fill))
         for x, y in self._pixels(mark.places).tolist():
             painter.drawEllipse(QPointF(x, y), mark.radius * zoom, mark.radius * zoom)
 
     def _text(self, mark: Text) -> None:
-        painter, font, zoom = self._painter, self._fonts[mark.bold], self._style.zoom
-        metrics = QFontMetricsF(font)
+        painter, (font, metrics), zoom = self._painter, self._fonts[mark.bold], self._style.zoom
         x, y = self._pixels(mark.place).tolist()
         width = metrics.horizontalAdvance(mark.text)
         left = -mark.anchor[0] * width
@@ -109,18 +131,16 @@ class MarkPainter:
         if mark.upright:
             painter.rotate(-90)
         if mark.backed:
-            backing = QColor(self._style.theme.paper)
-            backing.setAlphaF(0.78)
             box = QRectF(left - 2, baseline - metrics.ascent(), width + 4, metrics.height())
-            painter.fillRect(box, backing)
+            painter.fillRect(box, _brush(self._style.theme.paper, 0.78))
         painter.setFont(font)
-        painter.setPen(QColor(mark.colour))
+        painter.setPen(_pen(mark.colour))
         painter.drawText(QPointF(left, baseline), mark.text)
         painter.restore()
 
     def _legend(self, mark: Legend) -> None:
         painter, theme, zoom = self._painter, self._style.theme, self._style.zoom
-        metrics, pad, indent = QFontMetricsF(self._fonts[0]), 7 * zoom, 15 * zoom
+        (font, metrics), pad, indent = self._fonts[0], 7 * zoom, 15 * zoom
         entries = [
             (metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LONGEST_ENTRY * zoom), ink)
             for text, ink in mark.entries
@@ -128,19 +148,17 @@ class MarkPainter:
         line = metrics.height() + 2 * zoom
         width = max(metrics.horizontalAdvance(text) + indent * bool(ink) for text, ink in entries)
         box = self._placed(mark, width + 2 * pad, line * len(entries) + 2 * pad)
-        backing = QColor(theme.paper)
-        backing.setAlphaF(0.94)
-        painter.setFont(self._fonts[0])
-        painter.setPen(QColor(theme.border))
-        painter.setBrush(backing)
+        painter.setFont(font)
+        painter.setPen(_pen(theme.border))
+        painter.setBrush(_brush(theme.paper, 0.94))
         painter.drawRoundedRect(box, 6, 6)
         for index, (text, ink) in enumerate(entries):
             left, middle = box.left() + pad, box.top() + pad + (index + 0.5) * line
             if ink:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(ink))
+                painter.setPen(_pen(None))
+                painter.setBrush(_brush(ink))
                 painter.drawEllipse(QPointF(left + 5 * zoom, middle), 4.5 * zoom, 4.5 * zoom)
-            painter.setPen(QColor(theme.text))
+            painter.setPen(_pen(theme.text))
             baseline = middle + metrics.ascent() - metrics.height() / 2
             painter.drawText(QPointF(left + indent * bool(ink), baseline), text)
 

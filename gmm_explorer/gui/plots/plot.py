@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+import shiboken6
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QSinglePointEvent
 from PySide6.QtWidgets import QWidget
@@ -109,8 +110,12 @@ class Plot(pg.PlotWidget):
         self._box.disableAutoRange()
         self._box.sigRangeChangedManually.connect(self._note_zoom)
         self.plotItem.hideButtons()
-        # pyqtgraph makes this menu even when it is switched off, and gives it no owner.
-        self.plotItem.ctrlMenu.setParent(self, Qt.WindowType.Popup)
+        for side in ("top", "right"):  # though hidden, they would follow each change of range
+            self.plotItem.getAxis(side).unlinkFromView()
+        # pyqtgraph makes this menu even when it is switched off, and gives it no owner. With one,
+        # its many widgets would be styled along with the window.
+        shiboken6.delete(self.plotItem.ctrlMenu)
+        self.plotItem.ctrlMenu = None
         self.plotItem.setContentsMargins(4, 7, 14, 2)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -253,17 +253,19 @@ class ScatterPlot(Plot):
         self.redraw()
 
     def _request_picture(self, viewport: Viewport) -> None:
-        """Small data is recoloured at once. All else comes from a worker, and until it
-        arrives the last picture is stretched into place."""
+        """Small data is placed at once, and points that have their places are recoloured at once.
+        All else comes from a worker, and until it arrives the last picture is stretched into place.
+        """
         snapshot, style, projection = (
             self.shown.snapshot,
             self.shown.style,
             self.shown.projection,
         )
         dataset, last = self.shown.dataset, self.picture
+        rows = len(last.raster.rows) if last and dataset.points.gaps is None else None
         instant = (
-            dataset.points.count <= _INSTANT_POINTS
-            and (style.bare or is_instant(snapshot.problem, snapshot.mixture.clusters))
+            (rows is not None or dataset.points.count <= _INSTANT_POINTS)
+            and (style.bare or is_instant(snapshot.problem, snapshot.mixture.clusters, rows=rows))
             and (last is None or last.viewport == viewport)
             and style.colouring != "class"
         )

@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 
 from ...engine.config import FitConfig
 from ...engine.dataset import Classes, Dataset
-from ...engine.kernels.threads import serial_blas
 from ...engine.model.mixture import Mixture
 from ...engine.run import Run
 from ...engine.search.best_fit import find_best
@@ -48,15 +47,9 @@ class Analyses(QObject):
         problem, task, clusters = entry.run.problem, entry.task, entry.run.start.clusters
 
         def search() -> tuple[object, float]:
-            with serial_blas:
-                return task, problem.begin(
-                    find_best(
-                        problem,
-                        clusters,
-                        np.random.default_rng(0),
-                        entry.config.noise if entry.run.start.noise else "off",
-                    )
-                ).cost
+            noise = entry.config.noise if entry.run.start.noise else "off"
+            best = find_best(problem, clusters, np.random.default_rng(0), noise)
+            return task, problem.begin(best).cost
 
         found = self._best.get(task, search)
         return found[1] if found and found[0] == task else None

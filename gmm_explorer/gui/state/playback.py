@@ -71,6 +71,11 @@ class Playback(QObject):
         return self._free and (any(map(_position, self.entries)) or self.running)
 
     @property
+    def standing(self) -> tuple[bool, bool, bool]:
+        """All that a command may ask about it, beyond what the workspace holds."""
+        return self.running, self.can_advance, self.can_go_back
+
+    @property
     def glide_seconds(self) -> float:
         too_fast = self.speed > _FASTEST_GLIDE if self._timer.isActive() else self.running
         # A picture takes its new colours at once, and needs the time that a glide would cost.

@@ -38,6 +38,7 @@ from .icons import icon, swatch
 
 _MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 24, 480
 _SWATCH_ROOM, _ROW_HEIGHT = 19, 21
+_DIGITS = frozenset("0123456789.,-")
 _COPY = QKeySequence.StandardKey.Copy
 
 
@@ -131,6 +132,7 @@ class GridView(QTableView):
         first, width = max(0, self.rowAt(0)), self.viewport().width()
         rows = range(first, min(grid.rows, first + self.viewport().height() // height + 2))
         chosen_rows, chosen_columns = self._chosen()
+        digit = metrics.horizontalAdvance("0") + 0.5  # most numbers fit without being measured
         wider: dict[int, int] = {}  # a number must never be cut
         with QPainter(self.viewport()) as painter:
             for column in range(max(0, self.columnAt(0)), grid.columns):
@@ -149,7 +151,8 @@ class GridView(QTableView):
                     if cell.swatch:
                         swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
                     inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
-                    if 0.7 * height * len(text) > room - inset:
+                    widest = digit if _DIGITS.issuperset(text) else 0.7 * height
+                    if widest * len(text) > room - inset - 4:
                         text = metrics.elidedText(
                             text, Qt.TextElideMode.ElideRight, room - inset - 4
                         )
