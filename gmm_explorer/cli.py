@@ -10,7 +10,7 @@ from .terminal import exit_on_interrupt, settle_standard_error, tell
 
 def _collect_seldom() -> None:
     """The libraries' many objects are no garbage. Going through them, while they load and again
-    at the exit, would be a quarter of a small job."""
+    at the exit, would be a quarter of a small job. A window collects on a timer of its own."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
@@ -20,8 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
         exit_on_interrupt()
-        if words[:1] in (["fit"], ["predict"]):
-            _collect_seldom()
+        _collect_seldom()
     settle_standard_error()
     from .commands import run
     from .engine.errors import InputError

@@ -15,17 +15,13 @@ from .engine.config import FitConfig
 from .engine.errors import InputError
 from .engine.scores import CRITERIA
 from .examples.data_sets import EXAMPLES
-from .exports import REPORT_SUFFIXES
+from .exports import ASSIGNMENT_FORMATS, REPORT_SUFFIXES
 from .exports.history import write_history
 from .exports.models import MODEL_FORMATS, check_options, check_suffix, json_text, write_model
 from .exports.recoloured import RECOLOURED_SUFFIXES, write_recoloured
-from .exports.row_files import ASSIGNMENT_FORMATS, check_rows
-from .exports.row_tables import write_applied, write_assignments, write_clusters
 from .exports.writing import check_target, real_path
 from .request import OPTIONS, Request
-from .tables.new_rows import rows_for
 from .terminal import check_standard_output, printing, progress_line, tell, unwinding_on_interrupt
-from .usage import LoadedModel
 from .version import __version__
 
 _OUTPUTS = {
@@ -193,6 +189,8 @@ def _fit(arguments: argparse.Namespace) -> None:
     for path in targets.values():
         check_target(path, protected)
     if "assignments" in targets:
+        from .exports.row_files import check_rows
+
         check_rows(source.table, targets["assignments"].suffix.lower())
     if "recoloured" in targets or arguments.panel == "picture":
         source.dataset.as_picture()
@@ -209,6 +207,8 @@ def _fit(arguments: argparse.Namespace) -> None:
         if "output" in targets:
             write_model(result, targets["output"], protected)
         if "assignments" in targets:
+            from .exports.row_tables import write_assignments
+
             write_assignments(source, outcome, targets["assignments"], protected)
         if "recoloured" in targets:
             write_recoloured(outcome, targets["recoloured"], protected)
@@ -245,6 +245,10 @@ def _predict(arguments: argparse.Namespace) -> None:
         check_target(path, protected)
     else:
         check_standard_output()
+    from .exports.row_tables import write_applied, write_clusters
+    from .tables.new_rows import rows_for
+    from .usage import LoadedModel
+
     model = LoadedModel(arguments.model).model
     with progress_line("Reading"):
         table = request.table()
@@ -262,6 +266,9 @@ def _predict(arguments: argparse.Namespace) -> None:
 def _explore(arguments: argparse.Namespace) -> None:
     gc.disable()  # loading Qt makes no garbage, and an open window collects on its own timer
     try:
+        from .gui.import_hook import remove_import_hook
+
+        remove_import_hook()
         from .gui.app import run_window
 
         run_window(_request(arguments))

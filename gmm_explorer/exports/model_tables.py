@@ -10,7 +10,6 @@ import numpy as np
 from ..engine.errors import InputError
 from ..engine.names import find_name
 from ..engine.transforms import KINDS, Transform
-from ..tables.readers.text.parser import read_text_file
 from ..tables.table import Column, ReadOptions, Table, unique_names
 from .models import CSV_OF_ALGORITHM, CSV_OF_DATA, var_headings
 from .writing import as_text
@@ -42,6 +41,8 @@ def _exported_table(path: Path) -> Table | None:
 
 
 def table_entries(path: Path) -> dict[str, Any]:
+    from ..tables.readers.text.parser import read_text_file
+
     table = _exported_table(path) or read_text_file(path, ReadOptions())
     if table.faults:
         row, fault = next(iter(table.faults.items()))

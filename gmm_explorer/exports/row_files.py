@@ -13,13 +13,6 @@ from .given_cells import Cells, GivenCells, word_cells
 from .row_sheet import check_sheet_size, write_sheet
 from .writing import as_texts
 
-ASSIGNMENT_FORMATS = {
-    ".csv": "CSV",
-    ".xlsx": "Excel workbook",
-    ".tsv": "Tab-separated text",
-    ".txt": "Text",
-}
-
 
 def check_rows(table: Table, suffix: str) -> None:
     """The refusal that can be made before the added columns are computed."""

@@ -13,8 +13,9 @@ from ..engine.row_facts import completed, distances
 from ..tables.new_rows import Rows, positions_of
 from ..tables.source import Source
 from ..tables.table import Table
+from . import ASSIGNMENT_FORMATS
 from .models import check_suffix
-from .row_files import ASSIGNMENT_FORMATS, write_rows
+from .row_files import write_rows
 from .writing import replacing
 
 

@@ -1,5 +1,6 @@
 """Starting Qt and opening a window."""
 
+import gc
 import sys
 from dataclasses import replace
 from functools import partial
@@ -88,7 +89,9 @@ def open_for_script(request: Request) -> MainWindow:
 
 
 def run_window(request: Request) -> None:
-    wait_until_closed(open_window(request, standalone=True))
+    window = open_window(request, standalone=True)
+    gc.freeze()  # what a launch makes is no garbage, and going through it would stall the window
+    wait_until_closed(window)
 
 
 def show_refusal(text: str) -> None:

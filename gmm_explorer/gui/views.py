@@ -1,7 +1,9 @@
 """Every view of the window, each made when it is first shown, and which of them a tab holds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -13,19 +15,12 @@ from ..workspace.run_list import plotted_runs, runs_drawing
 from .menus.actions import Actions
 from .menus.toolbar import menu_button
 from .panels.brush_bar import BrushBar
-from .panels.choose_k import ChooseKPanel
-from .panels.cluster_list import ClusterList
-from .panels.data import ColumnsPanel, ReadingPanel
-from .panels.findings import ClassesPanel, OtherColumnsPanel, ProfilesPanel, TrustPanel
-from .panels.formulas import FormulaPanel
 from .panels.parameters import ParametersPanel
-from .panels.rows import RowsPanel
 from .panels.runs import RunsPanel
 from .panels.scene_bar import SceneBar
-from .panels.side_by_side import SideBySidePanel
 from .plots.attribution import AttributionPlot
 from .plots.curve import CurvePlot
-from .plots.drawn import DrawnPlot, PairsPlot, PicturePlot, ScorePlot
+from .plots.drawn import DrawnPlot
 from .plots.plot import Plot
 from .plots.scatter import ScatterPlot
 from .state.explorer import Explorer
@@ -50,27 +45,30 @@ _PLACES = {
 _BESIDE_PICTURE = 0.38  # of the width, for the scatter
 
 
-def _when_needed(make: Callable[[Explorer], W]) -> "cached_property[W]":
-    return cached_property(lambda views: views.keep(make(views.explorer)))
+def _when_needed(name: str) -> "cached_property[Any]":
+    """Not even imported before then, for a quick launch."""
+    return cached_property(
+        lambda views: views.keep(resolve_name(f"{__package__}.{name}")(views.explorer))
+    )
 
 
 class Views(QWidget):
     """Never shown itself: it owns the views that have no place in the window yet."""
 
-    pairs = _when_needed(PairsPlot)
-    picture = _when_needed(PicturePlot)
-    cluster_list = _when_needed(ClusterList)
-    profiles = _when_needed(ProfilesPanel)
-    other_columns = _when_needed(OtherColumnsPanel)
-    classes = _when_needed(ClassesPanel)
-    trust = _when_needed(TrustPanel)
-    choose_k = _when_needed(ChooseKPanel)
-    scores = _when_needed(ScorePlot)
-    side_by_side = _when_needed(SideBySidePanel)
-    rows = _when_needed(RowsPanel)
-    columns = _when_needed(ColumnsPanel)
-    reading = _when_needed(ReadingPanel)
-    formulas = _when_needed(FormulaPanel)
+    pairs = _when_needed("plots.drawn:PairsPlot")
+    picture = _when_needed("plots.drawn:PicturePlot")
+    cluster_list = _when_needed("panels.cluster_list:ClusterList")
+    profiles = _when_needed("panels.findings:ProfilesPanel")
+    other_columns = _when_needed("panels.findings:OtherColumnsPanel")
+    classes = _when_needed("panels.findings:ClassesPanel")
+    trust = _when_needed("panels.findings:TrustPanel")
+    choose_k = _when_needed("panels.choose_k:ChooseKPanel")
+    scores = _when_needed("plots.drawn:ScorePlot")
+    side_by_side = _when_needed("panels.side_by_side:SideBySidePanel")
+    rows = _when_needed("panels.rows:RowsPanel")
+    columns = _when_needed("panels.data:ColumnsPanel")
+    reading = _when_needed("panels.data:ReadingPanel")
+    formulas = _when_needed("panels.formulas:FormulaPanel")
 
     def __init__(self, parent: QWidget, explorer: Explorer) -> None:
         super().__init__(parent)

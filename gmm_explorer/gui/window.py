@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -12,7 +13,6 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ..engine.errors import InputError
 from ..engine.few_points import TOO_FEW
-from ..usage import Result
 from ..workspace.archive import save_workspace
 from ..workspace.runs import RunEntry
 from ..workspace.workspace import Workspace
@@ -36,6 +36,9 @@ from .views import Views
 from .widgets.icons import app_icon
 from .widgets.style_sheet import palette, style_sheet
 from .window_layout import WindowLayout
+
+if TYPE_CHECKING:
+    from ..usage import Result
 
 
 class MainWindow(QMainWindow):
@@ -91,8 +94,10 @@ class MainWindow(QMainWindow):
     def workspace(self) -> Workspace:
         return self._left or self.explorer.session.workspace
 
-    def result(self) -> Result:
+    def result(self) -> "Result":
         """The iteration on screen. It can still be had after the window has closed."""
+        from ..usage import Result
+
         if not self._left:
             self.explorer.session.wait()
         workspace = self.workspace

@@ -1,5 +1,6 @@
 """Guessing what each column is for. Only measurements are fitted by default."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -51,7 +52,7 @@ class _Sample:
 
     @cached_property
     def distinct(self) -> Floats:
-        return np.unique(self.values)
+        return np.unique(self.values, return_counts=True)[0]  # without counts it imports np.ma
 
     @cached_property
     def whole(self) -> bool:
@@ -65,7 +66,7 @@ class _Sample:
 
     @property
     def nameless(self) -> bool:
-        return self.name != "x" and bool(vocabulary.GENERIC.fullmatch(self.name))
+        return self.name != "x" and bool(re.fullmatch(vocabulary.GENERIC, self.name))
 
     @property
     def stem(self) -> str:
@@ -119,33 +120,33 @@ def _spread_rows(
 def _role_of_text(column: Column, name: str) -> Role:
     if not column.word_count:
         return Role.EMPTY
-    if vocabulary.CLASS.fullmatch(name):
+    if re.fullmatch(vocabulary.CLASS, name):
         return Role.CLASS
     return Role.MIXED if 10 * column.number_count > column.word_count else Role.TEXT
 
 
 def _role_by_itself(table: Table, position: int, sample: _Sample) -> Role:
     name, distinct = sample.name, len(sample.distinct)
-    if vocabulary.OWN_OUTPUT.fullmatch(name) or (
-        vocabulary.LATER_OUTPUT.fullmatch(name) and "responsibility_1" in table.names[:position]
+    if re.fullmatch(vocabulary.OWN_OUTPUT, name) or (
+        re.fullmatch(vocabulary.LATER_OUTPUT, name) and "responsibility_1" in table.names[:position]
     ):
         return Role.OUTPUT
     if distinct < 2 or not sample.whole:
         return Role.MEASUREMENT
     few = min(MAX_CLUSTERS, max(_LONGEST_SCALE, len(sample.values) / _ROWS_A_CODE))
-    if vocabulary.CLASS.fullmatch(name) and distinct <= few:
+    if re.fullmatch(vocabulary.CLASS, name) and distinct <= few:
         return Role.CLASS
-    if vocabulary.CATEGORY.fullmatch(name) and distinct <= _LONGEST_SCALE:
+    if re.fullmatch(vocabulary.CATEGORY, name) and distinct <= _LONGEST_SCALE:
         return Role.CATEGORY
     if len(table.names) == 1:
         return Role.MEASUREMENT
-    if vocabulary.POSTCODE.fullmatch(name) and sample.distinct[-1] >= 100:
+    if re.fullmatch(vocabulary.POSTCODE, name) and sample.distinct[-1] >= 100:
         return Role.POSTCODE
-    if vocabulary.PHONE.fullmatch(name) and np.median(sample.values) >= 1e6:
+    if re.fullmatch(vocabulary.PHONE, name) and np.median(sample.values) >= 1e6:
         return Role.PHONE
     if position == 0 and table.blank_first_name:
         return Role.COUNTER
-    if vocabulary.IDENTIFIER.fullmatch(name) or name.endswith(" code"):
+    if re.fullmatch(vocabulary.IDENTIFIER, name) or name.endswith(" code"):
         return Role.IDENTIFIER
     read_back_by_r = (position, table.names[0]) == (0, "X") and "Y" not in table.names
     if read_back_by_r and (np.diff(sample.values) > 0).all():
@@ -164,7 +165,7 @@ def _is_counter(column: Column, sample: _Sample) -> bool:
         start = head[0] in (0, 1) or head[0] >= 10_000
         return bool(start and len(steps) > 3 and np.mean(steps == 1) > 0.95 and steps.min() >= 0)
     count = len(sample.values)
-    if not vocabulary.MAYBE_IDENTIFIER.fullmatch(sample.name) or len(sample.distinct) < count:
+    if not re.fullmatch(vocabulary.MAYBE_IDENTIFIER, sample.name) or len(sample.distinct) < count:
         return False
     # Measured so closely together, some values would coincide.
     return bool(np.ptp(sample.distinct) < min(10, count / 4) * column.number_count)
@@ -172,7 +173,7 @@ def _is_counter(column: Column, sample: _Sample) -> bool:
 
 def _has_long_codes(sample: _Sample, first: bool) -> bool:
     """Numbers of five or more digits that are written or spread as no measurement is."""
-    if vocabulary.QUANTITY.fullmatch(sample.name) or sample.distinct[0] < 0:
+    if re.fullmatch(vocabulary.QUANTITY, sample.name) or sample.distinct[0] < 0:
         return False
     cells, count = sample.cells, len(sample.values)
     if cells.codes is not None and not sample.nameless:
@@ -183,7 +184,7 @@ def _has_long_codes(sample: _Sample, first: bool) -> bool:
     low, high = sample.distinct[[0, -1]]
     if count < 10 or low < 10_000 or not _all_differ(sample) or high >= 10 * low:
         return False
-    if vocabulary.MAYBE_IDENTIFIER.fullmatch(sample.name):
+    if re.fullmatch(vocabulary.MAYBE_IDENTIFIER, sample.name):
         return True
     if sample.nameless:
         return False  # only its neighbours can tell it from a coordinate
@@ -220,9 +221,9 @@ def _roles_in_company(samples: dict[int, _Sample], last: int) -> dict[int, Role]
 
 def _nameless_identifier(samples: dict[int, _Sample]) -> list[int]:
     """The one column of long whole numbers, if it comes first or has a fixed width."""
-    sizes = {at: float(np.median(np.abs(sample.distinct))) for at, sample in samples.items()}
-    if len(sizes) < 2:
+    if len(samples) < 2 or not any(sample.nameless for sample in samples.values()):
         return []
+    sizes = {at: float(np.median(np.abs(sample.distinct))) for at, sample in samples.items()}
     *_, second, at = sorted(sizes, key=sizes.__getitem__)
     sample = samples[at]
     low, high = sample.distinct[[0, -1]]
@@ -245,7 +246,7 @@ def _is_coded(sample: _Sample) -> bool:
     if len(values) > 3 or not sample.whole or len(sample.values) < _ROWS_A_CODE * len(values):
         return False
     small = values[0] >= -1 and values[-1] <= (9 if len(values) == 2 and sample.nameless else 3)
-    return bool(small) and not vocabulary.QUANTITY.fullmatch(sample.name)
+    return bool(small) and not re.fullmatch(vocabulary.QUANTITY, sample.name)
 
 
 def _is_class(sample: _Sample, others: list[_Sample]) -> bool:

@@ -155,8 +155,8 @@ def codes_in_force(table: Table, spec: DataSpec, totals: list[int]) -> MissingCo
 
 
 def rows_of_totals(table: Table, spec: DataSpec) -> list[int]:
-    in_memory = table.path is None and table.original is None and not table.bundled
-    if spec.excluded is not None or in_memory or table.picture is not None:
+    in_memory = table.path is None and table.original is None
+    if spec.excluded is not None or in_memory or table.bundled or table.picture is not None:
         return list(spec.excluded or ())
     return find_totals(table, [column for column in table.columns if holds_numbers(column)])
 

@@ -1,4 +1,7 @@
-"""What the name of a column says about it. The patterns are matched against `words`."""
+"""What the name of a column says about it. The patterns are matched against `words`.
+
+They are left as text, since most tables need few of them, and compiling all would slow a launch.
+"""
 
 import re
 import unicodedata
@@ -29,7 +32,7 @@ _ID = (
 )
 _CODE = "code|codigo|codice|kod|код"
 
-IDENTIFIER = re.compile(
+IDENTIFIER = (
     rf"(.* )?({_ID})( ?\d+| ({_NUMBER}))?|({_ID}) .*|id({_THING})|({_THING})id"
     rf"|(.* )?({_THING}) ?({_NUMBER}|{_CODE})|({_CODE}) (d[eiou] )?({_THING})"
     r"|unnamed \d+|level 0|row ?names?|subject|participant|patient|respondent"
@@ -37,36 +40,36 @@ IDENTIFIER = re.compile(
     r"|.*[^\x00-\u2e7f]id"
 )
 # These also name counts and quantities, so the values must agree.
-MAYBE_IDENTIFIER = re.compile(
+MAYBE_IDENTIFIER = (
     rf"(.* )?({_NUMBER}|{_CODE})|({_NUMBER}|{_CODE}) (d[eiou] )?({_THING})|.*(nummer|nr)|{_THING}"
     r"|index|indice|idx|ind|i|n|pid|sid|rn|lp|stt|name|номер|(.* )?no п п|序号|連番|순번"
 )
-POSTCODE = re.compile(
+POSTCODE = (
     r"(.* )?(zip ?(code|5)?|post(al)? ?code|postal|pin ?code|plz|postleitzahl|code postal"
     r"|(codigo|codice) postale?|cep|postnummer|postnr|kod pocztowy|fips|邮编|郵便番号|우편번호)"
 )
-PHONE = re.compile(
+PHONE = (
     r"(.* )?((tele|cell)?phone|tele?fon[oe]?|telefoon|tel|mobile?|cell|fax|handy|movil|celular"
     rf"|contact|msisdn|телефон|电话|電話番号)( ?({_NUMBER}|\d))?"
 )
-CLASS = re.compile(
+CLASS = (
     r"(.* )?(label|class|target|cluster|group|category|species|type|variety|digit|segment|cultivar"
     r"|diagnosis|klasse|gruppe|kategorie|classe|groupe|categorie|clase|grupo|categoria|gruppo"
     rf"|groep|класс|группа|类别)(e?s)?( ?(id|{_CODE}))?"
 )
-CATEGORY = re.compile(
+CATEGORY = (
     r"year|sex|gender|month|season|batch|site|fold|outcome|region|channel|country|state|race"
     rf"|ethnicity|occupation|marital( status)?|geschlecht|sexe|sexo|.* ({_CODE})"
 )
-QUANTITY = re.compile(
+QUANTITY = (
     r"(.* )?(count|total|amount|quantity|qty|price|cost|income|salary|revenue|sales|spend|value"
     r"|pop|population|area|volume|size|length|height|weight|mass|distance|depth|dose|age|freq"
     r"|frequency|time|timestamp|duration|year|day|hour|byte|rating|score|satisfaction|children"
     r"|kid|visit|(bed|bath)?room|bath|car|hz|usd|eur)s?( .*)?|(n|num|number|no|nb|anzahl) .+"
 )
-OWN_OUTPUT = re.compile(r"responsibility \d+")
-LATER_OUTPUT = re.compile(r"(distance|outlier|.+ filled)( \d+)?")  # only after that
-GENERIC = re.compile(r"(x|v|var|col|column|field)? ?\d*")  # as programs name the nameless
+OWN_OUTPUT = r"responsibility \d+"
+LATER_OUTPUT = r"(distance|outlier|.+ filled)( \d+)?"  # only after that
+GENERIC = r"(x|v|var|col|column|field)? ?\d*"  # as programs name the nameless
 
 # For each tool: the columns that give it away, and those that are its own only beside them.
 _SURVEY_TOOLS = {

@@ -12,7 +12,6 @@ from ..engine.progress import checkpoint
 from ..exports.models import check_suffix
 from ..exports.writing import replacing
 from ..tables.readers.formats import check_file, reading
-from .decoding import Decoder
 from .encoding import MANIFEST, Encoder
 from .workspace import Workspace
 
@@ -44,6 +43,8 @@ def save_workspace(workspace: Workspace, path: Path, protected: Collection[Path]
 
 
 def open_workspace(path: Path) -> Workspace:
+    from .decoding import Decoder
+
     with reading(str(path)):
         check_file(path, MAX_BYTES)
     with reading(path.name), zipfile.ZipFile(path) as archive:

@@ -13,7 +13,6 @@ from typing import Any
 
 from ..engine.errors import counted
 from ..tables.readers.formats import reading
-from .decoding import Decoder
 from .encoding import MANIFEST, Encoder, Writer
 from .workspace import Workspace
 
@@ -45,6 +44,8 @@ class Leftover:
     modified: bool
 
     def open(self) -> Workspace:
+        from .decoding import Decoder
+
         with reading("the autosave"):
             decoder = Decoder(lambda name: (self.folder / name).read_bytes(), self.folder)
             return decoder.workspace(json.loads((self.folder / MANIFEST).read_bytes()))

@@ -1,6 +1,5 @@
 """The bundled lessons. Each is a TOML file of recipes, from which its scenes are made."""
 
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,6 +31,8 @@ _FOLDER = Path(data_sets.__file__).parent / "lessons"
 
 def recipes(lesson: str) -> list[dict[str, Any]]:
     """A scene's run may name one of the file's `starts`."""
+    import tomllib
+
     written = tomllib.loads((_FOLDER / f"{lesson}.toml").read_text(encoding="utf-8"))
     for run in (run for scene in written["scene"] for run in scene["runs"]):
         if start := written.get("starts", {}).get(run.get("init")):

@@ -64,10 +64,13 @@ class RunEntry:
     selection: Selection | None = None  # on its way into the study's comparisons
 
     @classmethod
-    def begin(cls, source: Source, plan: Plan, until: int | None = 0) -> "RunEntry":
+    def begin(
+        cls, source: Source, plan: Plan, until: int | None = 0, plane: Plane | None = None
+    ) -> "RunEntry":
         """Build a run and step it to iteration `until`, or with None to its end.
 
         A searched run gets a rough start, so that there is a convergence to watch.
+        A given `plane` spares the look ahead that finds one.
         """
         if lacks_points(source, plan.config):
             return cls.awaiting(source, plan)
@@ -77,7 +80,7 @@ class RunEntry:
         run.converge(until)
         shown = take_snapshot(run, run.iteration)
         ahead = not run.finished and run.start.dimensions > 2
-        plane = Plane.of(foreseen(run.problem, shown.mixture) if ahead else shown.mixture)
+        plane = plane or Plane.of(foreseen(run.problem, shown.mixture) if ahead else shown.mixture)
         return cls(source, run, shown, plane=plane, selection=selection)
 
     @classmethod
@@ -140,6 +143,12 @@ class RunEntry:
     def is_work(self) -> bool:
         """Whether it is more than a start that anyone could draw again."""
         return bool(self.run.iteration or self.edited or self.name or self.naming != Naming())
+
+    @property
+    def shown_bootstrap(self) -> Bootstrap | None:
+        """If it is of the iteration on screen."""
+        iteration, found = self.bootstrap or (None, None)
+        return found if iteration == self.snapshot.iteration else None
 
     def outcome(self, selection: Selection | None = None) -> Outcome:
         shown = self.snapshot
@@ -222,7 +231,7 @@ def measured(source: Source) -> Source:
         points.widths,
         points.flat_directions,
         points.tame.bounds,
-        source.dataset.skewed,
+        source.table.bundled or source.dataset.skewed,  # no one is advised on an example's
     )
     return source
 

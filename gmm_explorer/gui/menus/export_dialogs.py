@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...charts.drawing import Drawing
 from ...charts.figures import FIGURE_FORMATS, Inches
+from ...exports import ASSIGNMENT_FORMATS
 from ...exports.models import MODEL_FORMATS
 from ...exports.recoloured import RECOLOURED_FORMATS
-from ...exports.row_files import ASSIGNMENT_FORMATS
 from ...tables.readers.formats import TABLE_SUFFIXES
 from ..state.explorer import Explorer
-from .applied_dialog import Applied, AppliedDialog
 from .figure_dialog import FigureDialog
 from .file_dialogs import FileDialogs
 
@@ -78,6 +77,8 @@ class ExportDialogs:
             ).open()
 
     def apply_model(self) -> None:
+        from .applied_dialog import Applied, AppliedDialog
+
         def show(applied: Applied) -> None:
             def export() -> None:
                 suggestion = applied.table.path or Path("new")

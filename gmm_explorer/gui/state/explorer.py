@@ -1,5 +1,8 @@
 """The one object that views are given. It wires the parts of the state together."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from ...engine.kernels import loading
@@ -13,7 +16,6 @@ from .display import Display
 from .editor import Editor
 from .exporter import Exporter
 from .filing import Filing
-from .findings import Findings
 from .importer import Importer
 from .lesson import Lesson
 from .loader import Loader
@@ -25,6 +27,9 @@ from .preferences import Preferences
 from .rivalry import Rivalry
 from .session import Session
 from .tuner import Tuner
+
+if TYPE_CHECKING:
+    from .findings import Findings
 
 _PREPARING = "Preparing the engine for this computer. Only the first launch takes these seconds."
 
@@ -45,7 +50,6 @@ class Explorer(QObject):
         self.tuner = Tuner(self, self.new_worker(True), session, self.playback)
         self.editor = Editor(session, notices)
         self.analyses = analyses = Analyses(self, self.new_worker, session)
-        self.findings = Findings(self, self.new_worker, session, display)
         self.batch_fits = BatchFits(batches, session)
         self.loader = Loader(loads, session, notices, preferences)
         self.importer = Importer(loads, session, self.loader, notices, preferences)
@@ -56,7 +60,6 @@ class Explorer(QObject):
             session,
             display,
             analyses,
-            self.findings,
             filing,
             notices,
             preferences,
@@ -67,6 +70,12 @@ class Explorer(QObject):
         self.lesson = Lesson(self, loads, session, display, self.playback, self.tuner, notices)
         Advisor(self, session, display, self.playback, self.editor, self.loader, analyses, notices)
         self._engine = self.new_worker()
+
+    @cached_property
+    def findings(self) -> "Findings":
+        from .findings import Findings  # the first page has no use for them
+
+        return Findings(self, self.new_worker, self.session, self.display)
 
     def prepare(self) -> None:
         """Load the kernels behind the window, and make the first run."""

@@ -1,8 +1,9 @@
-"""Saving and copying the iteration on screen."""
+"""Saving and copying the iteration on screen. What is slow to import waits until it is needed."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
 
@@ -16,12 +17,8 @@ from ...engine.fitted import Model
 from ...exports.grid_text import grid_text
 from ...exports.history import write_history
 from ...exports.models import write_model
-from ...exports.profile_table import write_profiles
 from ...exports.recoloured import write_recoloured
-from ...exports.row_tables import write_applied, write_assignments
 from ...exports.snippets import matlab_text, python_text
-from ...findings.profiles import Profiles
-from ...tables.new_rows import Rows
 from ...tables.row_set import RowSet
 from ...tables.table import Table
 from ...workspace.run_list import accuracy_reached, runs_drawing, runs_grid
@@ -29,10 +26,12 @@ from ..workers import Worker
 from .analyses import Analyses
 from .display import Display
 from .filing import Filing
-from .findings import Findings
 from .notices import Notices
 from .preferences import Preferences
 from .session import Session
+
+if TYPE_CHECKING:
+    from ...tables.new_rows import Rows
 
 _INSTANT_CELLS, _MOST_COPIED = 3000, 2_000_000
 
@@ -44,13 +43,12 @@ class Exporter:
         session: Session,
         display: Display,
         analyses: Analyses,
-        findings: Findings,
         filing: Filing,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
         (self._worker, self._copies), self._session, self._display = workers, session, display
-        self._filing, self._findings = filing, findings
+        self._filing = filing
         self.ask_for_figure: Callable[[str], None] = lambda plot: None
         self._analyses, self._notices, self._preferences = analyses, notices, preferences
 
@@ -68,13 +66,17 @@ class Exporter:
         self._save(path, lambda: write_model(outcome.result(), path, protected))
 
     def save_assignments(self, path: Path, only: RowSet | None = None) -> None:
+        from ...exports.row_tables import write_assignments
+
         source, outcome = self._session.source, self._session.study.outcome()
         mask = only.mask if only else None
         self._save(
             path, partial(write_assignments, source, outcome, path, self._protected, only=mask)
         )
 
-    def save_applied(self, model: Model, table: Table, rows: Rows, path: Path) -> None:
+    def save_applied(self, model: Model, table: Table, rows: "Rows", path: Path) -> None:
+        from ...exports.row_tables import write_applied
+
         protected = (*self._protected, *filter(None, [table.path]))
         self._save(path, partial(write_applied, model, table, rows, path, protected))
 
@@ -88,6 +90,9 @@ class Exporter:
         self._save(path, partial(write_recoloured, outcome, path, self._protected))
 
     def save_profiles(self, path: Path) -> None:
+        from ...exports.profile_table import write_profiles
+        from ...findings.profiles import Profiles
+
         source, outcome, protected = (
             self._session.source,
             self._session.study.outcome(),
@@ -108,7 +113,8 @@ class Exporter:
             report = Report(study.entry.source, study.outcome(), bootstrap, runs, curves, setting)
             write_report(report, path, protected)
 
-        study, protected, bootstrap = self._session.study, self._protected, self._findings.bootstrap
+        study, protected = self._session.study, self._protected
+        bootstrap = study.entry.shown_bootstrap
         style, setting = (
             Style(),
             Setting(projection=self._display.projection, bounds=study.view.bounds),

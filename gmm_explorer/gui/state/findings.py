@@ -68,12 +68,7 @@ class Findings(QObject):
 
     @property
     def bootstrap(self) -> Bootstrap | None:
-        entry = self._session.entry
-        return (
-            entry.bootstrap[1]
-            if entry.bootstrap and entry.bootstrap[0] == entry.snapshot.iteration
-            else None
-        )
+        return self._session.entry.shown_bootstrap
 
     @property
     def resampling(self) -> bool:

@@ -19,7 +19,6 @@ from ...engine.search.selection import Scope
 from ...examples.data_sets import Example
 from ...request import PICTURE_DEFAULTS, Request, with_clusters
 from ...tables.readers.formats import read_clipboard, read_table, reading
-from ...tables.readers.text.parser import read_text
 from ...tables.row_set import RowSet
 from ...tables.source import Source, select
 from ...tables.table import AmbiguityError, ReadOptions, Table
@@ -45,6 +44,8 @@ def is_text(path: Path) -> bool:
 
 
 def _from_original(table: Table, options: ReadOptions) -> Table:
+    from ...tables.readers.text.parser import read_text
+
     assert table.original
     lines = table.original.lines()
     with reading(table.name):

@@ -9,7 +9,6 @@ import numpy as np
 from ...engine.arrays import Mask
 from ...engine.errors import InputError, counted
 from ...engine.leads import labels_at
-from ...findings.row_list import RowFacts, row_grid
 from ...tables.row_set import RowSet
 from ..workers import Worker
 from .display import Display
@@ -67,6 +66,8 @@ class Picking:
         )
 
     def copy(self, exact: bool = True) -> None:
+        from ...findings.row_list import RowFacts, row_grid
+
         source, snapshot, style = self._session.source, self._session.snapshot, self._display.style
 
         def copy(rows: RowSet) -> None:

@@ -214,10 +214,11 @@ class Session(QObject):
     ) -> None:
         """`facts` are fields of the new `RunEntry`."""
         source, plan, old = self.source, Plan(config, scope), self.entry
+        plane = facts.get("plane")
         self.build(
             title,
             plan,
-            lambda: replace(RunEntry.begin(source, plan, until).named_like(old), **facts),
+            lambda: replace(RunEntry.begin(source, plan, until, plane).named_like(old), **facts),
         )
 
     def build(

@@ -43,24 +43,35 @@ _PATHS = {
 }
 
 
-def _pixmap(name: str, colour: str, side: int) -> QPixmap:
+@cache
+def _shapes(name: str) -> list[QPixmap]:
+    """In black, small and large."""
     svg = (
-        f'<svg viewBox="0 0 24 24"><path d="{_PATHS[name]}" fill="none" stroke="{colour}" '
+        f'<svg viewBox="0 0 24 24"><path d="{_PATHS[name]}" fill="none" stroke="black" '
         'stroke-width="1.9" stroke-linecap="round" stroke-linejoin="round"/></svg>'
     )
-    pixmap = QPixmap(side, side)
-    pixmap.fill(Qt.GlobalColor.transparent)
+    renderer, shapes = QSvgRenderer(svg.encode()), [QPixmap(side, side) for side in (18, 54)]
+    for shape in shapes:
+        shape.fill(Qt.GlobalColor.transparent)
+        with QPainter(shape) as painter:
+            renderer.render(painter)
+    return shapes
+
+
+def _tinted(shape: QPixmap, colour: str) -> QPixmap:
+    pixmap = shape.copy()
     with QPainter(pixmap) as painter:
-        QSvgRenderer(svg.encode()).render(painter)
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(pixmap.rect(), QColor(colour))
     return pixmap
 
 
 @cache
 def icon(name: str, colour: str) -> QIcon:
     drawn = QIcon()
-    for side in (18, 54):
-        drawn.addPixmap(_pixmap(name, colour, side))
-        drawn.addPixmap(_pixmap(name, "#8c95a3", side), QIcon.Mode.Disabled)
+    for shape in _shapes(name):
+        drawn.addPixmap(_tinted(shape, colour))
+        drawn.addPixmap(_tinted(shape, "#8c95a3"), QIcon.Mode.Disabled)
     return drawn
 
 

@@ -1,37 +1,29 @@
 """Opening any supported file as a table, with a plain message when that fails."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 
 from ...engine.errors import InputError
 from ...engine.progress import Cancelled
 from ..table import AmbiguityError, ReadOptions, Table, check_size
-from .arff import read_arff
-from .fcs import read_fcs
-from .matlab import read_mat
-from .numpy_files import read_npy, read_npz
-from .parquet import read_parquet
-from .pictures import PICTURE_SUFFIXES, read_picture
-from .spss import read_spss
-from .stata import read_stata
-from .text.parser import read_pasted, read_text_file
-from .workbook.book import read_workbook
+from .pictures import PICTURE_SUFFIXES
 
-_READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
-    ".arff": read_arff,
-    ".sav": read_spss,
-    ".zsav": read_spss,
-    ".dta": read_stata,
-    ".fcs": read_fcs,
-    ".parquet": read_parquet,
-    ".pq": read_parquet,
-    ".npy": read_npy,
-    ".npz": read_npz,
-    ".mat": read_mat,
-    **dict.fromkeys(PICTURE_SUFFIXES, read_picture),
+# By name, so that a launch imports only the one that it needs.
+_TEXT_READER = "text.parser:read_text_file"
+_READERS = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook.book:read_workbook"),
+    ".arff": "arff:read_arff",
+    **dict.fromkeys((".sav", ".zsav"), "spss:read_spss"),
+    ".dta": "stata:read_stata",
+    ".fcs": "fcs:read_fcs",
+    **dict.fromkeys((".parquet", ".pq"), "parquet:read_parquet"),
+    ".npy": "numpy_files:read_npy",
+    ".npz": "numpy_files:read_npz",
+    ".mat": "matlab:read_mat",
+    **dict.fromkeys(PICTURE_SUFFIXES, "pictures:read_picture"),
 }
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", *_READERS)
 _UNSUPPORTED = (
@@ -86,6 +78,7 @@ def check_file(path: Path, limit: int | None = None) -> None:
 
 def read_table(path: Path, options: ReadOptions) -> Table:
     suffix = path.suffix.lower()
+    read = resolve_name(f"{__package__}.{_READERS.get(suffix, _TEXT_READER)}")
     with reading(str(path)):
         check_file(path)
     with reading(path.name):
@@ -93,7 +86,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
             raise InputError(f"{suffix} files are not read as data; save it as .csv or .xlsx")
         if suffix in _OTHER_PICTURES:
             raise InputError(f"{suffix} pictures are not read; save it as .png or .jpg")
-        table = _READERS.get(suffix, read_text_file)(path, options)
+        table: Table = read(path, options)
         if options.table is not None and not table.parts:
             raise InputError("it has no sheets or variables to choose from")
     read_as = replace(table.read_as, table=table.part)
@@ -101,5 +94,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
 
 
 def read_clipboard(text: str, options: ReadOptions) -> Table:
+    from .text.parser import read_pasted
+
     with reading("the clipboard"):
         return replace(read_pasted(text, options), options=options)

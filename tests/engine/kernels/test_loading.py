@@ -34,6 +34,22 @@ window.close()
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+def test_a_plain_launch_imports_only_what_its_first_picture_needs():
+    code = """
+import sys
+import gmm_explorer.commands
+from gmm_explorer.gui.app import open_window
+from gmm_explorer.request import Request
+window = open_window(Request(None))
+window.grab()
+ours = "tables.readers.text.parser", "findings", "usage", "workspace.decoding", "gui.panels.rows"
+unwanted = {"numpy.ma", "pandas", "scipy", "orjson", *(f"gmm_explorer.{name}" for name in ours)}
+assert not unwanted & sys.modules.keys(), unwanted & sys.modules.keys()
+window.close()
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_the_pass_at_every_width_and_remainder():
     """Columns go in pairs and fours, points in tiles, and sparse clusters are gathered."""
     for dimensions in (1, 2, 3, 4, 5, 6, 7, 9, 12, 15):
