@@ -1,9 +1,15 @@
-"""python -m benchmarks [NAME…] prints the tables of the docs."""
+"""python -m benchmarks [NAME…] [--growth] prints the tables of the docs."""
 
+import argparse
 import importlib
-import sys
 
-ALL = ("engine", "real_data", "window", "search", "selection", "bootstrap", "everything")
+ALL = ("engine", "real_data", "search", "selection", "bootstrap", "everything")
+GROWING = ("everything", "window", "pages")  # the first includes the others
 
-for name in sys.argv[1:] or ALL:
-    importlib.import_module(f"benchmarks.{name}").main()
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*ALL, *GROWING[1:]]))
+parser.add_argument("--growth", action="store_true", help="also ten times the large inputs")
+arguments = parser.parse_args()
+for name in arguments.names or ALL:
+    options = {"growth": arguments.growth} if name in GROWING else {}
+    importlib.import_module(f"benchmarks.{name}").main(**options)

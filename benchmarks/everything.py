@@ -1,6 +1,7 @@
 """How long a user waits for each feature, the longest wait first.
 
-python -m benchmarks.everything [--growth] [WORD…]
+python -m benchmarks everything [--growth]   the command line, Python and the window
+python -m benchmarks.everything [--growth] [WORD…]   only some features, and no window
 """
 
 import argparse
@@ -115,7 +116,7 @@ def _row(case, costs):
     return cells
 
 
-def main(words=(), growth=False):
+def _time_features(words, growth):
     cases = [c for c in CASES if not words or any(w.lower() in c.feature.lower() for w in words)]
     compileall.compile_dir(Path(gx.__file__).parent, quiet=1)  # as an installation does
     gx.fit("penguins")  # load the engine before timing it
@@ -124,6 +125,14 @@ def main(words=(), growth=False):
     headings = ["Feature", "Peer", f"{SMALL:,} rows", "Large", "Time", "Peak memory"]
     headings += [f"{GROWTH} times the rows", "Peak memory"] if growth else []
     print_table(headings, (_row(case, found[case.feature]) for case in cases))
+
+
+def main(words=(), growth=False):
+    _time_features(words, growth)
+    for name in () if words else ("window", "pages"):
+        # In a process of its own, where the first use of a page still has to import what it needs.
+        command = [sys.executable, "-m", "benchmarks", name, *(["--growth"] if growth else [])]
+        subprocess.run(command, check=True)
 
 
 if __name__ == "__main__":

@@ -59,4 +59,4 @@ def print_table(headings, rows):
         print("| " + " | ".join(cells) + " |")
     for cells in rows:
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-    print()
+    print(flush=True)

@@ -1,10 +1,7 @@
 """Each page and each command on rows, in the window, on a small, a large and a wide table."""
 
-import os
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,9 +11,10 @@ from gmm_explorer.charts.lasso import points_within
 from gmm_explorer.gui.state.tabs import TABS
 
 from .measure import mixture_rows, ms, print_table, seconds
-from .window import opened, repainted, until, wait
+from .window import as_the_app, keeps_waiting, opened, repainted, until, wait
 
 SHAPES = ((2_000, 6), (1_000_000, 6), (2_000, 256))
+HUGE = (10_000_000, 6)
 
 
 def commands(window, folder):
@@ -31,6 +29,10 @@ def commands(window, folder):
 
     def sort(column):
         views.rows.table.horizontalHeader().setSortIndicator(column, Qt.SortOrder.DescendingOrder)
+
+    def show_parameters(part):
+        choice = window.parameters.part
+        choice.setCurrentText(part)
 
     def export(name, save, **options):
         return lambda: save(folder / name, **options)
@@ -50,17 +52,13 @@ def commands(window, folder):
     yield "Export the selection", export("part.csv", explorer.picking.export)
     yield "Exclude it and refit", explorer.picking.exclude
     yield "Undo", explorer.undo
-    yield (
-        "Open Side by side, two runs",
-        lambda: (
-            explorer.editor.continue_with("viterbi"),
-            repainted(window),
-            display.open_tab("side"),
-        ),
-    )
+    yield "Continue with Viterbi-EM", partial(explorer.editor.continue_with, "viterbi")
+    yield "Open Side by side, two runs", partial(display.open_tab, "side")
     display.open_tab("fit")
     yield "Name a cluster", partial(explorer.editor.name_cluster, 0, "first")
     yield "Reorder clusters", partial(explorer.editor.move_cluster, 0, 2)
+    for part in ("Covariances", "Means"):
+        yield f"Show the {part.lower()}", partial(show_parameters, part)
     yield "Copy the parameters", lambda: explorer.exporter.copy_table(window.parameters.grid())
     yield "Copy as Python", explorer.exporter.copy_python
     yield "Export the model", export("model.json", explorer.exporter.save_model)
@@ -88,19 +86,21 @@ def timed(count, dimensions, folder):
     found = {}
     for name, command in commands(window, folder):
         wait(0.2)
+        repainted(window)
         start, turns = time.perf_counter(), iter(range(10**9))
         stall = seconds(command)
-        stall = max(stall, until(lambda turns=turns: next(turns) > 2 and not window.explorer.busy))
+        stall = max(stall, until(lambda turns=turns: next(turns) > 2 and not keeps_waiting(window)))
         repainted(window)
-        found[name] = time.perf_counter() - start, stall
+        taken = time.perf_counter() - start
+        found[name] = taken, max(stall, until(lambda: not window.explorer.busy))
     window.close()
     return found
 
 
-def main(shapes=SHAPES):
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = folder
-        columns = [timed(*shape, Path(folder)) for shape in shapes]
+def main(growth=False):
+    shapes = (*SHAPES, HUGE) if growth else SHAPES
+    with as_the_app() as folder:
+        columns = [timed(*shape, folder) for shape in shapes]
     slowest_first = sorted(columns[0], key=lambda name: -max(found[name][0] for found in columns))
     print_table(
         ["Wait (longest stall)", *(f"{count:,} × {dimensions}" for count, dimensions in shapes)],

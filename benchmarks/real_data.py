@@ -19,11 +19,11 @@ def rows_of_table():
     gaps = rng.random(values.shape) < 0.1
     gaps[0, gaps.all(axis=0)] = False
     cases = {
-        "10% of cells missing": (Points(values, gaps=gaps), {}, "3×"),
-        "noise": (Points(values), {"noise": "on"}, "1.2×"),
-        "weights": (Points(values, rng.integers(1, 5, len(rows)).astype(float)), {}, "1.2×"),
+        "10% of cells missing": (Points(values, gaps=gaps), {}),
+        "noise": (Points(values), {"noise": "on"}),
+        "weights": (Points(values, rng.integers(1, 5, len(rows)).astype(float)), {}),
     }
-    for name, (points, options, target) in cases.items():
+    for name, (points, options) in cases.items():
         mine, plain = side_by_side(
             ROUNDS,
             partial(ours, points, start, "em", 20, **options),
@@ -33,7 +33,6 @@ def rows_of_table():
             f"Soft EM with {name}, {shape(*size)}",
             ms(mine),
             f"{mine / plain:.2f}× as long as without",
-            target,
         )
     for size in ((1_000_000, 2, 5), (1_000_000, 6, 5)):
         rows = mixture_rows(*size)
@@ -45,9 +44,8 @@ def rows_of_table():
             f"`predict_proba`, {shape(*size)}",
             ms(mine),
             f"{theirs / mine:.1f}× scikit-learn",
-            "10×",
         )
 
 
 def main():
-    print_table(["Work", "Time", "Ratio", "Target"], rows_of_table())
+    print_table(["Work", "Time", "Ratio"], rows_of_table())

@@ -4,17 +4,22 @@ import compileall
 import os
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import pandas as pd
+from PIL import Image
 from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
+from gmm_explorer.gui.app import application
+from gmm_explorer.gui.import_hook import remove_import_hook
+from gmm_explorer.gui.loop import window_first
 
 from .measure import in_new_process, mixture_rows, ms, print_table, seconds, side_by_side
 
@@ -43,12 +48,18 @@ def wait(duration):
     return until(lambda: time.perf_counter() > end)
 
 
+def keeps_waiting(window):
+    """The advisor's search for a better fit goes on behind the user's back, and does not count."""
+    unseen = window.explorer.analyses._best._worker
+    return any(worker.busy for worker in window.explorer._workers if worker is not unseen)
+
+
 def repainted(window):
     """Until every view shows the current state, with all points drawn."""
     while True:
         for _ in range(2):  # a paint may change a caption, which is painted in the next turn
             QApplication.processEvents()
-        if not window.explorer.busy:
+        if not keeps_waiting(window):
             return
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
@@ -75,6 +86,27 @@ def step_time(data, clusters, **options):
     taken = after(window, lambda _: window.explorer.playback.step())
     window.close()
     return ms(taken)
+
+
+def picture_rates(folder):
+    """Steps a second, each with its repaint, on smooth colours under a camera's noise."""
+    rng, rates = np.random.default_rng(0), []
+    patches = Image.fromarray(rng.integers(256, size=(8, 8, 3), dtype=np.uint8))
+    smooth = np.asarray(patches.resize((1000, 1000), Image.Resampling.BICUBIC))
+    noisy = (smooth + rng.normal(0, 6, smooth.shape)).clip(0, 255).astype(np.uint8)
+    Image.fromarray(noisy).save(path := folder / "picture.png")
+    for algorithm in ("kmeans", "em"):
+        window = opened(path, 6, algorithm=algorithm, tol=0)
+
+        def steps(window=window):
+            for _ in range(20):
+                window.explorer.playback.step()
+                repainted(window)
+
+        taken = seconds(steps)
+        rates.append(f"{window.explorer.session.snapshot.iteration / taken:.0f}")
+        window.close()
+    return f"{', '.join(rates)} steps a second"
 
 
 def gesture_rows():
@@ -114,10 +146,9 @@ def gesture_rows():
         QApplication.sendEvent(view, event)
 
     mean = scatter.pointer.hit_tester(scatter.area()).centres()[0] + scatter.corner()
-    target = "30 frames a second"
-    yield "Drag a mean, 1,000,000 points", drag_from(QPoint(*mean.astype(int))), target
-    yield "Pan, 1,000,000 points", drag_from(QPoint(90, 20)), target
-    yield "Zoom, 1,000,000 points", rate(wheel), target
+    yield "Drag a mean, 1,000,000 points", drag_from(QPoint(*mean.astype(int)))
+    yield "Pan, 1,000,000 points", drag_from(QPoint(90, 20))
+    yield "Zoom, 1,000,000 points", rate(wheel)
     window.close()
 
 
@@ -148,8 +179,8 @@ def long_run_rows():
     repainted(window)
     seek = after(window, lambda turn: window.timeline.slider.setValue(9000 - 555 * turn))
     window.close()
-    yield "Slider to repaint in a run of 10,000 iterations", ms(seek), ""
-    yield "Step to repaint, `allvow`, K = 256", step_time("allvow", 256), ""
+    yield "Slider to repaint in a run of 10,000 iterations", ms(seek)
+    yield "Step to repaint, `allvow`, K = 256", step_time("allvow", 256)
 
 
 def workspace_rows(folder):
@@ -168,9 +199,8 @@ def workspace_rows(folder):
     yield (
         "Save, open a workspace of 1,000,000 named points and 21 runs",
         f"{ms(saving)}, {ms(opening)}",
-        "2 s",
     )
-    yield "Longest stall during its first autosave", ms(stall), "100 ms"
+    yield "Longest stall during its first autosave", ms(stall)
 
 
 def huge_rows(folder):
@@ -216,20 +246,18 @@ def huge_rows(folder):
     yield (
         "Longest stall at 10,000,000 points: load, run, search",
         ", ".join(map(ms, stalls)),
-        "100 ms",
     )
     yield (
         "Slowest stop at 10,000,000 points: run, search, load",
         ", ".join(map(ms, stops)),
-        "200 ms",
     )
 
 
+# Neither program gets Qt before it asks for it, since Qt slows all imports after its own.
 LAUNCH = """
-import os, time
-from PySide6.QtCore import QEventLoop
-from PySide6.QtWidgets import QApplication
+import os, sys, time
 def report(*_):
+    from PySide6.QtWidgets import QApplication
     window = next(w for w in QApplication.topLevelWidgets() if w.isVisible())
     while not window.windowHandle().isExposed():
         QApplication.processEvents()
@@ -238,8 +266,23 @@ def report(*_):
     os._exit(0)
 {}
 """
-OURS = "QEventLoop.exec = report; from gmm_explorer.cli import main; main([])"
-BARE = "import pyqtgraph as pg; app = pg.mkQApp(); plot = pg.PlotWidget(); plot.show(); report()"
+OURS = """
+class ReportInPlaceOfTheLoop:
+    def find_spec(name, *_):
+        if name == "gmm_explorer.gui.loop":
+            sys.modules["PySide6.QtCore"].QEventLoop.exec = report
+sys.meta_path.insert(0, ReportInPlaceOfTheLoop)
+from gmm_explorer.cli import main
+main()
+"""
+BARE = """
+os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
+import pyqtgraph as pg
+app = pg.mkQApp()
+plot = pg.PlotWidget()
+plot.show()
+report()
+"""
 
 
 def launch_time(code):
@@ -247,27 +290,38 @@ def launch_time(code):
     return in_new_process(LAUNCH.format(code))[0] - start
 
 
-def all_rows(folder):
+def all_rows(folder, growth):
     compileall.compile_dir(Path(gx.__file__).parent, quiet=1)  # as an install does
     mine, bare = side_by_side(9, lambda: launch_time(OURS), lambda: launch_time(BARE))
-    yield "Launch to first paint", f"{ms(mine)}, {mine / bare:.2f}× a bare pyqtgraph window", "1.5×"
+    yield "Launch to first paint", f"{ms(mine)}, {mine / bare:.2f}× a bare pyqtgraph window"
     both = ", ".join(step_time("allvow", 5, algorithm=key) for key in ("viterbi", "em"))
-    yield "Step to repaint of all views, `allvow`: Viterbi-EM, soft EM", both, "16 ms"
+    yield "Step to repaint of all views, `allvow`: Viterbi-EM, soft EM", both
     million = mixture_rows(1_000_000, 2, 5)
     yield (
         "The same at 1,000,000 points, soft EM",
         step_time(million, 5, algorithm="em", init="heuristic"),
-        "100 ms",
     )
+    yield "A picture of 1,000 × 1,000 pixels, K = 6: K-means, soft EM", picture_rates(folder)
     yield from gesture_rows()
     drags = f"{drag_on_convergence('allvow', 3000)}, {drag_on_convergence(million, 100)}"
-    yield "To convergence against the bare engine: `allvow`, 1,000,000 points", drags, "+20%"
+    yield "To convergence against the bare engine: `allvow`, 1,000,000 points", drags
     yield from long_run_rows()
     yield from workspace_rows(folder)
-    yield from huge_rows(folder)
+    if growth:
+        yield from huge_rows(folder)
 
 
-def main():
+@contextmanager
+def as_the_app():
+    """With its settings of the interpreter, in a home of its own. Gives that folder."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = folder
-        print_table(["Work", "Measured", "Target"], all_rows(Path(folder)))
+        remove_import_hook()
+        application()
+        with window_first():
+            yield Path(folder)
+
+
+def main(growth=False):
+    with as_the_app() as folder:
+        print_table(["Work", "Measured"], all_rows(folder, growth))
