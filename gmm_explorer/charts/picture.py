@@ -7,7 +7,6 @@ import numpy as np
 from ..engine.algorithms import SOFT_EM
 from ..engine.arrays import Floats, Integers, Mask
 from ..engine.dataset import Classes, Dataset
-from ..engine.kernels.threads import serial_blas
 from ..engine.metrics import compare
 from ..engine.snapshot import Snapshot
 from .overlays import boundaries, density_contours
@@ -119,13 +118,13 @@ def _with_gaps(
 
 
 def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
-    palette = style.theme.palette(
-        snapshot.mixture.clusters, style.selected, bool(snapshot.mixture.noise)
-    ).T
+    from ..engine.kernels.blending import mix
+
+    mixture = snapshot.mixture
+    palette = style.theme.palette(mixture.clusters, style.selected, bool(mixture.noise))
     colours = np.empty((3, len(raster.rows)), np.float32)
-    with serial_blas:
-        for part, block in snapshot.classifier.attribute_blocks(raster.values):
-            colours[:, part] = palette @ block.responsibilities
+    for part, block in snapshot.classifier.attribute_blocks(raster.values):
+        mix(palette, block.responsibilities, part.start, colours)
     return colours
 
 

@@ -5,11 +5,27 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ..arrays import Integers
-from .compiler import EDGES, INT, LABELS, kernel
+from ..arrays import Floats, Integers
+from .compiler import EDGES, INT, LABELS, MATRIX, kernel
 
 _COLOURS, _IMAGE = types.Array(types.float32, 2, "C"), types.Array(types.uint32, 1, "C")
+_TILE = 512
 _SHORT = types.Array(types.int32, 1, "C")  # the time goes into reading these
+
+
+@kernel(MATRIX, MATRIX, INT, _COLOURS)
+def mix(palette: Floats, shares: Floats, first: int, colours: Any) -> None:
+    """K×3 levels by K×n shares, into `colours` from column `first` on. BLAS would wake threads."""
+    for start in range(0, shares.shape[1], _TILE):
+        count = min(_TILE, shares.shape[1] - start)
+        at, to = np.uint64(start), np.uint64(first + start)
+        for channel in range(3):
+            for t in range(count):
+                colours[channel, to + np.uint64(t)] = 0
+            for k in range(len(shares)):
+                level = palette[k, channel]
+                for t in range(count):
+                    colours[channel, to + np.uint64(t)] += level * shares[k, at + np.uint64(t)]
 
 
 @kernel(_COLOURS, _SHORT, _SHORT, _SHORT, INT, _SHORT, LABELS, EDGES, EDGES, _IMAGE)

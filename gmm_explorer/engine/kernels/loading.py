@@ -12,7 +12,7 @@ from ..progress import checkpoint
 # What each stage compiles here, and what a second process compiles meanwhile.
 _STAGES = {
     "steps": (
-        ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost", "blend"),
+        ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost", "mix", "blend"),
         ("e_step",),
     ),
     "models": (("squarem", "thicken", "keep_the_likelier"), ("project",)),

@@ -9,7 +9,15 @@ import numpy as np
 import pyqtgraph as pg
 import shiboken6
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QSinglePointEvent
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QSinglePointEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from ...charts.drawing import Axis, Drawing
@@ -39,10 +47,14 @@ class _Axis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         self.room, self.whole = 0.0, False  # pixels between ticks; whether they count things
         self.scale_of: Transform | None = None
-        self.ticked = True
+        self.ticked = self.exposed = True
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
+
+    def paint(self, *given: Any) -> None:
+        if self.exposed:
+            super().paint(*given)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         if not (size > 0 and high > low and self.room and self.ticked):
@@ -205,6 +217,12 @@ class Plot(pg.PlotWidget):
             for item, axis in zip((self.x_axis, self.y_axis), self._axes, strict=True):
                 item.setLabel(html.escape(shortened(axis.name)), **css)
             self.y_axis.fit_width()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """An axis counts a margin as its own, and so would be painted along with the area."""
+        exposed = not self._box.sceneBoundingRect().contains(QRectF(event.rect()))
+        self.x_axis.exposed = self.y_axis.exposed = exposed
+        super().paintEvent(event)
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         viewport = self.area()
