@@ -72,7 +72,7 @@ def test_the_command_and_the_window_use_the_codes(frame, tmp_path):
     frame.to_csv(data := tmp_path / "data.csv", index=False)
     request = Request(data, 2, missing_codes=0)
     applied = Applied.to(data, request.fit(request.source()), "use")
-    assert_array_equal(applied.sizes, [np.bincount(gx.fit(data, 2, missing_codes=0).labels)] * 2)
+    assert_array_equal(applied.sizes, [np.bincount(gx.fit(data, 2, missing_codes=0).labels)] * 3)
     assert np.isnan(applied.rows.values).sum() == 21
     model, out = str(tmp_path / "model.csv"), str(tmp_path / "out.csv")
     main(["fit", str(data), "-k", "2", "--missing-codes", "0", "-o", model])

@@ -186,7 +186,7 @@ class Lesson(QObject):
     def _follow(self) -> None:
         """The answer comes out when a run that the scene left unfinished reaches its end."""
         (index, ended), self._watched = self._watched, (self.index, self._ended)
-        if not self._session.workspace.placeholder:
+        if not self._session.workspace.placeholder or self._session.study.runs[1:]:
             self._notices.withdraw("lab")
         if index != self.index:
             self._notices.withdraw("lesson")
