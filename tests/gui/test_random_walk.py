@@ -122,13 +122,14 @@ def check_views(user):
     assert window.sidebar.algorithm.choice == session.run.algorithm.key
     sizes = [size(each) for each in snapshot.sizes]
     assert list(texts(window.parameters.table).values())[1][: len(sizes)] == sizes
-    labels = {m.text.split()[-1] for m in user.marks(Text, window.attribution) if not m.bold}
-    counts = np.bincount(snapshot.classifier.labels(session.dataset.points.known(slice(None))))
-    assert size(counts.max()) in labels <= set(map(size, counts))
-    bars = make_bars(
-        session.run, snapshot, explorer.display.style, round(window.attribution.area().width)
-    )
-    assert np.array_equal(user.marks(Bitmap, window.attribution)[0].image, bars.image)
+    if window.attribution.isVisible():  # a picture takes its place
+        labels = {m.text.split()[-1] for m in user.marks(Text, window.attribution) if not m.bold}
+        counts = np.bincount(snapshot.classifier.labels(session.dataset.points.known(slice(None))))
+        assert size(counts.max()) in labels <= set(map(size, counts))
+        bars = make_bars(
+            session.run, snapshot, explorer.display.style, round(window.attribution.area().width)
+        )
+        assert np.array_equal(user.marks(Bitmap, window.attribution)[0].image, bars.image)
     if not explorer.display.style.likelihood:
         assert window.curve.curves.values[: snapshot.iteration + 1] == again.run.history
     display, area = explorer.display, window.scatter.area()

@@ -143,7 +143,9 @@ class RowsPanel(Panel):
             order,
             style.naming,
         )
-        listed = facts and self._listed.get((facts, wish), partial(wish.rows, facts), small)
+        listed = None
+        if facts and facts.source.table is source.table:  # they may still be another table's
+            listed = self._listed.get((facts, wish), partial(wish.rows, facts), small)
         self.put_back.setVisible(bool(source.spec.left_out))
         if not listed or listed[0].source.table is not source.table:
             self._rows = np.empty(0, np.intp)
