@@ -28,6 +28,8 @@ def signed_labels(points: Points, classifier: Classifier) -> Integers:
 def all_shares(points: Points, classifier: Classifier) -> Floats:
     """Points × K responsibilities, without the noise's."""
     clusters = classifier.mixture.clusters
+    if points.gaps is None:  # then one pass copies nothing
+        return classifier.attribute(points.values).responsibilities[:clusters].T
     shares = np.empty((clusters, points.count))
     for part, found in _attributions(points, classifier):
         shares[:, part] = found.responsibilities[:clusters]

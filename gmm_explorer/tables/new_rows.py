@@ -73,9 +73,14 @@ def rows_for(given: Table, model: Model, spec: DataSpec) -> Rows:
         cells = table.columns[position]
         if cells.word_count and cells.word_count > cells.number_count:
             warnings.append(f"Column “{table.names[position]}” is mostly text, taken as missing.")
-    used = rows_with_numbers(table, positions, spec.missing)
-    used[[*table.faults, *totals]] = False
+    used = np.ones(table.row_count, bool)
     values, jacobians = gathered(table, positions, used), np.zeros(())
+    if np.isnan(values.min(initial=0)):  # reading an array's columns one by one is slow
+        used = rows_with_numbers(table, positions, spec.missing)
+    used[[*table.faults, *totals]] = False
+    if not used.all():
+        del values  # or both copies would be held at once
+        values = gathered(table, positions, used)
     check_new_values(model.columns, values)
     undefined = np.zeros(values.shape[1], bool)
     for column, name in zip(values, model.columns, strict=True):
