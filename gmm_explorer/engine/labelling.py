@@ -28,7 +28,7 @@ def signed_labels(points: Points, classifier: Classifier) -> Integers:
 def all_shares(points: Points, classifier: Classifier) -> Floats:
     """Points × K responsibilities, without the noise's."""
     clusters = classifier.mixture.clusters
-    if points.gaps is None:  # then one pass copies nothing
+    if points.gaps is None and not np.isnan(points.values.min(initial=0)):  # nothing to copy
         return classifier.attribute(points.values).responsibilities[:clusters].T
     shares = np.empty((clusters, points.count))
     for part, found in _attributions(points, classifier):
