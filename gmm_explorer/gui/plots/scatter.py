@@ -205,7 +205,9 @@ class ScatterPlot(Plot):
         display, picture = self.explorer.display, self.picture
         at = picture.raster.nearest(pixel) if picture and picture.viewport == self.area() else None
         cluster = self.pointer.hit_tester(self.area()).outline_at(pixel) if self.live else None
-        if picture and at is not None and (cluster is None or picture.raster.radius > 2.5):
+        # Small dots lie all along an ellipse. In half steps, though, it is a point that is wanted.
+        dots_win = display.style.half_steps or (picture and picture.raster.radius > 2.5)
+        if picture and at is not None and (cluster is None or dots_win):
             display.pick_points(
                 np.arange(self.shown.dataset.points.count) == picture.raster.rows[at]
             )
