@@ -83,7 +83,7 @@ def main():
     between = user.session.dataset.points.values
     user.window.showNormal()
     user.window.resize(1280, 720)
-    user.click_at(between[:, np.hypot(*(between.T - [1.2, 1]).T).argmin()])
+    user.settle().click_at(between[:, np.hypot(*(between.T - [1.2, 1]).T).argmin()])
     save(user.hover(QPoint(3, 3)), "presentation")
     save(launch().scene("chapter", 4).press("End").trigger("leave_lesson"), "side-by-side")
 
