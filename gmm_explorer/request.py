@@ -242,7 +242,7 @@ def with_clusters(config: FitConfig, source: Source) -> FitConfig:
     wanted = _classes(source) or (_USUAL_COLOURS if dataset.pixels else USUAL_CLUSTERS)
     if source.table.bundled and source.table.name in EXAMPLES:
         wanted = EXAMPLES[source.table.name].clusters
-    return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)))
+    return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)) or wanted)
 
 
 def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:

@@ -130,6 +130,8 @@ class Editor:
     def _try(
         self, edit: Callable[[Problem, Mixture], Mixture], naming: Naming | None = None
     ) -> None:
+        if self._session.entry.plan:  # a stand-in has no model to edit
+            return
         try:
             self.commit(edit(self._session.run.problem, self._session.snapshot.mixture), naming)
         except InputError as error:

@@ -123,7 +123,7 @@ class Loader:
                 return source
             if found_by_default:
                 return first_run(source, self.named.plan(source, in_window=True))
-            clusters = len(source.dataset.points.distinct_rows_up_to(config.clusters or 1))
+            clusters = len(source.dataset.points.distinct_rows_up_to(config.clusters or 1)) or 1
             return first_run(source, Plan(replace(config, clusters=clusters)))
 
         def arrive(found: RunEntry | Source) -> None:
