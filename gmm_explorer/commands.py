@@ -246,6 +246,7 @@ def _predict(arguments: argparse.Namespace) -> None:
     else:
         check_standard_output()
     from .exports.row_tables import write_applied, write_clusters
+    from .findings.misfits import misfit_warnings
     from .tables.new_rows import rows_for
     from .usage import LoadedModel
 
@@ -253,7 +254,7 @@ def _predict(arguments: argparse.Namespace) -> None:
     with progress_line("Reading"):
         table = request.table()
         rows = rows_for(table, model, request.spec(table))
-    for warning in rows.warnings:
+    for warning in (*rows.warnings, *misfit_warnings(model, rows.points)):
         tell(f"Warning: {warning}")
     if path:
         with unwinding_on_interrupt(), progress_line("Writing"):

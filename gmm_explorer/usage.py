@@ -27,8 +27,10 @@ from .engine.pixels import Rgb
 from .engine.points import Points, as_floats
 from .exports.models import write_model
 from .exports.saved_models import read_model
+from .findings.misfits import misfit_warnings
 from .findings.profiles import Profiles
 from .request import READING_OPTIONS, Request
+from .tables.fitted_part import fitted_part
 from .tables.new_rows import Rows, rows_for
 from .tables.source import Source
 
@@ -85,13 +87,13 @@ class _Usable:
     model: Model
 
     def predict(self, data: Any, **options: Any) -> Integers:
-        """Each row's cluster, from 0; −1 for noise."""
-        rows = self._rows(data, options)
+        """Each row's cluster, from 0; −1 for noise. Clusters of one name count as the first."""
+        rows = self._rows(data, options, assigning=True)
         return self._labels(rows.points, rows.used)
 
     def predict_proba(self, data: Any, **options: Any) -> Floats:
         """Rows × K. What a row lacks to 1 is the share of the noise."""
-        rows = self._rows(data, options)
+        rows = self._rows(data, options, assigning=True)
         return self._shares(rows.points, rows.used)
 
     def score_samples(self, data: Any, **options: Any) -> Floats:
@@ -104,7 +106,7 @@ class _Usable:
         """Points in the data's own units, and their clusters. No noise is drawn."""
         return self.model.sample(count, np.random.default_rng(seed))
 
-    def _rows(self, data: Any, options: dict[str, Any]) -> Rows:
+    def _rows(self, data: Any, options: dict[str, Any], assigning: bool = False) -> Rows:
         if unknown := options.keys() - READING_OPTIONS:
             raise TypeError(
                 f"A fitted model takes no option {listing(sorted(unknown))}. "
@@ -113,15 +115,16 @@ class _Usable:
         request = Request(_as_rows(data, self.model), **options)
         table = request.table()
         rows = rows_for(table, self.model, request.spec(table))
-        for warning in rows.warnings:
+        misfits = misfit_warnings(self.model, rows.points) if assigning else []
+        for warning in (*rows.warnings, *misfits):
             warnings.warn(warning, stacklevel=3)
         return rows
 
     def _labels(self, points: Points, used: Mask) -> Integers:
-        return np.asarray(_spread(signed_labels(points, self.model.classifier), used, -1))
+        return np.asarray(_spread(signed_labels(points, self.model.grouped), used, -1))
 
     def _shares(self, points: Points, used: Mask) -> Floats:
-        return np.asarray(_spread(all_shares(points, self.model.classifier), used, np.nan))
+        return np.asarray(_spread(all_shares(points, self.model.grouped), used, np.nan))
 
     def _summary(self) -> list[str]:
         return [f"A mixture of {counted(self.model.mixture.clusters, 'cluster')}"]
@@ -163,9 +166,15 @@ class Result(_Usable, result.Result):
         figures = outcome.result()
         entries = {key.name: getattr(figures, key.name) for key in fields(figures)}
         whole = replace(outcome, attributed=True)
-        # The file's text would hold a temporary file open, and cannot be pickled.
+        # The file's text would hold a temporary file open.
         source = replace(source, table=replace(source.table, original=None))
         return cls(**entries, model=whole.model(), _source=source, _outcome=whole, _asked=asked)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is handed on as a model, so it takes along only the cells that were fitted."""
+        source = fitted_part(self._source)
+        outcome = replace(self._outcome, dataset=source.dataset)
+        return vars(self) | {"_source": source, "_outcome": outcome}
 
     @cached_property
     def labels(self) -> Integers:
@@ -193,7 +202,7 @@ class Result(_Usable, result.Result):
     def recoloured(self) -> Rgb:
         """A picture with each pixel in its cluster's mean colour: height × width × 3 bytes."""
         pixels = self._source.dataset.as_picture()
-        return pixels.recoloured(self.model.mixture, self.model.classifier)
+        return pixels.recoloured(self.model.mixture, self.model.grouped)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As .json, .csv, .npz or .mat."""

@@ -1,6 +1,8 @@
 """A row gets the same answer alone, in any batch, and from every model file."""
 
+import re
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -207,3 +209,34 @@ def test_a_report_knows_weights_from_an_array_and_keeps_every_other_note(frame, 
     gx.fit(data, 1).report(page := tmp_path / "report.html")
     assert "Missing: “a not fitted” (1)" in page.read_text("utf-8")
     assert "“text” is not fitted" not in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize(("copies", "words"), [(1, "30%"), (100, "About (29|30|31)%")])
+def test_predict_warns_when_many_rows_fit_no_cluster(frame, tmp_path, capsys, copies, words):
+    result, new = gx.fit(frame, 2), frame.copy()
+    new.loc[:59, "a"] += 40
+    new = pd.concat([new] * copies)
+    loaded, words = reloaded(result, tmp_path / "m.json"), f"{words} of the new rows are outliers"
+    for predict in (result.predict, loaded.predict, loaded.predict_proba):
+        with pytest.warns(UserWarning, match=words):
+            predict(new)
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            predict(frame)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    main(["predict", *(str(tmp_path / name) for name in ("m.json", "new.csv"))])
+    assert re.search(words, capsys.readouterr().err)
+
+
+@pytest.mark.parametrize(("kind", "value"), [("log", 0), ("sqrt", -1), (None, 1e200)])
+def test_a_value_that_the_model_cannot_take_costs_only_its_row(frame, tmp_path, kind, value):
+    result = gx.fit(frame, 2, transform={"a": kind} if kind else None)
+    frame.loc[7, "a"], wanted = value, np.where(frame.index == 7, -1, result.labels)
+    with pytest.warns(UserWarning, match="1 value|1 row"):
+        assert_array_equal(result.predict(frame), wanted)
+    with pytest.warns(UserWarning, match="1 value|1 row"):
+        assert result.predict(frame[7:8]).tolist() == [-1]
+    result.save(model := tmp_path / "m.json")
+    frame.to_csv(data := tmp_path / "new.csv", index=False)
+    main(["predict", str(model), str(data), "-o", str(tmp_path / "rows.csv")])
+    assert_array_equal(pd.read_csv(tmp_path / "rows.csv").cluster.fillna(0) - 1, wanted)

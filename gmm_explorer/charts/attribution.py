@@ -7,13 +7,14 @@ import numpy as np
 from ..engine.algorithms import Algorithm
 from ..engine.arrays import Floats, Integers, Mask
 from ..engine.leads import Leads, labels_at
+from ..engine.naming import Naming
 from ..engine.progress import chunks
 from ..engine.run import Run
 from ..engine.snapshot import Snapshot
 from ..engine.transforms import Transform
 from .drawing import Axis, Drawing
 from .marks import BADGE_RADIUS, Bitmap, Chart, Line, Mark, Text, badge
-from .placing import LETTER_WIDTH
+from .placing import LETTER_WIDTH, LINE_HEIGHT
 from .raster import Image
 from .style import Style
 from .themes import rgb
@@ -38,6 +39,7 @@ class Bars:
     counts: Floats
     ranks: Floats
     caption: str
+    naming: Naming
 
     def points_between(self, snapshot: Snapshot, left: float, right: float) -> Mask:
         """Of all points, not only of the sample that is drawn."""
@@ -47,8 +49,9 @@ class Bars:
         opens = np.append(True, np.diff(ends.clip(max=1e3).astype(int)) > 0)
         low, high = np.where(opens, np.floor(ends), ends)[np.clip([first, last], 0, len(ends) - 1)]
         points, found = snapshot.problem.points, []
+        classifier = snapshot.grouped(self.naming).classifier
         for part in chunks(points.count, 2_000_000 // snapshot.mixture.groups):
-            ranks = Leads.of(snapshot.classifier, points.known(part)).rank
+            ranks = Leads.of(classifier, points.known(part)).rank
             found.append((low <= ranks) & (ranks < high))
         return np.concatenate(found)
 
@@ -75,6 +78,8 @@ def make_bars(
     run: Run, snapshot: Snapshot, style: Style, width: int, labels: Integers | None = None
 ) -> Bars:
     """The `labels` of all points spare a pass."""
+    if (grouped := snapshot.grouped(style.naming)) is not snapshot:
+        snapshot, labels = grouped, None
     rows, counts = _sample(run, snapshot, labels)
     values, groups = snapshot.problem.points.known(rows), snapshot.mixture.groups
     leads = Leads.of(snapshot.classifier, values)
@@ -97,7 +102,7 @@ def make_bars(
         )
 
     mixture, theme = snapshot.mixture, style.theme
-    palette = theme.palette(mixture.clusters, style.selected, bool(mixture.noise))
+    palette = theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
     if snapshot.problem.algorithm.soft:
         stacks = by_column(snapshot.classifier.attribute(values).responsibilities).T
         image, caption = _stacked(stacks, own, palette), "mixed colours: in doubt"
@@ -117,7 +122,7 @@ def make_bars(
         kept = (0.15 + 0.85 * by_column(style.picked.mask[rows]))[:, None]
         pixels[..., :3] = kept * pixels[..., :3] + (1 - kept) * rgb(theme.faded)
     edges = np.append(0, np.cumsum(widths)) / widths.sum()
-    return Bars(pixels, edges, counts, ranks[order[starts]], caption)
+    return Bars(pixels, edges, counts, ranks[order[starts]], caption, style.naming)
 
 
 def _sample(run: Run, snapshot: Snapshot, labels: Integers | None) -> tuple[Integers, Floats]:
@@ -179,7 +184,7 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
     widths = np.diff(edges) * viewport.width / style.zoom
     lift = (BADGE_RADIUS + 5) * style.zoom / viewport.scale[1]
     words: list[Mark] = []
-    last = -np.inf
+    last, headroom = -np.inf, viewport.height / style.zoom - BADGE_RADIUS - 7
     for k in np.flatnonzero(widths > 2).tolist():
         if edges[k]:
             marks.append(Line(np.array([[edges[k], 0], [edges[k], bounds[3]]]), theme.paper))
@@ -190,14 +195,20 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
         count = ("≈" if snapshot.estimated else "") + size(bars.counts[k])
         if k == clusters or widths[k] < 2 * BADGE_RADIUS - 3:
             title = "noise" if k == clusters else style.naming.name(k) or f"cluster {k + 1}"
-            text = f"{shortened(title, 14)}: {count}"
-            words.append(Text(foot, text, theme.text, (0, 0.5), upright=True, backed=True))
+            titles = shortened(title, 14), "noise" if k == clusters else f"no. {k + 1}"
+            texts = *(f"{title}: {count}" for title in titles), count
+            if text := next((t for t in texts if len(t) * LETTER_WIDTH <= headroom), ""):
+                words.append(Text(foot, text, theme.text, (0, 0.5), upright=True, backed=True))
             continue
         words += badge(foot, k, theme.cluster(k), theme.paper)
         upright, rise = widths[k] < 8 * len(count), -BADGE_RADIUS - 4
         anchor = (0.0, 0.5) if upright else (0.5, 1.0)
-        words.append(Text(foot, count, theme.text, anchor, (0, rise), upright=upright, backed=True))
-        if (name := style.naming.name(k)) and (room := int(widths[k] / LETTER_WIDTH / 1.15)) > 4:
+        if headroom + rise >= (len(count) * LETTER_WIDTH if upright else LINE_HEIGHT):
+            words.append(
+                Text(foot, count, theme.text, anchor, (0, rise), upright=upright, backed=True)
+            )
+        room = 0 if upright else int(widths[k] / LETTER_WIDTH / 1.15)
+        if (name := style.naming.name(k)) and room > 4 and headroom + rise >= 2 * LINE_HEIGHT:
             text = shortened(name, room)
             words.append(Text(foot, text, theme.text, anchor, (0, rise - 16), True, backed=True))
     return Chart("Point attribution", bars.caption, marks + words)

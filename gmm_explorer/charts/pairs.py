@@ -72,7 +72,8 @@ def pairs_drawing(
         marks = _frames(dataset, style, layout)
         marks.append(Bitmap(_points(snapshot, style, layout), UNIT_SQUARE))
         if not style.bare and len(chosen) > 2 and mixture.groups <= 10:
-            marks.append(Legend([style.key(k, mixture.clusters) for k in range(mixture.groups)]))
+            standing = style.naming.standing(mixture.clusters, mixture.groups)
+            marks.append(Legend([style.key(k, mixture.clusters) for k in standing]))
         left = len(dataset.columns) - len(chosen)
         caption = f"the {len(chosen)} that separate best, of {len(dataset.columns)}" if left else ""
         return Chart("Pairs of columns", caption, marks)
@@ -85,8 +86,9 @@ def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> np.ndarray:
     rows = points.spread_rows(_MOST_POINTS)
     colours = np.tile(np.array(rgb(style.theme.muted), np.float32)[:, None], len(rows))
     if not style.bare:
-        palette = style.theme.palette(mixture.clusters, style.selected, bool(mixture.noise))
-        colours[:] = palette.T @ snapshot.classifier.attribute(points.known(rows)).responsibilities
+        palette = style.theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
+        classifier = snapshot.grouped(style.naming).classifier
+        colours[:] = palette.T @ classifier.attribute(points.known(rows)).responsibilities
     if style.picked:
         order = np.argsort(style.picked.mask[rows], kind="stable")  # the picked on top
         rows, colours = rows[order], faded(colours, style.picked.mask[rows], style)[:, order]

@@ -7,6 +7,7 @@ import numpy as np
 from ..engine.algorithms import SOFT_EM
 from ..engine.arrays import Floats, Integers, Mask
 from ..engine.dataset import Classes, Dataset
+from ..engine.grouping import grouped
 from ..engine.metrics import compare
 from ..engine.snapshot import Snapshot
 from .overlays import boundaries, density_contours
@@ -57,6 +58,7 @@ def make_picture(
     if style.bare:
         grey = raster.silhouette(rgb(style.theme.muted))
         return Picture(projection, viewport, raster, grey, [], [], np.empty((0, 2)), [], "")
+    snapshot = snapshot.grouped(style.naming)
     if style.colouring == "class" and dataset.classes:
         colours, legend = _by_class(dataset, dataset.classes, snapshot, style, raster)
     elif style.colouring == "uncertainty":
@@ -73,12 +75,15 @@ def make_picture(
     density = style.density and not projection.flat
     marginal = projection.hides_columns and (style.boundaries or density)
     what = " and ".join(["boundaries"] * style.boundaries + ["density"] * density)
+    borders = []
+    if style.boundaries:
+        borders = boundaries(grouped(projection.classifier(problem, mixture), style.naming), bounds)
     return Picture(
         projection,
         viewport,
         raster,
         raster.image(colours),
-        boundaries(projection.classifier(problem, mixture), bounds) if style.boundaries else [],
+        borders,
         density_contours(projection.marginal(mixture), bounds) if density else [],
         _just_changed(snapshot, raster, viewport) if style.changed else np.empty((0, 2)),
         legend,
@@ -121,7 +126,7 @@ def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
     from ..engine.kernels.blending import mix
 
     mixture = snapshot.mixture
-    palette = style.theme.palette(mixture.clusters, style.selected, bool(mixture.noise))
+    palette = style.theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
     colours = np.empty((3, len(raster.rows)), np.float32)
     for part, block in snapshot.classifier.attribute_blocks(raster.values):
         mix(palette, block.responsibilities, part.start, colours)
@@ -132,7 +137,7 @@ def _by_uncertainty(
     snapshot: Snapshot, style: Style, raster: Raster
 ) -> tuple[Colours, list[tuple[str, str]]]:
     """By the mixture's posterior, which the hard algorithms have too but do not use."""
-    classifier = SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale)
+    classifier = grouped(SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale), style.naming)
     doubt = np.empty(len(raster.rows))
     for part, block in classifier.attribute_blocks(raster.values):
         doubt[part] = 1 - block.responsibilities.max(axis=0)

@@ -5,6 +5,7 @@ import numpy as np
 from ..engine.algorithms import SOFT_EM
 from ..engine.arrays import Floats
 from ..engine.dataset import Dataset
+from ..engine.grouping import grouped
 from ..engine.kernels.classifier import Classifier
 from ..engine.snapshot import Snapshot
 from .projection import Projection
@@ -53,6 +54,7 @@ def _shares(
     snapshot: Snapshot, classifier: Classifier, posterior: Classifier, point: Floats, style: Style
 ) -> Entries:
     """The hard algorithms give all to one cluster; the posterior shows how close it was."""
+    classifier, posterior = grouped(classifier, style.naming), grouped(posterior, style.naming)
     algorithm, own = snapshot.problem.algorithm, classifier.attribute(point[:, None])
     responsibilities = (
         own if algorithm.soft else posterior.attribute(point[:, None])

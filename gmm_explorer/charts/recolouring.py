@@ -99,13 +99,13 @@ def _original(pixels: Pixels, width: int, height: int) -> Image:
 
 def _recoloured(pixels: Pixels, snapshot: Snapshot, style: Style, width: int, height: int) -> Image:
     """Only the pixels that are drawn are attributed, so a large photo costs no more."""
-    levels = pixels.levels
+    levels, snapshot = pixels.levels, snapshot.grouped(style.naming)
     for axis, wanted in enumerate((height, width)):
         if (side := levels.shape[axis]) > wanted:
             levels = levels.take(((np.arange(wanted) + 0.5) * side / wanted).astype(int), axis)
     labels = snapshot.classifier.labels(pixels.values(levels)).reshape(levels.shape[:2])
     palette = pixels.palette(snapshot.mixture, snapshot.classifier).copy()
     if style.selected is not None:
-        others = np.arange(len(palette)) != style.selected
+        others = np.arange(len(palette)) != style.highlighted
         palette[others] = 0.15 * palette[others] + 0.85 * np.array(rgb(style.theme.paper))
     return _opaque(palette).take(labels, axis=0)

@@ -66,8 +66,13 @@ class Style(Overlays):
         inks = tuple(naming.colour(k) or self.theme.cluster(k) for k in leaders)
         return replace(self, naming=naming, theme=replace(self.theme, clusters=inks))
 
+    @property
+    def highlighted(self) -> int | None:
+        """The cluster that holds the points of the selected one."""
+        return None if self.selected is None else self.naming.leader(self.selected)
+
     def key(self, group: int, clusters: int) -> tuple[str, str]:
-        """The title and colour of a cluster or, after the last one, of the noise."""
+        """The title and colour of a cluster's segment or, after the last one, of the noise."""
         if group == clusters:
             return "Noise", NOISE_GREY
-        return self.naming.title(group), self.theme.cluster(group)
+        return self.naming.title(*self.naming.segment(group, clusters)), self.theme.cluster(group)

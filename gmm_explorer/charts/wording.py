@@ -1,12 +1,14 @@
 """Numbers and states in words."""
 
 import math
+import re
 
 from ..engine.algorithms import LIKELIHOOD
 from ..engine.errors import counted
 from ..engine.snapshot import Snapshot
 
 _MINUS = "\N{MINUS SIGN}"
+_NUMBER = re.compile(r"[-−+]?\d+([.,]\d+)*(e[-−+]?\d+)?%?")
 
 
 def number(value: float, digits: int = 5, signed: bool = False) -> str:
@@ -77,4 +79,15 @@ def half_step(snapshot: Snapshot) -> str:
 
 def shortened(name: str, most: int = 44) -> str:
     """Cut in the middle, since long names often differ only at their end."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+    return name if len(name) <= most else cut(name, most // 2, most // 2 - 1)
+
+
+def cut(text: str, head: int, tail: int = 0) -> str:
+    """At most so many letters of each end. Part of a number would read as another, so it goes."""
+    resume = len(text) - tail
+    for found in _NUMBER.finditer(text):
+        if found.start() < head < found.end():
+            head = found.start()
+        if found.start() < resume < found.end():
+            resume = found.end()
+    return f"{text[:head]}…{text[resume:]}"

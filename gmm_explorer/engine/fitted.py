@@ -1,11 +1,13 @@
 """A fitted model, with all that is needed to apply it to any rows."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from .arrays import Floats, Integers
 from .dataset import MissingCodes
+from .grouping import grouped
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
 from .naming import Naming
@@ -26,10 +28,15 @@ class Model:
     input_columns: int | None = None
     sqrt_steps: dict[str, float] = field(default_factory=dict)
 
+    @cached_property
+    def grouped(self) -> Classifier:
+        """What gives rows their clusters, with those of one name as one."""
+        return grouped(self.classifier, self.naming)
+
     def sample(self, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
         """Points in the data's own units, and their clusters. No noise is drawn."""
         points, labels = self.mixture.sample(count, rng)
         for column, name in zip(points.T, self.columns, strict=True):
             if transform := self.transforms.get(name):
                 column[:] = transform.inverse(column)
-        return points, labels
+        return points, np.array([*map(self.naming.leader, range(self.mixture.clusters))])[labels]

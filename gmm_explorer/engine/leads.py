@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Integers
+from .grouping import Grouped
 from .kernels.classifier import Classifier
 from .labelling import all_labels
 from .run import Run
@@ -42,7 +43,7 @@ class Leads:
 
 def labels_at_hand(run: Run, snapshot: Snapshot) -> Integers | None:
     """If the run has just made them."""
-    last = run.past.last
+    last = None if isinstance(snapshot.classifier, Grouped) else run.past.last
     return last.labels if last and last.mixture.means is snapshot.classifier.mixture.means else None
 
 

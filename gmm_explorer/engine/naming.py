@@ -11,7 +11,7 @@ LONGEST_NAME = 80
 class Naming:
     """Both tuples go by cluster, and may be short. "" leaves a cluster its number or usual colour.
 
-    Clusters with the same name form one segment, which tables list as one.
+    Clusters with the same name form one segment, which counts as one cluster.
     """
 
     names: tuple[str, ...] = ()
@@ -30,6 +30,14 @@ class Naming:
     def leader(self, cluster: int) -> int:
         """The first cluster of its segment, whose colour it takes."""
         return self.names.index(name) if (name := self.name(cluster)) else cluster
+
+    def segment(self, cluster: int, clusters: int) -> tuple[int, ...]:
+        name = self.name(cluster)
+        return tuple(k for k in range(clusters) if self.name(k) == name) if name else (cluster,)
+
+    def standing(self, clusters: int, groups: int) -> list[int]:
+        """The groups that rows are given to: each leader, and then any noise."""
+        return [k for k in range(groups) if k == clusters or self.leader(k) == k]
 
     def segments(self, clusters: int) -> list[tuple[int, ...]]:
         found: dict[int, list[int]] = {}

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Integers
+from .grouping import Grouped
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
 from .progress import checkpoint, chunks
@@ -57,9 +58,10 @@ class Pixels:
         levels = np.full((mixture.groups, self.levels.shape[2]), _NOISE_LEVEL * self.white / 255)
         if len(self.channels) < levels.shape[1]:
             levels[: mixture.clusters] = self._sample_means(classifier)[: mixture.clusters]
-        for means, channel, how in zip(
-            mixture.means.T, self.channels, self.transforms, strict=True
-        ):
+        centres = (
+            classifier.pooled(mixture.means) if isinstance(classifier, Grouped) else mixture.means
+        )
+        for means, channel, how in zip(centres.T, self.channels, self.transforms, strict=True):
             levels[: mixture.clusters, channel] = how.inverse(means) if how else means
         return self.rgb(levels)
 

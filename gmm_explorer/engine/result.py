@@ -9,6 +9,7 @@ from .config import FitConfig
 from .dataset import Dataset, MissingCodes
 from .degeneracy import degeneracies, dependence, explained
 from .fitted import Model
+from .grouping import grouped
 from .metrics import compare
 from .model.mixture import Mixture, Noise
 from .naming import Naming
@@ -116,14 +117,13 @@ class Outcome:
         faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
         warnings = [*dataset.warnings, *dependence(points, dataset.columns)]
         warnings += [explained(fault, mixture, points, dataset.columns) for fault in faults]
-        warnings += noise_account(dataset, run.problem.classifier(mixture))
+        classifier = grouped(run.problem.classifier(mixture), self.naming)
+        warnings += noise_account(dataset, classifier)
         gaussian = run.algorithm.e_step.gaussian
         names = list(map(self.naming.name, range(mixture.clusters)))
         if run.config.noise == "on" and not mixture.noise:
             warnings.append("There is no noise component under K-means, or with 256 clusters.")
-        agreement = dataset.classes and compare(
-            dataset.points, run.problem.classifier(mixture), dataset.classes
-        )
+        agreement = dataset.classes and compare(points, classifier, dataset.classes)
         return Result(
             format_version=FORMAT_VERSION if mixture.noise or dataset.transforms else 1,
             noise_prior=mixture.noise_prior,

@@ -6,6 +6,7 @@ from .algorithms import SOFT_EM
 from .arrays import Floats, Integers, Mask
 from .dataset import Dataset
 from .errors import counted, listing
+from .grouping import likeliest_members
 from .kernels.classifier import Classifier
 from .labelling import all_labels
 from .model.mixture import Mixture
@@ -15,16 +16,20 @@ _OUTLIER_CHANCE = 0.001
 _ROWS_NAMED = 5
 
 
-def distances(mixture: Mixture, values: Floats, labels: Integers) -> tuple[Floats, Mask]:
+def distances(
+    mixture: Mixture, judge: Classifier, values: Floats, labels: Integers
+) -> tuple[Floats, Mask]:
     """Each row's Mahalanobis distance from its cluster, or a noise row's from the likeliest one,
-    and whether it is an outlier: noise, or farther out than all but 1 in 1,000 members."""
+    and whether it is an outlier: noise, or farther out than all but 1 in 1,000 members.
+
+    `judge` gave the labels. Of clusters that share a name, the likeliest counts."""
     from scipy.special import chdtri
 
     even = np.full(mixture.clusters, 1 / mixture.clusters)
     classifier = SOFT_EM.classifier(mixture.replace(priors=even, noise=None), np.ones(len(values)))
     costs, rows, gaps = classifier.costs(values), np.arange(len(labels)), np.isnan(values)
     noise = labels == mixture.clusters
-    own = np.where(noise, costs.argmin(axis=0), labels)
+    own = np.where(noise, costs.argmin(axis=0), likeliest_members(judge, values, labels))
     at_the_mean = classifier.costs(np.where(gaps, np.nan, mixture.means[own].T))
     squares = 2 * (costs[own, rows] - at_the_mean[own, rows]).clip(min=0)
     limits = chdtri(np.arange(1, len(values) + 1), _OUTLIER_CHANCE)

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Floats, Mask
+from .grouping import grouped
 from .kernels.classifier import Classifier
 from .model.mixture import Mixture
+from .naming import Naming
 from .problem import Problem
 from .run import Run
 
@@ -58,6 +60,13 @@ class Snapshot:
     @property
     def faded(self) -> Mask:
         return self.presence < _FADED
+
+    def grouped(self, naming: Naming) -> "Snapshot":
+        """As it attributes points once the clusters of one name count as one."""
+        if (classifier := grouped(self.classifier, naming)) is self.classifier:
+            return self
+        previous = self.previous and grouped(self.previous, naming)
+        return replace(self, classifier=classifier, previous=previous)
 
 
 def take_snapshot(run: Run, iteration: int, attributed: bool = True) -> Snapshot:

@@ -17,8 +17,8 @@ def write_recoloured(outcome: Outcome, path: Path, protected: Collection[Path] =
 
     suffix = check_suffix(path, RECOLOURED_SUFFIXES)
     pixels, model = outcome.dataset.as_picture(), outcome.model()
-    image = Image.fromarray(pixels.labels(model.classifier))
-    image.putpalette(pixels.palette(model.mixture, model.classifier).tobytes())
+    image = Image.fromarray(pixels.labels(model.grouped))
+    image.putpalette(pixels.palette(model.mixture, model.grouped).tobytes())
     with replacing(path, protected) as file:
         if suffix == ".png":
             image.save(file, "PNG")

@@ -21,12 +21,14 @@ from ..engine.progress import stage
 from ..engine.result import Outcome
 from ..engine.scores import CRITERIA, ranked
 from ..findings.cells import nats
-from ..findings.classes import ESTIMATES, KnownClasses, class_grid, confusion_grid
+from ..findings.classes import KnownClasses, class_grid, confusion_grid
 from ..findings.cut_offs import cut_off_grid, cut_offs
 from ..findings.heat_map import profile_drawing
-from ..findings.other_columns import OtherColumns, other_grid
+from ..findings.other_columns import OtherColumns, nameable_classes, other_grid
 from ..findings.profiles import Profiles, profile_grid
 from ..findings.trust import DISSOLVED, RECOVERED, Trust, interval_grid, stability_grid
+from ..tables.account import without_cells
+from ..tables.categories import LEAST_ROWS
 from ..tables.source import Source
 from ..version import __version__
 from . import REPORT_SUFFIXES
@@ -157,7 +159,7 @@ class _Page:
             }
         )
         notes = [note for note in dataset.notes if note not in dataset.column_notes]  # as above
-        if remarks := [*dataset.warnings, *notes]:
+        if remarks := [*map(without_cells, dataset.warnings), *notes]:
             yield Remarks(remarks)
 
     def _model(self) -> Iterator[Block]:
@@ -232,22 +234,35 @@ class _Page:
         if not (found := KnownClasses.of(self._outcome)):
             return
         yield Paragraph(f"{found.summary}.")
-        yield Table.of(
-            "How many rows of each class went to each cluster.", confusion_grid(found, self._style)
-        )
-        grid, kinds = class_grid(found, self._style), len(ESTIMATES)
+        shown = nameable_classes(self._source).nonzero()[0].tolist()
+        if hidden := len(found.classes.names) - len(shown):
+            yield Paragraph(
+                f"Not listed: {hidden:,} of the {len(found.classes.names):,} classes, which have "
+                f"fewer than {LEAST_ROWS} rows or may identify someone."
+            )
+        if not shown:
+            return
+        whole = confusion_grid(found, self._style)
+        counts = replace(whole, rows=len(shown), cell=lambda row, at: whole.cell(shown[row], at))
+        yield Table.of("How many rows of each class went to each cluster.", counts)
+        grid, kinds = class_grid(found, self._style), len(found.estimates)
 
         # Turned, since a page has room for many rows but few columns.
         def heading(at: int) -> str:
             code, kind = divmod(at - 1, kinds)
-            return f"{found.classes.names[code]}: {ESTIMATES[kind]}" if at else "Class"
+            return f"{found.classes.names[shown[code]]}: {found.estimates[kind]}" if at else "Class"
 
         def cell(row: int, at: int) -> Cell:
             position = grid.worded + row
-            return grid.cell(at - 1, position) if at else Cell(grid.heading(position))
+            if not at:
+                return Cell(grid.heading(position))
+            code, kind = divmod(at - 1, kinds)
+            return grid.cell(shown[code] * len(found.estimates) + kind, position)
 
         caption = "Each class's matching cluster (fitted), beside its own rows (supervised)."
-        yield Table.of(caption, Grid(1 + len(found.columns), 1 + grid.rows, heading, cell), kinds)
+        yield Table.of(
+            caption, Grid(1 + len(found.columns), 1 + kinds * len(shown), heading, cell), kinds
+        )
 
     def _trust(self) -> Iterator[Block]:
         if not self._report.bootstrap:

@@ -55,10 +55,11 @@ def write_clusters(
     fitted = [table.names[at] for at in positions_of(table, model)]
     gappy = rows.columns_with_gaps
     numbers = np.append(np.arange(1, mixture.clusters + 1), 0)[: mixture.groups]
+    standing = model.naming.standing(mixture.clusters, mixture.groups)
     names = [*map(model.naming.name, range(mixture.clusters)), "noise"]
     named = any(names[:-1])
     added = ["cluster", "name"] if named else ["cluster"]
-    added += [*(f"responsibility_{n}" for n in numbers), "distance", "outlier"]
+    added += [*(f"responsibility_{n}" for n in numbers[standing]), "distance", "outlier"]
     added += [f"{fitted[at]}_filled" for at in gappy]
 
     def attributed(part: slice) -> Floats:
@@ -66,13 +67,18 @@ def write_clusters(
         used = rows.used[part]
         values = rows.known(slice(point, point + int(used.sum())))
         point += values.shape[1]
-        found = model.classifier.attribute(values)
+        found = model.grouped.attribute(values)
         # Spreadsheets and the eye both prefer 0 to 1e-261.
         shares = np.where(found.responsibilities < 1e-100, 0, found.responsibilities)
-        distance, outlier = distances(mixture, values, found.labels)
+        distance, outlier = distances(mixture, model.grouped, values, found.labels)
         columns = [numbers[found.labels], found.labels] if named else [numbers[found.labels]]
-        columns += [*shares, distance.round(4), outlier]
-        filled = completed(mixture, values, shares) if gappy else values
+        columns += [*shares[standing], distance.round(4), outlier]
+        filled = values
+        if gappy:
+            apart = (
+                found if model.grouped is model.classifier else model.classifier.attribute(values)
+            )
+            filled = completed(mixture, values, apart.responsibilities)
         for at in gappy:
             transform = model.transforms.get(model.columns[at])
             guesses = transform.inverse(filled[at]) if transform else filled[at]

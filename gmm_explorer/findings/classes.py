@@ -45,7 +45,7 @@ class KnownClasses:
         model = outcome.model()
         segments = segments_of(model.mixture, outcome.naming)
         fitted = _merged(model.mixture, segments)
-        confusion = compare(dataset.points, model.classifier, classes).confusion
+        confusion = compare(dataset.points, model.grouped, classes).confusion
         confusion = confusion @ pooling(segments).astype(confusion.dtype)
         agreement = agreement_of(confusion, fitted.clusters)
         supervised = supervised or starts.supervised(FitConfig().problem(dataset.points), classes)

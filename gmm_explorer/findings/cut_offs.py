@@ -9,10 +9,13 @@ from ..charts.grid import Cell, Grid
 from ..charts.style import Style
 from ..charts.wording import located
 from ..engine.arrays import Floats
+from ..engine.grouping import Grouped
 from ..engine.kernels.classifier import Classifier
 from ..engine.result import Outcome
 from .cells import exact
 from .segments import Segment, segment_numbers, segments_of
+
+_PROBES, _HALVINGS = 2001, 60
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,10 @@ def cut_offs(outcome: Outcome) -> list[CutOff]:
     dataset = outcome.dataset
     if dataset.points.dimensions > 1:
         return []
-    classifier, (low, high) = outcome.model().classifier, np.ravel(dataset.points.bounds)
+    classifier, (low, high) = outcome.model().grouped, np.ravel(dataset.points.bounds)
     ties = _ties(classifier)
+    if isinstance(classifier, Grouped) and classifier.gaussian:
+        ties = _sought_ties(classifier, np.append(ties, np.linspace(low, high, _PROBES)), low, high)
     edges = np.unique([low, *ties[(low < ties) & (ties < high)], high])
     segments = segments_of(classifier.mixture, outcome.naming)
     winners = segment_numbers(segments)[classifier.labels((edges[None, 1:] + edges[:-1]) / 2)]
@@ -79,6 +84,22 @@ def _ties(classifier: Classifier) -> Floats:
         # This form of the roots stays exact as the variances become equal.
         q = -(b + np.copysign(np.sqrt(b * b - a * c), b))
         return np.concatenate([means[one] + q / a, means[one] + c / q])
+
+
+def _sought_ties(classifier: Classifier, marks: Floats, low: float, high: float) -> Floats:
+    """Sums of Gaussians cross where no formula says, so each change of label is closed in on."""
+    mixture = classifier.mixture
+    around = mixture.means + np.sqrt(mixture.vars[:, 0]) * np.linspace(-6, 6, 49)
+    probes = np.unique(np.append(marks, around))
+    probes = probes[(low <= probes) & (probes <= high)]
+    labels = classifier.labels(probes[None])
+    changes = np.flatnonzero(labels[1:] != labels[:-1])
+    left, right = probes[changes], probes[changes + 1]
+    for _ in range(_HALVINGS):
+        middle = (left + right) / 2
+        same = classifier.labels(middle[None]) == labels[changes]
+        left, right = np.where(same, middle, left), np.where(same, right, middle)
+    return right
 
 
 def cut_off_grid(found: Sequence[CutOff], style: Style) -> Grid:

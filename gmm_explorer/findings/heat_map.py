@@ -9,7 +9,7 @@ from ..charts.marks import Area, Chart, Mark, Text
 from ..charts.style import Style
 from ..charts.themes import ink_on
 from ..charts.viewport import Viewport
-from ..charts.wording import shortened
+from ..charts.wording import cut, shortened
 from .cells import FULL_TINT, percent, tint
 from .profiles import Profiles
 
@@ -113,7 +113,7 @@ def _headings(
 
 
 def _cut(title: str, letters: int) -> str:
-    return title if len(title) <= letters else title[: letters - 1] + "…"
+    return title if len(title) <= letters else cut(title, letters - 1)
 
 
 def _key(sheet: _Sheet, style: Style, left: float, top: float) -> None:

@@ -7,11 +7,12 @@ import numpy as np
 from ..charts.grid import Cell, Grid
 from ..charts.style import Style
 from ..charts.wording import shortened
-from ..engine.arrays import Floats
+from ..engine.arrays import Floats, Mask
 from ..engine.dataset import Classes
-from ..engine.errors import InputError
+from ..engine.errors import InputError, counted
 from ..engine.progress import checkpoint, chunks
 from ..engine.result import Outcome
+from ..tables.categories import common_levels
 from ..tables.classes import known_classes
 from ..tables.missing_codes import without_codes
 from ..tables.roles import Role, holds_numbers
@@ -60,7 +61,8 @@ class OtherColumns:
             if name in taken:
                 continue
             if dataset.classes and name == dataset.classes.column:
-                columns.append(_category(dataset.classes, members))
+                if nameable_classes(source).any():
+                    columns.append(_category(dataset.classes, members))
             elif role in _AMOUNTS and holds_numbers(table.columns[position]):
                 numbers, used = table.columns[position].numbers, source.used
                 summary = summarise(
@@ -74,6 +76,14 @@ class OtherColumns:
         return cls(members.segments, tuple(columns))
 
 
+def nameable_classes(source: Source) -> Mask:
+    """Which known classes are the common levels of a real category."""
+    if not (classes := source.dataset.classes):
+        return np.zeros(0, bool)
+    role = source.roles[source.table.position(classes.column)]
+    return common_levels(classes) & (role not in (Role.IDENTIFIER, Role.PHONE, Role.METADATA))
+
+
 def _levels(source: Source, table: Table, position: int) -> Classes | None:
     """None for names, dates and free text, where hardly a value repeats."""
     rows = np.random.default_rng(0).choice(table.row_count, min(table.row_count, _SAMPLE), False)
@@ -84,7 +94,7 @@ def _levels(source: Source, table: Table, position: int) -> Classes | None:
         levels = known_classes(table, position, source.used)
     except InputError:  # it has too many, or none in the fitted rows
         return None
-    return levels if levels and len(levels.names) > 1 else None
+    return levels if levels and len(levels.names) > 1 and common_levels(levels).any() else None
 
 
 def _category(levels: Classes, members: Members) -> Category:
@@ -94,12 +104,13 @@ def _category(levels: Classes, members: Members) -> Category:
         places = (levels.codes[part].astype(np.intp) + 1) * width + members.labels[part]
         cells += np.bincount(places, members.weights_at(part), len(cells))
     counts = cells.reshape(-1, width)[1:]  # the first row counts those without a level
-    order = np.argsort(-counts.sum(axis=1), kind="stable")
+    common = common_levels(levels)
+    order = np.lexsort((-counts.sum(axis=1), ~common))
     counts, names = counts[order], [levels.names[code] for code in order]
-    if len(names) > _MOST_LEVELS:
-        kept = _MOST_LEVELS - 1
+    if len(names) > _MOST_LEVELS or not common.all():
+        kept = min(_MOST_LEVELS - 1, int(common.sum()))
         counts = np.vstack([counts[:kept], counts[kept:].sum(axis=0)])
-        names = [*names[:kept], f"{len(names) - kept:,} others"]
+        names = [*names[:kept], counted(len(names) - kept, "other")]
     sizes = counts.sum(axis=0)
     shares = ratio(counts, sizes)
     parts = [standardised(sizes, share, share * (1 - share), members.clustered) for share in shares]

@@ -13,6 +13,7 @@ from ..charts.style import Style
 from ..engine.algorithms import SOFT_EM
 from ..engine.arrays import Floats, Integers, Mask
 from ..engine.errors import InputError, listing
+from ..engine.grouping import grouped
 from ..engine.names import find_name
 from ..engine.naming import Naming
 from ..engine.progress import checkpoint, chunks
@@ -49,24 +50,24 @@ class RowFacts:
     outlier: Mask
 
     @classmethod
-    def of(cls, source: Source, snapshot: Snapshot | None) -> "RowFacts":
+    def of(cls, source: Source, snapshot: Snapshot | None, naming: Naming) -> "RowFacts":
         """Without a snapshot, no row has a cluster yet."""
         cluster, certainty, distance = np.full((3, source.table.row_count), np.nan)
         outlier, points = np.zeros(source.table.row_count, bool), source.dataset.points
         if not snapshot:
             return cls(source, 0, cluster, certainty, distance, outlier)
         mixture, soft = snapshot.mixture, snapshot.classifier.soft
-        posterior = (
-            snapshot.classifier if soft else SOFT_EM.classifier(mixture, snapshot.problem.scale)
-        )
+        judge = posterior = grouped(snapshot.classifier, naming)
+        if not soft:
+            posterior = grouped(SOFT_EM.classifier(mixture, snapshot.problem.scale), naming)
         for part in chunks(points.count, 200_000 // mixture.clusters):
             checkpoint(part.start / points.count)
             values, rows = points.known(part), source.rows[part]
             found = posterior.attribute(values)
-            labels = (found.labels if soft else snapshot.classifier.labels(values)).astype(np.intp)
+            labels = (found.labels if soft else judge.labels(values)).astype(np.intp)
             cluster[rows] = (labels + 1) % (mixture.clusters + 1)
             certainty[rows] = found.responsibilities[labels, np.arange(len(rows))]
-            distance[rows], outlier[rows] = distances(mixture, values, labels)
+            distance[rows], outlier[rows] = distances(mixture, judge, values, labels)
         return cls(source, mixture.clusters, cluster, certainty, distance, outlier)
 
     @property

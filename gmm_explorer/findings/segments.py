@@ -55,7 +55,7 @@ def pooling(segments: tuple[Segment, ...]) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Members:
-    """Each point in the segment of its likeliest cluster, as the exported rows have it."""
+    """Each point in its likeliest segment, as the exported rows have it."""
 
     segments: tuple[Segment, ...]
     labels: Integers
@@ -63,7 +63,7 @@ class Members:
 
     @classmethod
     def of(cls, outcome: Outcome) -> "Members":
-        points, classifier = outcome.dataset.points, outcome.model().classifier
+        points, classifier = outcome.dataset.points, outcome.model().grouped
         segments = segments_of(classifier.mixture, outcome.naming)
         labels = segment_numbers(segments)[all_labels(points, classifier)]
         return cls(segments, labels, points.weights)

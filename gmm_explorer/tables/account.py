@@ -1,5 +1,6 @@
 """In words, all that was left out on the way from a table to its points."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -83,6 +84,11 @@ class Account:
     def _note_column(self, note: str) -> None:
         self.notes.append(note)
         self.column_notes.append(note)
+
+
+def without_cells(warning: str) -> str:
+    """For other readers than the table's owner: text among numbers may be anything."""
+    return re.sub("”: “.*?” is not a number", "”: a cell is not a number", warning, flags=re.DOTALL)
 
 
 def why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -> str:

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..engine.arrays import Floats, Mask
 from ..engine.dataset import MissingCodes
-from ..engine.errors import InputError, counted, listing
+from ..engine.errors import MAX_MAGNITUDE, InputError, counted, listing
 from ..engine.fitted import Model
 from ..engine.names import find_name, unnamed
 from ..engine.points import Points
 from .missing_codes import code_places, code_warnings, codes_of, without_codes
-from .numbers import check_new_values, gathered, rows_with_numbers
+from .numbers import gathered, rows_with_numbers
 from .source import codes_in_force, rows_of_totals
 from .spec import DataSpec
 from .table import Table
@@ -81,9 +81,16 @@ def rows_for(given: Table, model: Model, spec: DataSpec) -> Rows:
     if not used.all():
         del values  # or both copies would be held at once
         values = gathered(table, positions, used)
-    check_new_values(model.columns, values)
     undefined = np.zeros(values.shape[1], bool)
     for column, name in zip(values, model.columns, strict=True):
+        if (
+            max(-np.fmin.reduce(column, initial=0), np.fmax.reduce(column, initial=0))
+            > MAX_MAGNITUDE
+        ):
+            huge = np.abs(column) > MAX_MAGNITUDE
+            many = counted(int(huge.sum()), "value")
+            warnings.append(f"Column “{name}” has {many} beyond ±{MAX_MAGNITUDE:g}.")
+            undefined |= huge
         if transform := model.transforms.get(name):
             scaled, slopes, wrong = transform.apply(column, model.sqrt_steps.get(name, 1.0))
             if wrong.any():
@@ -96,7 +103,8 @@ def rows_for(given: Table, model: Model, spec: DataSpec) -> Rows:
             jacobians, column[:] = jacobians + slopes, scaled
     if undefined.any():
         used[np.flatnonzero(used)[undefined]] = False
-        values, jacobians = values.compress(~undefined, axis=1), jacobians[~undefined]
+        values = values.compress(~undefined, axis=1)
+        jacobians = jacobians[~undefined] if jacobians.ndim else jacobians
     if skipped := int((~used).sum()):
         first = f"{table.line_word} {table.lines[int(used.argmin())]}"
         warnings.append(f"No cluster for {counted(skipped, 'row')}, first in {first}.")

@@ -1,6 +1,7 @@
 """Guessing what each column is for. Only measurements are fitted by default."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -12,9 +13,10 @@ from ..engine.arrays import Floats
 from ..engine.errors import MAX_CLUSTERS
 from ..engine.progress import checkpoint
 from . import vocabulary
+from .categories import identifies, is_scattered
 from .table import Column, Table
 
-_SAMPLE = 5000
+_SAMPLE, _TEXT_SAMPLE = 5000, 300
 _LONGEST_SCALE = 12
 _SMALL_COUNT = 20
 _ROWS_A_CODE = 4  # with fewer, any column has few values
@@ -120,6 +122,8 @@ def _spread_rows(
 def _role_of_text(column: Column, name: str) -> Role:
     if not column.word_count:
         return Role.EMPTY
+    if identifies(name, _level_sizes(column, _TEXT_SAMPLE)):
+        return Role.IDENTIFIER
     if re.fullmatch(vocabulary.CLASS, name):
         return Role.CLASS
     return Role.MIXED if 10 * column.number_count > column.word_count else Role.TEXT
@@ -283,16 +287,17 @@ def guess_label(table: Table, roles: list[Role]) -> int | None:
     """The column that is a class, or else the first column of text with few values."""
     for wanted in (Role.CLASS, Role.TEXT):
         for position, role in enumerate(roles):
-            if role is wanted and _has_few_values(table.columns[position]):
+            if role is wanted and _has_few_values(table.columns[position], role):
                 return position
     return None
 
 
-def _has_few_values(column: Column) -> bool:
-    rows = _spread_rows(len(column.numbers), (), 2000).tolist()
-    seen = {""}
-    for row in rows:
-        seen.add(column.cell(row))
-        if len(seen) - 1 > min(50, len(rows) / 2):
-            return False
-    return len(seen) > 2
+def _has_few_values(column: Column, role: Role) -> bool:
+    sizes = _level_sizes(column, 2000)
+    few = 1 < len(sizes) <= min(50, len(column.numbers) / 2)
+    return few and (role is Role.CLASS or not is_scattered(sizes.values()))
+
+
+def _level_sizes(column: Column, most_rows: int) -> Counter[str]:
+    rows = _spread_rows(len(column.numbers), (), most_rows).tolist()
+    return Counter(filter(None, map(column.cell, rows)))

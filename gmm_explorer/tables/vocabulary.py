@@ -39,6 +39,19 @@ IDENTIFIER = (
     r"|ssn|isbn|ean|upc|sku|barcode|mrn|seqn|pmid|iban|imei|.*(编号|編號|番号|번호|学号|id号)"
     r"|.*[^\x00-\u2e7f]id"
 )
+_PERSON = (
+    "patient|person|participant|respondent|customer|client|user|member|student|pupil|employee"
+    "|staff|doctor|physician|nurse|teacher|manager|owner|author|contact|donor|guest|driver|agent"
+)
+# Of columns that hold text.
+PERSONAL = (
+    rf"(.* )?(({_PERSON}|subject|first|last|full|given|family|middle|maiden|sur|fore|nick) ?names?"
+    r"|e ?mail address|street|login|initials|passport|dob"
+    r"|birth ?(date|day)|date of birth|(vor|nach|familien)name|prenom|apellidos?|cognome|adresse"
+    rf"|фамилия|фио|姓名|氏名)( ?\d)?|name of (the )?({_PERSON})"
+)
+# Under these, a yes or a no is as likely.
+MAYBE_PERSONAL = rf"names?|nom|nombre|nome|naam|имя|who|.* by|(.* )?({_PERSON}|address|phone)"
 # These also name counts and quantities, so the values must agree.
 MAYBE_IDENTIFIER = (
     rf"(.* )?({_NUMBER}|{_CODE})|({_NUMBER}|{_CODE}) (d[eiou] )?({_THING})|.*(nummer|nr)|{_THING}"

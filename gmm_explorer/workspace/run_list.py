@@ -11,6 +11,7 @@ from ..charts.style import Style
 from ..charts.wording import number
 from ..engine.degeneracy import degeneracies
 from ..engine.errors import counted, listing
+from ..engine.grouping import grouped
 from ..engine.metrics import compare
 from .runs import RunEntry, optima
 from .study import Study
@@ -45,7 +46,8 @@ def accuracy_reached(entry: RunEntry, iteration: int | None = None) -> float | N
         return None
     run = entry.run
     mixture = run.working_mixture(run.iteration if iteration is None else iteration)
-    return compare(entry.points, run.problem.classifier(mixture), classes).accuracy
+    classifier = grouped(run.problem.classifier(mixture), entry.naming)
+    return compare(entry.points, classifier, classes).accuracy
 
 
 def runs_grid(

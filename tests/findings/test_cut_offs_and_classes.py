@@ -34,6 +34,7 @@ def test_the_cut_off_of_mclusts_model_of_acidity():
         {"transform": {"x1": "asinh:5"}, "algorithm": "viterbi"},
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*of the new rows are outliers")
 def test_cut_offs_are_where_the_prediction_changes(options):
     rng = np.random.default_rng(0)
     rows = np.concatenate([rng.normal(20, 4, 300), rng.normal(20, 0.3, 200), rng.normal(40, 1, 99)])

@@ -85,7 +85,7 @@ def test_clusters_of_one_name_are_one_segment_and_noise_flattens_nothing():
     fit = fitted(rows, 3, ["a", "", "a"], noise="on")
     labels, profiles = Result.of(*fit).labels, Profiles.of(*fit)
     assert [segment.title for segment in profiles.segments] == ["1+3 a", "Cluster 2", "Noise"]
-    joined = rows[np.isin(labels, [0, 2])]
+    joined = rows[labels == 0]
     assert profiles.sizes.tolist() == [len(joined), sum(labels == 1), 1]
     column = next(column for column in profiles.columns if column.name == "x1")
     assert column.deviations[0] == pytest.approx(joined[:, 0].std(ddof=1))

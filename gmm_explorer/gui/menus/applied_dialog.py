@@ -16,6 +16,7 @@ from ...engine.labelling import all_labels
 from ...engine.progress import chunks
 from ...engine.result import Outcome
 from ...engine.row_facts import distances
+from ...findings.misfits import misfit_warnings
 from ...tables.new_rows import Rows, rows_for
 from ...tables.readers.formats import read_table
 from ...tables.spec import DataSpec
@@ -35,21 +36,22 @@ class Applied:
     rows: Rows
     names: tuple[str, str]
     sizes: tuple[Floats, Floats, Floats]
+    warnings: tuple[str, ...]
 
     @classmethod
     def to(cls, path: Path, outcome: Outcome, missing: str) -> "Applied":
         model, table = outcome.model(), read_table(path, ReadOptions())
         rows, groups = rows_for(table, model, DataSpec(missing=missing)), model.mixture.groups
         fitted, points = outcome.dataset.points, rows.points
-        own = np.bincount(all_labels(fitted, model.classifier), fitted.weights, groups).astype(
-            float
-        )
-        labels, (new, near) = all_labels(points, model.classifier), np.zeros((2, groups))
+        own = np.bincount(all_labels(fitted, model.grouped), fitted.weights, groups).astype(float)
+        labels, (new, near) = all_labels(points, model.grouped), np.zeros((2, groups))
         for part in chunks(points.count):
-            far = distances(model.mixture, points.known(part), labels[part].astype(np.intp))[1]
+            far = distances(model.mixture, model.grouped, points.known(part), labels[part])[1]
             new += np.bincount(labels[part], minlength=groups)
             near += np.bincount(labels[part][~far], minlength=groups)
-        return cls(model, table, rows, (outcome.dataset.name, table.name), (own, new, near))
+        warnings = (*rows.warnings, *misfit_warnings(model, points))
+        names = outcome.dataset.name, table.name
+        return cls(model, table, rows, names, (own, new, near), warnings)
 
 
 class AppliedDialog(QDialog):
@@ -61,10 +63,12 @@ class AppliedDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         mixture, headings = applied.model.mixture, ("Cluster", *applied.names, "Without outliers")
 
-        style, (own, new, near) = explorer.display.style, applied.sizes
+        style, (own, new, _) = explorer.display.style, applied.sizes
         totals = own.sum(), new.sum(), new.sum()
+        standing = applied.model.naming.standing(mixture.clusters, mixture.groups)
 
-        def cell(k: int, at: int) -> Cell:
+        def cell(line: int, at: int) -> Cell:
+            k = standing[line]
             if not at:
                 title, ink = style.key(k, mixture.clusters)
                 return Cell(title, swatch=ink)
@@ -72,11 +76,8 @@ class AppliedDialog(QDialog):
             return Cell(f"{sizes[k] / (totals[at - 1] or 1):.1%} ({sizes[k]:,.0f})")
 
         self.shares = GridView("Each cluster's share of the rows", explorer.exporter)
-        self.shares.show_grid(Grid(mixture.groups, 4, headings.__getitem__, cell), style.theme.info)
-        words = ["Each cluster's share of the rows. Nothing was refitted.", *applied.rows.warnings]
-        if near.sum() < 0.9 * new.sum():
-            far = 1 - near.sum() / new.sum()
-            words.append(f"{far:.0%} of the new rows are outliers, far from every cluster.")
+        self.shares.show_grid(Grid(len(standing), 4, headings.__getitem__, cell), style.theme.info)
+        words = ["Each cluster's share of the rows. Nothing was refitted.", *applied.warnings]
         if excluded := explorer.session.source.spec.left_out:
             words.append(
                 f"The fit excluded {counted(excluded.count, 'row')}; the new table is taken whole."
@@ -88,4 +89,4 @@ class AppliedDialog(QDialog):
             button("Close", "", self.reject),
         )
         self.setLayout(column(label(about, wrap=True), (self.shares, 1), buttons, margin=12))
-        self.resize(620, 170 + 26 * min(mixture.groups, 14))
+        self.resize(620, 170 + 26 * min(len(standing), 14))

@@ -127,8 +127,8 @@ class RowsPanel(Panel):
         small = source.table.row_count * len(source.table.names) <= _INSTANT_ROWS
         quick = small and (not snapshot or is_instant(snapshot.problem, snapshot.mixture.clusters))
         facts = self._facts.get(
-            (source, snapshot),
-            partial(RowFacts.of, source, snapshot),
+            (source, snapshot, style.naming.names),
+            partial(RowFacts.of, source, snapshot, style.naming),
             quick and self._facts.value is not None,
         )
         header, kind = self.table.horizontalHeader(), self.kind.choice
@@ -165,7 +165,7 @@ class RowsPanel(Panel):
             self._display.view.picked,
         )
         kinds: dict[str | int, str] = dict(_KINDS)
-        for k in range(0 if style.bare else mixture.groups):
+        for k in [] if style.bare else style.naming.standing(mixture.clusters, mixture.groups):
             title = style.key(k, mixture.clusters)[0]
             kinds[(k + 1) % (mixture.clusters + 1)] = (
                 f"Cluster {title}" if k < mixture.clusters else title

@@ -102,7 +102,14 @@ def _crossing(duel: Duel, left: Shown, right: Shown) -> Grid:
         np.where(partners < 0, len(counts) - 1.5, partners)[: right.snapshot.mixture.groups]
     )
 
-    def cell(k: int, at: int) -> Cell:
+    rows, theirs = (
+        side.style.naming.standing(side.snapshot.mixture.clusters, side.snapshot.mixture.groups)
+        for side in (left, right)
+    )
+    columns = columns[np.isin(columns, theirs)]
+
+    def cell(row: int, at: int) -> Cell:
+        k = rows[row]
         if not at:
             title, ink = left.style.key(k, len(counts) - 1)
             return Cell(title, swatch=ink)
@@ -115,7 +122,7 @@ def _crossing(duel: Duel, left: Shown, right: Shown) -> Grid:
 
     headings = ["Left \\ right", *(right.style.key(k, len(partners) - 1)[0] for k in columns)]
     return Grid(
-        left.snapshot.mixture.groups,
+        len(rows),
         len(headings),
         headings.__getitem__,
         cell,

@@ -51,7 +51,10 @@ class AttributionPlot(Plot):
         if style.bare:
             return Chart("Point attribution", "", [])
         width = round(viewport.width * viewport.density)
-        labels, points = labels_at_hand(run, snapshot), snapshot.problem.points
+        labels, points = (
+            labels_at_hand(run, snapshot.grouped(style.naming)),
+            snapshot.problem.points,
+        )
         plain = points.weights is None and points.gaps is None
         counted = labels is not None and plain and points.count <= _INSTANT_LABELS
         rows = MOST_SAMPLED if counted else None

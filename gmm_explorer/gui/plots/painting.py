@@ -1,5 +1,6 @@
 """Painting a chart's marks with Qt, in the pixels of the plot's area."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -12,10 +13,18 @@ from ...charts.raster import Image
 from ...charts.style import Style
 from ...charts.viewport import Viewport
 from ...engine.arrays import Floats
+from ..widgets.eliding import elided
 from ..widgets.style_sheet import SMALL_SIZE
 
 _FARTHEST = 30_000.0  # pixels; Qt's rasteriser overflows beyond this
 _LONGEST_ENTRY = 260
+
+
+def _within(place: float, before: float, after: float, room: float) -> float:
+    """The nearest place from which a span lies in the room. NaN if it is too long, or outside."""
+    if after - before > room or place + after < 0 or place + before > room:
+        return math.nan
+    return min(max(place, -before), room - after)
 
 
 def as_qimage(image: Image) -> QImage:
@@ -126,8 +135,17 @@ class MarkPainter:
         width = metrics.horizontalAdvance(mark.text)
         left = -mark.anchor[0] * width
         baseline = metrics.ascent() - mark.anchor[1] * metrics.height()
+        x, y = x + mark.offset[0] * zoom, y + mark.offset[1] * zoom
+        if any(map(str.isdigit, mark.text)):  # cut by the edge, it would read as another number
+            top = baseline - metrics.capHeight()
+            along, across = (left, left + width), (top, baseline)
+            spans = (across, (-along[1], -along[0])) if mark.upright else (along, across)
+            x = _within(x, *spans[0], self._viewport.width)
+            y = _within(y, *spans[1], self._viewport.height)
+            if math.isnan(x + y):
+                return
         painter.save()
-        painter.translate(x + mark.offset[0] * zoom, y + mark.offset[1] * zoom)
+        painter.translate(x, y)
         if mark.upright:
             painter.rotate(-90)
         if mark.backed:
@@ -142,8 +160,7 @@ class MarkPainter:
         painter, theme, zoom = self._painter, self._style.theme, self._style.zoom
         (font, metrics), pad, indent = self._fonts[0], 7 * zoom, 15 * zoom
         entries = [
-            (metrics.elidedText(text, Qt.TextElideMode.ElideRight, _LONGEST_ENTRY * zoom), ink)
-            for text, ink in mark.entries
+            (elided(metrics, text, _LONGEST_ENTRY * zoom), ink) for text, ink in mark.entries
         ]
         line = metrics.height() + 2 * zoom
         width = max(metrics.horizontalAdvance(text) + indent * bool(ink) for text, ink in entries)

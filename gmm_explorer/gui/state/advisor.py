@@ -153,7 +153,8 @@ class Advisor(QObject):
 
     def _show_noise(self) -> None:
         entry = self._session.entry
-        self._display.pick_points(labels_at(entry.run, entry.snapshot) == entry.run.start.clusters)
+        labels = labels_at(entry.run, entry.snapshot.grouped(entry.naming))
+        self._display.pick_points(labels == entry.run.start.clusters)
         self._display.open_tab("rows")
 
     def _about_ending(self) -> Notice | None:

@@ -68,7 +68,7 @@ class Analyses(QObject):
         """The accuracy that these runs have reached and, if wanted, their log-likelihood."""
 
         def measure(entry: RunEntry, iteration: int) -> None:
-            key = entry.run.past, iteration, entry.source.dataset.classes
+            key = entry.run.past, iteration, entry.source.dataset.classes, entry.naming.names
             self._accuracies[key] = accuracy_reached(entry, iteration)
 
         tasks: list[tuple[Callable[[int], object], int]] = []
@@ -81,7 +81,7 @@ class Analyses(QObject):
         self._in_batches(tasks)
 
     def accuracy(self, entry: RunEntry) -> float | None:
-        key = entry.run.past, entry.run.iteration, entry.source.dataset.classes
+        key = entry.run.past, entry.run.iteration, entry.source.dataset.classes, entry.naming.names
         return self._accuracies.get(key)
 
     def _in_batches(self, tasks: Sequence[tuple[Callable[[int], object], int]]) -> None:

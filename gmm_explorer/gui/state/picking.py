@@ -72,7 +72,9 @@ class Picking:
 
         def copy(rows: RowSet) -> None:
             self._worker.start(
-                lambda: row_grid(RowFacts.of(source, snapshot), np.flatnonzero(rows.mask), style),
+                lambda: row_grid(
+                    RowFacts.of(source, snapshot, style.naming), np.flatnonzero(rows.mask), style
+                ),
                 partial(self._exporter.copy_table, exact=exact),
                 title="Copying the rows",
             )
@@ -95,7 +97,7 @@ class Picking:
 
     def _with_rows(self, act: Callable[[RowSet], None]) -> None:
         def find() -> RowSet:
-            members = np.isin(labels_at(entry.run, entry.snapshot), segment)
+            members = np.isin(labels_at(entry.run, entry.snapshot.grouped(entry.naming)), segment)
             if not (rows := entry.source.row_set(members)):
                 raise InputError("This cluster has no rows.")
             return rows

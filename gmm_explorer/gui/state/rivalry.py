@@ -23,9 +23,9 @@ class Duel:
 
     @classmethod
     def of(cls, first: RunEntry, second: RunEntry) -> "Duel":
-        labels = labels_at(first.run, first.snapshot), labels_at(second.run, second.snapshot)
+        one, other = (labels_at(e.run, e.snapshot.grouped(e.naming)) for e in (first, second))
         clusters = first.run.start.clusters, second.run.start.clusters
-        pairing = Pairing.of(labels, clusters, first.points.weights)
+        pairing = Pairing.of((one, other), clusters, first.points.weights)
         return cls((first, second), pairing, Subset(pairing.disputed))
 
 
@@ -43,7 +43,8 @@ class Rivalry(QObject):
         entry, rival = self._session.entry, self._display.rival
         if not rival:
             return None
-        duel = self._duel.get((entry.snapshot, rival.snapshot), lambda: Duel.of(entry, rival))
+        key = entry.snapshot, rival.snapshot, entry.naming.names, rival.naming.names
+        duel = self._duel.get(key, lambda: Duel.of(entry, rival))
         return duel if duel and [e.run for e in duel.entries] == [entry.run, rival.run] else None
 
     @property

@@ -29,6 +29,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from .eliding import elided
+
 W = TypeVar("W", bound=QWidget)
 
 
@@ -198,9 +200,7 @@ class Caption(QWidget):
         if self.dispensable:
             shorter += [" · ".join(parts[:count]) for count in reversed(range(len(parts)))]
         fitting = (text for text in shorter if metrics.horizontalAdvance(text) <= self.width())
-        shown = metrics.elidedText(
-            next(fitting, self._text), Qt.TextElideMode.ElideRight, self.width()
-        )
+        shown = elided(metrics, next(fitting, self._text), self.width())
         self.setToolTip(plain_tip(self._text if shown != self._text else ""))
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)

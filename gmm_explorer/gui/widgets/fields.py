@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from .controls import describe, plain_tip
+from .eliding import elided
 
 Option = tuple[Any, str, str]  # value, title, tooltip
 _ARROW_ROOM = 34  # pixels of a choice that its padding and arrow take
@@ -57,8 +58,8 @@ class Choice(QComboBox):
         """Cuts a long title in the middle, since long names tend to differ at their ends."""
         self.initStyleOption(option := QStyleOptionComboBox())
         title = self.currentText().partition(": ")[0] if self.abridged else self.currentText()
-        option.currentText = self.fontMetrics().elidedText(
-            title, Qt.TextElideMode.ElideMiddle, self.width() - _ARROW_ROOM
+        option.currentText = elided(
+            self.fontMetrics(), title, self.width() - _ARROW_ROOM, middle=True
         )
         with (painter := QStylePainter(self)):
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)

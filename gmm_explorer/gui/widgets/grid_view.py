@@ -33,6 +33,7 @@ from ...charts.wording import shortened
 from ...engine.errors import InputError
 from ..state.exporter import Exporter
 from .cell_editor import CellEditor
+from .eliding import elided
 from .grid import GridModel, alignment
 from .icons import icon, swatch
 
@@ -153,9 +154,7 @@ class GridView(QTableView):
                     inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
                     widest = digit if _DIGITS.issuperset(text) else 0.7 * height
                     if widest * len(text) > room - inset - 4:
-                        text = metrics.elidedText(
-                            text, Qt.TextElideMode.ElideRight, room - inset - 4
-                        )
+                        text = elided(metrics, text, room - inset - 4)
                         if text != cell.text and column >= grid.worded:
                             needed = metrics.horizontalAdvance(cell.text) + inset + 10
                             wider[column] = max(wider.get(column, 0), min(needed, _WIDEST))

@@ -68,6 +68,10 @@ def test_grouped_clusters_share_a_name_a_colour_and_a_profile(user):
     labels = user.window.result().labels
     size = texts(user.window.views.profiles.tables[-1])["1+3 large"][0]
     assert size.startswith(f"{(labels != 1).sum()} ")
+    rows = user.open("rows").window.views.rows
+    assert texts(rows.table)["Cluster"] == [("1+3 large", "2")[label] for label in labels]
+    kinds = [rows.kind.itemText(at) for at in range(rows.kind.count())]
+    assert kinds[-3:] == ["Not fitted", "Cluster 1+3 large", "Cluster 2"]
 
 
 def test_the_bootstrap_and_rounded_or_exact_copies(user):
