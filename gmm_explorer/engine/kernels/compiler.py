@@ -1,18 +1,18 @@
 """Numba's options for the kernels, and the few operations that it would not vectorise."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from hashlib import sha256
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, register_jitable
 
 from ..arrays import Floats
+from .cache import KernelCache
 from .layout import RUN
 
 INT, FLOAT = types.int64, types.float64
@@ -30,23 +30,28 @@ _OPTIONS = {
     "_nrt": False,  # no kernel allocates, so none need count references
 }
 
-
-# Numba's cache notices no change in a function from another file, so this is part of each name.
-_SOURCES = ("layout", "compiler", "e_step", "linalg", "m_step", "loop", "batch", "gaps")
-_DIGEST = sha256(
-    b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES)
-).hexdigest()[:8]
 _kernels: dict[str, tuple[Any, tuple[Any, ...]]] = {}
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT is for debugging the user's own code. Python cannot run the kernels."""
+    with global_compiler_lock:
+        before, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+        try:
+            yield
+        finally:
+            numba.config.DISABLE_JIT = before
 
 
 def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
     """For Python to call, with exactly these types: any others would be compiled anew."""
 
     def declared(function: Callable[..., Any]) -> Any:
-        function.__qualname__ += f"_{_DIGEST}"
-        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        with _compiling():
+            dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
         with suppress(RuntimeError):  # no folder is writable
-            dispatcher.enable_caching()
+            dispatcher._cache = KernelCache(function)
         _kernels[function.__name__] = dispatcher, arguments
         return dispatcher
 
@@ -55,13 +60,15 @@ def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
 
 def build(name: str) -> None:
     dispatcher, arguments = _kernels[name]
-    dispatcher.compile(arguments)
+    with _compiling():
+        dispatcher.compile(arguments)
     dispatcher.disable_compile()
 
 
 def awaits_caching(name: str) -> bool:
-    folder = _kernels[name][0].stats.cache_path
-    return bool(folder) and not any(Path(folder).glob(f"*.{name}_{_DIGEST}-*.nbc"))
+    dispatcher, arguments = _kernels[name]
+    cache, codegen = dispatcher._cache, dispatcher.targetctx.codegen()
+    return isinstance(cache, KernelCache) and not cache.stored(arguments, codegen)
 
 
 def glue(function: Callable[..., Any]) -> Any:
@@ -72,7 +79,8 @@ def glue(function: Callable[..., Any]) -> Any:
 
 def helper(function: Callable[..., Any]) -> Any:
     """For kernels to call. It is compiled with the first of them that is not in the cache."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    with _compiling():
+        return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 @intrinsic

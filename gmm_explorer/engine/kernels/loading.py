@@ -53,7 +53,7 @@ def _load(here: Sequence[str], elsewhere: Sequence[str]) -> None:
         command = [sys.executable, "-c", f"from {__name__} import _load; _load({missing}, ())"]
         with suppress(OSError):
             quiet = subprocess.DEVNULL
-            root = Path(__file__).parents[3]
+            root = Path(__file__).parents[__name__.count(".")]
             helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=root)
     try:
         for name in here:
