@@ -11,7 +11,7 @@ def elided(
 ) -> str:
     """As Qt does it, but never within a number."""
     mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
-    shown = metrics.elidedText(text, mode, int(width))
+    shown = metrics.elidedText(text, mode, max(0, int(width)))
     if shown in (text, ""):
         return shown
     head = next((at for at, letter in enumerate(shown) if letter != text[at]), len(shown) - 1)

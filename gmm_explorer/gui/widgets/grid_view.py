@@ -125,6 +125,11 @@ class GridView(QTableView):
         menu.addAction("Copy the exact values", lambda: self.copy(exact=True))
         menu.popup(event.globalPos())
 
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:  # what is drawn in a cell depends on how much of it is in view
+            self.viewport().update()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         """In one go: the stock view would ask the model seven questions about every cell."""
         grid, height, metrics = self.grid, self.rowHeight(0), self.fontMetrics()
@@ -153,12 +158,15 @@ class GridView(QTableView):
                         swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
                     inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
                     widest = digit if _DIGITS.issuperset(text) else 0.7 * height
-                    if widest * len(text) > room - inset - 4:
-                        text = elided(metrics, text, room - inset - 4)
+                    start = max(0, x + inset)  # the table's own edges must not cut a number either
+                    space = min(width, x + room - 4) - start
+                    if widest * len(text) > space:
+                        text = elided(metrics, text, space)
                         if text != cell.text and column >= grid.worded:
                             needed = metrics.horizontalAdvance(cell.text) + inset + 10
-                            wider[column] = max(wider.get(column, 0), min(needed, _WIDEST))
-                    painter.drawText(x + inset, y, room - inset - 4, height, side, text)
+                            if needed > room + 4:  # not merely half out of view
+                                wider[column] = max(wider.get(column, 0), min(needed, _WIDEST))
+                    painter.drawText(start, y, space, height, side, text)
             if self.hasFocus():
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
         for column, needed in wider.items():

@@ -62,3 +62,23 @@ def test_the_attribution_chart_gives_up_words_before_digits(height, text):
     upright = [mark.text for mark in marks if isinstance(mark, Text) and mark.upright]
     assert upright == ([text] if text else [])
     assert all(len(each) * LETTER_WIDTH < height for each in upright)
+
+
+def test_the_edge_of_a_table_cuts_no_number(launch, monkeypatch):
+    user = launch(np.random.default_rng(0).normal(size=(40, 8)), 2).open("rows")
+    table, drawn = user.window.views.rows.table, []
+
+    class Recording(QPainter):
+        def drawText(self, x, y, width, height, side, text):
+            drawn.append((x, width, text))
+
+    monkeypatch.setattr("gmm_explorer.gui.widgets.grid_view.QPainter", Recording)
+    bar = table.horizontalScrollBar()
+    for place in (0, bar.maximum() // 2, bar.maximum()):
+        bar.setValue(place)
+        table.grab()
+    assert any(text == "…" for *_, text in drawn)
+    for x, width, text in drawn:
+        if numbers(text):
+            assert 0 <= x <= x + width <= table.viewport().width()
+            assert table.fontMetrics().horizontalAdvance(text) <= width + 1
