@@ -5,8 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.support import ROOT
 
@@ -43,7 +45,7 @@ def test_install(tmp_path, source):
     run(*pip, "install", *offline, "--target", target, package)
     shutil.rmtree(copy)
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(target)}}
-    # Compiling takes long, so the copy gets the checkout's cache, which goes by the sources' times.
+    # Compiling takes long, so the copy gets the checkout's cache.
     kernels = "gmm_explorer/engine/kernels"
     shutil.copytree(ROOT / kernels, target / kernels, dirs_exist_ok=True)
     assert (
@@ -52,3 +54,21 @@ def test_install(tmp_path, source):
     )
     location, rows = run(sys.executable, "-c", OPEN_WINDOW, **outside).rsplit(maxsplit=1)
     assert (location.startswith(str(target)), rows) == (True, "342")
+
+
+@pytest.mark.parametrize(
+    ("python", "system", "machine", "has_wheel"),
+    [
+        ("3.11", "linux", "x86_64", True),
+        ("3.13", "darwin", "arm64", True),
+        ("3.13", "win32", "AMD64", True),
+        ("3.14", "linux", "x86_64", False),
+        ("3.11", "linux", "aarch64", False),
+        ("3.11", "darwin", "x86_64", False),
+    ],
+)
+def test_mat_io_is_required_only_where_it_has_a_wheel(python, system, machine, has_wheel):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    (marker,) = (r.marker for r in map(Requirement, project["dependencies"]) if r.name == "mat-io")
+    where = {"python_version": python, "sys_platform": system, "platform_machine": machine}
+    assert marker.evaluate(where) == has_wheel
