@@ -174,7 +174,11 @@ class Result(_Usable, result.Result):
         """A pickle is handed on as a model, so it takes along only the cells that were fitted."""
         source = fitted_part(self._source)
         outcome = replace(self._outcome, dataset=source.dataset)
-        return vars(self) | {"_source": source, "_outcome": outcome}
+        return vars(self) | {
+            "_source": source,
+            "_outcome": outcome,
+            "data_file": source.dataset.file,
+        }
 
     @cached_property
     def labels(self) -> Integers:

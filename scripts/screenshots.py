@@ -21,7 +21,7 @@ FOLDER = ROOT / "screenshots"
 
 
 def launch(*arguments, **options):
-    os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp()
+    os.environ["XDG_CONFIG_HOME"] = os.environ["GMM_EXPLORER_HOME"] = tempfile.mkdtemp()
     window = gx.explore(*arguments, block=False, **options)
     window.resize(1280, 800)
     window.activateWindow()

@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from gmm_explorer.engine.kernels import loading
 from gmm_explorer.gui.app import application
+from gmm_explorer.gui.state.places import HOME_VARIABLE
 from tests.support import load
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -26,10 +27,22 @@ def qapp():
     return application()
 
 
+def _move_home(patch, folder):
+    """By the environment, so that it also holds for the programs that a test starts."""
+    patch.setenv(HOME_VARIABLE, str(folder))
+    patch.setenv("XDG_CONFIG_HOME", str(folder))  # for what Qt's own dialogs remember
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _home_of_shared_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        _move_home(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
 @pytest.fixture(autouse=True)
-def _own_settings(tmp_path_factory, monkeypatch):
-    for kind in ("CONFIG", "DATA"):
-        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.mktemp(kind)))
+def _own_home(tmp_path_factory, monkeypatch):
+    _move_home(monkeypatch, tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture(scope="session")

@@ -59,7 +59,8 @@ def content(workspace):
     def source(source):
         dataset = source.dataset
         classes = dataset.classes and (dataset.classes.names, dataset.classes.codes.tobytes())
-        said = dataset.columns, dataset.warnings, dataset.notes, dataset.file, dataset.read_options
+        file = dataset.file and Path(dataset.file).name
+        said = dataset.columns, dataset.warnings, dataset.notes, file, dataset.read_options
         return source.spec, source.used.tobytes(), dataset.points.values.tobytes(), classes, said
 
     def run(entry):

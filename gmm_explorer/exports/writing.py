@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import shutil
 import stat
 from collections.abc import Collection, Iterator, Sequence
@@ -12,6 +11,7 @@ from typing import BinaryIO
 
 from ..engine.errors import InputError
 from ..tables.cells import readings
+from .drafts import claimed, clear_abandoned, draft_beside
 
 # These begin like a formula, but can name no function, cell or program.
 _HARMLESS = re.compile(
@@ -37,10 +37,6 @@ def real_path(path: Path) -> Path:
         return Path(os.path.realpath(path))
 
 
-def _draft_beside(target: Path) -> Path:
-    return target.with_name(f".{secrets.token_hex(8)}.part")
-
-
 def check_target(path: Path, protected: Collection[Path] = ()) -> None:
     """The refusals that can be made before any work is done."""
     target = real_path(path)
@@ -50,7 +46,7 @@ def check_target(path: Path, protected: Collection[Path] = ()) -> None:
         with suppress(FileNotFoundError):
             _check_replaceable(path, protected)
         # Only trying shows whether the folder takes a new file.
-        draft = _draft_beside(target)
+        draft = draft_beside(target)
         draft.touch(exist_ok=False)
         draft.unlink()
 
@@ -70,17 +66,19 @@ def replacing(path: Path, protected: Collection[Path] = ()) -> Iterator[BinaryIO
     """Write beside `path`, and take its place only once everything is on the disk."""
     check_target(path, protected)
     target = real_path(path)  # so that a link stays a link
-    draft = _draft_beside(target)
+    clear_abandoned(target.parent)
+    draft = draft_beside(target)
     with _writing(path):
         file = draft.open("xb")
         try:
-            with file:
+            with file, claimed(file):
                 if target.exists():
                     shutil.copymode(target, draft)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+                file.close()
+                draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -101,8 +99,7 @@ def as_texts(cells: Sequence[str]) -> Sequence[str]:
 
 
 def relative(file: str, folder: Path) -> str:
-    """How a file in `folder` refers to another. It holds when both move, and names no home."""
-    try:
-        return Path(os.path.relpath(file, folder.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return Path(file).name
+    """How a file in `folder` refers to another. It names no folder outside its own."""
+    path = Path(file)
+    place, folder = real_path(path.parent) / path.name, real_path(folder)
+    return place.relative_to(folder).as_posix() if place.is_relative_to(folder) else path.name

@@ -20,6 +20,7 @@ from .guard import Guard
 from .loop import wait_until_closed
 from .screen import refusing_without_display
 from .state.loader import first_run
+from .state.places import settings_store
 from .window import MainWindow
 
 _QUICK_SEARCH = 10_000  # numbers
@@ -51,7 +52,7 @@ def open_window(
         late, request = request, Request(None)
     workspace = _first_workspace(request)
     app = application()
-    window = MainWindow(workspace, store or QSettings("gmm-explorer", "gmm-explorer"), standalone)
+    window = MainWindow(workspace, store or settings_store(), standalone)
     (app.findChild(Guard) or Guard(app)).watch(window)
     explorer, table = window.explorer, workspace.study.table
     if path and is_workspace(path):

@@ -1,6 +1,7 @@
-"""A source without the cells that its fit never saw."""
+"""A source without the cells that its fit never saw, and without the folder of its file."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -22,8 +23,11 @@ def fitted_part(source: Source) -> Source:
         numbers(column) if name in fitted else Column(empty)
         for name, column in zip(table.names, table.columns, strict=True)
     )
+    path = table.path and Path(table.path.name)
     return replace(
         source,
-        table=replace(table, columns=columns, original=None, truth=None),
-        dataset=replace(dataset, classes=None, truth=None),
+        table=replace(table, columns=columns, original=None, truth=None, path=path),
+        dataset=replace(
+            dataset, classes=None, truth=None, file=dataset.file and Path(dataset.file).name
+        ),
     )

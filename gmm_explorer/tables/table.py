@@ -212,8 +212,9 @@ class Table:
         return bare and all(name == placeholder(at) for at, name in enumerate(self.own_names))
 
     def same_as(self, other: "Table") -> bool:
+        """Wherever its file is: a workspace may know that only by name."""
         facts = [
-            (t.name, t.origin, t.part, t.read_as, t.names, t.row_count, t.faults)
+            (t.name, t.bundled, t.part, t.read_as, t.names, t.row_count, t.faults)
             for t in (self, other)
         ]
         if facts[0] != facts[1] or np.shape(self.picture) != np.shape(other.picture):  # type: ignore[arg-type]

@@ -4,13 +4,14 @@ import json
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from ..engine.errors import InputError
 from ..engine.progress import checkpoint
 from ..exports.models import check_suffix
-from ..exports.writing import replacing
+from ..exports.writing import relative, replacing
 from ..tables.readers.formats import check_file, reading
 from .encoding import MANIFEST, Encoder
 from .workspace import Workspace
@@ -27,7 +28,8 @@ def is_workspace(path: Path) -> bool:
 def save_workspace(workspace: Workspace, path: Path, protected: Collection[Path] = ()) -> None:
     check_suffix(path, [SUFFIX])
     keys: dict[int, int] = defaultdict(count(1).__next__)
-    encoder = Encoder(workspace, path.resolve().parent, lambda thing: str(keys[id(thing)]))
+    refer = partial(relative, folder=path.resolve().parent)
+    encoder = Encoder(workspace, refer, lambda thing: str(keys[id(thing)]))
     # Measurements hardly shrink, and packing them would take ten times as long as writing.
     with replacing(path, protected) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(encoder.manifest, indent=1))

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -17,7 +16,6 @@ from ..engine.given import GivenStart
 from ..engine.history import Checkpoints, History
 from ..engine.model.mixture import Mixture
 from ..engine.progress import checkpoint, chunks
-from ..exports.writing import relative
 from ..tables.row_set import RowSet
 from ..tables.table import Table
 from .runs import Comparison, RunEntry
@@ -33,10 +31,15 @@ Writer = Callable[[IO[bytes]], object]
 
 
 class Encoder:
-    """`key` names an immutable object. While it does not change, neither does a part's content."""
+    """`key` names an immutable object. While it does not change, neither does a part's content.
 
-    def __init__(self, workspace: Workspace, folder: Path, key: Callable[[object], str]) -> None:
-        self._folder, self._key = folder, key
+    `refer` gives what is stored of a data file's path.
+    """
+
+    def __init__(
+        self, workspace: Workspace, refer: Callable[[str], str], key: Callable[[object], str]
+    ) -> None:
+        self._refer, self._key = refer, key
         self.parts: dict[str, Writer] = {}
         state = {name: value for name, value in vars(workspace).items() if name != "studies"}
         self.manifest: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION}
@@ -95,7 +98,7 @@ class Encoder:
         faults = partial(_write_list, list(table.faults.items()))
         own_file = table.path and not table.bundled
         return {name: getattr(table, name) for name in TABLE_FACTS} | {
-            "file": relative(str(table.path), self._folder) if own_file else None,
+            "file": self._refer(str(table.path)) if own_file else None,
             "read_options": table.options.chosen(),
             "read_as": table.read_as.chosen(),
             "original": table.original

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ..engine.naming import Naming
 from ..tables.source import Source
 from ..tables.table import Table
 from .runs import RunEntry
@@ -42,6 +43,27 @@ class Workspace:
     @property
     def all_studies(self) -> tuple[Study, ...]:
         return (*self.studies, *(scene.study for scene in self.scenes))
+
+    @property
+    def tables(self) -> list[Table]:
+        """Also those that only a scene still holds."""
+        return list(dict.fromkeys(study.table for study in self.all_studies))
+
+    @property
+    def own_tables(self) -> list[Table]:
+        """The user's, however they came: opened, pasted, passed from Python or made here."""
+        return [table for table in self.tables if table.row_count and not table.bundled]
+
+    @property
+    def only_examples(self) -> bool:
+        """Whether it has no data and no words of the user's."""
+        runs = (entry for study in self.studies for entry in study.runs)
+        staged = {entry.name for scene in self.scenes for entry in scene.study.runs}
+        return not (
+            self.own_tables
+            or any(not scene.bundled for scene in self.scenes)
+            or any(e.naming != Naming() or (e.name and e.name not in staged) for e in runs)
+        )
 
     def showing(self, index: int) -> "Workspace":
         """A scene's note would mislead over other data."""

@@ -151,3 +151,21 @@ def test_autosave_writes_only_what_changed(workspace, tmp_path):
     assert len(files()) == len(before)
     assert sorted(name[:3] for name, _ in files().items() - before.items()) == ["run"] * 3 + ["wor"]
     assert content(leftovers(tmp_path)[0].open()) == content(workspace)
+
+
+@pytest.mark.parametrize(("missing", "rows"), [("skip", 38), ("use", 40)])
+def test_what_is_done_with_gaps_is_kept(tmp_path, missing, rows):
+    data = blobs(40, 3, 2)
+    data[[1, 7], 0] = np.nan
+    entry = RunEntry.begin(
+        Request(data, missing=missing).source(), Plan(FitConfig(2, init="points")), 2
+    )
+    save_workspace(Workspace.of(entry), tmp_path / "work.gmmw")
+    source = open_workspace(tmp_path / "work.gmmw").study.entry.source
+    assert (source.spec.missing, source.dataset.points.count) == (missing, rows)
+
+
+def test_a_file_elsewhere_is_stored_by_name_and_still_joins_its_runs(file):
+    assert b'"file": "penguins.csv"' in file.read_bytes()
+    opened, again = open_workspace(file), Request(ROOT / "data" / "penguins.csv", decimal="point")
+    assert opened.known(again.source()).table is opened.study.table

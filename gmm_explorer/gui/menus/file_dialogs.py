@@ -3,19 +3,19 @@
 import html
 import re
 from collections.abc import Mapping
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from ...engine.errors import InputError, listing
+from ...engine.errors import InputError, counted, listing
 from ...exports.models import MODEL_FORMATS
 from ...exports.saved_models import is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES
-from ...tables.table import ReadOptions
+from ...tables.table import ReadOptions, Table
 from ...workspace.archive import SUFFIX, is_workspace
-from ...workspace.workspace import Workspace
+from ...workspace.own_tables import leaving_out, taken_along
 from ..state.explorer import Explorer
 from ..state.loader import is_text
 from .reading_dialog import ReadingDialog
@@ -39,6 +39,7 @@ class FileDialogs:
         elif is_model_file(path):
             self._explorer.importer.open_model(path)
         else:
+            self._filing.data_files.add(path.absolute())  # it may join a table with another path
             self._explorer.loader.open_path(path)
 
     def open_data(self) -> None:
@@ -65,42 +66,47 @@ class FileDialogs:
         """A file that something else has written since is not replaced without a question."""
         self._filing.finish_saving()
         file = self._filing.file
-        return file.path if file and not file.replaced else self._ask_for_workspace_path()
+        if not file or file.replaced:
+            return self._ask_for_workspace_path()
+        return file.path if self._agree_on_the_data(file.path) else None
 
     def _ask_for_workspace_path(self) -> Path | None:
         self._filing.finish_saving()
-        if not self._agree_on_the_data():
-            return None
         file, formats = self._filing.file, {SUFFIX: "Workspace, with the data inside"}
         suggestion = file.path if file else self._suggestion("", SUFFIX)
-        return self.ask_for_path("Save the workspace, with your data inside", suggestion, formats)
+        path = self.ask_for_path("Save the workspace, with your data inside", suggestion, formats)
+        return path if path and self._agree_on_the_data(path) else None
 
-    def _agree_on_the_data(self) -> bool:
+    def _agree_on_the_data(self, path: Path) -> bool:
         """A file that is meant for a colleague must not take along whatever else was opened."""
-        workspace = self._explorer.session.workspace
-        needed = {workspace.study.table, *(scene.study.table for scene in workspace.scenes)}
-        others = [
-            s
-            for s in workspace.studies
-            if s.table not in needed and s.table.origin and not s.table.bundled
-        ]
-        if not others:
-            return True
-        names = listing(study.table.name for study in others)
+        session = self._explorer.session
+        while others := taken_along(session.workspace, self._filing.content_of(path)):
+            asked_about = session.workspace.tables
+            answer = self._ask_about(others, path)
+            if answer is None:
+                return False
+            if session.workspace.tables == asked_about:  # or a file has arrived meanwhile
+                if answer == "leave out":
+                    session.commit("closing the data", leaving_out(session.workspace, others))
+                break
+        return True
+
+    def _ask_about(self, others: list[Table], path: Path) -> str | None:
+        self._explorer.playback.pause()
+        names = listing((table.name for table in others), len(others))
+        scenes = sum(scene.study.table in others for scene in self._explorer.lesson.scenes)
         box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
         box.setWindowTitle("Other data sets")
-        box.setText(f"The workspace also holds all the data of {names}.")
+        box.setText(f"{path.name} would also hold all the data of {names}.")
+        closing = f"Close those, delete {counted(scenes, 'scene')}" if scenes else "Close those"
         roles = QMessageBox.ButtonRole
         whole = box.addButton("Save all", roles.AcceptRole)
-        part = box.addButton("Close those, then save", roles.DestructiveRole)
+        part = box.addButton(f"{closing}, then save", roles.DestructiveRole)
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.exec()
         box.deleteLater()
-        if box.clickedButton() is part:
-            self._explorer.session.commit(
-                "closing the data", reduce(Workspace.without, others, workspace)
-            )
-        return box.clickedButton() in (whole, part)
+        clicked = box.clickedButton()
+        return "all" if clicked is whole else "leave out" if clicked is part else None
 
     def _ask_to_drop(self) -> bool:
         file = self._filing.file

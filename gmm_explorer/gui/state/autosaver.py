@@ -5,26 +5,22 @@ Each workspace has a folder of its own, locked while its window lives, so none o
 
 import shutil
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
+from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from ...engine.errors import InputError
-from ...workspace.autosave import Autosave, Leftover, SavedFile, leftovers
+from ...workspace.autosave import Autosave, Leftover, SavedFile, leftovers, worth_keeping
 from ...workspace.workspace import Workspace
 from ..workers import Worker
 from .filing import Filing
 from .notices import Notice, Notices, Remedy
+from .places import autosave_root
 from .session import Session
 
 _MILLISECONDS = 1000
-_MOST_KEPT = 10
-
-
-def _root() -> Path:
-    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    return Path(data) / "gmm-explorer" / "autosave"
 
 
 def _locked(folder: Path) -> QLockFile | None:
@@ -43,7 +39,7 @@ class Autosaver(QObject):
     ) -> None:
         super().__init__(parent)
         self._loads, self._session, self._filing, self._notices = loads, session, filing, notices
-        self._root, self._worker = _root(), Worker(self, self._warn)
+        self._root, self._worker = autosave_root(), Worker(self, self._warn)
         self._slot = Autosave(self._root)
         self._lock: QLockFile | None = None
         self._written: tuple[Workspace, SavedFile | None, bool] | None = None
@@ -72,7 +68,9 @@ class Autosaver(QObject):
             self._superseded, self._worked = leftover, True
             self._schedule()
 
-        if self._filing.may_drop():
+        if leftover.kind == "saved" and leftover.file:
+            self._filing.open(leftover.file.path)
+        elif self._filing.may_drop():
             self._loads.start(leftover.open, arrive, title="Bringing back your work")
 
     def close(self) -> None:
@@ -107,21 +105,19 @@ class Autosaver(QObject):
 
     def _save(self) -> None:
         if self._due:
-            self._written = self._state
-            work = partial(self._write, self._slot, self._state, self._superseded)
-            self._worker.start(work, self._succeed)
+            self._start(partial(self._slot.write, *self._state))
 
-    def _write(
-        self,
-        slot: Autosave,
-        state: tuple[Workspace, SavedFile | None, bool],
-        superseded: Leftover | None,
-    ) -> None:
+    def _start(self, write: Callable[[], None]) -> None:
+        self._written = self._state
+        work = partial(self._write, self._slot.folder, write, self._superseded)
+        self._worker.start(work, self._succeed)
+
+    def _write(self, folder: Path, write: Callable[[], None], superseded: Leftover | None) -> None:
         try:
             if first := not self._lock:
                 self._root.mkdir(0o700, parents=True, exist_ok=True)
-                self._lock = _locked(slot.folder)
-            slot.write(*state)
+                self._lock = _locked(folder)
+            write()
             if superseded:
                 superseded.discard()
             if first:
@@ -133,7 +129,7 @@ class Autosaver(QObject):
 
     def _prune(self) -> None:
         """The oldest, and folders whose first save was cut short."""
-        kept = {leftover.folder for leftover in leftovers(self._root)[:_MOST_KEPT]}
+        kept = worth_keeping(self._root)
         for folder in self._root.iterdir():
             if folder.is_dir() and folder not in kept and _locked(folder):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -148,7 +144,13 @@ class Autosaver(QObject):
         return not self._failed
 
     def _flush(self) -> None:
-        self._secure()
+        self._worker.wait()
+        workspace, file, modified = self._state
+        if self._worked and file and file.intact and not modified:
+            self._start(partial(self._slot.point_to, workspace, file))
+            self._worker.wait()
+        else:
+            self._secure()
         self._timer.stop()
         if self._lock:
             self._lock.unlock()

@@ -43,6 +43,11 @@ class Filing(QObject):
     def modified(self) -> bool:
         return self._session.workspace != self._saved
 
+    def content_of(self, path: Path) -> Workspace | None:
+        """What this file is known to hold."""
+        own = self.file and self.file.path == path.absolute() and self.file.intact
+        return self._saved if own else None
+
     def finish_saving(self) -> None:
         """Until a save has ended, `file` is out of date and another save would cancel it."""
         self._saves.wait()
@@ -92,5 +97,4 @@ class Filing(QObject):
         self.changed.emit()
 
     def _note_data_files(self) -> None:
-        studies = self._session.workspace.all_studies
-        self.data_files.update(study.table.path for study in studies if study.table.path)
+        self.data_files.update(table.path for table in self._session.workspace.tables if table.path)

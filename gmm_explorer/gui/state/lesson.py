@@ -103,8 +103,8 @@ class Lesson(QObject):
         else:
             self._playback.back()
 
-    def close(self) -> None:
-        self._rewrite("closing the lesson", (), None)
+    def delete_all(self) -> None:
+        self._rewrite("deleting the scenes", (), None)
 
     def reveal(self, shown: bool) -> None:
         self.revealed = shown
@@ -131,9 +131,7 @@ class Lesson(QObject):
 
     def reword(self, at: int, texts: tuple[str, str, str], batch: object) -> None:
         title, question, answer = (" ".join(text.split()) for text in texts)
-        scene = replace(
-            self.scenes[at], title=title, question=question, answer=answer, bundled=False
-        )
+        scene = replace(self.scenes[at], title=title, question=question, answer=answer)
         self._replace("the scene's note", at, scene, batch)
 
     def move(self, at: int, to: int) -> None:
@@ -168,6 +166,8 @@ class Lesson(QObject):
     def _rewrite(
         self, title: str, scenes: tuple[Scene, ...], staged: int | None, batch: object = None
     ) -> None:
+        """Any change makes the whole lesson the user's own, so that no other takes its place."""
+        scenes = tuple(replace(scene, bundled=False) for scene in scenes)
         workspace = replace(self._session.workspace, scenes=scenes, scene=staged, placeholder=False)
         self._session.commit(title, workspace, batch)
 

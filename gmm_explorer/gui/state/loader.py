@@ -173,7 +173,7 @@ class Loader:
 
     def _arrive(self, entry: RunEntry, replaced: Table | None = None) -> None:
         table = entry.source.table
-        if table.path and not table.bundled:
+        if table.path and not table.bundled and table.path.exists():
             self._preferences.add_recent(table.path)
         workspace = self._session.workspace.introducing(entry)
         misread = workspace.study_of(replaced) if replaced and replaced is not table else None

@@ -10,14 +10,14 @@ import time
 import weakref
 from pathlib import Path
 
-import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 import gmm_explorer as gx
 from gmm_explorer.gui.state import exporter
+from gmm_explorer.gui.state.places import autosave_root
 from gmm_explorer.workspace.archive import open_workspace
 from gmm_explorer.workspace.autosave import Autosave
 from tests.gui.user import LEFT, wait_until
@@ -33,7 +33,7 @@ def answering(monkeypatch, answer):
 
 
 def autosaved():
-    return sorted(Path(os.environ["XDG_DATA_HOME"]).glob("gmm-explorer/autosave/*/*"))
+    return sorted(autosave_root().glob("*/*"))
 
 
 def test_a_workspace_opens_elsewhere_exactly_as_it_was_left(launch, tmp_path):
@@ -241,21 +241,3 @@ def test_a_save_is_not_disturbed_by_the_next(launch, tmp_path):
         user.answer_dialogs_with(tmp_path / f"{name}.gmmw").action(key).trigger()
     user.settle()
     assert sorted(path.stem for path in tmp_path.glob("*.gmmw")) == ["first", "second"]
-
-
-@pytest.mark.parametrize(("answer", "saved"), [("Save all", 2), ("Close those, then save", 1)])
-def test_other_data_is_not_saved_along_unasked(launch, tmp_path, answer, saved):
-    def click():
-        box = QApplication.activeModalWidget()
-        said.append(box.text())
-        next(button for button in box.buttons() if button.text() == answer).click()
-
-    for name in ("private", "public"):
-        np.save(tmp_path / f"{name}.npy", np.random.default_rng(len(name)).normal(size=(30, 2)))
-    user, said = launch(tmp_path / "private.npy", 1), []
-    user.explorer.loader.open_path(tmp_path / "public.npy")
-    user.settle().answer_dialogs_with(tmp_path / "a.gmmw")
-    QTimer.singleShot(0, click)
-    user.trigger("save")
-    assert "private.npy" in said[0]
-    assert len(open_workspace(tmp_path / "a.gmmw").studies) == saved

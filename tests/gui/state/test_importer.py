@@ -12,10 +12,10 @@ from tests.support import ROOT, assert_same_model, blobs
 
 @pytest.fixture(params=[".json", ".npz", ".mat"])
 def model(request, tmp_path):
-    (tmp_path / "models").mkdir()
-    data = shutil.copy(ROOT / "data" / "iris.csv", tmp_path / "flowers.csv")
+    (tmp_path / "data").mkdir()
+    data = shutil.copy(ROOT / "data" / "iris.csv", tmp_path / "data" / "flowers.csv")
     result = gx.fit(data, 3, algorithm="kmeans", standardize=True, init="points")
-    write_model(result, path := tmp_path / "models" / f"model{request.param}")
+    write_model(result, path := tmp_path / f"model{request.param}")
     return data, path, result
 
 
@@ -41,6 +41,14 @@ def test_data_that_has_moved_is_asked_for(launch, model, tmp_path):
     user = launch(path)
     user.answer_dialogs_with(tmp_path / "moved.csv").click("Choose its data file…")
     assert_same_model(user.window.result(), saved)
+
+
+def test_data_outside_its_folder_is_found_among_the_recent_files(launch, model, tmp_path):
+    data, _, saved = model
+    (tmp_path / "models").mkdir()
+    write_model(saved, path := tmp_path / "models" / "model.json")
+    launch(data, init="points").window.close()
+    assert_same_model(launch(path).click("Open flowers.csv").window.result(), saved)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """What is said and drawn follows from the run on screen."""
 
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,9 @@ from PySide6.QtCore import QPoint
 import gmm_explorer as gx
 from gmm_explorer.charts.marks import Line
 from gmm_explorer.charts.wording import status
+from gmm_explorer.engine.config import FitConfig
+from gmm_explorer.engine.fitting import Plan
+from gmm_explorer.engine.progress import checkpoint
 from tests.support import log_joint
 
 
@@ -66,3 +71,17 @@ def test_no_typed_value_harms_the_painter(launch, columns, heading, text):
     user.hover(QPoint(200, 100)).press("Right")
     assert np.isfinite(user.window.result().vars).all()
     assert user.marks(Line)
+
+
+def test_undo_takes_back_only_the_start_that_is_being_made(launch):
+    def endless():
+        while True:
+            checkpoint()
+            time.sleep(0.001)
+
+    user = launch("iris").press("Right").click("New start")
+    before = user.window.workspace
+    user.session.build("the search", Plan(FitConfig(4, init="best")), endless)
+    assert user.session.building
+    assert user.press("Ctrl+Z").window.workspace == before
+    assert user.press("Ctrl+Z").session.snapshot.iteration == 1
