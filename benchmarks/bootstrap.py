@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 import gmm_explorer as gx
-from gmm_explorer.engine.bootstrap import DEFAULT_RESAMPLES, bootstrap
+from gmm_explorer.api.request import Request
+from gmm_explorer.engine.results.bootstrap import DEFAULT_RESAMPLES, bootstrap
 from gmm_explorer.findings.trust import Trust
-from gmm_explorer.request import Request
 
 from .mclust import ONE_COLUMN
 from .measure import ms, print_table, shape

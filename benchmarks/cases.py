@@ -17,14 +17,14 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 
 import gmm_explorer as gx
-from gmm_explorer.engine.bootstrap import bootstrap
+from gmm_explorer.api.request import Request
+from gmm_explorer.engine.results.bootstrap import bootstrap
 from gmm_explorer.exports.figures import FigureOptions, write_figure
 from gmm_explorer.exports.history import write_history
 from gmm_explorer.exports.row_tables import write_assignments
 from gmm_explorer.findings.classes import KnownClasses
 from gmm_explorer.findings.other_columns import OtherColumns
 from gmm_explorer.findings.profiles import Profiles
-from gmm_explorer.request import Request
 from gmm_explorer.workspace.archive import open_workspace, save_workspace
 
 from .inputs import K

@@ -10,9 +10,9 @@ from scipy.io import savemat
 from sklearn.mixture import GaussianMixture
 
 import gmm_explorer as gx
-from gmm_explorer.engine.config import FitConfig
-from gmm_explorer.engine.fitting import Plan
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
+from gmm_explorer.engine.run.config import FitConfig
+from gmm_explorer.engine.select.plan import Plan
 from gmm_explorer.workspace.archive import save_workspace
 from gmm_explorer.workspace.runs import RunEntry
 from gmm_explorer.workspace.workspace import Workspace

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.mixture import GaussianMixture
 
 import gmm_explorer as gx
-from gmm_explorer.engine.points import Points
+from gmm_explorer.engine.data.points import Points
 
 from .engine import ROUNDS, ours
 from .measure import mixture_rows, ms, print_table, seconds, shape, side_by_side, start_for

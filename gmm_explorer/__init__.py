@@ -18,24 +18,24 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from .api import explore, fit, load, viterb
-    from .engine.errors import InputError
+    from .api.fitted_model import Result
+    from .api.functions import explore, fit, load, viterb
+    from .core.errors import InputError
     from .engine.model.mixture import Mixture
-    from .engine.run import Run
-    from .usage import Result
+    from .engine.run.run import Run
 else:
     # Imported on first use, so that the command line is ready for Ctrl+C before NumPy loads.
     _HOMES = {
-        "InputError": ".engine.errors",
+        "InputError": ".core.errors",
         "Mixture": ".engine.model.mixture",
-        "Result": ".usage",
-        "Run": ".engine.run",
+        "Result": ".api.fitted_model",
+        "Run": ".engine.run.run",
     }
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_HOMES.get(name, ".api"), __name__), name)
+        return getattr(import_module(_HOMES.get(name, ".api.functions"), __name__), name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -15,23 +15,23 @@ from sklearn.mixture import GaussianMixture as Original
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .engine.algorithms import SOFT_EM
-from .engine.arrays import Floats, Integers
-from .engine.config import FitConfig
-from .engine.dataset import Dataset
-from .engine.errors import MAX_CLUSTERS, check_limit
-from .engine.filling import fill_from_neighbours
-from .engine.fitting import fit_to_the_end
-from .engine.kernels.classifier import Classifier
-from .engine.labelling import all_costs, all_shares, signed_labels
+from .core.arrays import Floats, Integers
+from .core.column_names import placeholder
+from .core.limits import MAX_CLUSTERS, check_limit
+from .engine.data.dataset import Dataset
+from .engine.data.filling import fill_from_neighbours
+from .engine.data.points import Points
+from .engine.data.resolution import ROUNDING
+from .engine.fit.algorithms import SOFT_EM
+from .engine.fit.classifier import Classifier
+from .engine.fit.labelling import all_costs, all_shares, signed_labels
+from .engine.fit.problem import Problem
 from .engine.model.covariance import COVARIANCE_MODELS, model_key, variances
 from .engine.model.mixture import Mixture, Noise, full_vars
-from .engine.model.regularization import ROUNDING
-from .engine.names import placeholder
-from .engine.points import Points
-from .engine.problem import Problem
-from .engine.search.noise import as_set
-from .engine.search.selection import Scope
+from .engine.optimise.noise import as_set
+from .engine.run.config import FitConfig
+from .engine.select.plan import fit_to_the_end
+from .engine.select.selection import Scope
 from .tables.numbers import check_magnitude, check_new_values
 
 _STARTING = "init_params", "weights_init", "means_init", "precisions_init"

@@ -21,11 +21,11 @@ import numpy as np
 import pandas as pd
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import Request
 from gmm_explorer.cli import main
-from gmm_explorer.engine.config import FitConfig
-from gmm_explorer.engine.fitting import Plan
+from gmm_explorer.engine.run.config import FitConfig
+from gmm_explorer.engine.select.plan import Plan
 from gmm_explorer.exports.row_tables import write_assignments
-from gmm_explorer.request import Request
 from gmm_explorer.workspace.archive import open_workspace, save_workspace
 from gmm_explorer.workspace.runs import RunEntry
 from gmm_explorer.workspace.workspace import Workspace

@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 import gmm_explorer as gx
-from gmm_explorer import commands, terminal
-from gmm_explorer.cli import main
-from gmm_explorer.engine.progress import checkpoint
+from gmm_explorer.cli import commands, main, terminal
+from gmm_explorer.core.progress import checkpoint
 
 KEYS = """format_version means vars priors columns rows_used rows_skipped algorithm covariance seed
 start log_likelihood history iterations converged warnings bic aic"""

@@ -11,15 +11,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal, norm
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import Request, own_data
 from gmm_explorer.cli import main
-from gmm_explorer.engine.labelling import all_shares
-from gmm_explorer.engine.points import Points
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.fit.labelling import all_shares
 from gmm_explorer.estimator import GaussianMixture
 from gmm_explorer.exports.models import MODEL_FORMATS
 from gmm_explorer.exports.recipe import Recipe
 from gmm_explorer.exports.saved_models import read_model
 from gmm_explorer.gui.menus.applied_dialog import Applied
-from gmm_explorer.request import Request, own_data
 
 pytestmark = pytest.mark.filterwarnings("ignore:Took .* as missing")
 every_format = pytest.mark.parametrize("suffix", MODEL_FORMATS)

@@ -7,10 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import Request
 from gmm_explorer.cli import main
-from gmm_explorer.engine.config import FitConfig
-from gmm_explorer.engine.fitting import Plan
-from gmm_explorer.request import Request
+from gmm_explorer.engine.run.config import FitConfig
+from gmm_explorer.engine.select.plan import Plan
 from gmm_explorer.workspace.archive import open_workspace, save_workspace
 from gmm_explorer.workspace.runs import RunEntry
 from gmm_explorer.workspace.workspace import Workspace

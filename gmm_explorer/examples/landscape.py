@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..engine.arrays import Floats
+from ..core.arrays import Floats
 from ..tables.pixels import pixel_table
 from ..tables.table import Table
 

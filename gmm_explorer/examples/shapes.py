@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..core.arrays import Floats
 from ..tables.table import Column, Table
 
 

@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..charts.drawing import Drawing
+from ..charts.base.drawing import Drawing
 from ..charts.figures import FIGURE_SUFFIXES, Inches, resolution, usual_size
 from ..charts.figures.house_style import house_style
 from ..charts.figures.sheet import Sheet
-from ..charts.run_drawings import RunDrawings, Setting
-from ..charts.wording import status
-from ..engine.errors import InputError
-from ..engine.progress import checkpoint
-from ..engine.result import Outcome
-from ..engine.snapshot import Snapshot, take_snapshot
+from ..charts.runs.run_drawings import RunDrawings, Setting
+from ..charts.text.wording import status
+from ..core.errors import InputError
+from ..core.progress import checkpoint
+from ..engine.results.result import Outcome
+from ..engine.run.snapshot import Snapshot, take_snapshot
 from .models import check_suffix
 from .writing import replacing
 

@@ -7,8 +7,8 @@ from itertools import chain, islice, repeat, zip_longest
 
 import numpy as np
 
-from ..engine.arrays import Floats, Mask
-from ..engine.progress import checkpoint, chunks
+from ..core.arrays import Floats, Mask
+from ..core.progress import checkpoint, chunks
 from ..tables.cells import is_missing, number_text
 from ..tables.original import Original
 from ..tables.table import Column, Table, unique_names

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterable
 
-from ..charts.grid import Grid
-from ..engine.progress import checkpoint
+from ..charts.base.grid import Grid
+from ..core.progress import checkpoint
 from .writing import as_text
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ..engine.progress import checkpoint
-from ..engine.result import Outcome
+from ..core.progress import checkpoint
+from ..engine.results.result import Outcome
 from .models import csv_bytes
 from .writing import replacing
 

@@ -1,10 +1,10 @@
 """A fit in the words of a paper's methods section, with the works that it cites."""
 
-from ..engine.bootstrap import FRESH_STARTS, Bootstrap
-from ..engine.errors import counted, listing
+from ..core.wording import counted, listing
 from ..engine.model.covariance import distinct_models
-from ..engine.result import Outcome, Result
-from ..engine.scores import CRITERIA, winner
+from ..engine.results.bootstrap import FRESH_STARTS, Bootstrap
+from ..engine.results.result import Outcome, Result
+from ..engine.select.criteria import CRITERIA, winner
 from ..findings.cells import nats
 from ..findings.trust import LEVEL
 from ..tables.source import Source

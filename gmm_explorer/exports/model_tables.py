@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.errors import InputError
-from ..engine.names import find_name
-from ..engine.transforms import KINDS, Transform
+from ..core.column_names import find_name
+from ..core.errors import InputError
+from ..engine.data.transforms import KINDS, Transform
 from ..tables.table import Column, ReadOptions, Table, unique_names
 from .models import CSV_OF_ALGORITHM, CSV_OF_DATA, var_headings
 from .writing import as_text

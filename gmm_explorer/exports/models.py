@@ -10,13 +10,13 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..engine.algorithms import SOFT_EM, VITERBI
-from ..engine.dataset import scale_names
-from ..engine.errors import InputError
+from ..core.errors import InputError
+from ..engine.data.dataset import scale_names
+from ..engine.data.transforms import Transform
+from ..engine.fit.algorithms import SOFT_EM, VITERBI
 from ..engine.model.mixture import Mixture
-from ..engine.result import Result
-from ..engine.scores import NotFitted, Score
-from ..engine.transforms import Transform
+from ..engine.results.result import Result
+from ..engine.select.criteria import NotFitted, Score
 from .writing import as_text, relative, replacing
 
 PARAMETERS = ("means", "vars", "priors")

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.config import FitConfig
-from ..engine.errors import InputError
-from ..engine.fitting import Plan, fit_to_the_end
+from ..core.errors import InputError
 from ..engine.model.covariance import COVARIANCE_MODELS, variances
-from ..engine.result import Outcome
+from ..engine.results.result import Outcome
+from ..engine.run.config import FitConfig
+from ..engine.select.plan import Plan, fit_to_the_end
 from ..tables.cells import number_text
 from ..tables.missing_codes import codes_of, is_code
 from ..tables.roles import guess_label

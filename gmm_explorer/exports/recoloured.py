@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from ..engine.result import Outcome
+from ..engine.results.result import Outcome
 from .models import check_suffix
 from .writing import replacing
 

@@ -8,18 +8,18 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from ..charts.drawing import Drawing
-from ..charts.grid import Cell, Grid
-from ..charts.run_drawings import RunDrawings, Setting
-from ..charts.scores import score_drawing
-from ..charts.style import Style
-from ..charts.wording import size
-from ..engine.bootstrap import Bootstrap
-from ..engine.errors import counted, listing
+from ..charts.base.drawing import Drawing
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..charts.runs.run_drawings import RunDrawings, Setting
+from ..charts.runs.scores import score_drawing
+from ..charts.text.wording import size
+from ..core.progress import stage
+from ..core.wording import counted, listing
 from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.progress import stage
-from ..engine.result import Outcome
-from ..engine.scores import CRITERIA, ranked
+from ..engine.results.bootstrap import Bootstrap
+from ..engine.results.result import Outcome
+from ..engine.select.criteria import CRITERIA, ranked
 from ..findings.cells import nats
 from ..findings.classes import KnownClasses, class_grid, confusion_grid
 from ..findings.cut_offs import cut_off_grid, cut_offs

@@ -3,9 +3,9 @@
 import base64
 from dataclasses import dataclass
 
-from ..charts.drawing import Drawing
-from ..charts.grid import Cell, Grid
-from ..engine.progress import checkpoint
+from ..charts.base.drawing import Drawing
+from ..charts.base.grid import Cell, Grid
+from ..core.progress import checkpoint
 from .figures import drawing_bytes
 
 _PAGE_INCHES, _DPI = 7.0, 200

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 import orjson
 
-from ..engine.arrays import Floats, Mask
+from ..core.arrays import Floats, Mask
 from ..tables.table import Table, unique_names
 from .given_cells import Cells, GivenCells, word_cells
 from .row_sheet import check_sheet_size, write_sheet

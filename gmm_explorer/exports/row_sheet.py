@@ -11,9 +11,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..engine.arrays import Floats
-from ..engine.errors import InputError
-from ..engine.progress import stage
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..core.progress import stage
 from ..tables.cells import number_text
 from .given_cells import Cells, GivenCells, word_cells
 

@@ -6,10 +6,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ..engine.arrays import Floats, Mask
-from ..engine.fitted import Model
-from ..engine.result import Outcome
-from ..engine.row_facts import completed, distances
+from ..core.arrays import Floats, Mask
+from ..engine.results.predictor import Predictor
+from ..engine.results.result import Outcome
+from ..engine.results.row_facts import completed, distances
 from ..tables.new_rows import Rows, positions_of
 from ..tables.source import Source
 from ..tables.table import Table
@@ -32,7 +32,7 @@ def write_assignments(
 
 
 def write_applied(
-    model: Model,
+    model: Predictor,
     table: Table,
     rows: Rows,
     path: Path,
@@ -45,7 +45,12 @@ def write_applied(
 
 
 def write_clusters(
-    model: Model, table: Table, rows: Rows, file: BinaryIO, suffix: str, only: Mask | None = None
+    model: Predictor,
+    table: Table,
+    rows: Rows,
+    file: BinaryIO,
+    suffix: str,
+    only: Mask | None = None,
 ) -> None:
     """The table with each row's cluster and what goes with it; skipped rows get empty cells.
 

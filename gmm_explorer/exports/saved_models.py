@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.algorithms import ALGORITHMS
-from ..engine.config import FitConfig
-from ..engine.dataset import MissingCodes
-from ..engine.errors import MAX_COLUMNS, InputError, check_limit
-from ..engine.given import GivenStart
+from ..core.arrays import as_floats
+from ..core.column_names import tidy
+from ..core.errors import InputError
+from ..core.limits import MAX_COLUMNS, check_limit
+from ..engine.data.dataset import MissingCodes
+from ..engine.data.transforms import Transform
+from ..engine.fit.algorithms import ALGORITHMS
+from ..engine.model.cluster_names import ClusterNames
 from ..engine.model.mixture import Noise, checked_means, full_vars
-from ..engine.names import tidy
-from ..engine.naming import Naming
-from ..engine.points import as_floats
-from ..engine.result import FORMAT_VERSION, Result
-from ..engine.transforms import Transform
+from ..engine.results.result import FORMAT_VERSION, Result
+from ..engine.run.config import FitConfig
+from ..engine.run.given_start import GivenStart
 from ..tables.readers.formats import check_file, reading
 from ..tables.readers.matlab import load_mat, mat_variables
 from ..tables.readers.numpy_files import load_npz, npz_sizes
@@ -70,7 +71,7 @@ class SavedModel:
     transforms: dict[str, Transform]
     weights_column: str | None
     scale: Any
-    naming: Naming
+    naming: ClusterNames
     total_weight: float
     missing_codes: MissingCodes | None  # None if the file does not say
     input_columns: int | None
@@ -140,9 +141,9 @@ def read_model(path: Path) -> SavedModel:
         )
 
 
-def _naming(names: Any, clusters: int) -> Naming:
+def _naming(names: Any, clusters: int) -> ClusterNames:
     """Another program's file may mean something else by “names”."""
-    naming = Naming()
+    naming = ClusterNames()
     if isinstance(names, list | np.ndarray) and len(names) == clusters:
         for k, name in enumerate(names):
             naming = naming.named(k, "".join(map(str, np.ravel(name))))

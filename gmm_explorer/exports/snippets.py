@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..core.arrays import Floats
+from ..engine.fit.problem import Problem
 from ..engine.model.covariance import COVARIANCE_MODELS, variances
 from ..engine.model.mixture import Mixture
-from ..engine.problem import Problem
 from .models import matlab_prefix
 
 _FROM_VARIANCES = """\

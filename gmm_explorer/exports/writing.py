@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
 from ..tables.cells import readings
 from .drafts import claimed, clear_abandoned, draft_beside
 

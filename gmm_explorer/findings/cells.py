@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ..charts.grid import Cell
-from ..charts.themes import Theme, rgb
-from ..charts.wording import number
-from ..engine.arrays import Floats
+from ..charts.base.grid import Cell
+from ..charts.base.themes import Theme, rgb
+from ..charts.text.wording import number
+from ..core.arrays import Floats
 from ..tables.cells import number_text
 from .summaries import Summary
 

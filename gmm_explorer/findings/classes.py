@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..charts.grid import Cell, Grid
-from ..charts.parameters import ParameterColumns
-from ..charts.style import Style
-from ..charts.wording import number, size
-from ..engine import starts
-from ..engine.config import FitConfig
-from ..engine.dataset import Classes
-from ..engine.metrics import Agreement, agreement_of, compare
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..charts.runs.parameters import ParameterColumns
+from ..charts.text.wording import number, size
+from ..engine.data.dataset import Classes
+from ..engine.fit import starts
 from ..engine.model.mixture import Mixture
-from ..engine.result import Outcome
+from ..engine.results.metrics import Agreement, agreement_of, compare
+from ..engine.results.result import Outcome
+from ..engine.run.config import FitConfig
 from .cells import NO_VALUE, exact
 from .segments import Segment, pooling, segments_of
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..charts.grid import Cell, Grid
-from ..charts.style import Style
-from ..charts.wording import located
-from ..engine.arrays import Floats
-from ..engine.grouping import Grouped
-from ..engine.kernels.classifier import Classifier
-from ..engine.result import Outcome
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..charts.text.wording import located
+from ..core.arrays import Floats
+from ..engine.fit.classifier import Classifier
+from ..engine.fit.grouping import Grouped
+from ..engine.results.result import Outcome
 from .cells import exact
 from .segments import Segment, segment_numbers, segments_of
 

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from ..charts.drawing import Drawing
-from ..charts.marks import Area, Chart, Mark, Text
-from ..charts.style import Style
-from ..charts.themes import ink_on
-from ..charts.viewport import Viewport
-from ..charts.wording import cut, shortened
+from ..charts.base.drawing import Drawing
+from ..charts.base.marks import Area, Chart, Mark, Text
+from ..charts.base.style import Style
+from ..charts.base.themes import ink_on
+from ..charts.base.viewport import Viewport
+from ..charts.text.wording import cut, shortened
 from .cells import FULL_TINT, percent, tint
 from .profiles import Profiles
 

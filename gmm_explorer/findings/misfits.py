@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ..engine.fitted import Model
-from ..engine.points import Points
-from ..engine.row_facts import distances
+from ..engine.data.points import Points
+from ..engine.results.predictor import Predictor
+from ..engine.results.row_facts import distances
 
 _MANY = 0.1
 _SAMPLE = 10_000
 
 
-def misfit_warnings(model: Model, points: Points) -> list[str]:
+def misfit_warnings(model: Predictor, points: Points) -> list[str]:
     """Every row gets its likeliest cluster, however unlikely, so the labels alone do not tell."""
     if not points.count:
         return []

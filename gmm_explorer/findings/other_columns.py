@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..charts.grid import Cell, Grid
-from ..charts.style import Style
-from ..charts.wording import shortened
-from ..engine.arrays import Floats, Mask
-from ..engine.dataset import Classes
-from ..engine.errors import InputError, counted
-from ..engine.progress import checkpoint, chunks
-from ..engine.result import Outcome
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..charts.text.wording import shortened
+from ..core.arrays import Floats, Mask
+from ..core.errors import InputError
+from ..core.progress import checkpoint, chunks
+from ..core.wording import counted
+from ..engine.data.dataset import Classes
+from ..engine.results.result import Outcome
 from ..tables.categories import common_levels
 from ..tables.classes import known_classes
 from ..tables.missing_codes import without_codes

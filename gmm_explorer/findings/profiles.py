@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..charts.grid import Cell, Grid
-from ..charts.style import Style
-from ..charts.wording import shortened, size
-from ..engine.arrays import Floats
-from ..engine.points import Points
-from ..engine.progress import checkpoint, chunks
-from ..engine.result import Outcome
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..charts.text.wording import shortened, size
+from ..core.arrays import Floats
+from ..core.progress import checkpoint, chunks
+from ..engine.data.points import Points
+from ..engine.results.result import Outcome
 from ..tables.source import Source
 from .cells import exact, percent, share_cell, summary_cell
 from .segments import Members, Segment

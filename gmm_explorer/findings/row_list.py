@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..charts.grid import Cell, Grid
-from ..charts.style import Style
-from ..engine.algorithms import SOFT_EM
-from ..engine.arrays import Floats, Integers, Mask
-from ..engine.errors import InputError, listing
-from ..engine.grouping import grouped
-from ..engine.names import find_name
-from ..engine.naming import Naming
-from ..engine.progress import checkpoint, chunks
-from ..engine.row_facts import distances
-from ..engine.snapshot import Snapshot
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..core.arrays import Floats, Integers, Mask
+from ..core.column_names import find_name
+from ..core.errors import InputError
+from ..core.progress import checkpoint, chunks
+from ..core.wording import listing
+from ..engine.fit.algorithms import SOFT_EM
+from ..engine.fit.grouping import grouped
+from ..engine.model.cluster_names import ClusterNames
+from ..engine.results.row_facts import distances
+from ..engine.run.snapshot import Snapshot
 from ..tables.cells import readings
 from ..tables.row_set import RowSet
 from ..tables.source import Source
@@ -50,7 +51,7 @@ class RowFacts:
     outlier: Mask
 
     @classmethod
-    def of(cls, source: Source, snapshot: Snapshot | None, naming: Naming) -> "RowFacts":
+    def of(cls, source: Source, snapshot: Snapshot | None, naming: ClusterNames) -> "RowFacts":
         """Without a snapshot, no row has a cluster yet."""
         cluster, certainty, distance = np.full((3, source.table.row_count), np.nan)
         outlier, points = np.zeros(source.table.row_count, bool), source.dataset.points
@@ -74,7 +75,7 @@ class RowFacts:
     def headings(self) -> tuple[str, ...]:
         return (*FACTS, *self.source.table.names)
 
-    def column(self, at: int, naming: Naming) -> Column:
+    def column(self, at: int, naming: ClusterNames) -> Column:
         if at >= len(FACTS):
             return self.source.table.columns[at - len(FACTS)]
         if at == 1:
@@ -89,7 +90,7 @@ class RowFacts:
         )
 
 
-def matching(facts: RowFacts, naming: Naming, query: str) -> Mask:
+def matching(facts: RowFacts, naming: ClusterNames, query: str) -> Mask:
     """Conditions such as “age > 40 and region = north”. Other words are sought in all cells."""
     found = np.ones(len(facts.cluster), bool)
     for part in filter(None, map(str.strip, re.split(r"\s+and\s+|;", query, flags=re.IGNORECASE))):

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..charts.grid import Cell
-from ..charts.style import Style
-from ..charts.themes import NOISE_GREY
-from ..engine.arrays import Floats, Integers
-from ..engine.labelling import all_labels
+from ..charts.base.grid import Cell
+from ..charts.base.style import Style
+from ..charts.base.themes import NOISE_GREY
+from ..core.arrays import Floats, Integers
+from ..core.progress import chunks
+from ..engine.fit.labelling import all_labels
+from ..engine.model.cluster_names import ClusterNames
 from ..engine.model.mixture import Mixture
-from ..engine.naming import Naming
-from ..engine.progress import chunks
-from ..engine.result import Outcome
+from ..engine.results.result import Outcome
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Segment:
         return Cell(self.title, swatch=self.colour(style))
 
 
-def segments_of(mixture: Mixture, naming: Naming) -> tuple[Segment, ...]:
+def segments_of(mixture: Mixture, naming: ClusterNames) -> tuple[Segment, ...]:
     found = []
     for members in naming.segments(mixture.clusters):
         title = naming.title(*members)

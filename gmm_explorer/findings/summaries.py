@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.arrays import Floats
-from ..engine.errors import MAX_MAGNITUDE
+from ..core.arrays import Floats
+from ..core.limits import MAX_MAGNITUDE
 from .segments import Members
 
 

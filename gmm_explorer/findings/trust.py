@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..charts.grid import Cell, Grid
-from ..charts.style import Style
-from ..charts.wording import shortened
-from ..engine.arrays import Floats
-from ..engine.bootstrap import Bootstrap
-from ..engine.result import Outcome
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..charts.text.wording import shortened
+from ..core.arrays import Floats
+from ..engine.results.bootstrap import Bootstrap
+from ..engine.results.result import Outcome
 from .cells import NO_VALUE, exact, least_spread, rounded, share_cell
 from .segments import Segment, pooling, segments_of
 from .summaries import ratio

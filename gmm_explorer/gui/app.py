@@ -9,10 +9,11 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from ..engine.errors import InputError, listing
+from ..api.request import Request, own_data
+from ..core.errors import InputError
+from ..core.wording import listing
 from ..engine.kernels import loading
 from ..exports.saved_models import is_model_file, read_model
-from ..request import Request, own_data
 from ..tables.table import MAX_BYTES
 from ..workspace.archive import is_workspace, open_workspace
 from ..workspace.workspace import Workspace

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
 from ..version import __version__
 from .window import MainWindow
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
 
 _ADVICE = "To fit without a window, use: gmm-explorer fit DATA"
 

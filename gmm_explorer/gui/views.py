@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from ..charts.drawing import Drawing
-from ..charts.wording import shortened
+from ..charts.base.drawing import Drawing
+from ..charts.text.wording import shortened
 from ..workspace.run_list import plotted_runs, runs_drawing
 from .menus.actions import Actions
 from .menus.toolbar import menu_button

@@ -11,8 +11,8 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSettings, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
-from ..engine.errors import InputError
-from ..engine.few_points import TOO_FEW
+from ..core.errors import InputError
+from ..tables.few_points import TOO_FEW
 from ..workspace.archive import save_workspace
 from ..workspace.runs import RunEntry
 from ..workspace.workspace import Workspace
@@ -38,7 +38,7 @@ from .widgets.style_sheet import palette, style_sheet
 from .window_layout import WindowLayout
 
 if TYPE_CHECKING:
-    from ..usage import Result
+    from ..api.fitted_model import Result
 
 
 class MainWindow(QMainWindow):
@@ -96,7 +96,7 @@ class MainWindow(QMainWindow):
 
     def result(self) -> "Result":
         """The iteration on screen. It can still be had after the window has closed."""
-        from ..usage import Result
+        from ..api.fitted_model import Result
 
         if not self._left:
             self.explorer.session.wait()

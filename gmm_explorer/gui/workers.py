@@ -7,11 +7,11 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
+from ..core.progress import Cancelled, Monitor, current_monitor
+from ..core.threads import serial_blas
+from ..engine.fit.problem import Problem
 from ..engine.kernels import loading
-from ..engine.kernels.threads import serial_blas
-from ..engine.problem import Problem
-from ..engine.progress import Cancelled, Monitor, current_monitor
 
 T = TypeVar("T")
 Failure = Callable[[InputError], None]

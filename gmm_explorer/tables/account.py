@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..engine.arrays import Mask
-from ..engine.errors import counted, listing
+from ..core.arrays import Mask
+from ..core.wording import counted, listing
 from .missing_codes import blanked, code_warnings, codes_of
 from .roles import Role
 from .spec import DataSpec

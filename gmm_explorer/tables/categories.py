@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..engine.arrays import Mask
-from ..engine.dataset import Classes
+from ..core.arrays import Mask
+from ..engine.data.dataset import Classes
 from . import vocabulary
 
 LEAST_ROWS = 10  # of a level that is shown

@@ -3,7 +3,7 @@
 import math
 import re
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
 
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]

@@ -6,11 +6,12 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from ..engine.arrays import Mask
-from ..engine.dataset import Classes
-from ..engine.errors import InputError, check_limit
-from ..engine.names import tidy
-from ..engine.progress import checkpoint, chunks
+from ..core.arrays import Mask
+from ..core.column_names import tidy
+from ..core.errors import InputError
+from ..core.limits import check_limit
+from ..core.progress import checkpoint, chunks
+from ..engine.data.dataset import Classes
 from .cells import is_missing, number_text
 from .table import Column, Table
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..engine.arrays import Floats, Mask
-from ..engine.dataset import MissingCodes
-from ..engine.errors import InputError, listing
-from ..engine.progress import checkpoint
+from ..core.arrays import Floats, Mask
+from ..core.errors import InputError
+from ..core.progress import checkpoint
+from ..core.wording import listing
+from ..engine.data.dataset import MissingCodes
 from .cells import number_text
 from .roles import holds_numbers
 from .table import Column, Table

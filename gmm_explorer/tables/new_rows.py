@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..engine.arrays import Floats, Mask
-from ..engine.dataset import MissingCodes
-from ..engine.errors import MAX_MAGNITUDE, InputError, counted, listing
-from ..engine.fitted import Model
-from ..engine.names import find_name, unnamed
-from ..engine.points import Points
+from ..core.arrays import Floats, Mask
+from ..core.column_names import find_name, unnamed
+from ..core.errors import InputError
+from ..core.limits import MAX_MAGNITUDE
+from ..core.wording import counted, listing
+from ..engine.data.dataset import MissingCodes
+from ..engine.data.points import Points
+from ..engine.results.predictor import Predictor
 from .missing_codes import code_places, code_warnings, codes_of, without_codes
 from .numbers import gathered, rows_with_numbers
 from .source import codes_in_force, rows_of_totals
@@ -45,7 +47,7 @@ class Rows:
         return values if self.gaps is None else np.where(self.gaps[:, part], np.nan, values)
 
 
-def positions_of(table: Table, model: Model) -> list[int]:
+def positions_of(table: Table, model: Predictor) -> list[int]:
     """By name. Where one side has no names, by order, or as in a table like the fitted one."""
     columns, width = model.columns, len(table.own_names)
     if table.nameless:
@@ -64,7 +66,7 @@ def positions_of(table: Table, model: Model) -> list[int]:
     return list(range(width))
 
 
-def rows_for(given: Table, model: Model, spec: DataSpec) -> Rows:
+def rows_for(given: Table, model: Predictor, spec: DataSpec) -> Rows:
     """The codes for “missing” are the model's, unless the spec names any."""
     positions, totals = positions_of(given, model), rows_of_totals(given, spec)
     codes, warnings = _codes(given, model, spec, positions, totals)
@@ -112,7 +114,7 @@ def rows_for(given: Table, model: Model, spec: DataSpec) -> Rows:
 
 
 def _codes(
-    table: Table, model: Model, spec: DataSpec, positions: list[int], totals: list[int]
+    table: Table, model: Predictor, spec: DataSpec, positions: list[int], totals: list[int]
 ) -> tuple[MissingCodes, list[str]]:
     """A guess only warns: acting on it would make a row's cluster depend on the other rows."""
     doubts: dict[str, str] = {}

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..engine.arrays import Floats, Mask
-from ..engine.errors import MAX_MAGNITUDE, InputError
-from ..engine.filling import fill_from_neighbours
-from ..engine.points import Points
-from ..engine.progress import chunks
-from ..engine.transforms import Transform, first_step
+from ..core.arrays import Floats, Mask
+from ..core.errors import InputError
+from ..core.limits import MAX_MAGNITUDE
+from ..core.progress import chunks
+from ..engine.data.filling import fill_from_neighbours
+from ..engine.data.points import Points
+from ..engine.data.transforms import Transform, first_step
 from .table import Table
 
 _MOST_WEIGHT = 1e15

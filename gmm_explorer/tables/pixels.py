@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..engine.pixels import Levels, Pixels
-from ..engine.progress import checkpoint
-from ..engine.transforms import Transform
+from ..core.progress import checkpoint
+from ..engine.data.pixels import Levels, Pixels
+from ..engine.data.transforms import Transform
 from .table import Column, Table
 
 CHANNELS = {1: ("grey",), 3: ("red", "green", "blue")}

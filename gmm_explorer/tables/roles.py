@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.arrays import Floats
-from ..engine.errors import MAX_CLUSTERS
-from ..engine.progress import checkpoint
+from ..core.arrays import Floats
+from ..core.limits import MAX_CLUSTERS
+from ..core.progress import checkpoint
 from . import vocabulary
 from .categories import identifies, is_scattered
 from .table import Column, Table

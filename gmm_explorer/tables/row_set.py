@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Mask
-from ..engine.errors import InputError
+from ..core.arrays import Mask
+from ..core.errors import InputError
 
 _RANGE = re.compile(r"(\d{1,12})(?:\s*[-:\N{EN DASH}]\s*(\d{1,12}))?")
 

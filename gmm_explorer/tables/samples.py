@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ..engine.fitted import Model
-from ..engine.truth import TRUE_CLASS, Truth
+from ..engine.results.predictor import Predictor
 from .classes import class_letters
 from .source import Source, select
 from .spec import DataSpec
 from .table import Column, Table, unique_names
+from .truth import TRUE_CLASS, Truth
 
 
-def sample_source(model: Model, count: int, rng: np.random.Generator, name: str) -> Source:
+def sample_source(model: Predictor, count: int, rng: np.random.Generator, name: str) -> Source:
     """No noise is drawn."""
     points, labels = model.sample(count, rng)
     letters = zip(range(model.mixture.clusters), class_letters(), strict=False)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..engine.arrays import Floats, Integers, Mask
-from ..engine.transforms import Transform
+from ..core.arrays import Floats, Integers, Mask
+from ..engine.data.transforms import Transform
 from .source import Source, select
 from .spec import NO_LABELS, DataSpec
 from .table import Column, Table, unique_names

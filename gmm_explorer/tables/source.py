@@ -6,10 +6,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ..engine.arrays import Floats, Integers, Mask
-from ..engine.dataset import Dataset, MissingCodes
-from ..engine.errors import MAX_COLUMNS, InputError, check_limit, listing
-from ..engine.progress import chunks
+from ..core.arrays import Floats, Integers, Mask
+from ..core.errors import InputError
+from ..core.limits import MAX_COLUMNS, check_limit
+from ..core.progress import chunks
+from ..core.wording import listing
+from ..engine.data.dataset import Dataset, MissingCodes
 from .account import Account, why_skipped
 from .classes import known_classes
 from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..engine.dataset import Dataset
-from ..engine.few_points import FewPoints, have_spread
+from ..engine.data.dataset import Dataset
 from .classes import known_classes
+from .few_points import FewPoints, have_spread
 from .numbers import named_transforms
 from .spec import DataSpec
 from .table import Table

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..engine.dataset import MissingCodes
-from ..engine.errors import InputError
+from ..core.errors import InputError
+from ..engine.data.dataset import MissingCodes
 from .row_set import RowSet
 
 NO_LABELS = ""

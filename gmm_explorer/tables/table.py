@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.arrays import Floats, Integers
-from ..engine.errors import InputError, listing
-from ..engine.names import find_name, placeholder, tidy
-from ..engine.pixels import Levels
-from ..engine.progress import checkpoint
-from ..engine.truth import Truth
+from ..core.arrays import Floats, Integers
+from ..core.column_names import find_name, placeholder, tidy
+from ..core.errors import InputError
+from ..core.progress import checkpoint
+from ..core.wording import listing
+from ..engine.data.pixels import Levels
 from .cells import is_missing, number_text
 from .original import Original
+from .truth import Truth
 
 Texts = NDArray[np.object_]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..engine.arrays import Floats, Mask
-from ..engine.progress import checkpoint
+from ..core.arrays import Floats, Mask
+from ..core.progress import checkpoint
 from .table import Column, Table
 from .vocabulary import words
 

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from ..engine.errors import InputError
-from ..engine.progress import checkpoint
+from ..core.errors import InputError
+from ..core.progress import checkpoint
 from ..exports.models import check_suffix
 from ..exports.writing import relative, replacing
 from ..tables.readers.formats import check_file, reading

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import counted
+from ..core.wording import counted
 from ..tables.readers.formats import reading
 from .encoding import MANIFEST, Encoder, Writer
 from .workspace import Workspace

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..charts.projection import Projection
-from ..engine import editing
-from ..engine.config import FitConfig
-from ..engine.fitting import Plan
+from ..charts.scatter.projection import Projection
+from ..engine.fit import editing
 from ..engine.kernels import loading
 from ..engine.model.mixture import Mixture
+from ..engine.run.config import FitConfig
+from ..engine.select.plan import Plan
 from ..tables.sketch import Sketch
 from ..tables.source import Source
 from .idle_runs import lacks_points, quickly_drawn

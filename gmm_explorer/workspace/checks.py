@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..charts.projection import PRINCIPAL, SEPARATING
-from ..charts.style import COLOURINGS, Overlays
-from ..engine.errors import MAX_CLUSTERS, InputError
+from ..charts.base.style import COLOURINGS, Overlays
+from ..charts.scatter.projection import PRINCIPAL, SEPARATING
+from ..core.errors import InputError
+from ..core.limits import MAX_CLUSTERS
+from ..engine.model.cluster_names import ClusterNames
 from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.naming import Naming
-from ..engine.scores import CRITERIA
-from ..engine.search.selection import Scope
+from ..engine.select.criteria import CRITERIA
+from ..engine.select.selection import Scope
 from ..tables.row_set import RowSet
 from ..tables.source import Source, select
 from ..tables.spec import DataSpec
@@ -74,10 +75,10 @@ def checked_scope(saved: dict[str, Any]) -> Scope:
     return scope
 
 
-def checked_naming(saved: dict[str, Any]) -> Naming:
+def checked_naming(saved: dict[str, Any]) -> ClusterNames:
     names, colours = (texts(saved[key], "the clusters' names") for key in ("names", "colours"))
     require(all(re.fullmatch("(#[0-9a-f]{6})?", colour) for colour in colours), "a colour")
-    return Naming(names, colours)
+    return ClusterNames(names, colours)
 
 
 def checked_plane(saved: dict[str, Any], dimensions: int) -> Plane:

@@ -10,19 +10,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.bootstrap import Bootstrap
-from ..engine.config import FitConfig
-from ..engine.errors import MAX_CLUSTERS, MAX_ROWS, InputError, check_limit
-from ..engine.fitting import Plan
-from ..engine.given import GivenStart
-from ..engine.history import Checkpoints, History, Record
+from ..core.errors import InputError
+from ..core.limits import MAX_CLUSTERS, MAX_ROWS, check_limit
+from ..core.progress import checkpoint
 from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.model.mixture import Mixture, Noise, positive_definite
-from ..engine.progress import checkpoint
-from ..engine.run import Run
-from ..engine.scores import NotFitted, Score
-from ..engine.search.selection import Selection
-from ..engine.snapshot import take_snapshot
+from ..engine.results.bootstrap import Bootstrap
+from ..engine.run.config import FitConfig
+from ..engine.run.given_start import GivenStart
+from ..engine.run.history import Checkpoints, History, Record
+from ..engine.run.run import Run
+from ..engine.run.snapshot import take_snapshot
+from ..engine.select.criteria import NotFitted, Score
+from ..engine.select.plan import Plan
+from ..engine.select.selection import Selection
 from ..examples.data_sets import FOLDER
 from ..tables.original import Original
 from ..tables.pixels import CHANNELS, pixel_table

@@ -9,13 +9,13 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.bootstrap import Bootstrap
-from ..engine.config import FitConfig
-from ..engine.fitting import Plan
-from ..engine.given import GivenStart
-from ..engine.history import Checkpoints, History
+from ..core.progress import checkpoint, chunks
 from ..engine.model.mixture import Mixture
-from ..engine.progress import checkpoint, chunks
+from ..engine.results.bootstrap import Bootstrap
+from ..engine.run.config import FitConfig
+from ..engine.run.given_start import GivenStart
+from ..engine.run.history import Checkpoints, History
+from ..engine.select.plan import Plan
 from ..tables.row_set import RowSet
 from ..tables.table import Table
 from .runs import Comparison, RunEntry

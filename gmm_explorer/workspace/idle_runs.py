@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..engine.config import USUAL_CLUSTERS, FitConfig
-from ..engine.few_points import LEAST_POINTS, FewPoints
-from ..engine.history import Checkpoints, History, Record
+from ..engine.data.points import Points
 from ..engine.model.mixture import Mixture
-from ..engine.points import Points
-from ..engine.run import Run
-from ..engine.start_methods import STARTS
+from ..engine.run.config import USUAL_CLUSTERS, FitConfig
+from ..engine.run.history import Checkpoints, History, Record
+from ..engine.run.run import Run
+from ..engine.run.start_methods import STARTS
+from ..tables.few_points import LEAST_POINTS, FewPoints
 from ..tables.source import Source
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..charts.style import Overlays
-from ..engine.config import FitConfig
-from ..engine.fitting import Plan
-from ..engine.given import GivenStart
-from ..engine.progress import stage
-from ..engine.search.choosing import select_model
-from ..engine.search.selection import Scope
+from ..charts.base.style import Overlays
+from ..core.progress import stage
+from ..engine.run.config import FitConfig
+from ..engine.run.given_start import GivenStart
+from ..engine.select.model_search import select_model
+from ..engine.select.plan import Plan
+from ..engine.select.selection import Scope
 from ..examples import data_sets
 from ..tables.row_set import RowSet
 from ..tables.sketch import Sketch

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
-from ..charts.curves import comparable, curve_values, plotted_objective
-from ..charts.drawing import Drawing
-from ..charts.grid import Cell, Grid
-from ..charts.run_curves import RunCurve, run_curves_drawing
-from ..charts.style import Style
-from ..charts.wording import number
-from ..engine.degeneracy import degeneracies
-from ..engine.errors import counted, listing
-from ..engine.grouping import grouped
-from ..engine.metrics import compare
+from ..charts.base.drawing import Drawing
+from ..charts.base.grid import Cell, Grid
+from ..charts.base.style import Style
+from ..charts.runs.curves import comparable, curve_values, plotted_objective
+from ..charts.runs.run_curves import RunCurve, run_curves_drawing
+from ..charts.text.wording import number
+from ..core.wording import counted, listing
+from ..engine.fit.grouping import grouped
+from ..engine.optimise.degeneracy import degeneracies
+from ..engine.results.metrics import compare
 from .runs import RunEntry, optima
 from .study import Study
 

@@ -7,26 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from ..charts.pairs import telling_columns
-from ..engine.arrays import Floats
-from ..engine.bootstrap import Bootstrap
-from ..engine.config import FitConfig
-from ..engine.copies import cut_at, refits_reordered, reordered
-from ..engine.fitting import Plan, chosen_run
-from ..engine.history import Checkpoints, History, Record
-from ..engine.metrics import number_optima
+from ..charts.scatter.pairs import telling_columns
+from ..charts.scatter.separation import foreseen, separating_plane
+from ..core.arrays import Floats
+from ..engine.data.points import Points
+from ..engine.model.cluster_names import ClusterNames
 from ..engine.model.mixture import Mixture
-from ..engine.naming import Naming
-from ..engine.pairing import Pairing
-from ..engine.points import Points
-from ..engine.result import Outcome
-from ..engine.run import Run, check_start
-from ..engine.search.rough_start import run_towards
-from ..engine.search.selection import Selection
-from ..engine.separation import foreseen, separating_plane
-from ..engine.snapshot import Snapshot, stop_reason, take_snapshot
+from ..engine.results.bootstrap import Bootstrap
+from ..engine.results.metrics import number_optima
+from ..engine.results.result import Outcome
+from ..engine.run.config import FitConfig
+from ..engine.run.history import Checkpoints, History, Record
+from ..engine.run.rough_start import run_towards
+from ..engine.run.run import Run, check_start
+from ..engine.run.snapshot import Snapshot, stop_reason, take_snapshot
+from ..engine.select.plan import Plan, chosen_run
+from ..engine.select.selection import Selection
 from ..tables.source import Source
 from .idle_runs import idle_run, lacks_points
+from .pairing import Pairing
+from .run_copies import cut_at, refits_reordered, reordered
 
 _MOST_DISPUTED = 0.1
 
@@ -57,7 +57,7 @@ class RunEntry:
     number: int = 0
     name: str = ""
     edited: bool = False
-    naming: Naming = field(default_factory=Naming)
+    naming: ClusterNames = field(default_factory=ClusterNames)
     plane: Plane | None = None  # for the scatter, which stays still while the run steps
     bootstrap: tuple[int, Bootstrap] | None = None  # with the iteration that it is of
     plan: Plan | None = None  # while the run is only a stand-in, so that the points can be shown
@@ -142,7 +142,7 @@ class RunEntry:
     @property
     def is_work(self) -> bool:
         """Whether it is more than a start that anyone could draw again."""
-        return bool(self.run.iteration or self.edited or self.name or self.naming != Naming())
+        return bool(self.run.iteration or self.edited or self.name or self.naming != ClusterNames())
 
     @property
     def shown_bootstrap(self) -> Bootstrap | None:
@@ -159,7 +159,7 @@ class RunEntry:
         """With the old run's names, colours and order, if it has found much the same clusters."""
         clusters = self.run.start.clusters
         if (
-            old.naming == Naming()
+            old.naming == ClusterNames()
             or old.points is not self.points
             or old.run.start.clusters != clusters
         ):
@@ -199,7 +199,7 @@ class RunEntry:
         if (
             self.run.iteration
             or self.name
-            or (self.naming != new.naming and self.naming != Naming())
+            or (self.naming != new.naming and self.naming != ClusterNames())
         ):
             return False
         if new.edited:
@@ -230,7 +230,7 @@ def measured(source: Source) -> Source:
         points.covariance,
         points.widths,
         points.flat_directions,
-        points.tame.bounds,
+        points.inliers.bounds,
         source.table.bundled or source.dataset.skewed,  # no one is advised on an example's
     )
     return source

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..engine.errors import InputError
+from ..core.errors import InputError
+from ..engine.data.transforms import Transform
 from ..engine.model.mixture import Mixture
-from ..engine.transforms import Transform
-from ..engine.truth import Truth
+from ..tables.truth import Truth
 
 
 def encoded_truth(truth: Truth) -> dict[str, Any]:

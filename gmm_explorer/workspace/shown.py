@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ..charts.projection import Projection
-from ..charts.style import Style
-from ..charts.viewport import Bounds
-from ..engine.dataset import Dataset
-from ..engine.run import Run
-from ..engine.snapshot import Snapshot
+from ..charts.base.style import Style
+from ..charts.base.viewport import Bounds
+from ..charts.scatter.projection import Projection
+from ..engine.data.dataset import Dataset
+from ..engine.run.run import Run
+from ..engine.run.snapshot import Snapshot
 from ..tables.source import Source
 from .runs import Plane
 

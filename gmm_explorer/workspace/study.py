@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from ..charts.projection import SEPARATING, first_axes
-from ..charts.style import Overlays
-from ..charts.viewport import Bounds
-from ..engine.result import Outcome
-from ..engine.run import Run
-from ..engine.search.selection import Selection
+from ..charts.base.style import Overlays
+from ..charts.base.viewport import Bounds
+from ..charts.scatter.projection import SEPARATING, first_axes
+from ..engine.results.result import Outcome
+from ..engine.run.run import Run
+from ..engine.select.selection import Selection
 from ..tables.row_set import RowSet
 from ..tables.source import Source
 from ..tables.table import Table

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..engine.naming import Naming
+from ..engine.model.cluster_names import ClusterNames
 from ..tables.source import Source
 from ..tables.table import Table
 from .runs import RunEntry
@@ -62,7 +62,7 @@ class Workspace:
         return not (
             self.own_tables
             or any(not scene.bundled for scene in self.scenes)
-            or any(e.naming != Naming() or (e.name and e.name not in staged) for e in runs)
+            or any(e.naming != ClusterNames() or (e.name and e.name not in staged) for e in runs)
         )
 
     def showing(self, index: int) -> "Workspace":

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from gmm_explorer.charts.formulas import formulas, point_numbers
-from gmm_explorer.charts.style import Style
-from gmm_explorer.charts.typesetting import typeset
-from gmm_explorer.engine.algorithms import ALGORITHMS
-from gmm_explorer.engine.run import build_run
-from gmm_explorer.engine.snapshot import take_snapshot
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
+from gmm_explorer.charts.base.style import Style
+from gmm_explorer.charts.text.formulas import formulas, point_numbers
+from gmm_explorer.charts.text.typesetting import typeset
+from gmm_explorer.engine.fit.algorithms import ALGORITHMS
+from gmm_explorer.engine.run.run import build_run
+from gmm_explorer.engine.run.snapshot import take_snapshot
 
 
 def stepped(algorithm, **options):

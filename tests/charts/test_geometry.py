@@ -7,21 +7,21 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 
-from gmm_explorer.charts.attribution import make_bars
-from gmm_explorer.charts.marks import Line
-from gmm_explorer.charts.parameters import ParameterColumns
-from gmm_explorer.charts.picture import make_picture
-from gmm_explorer.charts.projection import PRINCIPAL, Projection
-from gmm_explorer.charts.raster import data_bounds
-from gmm_explorer.charts.scatter import scatter_chart
-from gmm_explorer.charts.shapes import shapes_of
-from gmm_explorer.charts.style import Style
-from gmm_explorer.charts.themes import DARK, LIGHT, rgb
-from gmm_explorer.charts.viewport import Viewport
-from gmm_explorer.charts.wording import tick
+from gmm_explorer.api.request import Request
+from gmm_explorer.charts.base.marks import Line
+from gmm_explorer.charts.base.style import Style
+from gmm_explorer.charts.base.themes import DARK, LIGHT, rgb
+from gmm_explorer.charts.base.viewport import Viewport
+from gmm_explorer.charts.runs.attribution import make_bars
+from gmm_explorer.charts.runs.parameters import ParameterColumns
+from gmm_explorer.charts.scatter.layers import scatter_chart
+from gmm_explorer.charts.scatter.picture import make_picture
+from gmm_explorer.charts.scatter.projection import PRINCIPAL, Projection
+from gmm_explorer.charts.scatter.raster import data_bounds
+from gmm_explorer.charts.scatter.shapes import shapes_of
+from gmm_explorer.charts.text.wording import tick
 from gmm_explorer.engine.model.mixture import Mixture
-from gmm_explorer.engine.snapshot import take_snapshot
-from gmm_explorer.request import Request
+from gmm_explorer.engine.run.snapshot import take_snapshot
 from tests.support import ALGORITHMS, blobs, log_joint, responsibilities
 
 

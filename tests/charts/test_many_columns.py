@@ -6,18 +6,18 @@ from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import gmm_explorer as gx
-from gmm_explorer.charts.attribution import make_bars
-from gmm_explorer.charts.lasso import points_within
-from gmm_explorer.charts.marks import BADGE_RADIUS, Area, Line, Text
-from gmm_explorer.charts.placing import badge_pixels, stacked
-from gmm_explorer.charts.projection import Projection
-from gmm_explorer.charts.raster import rasterise
-from gmm_explorer.charts.run_drawings import RunDrawings, Setting
-from gmm_explorer.charts.style import Style
-from gmm_explorer.charts.viewport import Viewport
-from gmm_explorer.engine.errors import InputError
-from gmm_explorer.engine.separation import separating_plane
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
+from gmm_explorer.charts.base.marks import BADGE_RADIUS, Area, Line, Text
+from gmm_explorer.charts.base.placing import badge_pixels, stacked
+from gmm_explorer.charts.base.style import Style
+from gmm_explorer.charts.base.viewport import Viewport
+from gmm_explorer.charts.runs.attribution import make_bars
+from gmm_explorer.charts.runs.run_drawings import RunDrawings, Setting
+from gmm_explorer.charts.scatter.lasso import points_within
+from gmm_explorer.charts.scatter.projection import Projection
+from gmm_explorer.charts.scatter.raster import rasterise
+from gmm_explorer.charts.scatter.separation import separating_plane
+from gmm_explorer.core.errors import InputError
 from gmm_explorer.tables.row_set import RowSet
 from tests.support import blobs
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from gmm_explorer.charts.projection import Projection
-from gmm_explorer.charts.raster import rasterise
-from gmm_explorer.charts.viewport import Viewport
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
+from gmm_explorer.charts.base.viewport import Viewport
+from gmm_explorer.charts.scatter.projection import Projection
+from gmm_explorer.charts.scatter.raster import rasterise
 
 
 @pytest.mark.parametrize(

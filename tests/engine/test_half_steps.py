@@ -8,9 +8,9 @@ from scipy.special import xlogy
 from scipy.stats import multivariate_normal
 
 import gmm_explorer as gx
-from gmm_explorer.engine.algorithms import ALGORITHMS
-from gmm_explorer.engine.points import Points
-from gmm_explorer.engine.snapshot import take_snapshot
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.fit.algorithms import ALGORITHMS
+from gmm_explorer.engine.run.snapshot import take_snapshot
 from tests.support import blobs, log_joint, responsibilities, start_on
 
 

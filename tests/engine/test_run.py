@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import gmm_explorer as gx
-from gmm_explorer.engine import history
-from gmm_explorer.engine.kernels import threads
-from gmm_explorer.engine.progress import Cancelled, Monitor
+from gmm_explorer.core import threads
+from gmm_explorer.core.progress import Cancelled, Monitor
+from gmm_explorer.engine.run import history
 from tests.support import ALGORITHMS, FAMILIES, assert_same_model, blobs, start_on
 
 

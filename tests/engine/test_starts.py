@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gmm_explorer as gx
-from gmm_explorer.engine.given import GivenStart
+from gmm_explorer.engine.run.given_start import GivenStart
 from tests.support import assert_same_model
 
 EYE = [[1, 0], [0, 1]]

@@ -8,9 +8,9 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import BayesianGaussianMixture
 
 import gmm_explorer as gx
+from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
-from gmm_explorer.engine.points import Points
-from gmm_explorer.engine.snapshot import take_snapshot
+from gmm_explorer.engine.run.snapshot import take_snapshot
 from tests.engine.test_algorithms import packed, stepped
 from tests.support import blobs, responsibilities, start_on
 

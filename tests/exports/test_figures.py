@@ -6,16 +6,16 @@ from matplotlib.text import Text
 from PIL import Image
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import Request
+from gmm_explorer.charts.base.themes import LIGHT, rgb
 from gmm_explorer.charts.figures import PANELS
 from gmm_explorer.charts.figures.house_style import _fonts_for, house_style
 from gmm_explorer.charts.figures.sheet import Sheet
-from gmm_explorer.charts.run_drawings import RunDrawings, Setting
-from gmm_explorer.charts.themes import LIGHT, rgb
-from gmm_explorer.charts.wording import status
+from gmm_explorer.charts.runs.run_drawings import RunDrawings, Setting
+from gmm_explorer.charts.text.wording import status
 from gmm_explorer.cli import main
-from gmm_explorer.engine.progress import Cancelled, Monitor
+from gmm_explorer.core.progress import Cancelled, Monitor
 from gmm_explorer.exports.figures import FigureOptions, frame_iterations, write_figure
-from gmm_explorer.request import Request
 
 
 def figure(path, *options, data="old_faithful"):

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
 
-from gmm_explorer.engine.result import Outcome
-from gmm_explorer.engine.run import build_run
+from gmm_explorer.api.request import Request
+from gmm_explorer.engine.results.result import Outcome
+from gmm_explorer.engine.run.run import build_run
 from gmm_explorer.exports.history import write_history
-from gmm_explorer.request import Request
 
 
 def test_half_steps_have_a_row_after_each_m_and_each_e(tmp_path):

@@ -9,10 +9,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import loadmat
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import Request
 from gmm_explorer.cli import main
 from gmm_explorer.exports.models import MODEL_FORMATS, write_model
 from gmm_explorer.exports.snippets import python_text
-from gmm_explorer.request import Request
 from tests.support import FAMILIES, ROOT, assert_same_model, responsibilities
 
 every_format = pytest.mark.parametrize("suffix", MODEL_FORMATS)

@@ -12,9 +12,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 import gmm_explorer as gx
-from gmm_explorer.charts.grid import Cell, Grid
+from gmm_explorer.charts.base.grid import Cell, Grid
 from gmm_explorer.cli import main
-from gmm_explorer.engine.naming import Naming
+from gmm_explorer.engine.model.cluster_names import ClusterNames
 from gmm_explorer.exports.report import Report, write_report
 from gmm_explorer.exports.report_blocks import Table
 from tests.findings.fits import fitted, shoppers
@@ -74,7 +74,7 @@ def test_users_text_stays_text():
     frame.to_csv("<b>.csv", index=False)
     source, outcome = fitted("<b>.csv", 2)
     runs = Grid(1, 1, lambda at: "Run", lambda row, at: Cell(words[4]))
-    named = replace(outcome, naming=Naming((words[3],), ("#123456",)))
+    named = replace(outcome, naming=ClusterNames((words[3],), ("#123456",)))
     write_report(Report(source, named, runs=runs), Path("report.html"))
     assert not page().select("b, [onclick]")
     assert all(word in page().text for word in words)

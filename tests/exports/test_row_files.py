@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import Request
 from gmm_explorer.cli import main
 from gmm_explorer.exports import given_cells, row_sheet
 from gmm_explorer.exports.row_files import write_rows
 from gmm_explorer.exports.row_tables import write_assignments
 from gmm_explorer.exports.writing import as_text, as_texts
-from gmm_explorer.request import Request
 from gmm_explorer.tables.readers.formats import read_clipboard
 from gmm_explorer.tables.readers.matrices import from_memory
 from gmm_explorer.tables.table import ReadOptions

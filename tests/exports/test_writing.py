@@ -10,10 +10,10 @@ import zipfile
 import pytest
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import own_data
 from gmm_explorer.cli import main
 from gmm_explorer.exports.saved_models import read_model
 from gmm_explorer.exports.writing import replacing
-from gmm_explorer.request import own_data
 from tests.support import ROOT
 
 WRITER = """

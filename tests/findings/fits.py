@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gmm_explorer.engine.naming import Naming
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
+from gmm_explorer.engine.model.cluster_names import ClusterNames
 
 
 def fitted(data, clusters=None, names=(), **options):
     """The source and the outcome."""
     request = Request(data, clusters, **options)
     source = request.source()
-    return source, replace(request.fit(source), naming=Naming(tuple(names)))
+    return source, replace(request.fit(source), naming=ClusterNames(tuple(names)))
 
 
 def texts(grid):

@@ -4,10 +4,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
-from gmm_explorer.charts.style import Style
+from gmm_explorer.api.fitted_model import Result
+from gmm_explorer.charts.base.style import Style
 from gmm_explorer.findings.classes import KnownClasses, class_grid, confusion_grid
 from gmm_explorer.findings.cut_offs import cut_off_grid, cut_offs
-from gmm_explorer.usage import Result
 from tests.findings.fits import fitted, texts
 from tests.support import ROOT
 

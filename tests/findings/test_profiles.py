@@ -5,15 +5,15 @@ from sklearn.datasets import load_wine
 from sklearn.feature_selection import f_classif
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Area, Text
-from gmm_explorer.charts.style import Style
-from gmm_explorer.charts.viewport import Viewport
-from gmm_explorer.engine.progress import Cancelled, Monitor
+from gmm_explorer.api.fitted_model import Result
+from gmm_explorer.charts.base.marks import Area, Text
+from gmm_explorer.charts.base.style import Style
+from gmm_explorer.charts.base.viewport import Viewport
+from gmm_explorer.core.progress import Cancelled, Monitor
 from gmm_explorer.findings.cells import percent, rounded
 from gmm_explorer.findings.heat_map import profile_drawing
 from gmm_explorer.findings.other_columns import OtherColumns, other_grid
 from gmm_explorer.findings.profiles import Profiles, profile_grid
-from gmm_explorer.usage import Result
 from tests.findings.fits import fitted, shoppers, texts
 from tests.support import apart
 

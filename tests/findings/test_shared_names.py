@@ -10,17 +10,17 @@ from PIL import Image
 from scipy.stats import norm
 
 import gmm_explorer as gx
-from gmm_explorer.charts.attribution import make_bars
-from gmm_explorer.charts.probe import point_entries
-from gmm_explorer.charts.style import Style
+from gmm_explorer.api.fitted_model import Result
+from gmm_explorer.charts.base.style import Style
+from gmm_explorer.charts.runs.attribution import make_bars
+from gmm_explorer.charts.scatter.probe import point_entries
 from gmm_explorer.cli import main
-from gmm_explorer.engine.naming import Naming
+from gmm_explorer.engine.model.cluster_names import ClusterNames
 from gmm_explorer.exports.models import MODEL_FORMATS
 from gmm_explorer.exports.row_tables import write_assignments
 from gmm_explorer.findings.cut_offs import cut_offs
 from gmm_explorer.findings.profiles import Profiles
 from gmm_explorer.findings.row_list import RowFacts
-from gmm_explorer.usage import Result
 from tests.findings.fits import fitted
 
 X = np.linspace(-3, 3, 121)
@@ -91,5 +91,5 @@ def test_a_picture_gives_a_segment_its_mean_colour(tmp_path):
     Image.fromarray(greys).save(path := tmp_path / "greys.png")
     source, outcome = fitted(path, 3)
     names = tuple("dark" if mean < 100 else "" for mean in outcome.model().mixture.means[:, 0])
-    picture = Result.of(source, replace(outcome, naming=Naming(names))).recoloured()
+    picture = Result.of(source, replace(outcome, naming=ClusterNames(names))).recoloured()
     assert np.unique(picture).tolist() == [30, 200]

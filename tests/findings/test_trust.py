@@ -6,13 +6,13 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
 import gmm_explorer as gx
-from gmm_explorer.charts.style import Style
-from gmm_explorer.engine import bootstrap as engine
-from gmm_explorer.engine.algorithms import ALGORITHMS
-from gmm_explorer.engine.bootstrap import bootstrap
-from gmm_explorer.engine.kernels import threads
-from gmm_explorer.engine.naming import Naming
-from gmm_explorer.engine.progress import Cancelled, Monitor
+from gmm_explorer.charts.base.style import Style
+from gmm_explorer.core import threads
+from gmm_explorer.core.progress import Cancelled, Monitor
+from gmm_explorer.engine.fit.algorithms import ALGORITHMS
+from gmm_explorer.engine.model.cluster_names import ClusterNames
+from gmm_explorer.engine.results import bootstrap as engine
+from gmm_explorer.engine.results.bootstrap import bootstrap
 from gmm_explorer.findings.trust import Trust, interval_grid, stability_grid
 from tests.findings.fits import fitted, shoppers, texts
 from tests.support import apart
@@ -84,7 +84,7 @@ def test_halves_of_one_group_are_less_stable_than_their_segment():
     _, *halves, whole = texts(stability_grid(Trust.of(found, outcome), Style()))
     assert whole == ["Cluster 3", "very stable", "100%", "0%", "1.00"]
     assert {"doubtful", "unstable"} & {row[1] for row in halves}
-    named = Trust.of(found, replace(outcome, naming=Naming(("left", "left"))))
+    named = Trust.of(found, replace(outcome, naming=ClusterNames(("left", "left"))))
     assert [named.verdict(at) for at in range(2)] == ["very stable"] * 2
     headings, priors, first, _ = texts(interval_grid(named, Style()))
     assert headings[1:] == ["1+2 left", "Cluster 3"]

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
+from gmm_explorer.api.request import Request
 from gmm_explorer.gui.app import open_window
-from gmm_explorer.request import Request
 from tests.gui.user import User
 
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
 
-from gmm_explorer import windowed
+from gmm_explorer.cli import windowed
 from gmm_explorer.gui.menus.keyboard import on_platform
 
 KEPT_BY_A_MAC = {"F11", "F12", "Ins", "Ctrl+M", "Ctrl+H", "Ctrl+Space", "Ctrl+Tab", "Ctrl+,"}

@@ -9,12 +9,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
-from gmm_explorer.charts.attribution import make_bars
-from gmm_explorer.charts.marks import Bitmap, Text
-from gmm_explorer.charts.picture import make_picture
-from gmm_explorer.charts.wording import size, status
-from gmm_explorer.engine.fitting import fit_to_the_end
-from gmm_explorer.engine.search.selection import Scope
+from gmm_explorer.charts.base.marks import Bitmap, Text
+from gmm_explorer.charts.runs.attribution import make_bars
+from gmm_explorer.charts.scatter.picture import make_picture
+from gmm_explorer.charts.text.wording import size, status
+from gmm_explorer.engine.select.plan import fit_to_the_end
+from gmm_explorer.engine.select.selection import Scope
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts, wait_until

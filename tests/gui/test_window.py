@@ -25,9 +25,9 @@ from PySide6.QtWidgets import (
 )
 
 import gmm_explorer as gx
-from gmm_explorer.charts.themes import DARK, LIGHT
-from gmm_explorer.engine.errors import InputError
-from gmm_explorer.engine.problem import Problem
+from gmm_explorer.charts.base.themes import DARK, LIGHT
+from gmm_explorer.core.errors import InputError
+from gmm_explorer.engine.fit.problem import Problem
 from gmm_explorer.gui.menus.figure_dialog import FigureDialog
 from gmm_explorer.gui.state.tabs import PLOTS, TABS
 from tests.support import assert_same_model

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from gmm_explorer.engine.errors import InputError
+from gmm_explorer.core.errors import InputError
 from gmm_explorer.tables.readers.formats import read_clipboard
 from gmm_explorer.tables.readers.matrices import from_memory
 from gmm_explorer.tables.roles import Role

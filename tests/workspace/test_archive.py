@@ -11,13 +11,13 @@ import pandas as pd
 import pytest
 
 import gmm_explorer as gx
-from gmm_explorer.engine import history
-from gmm_explorer.engine.config import FitConfig
-from gmm_explorer.engine.fitting import Plan
-from gmm_explorer.engine.problem import Problem
-from gmm_explorer.engine.search.choosing import select_model
-from gmm_explorer.engine.search.selection import Scope
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
+from gmm_explorer.engine.fit.problem import Problem
+from gmm_explorer.engine.run import history
+from gmm_explorer.engine.run.config import FitConfig
+from gmm_explorer.engine.select.model_search import select_model
+from gmm_explorer.engine.select.plan import Plan
+from gmm_explorer.engine.select.selection import Scope
 from gmm_explorer.workspace import archive
 from gmm_explorer.workspace.archive import open_workspace, save_workspace
 from gmm_explorer.workspace.autosave import Autosave, leftovers

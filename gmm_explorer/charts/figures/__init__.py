@@ -5,7 +5,7 @@ This module holds only what menus need, because Matplotlib is slow to import.
 
 import re
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 
 # For each format: its name, its usual dots per inch, and the most that it allows.
 FIGURE_FORMATS = {

@@ -8,11 +8,11 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text as Label
 from matplotlib.ticker import Formatter, MaxNLocator
 
-from ..drawing import Drawing
-from ..marks import Area, Bitmap, Chart, Dots, Legend, Line, Mark, Text
-from ..scale_ticks import own_tick_text, own_ticks
-from ..themes import Theme
-from ..wording import shortened, tick
+from ..base.drawing import Drawing
+from ..base.marks import Area, Bitmap, Chart, Dots, Legend, Line, Mark, Text
+from ..base.scale_ticks import own_tick_text, own_ticks
+from ..base.themes import Theme
+from ..text.wording import shortened, tick
 
 PIXELS_PER_INCH = 96  # the scale at which a figure looks like the window
 _POINT = 72 / PIXELS_PER_INCH

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from ..drawing import Drawing
-from ..raster import Image
-from ..viewport import Viewport
+from ..base.drawing import Drawing
+from ..base.viewport import Viewport
+from ..scatter.raster import Image
 from .render import PIXELS_PER_INCH, draw, frame, shrink_to
 
 

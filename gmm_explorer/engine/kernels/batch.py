@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..arrays import Floats, Integers
+from ...core.arrays import Floats, Integers
 from .compiler import BLOCKS, FITS, INT, LABELS, MATRIX, RUNS, VECTOR, kernel
 from .e_step import e_step
 from .layout import DONE, FACTORS, SUMMED, SUMS

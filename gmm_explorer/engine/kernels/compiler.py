@@ -11,7 +11,7 @@ from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, register_jitable
 
-from ..arrays import Floats
+from ...core.arrays import Floats
 from .cache import KernelCache
 from .layout import RUN
 

@@ -7,7 +7,7 @@ multiplied, so data far from the origin stays exact.
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ...core.arrays import Floats, Integers
 from .compiler import (
     BLOCK,
     INT,
@@ -25,12 +25,12 @@ from .layout import (
     CHANGED,
     COST,
     COSTS_ONLY,
-    DOUBT,
     ENTROPY,
     EXTRA,
     FULL_SUMS,
     GIVEN,
     HARD,
+    HARD_ENTROPY,
     MEAN,
     NO_SUMS,
     NOISE,
@@ -262,7 +262,7 @@ def e_step(
                         if j + n < i:
                             sums[k, i, j + n] += p
                             sums[k, i + 1, j + n] += q
-    totals[COST], totals[DOUBT], totals[ENTROPY], totals[CHANGED] = (
+    totals[COST], totals[HARD_ENTROPY], totals[ENTROPY], totals[CHANGED] = (
         cost,
         doubt,
         doubt + entropy,

@@ -1,6 +1,6 @@
 """What an attribution would cost under any model, from its sufficient statistics alone."""
 
-from ..arrays import Floats
+from ...core.arrays import Floats
 from .compiler import BLOCK, INT, kernel
 from .layout import EXTRA, MEAN, NOISE, SCALARS, UNREACHABLE
 

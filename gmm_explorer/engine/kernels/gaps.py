@@ -6,7 +6,7 @@ of its own columns, and its sums are then completed by regression, so a gap cost
 
 import math
 
-from ..arrays import Floats, Integers, Mask
+from ...core.arrays import Floats, Integers, Mask
 from .compiler import BLOCK, BLOCKS, EDGES, INT, LABELS, MASKS, MATRIX, VECTOR, copy, helper, kernel
 from .e_step import e_step
 from .layout import EXTRA, FULL_SUMS, MEAN, NO_SUMS, NOISE, SCALARS, UNREACHABLE

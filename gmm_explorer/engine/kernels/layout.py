@@ -14,7 +14,7 @@ the rows `NOISE`, `MEAN`, `EXTRA` and `SCALARS`. What is starred stands in the f
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
+from ...core.arrays import Floats
 from ..model.mixture import Mixture, Noise
 
 NOISE, MEAN, EXTRA, SCALARS = -4, -3, -2, -1
@@ -34,7 +34,7 @@ HARD, SOFT, COSTS_ONLY, GIVEN = range(4)
 # Which sums it makes.
 NO_SUMS, DIAGONAL_SUMS, FULL_SUMS = range(3)
 # Its totals: the cost; −Σ log(largest γ); −Σ γ log γ; the points that changed cluster.
-COST, DOUBT, ENTROPY, CHANGED = range(4)
+COST, HARD_ENTROPY, ENTROPY, CHANGED = range(4)
 
 # A covariance model's volume, shape and orientation are each one of these.
 IDENTITY, EQUAL, VARYING = range(3)
@@ -48,7 +48,7 @@ RUN = np.dtype(
     + [("units", np.int64)]  # the row of `columns` that the M step works in
     + [(name, np.int64) for name in ("phase", "iteration", "changed", "plain_steps", "recentred")]
     + [(name, np.float64) for name in ("tol", "weight", "least_prior", "longest_leap")]
-    + [(name, np.float64) for name in ("cost", "doubt", "entropy", "gain")]
+    + [(name, np.float64) for name in ("cost", "hard_entropy", "entropy", "gain")]
     + [(name, np.bool_) for name in ("gaussian", "updates_vars", "leaps", "warm", "stopped")],
     align=True,
 )

@@ -2,7 +2,7 @@
 
 import math
 
-from ..arrays import Floats
+from ...core.arrays import Floats
 from .compiler import helper
 from .layout import EXTRA, SCALARS
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..progress import checkpoint
+from ...core.progress import checkpoint
 
 # What each stage compiles here, and what a second process compiles meanwhile.
 _STAGES = {
@@ -46,7 +46,8 @@ def load(until: str = "searches") -> None:
 
 
 def _load(here: Sequence[str], elsewhere: Sequence[str]) -> None:
-    from . import batch, blending, compiler, expectation, gaps  # noqa: F401  (they declare kernels)
+    from ...charts.scatter import blending  # noqa: F401  (they declare kernels)
+    from . import batch, compiler, expectation, gaps  # noqa: F401  (they declare kernels)
 
     helper = None
     if missing := [name for name in elsewhere if compiler.awaits_caching(name)]:

@@ -7,7 +7,7 @@ a chance to cancel, for large. So the logic stands once.
 import math
 from typing import Any
 
-from ..arrays import Floats
+from ...core.arrays import Floats
 from .compiler import BLOCK, BLOCKS, ONE_RUN, VECTOR, copy, glue, kernel
 from .layout import (
     AXES,
@@ -17,11 +17,11 @@ from .layout import (
     CHANGED,
     COST,
     DONE,
-    DOUBT,
     EARLIER,
     ENTROPY,
     EXTRA,
     FACTORS,
+    HARD_ENTROPY,
     IDENTITY,
     LAST_AXES,
     LAST_MODEL,
@@ -170,7 +170,7 @@ def _take_in(fit: Floats, run: Any, totals: Floats) -> None:
         run["stopped"] = still and phase != LEAPT and run["cost"] < math.inf
         for k in range(fit.shape[1] if run["least_prior"] else 0):
             run["stopped"] |= fit[MODEL, k, SCALARS, 0] < run["least_prior"]
-    run["cost"], run["doubt"], run["entropy"] = cost, totals[DOUBT], totals[ENTROPY]
+    run["cost"], run["hard_entropy"], run["entropy"] = cost, totals[HARD_ENTROPY], totals[ENTROPY]
 
 
 @glue

@@ -8,8 +8,8 @@ own, or common ones.
 import math
 from typing import Any
 
-from ..arrays import Floats
-from ..model.regularization import CONDITION
+from ...core.arrays import Floats
+from ..data.resolution import CONDITION
 from .compiler import BLOCK, BLOCKS, ONE_RUN, VECTOR, copy, glue, helper, kernel
 from .layout import (
     AXES,

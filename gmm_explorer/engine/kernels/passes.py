@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..points import Grouped, Points
-from ..progress import current_monitor
+from ...core.arrays import Floats, Integers
+from ...core.progress import current_monitor
+from ...core.threads import ordered_map
+from ..data.points import Grouped, Points
 from . import loading
 from .layout import (
     DONE,
@@ -22,7 +23,6 @@ from .layout import (
     WORK_BLOCKS,
     Runs,
 )
-from .threads import ordered_map
 
 _TILE = 256
 _BLOCK_WORK = 6_000_000  # about a millisecond

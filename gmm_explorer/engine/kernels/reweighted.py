@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..progress import current_monitor
+from ...core.arrays import Floats, Integers
+from ...core.progress import current_monitor
 from . import loading
 from .layout import WORK_BLOCKS, Runs
 from .passes import new_scratch

@@ -5,8 +5,8 @@ A code says whether volume, shape and orientation are Equal, Varying or the Iden
 
 from dataclasses import dataclass
 
-from ..arrays import Floats
-from ..errors import InputError
+from ...core.arrays import Floats
+from ...core.errors import InputError
 
 # The four that scikit-learn has keep its names.
 _COMMON = {

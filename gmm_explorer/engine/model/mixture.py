@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Integers, Mask
-from ..errors import MAX_CLUSTERS, MAX_COLUMNS, MAX_MAGNITUDE, InputError, check_limit
-from ..points import as_floats
+from ...core.arrays import Floats, Integers, Mask, as_floats
+from ...core.errors import InputError
+from ...core.limits import MAX_CLUSTERS, MAX_COLUMNS, MAX_MAGNITUDE, check_limit
 
 PARTS = ("means", "vars", "priors", "regularized")
 

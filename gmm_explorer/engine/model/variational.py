@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ...core.arrays import Floats
 from .mixture import Mixture
 
 _BETA = 1.0  # β₀: the prior's mean weighs as much as one point

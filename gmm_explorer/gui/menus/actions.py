@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from ...charts.themes import ink_on
+from ...charts.base.themes import ink_on
 from ..state.explorer import Explorer
 from ..widgets.controls import plain_tip
 from ..widgets.icons import icon

@@ -8,14 +8,14 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from ...charts.grid import Cell, Grid
-from ...engine.arrays import Floats
-from ...engine.errors import counted
-from ...engine.fitted import Model
-from ...engine.labelling import all_labels
-from ...engine.progress import chunks
-from ...engine.result import Outcome
-from ...engine.row_facts import distances
+from ...charts.base.grid import Cell, Grid
+from ...core.arrays import Floats
+from ...core.progress import chunks
+from ...core.wording import counted
+from ...engine.fit.labelling import all_labels
+from ...engine.results.predictor import Predictor
+from ...engine.results.result import Outcome
+from ...engine.results.row_facts import distances
 from ...findings.misfits import misfit_warnings
 from ...tables.new_rows import Rows, rows_for
 from ...tables.readers.formats import read_table
@@ -31,7 +31,7 @@ class Applied:
     """`sizes` has the rows of each cluster, in the model's own data, in the new, and in the new
     without its outliers."""
 
-    model: Model
+    model: Predictor
     table: Table
     rows: Rows
     names: tuple[str, str]

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtGui import QGuiApplication
 
+from ...charts.base.grid import Grid
 from ...charts.figures import PANELS
-from ...charts.grid import Grid
-from ...charts.wording import shortened
-from ...engine.errors import MAX_CLUSTERS
+from ...charts.text.wording import shortened
+from ...core.limits import MAX_CLUSTERS
 from ..state.explorer import Explorer
 from ..widgets.controls import literal
 from .actions import Command, Menu

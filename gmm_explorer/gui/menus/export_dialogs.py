@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ...charts.drawing import Drawing
+from ...charts.base.drawing import Drawing
 from ...charts.figures import FIGURE_FORMATS, Inches
 from ...exports import ASSIGNMENT_FORMATS
 from ...exports.models import MODEL_FORMATS

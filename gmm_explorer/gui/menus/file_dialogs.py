@@ -9,7 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from ...engine.errors import InputError, counted, listing
+from ...core.errors import InputError
+from ...core.wording import counted, listing
 from ...exports.models import MODEL_FORMATS
 from ...exports.saved_models import is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES

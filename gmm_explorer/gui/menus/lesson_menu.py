@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ...charts.wording import shortened
+from ...charts.text.wording import shortened
 from ...workspace.recipes import LESSONS
 from ..state.explorer import Explorer
 from ..widgets.controls import literal

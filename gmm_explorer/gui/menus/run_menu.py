@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from ...engine.algorithms import ALGORITHMS
+from ...engine.fit.algorithms import ALGORITHMS
 from ..state.batch_fits import TRIED_STARTS
 from ..state.explorer import Explorer
 from .actions import Command, Menu

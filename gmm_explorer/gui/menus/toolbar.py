@@ -5,7 +5,7 @@ from bisect import bisect_left
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from ...engine.algorithms import ALGORITHMS
+from ...engine.fit.algorithms import ALGORITHMS
 from ..panels.tuning import TuningPanel
 from ..state.explorer import Explorer
 from ..state.playback import SPEEDS

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from ...charts.style import COLOURINGS
+from ...charts.base.style import COLOURINGS
 from ..plots.curve import CurvePlot
 from ..plots.scatter import ScatterPlot
 from ..state.explorer import Explorer

@@ -1,12 +1,12 @@
 """A range of models, ranked."""
 
-from ...charts.grid import Cell, Grid
-from ...charts.scores import model_colours
-from ...charts.wording import number
-from ...engine.errors import MAX_CLUSTERS
+from ...charts.base.grid import Cell, Grid
+from ...charts.runs.scores import model_colours
+from ...charts.text.wording import number
+from ...core.limits import MAX_CLUSTERS
 from ...engine.model.covariance import COVARIANCE_MODELS
-from ...engine.scores import CRITERIA, NotFitted, Score, ranked
-from ...engine.search.selection import Scope
+from ...engine.select.criteria import CRITERIA, NotFitted, Score, ranked
+from ...engine.select.selection import Scope
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, Panel, button, column, label, row
 from ..widgets.fields import Choice, WholeNumber

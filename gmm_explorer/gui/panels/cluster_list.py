@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QMenu
 
-from ...charts.grid import Cell, Grid
-from ...charts.themes import NOISE_GREY
-from ...charts.wording import shortened, size
+from ...charts.base.grid import Cell, Grid
+from ...charts.base.themes import NOISE_GREY
+from ...charts.text.wording import shortened, size
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, button, column, literal, row
 from ..widgets.grid_view import GridView

@@ -6,10 +6,11 @@ from functools import cache
 import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
-from ...charts.grid import Cell, Grid
-from ...engine.errors import InputError, counted
-from ...engine.transforms import KINDS
-from ...option_values import missing_codes
+from ...api.option_values import missing_codes
+from ...charts.base.grid import Cell, Grid
+from ...core.errors import InputError
+from ...core.wording import counted
+from ...engine.data.transforms import KINDS
 from ...tables.cells import number_text
 from ...tables.source import Source
 from ...tables.spec import NO_LABELS

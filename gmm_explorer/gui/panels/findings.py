@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from ...charts.grid import Grid
-from ...engine.bootstrap import DEFAULT_RESAMPLES
-from ...engine.errors import listing
-from ...engine.few_points import TOO_FEW
+from ...charts.base.grid import Grid
+from ...core.wording import listing
+from ...engine.results.bootstrap import DEFAULT_RESAMPLES
 from ...findings.classes import class_grid, confusion_grid
 from ...findings.cut_offs import cut_off_grid
 from ...findings.other_columns import other_grid
 from ...findings.profiles import profile_grid
 from ...findings.trust import Trust, interval_grid, stability_grid
+from ...tables.few_points import TOO_FEW
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, button, column, label, link, row
 from ..widgets.grid_view import GridView

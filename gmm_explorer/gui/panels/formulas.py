@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy
 
-from ...charts.formulas import MOST_CLUSTERS, PointNumbers, formulas, point_numbers
-from ...charts.half_steps import step_colours
-from ...charts.themes import ink_on
-from ...charts.typesetting import Typeset, typeset
-from ...charts.wording import half_step
+from ...charts.base.themes import ink_on
+from ...charts.runs.half_steps import step_colours
+from ...charts.text.formulas import MOST_CLUSTERS, PointNumbers, formulas, point_numbers
+from ...charts.text.typesetting import Typeset, typeset
+from ...charts.text.wording import half_step
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel
 from ..widgets.style_sheet import SMALL_SIZE, TEXT_SIZE

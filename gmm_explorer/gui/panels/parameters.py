@@ -1,11 +1,11 @@
 """The parameters: each cluster's size, prior, mean and covariance, ready to be typed over."""
 
-from ...charts.grid import Cell, Grid
-from ...charts.parameters import ParameterColumns
-from ...charts.themes import NOISE_GREY
-from ...charts.wording import shortened, size
-from ...engine.degeneracy import degeneracies
-from ...engine.errors import InputError
+from ...charts.base.grid import Cell, Grid
+from ...charts.base.themes import NOISE_GREY
+from ...charts.runs.parameters import ParameterColumns
+from ...charts.text.wording import shortened, size
+from ...core.errors import InputError
+from ...engine.optimise.degeneracy import degeneracies
 from ...tables.cells import number_text, typed_number
 from ..state.explorer import Explorer
 from ..widgets.controls import Panel, column, fold, label, row

@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit
 
-from ...charts.grid import Grid
-from ...engine.arrays import Integers, Mask
-from ...engine.errors import InputError
-from ...engine.naming import Naming
+from ...charts.base.grid import Grid
+from ...core.arrays import Integers, Mask
+from ...core.errors import InputError
+from ...engine.model.cluster_names import ClusterNames
 from ...findings.row_list import RowFacts, in_order, matching, row_grid
 from ...tables.row_set import RowSet
 from ..state.explorer import Explorer
@@ -36,7 +36,7 @@ class _Wish:
     picked: RowSet | None
     query: str
     order: tuple[int, bool]
-    naming: Naming
+    naming: ClusterNames
 
     def rows(self, facts: RowFacts) -> tuple[RowFacts, Integers, str]:
         """With what is wrong with the query, if anything is."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...charts.grid import Cell, Grid
-from ...charts.wording import number, size
+from ...charts.base.grid import Cell, Grid
+from ...charts.text.wording import number, size
 from ...workspace.runs import RunEntry
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer

@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
-from ...charts.projection import PRINCIPAL, SEPARATING
-from ...engine.algorithms import ALGORITHMS
-from ...engine.config import NOISE_CHOICES
-from ...engine.errors import MAX_CLUSTERS, counted
+from ...charts.scatter.projection import PRINCIPAL, SEPARATING
+from ...core.limits import MAX_CLUSTERS
+from ...core.wording import counted
+from ...engine.fit.algorithms import ALGORITHMS
 from ...engine.model.covariance import COVARIANCE_MODELS
-from ...engine.start_methods import STARTS
+from ...engine.run.config import NOISE_CHOICES
+from ...engine.run.start_methods import STARTS
 from ...tables.table import unique_names
 from ..state.explorer import Explorer
 from ..state.session import LARGEST_SEED

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from ...charts.wording import shortened, status
+from ...charts.text.wording import shortened, status
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, action_button, button, frame, label, row
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from ...engine.config import usual_epsilon
+from ...engine.run.config import usual_epsilon
 from ..state.explorer import Explorer
 from ..state.tuner import Tuner
 from ..widgets.controls import Caption, column, describe, label, row

@@ -7,18 +7,18 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
-from ...charts.attribution import (
+from ...charts.base.marks import Area, Chart
+from ...charts.base.viewport import Viewport
+from ...charts.runs.attribution import (
     MOST_SAMPLED,
     Bars,
     attribution_chart,
     attribution_frame,
     make_bars,
 )
-from ...charts.marks import Area, Chart
-from ...charts.viewport import Viewport
-from ...engine.arrays import Floats
-from ...engine.leads import labels_at_hand
-from ...engine.snapshot import Snapshot
+from ...charts.runs.leads import labels_at_hand
+from ...core.arrays import Floats
+from ...engine.run.snapshot import Snapshot
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..workers import Memo, is_instant

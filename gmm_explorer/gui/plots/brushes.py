@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import QTimer
 
-from ...charts.marks import Area, Dots, Mark, Text
-from ...engine.arrays import Floats, Mask
-from ...engine.errors import InputError
+from ...charts.base.marks import Area, Dots, Mark, Text
+from ...core.arrays import Floats, Mask
+from ...core.errors import InputError
 from ...tables.sketch import MAX_PAINTED, Sketch
 from ...workspace.idle_runs import points_needed
 from ..state.painter import BRUSHES

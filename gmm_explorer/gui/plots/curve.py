@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from PySide6.QtGui import QMouseEvent
 
-from ...charts.curves import Curves
-from ...charts.drawing import Axis
-from ...charts.marks import Chart
-from ...charts.viewport import Viewport
-from ...engine.arrays import Floats
+from ...charts.base.drawing import Axis
+from ...charts.base.marks import Chart
+from ...charts.base.viewport import Viewport
+from ...charts.runs.curves import Curves
+from ...core.arrays import Floats
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from .plot import Plot

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtGui import QMouseEvent, QShowEvent
 
-from ...charts.drawing import Drawing
-from ...charts.marks import Chart
-from ...charts.pairs import PairLayout, pairs_drawing, telling_columns
-from ...charts.recolouring import recoloured_drawing
-from ...charts.scores import score_drawing, score_places
-from ...charts.viewport import Viewport
-from ...engine.arrays import Floats
-from ...engine.scores import Score
+from ...charts.base.drawing import Drawing
+from ...charts.base.marks import Chart
+from ...charts.base.viewport import Viewport
+from ...charts.runs.scores import score_drawing, score_places
+from ...charts.scatter.pairs import PairLayout, pairs_drawing, telling_columns
+from ...charts.scatter.recolouring import recoloured_drawing
+from ...core.arrays import Floats
+from ...engine.select.criteria import Score
 from ..state.explorer import Explorer
 from .plot import Plot
 

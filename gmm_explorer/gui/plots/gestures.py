@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ...charts.lasso import points_within
-from ...charts.marks import Area, Line, Mark
-from ...engine.arrays import Floats
+from ...charts.base.marks import Area, Line, Mark
+from ...charts.scatter.lasso import points_within
+from ...core.arrays import Floats
 from .brushes import Eraser, Mover, Spray
 from .plot import CLICK_SLACK, Plot
 

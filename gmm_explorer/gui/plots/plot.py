@@ -20,13 +20,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from ...charts.drawing import Axis, Drawing
-from ...charts.marks import Chart
-from ...charts.scale_ticks import own_tick_text, own_ticks
-from ...charts.viewport import Bounds, Viewport, round_step
-from ...charts.wording import shortened, tick
-from ...engine.arrays import Floats
-from ...engine.transforms import Transform
+from ...charts.base.drawing import Axis, Drawing
+from ...charts.base.marks import Chart
+from ...charts.base.scale_ticks import own_tick_text, own_ticks
+from ...charts.base.viewport import Bounds, Viewport, round_step
+from ...charts.text.wording import shortened, tick
+from ...core.arrays import Floats
+from ...engine.data.transforms import Transform
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
 from ..widgets.card import Card

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...charts.hit_testing import Handle, HitTester
-from ...charts.marks import Dots, Legend, Mark
-from ...charts.picture import Picture
-from ...charts.probe import place_entries, point_entries
-from ...charts.viewport import Viewport
-from ...charts.wording import size
-from ...engine.arrays import Floats
-from ...engine.errors import InputError
+from ...charts.base.marks import Dots, Legend, Mark
+from ...charts.base.viewport import Viewport
+from ...charts.scatter.hit_testing import Handle, HitTester
+from ...charts.scatter.picture import Picture
+from ...charts.scatter.probe import place_entries, point_entries
+from ...charts.text.wording import size
+from ...core.arrays import Floats
+from ...core.errors import InputError
 from ..state.explorer import Explorer
 from .plot import Plot
 

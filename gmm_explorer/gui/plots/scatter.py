@@ -8,14 +8,14 @@ from PySide6.QtCore import QEasingCurve, QEvent, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu
 
-from ...charts.drawing import Drawing
-from ...charts.marks import Chart, Legend
-from ...charts.picture import Picture, make_picture
-from ...charts.raster import data_bounds
-from ...charts.scatter import scatter_axes, scatter_chart, scatter_drawing
-from ...charts.shapes import between
-from ...charts.viewport import Viewport
-from ...engine.arrays import Floats
+from ...charts.base.drawing import Drawing
+from ...charts.base.marks import Chart, Legend
+from ...charts.base.viewport import Viewport
+from ...charts.scatter.layers import scatter_axes, scatter_chart, scatter_drawing
+from ...charts.scatter.picture import Picture, make_picture
+from ...charts.scatter.raster import data_bounds
+from ...charts.scatter.shapes import between
+from ...core.arrays import Floats
 from ...engine.model.mixture import Mixture
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer

@@ -4,15 +4,15 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from ...charts.scatter_labels import visible_faults
-from ...charts.wording import number
-from ...engine.degeneracy import dependence, explained
-from ...engine.errors import counted, listing
-from ...engine.leads import labels_at
-from ...engine.metrics import dominant_column
+from ...charts.runs.leads import labels_at
+from ...charts.scatter.labels import visible_faults
+from ...charts.text.wording import number
+from ...core.wording import counted, listing
 from ...engine.model.covariance import COVARIANCE_MODELS
-from ...engine.row_facts import noise_account
-from ...engine.scores import winner
+from ...engine.optimise.degeneracy import dependence, explained
+from ...engine.results.metrics import dominant_column
+from ...engine.results.row_facts import noise_account
+from ...engine.select.criteria import winner
 from .analyses import Analyses
 from .display import Display
 from .editor import Editor

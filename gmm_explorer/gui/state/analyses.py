@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.config import FitConfig
-from ...engine.dataset import Classes, Dataset
+from ...engine.data.dataset import Classes, Dataset
+from ...engine.fit.starts import supervised
 from ...engine.model.mixture import Mixture
-from ...engine.run import Run
-from ...engine.search.best_fit import find_best
-from ...engine.starts import supervised
+from ...engine.optimise.single_k import find_best
+from ...engine.run.config import FitConfig
+from ...engine.run.run import Run
 from ...workspace.run_list import accuracy_reached
 from ...workspace.runs import RunEntry
 from ..workers import Memo, Worker

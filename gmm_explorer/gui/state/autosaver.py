@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 from ...workspace.autosave import Autosave, Leftover, SavedFile, leftovers, worth_keeping
 from ...workspace.workspace import Workspace
 from ..workers import Worker

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from ...engine.algorithms import SOFT_EM
-from ...engine.fitting import Plan
-from ...engine.progress import stage
-from ...engine.scores import Score
-from ...engine.search.choosing import select_model
-from ...engine.search.selection import Scope
+from ...core.progress import stage
+from ...engine.fit.algorithms import SOFT_EM
+from ...engine.select.criteria import Score
+from ...engine.select.model_search import select_model
+from ...engine.select.plan import Plan
+from ...engine.select.selection import Scope
 from ...workspace.runs import Comparison, RunEntry
 from ...workspace.study import Study
 from ..workers import Worker

@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
-from ...charts.projection import SEPARATING, Projection
-from ...charts.recolouring import in_mean_colours
-from ...charts.style import Style, Subset
-from ...charts.themes import DARK, LIGHT, THEMES
-from ...charts.viewport import Bounds
-from ...engine.arrays import Mask
+from ...charts.base.style import Style, Subset
+from ...charts.base.themes import DARK, LIGHT, THEMES
+from ...charts.base.viewport import Bounds
+from ...charts.scatter.projection import SEPARATING, Projection
+from ...charts.scatter.recolouring import in_mean_colours
+from ...core.arrays import Mask
 from ...engine.kernels import loading
 from ...tables.row_set import RowSet
 from ...workspace.runs import RunEntry

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...charts.projection import SEPARATING
-from ...engine import editing
-from ...engine.arrays import Floats
-from ...engine.errors import InputError
+from ...charts.scatter.projection import SEPARATING
+from ...core.arrays import Floats
+from ...core.errors import InputError
+from ...engine.fit import editing
+from ...engine.fit.problem import Problem
+from ...engine.model.cluster_names import ClusterNames
 from ...engine.model.mixture import Mixture
-from ...engine.naming import Naming
-from ...engine.problem import Problem
 from ...workspace.runs import Plane, RunEntry
 from ...workspace.study import Study
 from .notices import Notices
@@ -25,7 +25,7 @@ class Editor:
         self._session, self._notices = session, notices
         self._rng = np.random.default_rng(0)
 
-    def commit(self, mixture: Mixture, naming: Naming | None = None) -> None:
+    def commit(self, mixture: Mixture, naming: ClusterNames | None = None) -> None:
         session, entry = self._session, self._session.entry
         if session.entry.plan:
             return
@@ -94,7 +94,7 @@ class Editor:
         view = replace(study.view, axes=SEPARATING, bounds=None)
         session.amend(session.workspace.with_study(replace(study, view=view)))
 
-    def _rename(self, title: str, naming: Naming) -> None:
+    def _rename(self, title: str, naming: ClusterNames) -> None:
         self._change_study(
             title, self._session.study.with_entry(replace(self._session.entry, naming=naming))
         )
@@ -128,7 +128,7 @@ class Editor:
         self._session.commit(title, self._session.workspace.with_study(study))
 
     def _try(
-        self, edit: Callable[[Problem, Mixture], Mixture], naming: Naming | None = None
+        self, edit: Callable[[Problem, Mixture], Mixture], naming: ClusterNames | None = None
     ) -> None:
         if self._session.entry.plan:  # a stand-in has no model to edit
             return

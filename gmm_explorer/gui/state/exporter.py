@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication, QImage
 
-from ...charts.drawing import Drawing
+from ...charts.base.drawing import Drawing
+from ...charts.base.grid import Grid
+from ...charts.base.style import Style
 from ...charts.figures import Inches
-from ...charts.grid import Grid
-from ...charts.run_drawings import Setting
-from ...charts.style import Style
-from ...engine.errors import InputError
-from ...engine.fitted import Model
+from ...charts.runs.run_drawings import Setting
+from ...core.errors import InputError
+from ...engine.results.predictor import Predictor
 from ...exports.grid_text import grid_text
 from ...exports.history import write_history
 from ...exports.models import write_model
@@ -74,7 +74,7 @@ class Exporter:
             path, partial(write_assignments, source, outcome, path, self._protected, only=mask)
         )
 
-    def save_applied(self, model: Model, table: Table, rows: "Rows", path: Path) -> None:
+    def save_applied(self, model: Predictor, table: Table, rows: "Rows", path: Path) -> None:
         from ...exports.row_tables import write_applied
 
         protected = (*self._protected, *filter(None, [table.path]))

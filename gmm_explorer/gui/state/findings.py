@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from ...charts.drawing import Drawing
-from ...engine.bootstrap import DEFAULT_RESAMPLES, Bootstrap, bootstrap
-from ...engine.naming import Naming
-from ...engine.result import Outcome
+from ...charts.base.drawing import Drawing
+from ...engine.model.cluster_names import ClusterNames
+from ...engine.results.bootstrap import DEFAULT_RESAMPLES, Bootstrap, bootstrap
+from ...engine.results.result import Outcome
 from ...findings.classes import KnownClasses
 from ...findings.cut_offs import CutOff, cut_offs
 from ...findings.heat_map import profile_drawing
@@ -50,7 +50,7 @@ class Findings(QObject):
         if not self._session.entry.naming.names:
             return self.profiles()
         return self._get(
-            "clusters", lambda source, fit: Profiles.of(source, replace(fit, naming=Naming()))
+            "clusters", lambda source, fit: Profiles.of(source, replace(fit, naming=ClusterNames()))
         )
 
     def heat_map(self) -> Drawing | None:

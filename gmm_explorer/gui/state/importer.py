@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...engine.dataset import Dataset
-from ...engine.errors import listing
-from ...engine.fitting import Plan
-from ...engine.names import unnamed
+from ...api.request import Request, columns_of_start, own_data
+from ...core.column_names import unnamed
+from ...core.wording import listing
+from ...engine.data.dataset import Dataset
+from ...engine.select.plan import Plan
 from ...exports.saved_models import Replay, SavedModel, read_model
-from ...request import Request, columns_of_start, own_data
 from ...tables.source import select
 from ...workspace.runs import RunEntry
 from ..workers import Worker

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.errors import counted
+from ...core.wording import counted
 from ...workspace.recipes import scenes_of
 from ...workspace.scene import Scene
 from ...workspace.workspace import Workspace

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.algorithms import SOFT_EM
-from ...engine.config import FitConfig
-from ...engine.errors import InputError
-from ...engine.fitting import Plan
+from ...api.request import PICTURE_DEFAULTS, Request, with_clusters
+from ...core.errors import InputError
+from ...core.progress import stage
+from ...engine.fit.algorithms import SOFT_EM
 from ...engine.kernels import loading
-from ...engine.progress import stage
-from ...engine.search.selection import Scope
+from ...engine.run.config import FitConfig
+from ...engine.select.plan import Plan
+from ...engine.select.selection import Scope
 from ...examples.data_sets import Example
-from ...request import PICTURE_DEFAULTS, Request, with_clusters
 from ...tables.readers.formats import read_clipboard, read_table, reading
 from ...tables.row_set import RowSet
 from ...tables.source import Source, select

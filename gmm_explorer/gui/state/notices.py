@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 
 Level = Literal["info", "warning", "error"]
 Topic = Literal[

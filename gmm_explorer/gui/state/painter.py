@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ...charts.style import Overlays
-from ...charts.viewport import Bounds
-from ...engine.config import USUAL_CLUSTERS, FitConfig
-from ...engine.errors import InputError
+from ...charts.base.style import Overlays
+from ...charts.base.viewport import Bounds
+from ...core.errors import InputError
+from ...engine.run.config import USUAL_CLUSTERS, FitConfig
 from ...tables.classes import class_letters
 from ...tables.samples import sample_source
 from ...tables.sketch import Sketch

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...engine.arrays import Mask
-from ...engine.errors import InputError, counted
-from ...engine.leads import labels_at
+from ...charts.runs.leads import labels_at
+from ...core.arrays import Mask
+from ...core.errors import InputError
+from ...core.wording import counted
 from ...tables.row_set import RowSet
 from ..workers import Worker
 from .display import Display

@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from ...engine.snapshot import Snapshot, take_snapshot
+from ...engine.run.snapshot import Snapshot, take_snapshot
 from ...workspace.runs import RunEntry
 from ..workers import Worker, is_instant
 from .display import Display

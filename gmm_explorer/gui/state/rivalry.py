@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from ...charts.style import Subset
-from ...engine.leads import labels_at
-from ...engine.naming import Naming
-from ...engine.pairing import Pairing
+from ...charts.base.style import Subset
+from ...charts.runs.leads import labels_at
+from ...engine.model.cluster_names import ClusterNames
+from ...workspace.pairing import Pairing
 from ...workspace.runs import RunEntry
 from ...workspace.shown import Shown
 from ..workers import Memo, Worker
@@ -61,5 +61,7 @@ class Rivalry(QObject):
         spare = iter(range(own, own + clusters))
         partners = duel.pairing.partners[:-1].tolist() if duel else range(clusters)
         inks = tuple(left.style.theme.cluster(k if k >= 0 else next(spare)) for k in partners)
-        style = replace(left.style, selected=None).named(Naming(rival.naming.names, inks), clusters)
+        style = replace(left.style, selected=None).named(
+            ClusterNames(rival.naming.names, inks), clusters
+        )
         return replace(left, run=rival.run, snapshot=rival.snapshot, style=style)

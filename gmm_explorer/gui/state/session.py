@@ -7,16 +7,16 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from ...engine.algorithms import SOFT_EM
-from ...engine.config import FitConfig
-from ...engine.dataset import Dataset
-from ...engine.fitting import Plan
+from ...api.request import with_clusters
+from ...engine.data.dataset import Dataset
+from ...engine.fit.algorithms import SOFT_EM
 from ...engine.model.mixture import Mixture
-from ...engine.run import Run
-from ...engine.search.selection import Scope
-from ...engine.snapshot import Snapshot, preview
-from ...engine.start_methods import STARTS
-from ...request import with_clusters
+from ...engine.run.config import FitConfig
+from ...engine.run.run import Run
+from ...engine.run.snapshot import Snapshot, preview
+from ...engine.run.start_methods import STARTS
+from ...engine.select.plan import Plan
+from ...engine.select.selection import Scope
 from ...tables.source import Source
 from ...workspace.runs import RunEntry
 from ...workspace.study import Study

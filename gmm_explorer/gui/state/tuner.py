@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.run import Run
-from ...engine.snapshot import take_snapshot
+from ...engine.run.run import Run
+from ...engine.run.snapshot import take_snapshot
 from ...workspace.runs import RunEntry
 from ..workers import Worker, is_instant
 from .playback import Playback

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 from .grid import Index, alignment
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QFontMetricsF
 
-from ...charts.wording import cut
+from ...charts.text.wording import cut
 
 
 def elided(

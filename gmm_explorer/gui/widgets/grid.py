@@ -9,8 +9,8 @@ from PySide6.QtCore import (
     Qt,
 )
 
-from ...charts.grid import Grid
-from ...charts.wording import shortened
+from ...charts.base.grid import Grid
+from ...charts.text.wording import shortened
 from .controls import plain_tip
 
 Index = QModelIndex | QPersistentModelIndex

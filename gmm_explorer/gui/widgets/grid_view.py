@@ -28,9 +28,9 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from ...charts.grid import Cell, Grid
-from ...charts.wording import shortened
-from ...engine.errors import InputError
+from ...charts.base.grid import Cell, Grid
+from ...charts.text.wording import shortened
+from ...core.errors import InputError
 from ..state.exporter import Exporter
 from .cell_editor import CellEditor
 from .eliding import elided

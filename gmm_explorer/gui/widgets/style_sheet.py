@@ -5,8 +5,8 @@ from string import Template
 
 from PySide6.QtGui import QColor, QPalette
 
-from ...charts.style import Style
-from ...charts.themes import ink_on
+from ...charts.base.style import Style
+from ...charts.base.themes import ink_on
 from .icons import FOLDER
 
 TEXT_SIZE, SMALL_SIZE = 13, 12  # pixels

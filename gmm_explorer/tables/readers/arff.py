@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...engine.progress import checkpoint, chunks
+from ...core.errors import InputError
+from ...core.progress import checkpoint, chunks
 from ..table import Column, ReadOptions, Table
 from .columns import names_column
 from .matrices import check_shape, from_columns

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.arrays import Mask
+from ...core.arrays import Mask
 from ..cells import maybe_numbers, number_text, readings
 from ..table import Column
 

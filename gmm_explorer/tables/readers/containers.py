@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 from ..table import ReadOptions, Table, check_size, part_note, pick_part
 
 

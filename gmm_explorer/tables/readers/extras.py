@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 
 
 def optional_library(module: str, files: str) -> Any:

@@ -4,7 +4,7 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from ...engine.errors import listing
+from ...core.wording import listing
 from ..table import Column, ReadOptions, Table
 from .matrices import check_shape, from_columns
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-from ...engine.errors import InputError
-from ...engine.progress import Cancelled
+from ...core.errors import InputError
+from ...core.progress import Cancelled
 from ..table import AmbiguityError, ReadOptions, Table, check_size
 from .pictures import PICTURE_SUFFIXES
 

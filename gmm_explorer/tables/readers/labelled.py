@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.arrays import Mask
-from ...engine.errors import listing
+from ...core.arrays import Mask
+from ...core.wording import listing
 from ..cells import number_text
 from ..table import Column, Table
 from .columns import names_column, series_column

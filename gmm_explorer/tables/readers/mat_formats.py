@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.errors import InputError
+from ...core.errors import InputError
 from ..table import check_size
 
 Variables = dict[str, tuple[tuple[int, ...], str]]  # each one's shape and class

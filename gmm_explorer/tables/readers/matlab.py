@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ...engine.errors import InputError, listing
+from ...core.errors import InputError
+from ...core.wording import listing
 from ..table import ReadOptions, Table, check_size
 from .containers import read_variable
 from .mat_formats import Variables, hdf5_variables, level5_variables, load_hdf5

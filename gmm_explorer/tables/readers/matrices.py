@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.errors import MAX_COLUMNS, MAX_ROWS, InputError, check_limit
-from ...engine.names import placeholder
-from ...engine.progress import checkpoint
+from ...core.column_names import placeholder
+from ...core.errors import InputError
+from ...core.limits import MAX_COLUMNS, MAX_ROWS, check_limit
+from ...core.progress import checkpoint
 from ..table import Column, Table, check_size, unique_names
 from .columns import array_column, series_column
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.errors import MAX_ROWS, InputError, check_limit
+from ...core.errors import InputError
+from ...core.limits import MAX_ROWS, check_limit
 from ..table import ReadOptions, Table
 from .containers import check_unpacked_size, read_variable
 from .matrices import from_array

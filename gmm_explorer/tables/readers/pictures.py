@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...engine.errors import MAX_ROWS, InputError
-from ...engine.pixels import Levels
-from ...engine.progress import checkpoint
+from ...core.errors import InputError
+from ...core.limits import MAX_ROWS
+from ...core.progress import checkpoint
+from ...engine.data.pixels import Levels
 from ..pixels import pixel_table
 from ..table import ReadOptions, Table
 

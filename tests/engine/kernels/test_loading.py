@@ -5,7 +5,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 import gmm_explorer as gx
-from gmm_explorer.engine.algorithms import SOFT_EM
+from gmm_explorer.engine.fit.algorithms import SOFT_EM
 from tests.support import blobs, log_joint, responsibilities, start_on
 
 
@@ -24,7 +24,7 @@ def test_the_points_are_drawn_before_numba_is_loaded():
     code = """
 import sys
 from gmm_explorer.gui.app import open_window
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
 window = open_window(Request("iris"))
 window.grab()
 assert window.scatter.picture.image.any() and "numba" not in sys.modules
@@ -37,9 +37,9 @@ window.close()
 def test_a_plain_launch_imports_only_what_its_first_picture_needs():
     code = """
 import sys
-import gmm_explorer.commands
+import gmm_explorer.cli.commands
 from gmm_explorer.gui.app import open_window
-from gmm_explorer.request import Request
+from gmm_explorer.api.request import Request
 window = open_window(Request(None))
 window.grab()
 ours = "tables.readers.text.parser", "findings", "usage", "workspace.decoding", "gui.panels.rows"

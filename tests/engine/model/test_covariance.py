@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 
 import gmm_explorer as gx
-from gmm_explorer.engine import editing
+from gmm_explorer.engine.fit import editing
 from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
 from gmm_explorer.exports.models import write_model
 from tests.support import ALGORITHMS, assert_same_model, blobs, load, log_joint, responsibilities

@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, adjusted_rand_score, confusion_matri
 
 import gmm_explorer as gx
 from benchmarks.generated import RECIPES, Recipe, reference_likelihood
-from gmm_explorer.engine.metrics import number_optima
+from gmm_explorer.engine.results.metrics import number_optima
 from tests.support import blobs, log_joint
 
 QUICK = [

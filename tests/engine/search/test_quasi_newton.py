@@ -5,11 +5,11 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.mixture import GaussianMixture
 
-from gmm_explorer.engine.config import FitConfig
+from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.kernels import passes
-from gmm_explorer.engine.points import Points
-from gmm_explorer.engine.search import quasi_newton
-from gmm_explorer.engine.search.noise import noise_on
+from gmm_explorer.engine.optimise import quasi_newton
+from gmm_explorer.engine.optimise.noise import noise_on
+from gmm_explorer.engine.run.config import FitConfig
 from tests.support import blobs, start_on
 
 

@@ -8,10 +8,10 @@ import pytest
 from sklearn.datasets import load_wine
 
 import gmm_explorer as gx
-from gmm_explorer.engine.algorithms import SOFT_EM
-from gmm_explorer.engine.points import Points
-from gmm_explorer.engine.problem import Problem
-from gmm_explorer.engine.search.choosing import evaluated
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.fit.algorithms import SOFT_EM
+from gmm_explorer.engine.fit.problem import Problem
+from gmm_explorer.engine.select.model_search import evaluated
 
 DATA = Path(__file__).parents[3] / "data"
 

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMenu
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Dots, Text
+from gmm_explorer.charts.base.marks import Dots, Text
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import texts
 from tests.support import assert_same_model, content

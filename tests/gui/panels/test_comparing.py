@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Dots, Line, Text
+from gmm_explorer.charts.base.marks import Dots, Line, Text
 from tests.gui.user import texts, wait_until
 from tests.support import assert_same_model, blobs
 

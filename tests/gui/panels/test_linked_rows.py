@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Text
+from gmm_explorer.charts.base.marks import Text
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts
 from tests.support import apart, content

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from gmm_explorer.charts.half_steps import step_colours
-from gmm_explorer.charts.marks import Area, Line
+from gmm_explorer.charts.base.marks import Area, Line
+from gmm_explorer.charts.runs.half_steps import step_colours
 from gmm_explorer.gui.panels.formulas import FormulaPanel
 from gmm_explorer.gui.panels.tuning import TuningPanel
 from tests.gui.user import LEFT

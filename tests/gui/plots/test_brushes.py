@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from gmm_explorer.charts.marks import Text
-from gmm_explorer.engine.errors import InputError
+from gmm_explorer.charts.base.marks import Text
+from gmm_explorer.core.errors import InputError
 from gmm_explorer.gui.panels.brush_bar import BrushBar
 from gmm_explorer.gui.plots import brushes
 from gmm_explorer.workspace import recipes

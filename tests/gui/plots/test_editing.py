@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Legend, Text
+from gmm_explorer.charts.base.marks import Legend, Text
 from tests.gui.user import LEFT
 from tests.support import assert_same_model, responsibilities
 

@@ -5,9 +5,9 @@ from PIL import Image
 from sklearn.cluster import KMeans
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Bitmap
-from gmm_explorer.charts.themes import rgb
-from gmm_explorer.commands import run
+from gmm_explorer.charts.base.marks import Bitmap
+from gmm_explorer.charts.base.themes import rgb
+from gmm_explorer.cli.commands import run
 from gmm_explorer.examples.data_sets import EXAMPLES
 
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QFont, QFontMetrics, QImage, QPainter
 
-from gmm_explorer.charts.attribution import attribution_chart, make_bars
-from gmm_explorer.charts.marks import Text
-from gmm_explorer.charts.placing import LETTER_WIDTH
-from gmm_explorer.charts.style import Style
-from gmm_explorer.charts.viewport import UNIT_SQUARE, Viewport
-from gmm_explorer.charts.wording import shortened
+from gmm_explorer.charts.base.marks import Text
+from gmm_explorer.charts.base.placing import LETTER_WIDTH
+from gmm_explorer.charts.base.style import Style
+from gmm_explorer.charts.base.viewport import UNIT_SQUARE, Viewport
+from gmm_explorer.charts.runs.attribution import attribution_chart, make_bars
+from gmm_explorer.charts.text.wording import shortened
 from gmm_explorer.gui.plots.painting import MarkPainter
 from gmm_explorer.gui.widgets.eliding import elided
 from tests.findings.fits import fitted

@@ -8,11 +8,11 @@ import pytest
 from PySide6.QtCore import QPoint
 
 import gmm_explorer as gx
-from gmm_explorer.charts.marks import Line
-from gmm_explorer.charts.wording import status
-from gmm_explorer.engine.config import FitConfig
-from gmm_explorer.engine.fitting import Plan
-from gmm_explorer.engine.progress import checkpoint
+from gmm_explorer.charts.base.marks import Line
+from gmm_explorer.charts.text.wording import status
+from gmm_explorer.core.progress import checkpoint
+from gmm_explorer.engine.run.config import FitConfig
+from gmm_explorer.engine.select.plan import Plan
 from tests.support import log_joint
 
 

@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
 
 import gmm_explorer as gx
+from gmm_explorer.api.request import Request
 from gmm_explorer.examples.allvow import VOWELS
 from gmm_explorer.examples.data_sets import EXAMPLES
-from gmm_explorer.request import Request
 from gmm_explorer.tables import table as table_module
 from tests.support import ROOT
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from gmm_explorer.engine.errors import InputError
+from gmm_explorer.core.errors import InputError
 from gmm_explorer.tables.readers.formats import read_table
 from gmm_explorer.tables.table import ReadOptions
 

@@ -6,7 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from gmm_explorer.engine.errors import InputError
+from gmm_explorer.core.errors import InputError
 from gmm_explorer.tables.readers.formats import read_table
 from gmm_explorer.tables.readers.text import parser
 from gmm_explorer.tables.table import AmbiguityError, ReadOptions

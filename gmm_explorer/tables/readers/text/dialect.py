@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....engine.errors import InputError, check_limit
+from ....core.errors import InputError
+from ....core.limits import check_limit
 from ...cells import CODE, is_word, readings
 from ...table import ReadOptions
 from .aligned import Spans, cells_at, find_spans

@@ -2,7 +2,7 @@
 
 import io
 
-from ....engine.errors import InputError
+from ....core.errors import InputError
 
 HEAD_LINES = 400
 HEAD_CHARACTERS = 200_000

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
-from ....engine.arrays import Integers
-from ....engine.errors import MAX_ROWS, InputError
-from ....engine.progress import checkpoint
+from ....core.arrays import Integers
+from ....core.errors import InputError
+from ....core.limits import MAX_ROWS
+from ....core.progress import checkpoint
 from ...cells import readings
 from ...original import Original
 from ...table import Column, ReadOptions, Table, joined, unique_names

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....engine.errors import InputError
+from ....core.errors import InputError
 from ...cells import is_word, readings
 
 WHITESPACE = " "

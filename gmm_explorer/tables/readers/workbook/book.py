@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ....engine.errors import InputError
+from ....core.errors import InputError
 from ...table import AmbiguityError, ReadOptions, Table, part_note, pick_part
 from ..containers import check_unpacked_size
 from ..text.parser import read_text_file

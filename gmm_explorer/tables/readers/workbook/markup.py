@@ -9,9 +9,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ....engine.arrays import Integers
-from ....engine.errors import InputError, counted, listing
-from ....engine.progress import checkpoint
+from ....core.arrays import Integers
+from ....core.errors import InputError
+from ....core.progress import checkpoint
+from ....core.wording import counted, listing
 from ...table import MAX_BYTES, check_size
 
 # Every scan is bounded, or a tag that never ends would be gone through from each of its starts.

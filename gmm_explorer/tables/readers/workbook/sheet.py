@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ....engine.arrays import Integers, Mask
-from ....engine.errors import InputError
-from ....engine.progress import checkpoint
+from ....core.arrays import Integers, Mask
+from ....core.errors import InputError
+from ....core.progress import checkpoint
 from ...cells import maybe_numbers
 from ...table import Column, ReadOptions, Table, unique_names
 from ..columns import names_column

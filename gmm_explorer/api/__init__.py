@@ -1,0 +1,1 @@
+"""Python's entry points, the request behind them, and a result that predicts."""

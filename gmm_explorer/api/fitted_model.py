@@ -1,0 +1,270 @@
+"""Using a model from Python: on the fitted rows, on new ones, and to draw samples."""
+
+import html
+import os
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats, Integers, Mask, as_floats
+from ..core.column_names import find_name, placeholder
+from ..core.errors import InputError
+from ..core.wording import counted, listing
+from ..engine.data.dataset import scale_names
+from ..engine.data.pixels import Rgb
+from ..engine.data.points import Points
+from ..engine.fit.algorithms import ALGORITHMS, SOFT_EM, VARIATIONAL
+from ..engine.fit.labelling import all_costs, all_shares, signed_labels
+from ..engine.model.covariance import COVARIANCE_MODELS
+from ..engine.model.mixture import Mixture
+from ..engine.results import result
+from ..engine.results.bootstrap import bootstrap as resampled
+from ..engine.results.predictor import Predictor
+from ..engine.run.config import FitConfig
+from ..exports.models import write_model
+from ..exports.saved_models import read_model
+from ..findings.misfits import misfit_warnings
+from ..findings.profiles import Profiles
+from ..tables.fitted_part import fitted_part
+from ..tables.new_rows import Rows, rows_for
+from ..tables.source import Source
+from .request import READING_OPTIONS, Request
+
+_MOST_SHOWN = 12  # clusters, or columns, in a summary
+_WIDEST_ROW = 10_000
+
+
+def _spread(found: Any, used: Mask, blank: float) -> Any:
+    """One entry for each row of the table."""
+    if used.all():
+        return found
+    whole = np.full((len(used), *found.shape[1:]), blank, found.dtype)
+    whole[used] = found
+    return whole
+
+
+def _as_rows(data: Any, model: Predictor) -> Any:
+    """A single row, or records, as a DataFrame. A bare vector would be read as one column."""
+    if isinstance(data, str | os.PathLike) or hasattr(data, "columns"):
+        return data
+    import pandas as pd
+
+    if isinstance(data, pd.Series):
+        named = not pd.api.types.is_numeric_dtype(data.index) and len(data) <= _WIDEST_ROW
+        labels = list(map(str, data.index)) if named else []
+        named = any(find_name(name, labels) is not None for name in model.columns)
+        is_row = named or 1 < len(model.columns) == len(data) or len(data) == model.input_columns
+        return data.to_frame().T.infer_objects() if is_row else data
+    if isinstance(data, Mapping):
+        try:
+            return pd.DataFrame(dict(data) if any(map(np.ndim, data.values())) else [dict(data)])
+        except ValueError:
+            raise InputError("The columns of the data differ in length.") from None
+    if isinstance(data, np.ndarray):
+        if data.dtype.names or data.ndim not in (1, 2):
+            return data
+    elif not isinstance(data, list | tuple):
+        return data
+    elif data and all(isinstance(row, Mapping | pd.Series) for row in data):
+        return pd.DataFrame([dict(row) for row in data])
+    row = data[0] if len(data) == 1 and np.ndim(data[0]) == 1 else data
+    if not 0 < len(row) <= _WIDEST_ROW or np.ndim(row[0]):
+        return data
+    if len(model.columns) == 1 and len(row) != model.input_columns:
+        return data
+    return pd.DataFrame(row[None] if isinstance(row, np.ndarray) else [row])
+
+
+class _Usable:
+    """`data` is an array, a DataFrame, records, one row or a path, with `fit`'s options for
+    reading it. Columns are matched by name, or by order where there are none. A row with no
+    value gets −1 or NaN."""
+
+    model: Predictor
+
+    def predict(self, data: Any, **options: Any) -> Integers:
+        """Each row's cluster, from 0; −1 for noise. Clusters of one name count as the first."""
+        rows = self._rows(data, options, assigning=True)
+        return self._labels(rows.points, rows.used)
+
+    def predict_proba(self, data: Any, **options: Any) -> Floats:
+        """Rows × K. What a row lacks to 1 is the share of the noise."""
+        rows = self._rows(data, options, assigning=True)
+        return self._shares(rows.points, rows.used)
+
+    def score_samples(self, data: Any, **options: Any) -> Floats:
+        """Each row's log-density, in the data's own units."""
+        rows, mixture = self._rows(data, options), self.model.mixture
+        costs = all_costs(rows.points, SOFT_EM.classifier(mixture, np.ones(mixture.dimensions)))
+        return np.asarray(_spread(rows.log_jacobians - costs, rows.used, np.nan))
+
+    def sample(self, count: int = 1, seed: int | None = None) -> tuple[Floats, Integers]:
+        """Points in the data's own units, and their clusters. No noise is drawn."""
+        return self.model.sample(count, np.random.default_rng(seed))
+
+    def _rows(self, data: Any, options: dict[str, Any], assigning: bool = False) -> Rows:
+        if unknown := options.keys() - READING_OPTIONS:
+            raise TypeError(
+                f"A fitted model takes no option {listing(sorted(unknown))}. "
+                f"There are: {', '.join(READING_OPTIONS)}."
+            )
+        request = Request(_as_rows(data, self.model), **options)
+        table = request.table()
+        rows = rows_for(table, self.model, request.spec(table))
+        misfits = misfit_warnings(self.model, rows.points) if assigning else []
+        for warning in (*rows.warnings, *misfits):
+            warnings.warn(warning, stacklevel=3)
+        return rows
+
+    def _labels(self, points: Points, used: Mask) -> Integers:
+        return np.asarray(_spread(signed_labels(points, self.model.grouped), used, -1))
+
+    def _shares(self, points: Points, used: Mask) -> Floats:
+        return np.asarray(_spread(all_shares(points, self.model.grouped), used, np.nan))
+
+    def _summary(self) -> list[str]:
+        return [f"A mixture of {counted(self.model.mixture.clusters, 'cluster')}"]
+
+    def __repr__(self) -> str:
+        mixture, most = self.model.mixture, _MOST_SHOWN
+        names = scale_names(self.model.columns, self.model.transforms)[: most // 2]
+        table = [["cluster", "prior", *names]]
+        for k in range(min(mixture.clusters, most)):
+            means = (f"{mean:.5g}" for mean in mixture.means[k, : len(names)])
+            table.append([self.model.naming.title(k), f"{mixture.shares[k]:.3f}", *means])
+        if mixture.noise:
+            table.append(["noise", f"{mixture.noise_prior:.3f}", *[""] * len(names)])
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in table]
+        if mixture.clusters > most or mixture.dimensions > len(names):
+            lines.append("… and more in .means")
+        first, *rest = self._summary()
+        return "\n".join([first, *lines, *rest])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Result(_Usable, result.Result):
+    """The keys of the result file as attributes, and the means to use the model."""
+
+    model: Predictor
+    _source: Source = field(repr=False)
+    _outcome: result.Outcome = field(repr=False)
+    _asked: dict[str, Any] | None = field(repr=False)
+
+    @classmethod
+    def of(
+        cls, source: Source, outcome: result.Outcome, asked: dict[str, Any] | None = None
+    ) -> "Result":
+        """`asked` are the options of a request that led straight to the outcome."""
+        figures = outcome.result()
+        entries = {key.name: getattr(figures, key.name) for key in fields(figures)}
+        whole = replace(outcome, attributed=True)
+        # The file's text would hold a temporary file open.
+        source = replace(source, table=replace(source.table, original=None))
+        return cls(**entries, model=whole.model(), _source=source, _outcome=whole, _asked=asked)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is handed on as a model, so it takes along only the cells that were fitted."""
+        source = fitted_part(self._source)
+        outcome = replace(self._outcome, dataset=source.dataset)
+        return vars(self) | {
+            "_source": source,
+            "_outcome": outcome,
+            "data_file": source.dataset.file,
+        }
+
+    @cached_property
+    def labels(self) -> Integers:
+        """One for each input row, from 0; −1 for noise and for rows that were not fitted."""
+        return self._labels(self._source.dataset.points, self._source.used)
+
+    @cached_property
+    def responsibilities(self) -> Floats:
+        return self._shares(self._source.dataset.points, self._source.used)
+
+    def profiles(self) -> Any:
+        """A DataFrame of each cluster's mean, SD and z-score, best separating column first."""
+        return Profiles.of(self._source, self._outcome).frame()
+
+    def report(self, path: str | os.PathLike[str], bootstrap: int | None = None) -> None:
+        """One self-contained HTML page. `bootstrap` is a number of resamples, such as 200."""
+        from ..exports.report import Report, write_report  # slow to import
+
+        refits = resampled(self._outcome, bootstrap) if bootstrap else None
+        report = Report(self._source, self._outcome, refits, asked=self._asked)
+        write_report(
+            report, Path(path).expanduser(), [Path(self.data_file)] if self.data_file else []
+        )
+
+    def recoloured(self) -> Rgb:
+        """A picture with each pixel in its cluster's mean colour: height × width × 3 bytes."""
+        pixels = self._source.dataset.as_picture()
+        return pixels.recoloured(self.model.mixture, self.model.grouped)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As .json, .csv, .npz or .mat."""
+        write_model(self, Path(path).expanduser(), [Path(self.data_file)] if self.data_file else [])
+
+    def _summary(self) -> list[str]:
+        model = COVARIANCE_MODELS[self.covariance].title
+        state = "converged" if self.converged else "not converged"
+        return [
+            f"{ALGORITHMS[self.algorithm].title}, K = {len(self.priors)}, {model}, "
+            f"on {counted(self.rows_used, 'row')}, {state}",
+            f"Log-likelihood {self.log_likelihood:,.2f}, BIC {self.bic:,.2f}",
+            *(f"Warning: {warning}" for warning in self.warnings),
+        ]
+
+
+class LoadedModel(_Usable):
+    """A model from a file. It has the parameters of a result, but none of its rows."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        saved = read_model(Path(os.path.expanduser(path)))  # noqa: PTH111
+        start, config, name = saved.start, FitConfig(**saved.options), saved.path.name
+        algorithm = ALGORITHMS[config.algorithm]
+        if algorithm is VARIATIONAL and 0 < saved.total_weight < np.inf:
+            algorithm = algorithm.tuned(config.concentration, saved.total_weight)
+        if start.vars is None or start.priors is None:
+            raise InputError(f"{name} is only a start: a model needs “vars” and “priors” too.")
+        mixture = Mixture(start.means, start.vars, start.priors, start.regularized, start.noise)
+        scale = np.ones(mixture.dimensions)
+        if config.standardize and not algorithm.e_step.gaussian:
+            scale = as_floats([] if saved.scale is None else saved.scale, "scale").flatten()
+        columns = start.columns or tuple(map(placeholder, range(mixture.dimensions)))
+        if len(columns) != mixture.dimensions:
+            raise InputError(
+                f"{name} names {len(columns)} columns for {mixture.dimensions} values."
+            )
+        if len(scale) != mixture.dimensions or not (scale > 0).all():
+            raise InputError(
+                f"{name} holds standardized K-means without the columns' “scale”. "
+                "Open it as the start on its own data, and export it again."
+            )
+        classifier = algorithm.classifier(mixture, scale)
+        self.missing_codes = saved.missing_codes or ()
+        self.model = Predictor(
+            mixture,
+            classifier,
+            columns,
+            saved.transforms,
+            saved.naming,
+            self.missing_codes,
+            saved.input_columns,
+            saved.sqrt_steps,
+        )
+        self.names = (
+            list(map(saved.naming.name, range(mixture.clusters))) if saved.naming.names else None
+        )
+        self.means, self.vars, self.priors = mixture.means, mixture.vars, mixture.shares
+        self.noise_prior, self.columns = mixture.noise_prior, list(columns)
+        self.transforms = {column: str(how) for column, how in saved.transforms.items()}
+        self.algorithm, self.covariance = config.algorithm, config.covariance

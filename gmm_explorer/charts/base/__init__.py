@@ -1,0 +1,1 @@
+"""Marks, and the styles and viewports that every chart shares."""

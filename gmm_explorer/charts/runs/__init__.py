@@ -1,0 +1,1 @@
+"""The charts of a run: its curve, attribution and parameters."""

@@ -1,0 +1,87 @@
+"""The three plots of a run, as drawings of any of its iterations."""
+
+from dataclasses import dataclass, field, replace
+
+from ...engine.model.cluster_names import ClusterNames
+from ...engine.model.mixture import Mixture
+from ...engine.results.result import Outcome
+from ...engine.run.run import Run
+from ...engine.run.snapshot import Snapshot, take_snapshot
+from ..base.drawing import Axis, Drawing
+from ..base.style import Style
+from ..base.viewport import Bounds
+from ..scatter.layers import scatter_drawing
+from ..scatter.pairs import pairs_drawing
+from ..scatter.picture import Picture
+from ..scatter.projection import SEPARATING, Projection, first_axes
+from ..scatter.recolouring import in_mean_colours, recoloured_drawing
+from ..scatter.separation import separating_plane
+from .attribution import attribution_drawing
+from .curves import Curves
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the window shows besides the run. The defaults suit a fit without a window."""
+
+    style: Style = field(default_factory=Style)
+    projection: Projection | None = None
+    bounds: Bounds | None = None
+    supervised: Mixture | None = None
+    others: tuple[Run, ...] = ()
+    best: Run | None = None
+
+
+def first_projection(outcome: Outcome) -> Projection:
+    run, axes = outcome.run, first_axes(len(outcome.dataset.columns))
+    plane = separating_plane(run.mixture_at(outcome.iteration)) if axes == SEPARATING else None
+    return Projection.of(outcome.dataset, run.problem.scale, axes, plane)
+
+
+class RunDrawings:
+    """Their bounds are the same at every iteration, so that an animation stands still."""
+
+    def __init__(self, outcome: Outcome, setting: Setting) -> None:
+        self._outcome, self._setting = outcome, setting
+        self._style = setting.style.named(outcome.naming, outcome.run.start.clusters)
+        self._projection = setting.projection or first_projection(outcome)
+        self._pictures: list[Picture] = []
+
+    def of(self, panel: str, snapshot: Snapshot) -> Drawing:
+        setting, style, dataset, run = (
+            self._setting,
+            self._style,
+            self._outcome.dataset,
+            self._outcome.run,
+        )
+        if panel == "picture":
+            return recoloured_drawing(dataset.as_picture(), snapshot, style)
+        if dataset.pixels:
+            theme, naming = in_mean_colours(style.theme, dataset, snapshot), style.naming
+            style = replace(style, theme=theme, naming=ClusterNames()).named(
+                naming, run.start.clusters
+            )
+        if panel == "attribution":
+            return attribution_drawing(run, snapshot, style)
+        if panel == "pairs":
+            return pairs_drawing(dataset, snapshot, style)
+        if panel == "scatter":
+            return scatter_drawing(
+                dataset,
+                snapshot,
+                style,
+                self._projection,
+                setting.bounds,
+                setting.supervised,
+                self._pictures,
+            )
+        if style.likelihood:
+            run.extend_likelihood_curve(run.iteration)
+        first, now = (
+            Curves.of(run, moment, style, setting.others, setting.best)
+            for moment in (take_snapshot(run, 0), snapshot)
+        )
+        axes = Axis("Iteration", whole=True), Axis()
+        return Drawing(
+            lambda viewport: now.chart(style, viewport.bounds), first.bounds(), style.theme, axes
+        )

@@ -1,0 +1,1 @@
+"""The points and the clusters in a plane."""

@@ -1,0 +1,147 @@
+"""The words on the scatter: badges, names, the counts of ties, and the columns' directions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...engine.optimise.degeneracy import Degeneracy, degeneracies
+from ...engine.run.snapshot import Snapshot
+from ..base.marks import BADGE_RADIUS, Dots, Line, Mark, Text, badge
+from ..base.placing import LETTER_WIDTH, LINE_HEIGHT, badge_pixels, stacked
+from ..base.style import Style
+from ..base.viewport import Viewport
+from ..text.wording import shortened, size
+from .picture import Picture
+from .projection import Projection
+
+_MOST_COUNTS = 150
+_SIDES = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
+
+
+def visible_faults(snapshot: Snapshot, ended: bool = False) -> list[Degeneracy]:
+    """A cluster without spread does K-means no harm. Only its exported vars have to tell of it."""
+    found = degeneracies(snapshot.mixture, snapshot.problem.points, ended)
+    shaped = snapshot.problem.algorithm.e_step.gaussian
+    return [fault for fault in found if shaped or not snapshot.mixture.collapsed[fault.cluster]]
+
+
+def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: Viewport) -> list[Mark]:
+    theme, true = style.theme, viewport.to_pixels(centres)
+    pixels = badge_pixels(true, style.zoom)
+    moved, faded = np.hypot(*(pixels - true).T) > 1, snapshot.faded
+    places = np.where(moved[:, None], viewport.to_data(pixels), centres)
+    tied = moved & ~faded
+    marks: list[Mark] = [
+        Line(np.array(ends), theme.text) for ends in zip(centres[tied], places[tied], strict=True)
+    ]
+    for k, place in enumerate(places):
+        rim = theme.text if k == style.selected else theme.paper
+        ring = Dots(place[None], 3, None, theme.muted, 1)
+        marks += [ring] if faded[k] else badge(place, k, theme.cluster(k), rim)
+    marks += _names(places, style, viewport)
+    for degeneracy in visible_faults(snapshot):
+        centre, reach = places[degeneracy.cluster], BADGE_RADIUS + 4
+        across, down = viewport.to_pixels(centre) / (viewport.width, viewport.height)
+        anchor = (0 if across < 0.08 else 1 if across > 0.92 else 0.5, float(down > 0.1))
+        offset = (0, -reach - 2 if anchor[1] else reach + 2)
+        marks.append(Dots(np.array([centre]), reach, None, theme.alarm, 2))
+        marks.append(Text(centre, degeneracy.kind, theme.alarm, anchor, offset, bold=True))
+    return marks
+
+
+def _names(places: Floats, style: Style, viewport: Viewport) -> list[Mark]:
+    """Each on the side of its badge where it covers least: right, left, below or above."""
+    pixels, reach = viewport.to_pixels(places) / style.zoom, BADGE_RADIUS + 5
+    room = np.array([viewport.width, viewport.height]) / style.zoom
+    taken = [np.append(pixel - BADGE_RADIUS, pixel + BADGE_RADIUS) for pixel in pixels]
+    marks: list[Mark] = []
+    for k in (k for k in range(len(places)) if style.naming.name(k)):
+        text = shortened(style.naming.name(k), 24)
+        extent, boxes = np.array([1.1 * LETTER_WIDTH * len(text), LINE_HEIGHT]), np.array(taken)
+        corners = pixels[k] + reach * _SIDES - (1 - _SIDES) / 2 * extent
+        shared = np.minimum(corners[:, None] + extent, boxes[:, 2:]) - np.maximum(
+            corners[:, None], boxes[:, :2]
+        )
+        inside = (np.minimum(corners + extent, room) - corners.clip(min=0)).clip(min=0).prod(axis=1)
+        side = int((shared.clip(min=0).prod(axis=2).sum(axis=1) - inside).round().argmin())
+        taken.append(np.append(corners[side], corners[side] + extent))
+        anchor, offset = tuple((1 - _SIDES[side]) / 2), tuple(reach * _SIDES[side])
+        marks.append(
+            Text(places[k], text, style.theme.text, anchor, offset, bold=True, backed=True)
+        )
+    return marks
+
+
+def class_names(names: Sequence[str], outlines: Floats, style: Style) -> list[Mark]:
+    """Each at the top of its class's outline."""
+    return [
+        Text(
+            line[line[:, 1].argmax()],
+            shortened(name, 24),
+            style.theme.text,
+            (0.5, 1),
+            (0, -2),
+            backed=True,
+        )
+        for name, line in zip(names, outlines, strict=False)
+    ]
+
+
+def tie_counts(picture: Picture, style: Style) -> list[Mark]:
+    """Where there are few enough spots for each to have its number."""
+    if not (piles := picture.raster.piles):
+        return []
+    spots, firsts = np.unique(picture.raster.spots, axis=1, return_index=True)
+    if len(firsts) > _MOST_COUNTS or np.median(piles.counts[firsts]) < 2:
+        return []
+    gaps = np.hypot(*(spots[:, :, None] - spots[:, None])) + np.diag(np.full(len(firsts), np.inf))
+    if gaps.min() < piles.radii.max() + LINE_HEIGHT * style.zoom:
+        return []
+    return [
+        Text(
+            place,
+            size(piles.counts[at]),
+            style.theme.muted,
+            (0, 0.5),
+            (piles.radii[at] / style.zoom + 3, 0),
+        )
+        for place, at in zip(picture.viewport.to_data(spots.T), firsts, strict=True)
+    ]
+
+
+def direction_marks(projection: Projection, style: Style, viewport: Viewport) -> list[Mark]:
+    """From the data's centre, each as long as the column goes with the two axes. Its name stands
+    where the line would leave the plot, clear of the points."""
+    room, theme = np.array([viewport.width, viewport.height]), style.theme
+    origin = viewport.to_pixels(np.zeros(2))
+    if not (projection.directions and viewport.holds(origin)):
+        return []
+    small = viewport.width < 330 * style.zoom
+    shown = projection.directions[: 3 if small else None]
+    names = [shortened(name, 12 if small else 18) for name, _ in shown]
+    arms = np.array([way for _, way in shown]) * room * (0.36, -0.36)
+    arms = np.where(np.abs(arms) < 1e-6, 1e-6, arms)
+    exits = origin + arms * ((np.where(arms > 0, room - 8, 8) - origin) / arms).min(
+        axis=1, keepdims=True
+    )
+    marks: list[Mark] = []
+    for leftward in (True, False):
+        side = np.flatnonzero((arms[:, 0] < 0) == leftward)
+        heights = stacked(exits[side, 1], LINE_HEIGHT * style.zoom, 8, viewport.height - 8)
+        for at, height in zip(side.tolist(), heights, strict=True):
+            width = LETTER_WIDTH * style.zoom * len(names[at]) + 4
+            x, inward = exits[at, 0], not width < exits[at, 0] < room[0] - width
+            ends = viewport.to_data(np.array([origin, origin + arms[at], [x, height], exits[at]]))
+            marks += [
+                Line(ends[:2], theme.muted, 1.2, 0.7),
+                Line(ends[[1, 3]], theme.muted, 1, 0.25, dashed=True),
+                Text(
+                    ends[2],
+                    names[at],
+                    theme.muted,
+                    (bool(x > room[0] / 2) if inward else leftward, 0.5),
+                    backed=True,
+                ),
+            ]
+    return marks

@@ -1,0 +1,46 @@
+"""The plane in which the clusters of a model lie farthest apart."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...engine.fit.problem import Problem
+from ...engine.kernels.passes import work_per_point
+from ...engine.model.mixture import Mixture
+
+_FORESIGHT_WORK = 2e8  # some tens of milliseconds
+_SAMPLE, _MOST_STEPS = 3000, 100
+_SHAPE_SHARE = 0.02  # differences in spread only settle what the means leave open
+
+
+def separating_plane(mixture: Mixture) -> Floats:
+    """2×D: Fisher's first two discriminants, each scaled to a deviation of 1 within clusters."""
+    priors, within = mixture.priors, np.tensordot(mixture.priors, mixture.vars, 1)
+    deviations = np.sqrt(np.diag(within))
+    spreads, axes = np.linalg.eigh(within / np.outer(deviations, deviations))
+    # A direction with next to no spread would win by its rounding errors alone.
+    whitening = axes / np.sqrt(spreads.clip(min=0) + 1e-3) / deviations[:, None]
+    means = (mixture.means - priors @ mixture.means) @ whitening
+    between = means.T @ (means * priors[:, None]) + np.diag(1e-6 * spreads)
+    for k in np.argsort(-priors)[:16]:
+        excess = whitening.T @ (mixture.vars[k] - within) @ whitening
+        between += _SHAPE_SHARE * priors[k] * excess @ excess / max(1, np.trace(excess @ excess))
+    plane = (whitening @ np.linalg.eigh(between)[1][:, :-3:-1]).T
+    weights = plane * deviations
+    return np.asarray(plane * np.sign(weights[[0, 1], np.abs(weights).argmax(axis=1)])[:, None])
+
+
+def foreseen(problem: Problem, start: Mixture) -> Mixture:
+    """About where a run from this start will end, from a quick run on a sample."""
+    points = problem.points
+    sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
+    work = sample.points.count * work_per_point(start.clusters, start.dimensions)
+    if not (steps := min(_MOST_STEPS, int(_FORESIGHT_WORK / work))):
+        return start
+    last = sample.begin(start)
+    for _ in range(steps):  # plain steps, since leaps may end at another optimum
+        last = sample.step(last)
+        if problem.algorithm.stop.met(last.changed, last.gain, 1e-5):
+            break
+    return sample.estimate(last.mixture)

@@ -1,0 +1,93 @@
+"""Numbers and states in words."""
+
+import math
+import re
+
+from ...core.wording import counted
+from ...engine.fit.algorithms import LIKELIHOOD
+from ...engine.run.snapshot import Snapshot
+
+_MINUS = "\N{MINUS SIGN}"
+_NUMBER = re.compile(r"[-−+]?\d+([.,]\d+)*(e[-−+]?\d+)?%?")
+
+
+def number(value: float, digits: int = 5, signed: bool = False) -> str:
+    """At least `digits` significant digits, with thousands separated."""
+    sign = "+" if signed else ""
+    if not value:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e13:
+        return f"{value:{sign}.{digits - 1}e}".replace("-", _MINUS)
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
+    return f"{value:{sign},.{decimals}f}".replace("-", _MINUS)
+
+
+def located(value: float, spread: float) -> str:
+    """A position, with the digits that its spread makes meaningful, as timestamps need."""
+    extra = math.log10(abs(value) / spread) if value and spread else 0
+    return number(value, min(16, max(5, 3 + math.ceil(extra))))
+
+
+def tick(value: float, spacing: float) -> str:
+    """Exactly the digits that tell neighbouring ticks apart."""
+    if abs(value) < spacing * 1e-6:
+        return "0"
+    place = math.floor(math.log10(spacing) + 1e-9)
+    if place < -6 or place > 8:
+        digits = max(0, math.floor(math.log10(abs(value))) - place)
+        return f"{value:.{digits}e}".replace("-", _MINUS)
+    grouping = "," if abs(value) >= 10_000 or spacing >= 2000 else ""
+    return f"{value:{grouping}.{max(0, -place)}f}".replace("-", _MINUS)
+
+
+def size(points: float) -> str:
+    return f"{points:,.0f}" if points >= 100 or points == round(points) else f"{points:.1f}"
+
+
+def status(snapshot: Snapshot, half_steps: bool = False) -> str:
+    """With `half_steps`, the change after an E step is that step's own."""
+    objective, about = snapshot.problem.algorithm.objective, "≈ " if snapshot.estimated else ""
+    value = f"{about}{number(snapshot.criterion, 7)}"
+    if snapshot.iteration == 0:
+        return f"Iteration 0 · the start · {objective.name} {value}"
+    title, bounded = f"Iteration {snapshot.iteration:,}", objective is LIKELIHOOD
+    gain = snapshot.e_gain if half_steps and snapshot.attributed else snapshot.gain
+    value += f" ({number(gain, 3, signed=True)})"
+    if not snapshot.attributed:
+        parts = [
+            f"{title}, after the M step",
+            f"{'lower bound' if bounded else objective.name} {value}",
+            f"KL gap {number(snapshot.e_gain, 3)}" if bounded else "",
+        ]
+    else:
+        parts = [
+            f"{title}, after the E step" if half_steps else title,
+            f"{counted(snapshot.changed, 'point')} changed cluster",
+            f"{objective.name} {value}",
+        ]
+    if faded := int(snapshot.faded.sum()):
+        parts.append(f"{faded} of {snapshot.mixture.clusters} clusters faded")
+    return " · ".join(filter(None, [*parts, snapshot.stop_reason]))
+
+
+def half_step(snapshot: Snapshot) -> str:
+    """What has just happened."""
+    algorithm = snapshot.problem.algorithm
+    letter, half = ("E", algorithm.e_step) if snapshot.attributed else ("M", algorithm.m_step)
+    return f"{letter} step: {half.words}."
+
+
+def shortened(name: str, most: int = 44) -> str:
+    """Cut in the middle, since long names often differ only at their end."""
+    return name if len(name) <= most else cut(name, most // 2, most // 2 - 1)
+
+
+def cut(text: str, head: int, tail: int = 0) -> str:
+    """At most so many letters of each end. Part of a number would read as another, so it goes."""
+    resume = len(text) - tail
+    for found in _NUMBER.finditer(text):
+        if found.start() < head < found.end():
+            head = found.start()
+        if found.start() < resume < found.end():
+            resume = found.end()
+    return f"{text[:head]}…{text[resume:]}"

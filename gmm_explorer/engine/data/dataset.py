@@ -1,0 +1,115 @@
+"""Points with their names, their known classes and what was left out on the way."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import Integers
+from ...core.errors import InputError
+from ...core.limits import MAX_CLUSTERS
+from ..model.mixture import Mixture
+from .pixels import Pixels
+from .points import Points
+from .transforms import Transform, first_step, remedy_for_skew
+
+# Values that mean “missing”, each with its column, or with None for every column.
+MissingCodes = tuple[tuple[str | None, float], ...]
+
+
+_TELLING = 0.1  # of a column's variance in rank, beyond what chance gives
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Known classes. `codes` indexes `names` for each point; −1 means no label."""
+
+    column: str
+    names: tuple[str, ...]
+    codes: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`warnings` tell of data that could not be used, `notes` of ordinary choices made."""
+
+    name: str
+    columns: tuple[str, ...]
+    points: Points
+    classes: Classes | None = None
+    rows_skipped: int = 0
+    # Where the fitted columns stood among those chosen, if constant ones were dropped.
+    kept: tuple[bool, ...] = ()
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    file: str | None = None  # its path, or the name of an example
+    read_options: dict[str, Any] = field(default_factory=dict)
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    weights_column: str | None = None
+    place: Callable[[int], str] = lambda point: f"row {point + 1}"  # for a message
+    pixels: Pixels | None = None
+    truth: Mixture | None = None  # what drew the known classes, in their order
+    missing_codes: MissingCodes = ()
+    input_columns: int | None = None  # of a table without names, if it was not fitted as it stood
+    column_notes: tuple[str, ...] = ()  # those of the notes that name the columns left out
+
+    @property
+    def scale_names(self) -> tuple[str, ...]:
+        """The columns as they are fitted, such as log(income)."""
+        return scale_names(self.columns, self.transforms)
+
+    @property
+    def few_classes(self) -> Classes | None:
+        """The known classes, if there are few enough to stand beside the clusters."""
+        return self.classes if self.classes and len(self.classes.names) <= MAX_CLUSTERS else None
+
+    def as_picture(self) -> Pixels:
+        if not self.pixels:
+            raise InputError(f"{self.name} is not a picture. Open a PNG or JPEG file.")
+        return self.pixels
+
+    @cached_property
+    def sqrt_steps(self) -> dict[str, float]:
+        """The `first_step` of each column under a square root, in its own units."""
+        values, gaps = self.points.values, self.points.gaps
+        return {
+            name: first_step(values[at] if gaps is None else values[at, ~gaps[at]]) ** 2
+            for at, name in enumerate(self.columns)
+            if self.transforms.get(name) == Transform("sqrt")
+        }
+
+    @cached_property
+    def classes_differ(self) -> bool:
+        """Whether the class says anything of some column's level or spread. If not, as with a
+        column of the respondents' sex, its number of values is no guess at K."""
+        if not self.classes:
+            return False
+        rows = self.points.spread_rows(5000)
+        rows = rows[self.classes.codes[rows] >= 0]
+        codes, shares = self.classes.codes[rows], [0.0]
+        counts = np.bincount(codes)
+        for values in self.points.values[:, rows] if rows.size else ():
+            ranks = np.searchsorted(np.sort(values), values) / len(rows)
+            for figure in (ranks, np.abs(ranks - ranks.mean())):
+                centred = figure - figure.mean()
+                between = (np.bincount(codes, centred) ** 2 / counts.clip(min=1)).sum()
+                shares.append(between / (centred @ centred or 1))
+        return bool(max(shares) > _TELLING + np.count_nonzero(counts) / max(1, len(rows)))
+
+    @cached_property
+    def skewed(self) -> dict[str, Transform]:
+        """The columns that call for a transform."""
+        if self.pixels or not self.points.count:
+            return {}
+        points, found = self.points.inliers, {}
+        rows, least = points.spread_rows(2000), self.points.bounds[0]
+        for at, name in enumerate(self.columns):
+            if name not in self.transforms:
+                found[name] = remedy_for_skew(np.append(points.values[at, rows], least[at]))
+        return {name: transform for name, transform in found.items() if transform}
+
+
+def scale_names(columns: Sequence[str], transforms: Mapping[str, Transform]) -> tuple[str, ...]:
+    return tuple(transforms[c].label(c) if c in transforms else c for c in columns)

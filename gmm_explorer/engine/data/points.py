@@ -1,0 +1,245 @@
+"""The numbers being fitted, and the facts about them that every run needs."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Floats, Integers, Mask, as_floats
+from ...core.errors import InputError
+from ...core.limits import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, check_limit
+from ...core.progress import chunks
+from ...core.threads import serial_blas
+from ...core.wording import counted
+from .outliers import wild_rows
+from .resolution import gaps_between, least_deviation, spreads_over_bound
+
+_WIDTH_SAMPLE = 4096
+_MOST_COPIES = 100_000
+
+
+@lru_cache(4)  # a window asks for the same at every step
+def _spread(count: int, most: int) -> Integers:
+    edges = np.linspace(0, count, most + 1).astype(np.intp)
+    # A fixed stride would lock onto data whose classes repeat in a cycle.
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+
+
+class Points:
+    """N finite points, stored D×N so that a block of them is D contiguous runs.
+
+    A weight of 3 counts as three copies. Where `gaps` marks a value as missing, `values` has a
+    stand-in, which no pass uses. `log_jacobian` turns a log-likelihood of transformed values
+    into one of the data in its own units, and `rounding` is a least variance that they do not show.
+    """
+
+    def __init__(
+        self,
+        values: Floats,
+        weights: Floats | None = None,
+        gaps: Mask | None = None,
+        log_jacobian: float = 0.0,
+        rounding: Floats | float = 0.0,
+    ) -> None:
+        self.gaps = gaps if gaps is not None and gaps.any() else None
+        self.log_jacobian, self._rounding = log_jacobian, rounding
+        self.values = values
+        self.weights = weights
+        self.dimensions: int = values.shape[0]
+        self.count: int = values.shape[1]
+        self.total_weight = float(self.count if weights is None else weights.sum())
+
+    @classmethod
+    def from_rows(cls, data: ArrayLike) -> Points:
+        """Check and copy an N×D array, or a vector of N values."""
+        rows = as_floats(data, "data")
+        if rows.ndim not in (1, 2) or not rows.size:
+            raise InputError(f"The data must be an N×D array with values; it is {rows.shape}.")
+        rows = rows.reshape(len(rows), -1)
+        check_limit(len(rows), MAX_ROWS, "rows")
+        check_limit(rows.shape[1], MAX_COLUMNS, "columns to fit")
+        if not -MAX_MAGNITUDE <= rows.min() <= rows.max() <= MAX_MAGNITUDE:
+            row, column = np.argwhere(~(np.abs(rows) <= MAX_MAGNITUDE))[0]
+            raise InputError(
+                f"Row {row + 1}, column {column + 1} of the data is {rows[row, column]}; "
+                f"values must be finite and within ±{MAX_MAGNITUDE:g}."
+            )
+        return cls(np.array(rows.T, order="C"))
+
+    def take(self, rows: Integers, weights: Floats | None = None) -> Points:
+        """A subset that keeps the whole's widths, so that both have the same regularization.
+
+        With `weights`, its rows stand for the whole.
+        """
+        jacobian = 0.0 if weights is None else self.log_jacobian
+        if self.weights is not None:
+            weights = self.weights[rows] * (1 if weights is None else weights)
+        gaps = None if self.gaps is None else self.gaps[:, rows]
+        subset = Points(self.values.take(rows, axis=1), weights, gaps, jacobian)
+        subset.widths, subset.least_variances = self.widths, self.least_variances
+        return subset
+
+    def known(self, rows: Integers | slice) -> Floats:
+        """The values of these rows, with NaN in the gaps."""
+        values = self.values[:, rows] if isinstance(rows, slice) else self.values.take(rows, axis=1)
+        return values if self.gaps is None else np.where(self.gaps[:, rows], np.nan, values)
+
+    @cached_property
+    def grouped(self) -> Grouped:
+        return Grouped(self)
+
+    @cached_property
+    def copies(self) -> Integers:
+        """Each row's number as often as its weight says, or else in proportion to it."""
+        if self.weights is None:
+            return np.arange(self.count)
+        whole = (self.weights == self.weights.round()).all()
+        wanted = self.total_weight if whole else max(self.total_weight, 4 * self.count)
+        size = round(min(wanted, max(_MOST_COPIES, self.count)))
+        places = (np.arange(size) + 0.5) * (self.total_weight / size)
+        return np.searchsorted(np.cumsum(self.weights), places).clip(max=self.count - 1)
+
+    @property
+    def plain(self) -> Points:
+        """Much the same points without gaps or weights, for starts and searches."""
+        return self if self.weights is None and self.gaps is None else self._plain
+
+    @cached_property
+    def _plain(self) -> Points:
+        values = self.values if self.weights is None else self.values.take(self.copies, 1)
+        return Points(values, rounding=self._rounding)
+
+    @cached_property
+    def wild(self) -> Integers:
+        """Rows of `plain` that are far from all others."""
+        return wild_rows(self.plain.values, self._ordered_sample, self.widths)
+
+    @property
+    def tame(self) -> Points:
+        """`plain` without its wild rows."""
+        return self._inliers if self.outliers.size else self.plain
+
+    @cached_property
+    def _tame(self) -> Points:
+        return self.plain.take(np.delete(np.arange(self.plain.count), self.outliers))
+
+    def spread_rows(self, most: int) -> Integers:
+        """At most `most` row numbers from all over the data, the same on every call."""
+        if self.count <= most:
+            return np.arange(self.count)
+        return _spread(self.count, most).copy()
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        return self.values.min(axis=1), self.values.max(axis=1)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return np.asarray(np.average(self.values, axis=1, weights=self.weights))
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """The covariance of all points, with divisor N."""
+        total = np.zeros((self.dimensions, self.dimensions))
+        # Finding BLAS takes longer than a small product, which it never shares among threads.
+        with serial_blas if self.values.size * self.dimensions > 2**17 else nullcontext():
+            for part in chunks(self.count, 2**18 // self.dimensions):
+                offsets = self.values[:, part] - self.mean[:, None]
+                weighted = offsets if self.weights is None else offsets * self.weights[part]
+                total += weighted @ offsets.T
+        return total / self.total_weight
+
+    @cached_property
+    def deviations(self) -> Floats:
+        deviations = np.sqrt(np.diag(self.covariance))
+        return np.where(deviations > 0, deviations, 1.0)
+
+    @cached_property
+    def widths(self) -> Floats:
+        """How much of each axis the points occupy: distinct values × their median gap.
+
+        Unlike a variance or a quantile range, this ignores outliers and the
+        empty space between clusters.
+        """
+        widths = np.empty(self.dimensions)
+        for index, gaps in enumerate(map(gaps_between, self._ordered_sample)):
+            if gaps.size:
+                widths[index] = gaps.size * gaps[(gaps.size - 1) // 2]
+            else:
+                widths[index] = np.ptp(self.values[index]) or 1.0
+        return np.maximum(widths, 1 / MAX_MAGNITUDE)
+
+    @cached_property
+    def least_variances(self) -> Floats:
+        seen = np.square(list(map(least_deviation, self._ordered_sample, self.widths)))
+        return np.asarray(np.maximum(seen, self._rounding))
+
+    @cached_property
+    def flat_directions(self) -> int:
+        """Those in which the data has no spread, as when a column is the sum of others."""
+        if self.count <= 2 * self.dimensions:  # then the cause is a lack of rows
+            return 0
+        return int((spreads_over_bound(self.core_covariance, self.least_variances)[0] <= 1).sum())
+
+    @cached_property
+    def core_covariance(self) -> Floats:
+        """Without wild rows, beside which float64 would see all others on one line."""
+        middle = self._ordered_sample[:, self._ordered_sample.shape[1] // 2, None]
+        sample = self.values.take(self.spread_rows(_WIDTH_SAMPLE), axis=1) - middle
+        tame = (np.abs(sample) < 1e4 * self.widths[:, None]).all(axis=0)
+        offsets = sample[:, tame] if tame.any() else sample
+        offsets = offsets - offsets.mean(axis=1, keepdims=True)
+        return np.asarray(offsets @ offsets.T / offsets.shape[1])
+
+    @cached_property
+    def _ordered_sample(self) -> Floats:
+        return np.sort(self.plain.values.take(self.plain.spread_rows(_WIDTH_SAMPLE), axis=1))
+
+    def distinct_rows(self, wanted: int, first: Integers | None = None) -> Integers:
+        """The numbers of `wanted` rows that all differ, trying those in `first` before the rest."""
+        found = self.distinct_rows_up_to(wanted, first)
+        if len(found) < wanted:
+            raise InputError(
+                f"{wanted} clusters need {wanted} different points, but the data has only "
+                f"{counted(len(found), 'distinct row')}."
+            )
+        return found
+
+    def distinct_rows_up_to(self, wanted: int, first: Integers | None = None) -> Integers:
+        found: list[int] = []
+
+        def collect(rows: Integers) -> None:
+            known = 0
+            while rows.size and len(found) < wanted:
+                if known == len(found):
+                    found.append(int(rows[0]))
+                same = self.values.take(rows, axis=1) == self.values[:, found[known], None]
+                rows = rows[~same.all(axis=0)]
+                known += 1
+
+        if first is not None:
+            collect(first)
+        for part in chunks(self.count, 8192):
+            collect(np.arange(part.start, part.stop))
+            if len(found) == wanted:
+                break
+        return np.array(found)
+
+
+class Grouped(Points):
+    """Points in another `order`: from `edges[p]` on, they lack the columns in `patterns[p]`."""
+
+    def __init__(self, points: Points) -> None:
+        assert points.gaps is not None
+        keys = np.packbits(points.gaps, axis=0)
+        self.order = order = np.lexsort(keys)
+        self.places = np.empty_like(order)
+        self.places[order] = np.arange(len(order))
+        firsts = np.append(0, 1 + np.flatnonzero(np.diff(keys[:, order]).any(axis=0)))
+        self.edges = np.append(firsts, len(order)).astype(np.int64)
+        self.patterns = np.ascontiguousarray(points.gaps[:, order[firsts]].T)
+        weights = None if points.weights is None else points.weights[order]
+        super().__init__(points.values.take(order, axis=1), weights)

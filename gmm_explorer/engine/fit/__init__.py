@@ -1,0 +1,1 @@
+"""One algorithm on one data set: its steps and its starts."""

@@ -1,0 +1,56 @@
+"""What one step hands to the next."""
+
+from dataclasses import dataclass, replace
+
+from ...core.arrays import Floats, Integers
+from ..kernels.layout import SCALARS, SUMS
+from ..model.mixture import Mixture
+
+
+@dataclass(frozen=True, eq=False)
+class Iterate:
+    """A mixture with its sufficient statistics, and what the step to it changed."""
+
+    mixture: Mixture
+    fit: Floats
+    factors: Floats
+    labels: Integers
+    cost: float
+    doubt: float
+    entropy: float
+    changed: int
+    gain: float  # per point
+    charge: float  # the part of the cost that no point bears: a Jacobian, a prior's divergence
+    halfway: float = float("nan")  # the cost after the M step that led here, before its E step
+
+    @classmethod
+    def of(
+        cls,
+        mixture: Mixture,
+        fit: Floats,
+        factors: Floats,
+        labels: Integers,
+        totals: list[float],
+        charge: float,
+        gain: float = 0.0,
+    ) -> "Iterate":
+        """From the totals of its pass."""
+        cost, doubt, entropy, changed = totals
+        figures = cost + charge, doubt, entropy, int(changed), gain, charge
+        return cls(mixture, fit, factors, labels, *figures)
+
+    @property
+    def sizes(self) -> Floats:
+        return self.fit[SUMS, :, SCALARS, 0].copy()
+
+    def following(self, last: "Iterate", gappy: bool) -> "Iterate":
+        """With the cost of this mixture under the attribution of the last. It takes no pass."""
+        from ..kernels.expectation import expected_cost
+
+        sums, size = last.fit[SUMS], self.mixture.dimensions
+        entropy = last.entropy
+        if gappy:  # the estimates of the gaps have an entropy too
+            entropy = expected_cost(last.factors, sums, size) - (last.cost - last.charge)
+        halfway = expected_cost(self.factors, sums, size) - entropy + self.charge
+        # Only rounding can put it outside its neighbours.
+        return replace(self, halfway=max(self.cost, min(last.cost, halfway)))

@@ -1,0 +1,1 @@
+"""The search for the best optimum, of one model or of a grid of them."""

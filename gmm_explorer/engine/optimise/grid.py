@@ -1,0 +1,209 @@
+"""The best fit of every model in a grid of K and covariance models.
+
+The cells start from each other. At each K a few scouts try many starts: K-means, and splits of the
+fits with one cluster less. The other models start from what the scouts found. On the way back down,
+each cell tries the leaders beside it and merges of the fits above. Short runs pick whom to finish.
+All the runs of one such wave are one batch, so Python's overhead does not grow with the models.
+
+With many columns each fit is dear. There a model is searched only if a sketch of it comes near the
+leader, and one that falls ever further behind is given up.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from ...core.arrays import Floats, Integers, Mask
+from ...core.progress import checkpoint
+from ..fit.algorithms import KMEANS
+from ..fit.batch import Batch, Moments
+from ..fit.problem import Problem
+from ..fit.starts import kmeans_moments, spread_seeds
+from ..kernels.layout import blocks
+from ..model.covariance import COVARIANCE_MODELS, CovarianceModel
+from .neighbours import merges, splits
+from .validity import flimsy, least_size, rows_for_a_tie
+
+_SCOUTS = ("full", "tied", "diag", "EII")
+_SKETCH_STEPS, _SHORT_STEPS, _STEPS = 2, 3, 60
+_TOLERANCE = 2e-5  # gain per point
+_SCOUT_SPLITS, _OWN_SPLITS, _LEADERS = 8, 2, 2
+_MERGES, _BORROWED_MERGES = 8, 2  # of a model's own fit, and of the leader's
+_FINISHED = 2  # of each model's starts in a wave, at most
+_HOPE = 25.0  # times its last gain that a short run may still be expected to make
+_WIDE, _WIDE_MOVES = 16, 3  # columns, and the splits or merges of a fit that has so many
+_FAR_BEHIND = 10.0  # nats per column
+_BATCH_BYTES = 100_000_000
+_UNFITTED = 1000  # faults
+
+
+def enough_rows(model: CovarianceModel, clusters: int, rows: int, dimensions: int) -> bool:
+    """Whether the covariances can be other than singular."""
+    needed = dimensions if model.tilts else 1
+    return rows >= (clusters * (needed + 1) if model.code[2] == "V" else clusters + needed)
+
+
+class Row:
+    """The best fit so far of each model at one K. Only the `searched` models take part in races."""
+
+    def __init__(self, problems: Sequence[Problem], clusters: int) -> None:
+        points, models = problems[0].points, [problem.covariance_model for problem in problems]
+        self._problem, size = problems[0], points.dimensions
+        self._new_runs = np.array([problem.new_run[0] for problem in problems])
+        self._needed = np.array([[rows_for_a_tie(problem)] for problem in problems])
+        parameters = np.array([model.free_parameters(clusters, size) for model in models])
+        self._charges = parameters * np.log(points.total_weight) / 2
+        self._moments: Moments | None = None
+        self.searched = np.array([enough_rows(m, clusters, points.count, size) for m in models])
+        empty = blocks(len(models), 3, clusters=clusters, dimensions=size)
+        self.fits = Batch(empty, self._new_runs.copy(), size)
+        self.faults = np.full(len(models), _UNFITTED)
+
+    @property
+    def fitted(self) -> Mask:
+        return np.asarray(self.faults < _UNFITTED)
+
+    @property
+    def moments(self) -> Moments:
+        """Those of a model that has no fit are the leader's."""
+        if self._moments is None:
+            models = np.where(self.fitted, np.arange(len(self.faults)), self.leaders(1))
+            distinct, places = np.unique(models, return_inverse=True)
+            self._moments = self._problem.moments(self.fits[distinct]).take(places)
+        return self._moments
+
+    @property
+    def lags(self) -> Floats:
+        """How far each model is behind the best, in nats: half the difference of BIC."""
+        scores = np.where(self.faults == 0, self.fits.costs + self._charges, np.inf)
+        return np.asarray(scores - min(scores.min(), 1e300))
+
+    def leaders(self, count: int) -> Integers:
+        ranked = np.lexsort((self.fits.costs + self._charges, self.faults > 0))
+        return ranked[self.fitted[ranked]][:count]
+
+    def race(self, starts: Moments, tries: Mask) -> None:
+        """`tries` is models × starts."""
+        tries = tries & self.searched[:, None]
+        models, chosen = np.nonzero(tries)
+        room = max(1, _BATCH_BYTES // self.fits.blocks[0].nbytes)
+        for at in range(0, len(models), room):
+            self._race(models[at : at + room], starts.take(chosen[at : at + room]))
+
+    def _race(self, models: Integers, starts: Moments) -> None:
+        problem, weight = self._problem, self._problem.points.total_weight
+        fits = problem.summed(starts, self._new_runs.take(models))
+        faults = self._converge(fits, models, _SHORT_STEPS)
+        order = np.lexsort((fits.costs, faults, models))
+        models, faults, costs = models[order], faults[order], fits.costs[order]
+        places = np.arange(len(models)) - np.searchsorted(models, models)
+        hopes = costs - weight * (
+            _HOPE * np.nan_to_num(fits.runs["gain"][order], posinf=0) - _TOLERANCE
+        )
+        twins = (places > 0) & (np.abs(costs - np.roll(costs, 1)) < 0.01)
+        for place in range(_FINISHED):
+            held = self.faults[models]
+            hopeful = (faults < held) | ((faults == held) & (hopes < self.fits.costs[models]))
+            chosen = np.flatnonzero((places == place) & hopeful & ~twins & np.isfinite(costs))
+            if chosen.size:
+                self._finish(fits[order[chosen]], models[chosen])
+
+    def sketch(self, start: Moments, chosen: Mask) -> None:
+        """A few steps from one start, for each chosen model."""
+        if (models := np.flatnonzero(chosen)).size:
+            fits = self._problem.summed(start.take(0 * models), self._new_runs.take(models))
+            self._finish(fits, models, _SKETCH_STEPS)
+
+    def _finish(self, fits: Batch, models: Integers, steps: int = _STEPS) -> None:
+        faults, held = self._converge(fits, models, steps), self.faults[models]
+        better = (faults < held) | ((faults == held) & (fits.costs < self.fits.costs[models]))
+        if better.any():
+            won = models[better]
+            self.fits.blocks[won], self.fits.runs[won] = fits.blocks[better], fits.runs[better]
+            self.faults[won], self._moments = faults[better], None
+
+    def _converge(self, fits: Batch, models: Integers, steps: int) -> Integers:
+        problem = self._problem
+        problem.converge(fits, steps, _TOLERANCE, least_size(problem) / 2)
+        faulty = flimsy(problem, fits.priors, fits.regularized, self._needed[models])
+        return np.asarray(faulty.sum(axis=1))
+
+
+class Sweep:
+    """`rows` holds the fits by K, in the order of `models`. `extend` adds more values of K."""
+
+    def __init__(self, problem: Problem, models: Sequence[str], rng: Generator) -> None:
+        self._problem, self._rng, self._points = problem, rng, problem.points
+        self.problems = [replace(problem, covariance_model=COVARIANCE_MODELS[m]) for m in models]
+        self._scouts = np.array([key in _SCOUTS or len(models) <= len(_SCOUTS) for key in models])
+        self._own = np.eye(len(models), dtype=bool)
+        self._tilts = np.array([p.covariance_model.tilts for p in self.problems])
+        self._wide = self._points.dimensions >= _WIDE
+        self._far = _FAR_BEHIND * self._points.dimensions
+        self.rows: dict[int, Row] = {}
+
+    def extend(self, ks: range, wanted: Mask | None = None) -> None:
+        """`wanted` leaves some models out."""
+        scales = self._points.deviations, self._problem.scale
+        metrics = [replace(self._problem, algorithm=KMEANS, scale=scale) for scale in scales]
+        seeds = [(metric, spread_seeds(metric, ks[-1], self._rng)) for metric in metrics]
+        for k in ks:
+            checkpoint(0.6 * (k - ks[0]) / len(ks))
+            row = Row(self.problems, k)
+            row.searched &= True if wanted is None else wanted
+            if (hopeful := row.searched & ~self._given_up(k)).any():
+                row.searched = hopeful
+            kmeans = [kmeans_moments(metric, [means[:k]], 8) for metric, means in seeds[:k]]
+            self._climb(row, k, kmeans)
+            if row.fitted.any():
+                self.rows[k] = row
+        for k in reversed(range(max(2, ks[0] - 1), ks[-1] + 1)):
+            checkpoint(1 - 0.4 * (k - ks[0] + 1) / len(ks))
+            if k in self.rows:
+                self._descend(self.rows[k], k)
+
+    def _given_up(self, k: int) -> Mask:
+        if not (self._wide and k - 1 in self.rows and k - 2 in self.rows):
+            return np.zeros_like(self._tilts)
+        last, before = self.rows[k - 1].lags, self.rows[k - 2].lags
+        return np.asarray(self._tilts & (last >= before) & (last > self._far) & (last.min() == 0))
+
+    def _climb(self, row: Row, k: int, kmeans: list[Moments]) -> None:
+        scouts = self._scouts & row.searched
+        if k == 1 or not scouts.any():
+            scouts = row.searched
+        everyone = np.ones((len(scouts), 1), bool)
+        starts, tries = kmeans, [everyone] * len(kmeans)
+        if smaller := self.rows.get(k - 1):
+            each = min(k - 1, _WIDE_MOVES if self._wide else _SCOUT_SPLITS)
+            grown = splits(self._points, smaller.moments, each)
+            parents = self._own.copy()
+            parents[:, smaller.leaders(1)] = True
+            starts, tries = [*starts, grown], [*tries, parents.repeat(each, axis=1)]
+        row.race(Moments.joined(starts), np.hstack(tries) & scouts[:, None])
+        if (scouts == row.searched).all() or not row.fitted.any():
+            return
+        scouted = row.fitted
+        if self._wide:
+            row.sketch(row.moments.take(row.leaders(1)), row.searched & ~scouts)
+            if (near := row.searched & (row.lags < self._far)).any():
+                row.searched = near
+        starts, tries = [row.moments], [everyone & scouted]
+        if smaller:
+            first_few = np.tile(np.arange(each) < _OWN_SPLITS, len(scouts))
+            starts, tries = [*starts, grown], [*tries, self._own.repeat(each, axis=1) & first_few]
+        row.race(Moments.joined(starts), np.hstack(tries) & ~scouts[:, None])
+
+    def _descend(self, row: Row, k: int) -> None:
+        led = np.zeros_like(self._own)
+        led[:, row.leaders(_LEADERS)] = True
+        starts, tries = [row.moments], [led & ~self._own]
+        if larger := self.rows.get(k + 1):
+            each = min(k * (k + 1) // 2, _WIDE_MOVES if self._wide else _MERGES)
+            parents = (self._own & larger.fitted)[:, :, None].repeat(each, axis=2)
+            parents[:, larger.leaders(1), :_BORROWED_MERGES] = True
+            starts.append(merges(self._points, larger.moments, each))
+            tries.append(parents.reshape(len(led), -1))
+        row.race(Moments.joined(starts), np.hstack(tries))

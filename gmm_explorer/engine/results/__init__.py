@@ -1,0 +1,1 @@
+"""What a fit amounts to, and how it is applied and checked."""

@@ -1,0 +1,187 @@
+"""The nonparametric bootstrap: the same model, fitted again to rows drawn with replacement."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Integers
+from ...core.errors import InputError
+from ...core.limits import check_limit, check_whole
+from ...core.progress import checkpoint, current_monitor
+from ...core.threads import ordered_map, serial_blas
+from ..data.points import Points
+from ..fit import starts
+from ..fit.algorithms import CLASSIFICATION, DISTORTION, LIKELIHOOD
+from ..fit.batch import Batch
+from ..fit.labelling import all_labels
+from ..fit.problem import Problem
+from ..kernels.layout import MEAN, MODEL, NOISE
+from ..kernels.passes import work_per_point
+from ..kernels.reweighted import drive_reweighted
+from ..model.mixture import Mixture
+from .result import Outcome
+
+DEFAULT_RESAMPLES, LEAST_RESAMPLES, MAX_RESAMPLES = 200, 20, 2000
+FRESH_STARTS = 3
+_SEEDING_SAMPLE = 2000
+_MOST_STEPS = 1000
+_LEAST_GAIN = 1e-3  # of the whole log-likelihood, in one iteration
+_COMPILED = (DISTORTION, CLASSIFICATION, LIKELIHOOD)  # what the compiled loop can optimise
+_SMALL_PASS, _BATCH_WORK, _LARGEST_BATCH = 1_000_000, 10_000_000, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """The fit, and along the first axis of each array its refits. The G groups include any noise.
+
+    `shares` is R×G and `means` R×K×D. `overlaps` is R×G×G: of the rows that were drawn, how many
+    went from each group of the fit to each of the refit. A row drawn twice counts once.
+    """
+
+    mixture: Mixture
+    seed: int
+    shares: Floats
+    means: Floats
+    overlaps: Floats
+
+    @property
+    def resamples(self) -> int:
+        return len(self.shares)
+
+
+class _Refits(NamedTuple):
+    """Along the first axis, one for each resample. `flaws` counts empty and collapsed clusters."""
+
+    shares: Floats
+    means: Floats
+    labels: Integers
+    costs: Floats
+    flaws: Integers
+
+    @classmethod
+    def of(cls, fits: Batch, labels: Integers, groups: int) -> "_Refits":
+        models = fits.blocks[:, MODEL]
+        noise, means = models[:, 0, NOISE, :1], models[:, :, MEAN, : fits.dimensions].copy()
+        shares = np.hstack([fits.priors * (1 - noise), noise])[:, :groups]
+        flaws = ((fits.priors == 0) | (fits.regularized > 0)).sum(axis=1)
+        return cls(shares, means, labels, fits.costs, flaws)
+
+
+def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 0) -> Bootstrap:
+    """Each refit starts from the fit, as in mclust, so that its clusters keep their numbers.
+
+    A hard algorithm hardly moves from there, even on data without clusters. So it also tries some
+    fresh starts, and the best counts.
+    """
+    check_resamples(resamples)
+    check_whole(seed, 0, "The seed")
+    if not outcome.run.converged_at(outcome.iteration):
+        raise InputError("The bootstrap needs a finished fit. Run it to convergence first.")
+    problem, mixture = outcome.run.problem, outcome.run.mixture_at(outcome.iteration)
+    points, monitor = problem.points, current_monitor()
+    labels = all_labels(points, problem.classifier(mixture))
+    work = points.count * work_per_point(mixture.clusters, points.dimensions)
+    small = work <= _SMALL_PASS and points.gaps is None and problem.algorithm.objective in _COMPILED
+    size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
+    refit = _refit_together if small else _refit_alone
+    rivals = 0 if problem.algorithm.soft or mixture.clusters == 1 else FRESH_STARTS
+
+    def batch(first: int) -> tuple[Floats, Floats, Floats]:
+        with monitor.watching():
+            checkpoint()
+            rng = np.random.default_rng([seed, first])
+            weights = _drawn(points, min(size, resamples - first), rng)
+            counted = np.where(weights > 0, 1.0 if points.weights is None else points.weights, 0.0)
+            best = refit(problem, problem.fits([mixture])[[0] * len(weights)], weights)
+            for _ in range(rivals):
+                fresh = problem.fits([_fresh_start(problem, mixture, rng) for _ in weights])
+                _keep_the_better(best, refit(problem, fresh, weights), labels, counted)
+        return best.shares, best.means, _overlaps(labels, best.labels, counted, mixture.groups)
+
+    parts, firsts = [], range(0, resamples, size)
+    with serial_blas:
+        for part in ordered_map(batch, firsts):
+            parts.append(part)
+            checkpoint(len(parts) / len(firsts))
+    return Bootstrap(mixture, int(seed), *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def check_resamples(resamples: int) -> None:
+    check_whole(resamples, LEAST_RESAMPLES, "The number of resamples")
+    check_limit(resamples, MAX_RESAMPLES, "resamples")
+
+
+def _drawn(points: Points, resamples: int, rng: np.random.Generator) -> Floats:
+    """Each resample as a weight for every point."""
+    count, total = points.count, points.total_weight
+    if points.weights is None:
+        rows = rng.integers(count, size=(resamples, count)) + count * np.arange(resamples)[:, None]
+        return np.bincount(rows.ravel(), minlength=rows.size).reshape(rows.shape).astype(float)
+    # A weight of 3 is three rows, each drawn by itself.
+    draws = min(max(round(total), count), 2**62)
+    return np.asarray(rng.multinomial(draws, points.weights / total, resamples) * (total / draws))
+
+
+def _refit_together(problem: Problem, fits: Batch, weights: Floats) -> _Refits:
+    """On small data, where Python's overhead would be most of a refit's time."""
+    runs, groups = fits.runs, fits.mixture().groups
+    runs["steps"], runs["leaps"] = _MOST_STEPS, problem.algorithm.soft
+    runs["tol"] = _tolerance(problem)
+    labels = drive_reweighted(
+        problem.points.values, weights, fits.blocks, runs, problem.column_facts
+    )
+    return _Refits.of(fits, labels, groups)
+
+
+def _refit_alone(problem: Problem, fits: Batch, weights: Floats) -> _Refits:
+    """On the rows that were drawn, which spares each pass a third of its work."""
+    points, rows, tolerance = problem.points, np.flatnonzero(weights[0]), _tolerance(problem)
+    times = weights[0, rows] / (1 if points.weights is None else points.weights[rows])
+    again = replace(problem, points=points.take(rows, times))
+    if problem.algorithm.objective in _COMPILED:
+        again.converge(fits, _MOST_STEPS, tolerance)
+    else:
+        last = again.step(again.begin(fits.mixture()))
+        for _ in range(_MOST_STEPS):
+            if problem.algorithm.stop.met(last.changed, last.gain, tolerance):
+                break
+            last = again.step(last)
+        fits = again.fits([last.mixture])
+    labels, fit = np.zeros(weights.shape, np.uint8), fits.mixture()
+    labels[0, rows] = all_labels(again.points, again.classifier(fit))
+    return _Refits.of(fits, labels, fit.groups)
+
+
+def _fresh_start(problem: Problem, fit: Mixture, rng: np.random.Generator) -> Mixture:
+    ground = problem.points.inliers if fit.noise else problem.points.plain
+    sample = starts.random_sample(ground, _SEEDING_SAMPLE, fit.clusters, rng)
+    start = starts.kmeans_result(replace(problem, points=sample), fit.clusters, rng, steps=3)
+    return start.replace(noise=fit.noise)
+
+
+def _keep_the_better(best: _Refits, rivals: _Refits, labels: Integers, weights: Floats) -> None:
+    """In place. A winner's clusters take the numbers in `labels` that they overlap most."""
+    from scipy.optimize import linear_sum_assignment  # slow to import
+
+    clusters, groups = best.means.shape[1], best.shares.shape[1]
+    overlaps = _overlaps(labels, rivals.labels, weights, groups)[:, :clusters, :clusters]
+    for at in np.flatnonzero((rivals.costs < best.costs) & (rivals.flaws <= best.flaws)):
+        order = linear_sum_assignment(overlaps[at], maximize=True)[1]
+        with_noise = np.append(order, clusters)[:groups]
+        best.shares[at], best.means[at] = rivals.shares[at, with_noise], rivals.means[at, order]
+        best.labels[at] = np.argsort(with_noise)[rivals.labels[at]]
+        best.costs[at], best.flaws[at] = rivals.costs[at], rivals.flaws[at]
+
+
+def _tolerance(problem: Problem) -> float:
+    """Sampling noise moves a log-likelihood by about 1, however many rows there are."""
+    return _LEAST_GAIN / max(problem.points.total_weight, problem.points.count)
+
+
+def _overlaps(before: Integers, after: Integers, weights: Floats, groups: int) -> Floats:
+    shape = len(after), groups, groups
+    cells = (np.arange(len(after))[:, None] * groups + before) * groups + after
+    counts = np.bincount(cells.ravel(), weights.ravel(), math.prod(shape))
+    return np.asarray(counts, float).reshape(shape)

@@ -1,0 +1,167 @@
+"""What a run amounts to at one iteration. The attributes are the result file's keys."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core.arrays import Floats, Integers
+from ..data.dataset import Dataset, MissingCodes
+from ..fit.grouping import grouped
+from ..model.cluster_names import ClusterNames
+from ..model.mixture import Mixture, Noise
+from ..optimise.degeneracy import degeneracies, dependence, explained
+from ..run.config import FitConfig
+from ..run.run import Run
+from ..run.snapshot import Snapshot, take_snapshot
+from ..select.criteria import NotFitted, Score
+from ..select.selection import Selection
+from .metrics import compare
+from .predictor import Predictor
+from .row_facts import noise_account
+
+FORMAT_VERSION = 2  # only with noise or transforms, which a reader of version 1 would misread
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    format_version: int
+    means: Floats
+    vars: Floats
+    priors: Floats
+    names: list[str] | None = None  # of the clusters, if the user gave any
+    noise_prior: float
+    noise_sides: Floats | None = None
+    regularized: Integers
+    columns: list[str]
+    input_columns: int | None = None
+    missing_codes: MissingCodes
+    transforms: dict[str, str]
+    sqrt_steps: dict[str, float] | None = None
+    scale: Floats | None = None  # of standardized K-means, which its distances need
+    total_weight: float | None = None  # under variational Bayes, whose doubt depends on it
+    weights_column: str | None = None
+    rows_used: int
+    rows_skipped: int
+    data_file: str | None = None
+    read_options: dict[str, Any] | None = None
+    config: FitConfig = field(repr=False)  # its options are attributes and keys too
+    start: Mixture
+    log_likelihood: float
+    bic: float
+    aic: float
+    icl: float
+    entropy: float
+    free_parameters: int
+    iterations: int
+    converged: bool
+    warnings: list[str]
+    notes: list[str]
+    label_column: str | None = None
+    accuracy: float | None = None
+    adjusted_rand_index: float | None = None
+    criterion: str | None = None
+    selection: list[Score] | None = None
+    not_fitted: list[NotFitted] | None = None
+    history: list[float]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in FitConfig.names():
+            raise AttributeError(f"A result has no attribute {name!r}.")
+        return getattr(self.config, name)
+
+    @property
+    def mixture(self) -> Mixture:
+        noise = None if self.noise_sides is None else Noise(self.noise_prior, self.noise_sides)
+        priors = self.priors / (1 - self.noise_prior)
+        return Mixture(self.means, self.vars, priors, self.regularized, noise)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One iteration of a run, with all that an export needs to know about it."""
+
+    dataset: Dataset
+    run: Run
+    iteration: int
+    selection: Selection | None = None
+    attributed: bool = True  # false between the M and the E step
+    naming: ClusterNames = field(default_factory=ClusterNames)
+
+    @property
+    def last_attributed(self) -> int:
+        return self.iteration - (not self.attributed)
+
+    def snapshot(self) -> Snapshot:
+        return take_snapshot(self.run, self.iteration, self.attributed)
+
+    def model(self) -> Predictor:
+        run, dataset = self.run, self.dataset
+        classifier = run.problem.classifier(run.working_mixture(self.last_attributed))
+        return Predictor(
+            run.mixture_at(self.iteration),
+            classifier,
+            dataset.columns,
+            dataset.transforms,
+            self.naming,
+            dataset.missing_codes,
+            dataset.input_columns,
+            dataset.sqrt_steps,
+        )
+
+    def result(self) -> Result:
+        dataset, run, iteration = self.dataset, self.run, self.iteration
+        mixture, points, chosen = run.mixture_at(iteration), dataset.points, self.selection
+        seen = run.posterior(iteration)
+        scored = Score.of(run.problem, mixture, seen.cost, seen.hard_entropy)
+        most_entropy = points.total_weight * math.log(mixture.groups)
+        faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
+        warnings = [*dataset.warnings, *dependence(points, dataset.columns)]
+        warnings += [explained(fault, mixture, points, dataset.columns) for fault in faults]
+        classifier = grouped(run.problem.classifier(mixture), self.naming)
+        warnings += noise_account(dataset, classifier)
+        gaussian = run.algorithm.e_step.gaussian
+        names = list(map(self.naming.name, range(mixture.clusters)))
+        if run.config.noise == "on" and not mixture.noise:
+            warnings.append("There is no noise component under K-means, or with 256 clusters.")
+        agreement = dataset.classes and compare(points, classifier, dataset.classes)
+        return Result(
+            format_version=FORMAT_VERSION if mixture.noise or dataset.transforms else 1,
+            noise_prior=mixture.noise_prior,
+            noise_sides=mixture.noise.sides.copy() if mixture.noise else None,
+            transforms={name: str(how) for name, how in dataset.transforms.items()},
+            scale=run.problem.scale.copy() if run.config.standardize and not gaussian else None,
+            total_weight=points.total_weight if run.algorithm.dirichlet else None,
+            weights_column=dataset.weights_column,
+            means=mixture.means.copy(),
+            vars=mixture.vars.copy(),
+            priors=mixture.shares,
+            regularized=mixture.regularized.copy(),
+            names=names if any(names) else None,
+            columns=list(dataset.columns),
+            input_columns=dataset.input_columns,
+            missing_codes=dataset.missing_codes,
+            sqrt_steps=dict(dataset.sqrt_steps) or None,
+            rows_used=dataset.points.count,
+            rows_skipped=dataset.rows_skipped,
+            data_file=dataset.file,
+            read_options=dataset.read_options or None,
+            config=run.config,
+            start=run.start,
+            log_likelihood=scored.log_likelihood,
+            bic=scored.bic,
+            aic=scored.aic,
+            icl=scored.icl,
+            entropy=1 - seen.entropy / most_entropy if most_entropy else 1.0,
+            free_parameters=scored.free_parameters,
+            iterations=iteration,
+            converged=run.converged_at(iteration),
+            warnings=warnings + (chosen.warnings if chosen else []),
+            notes=[*dataset.notes, *([chosen.near_tie] if chosen and chosen.near_tie else [])],
+            label_column=dataset.classes.column if dataset.classes else None,
+            accuracy=agreement.accuracy if agreement else None,
+            adjusted_rand_index=agreement.adjusted_rand_index if agreement else None,
+            criterion=chosen.scope.criterion if chosen else None,
+            selection=chosen.scores if chosen else None,
+            not_fitted=list(chosen.not_fitted) if chosen else None,
+            history=run.history[: iteration + 1],
+        )

@@ -1,0 +1,1 @@
+"""A run that is stepped, with its options and its history."""

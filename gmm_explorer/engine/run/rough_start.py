@@ -1,0 +1,76 @@
+"""A rough start that is known to lead to a given fit, so that stepping shows a real convergence."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.progress import checkpoint
+from ..data.points import Points
+from ..fit.problem import Problem
+from ..kernels.passes import work_per_point
+from ..model.mixture import Mixture
+from .config import FitConfig
+from .run import Run
+
+_ROUGHNESS = (1.0, 0.7, 0.5, 0.3, 0.15, 0.05, 0.01)
+_MOST_ITERATIONS = 400
+_CHECKING_WORK = 4e10  # a few seconds
+_SAME_FIT = 0.25  # nats
+
+
+def run_towards(points: Points, config: FitConfig, best: Mixture) -> Run:
+    """A run, stepped to its end, from the roughest start that ends at this fit."""
+    problem, rng = config.problem(points), np.random.default_rng(config.seed)
+    target = problem.begin(best)
+    work = points.count * work_per_point(best.clusters, best.dimensions)
+    budget = max(20, int(_CHECKING_WORK / work))
+    slack = (
+        _SAME_FIT + 1e-6 * points.count
+        if problem.algorithm.objective.is_likelihood
+        else 1e-9 * target.cost
+    )
+    sample = replace(problem, points=points.take(points.spread_rows(10_000)))
+    aim = sample.optimum(best, 30, config.tol).mixture()
+    for roughness in _ROUGHNESS:
+        checkpoint()
+        start = _roughened(problem, best, roughness, rng)
+        # On large data, a sample rules most starts out cheaply.
+        if sample.points.count < points.count and not _alike(
+            sample, sample.optimum(start, 100, config.tol).mixture(), aim
+        ):
+            continue
+        run = Run(points, start, **vars(config))
+        run.converge(min(_MOST_ITERATIONS, budget))
+        cost = run.history[-1] * problem.algorithm.objective.sign
+        if run.converged and cost < target.cost + slack and _alike(sample, run.mixture, best):
+            return run
+        if (budget := budget - run.iteration) <= 0:
+            break
+    run = Run(points, best, **vars(config))
+    run.converge()
+    return run
+
+
+def _roughened(
+    problem: Problem, best: Mixture, roughness: float, rng: np.random.Generator
+) -> Mixture:
+    """The means drawn in and shaken, the shapes blurred, and the priors evened out."""
+    ground = replace(problem, points=problem.points.inliers) if best.noise else problem
+    centre, whole = best.priors @ best.means, ground.around(best.means)
+    draws = rng.standard_normal(best.means.shape) / np.sqrt(best.dimensions)
+    shake = np.einsum("kij,kj->ki", np.linalg.cholesky(best.vars), draws)
+    means = best.means + roughness * (0.35 * (centre - best.means) + shake)
+    blur = 0.6 * roughness**2
+    priors = best.priors + roughness * (whole.priors - best.priors)
+    return whole.replace(
+        means=means,
+        vars=(1 - blur) * best.vars + blur * whole.vars,
+        priors=priors,
+        noise=best.noise,
+    )
+
+
+def _alike(sample: Problem, first: Mixture, second: Mixture) -> bool:
+    """The same clusters under the same numbers."""
+    labels = [sample.classifier(m).labels(sample.points.values) for m in (first, second)]
+    return bool((labels[0] == labels[1]).mean() > 0.98)

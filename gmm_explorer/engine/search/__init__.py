@@ -1,1 +1,0 @@
-"""Finding the best fit of one model, and the best of many models."""

@@ -1,0 +1,1 @@
+"""The choice of K and of the covariance model."""

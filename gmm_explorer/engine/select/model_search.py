@@ -1,0 +1,296 @@
+"""Choosing K and the covariance model: Find clusters, or a range that the user gave."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...core.limits import MAX_CLUSTERS
+from ...core.progress import stage
+from ...core.threads import serial_blas
+from ...core.wording import counted
+from ..data.dataset import Dataset
+from ..fit.algorithms import SOFT_EM
+from ..fit.batch import Batch
+from ..fit.problem import DEFAULT_TOLERANCE, Problem
+from ..fit.starts import random_sample
+from ..kernels.layout import NEW
+from ..kernels.passes import work_per_point
+from ..model.covariance import COVARIANCE_MODELS, distinct_models
+from ..model.mixture import Mixture
+from ..optimise.degeneracy import degeneracies, explained
+from ..optimise.grid import Sweep, enough_rows
+from ..optimise.noise import least_lead, may_hold_clutter, search_ground
+from ..optimise.numbering import numbered
+from ..optimise.quasi_newton import converged
+from ..optimise.single_k import find_best
+from ..optimise.small_clusters import probes, with_strays
+from ..optimise.validity import flimsy, least_size
+from ..run.config import FitConfig
+from ..run.run import build_run
+from .criteria import NotFitted, Score, ranked, winner
+from .selection import Scope, Selection
+
+_USUAL_MOST = 9
+_WIDENING_MODELS = 4
+_WIDENED = ("EII", "full")  # always, as the leaders at too small a K say little
+_MOST_STRAY_CLUSTERS = 5
+_CLIMB = 4  # values of K below a range, from which its fits are grown
+_ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
+_CONTENDERS = 4
+_LEAST_WEIGHT = 10.0  # in all, unless the rows are as few
+
+
+def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection:
+    """A range under a hard algorithm or a named start compares the fits that those give.
+    Otherwise the fits are the best that soft EM finds."""
+    points = dataset.points
+    if points.total_weight < min(points.count / 2, _LEAST_WEIGHT):
+        raise InputError(
+            f"The weights add up to {points.total_weight:.3g}, which counts as too few rows "
+            "to choose a model by. Scale them to add up to the number of observations."
+        )
+    most = len(points.distinct_rows_up_to(scope.ks[-1] if scope.ks else _USUAL_MOST))
+    ks = [k for k in scope.ks or range(1, most + 1) if k <= most]
+    if not ks and scope.ks:
+        points.distinct_rows(scope.ks[0])
+    models = distinct_models(scope.models, points.dimensions)
+    with serial_blas:
+        if scope.ks and (config.init != "best" or config.algorithm != SOFT_EM.key):
+            return Selection(scope, tuple(_one_by_one(dataset, config, ks, models)))
+        soft = replace(config, algorithm=SOFT_EM.key)
+        found = _Chooser(dataset, soft, scope, models).choose(ks)
+        if scope.ks or config.noise != "auto" or not winner(found.scores, scope.criterion):
+            return found
+        won, fit = found.best
+        if not may_hold_clutter(replace(soft, covariance=won.covariance).problem(points), fit):
+            return found
+        noisy = _Chooser(dataset, replace(soft, noise="on"), scope, models).choose(ks)
+        if not winner(noisy.scores, scope.criterion):
+            return found
+        rival, fit = noisy.best
+        lead = getattr(won, scope.criterion) - getattr(rival, scope.criterion)
+        return noisy if lead > least_lead(points, fit) else found
+
+
+def evaluated(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> Score:
+    seen = problem.posterior(mixture)
+    reason = _fault(problem, mixture, columns)
+    return Score.of(problem, mixture, seen.cost, seen.hard_entropy, reason)
+
+
+def _fault(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> str:
+    """Why the fit cannot win, if it cannot."""
+    points = problem.points
+    faulty = flimsy(problem, mixture.priors, mixture.regularized.astype(float))
+    if not faulty.any():
+        return ""
+    if named := [found for found in degeneracies(mixture, points) if faulty[found.cluster]]:
+        return explained(named[0], mixture, points, columns)
+    rows = round(mixture.priors[faulty.argmax()] * points.total_weight)
+    return f"A cluster has only {counted(rows, 'row')}."
+
+
+def _one_by_one(
+    dataset: Dataset, config: FitConfig, ks: Sequence[int], models: Sequence[str]
+) -> Iterator[tuple[Score, Mixture]]:
+    grid = list(product(ks, models))
+    for index, (k, model) in enumerate(grid):
+        with stage(index, len(grid)):
+            run = build_run(dataset, replace(config, clusters=k, covariance=model))
+            run.converge()
+        yield evaluated(run.problem, run.mixture, dataset.columns), run.mixture
+
+
+class _Chooser:
+    """Sweeps a sample of the rows, carries the fits over to all of them, and finishes the best."""
+
+    def __init__(
+        self, dataset: Dataset, config: FitConfig, scope: Scope, models: Sequence[str]
+    ) -> None:
+        self._dataset, self._scope, self._models = dataset, scope, models
+        self._problem, self._rng = (
+            config.problem(dataset.points),
+            np.random.default_rng(config.seed),
+        )
+        self._problems = {
+            model: replace(self._problem, covariance_model=COVARIANCE_MODELS[model])
+            for model in models
+        }
+        self._noise_setting = config.noise
+        self._fits: dict[tuple[int, str], tuple[Score, Mixture]] = {}
+
+    def choose(self, ks: list[int]) -> Selection:
+        scope = self._scope
+        points, self._noise = search_ground(self._problem, self._noise_setting, ks[-1])
+        size = max(
+            int(np.clip(points.count // 10, 2500, 10_000)), 15 * ks[-1] * (points.dimensions + 1)
+        )
+        sample = (
+            random_sample(points, size, ks[-1], self._rng) if points.count > 1.5 * size else points
+        )
+        sweep = Sweep(replace(self._problem, points=sample), self._models, self._rng)
+        with stage(0, 2):
+            sweep.extend(range(max(1, ks[0] - _CLIMB), ks[-1] + 1))
+        with stage(1, 2):
+            self._take(sweep, ks)
+            if not scope.ks:
+                ks = self._widen(sweep, ks)
+            if sample is not points:
+                ks = self._add_strays(ks)
+            self._finish_the_first_ruled_out()
+            self._finish(searching=len(ks) == 1)
+        points = self._dataset.points
+        order = [(k, model) for k in ks for model in self._models]
+        rows, columns = counted(points.count, "row"), counted(points.dimensions, "column")
+        lacking = (
+            NotFitted(
+                k,
+                model,
+                "Not tried, as other models were far ahead."
+                if enough_rows(COVARIANCE_MODELS[model], k, points.plain.count, points.dimensions)
+                else f"{rows} are too few for {columns}.",
+            )
+            for k, model in order
+            if (k, model) not in self._fits
+        )
+        return Selection(
+            scope, tuple(self._fits[cell] for cell in order if cell in self._fits), tuple(lacking)
+        )
+
+    def _ranked(self) -> list[Score]:
+        return ranked((score for score, _ in self._fits.values()), self._scope.criterion)
+
+    def _widen(self, sweep: Sweep, ks: list[int]) -> list[int]:
+        """More values of K, while the best is at or next to the end, or a probe sees many more."""
+        points, sampled = self._dataset.points, sweep.problems[0]
+        if ks[-1] < _USUAL_MOST or not self._fits:
+            return ks
+        limit = min(
+            MAX_CLUSTERS - bool(self._noise), int(points.total_weight / least_size(self._problem))
+        )
+        probed = probes(sampled, self._rng)
+        while not (leaders := self._ranked())[0].degenerate:
+            last = ks[-1]
+            beyond = min((bic for k, bic in probed.items() if k > last), default=math.inf)
+            if leaders[0].k < last - 1 and beyond >= _best_bic(sweep):
+                break
+            most = len(sampled.points.distinct_rows_up_to(min(last + last // 2, limit)))
+            if not (more := range(last + 1, most + 1)):
+                break
+            wanted = dict.fromkeys([*_WIDENED, *(score.covariance for score in leaders)])
+            chosen = [model for model in wanted if model in self._models][:_WIDENING_MODELS]
+            sweep.extend(more, np.isin(self._models, chosen))
+            self._take(sweep, [last, *more])
+            ks = [*ks, *more]
+        return ks
+
+    def _add_strays(self, ks: list[int]) -> list[int]:
+        """Give the winner the small, far-off clusters that the sample missed."""
+        for _ in range(_MOST_STRAY_CLUSTERS):
+            won = winner(self._ranked(), self._scope.criterion)
+            if (
+                not won
+                or won.k + bool(self._noise) == MAX_CLUSTERS
+                or (self._scope.ks and won.k + 1 not in ks)
+            ):
+                break
+            start = with_strays(self._problem, self._fits[won.k, won.covariance][1])
+            if start is None:
+                break
+            unshared = COVARIANCE_MODELS[won.covariance].unshared.key
+            for model in (m for m in self._models if m in (won.covariance, unshared)):
+                problem, held = self._problems[model], self._fits.get((won.k + 1, model))
+                fit = problem.optimum(problem.conform(start), 5, 1e-6)
+                sound = not flimsy(problem, fit.priors, fit.regularized).any()
+                if sound and (
+                    not held
+                    or held[0].degenerate
+                    or -fit.costs[0] - problem.offset > held[0].log_likelihood
+                ):
+                    self._note([model], fit)
+                    ks = sorted({*ks, won.k + 1})
+            if self._ranked()[0].k <= won.k:
+                break
+        return ks
+
+    def _finish_the_first_ruled_out(self) -> None:
+        """A warning quotes this fit, and only once converged does it sit on the row at fault."""
+        won = winner(self._ranked(), self._scope.criterion)
+        larger = [score for score in self._ranked() if won and score.k > won.k]
+        if larger and all(score.degenerate for score in larger):
+            first = min(larger, key=lambda score: (score.k, self._models.index(score.covariance)))
+            start = self._fits[first.k, first.covariance][1]
+            self._note([first.covariance], self._problems[first.covariance].optimum(start, 20, 0.0))
+
+    def _take(self, sweep: Sweep, ks: Sequence[int]) -> None:
+        points, rows = self._dataset.points, {k: sweep.rows[k] for k in ks if k in sweep.rows}
+        work = sum(
+            row.fitted.sum() * work_per_point(k, points.dimensions) for k, row in rows.items()
+        )
+        # Each pattern of gaps costs about as much as this many rows.
+        effort = points.count + (0 if points.gaps is None else 150 * len(points.grouped.patterns))
+        steps = min(30, int(_ALL_DATA_WORK / (1 + work * effort)) - 1)
+        for row in rows.values():
+            fitted = np.flatnonzero(row.fitted)
+            fits = row.fits[fitted]
+            if sweep.problems[0].points is not points:
+                fits.runs["phase"], fits.runs["weight"] = NEW, points.total_weight
+                if self._noise:
+                    fits.add_noise(self._noise)
+                self._problem.converge(fits, max(0, steps), 1e-6)
+            self._note([self._models[at] for at in fitted.tolist()], fits)
+
+    def _note(self, models: Sequence[str], fits: Batch) -> None:
+        points, columns = self._dataset.points, self._dataset.columns
+        costs, doubts, found = (
+            (fits.costs + self._problem.offset).tolist(),
+            fits.runs["hard_entropy"].tolist(),
+            [],
+        )
+        for at, model in enumerate(models):
+            problem, mixture = self._problems[model], numbered(fits.mixture(at), points)
+            reason = _fault(problem, mixture, columns)
+            found.append((problem.covariance_model, mixture, costs[at], doubts[at], reason))
+        for score, (_, mixture, *_) in zip(Score.of_each(points, found), found, strict=True):
+            self._fits[score.k, score.covariance] = score, mixture
+
+    def _finish(self, searching: bool) -> None:
+        """The sweep stops early, so the contenders converge before one of them wins."""
+        finished: set[tuple[int, str]] = set()
+        points = self._dataset.points
+        while True:
+            leaders = self._ranked()[:_CONTENDERS]
+            waiting = [
+                s for s in leaders if (s.k, s.covariance) not in finished and not s.degenerate
+            ]
+            if not waiting or (len(finished) >= _CONTENDERS and waiting[0] is not leaders[0]):
+                return
+            cell = waiting[0].k, waiting[0].covariance
+            finished.add(cell)
+            problem, steps = self._problems[cell[1]], 1000
+            if waiting[0] is not leaders[0]:
+                work = points.count * work_per_point(cell[0], points.dimensions)
+                steps = int(np.clip(_ALL_DATA_WORK / 10 / work, 2, 200))
+            fit = converged(problem, self._fits[cell][1], steps, DEFAULT_TOLERANCE)
+            if searching and len(finished) <= 2:
+                other = problem.optimum(
+                    find_best(problem, cell[0], self._rng, self._noise_setting), 0
+                )
+                sound = not flimsy(problem, other.priors, other.regularized).any()
+                fit = other if sound and other.costs[0] < fit.costs[0] else fit
+            self._note([cell[1]], fit)
+
+
+def _best_bic(sweep: Sweep) -> float:
+    """On the sweep's own rows, which may be a sample."""
+    points, models = sweep.problems[0].points, [p.covariance_model for p in sweep.problems]
+    price = math.log(points.total_weight)
+    return min(
+        float(2 * row.fits.costs[at] + price * models[at].free_parameters(k, points.dimensions))
+        for k, row in sweep.rows.items()
+        for at in row.leaders(1).tolist()
+    )
