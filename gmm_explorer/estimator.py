@@ -26,11 +26,12 @@ from .engine.fit.algorithms import SOFT_EM
 from .engine.fit.classifier import Classifier
 from .engine.fit.labelling import all_costs, all_shares, signed_labels
 from .engine.fit.problem import Problem
+from .engine.model.blocks import Gaussian, free_parameters
 from .engine.model.covariance import COVARIANCE_MODELS, model_key, variances
 from .engine.model.mixture import Mixture, Noise, full_vars
 from .engine.optimise.noise import as_set
+from .engine.results.result import fit_to_the_end
 from .engine.run.config import FitConfig
-from .engine.select.plan import fit_to_the_end
 from .engine.select.selection import Scope
 from .tables.numbers import check_magnitude, check_new_values
 
@@ -191,7 +192,8 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         return _classifier_of(_mixture_of(self, self._model(), self._noise()))
 
     def _n_parameters(self) -> int:
-        count = COVARIANCE_MODELS[self._model()].free_parameters(*np.shape(self.means_))
+        clusters, size = np.shape(self.means_)
+        count = free_parameters((Gaussian(size),), clusters, COVARIANCE_MODELS[self._model()])
         return count + (2 if self._noise() else 0)  # its weight and its volume
 
     def _check_arguments(self) -> None:

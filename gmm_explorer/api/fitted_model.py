@@ -24,6 +24,7 @@ from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.model.mixture import Mixture
 from ..engine.results import result
 from ..engine.results.bootstrap import bootstrap as resampled
+from ..engine.results.picture_colours import recoloured
 from ..engine.results.predictor import Predictor
 from ..engine.run.config import FitConfig
 from ..exports.models import write_model
@@ -207,7 +208,7 @@ class Result(_Usable, result.Result):
     def recoloured(self) -> Rgb:
         """A picture with each pixel in its cluster's mean colour: height × width × 3 bytes."""
         pixels = self._source.dataset.as_picture()
-        return pixels.recoloured(self.model.mixture, self.model.grouped)
+        return recoloured(pixels, self.model.mixture, self.model.grouped)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As .json, .csv, .npz or .mat."""

@@ -13,11 +13,11 @@ from ..core.wording import listing
 from ..engine.fit.algorithms import ALGORITHMS, FIXED_VARIANCE
 from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.model.mixture import Mixture
-from ..engine.results.result import Outcome, Result
+from ..engine.results.result import Outcome, Result, fit_to_the_end
 from ..engine.run.config import USUAL_CLUSTERS, FitConfig
 from ..engine.run.given_start import GivenStart
 from ..engine.select.criteria import CRITERIA
-from ..engine.select.plan import Plan, fit_to_the_end
+from ..engine.select.plan import Plan
 from ..engine.select.selection import Scope
 from ..examples.data_sets import EXAMPLES, find_example
 from ..exports.saved_models import SavedModel, read_model

@@ -12,9 +12,9 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..engine.model.covariance import COVARIANCE_MODELS, variances
-from ..engine.results.result import Outcome
+from ..engine.results.result import Outcome, fit_to_the_end
 from ..engine.run.config import FitConfig
-from ..engine.select.plan import Plan, fit_to_the_end
+from ..engine.select.plan import Plan
 from ..tables.cells import number_text
 from ..tables.missing_codes import codes_of, is_code
 from ..tables.roles import guess_label

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from ..engine.results.picture_colours import palette, pixel_labels
 from ..engine.results.result import Outcome
 from .models import check_suffix
 from .writing import replacing
@@ -17,8 +18,8 @@ def write_recoloured(outcome: Outcome, path: Path, protected: Collection[Path] =
 
     suffix = check_suffix(path, RECOLOURED_SUFFIXES)
     pixels, model = outcome.dataset.as_picture(), outcome.model()
-    image = Image.fromarray(pixels.labels(model.grouped))
-    image.putpalette(pixels.palette(model.mixture, model.grouped).tobytes())
+    image = Image.fromarray(pixel_labels(pixels, model.grouped))
+    image.putpalette(palette(pixels, model.mixture, model.grouped).tobytes())
     with replacing(path, protected) as file:
         if suffix == ".png":
             image.save(file, "PNG")

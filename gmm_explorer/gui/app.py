@@ -82,7 +82,9 @@ def open_window(
 
 def open_for_script(request: Request) -> MainWindow:
     """The script goes on at once, and may expect a run. Only a long search is left going."""
-    loading.load("steps")
+    from ..charts.scatter import blending  # loads Numba
+
+    blending.load()
     window = open_window(request)
     points = window.explorer.session.dataset.points
     if points.values.size <= _QUICK_SEARCH:

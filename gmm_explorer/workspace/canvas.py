@@ -69,7 +69,7 @@ def going_on(old: RunEntry, mixture: Mixture, source: Source, title: str) -> Run
 def _revived(mixture: Mixture, source: Source, config: FitConfig) -> Mixture:
     """A cluster whose points were erased has a prior of 0, and could never win new ones."""
     problem, rng = config.problem(source.dataset.points), np.random.default_rng(0)
-    if not problem.algorithm.dirichlet:  # there, clusters are meant to fade
+    if not problem.algorithm.concentration:  # there, clusters are meant to fade
         for cluster in np.flatnonzero(mixture.empty).tolist():
             mixture = editing.reseeded(problem, mixture, cluster, rng)
     return mixture

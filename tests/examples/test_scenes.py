@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gmm_explorer.engine.results.metrics import compare
+from gmm_explorer.engine.results.result import fit_to_the_end
 from gmm_explorer.engine.run.config import FitConfig
-from gmm_explorer.engine.select.plan import fit_to_the_end
 from gmm_explorer.examples.data_sets import EXAMPLES
 from gmm_explorer.workspace.recipes import recipes
 

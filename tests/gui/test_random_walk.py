@@ -13,7 +13,7 @@ from gmm_explorer.charts.base.marks import Bitmap, Text
 from gmm_explorer.charts.runs.attribution import make_bars
 from gmm_explorer.charts.scatter.picture import make_picture
 from gmm_explorer.charts.text.wording import size, status
-from gmm_explorer.engine.select.plan import fit_to_the_end
+from gmm_explorer.engine.results.result import fit_to_the_end
 from gmm_explorer.engine.select.selection import Scope
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace.archive import open_workspace

@@ -6,6 +6,7 @@ import numpy as np
 from numba import types
 
 from ...core.arrays import Floats, Integers
+from ...engine.kernels import loading
 from ...engine.kernels.compiler import EDGES, INT, LABELS, MATRIX, kernel
 
 _COLOURS, _IMAGE = types.Array(types.float32, 2, "C"), types.Array(types.uint32, 1, "C")
@@ -56,3 +57,8 @@ def blend(
         own = mixed[at] >> bits if len(weights) else packed[sources[at] if len(sources) else at]
         levels = own & 255 | (own >> field & 255) << 8 | (own >> 2 * field & 255) << 16
         image[np.uint64(covered[at])] = levels | np.int64(opacity[at]) << 24
+
+
+def load() -> None:
+    """All that the first picture of a run needs."""
+    loading.load("steps", ("mix", "blend"))

@@ -128,7 +128,7 @@ def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
     mixture = snapshot.mixture
     palette = style.theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
     colours = np.empty((3, len(raster.rows)), np.float32)
-    for part, block in snapshot.classifier.attribute_blocks(raster.values):
+    for part, block in snapshot.classifier.attribute_in_chunks(raster.values):
         mix(palette, block.responsibilities, part.start, colours)
     return colours
 
@@ -139,7 +139,7 @@ def _by_uncertainty(
     """By the mixture's posterior, which the hard algorithms have too but do not use."""
     classifier = grouped(SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale), style.naming)
     doubt = np.empty(len(raster.rows))
-    for part, block in classifier.attribute_blocks(raster.values):
+    for part, block in classifier.attribute_in_chunks(raster.values):
         doubt[part] = 1 - block.responsibilities.max(axis=0)
     stops = style.theme.doubt
     ramp = np.array([rgb(stop) for stop in stops]).T

@@ -10,6 +10,7 @@ from ...core.arrays import Floats
 from ...core.wording import counted
 from ...engine.data.dataset import Dataset
 from ...engine.data.pixels import Pixels, Rgb
+from ...engine.results import picture_colours
 from ...engine.run.snapshot import Snapshot
 from ..base.drawing import Drawing
 from ..base.marks import Bitmap, Chart, Mark, Text
@@ -31,7 +32,9 @@ def in_mean_colours(theme: Theme, dataset: Dataset, snapshot: Snapshot) -> Theme
     pixels, mixture = dataset.pixels, snapshot.mixture
     if not pixels or pixels.levels.shape[2] == 1:  # greys are too hard to tell apart
         return theme
-    means = pixels.palette(mixture, snapshot.classifier)[: mixture.clusters].astype(float)
+    means = picture_colours.palette(pixels, mixture, snapshot.classifier)[
+        : mixture.clusters
+    ].astype(float)
     paper, text = np.array(rgb(theme.paper)), np.array(rgb(theme.text))
     whole = (text - paper) @ _BRIGHTNESS
     contrast = (means - paper) @ _BRIGHTNESS * np.sign(whole)
@@ -104,7 +107,7 @@ def _recoloured(pixels: Pixels, snapshot: Snapshot, style: Style, width: int, he
         if (side := levels.shape[axis]) > wanted:
             levels = levels.take(((np.arange(wanted) + 0.5) * side / wanted).astype(int), axis)
     labels = snapshot.classifier.labels(pixels.values(levels)).reshape(levels.shape[:2])
-    palette = pixels.palette(snapshot.mixture, snapshot.classifier).copy()
+    palette = picture_colours.palette(pixels, snapshot.mixture, snapshot.classifier).copy()
     if style.selected is not None:
         others = np.arange(len(palette)) != style.highlighted
         palette[others] = 0.15 * palette[others] + 0.85 * np.array(rgb(style.theme.paper))

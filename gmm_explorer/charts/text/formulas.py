@@ -1,7 +1,7 @@
 """The formulas of the M and the E step, in Matplotlib's mathtext, and one point's own numbers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -83,7 +83,9 @@ def point_numbers(dataset: Dataset, snapshot: Snapshot, style: Style, point: int
     costs[: mixture.clusters][snapshot.faded & (shares[: mixture.clusters] < 1e-9)] = UNREACHABLE
     leading = np.argsort(costs, kind="stable")[:MOST_CLUSTERS]
     groups = sorted(leading[costs[leading] < UNREACHABLE].tolist())
-    priors, penalties = np.append(mixture.shares, mixture.noise_prior), classifier.penalties
+    priors, penalties = np.append(mixture.shares, mixture.noise_prior), None
+    if classifier.concentration:
+        penalties = costs - replace(classifier, concentration=0).costs(values)[:, 0]
 
     def factors(k: int) -> list[str]:
         if not classifier.gaussian:

@@ -10,7 +10,7 @@ _MOST_FAR = 2000
 _GAP = 2.0  # times the range of all the rows on its near side
 
 
-def wild_rows(values: Floats, ordered_sample: Floats, widths: Floats) -> Integers:
+def outlying_rows(values: Floats, ordered_sample: Floats, widths: Floats) -> Integers:
     """`ordered_sample` has each column of a sample of the D×N values in rising order."""
     count = ordered_sample.shape[1]
     if count < _LEAST_ROWS:

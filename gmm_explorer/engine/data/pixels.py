@@ -1,4 +1,4 @@
-"""The picture that a data set's points are the pixels of, and its colours under a model."""
+"""The picture that a data set's points are the pixels of."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,18 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arrays import Floats, Integers
-from ...core.progress import checkpoint, chunks
-from ..fit.classifier import Classifier
-from ..fit.grouping import Grouped
-from ..model.mixture import Mixture
+from ...core.arrays import Floats
 from .transforms import Transform
 
 Levels = NDArray[np.uint8] | NDArray[np.uint16]  # the last axis is grey, or red, green and blue
 Rgb = NDArray[np.uint8]
-
-_SAMPLE = 20_000
-_NOISE_LEVEL = 143
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,37 +45,3 @@ class Pixels:
             if transform:  # an excluded pixel may have no log
                 column[:] = np.nan_to_num(transform.forward(column), neginf=0)
         return values
-
-    def palette(self, mixture: Mixture, classifier: Classifier) -> Rgb:
-        """Each cluster's mean colour, then a grey for any noise."""
-        levels = np.full((mixture.groups, self.levels.shape[2]), _NOISE_LEVEL * self.white / 255)
-        if len(self.channels) < levels.shape[1]:
-            levels[: mixture.clusters] = self._sample_means(classifier)[: mixture.clusters]
-        centres = (
-            classifier.pooled(mixture.means) if isinstance(classifier, Grouped) else mixture.means
-        )
-        for means, channel, how in zip(centres.T, self.channels, self.transforms, strict=True):
-            levels[: mixture.clusters, channel] = how.inverse(means) if how else means
-        return self.rgb(levels)
-
-    def labels(self, classifier: Classifier) -> Integers:
-        """Every pixel's cluster, as height × width."""
-        flat = self.levels.reshape(-1, self.levels.shape[2])
-        labels = np.empty(len(flat), np.uint8)
-        for part in chunks(len(flat)):
-            checkpoint(part.start / len(flat))
-            labels[part] = classifier.labels(self.values(flat[part]))
-        return labels.reshape(self.levels.shape[:2])
-
-    def recoloured(self, mixture: Mixture, classifier: Classifier) -> Rgb:
-        return self.palette(mixture, classifier).take(self.labels(classifier), axis=0)
-
-    def _sample_means(self, classifier: Classifier) -> Floats:
-        """The model knows nothing of a channel that is not fitted, but its pixels do."""
-        flat = self.levels.reshape(-1, self.levels.shape[2])
-        if len(flat) > _SAMPLE:
-            flat = flat[np.random.default_rng(0).integers(len(flat), size=_SAMPLE)]
-        labels, groups = classifier.labels(self.values(flat)), classifier.mixture.groups
-        sums = np.array([np.bincount(labels, channel, groups) for channel in flat.T]).T
-        sizes = np.bincount(labels, minlength=groups)[:, None]
-        return np.asarray(np.where(sizes > 0, sums / sizes.clip(min=1), flat.mean(axis=0)))

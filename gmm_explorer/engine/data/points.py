@@ -14,7 +14,8 @@ from ...core.limits import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, check_limit
 from ...core.progress import chunks
 from ...core.threads import serial_blas
 from ...core.wording import counted
-from .outliers import wild_rows
+from ..model.blocks import Block, Gaussian
+from .outliers import outlying_rows
 from .resolution import gaps_between, least_deviation, spreads_over_bound
 
 _WIDTH_SAMPLE = 4096
@@ -29,7 +30,7 @@ def _spread(count: int, most: int) -> Integers:
 
 
 class Points:
-    """N finite points, stored D×N so that a block of them is D contiguous runs.
+    """N finite points, stored D×N so that a tile of them is D contiguous runs.
 
     A weight of 3 counts as three copies. Where `gaps` marks a value as missing, `values` has a
     stand-in, which no pass uses. `log_jacobian` turns a log-likelihood of transformed values
@@ -82,14 +83,18 @@ class Points:
         subset.widths, subset.least_variances = self.widths, self.least_variances
         return subset
 
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return (Gaussian(self.dimensions),)
+
     def known(self, rows: Integers | slice) -> Floats:
         """The values of these rows, with NaN in the gaps."""
         values = self.values[:, rows] if isinstance(rows, slice) else self.values.take(rows, axis=1)
         return values if self.gaps is None else np.where(self.gaps[:, rows], np.nan, values)
 
     @cached_property
-    def grouped(self) -> Grouped:
-        return Grouped(self)
+    def by_gaps(self) -> ByGaps:
+        return ByGaps(self)
 
     @cached_property
     def copies(self) -> Integers:
@@ -113,17 +118,17 @@ class Points:
         return Points(values, rounding=self._rounding)
 
     @cached_property
-    def wild(self) -> Integers:
+    def outliers(self) -> Integers:
         """Rows of `plain` that are far from all others."""
-        return wild_rows(self.plain.values, self._ordered_sample, self.widths)
+        return outlying_rows(self.plain.values, self._ordered_sample, self.widths)
 
     @property
-    def tame(self) -> Points:
-        """`plain` without its wild rows."""
+    def inliers(self) -> Points:
+        """`plain` without its outliers."""
         return self._inliers if self.outliers.size else self.plain
 
     @cached_property
-    def _tame(self) -> Points:
+    def _inliers(self) -> Points:
         return self.plain.take(np.delete(np.arange(self.plain.count), self.outliers))
 
     def spread_rows(self, most: int) -> Integers:
@@ -186,11 +191,11 @@ class Points:
 
     @cached_property
     def core_covariance(self) -> Floats:
-        """Without wild rows, beside which float64 would see all others on one line."""
+        """Without outliers, beside which float64 would see all others on one line."""
         middle = self._ordered_sample[:, self._ordered_sample.shape[1] // 2, None]
         sample = self.values.take(self.spread_rows(_WIDTH_SAMPLE), axis=1) - middle
-        tame = (np.abs(sample) < 1e4 * self.widths[:, None]).all(axis=0)
-        offsets = sample[:, tame] if tame.any() else sample
+        near = (np.abs(sample) < 1e4 * self.widths[:, None]).all(axis=0)
+        offsets = sample[:, near] if near.any() else sample
         offsets = offsets - offsets.mean(axis=1, keepdims=True)
         return np.asarray(offsets @ offsets.T / offsets.shape[1])
 
@@ -229,7 +234,7 @@ class Points:
         return np.array(found)
 
 
-class Grouped(Points):
+class ByGaps(Points):
     """Points in another `order`: from `edges[p]` on, they lack the columns in `patterns[p]`."""
 
     def __init__(self, points: Points) -> None:

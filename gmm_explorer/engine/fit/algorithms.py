@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from ...core.arrays import Floats
 from ..model.mixture import Mixture
-from ..model.variational import Dirichlet
 from .classifier import Classifier
 
 
@@ -63,7 +62,7 @@ class MStep:
 @dataclass(frozen=True)
 class Algorithm:
     """`option` names the field of `FitConfig` that only this algorithm heeds. Its value is in
-    `variance` or `dirichlet` once the algorithm is `tuned`."""
+    `variance` or `concentration` once the algorithm is `tuned`."""
 
     key: str
     title: str
@@ -73,7 +72,8 @@ class Algorithm:
     m_step: MStep
     option: str = ""
     variance: float | None = None  # of every cluster, in the units of the fit
-    dirichlet: Dirichlet | None = None
+    concentration: float = 0.0  # of the Dirichlet prior
+    total_weight: float = 0.0  # of the points that the prior is set against
 
     @property
     def soft(self) -> bool:
@@ -86,12 +86,12 @@ class Algorithm:
     def tuned(self, value: float, total_weight: float) -> "Algorithm":
         if self.option == "epsilon":
             return replace(self, variance=value)
-        return replace(self, dirichlet=Dirichlet(value, total_weight))
+        return replace(self, concentration=value, total_weight=total_weight)
 
     def classifier(self, mixture: Mixture, scale: Floats) -> Classifier:
         """Until it is tuned, variational Bayes takes the mixture as certain, like soft EM."""
-        penalties = self.dirichlet.penalties(mixture) if self.dirichlet else None
-        return Classifier(mixture, scale, self.e_step.gaussian, self.soft, penalties)
+        prior = self.concentration, self.total_weight
+        return Classifier(mixture, scale, self.e_step.gaussian, self.soft, *prior)
 
 
 KMEANS = Algorithm(

@@ -1,15 +1,17 @@
-"""Many attributions or fits at once, as the searches hold them."""
+"""Many fits at once, for when only their ends matter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Floats
 from ..kernels import layout
-from ..kernels.layout import MODEL, SCALARS, Runs, unpack
-from ..model.mixture import Mixture, Noise
+from ..kernels.layout import MEAN, MODEL, SCALARS, SUMS, Runs, slabs, unpack
+from ..kernels.passes import drive_quickly
+from ..model.mixture import Mixture
+from .problem import Problem
 
 
 class Moments(NamedTuple):
@@ -29,18 +31,38 @@ class Moments(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Several fits with one K, in the kernels' layout, for when only their ends matter."""
+    """Fits with one K, in the kernels' layout. `runs` may give each another covariance model."""
 
-    blocks: Floats
+    problem: Problem
+    fits: Floats
     runs: Runs
-    dimensions: int
+
+    @classmethod
+    def of(cls, problem: Problem, mixtures: Sequence[Mixture]) -> "Batch":
+        """Not yet evaluated."""
+        return cls(problem, problem.packed(mixtures), problem.new_run.repeat(len(mixtures)))
+
+    @classmethod
+    def from_moments(cls, problem: Problem, moments: Moments, runs: Runs | None = None) -> "Batch":
+        """Fits that begin with an M step."""
+        count, clusters, size = moments.means.shape
+        fits = slabs(count, 3, clusters=clusters, dimensions=size)
+        fits[:, :2, :, MEAN, :size] = moments.means[:, None]
+        fits[:, MODEL, :, :size, :size] = moments.scatters + np.diag(problem.points.least_variances)
+        if problem.fixed_vars is not None:
+            fits[:, MODEL, :, :size, :size] = problem.fixed_vars
+        fits[:, SUMS, :, :size, :size] = moments.scatters * moments.sizes[:, :, None, None]
+        fits[:, SUMS, :, SCALARS, 0] = moments.sizes
+        runs = problem.new_run.repeat(count) if runs is None else runs
+        runs["phase"] = layout.SUMMED
+        return cls(problem, fits, runs)
 
     def __len__(self) -> int:
         return len(self.runs)
 
     def __getitem__(self, which: Any) -> "Batch":
         """A copy of those at these positions."""
-        return Batch(self.blocks.take(which, axis=0), self.runs.take(which), self.dimensions)
+        return Batch(self.problem, self.fits.take(which, axis=0), self.runs.take(which))
 
     @property
     def costs(self) -> Floats:
@@ -48,14 +70,56 @@ class Batch:
 
     @property
     def priors(self) -> Floats:
-        return self.blocks[:, MODEL, :, SCALARS, 0]
+        return self.fits[:, MODEL, :, SCALARS, 0]
+
+    @property
+    def sizes(self) -> Floats:
+        return self.fits[:, SUMS, :, SCALARS, 0]
 
     @property
     def regularized(self) -> Floats:
-        return self.blocks[:, MODEL, :, SCALARS, 1]
+        return self.fits[:, MODEL, :, SCALARS, 1]
 
-    def add_noise(self, noise: Noise) -> None:
-        layout.pack_noise(noise, self.blocks[:, MODEL])
+    @property
+    def means(self) -> Floats:
+        return self.fits[:, MODEL, :, MEAN, : self.problem.points.dimensions]
 
     def mixture(self, which: int = 0) -> Mixture:
-        return unpack(self.blocks[which, MODEL], self.dimensions)
+        return unpack(self.fits[which, MODEL], self.problem.points.dimensions)
+
+    def on(self, problem: Problem) -> "Batch":
+        """The same models, to be evaluated on other points."""
+        self.runs["phase"], self.runs["weight"] = layout.NEW, problem.points.total_weight
+        return replace(self, problem=problem)
+
+    def converge(self, steps: int, tol: float = 0.0, least_size: float = 0.0) -> "Batch":
+        """Up to so many more iterations of each, in place. Soft EM leaps ahead where that gains.
+
+        A run gives up when a cluster falls below `least_size` points.
+        """
+        runs, problem = self.runs, self.problem
+        runs["phase"][runs["phase"] == layout.DONE] = layout.SUMMED
+        runs["steps"], runs["tol"] = runs["iteration"] + steps, tol
+        runs["stopped"], runs["plain_steps"], runs["leaps"] = False, 0, problem.algorithm.soft
+        runs["least_prior"] = least_size / problem.points.total_weight
+        drive_quickly(problem.points, self.fits, runs, problem.column_facts)
+        return self
+
+    def moments(self) -> Moments:
+        """Of the attributions that evaluated fits make, with whole scatters."""
+        sums, size = self.fits[:, SUMS].copy(), self.problem.points.dimensions
+        lacking = np.flatnonzero(self.runs["sums"] != layout.FULL_SUMS)
+        if lacking.size and size > 2:  # a pass sums each pair of neighbouring columns anyway
+            again = self[lacking]
+            again.runs["phase"], again.runs["sums"] = layout.NEW, layout.FULL_SUMS
+            sums[lacking] = again.converge(0).fits[:, SUMS]
+        sizes = sums[:, :, SCALARS, 0]
+        per_point = 1 / np.maximum(sizes, 1e-300)[:, :, None]
+        shifts, lower = sums[:, :, layout.EXTRA, :size] * per_point, sums[:, :, :size, :size]
+        squares = np.where(np.tri(size, dtype=bool), lower, lower.swapaxes(2, 3))
+        scatters = squares * per_point[..., None] - shifts[..., None] * shifts[:, :, None]
+        return Moments(sizes, sums[:, :, MEAN, :size] + shifts, scatters)
+
+
+def optimum(problem: Problem, start: Mixture, steps: int, tol: float = 0.0) -> Batch:
+    return Batch.of(problem, [start]).converge(steps, tol)

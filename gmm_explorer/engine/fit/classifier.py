@@ -10,18 +10,7 @@ from ...core.arrays import Floats, Integers
 from ...core.progress import chunks
 from ..data.points import Points
 from ..kernels import loading
-from ..kernels.layout import (
-    COSTS_ONLY,
-    HARD,
-    MODEL,
-    NO_SUMS,
-    RUN,
-    SCALARS,
-    SOFT,
-    UNREACHABLE,
-    blocks,
-    pack,
-)
+from ..kernels.layout import COSTS_ONLY, HARD, MODEL, NO_SUMS, RUN, SOFT, UNREACHABLE, pack, slabs
 from ..kernels.passes import NO_TABLE, NO_VALUES, make_pass
 from ..model.mixture import Mixture
 
@@ -45,20 +34,20 @@ class Classifier:
     scale: Floats
     gaussian: bool
     soft: bool
-    penalties: Floats | None = None  # a further cost of each cluster
+    concentration: float = 0.0  # with the total weight, what variational Bayes needs
+    total_weight: float = 0.0
 
     @cached_property
     def factors(self) -> Floats:
         loading.load("steps")
-        from ..kernels.loop import prepare_pass
+        from ..kernels.loop import prepare
 
-        fit = blocks(3, clusters=self.mixture.clusters, dimensions=self.mixture.dimensions)
+        fit = slabs(3, clusters=self.mixture.clusters, dimensions=self.mixture.dimensions)
         pack(self.mixture, fit[MODEL])
         run, factors = np.zeros(1, RUN)[0], np.zeros_like(fit[MODEL])
-        run["gaussian"] = self.gaussian
-        prepare_pass(fit, factors, np.array(self.scale, float), run)
-        if self.penalties is not None:
-            factors[:, SCALARS, 0] += self.penalties
+        run["gaussian"], run["concentration"] = self.gaussian, self.concentration
+        run["weight"] = self.total_weight
+        prepare(fit, factors, np.array([self.scale], float), run)
         return np.asarray(factors)
 
     def costs(self, values: Floats) -> Floats:
@@ -73,7 +62,7 @@ class Classifier:
             table, costs, self._pass(values, SOFT if self.soft else HARD, costs, table)
         )
 
-    def attribute_blocks(self, values: Floats) -> Iterator[tuple[slice, Attribution]]:
+    def attribute_in_chunks(self, values: Floats) -> Iterator[tuple[slice, Attribution]]:
         """For callers that boil the responsibilities down and so never need all K×N at once."""
         for part in chunks(values.shape[1], max(256, 200_000 // self.mixture.clusters)):
             yield part, self.attribute(values[:, part])

@@ -22,7 +22,14 @@ class Grouped(Classifier):
 
     @cached_property
     def apart(self) -> Classifier:
-        return Classifier(self.mixture, self.scale, self.gaussian, self.soft, self.penalties)
+        return Classifier(
+            self.mixture,
+            self.scale,
+            self.gaussian,
+            self.soft,
+            self.concentration,
+            self.total_weight,
+        )
 
     def costs(self, values: Floats) -> Floats:
         costs = self.apart.costs(values)
@@ -61,8 +68,14 @@ def grouped(classifier: Classifier, naming: ClusterNames) -> Classifier:
     leaders = [*map(naming.leader, range(mixture.clusters)), mixture.clusters][: mixture.groups]
     if len(set(leaders)) == len(leaders):
         return classifier
-    how = classifier.scale, classifier.gaussian, classifier.soft, classifier.penalties
-    return Grouped(mixture, *how, leaders=np.array(leaders, np.uint8))
+    how = classifier.scale, classifier.gaussian, classifier.soft
+    return Grouped(
+        mixture,
+        *how,
+        classifier.concentration,
+        classifier.total_weight,
+        leaders=np.array(leaders, np.uint8),
+    )
 
 
 def likeliest_members(classifier: Classifier, values: Floats, labels: Integers) -> Integers:

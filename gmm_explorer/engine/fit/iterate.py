@@ -16,28 +16,12 @@ class Iterate:
     factors: Floats
     labels: Integers
     cost: float
-    doubt: float
+    charge: float  # the part of the cost that no point bears: a Jacobian, a prior's divergence
+    hard_entropy: float  # −Σ log(largest γ)
     entropy: float
     changed: int
     gain: float  # per point
-    charge: float  # the part of the cost that no point bears: a Jacobian, a prior's divergence
     halfway: float = float("nan")  # the cost after the M step that led here, before its E step
-
-    @classmethod
-    def of(
-        cls,
-        mixture: Mixture,
-        fit: Floats,
-        factors: Floats,
-        labels: Integers,
-        totals: list[float],
-        charge: float,
-        gain: float = 0.0,
-    ) -> "Iterate":
-        """From the totals of its pass."""
-        cost, doubt, entropy, changed = totals
-        figures = cost + charge, doubt, entropy, int(changed), gain, charge
-        return cls(mixture, fit, factors, labels, *figures)
 
     @property
     def sizes(self) -> Floats:

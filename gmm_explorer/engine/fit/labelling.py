@@ -7,6 +7,7 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from ...core.progress import chunks
 from ..data.points import Points
+from ..model.mixture import Mixture
 from .classifier import Attribution, Classifier
 
 _MOST_SHARES = 500_000  # at a time
@@ -41,6 +42,18 @@ def all_costs(points: Points, classifier: Classifier) -> Floats:
     for part, found in _attributions(points, classifier):
         costs[part] = found.costs
     return costs
+
+
+def spread_over_gaps(mixture: Mixture, kmeans: Classifier, points: Points) -> Mixture:
+    """K-means puts a gap on its cluster's mean. The variances here are of the real values alone."""
+    if points.gaps is None:
+        return mixture
+    labels, weights = all_labels(points, kmeans), points.weights
+    whole = np.bincount(labels, weights, mixture.clusters)
+    there = ~points.gaps if weights is None else ~points.gaps * weights
+    known = np.array([np.bincount(labels, column, mixture.clusters) for column in there])
+    stretch = np.sqrt(np.divide(whole, known, out=np.ones_like(known), where=known > 0)).T
+    return mixture.replace(vars=mixture.vars * stretch[:, :, None] * stretch[:, None, :])
 
 
 def _attributions(points: Points, classifier: Classifier) -> Iterator[tuple[slice, Attribution]]:

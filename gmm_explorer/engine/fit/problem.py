@@ -9,17 +9,14 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from ..data.points import Points
 from ..kernels import layout, loading
-from ..kernels.layout import MODEL, SCALARS, SUMS, Runs, blocks, pack, unpack
-from ..kernels.passes import drive, drive_quickly, make_pass
+from ..kernels.layout import MODEL, SCALARS, SUMS, Runs, pack, slabs, unpack
+from ..kernels.passes import drive, make_pass
+from ..model.blocks import free_parameters
 from ..model.covariance import COVARIANCE_MODELS, CovarianceModel, variances
 from ..model.mixture import Mixture
-from ..model.variational import Prior
 from .algorithms import SOFT_EM, Algorithm
-from .batch import Batch, Moments
 from .classifier import Classifier
 from .iterate import Iterate
-
-__all__ = ["DEFAULT_MAX_ITERATIONS", "DEFAULT_TOLERANCE", "Batch", "Moments", "Problem"]
 
 DEFAULT_TOLERANCE = 1e-8
 DEFAULT_MAX_ITERATIONS = 10_000
@@ -51,81 +48,34 @@ class Problem:
 
     @property
     def offset(self) -> float:
-        """What an `Iterate`'s cost has beyond that of the `Batch`, for transformed columns."""
+        """What an `Iterate`'s cost has beyond that of a `Batch`, for transformed columns."""
         return -self.points.log_jacobian if self.algorithm.objective.is_likelihood else 0.0
 
     def classifier(self, mixture: Mixture) -> Classifier:
         return self.algorithm.classifier(mixture, self.scale)
 
+    def free_parameters(self, clusters: int) -> int:
+        return free_parameters(self.points.blocks, clusters, self.covariance_model)
+
     def begin(self, mixture: Mixture) -> Iterate:
         """The E step alone."""
         labels = np.zeros(self.points.count, np.uint8)
-        if self._prior:
-            return self._attribute_posterior(self._prior, mixture, labels)
-        return self._iterate(self.fits([mixture]), labels, mixture)
+        return self._iterate(self.packed([mixture]), self.new_run.copy(), labels, mixture)
 
     def step(self, last: Iterate) -> Iterate:
         """An M step and an E step. It depends on nothing but the last mixture."""
-        gappy = self.points.gaps is not None
-        if self._prior:
-            return self._step_posterior(self._prior, last).following(last, gappy)
-        fits = Batch(last.fit[None].copy(), self.new_run.copy(), self.points.dimensions)
-        run = fits.runs[0]
-        run["phase"], run["cost"], run["steps"] = layout.SUMMED, last.cost - self.offset, 1
-        return self._iterate(fits, last.labels.copy()).following(last, gappy)
+        runs = self.new_run.copy()
+        runs["phase"], runs["cost"], runs["steps"] = layout.SUMMED, last.cost - self.offset, 1
+        reached = self._iterate(last.fit[None].copy(), runs, last.labels.copy())
+        return reached.following(last, self.points.gaps is not None)
 
-    def fits(self, mixtures: Sequence[Mixture]) -> Batch:
-        """Not yet evaluated."""
+    def packed(self, mixtures: Sequence[Mixture]) -> Floats:
+        """A fit for each, in the kernels' layout."""
         clusters, dimensions = mixtures[0].means.shape
-        packed = blocks(len(mixtures), 3, clusters=clusters, dimensions=dimensions)
-        for fit, mixture in zip(packed, mixtures, strict=True):
+        fits = slabs(len(mixtures), 3, clusters=clusters, dimensions=dimensions)
+        for fit, mixture in zip(fits, mixtures, strict=True):
             pack(mixture, fit[MODEL])
-        return Batch(packed, self.new_run.repeat(len(mixtures)), dimensions)
-
-    def summed(self, moments: Moments, runs: Runs | None = None) -> Batch:
-        """Fits that begin with an M step from these moments. `runs` may give each another model."""
-        count, clusters, size = moments.means.shape
-        packed = blocks(count, 3, clusters=clusters, dimensions=size)
-        packed[:, :2, :, layout.MEAN, :size] = moments.means[:, None]
-        packed[:, MODEL, :, :size, :size] = moments.scatters + np.diag(self.points.least_variances)
-        if self._fixed_vars is not None:
-            packed[:, MODEL, :, :size, :size] = self._fixed_vars
-        packed[:, SUMS, :, :size, :size] = moments.scatters * moments.sizes[:, :, None, None]
-        packed[:, SUMS, :, SCALARS, 0] = moments.sizes
-        runs = self.new_run.repeat(count) if runs is None else runs
-        runs["phase"] = layout.SUMMED
-        return Batch(packed, runs, size)
-
-    def moments(self, fits: Batch) -> Moments:
-        """Of the attributions that evaluated fits make, with whole scatters."""
-        sums, size = fits.blocks[:, SUMS].copy(), fits.dimensions
-        lacking = np.flatnonzero(fits.runs["sums"] != layout.FULL_SUMS)
-        if lacking.size and size > 2:  # a pass sums each pair of neighbouring columns anyway
-            again = fits[lacking]
-            again.runs["phase"], again.runs["sums"] = layout.NEW, layout.FULL_SUMS
-            sums[lacking] = self.converge(again, 0).blocks[:, SUMS]
-        sizes = sums[:, :, SCALARS, 0]
-        per_point = 1 / np.maximum(sizes, 1e-300)[:, :, None]
-        shifts, lower = sums[:, :, layout.EXTRA, :size] * per_point, sums[:, :, :size, :size]
-        squares = np.where(np.tri(size, dtype=bool), lower, lower.swapaxes(2, 3))
-        scatters = squares * per_point[..., None] - shifts[..., None] * shifts[:, :, None]
-        return Moments(sizes, sums[:, :, layout.MEAN, :size] + shifts, scatters)
-
-    def converge(self, fits: Batch, steps: int, tol: float = 0.0, least_size: float = 0.0) -> Batch:
-        """Up to so many more iterations of each, in place. Soft EM leaps ahead where that gains.
-
-        A run gives up when a cluster falls below `least_size` points. No prior plays a part.
-        """
-        runs = fits.runs
-        runs["phase"][runs["phase"] == layout.DONE] = layout.SUMMED
-        runs["steps"], runs["tol"] = runs["iteration"] + steps, tol
-        runs["stopped"], runs["plain_steps"], runs["leaps"] = False, 0, self.algorithm.soft
-        runs["least_prior"] = least_size / self.points.total_weight
-        drive_quickly(self.points, fits.blocks, runs, self.column_facts)
         return fits
-
-    def optimum(self, start: Mixture, steps: int, tol: float = 0.0) -> Batch:
-        return self.converge(self.fits([start]), steps, tol)
 
     def estimate(self, mixture: Mixture, responsibilities: Floats | None = None) -> Mixture:
         """One full M step, vars included, from these responsibilities or else the mixture's own."""
@@ -134,7 +84,7 @@ class Problem:
     def shaped(self, means: Floats, scatters: Floats, priors: Floats) -> Mixture:
         """A mixture whose vars are these scatters, constrained and regularized."""
         moments = Mixture.unchecked(means, scatters, priors, np.zeros(len(priors), np.intp))
-        return self._m_step(self._packed(moments), regularize=True)
+        return self._m_step(self._scatters(moments), regularize=True)
 
     def conform(self, mixture: Mixture, weights: Floats | None = None) -> Mixture:
         """Brought into the covariance model, so that the objective is monotonic from it.
@@ -144,7 +94,7 @@ class Problem:
         if self.covariance_model.code == "VVV":
             return mixture
         weighted = mixture if weights is None else mixture.replace(priors=weights)
-        vars = self._m_step(self._packed(weighted), regularize=False).vars
+        vars = self._m_step(self._scatters(weighted), regularize=False).vars
         deviations = np.sqrt(variances(vars))
         slack = 1e-9 * deviations[:, :, None] * deviations[:, None, :]
         # Vars that already obey keep their last bit, so that an export loads exactly.
@@ -173,22 +123,18 @@ class Problem:
         return self.shaped(self.points.mean[None], self.data_covariance[None], np.ones(1))
 
     @cached_property
-    def _fixed_vars(self) -> Floats | None:
+    def fixed_vars(self) -> Floats | None:
         variance = self.algorithm.variance
         return np.diag(variance * self.scale**2) if variance else None
 
     @cached_property
-    def _prior(self) -> Prior | None:
-        """About the data's mean and covariance, which a few wild rows must not decide."""
-        if not self.algorithm.dirichlet:
-            return None
-        points = self.points.inliers if self.points.outliers.size else self.points
-        whole = Problem.on(points, SOFT_EM)._one_cluster
-        return Prior(self.algorithm.dirichlet, whole.means[0], whole.vars[0])
-
-    @cached_property
     def column_facts(self) -> Floats:
-        return np.array([self.scale, self.points.widths, self.points.least_variances])
+        points = self.points
+        facts = [self.scale, points.widths, points.least_variances]
+        if self.algorithm.concentration:  # a few outliers must not decide the prior
+            whole = Problem.on(points.inliers if points.outliers.size else points, SOFT_EM)
+            facts += [whole._one_cluster.means[0], *np.linalg.cholesky(whole._one_cluster.vars[0])]
+        return np.array(facts)
 
     @property
     def _wanted_sums(self) -> int:
@@ -207,17 +153,18 @@ class Problem:
         run["sums"] = self._wanted_sums if updates_vars else layout.DIAGONAL_SUMS
         run["gaussian"], run["updates_vars"] = algorithm.e_step.gaussian, updates_vars
         run["weight"], run["cost"], run["longest_leap"] = self.points.total_weight, np.inf, 4
+        run["concentration"] = algorithm.concentration
         return runs
 
-    def _packed(self, mixture: Mixture) -> Floats:
+    def _scatters(self, mixture: Mixture) -> Floats:
         if not self.covariance_model.tilts:
             mixture = mixture.replace(vars=mixture.vars * np.eye(mixture.dimensions))
-        return pack(mixture, blocks(clusters=mixture.clusters, dimensions=mixture.dimensions))
+        return pack(mixture, slabs(clusters=mixture.clusters, dimensions=mixture.dimensions))
 
     def _exact_moments(self, mixture: Mixture, responsibilities: Floats | None = None) -> Floats:
         from ..kernels.loop import moments_from_sums
 
-        fit, run = self.fits([mixture]).blocks[0], self.new_run.copy()[0]
+        fit, run = self.packed([mixture])[0], self.new_run.copy()[0]
         run["updates_vars"], moments = True, fit[MODEL].copy()
         factors = self.classifier(mixture).factors if responsibilities is None else moments
         given = {} if responsibilities is None else {"table": responsibilities}
@@ -230,53 +177,29 @@ class Problem:
                 break
         return np.asarray(moments)
 
-    def _m_step(self, moments: Floats, regularize: bool, last: Floats | None = None) -> Mixture:
-        """With the `last` model, the new vars suit the moments no worse than its own."""
+    def _m_step(self, moments: Floats, regularize: bool) -> Mixture:
         loading.load("steps")
-        from ..kernels.m_step import constrain, m_step
+        from ..kernels.covariances import constrain, estimate_covariances
 
         size, run = self.points.dimensions, self.new_run.copy()[0]
-        fit, work = np.zeros((3, *moments.shape)), np.zeros((layout.WORK_BLOCKS, *moments.shape))
-        work[layout.MOMENTS] = work[layout.LAST_MODEL] = moments
-        if self._fixed_vars is not None:
+        fit, work = np.zeros((3, *moments.shape)), np.zeros((layout.WORK_SLABS, *moments.shape))
+        work[layout.LAST_MODEL] = moments
+        if self.fixed_vars is not None:
             fit[MODEL] = moments
-            fit[MODEL, :, :size, :size], fit[MODEL, :, SCALARS, 1] = self._fixed_vars, 0
+            fit[MODEL, :, :size, :size], fit[MODEL, :, SCALARS, 1] = self.fixed_vars, 0
         elif not regularize:
             constrain(moments, fit, work, self.column_facts, run)
         else:
             work[layout.LAST_MODEL][:, range(size), range(size)] += self.points.least_variances
-            if last is not None:
-                work[layout.LAST_MODEL], run["cost"] = last, 0
-            m_step(fit, work, self.column_facts, run)
+            estimate_covariances(moments, fit, work, self.column_facts, run)
         return unpack(fit[MODEL], size)
 
-    def _iterate(self, fits: Batch, labels: Integers, mixture: Mixture | None = None) -> Iterate:
+    def _iterate(
+        self, fits: Floats, runs: Runs, labels: Integers, mixture: Mixture | None = None
+    ) -> Iterate:
         with np.errstate(all="ignore"):
-            factors = drive(self.points, fits.blocks, fits.runs, self.column_facts, labels)
-        run, fit = fits.runs[0], fits.blocks[0]
-        totals = [run[name].item() for name in ("cost", "hard_entropy", "entropy", "changed")]
-        return Iterate.of(
-            mixture or fits.mixture(), fit, factors, labels, totals, self.offset, run["gain"].item()
-        )
-
-    def _attribute_posterior(self, prior: Prior, mixture: Mixture, labels: Integers) -> Iterate:
-        fit, factors = self.fits([mixture]).blocks[0], self.classifier(mixture).factors
-        fit[SUMS, :, layout.MEAN] = fit[MODEL, :, layout.MEAN]
-        with np.errstate(all="ignore"):
-            rule, wanted = layout.SOFT, self._wanted_sums
-            totals = make_pass(self.points, factors, rule, wanted, fit[SUMS], labels)
-            charge = self.offset + prior.divergence(mixture)
-        return Iterate.of(mixture, fit, factors, labels, totals.tolist(), charge)
-
-    def _step_posterior(self, prior: Prior, last: Iterate) -> Iterate:
-        """The usual M step, on moments that the prior has had its say in."""
-        from ..kernels.loop import moments_from_sums
-
-        moments, bounds = np.empty_like(last.fit[MODEL]), self.column_facts[layout.BOUND]
-        if moments_from_sums(last.fit, moments, bounds, self.new_run.copy()[0]):
-            moments = self._exact_moments(last.mixture)
-        aim, freedoms = prior.updated(unpack(moments, self.points.dimensions))
-        weighted = self._packed(aim.replace(priors=freedoms / freedoms.sum()))
-        mixture = self._m_step(weighted, True, last.fit[MODEL]).replace(priors=aim.priors)
-        reached = self._attribute_posterior(prior, mixture, last.labels.copy())
-        return replace(reached, gain=(last.cost - reached.cost) / self.points.total_weight)
+            factors = drive(self.points, fits, runs, self.column_facts, labels)
+        run, mixture = runs[0], mixture or unpack(fits[0, MODEL], self.points.dimensions)
+        cost, charge = (run[name].item() + self.offset for name in ("cost", "charge"))
+        figures = (run[name].item() for name in ("hard_entropy", "entropy", "changed", "gain"))
+        return Iterate(mixture, fits[0], factors, labels, cost, charge, *figures)

@@ -13,7 +13,7 @@ from ..data.dataset import Classes
 from ..data.points import Points
 from ..model.mixture import Mixture
 from .algorithms import KMEANS
-from .batch import Moments
+from .batch import Batch, Moments, optimum
 from .problem import Problem
 
 _SEEDING_SAMPLE = 100_000
@@ -64,13 +64,12 @@ def spread_seeds(problem: Problem, clusters: int, rng: Generator) -> Floats:
 def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 10_000) -> Mixture:
     kmeans = replace(problem, algorithm=KMEANS)
     seeds = kmeans_plus_plus(kmeans, clusters, rng)
-    return kmeans.estimate(kmeans.optimum(seeds, steps).mixture())
+    return kmeans.estimate(optimum(kmeans, seeds, steps).mixture())
 
 
 def kmeans_moments(kmeans: Problem, seeds: Sequence[Floats], steps: int) -> Moments:
     """Of the clusters that a few steps of K-means make from each set of seeds."""
-    fits = kmeans.fits([kmeans.around(means) for means in seeds])
-    return kmeans.moments(kmeans.converge(fits, steps))
+    return Batch.of(kmeans, list(map(kmeans.around, seeds))).converge(steps).moments()
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:

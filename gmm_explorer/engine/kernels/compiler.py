@@ -16,7 +16,7 @@ from .cache import KernelCache
 from .layout import RUN
 
 INT, FLOAT = types.int64, types.float64
-VECTOR, MATRIX, BLOCK, BLOCKS, FITS = (types.Array(FLOAT, rank, "C") for rank in range(1, 6))
+VECTOR, MATRIX, SLAB, SLABS, FITS = (types.Array(FLOAT, rank, "C") for rank in range(1, 6))
 LABELS = types.Array(types.uint8, 1, "C")
 EDGES, MASKS = types.Array(INT, 1, "C"), types.Array(types.bool_, 2, "C")
 ONE_RUN = numba.from_dtype(RUN)

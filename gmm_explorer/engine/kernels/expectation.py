@@ -1,11 +1,11 @@
 """What an attribution would cost under any model, from its sufficient statistics alone."""
 
 from ...core.arrays import Floats
-from .compiler import BLOCK, INT, kernel
+from .compiler import INT, SLAB, kernel
 from .layout import EXTRA, MEAN, NOISE, SCALARS, UNREACHABLE
 
 
-@kernel(BLOCK, BLOCK, INT)
+@kernel(SLAB, SLAB, INT)
 def expected_cost(factors: Floats, sums: Floats, size: int) -> float:
     """Σₙₖ γₙₖ·costₙₖ, with the γ that made the sums and the costs that the factors give."""
     noise, tilted = factors[0, NOISE, 0], factors[0, SCALARS, 1] > 0

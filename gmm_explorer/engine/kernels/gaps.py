@@ -7,7 +7,7 @@ of its own columns, and its sums are then completed by regression, so a gap cost
 import math
 
 from ...core.arrays import Floats, Integers, Mask
-from .compiler import BLOCK, BLOCKS, EDGES, INT, LABELS, MASKS, MATRIX, VECTOR, copy, helper, kernel
+from .compiler import EDGES, INT, LABELS, MASKS, MATRIX, SLAB, SLABS, VECTOR, copy, helper, kernel
 from .e_step import e_step
 from .layout import EXTRA, FULL_SUMS, MEAN, NO_SUMS, NOISE, SCALARS, UNREACHABLE
 
@@ -64,8 +64,8 @@ def _complete(sums: Floats, dropped: Floats, mean: Floats, missing: Mask, gaussi
 
 
 @kernel(
-    MATRIX, VECTOR, INT, INT, BLOCK, INT, INT, BLOCK, VECTOR, LABELS, VECTOR, MATRIX, MATRIX,
-    EDGES, MASKS, BLOCKS,
+    MATRIX, VECTOR, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, VECTOR, MATRIX, MATRIX,
+    EDGES, MASKS, SLABS,
 )  # fmt: skip
 def e_step_with_gaps(
     values: Floats,
@@ -88,7 +88,7 @@ def e_step_with_gaps(
     """As `e_step`. The points from `edges[p]` on lack the columns marked in `patterns[p]`."""
     marginal, dropped, own = work[0], work[1], work[2]
     clusters, rows, even = factors.shape
-    gaussian, cost, doubt, entropy, changed = factors[0, NOISE, 1] > 0, 0.0, 0.0, 0.0, 0.0
+    gaussian, cost, hard_entropy, entropy, changed = factors[0, NOISE, 1] > 0, 0.0, 0.0, 0.0, 0.0
     if wanted_sums != NO_SUMS and factors[0, SCALARS, 1]:
         wanted_sums = FULL_SUMS
     for p in range(len(patterns)):
@@ -107,7 +107,7 @@ def e_step_with_gaps(
             values, weights, low, high, marginal, rule, wanted_sums, own, totals, labels,
             point_costs, table, scratch,
         )  # fmt: skip
-        cost, doubt = cost + totals[0], doubt + totals[1]
+        cost, hard_entropy = cost + totals[0], hard_entropy + totals[1]
         entropy, changed = entropy + totals[2], changed + totals[3]
         for k in range(0 if wanted_sums == NO_SUMS else clusters):
             if own[k, SCALARS, 0]:
@@ -115,4 +115,4 @@ def e_step_with_gaps(
             for i in range(rows):
                 for j in range(0 if i == rows + MEAN else min(i + 1, even)):
                     sums[k, i, j] += own[k, i, j]
-    totals[0], totals[1], totals[2], totals[3] = cost, doubt, entropy, changed
+    totals[0], totals[1], totals[2], totals[3] = cost, hard_entropy, entropy, changed

@@ -1,9 +1,9 @@
 """How the kernels' few arrays are laid out. Each further argument would cost compile time.
 
-A *block* is K×(P + 4)×P, with P the number of columns made even: for each cluster a matrix, then
+A *slab* is K×(P + 4)×P, with P the number of columns made even: for each cluster a matrix, then
 the rows `NOISE`, `MEAN`, `EXTRA` and `SCALARS`. What is starred stands in the first cluster only.
 
-| Block | Matrix | NOISE* | MEAN | EXTRA | SCALARS |
+| Slab | Matrix | NOISE* | MEAN | EXTRA | SCALARS |
 |---|---|---|---|---|---|
 | a model, moments | covariance | prior | mean | noise's sides* | prior, regularized directions |
 | factors | whitener (lower) | cost, whether Gaussian | mean | the same | penalty, whether tilted |
@@ -20,13 +20,16 @@ from ..model.mixture import Mixture, Noise
 NOISE, MEAN, EXTRA, SCALARS = -4, -3, -2, -1
 UNREACHABLE = 1e300  # the cost of an empty cluster, or of noise in a model without it
 
-# A *fit* is three blocks: a model, the sums that it leads to, and its axes.
+# A *fit* is three slabs: a model, the sums that it leads to, and its axes.
 MODEL, SUMS, AXES = range(3)
-# The blocks that the loop works in.
+# The slabs that the loop works in.
 FACTORS, LAST_MODEL, LAST_AXES, MOMENTS, BEFORE, EARLIER, PLAIN, CLIPPED, SPARE, TURNED = range(10)
-WORK_BLOCKS = 10
+AIM, WORK_SLABS = 10, 11
 # The rows of `columns`: each column's unit in the fit, its width, and its least variance.
-UNIT, WIDTH, BOUND = range(3)
+# Variational Bayes adds its prior's mean, and the D rows of its covariance's Cholesky factor.
+UNIT, WIDTH, BOUND, PRIOR_MEAN, PRIOR_ROOT = range(5)
+# The first rows of a pass's scratch. From POINTS on: the tile's P columns, P offsets and K costs.
+WEIGHT, LEAST, WINNER, TOTAL, FIRST, SECOND, GATHERED, POINTS = range(8)
 
 # What a pass does with the costs: the cheapest takes the point, they share it, they are only
 # written to the table, or the table has the responsibilities already.
@@ -48,6 +51,8 @@ RUN = np.dtype(
     + [("units", np.int64)]  # the row of `columns` that the M step works in
     + [(name, np.int64) for name in ("phase", "iteration", "changed", "plain_steps", "recentred")]
     + [(name, np.float64) for name in ("tol", "weight", "least_prior", "longest_leap")]
+    + [("concentration", np.float64)]  # above 0 under variational Bayes
+    + [("charge", np.float64)]  # the part of the cost that no point bears: a prior's divergence
     + [(name, np.float64) for name in ("cost", "hard_entropy", "entropy", "gain")]
     + [(name, np.bool_) for name in ("gaussian", "updates_vars", "leaps", "warm", "stopped")],
     align=True,
@@ -55,30 +60,30 @@ RUN = np.dtype(
 Runs = NDArray[np.void]
 
 
-def blocks(*leading: int, clusters: int, dimensions: int) -> Floats:
+def slabs(*leading: int, clusters: int, dimensions: int) -> Floats:
     even = dimensions + dimensions % 2
     return np.zeros((*leading, clusters, even + 4, even))
 
 
-def pack(mixture: Mixture, block: Floats) -> Floats:
+def pack(mixture: Mixture, slab: Floats) -> Floats:
     size = mixture.dimensions
-    block[:, :size, :size], block[:, MEAN, :size] = mixture.vars, mixture.means
-    block[:, SCALARS, 0], block[:, SCALARS, 1] = mixture.priors, mixture.regularized
+    slab[:, :size, :size], slab[:, MEAN, :size] = mixture.vars, mixture.means
+    slab[:, SCALARS, 0], slab[:, SCALARS, 1] = mixture.priors, mixture.regularized
     if mixture.noise:
-        pack_noise(mixture.noise, block)
-    return block
+        pack_noise(mixture.noise, slab)
+    return slab
 
 
-def pack_noise(noise: Noise, blocks: Floats) -> None:
-    blocks[..., 0, NOISE, 0], blocks[..., 0, EXTRA, : len(noise.sides)] = noise.prior, noise.sides
+def pack_noise(noise: Noise, slabs: Floats) -> None:
+    slabs[..., 0, NOISE, 0], slabs[..., 0, EXTRA, : len(noise.sides)] = noise.prior, noise.sides
 
 
-def unpack(block: Floats, size: int) -> Mixture:
-    scalars = block[:, SCALARS]
-    means, vars = block[:, MEAN, :size].copy(), block[:, :size, :size].copy()
+def unpack(slab: Floats, size: int) -> Mixture:
+    scalars = slab[:, SCALARS]
+    means, vars = slab[:, MEAN, :size].copy(), slab[:, :size, :size].copy()
     noise = None
-    if block[0, EXTRA, 0]:
-        noise = Noise(float(block[0, NOISE, 0]), block[0, EXTRA, :size].copy())
+    if slab[0, EXTRA, 0]:
+        noise = Noise(float(slab[0, NOISE, 0]), slab[0, EXTRA, :size].copy())
     return Mixture.unchecked(
         means, vars, scalars[:, 0].copy(), scalars[:, 1].astype(np.intp), noise
     )

@@ -12,7 +12,7 @@ from ...core.progress import checkpoint
 # What each stage compiles here, and what a second process compiles meanwhile.
 _STAGES = {
     "steps": (
-        ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost", "mix", "blend"),
+        ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost"),
         ("e_step",),
     ),
     "models": (("squarem", "thicken", "keep_the_likelier"), ("project",)),
@@ -29,25 +29,25 @@ def ready(stage: str = "steps") -> bool:
 
 def cached() -> bool:
     """Whether loading will take a moment, rather than the many seconds of compiling."""
-    from . import batch, compiler  # noqa: F401
+    from . import compiler, many_runs  # noqa: F401
 
     return ready("searches") or not compiler.awaits_caching("advance_all")
 
 
-def load(until: str = "searches") -> None:
+def load(until: str = "searches", meanwhile: Sequence[str] = ()) -> None:
+    """`meanwhile` names the caller's own kernels, to be ready with the first stage."""
     for stage, (here, elsewhere) in _STAGES.items():
         if stage not in _ready:
             with _lock:
                 if stage not in _ready:
-                    _load(here, elsewhere)
+                    _load([*meanwhile, *here], elsewhere)
                     _ready.add(stage)
         if stage == until:
             return
 
 
 def _load(here: Sequence[str], elsewhere: Sequence[str]) -> None:
-    from ...charts.scatter import blending  # noqa: F401  (they declare kernels)
-    from . import batch, compiler, expectation, gaps  # noqa: F401  (they declare kernels)
+    from . import compiler, expectation, gaps, many_runs  # noqa: F401  (they declare kernels)
 
     helper = None
     if missing := [name for name in elsewhere if compiler.awaits_caching(name)]:

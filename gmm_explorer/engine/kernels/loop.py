@@ -8,8 +8,10 @@ import math
 from typing import Any
 
 from ...core.arrays import Floats
-from .compiler import BLOCK, BLOCKS, ONE_RUN, VECTOR, copy, glue, kernel
+from .compiler import ONE_RUN, SLAB, SLABS, VECTOR, copy, glue, kernel
+from .covariances import estimate_covariances
 from .layout import (
+    AIM,
     AXES,
     BEFORE,
     BEGUN,
@@ -44,7 +46,7 @@ from .layout import (
     UNREACHABLE,
 )
 from .linalg import cholesky, whiten
-from .m_step import m_step
+from .variational import charge_posterior, posterior_moments, posterior_priors
 
 _EMPTY_BELOW = 1e-8  # points
 _FAR_MOVE = 100.0  # (shift of a mean / new deviation)² that costs two digits of a variance
@@ -52,7 +54,7 @@ _MOST_RECENTRINGS = 16
 _MOST_NOISE = 1 - 1e-9
 
 
-@kernel(BLOCKS, BLOCK, VECTOR, ONE_RUN)
+@kernel(SLABS, SLAB, VECTOR, ONE_RUN)
 def moments_from_sums(fit: Floats, moments: Floats, bounds: Floats, run: Any) -> bool:
     """Each cluster's prior, mean and scatter. An empty one keeps its place and shape.
 
@@ -83,7 +85,7 @@ def moments_from_sums(fit: Floats, moments: Floats, bounds: Floats, run: Any) ->
     return far
 
 
-@kernel(BLOCKS, VECTOR, ONE_RUN)
+@kernel(SLABS, VECTOR, ONE_RUN)
 def squarem(work: Floats, bounds: Floats, run: Any) -> bool:
     """Squared extrapolation along the last three moments, unless it heads for a collapse."""
     moments, plain, before, earlier = work[MOMENTS], work[PLAIN], work[BEFORE], work[EARLIER]
@@ -126,7 +128,7 @@ def squarem(work: Floats, bounds: Floats, run: Any) -> bool:
     return safe
 
 
-@kernel(BLOCKS, BLOCK, VECTOR, ONE_RUN)
+@kernel(SLABS, SLAB, VECTOR, ONE_RUN)
 def prepare_pass(fit: Floats, factors: Floats, units: Floats, run: Any) -> None:
     """A point costs cluster k ‖whitenerₖ·(x − meanₖ)‖² + penaltyₖ: −log(prior × density) for
     Gaussians, and else the squared distance."""
@@ -161,7 +163,7 @@ def prepare_pass(fit: Floats, factors: Floats, units: Floats, run: Any) -> None:
 @glue
 def _take_in(fit: Floats, run: Any, totals: Floats) -> None:
     """Note what an accepted pass found, and whether the run is over."""
-    phase, cost = run["phase"], totals[COST]
+    phase, cost = run["phase"], totals[COST] + run["charge"]
     if phase >= STEPPED:
         run["iteration"] += 1
         run["gain"] = gain = (run["cost"] - cost) / run["weight"]
@@ -195,10 +197,30 @@ def _plan_step(fit: Floats, work: Floats, bounds: Floats, run: Any) -> int:
 
 
 @glue
+def _m_step(fit: Floats, work: Floats, columns: Floats, run: Any) -> None:
+    if run["concentration"]:
+        posterior_moments(work[MOMENTS], work[AIM], columns, run)
+        estimate_covariances(work[AIM], fit, work, columns, run)
+        posterior_priors(work[MOMENTS], fit[MODEL], run)
+    elif run["updates_vars"]:
+        estimate_covariances(work[MOMENTS], fit, work, columns, run)
+    else:
+        copy(fit[MODEL], work[MOMENTS])
+
+
+@glue
+def prepare(fit: Floats, factors: Floats, columns: Floats, run: Any) -> None:
+    """The factors for a pass under the fit's model, and blank sums."""
+    prepare_pass(fit, factors, columns[UNIT], run)
+    if run["concentration"]:
+        run["charge"] = charge_posterior(fit[MODEL], factors, columns, run)
+
+
+@glue
 def advance(fit: Floats, work: Floats, columns: Floats, run: Any, totals: Floats) -> None:
     """Take in the totals of the last pass. Unless the run is then DONE, another pass is due, with
     `work[FACTORS]` into `fit[SUMS]`. A run begins as NEW, or as SUMMED if it has its sums."""
-    phase, cost, before = run["phase"], totals[COST], run["cost"]
+    phase, cost, before = run["phase"], totals[COST] + run["charge"], run["cost"]
     if phase == NEW:
         phase = BEGUN
     elif phase == LEAPT and not cost < before:
@@ -215,9 +237,6 @@ def advance(fit: Floats, work: Floats, columns: Floats, run: Any, totals: Floats
         phase = DONE if over else _plan_step(fit, work, columns[BOUND], run)
     run["phase"] = phase
     if phase == STEPPED or phase == LEAPT:  # noqa: SIM109
-        if run["updates_vars"]:
-            m_step(fit, work, columns, run)
-        else:
-            copy(fit[MODEL], work[MOMENTS])
+        _m_step(fit, work, columns, run)
     if phase != DONE:
-        prepare_pass(fit, work[FACTORS], columns[UNIT], run)
+        prepare(fit, work[FACTORS], columns, run)

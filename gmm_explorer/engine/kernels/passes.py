@@ -1,6 +1,7 @@
-"""Making the passes that the loop asks for: in blocks, on threads, with a chance to cancel."""
+"""Making the passes that the loop asks for: in chunks, on threads, with a chance to cancel."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from ...core.progress import current_monitor
 from ...core.threads import ordered_map
-from ..data.points import Grouped, Points
+from ..data.points import ByGaps, Points
 from . import loading
 from .layout import (
     DONE,
@@ -20,14 +21,14 @@ from .layout import (
     MEAN,
     SUMMED,
     SUMS,
-    WORK_BLOCKS,
+    WORK_SLABS,
     Runs,
 )
 
 _TILE = 256
-_BLOCK_WORK = 6_000_000  # about a millisecond
-_MOST_BLOCK_WORK = 200_000_000
-_USUAL_BLOCKS = 8
+_CHUNK_WORK = 6_000_000  # about a millisecond
+_MOST_CHUNK_WORK = 200_000_000
+_USUAL_CHUNKS = 8
 _CALL_WORK = 100_000_000  # between two chances to cancel
 
 NO_VALUES, NO_LABELS, NO_TABLE = np.empty(0), np.empty(0, np.uint8), np.empty((0, 0))
@@ -46,11 +47,11 @@ def new_scratch(clusters: int, even: int) -> Floats:
     return memory[skipped : skipped + size].reshape(-1, _TILE + 8)
 
 
-def _block_size(points: Points, clusters: int, tilted: bool) -> int:
+def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
     """It depends on nothing but the data's size, so the number of threads changes no bit."""
     work = points.count * work_per_point(clusters, points.dimensions, tilted)
-    blocks = max(min(work // _BLOCK_WORK, _USUAL_BLOCKS), work // _MOST_BLOCK_WORK)
-    return math.ceil(points.count / max(1, blocks + blocks % 2 * (blocks > 1)))
+    chunks = max(min(work // _CHUNK_WORK, _USUAL_CHUNKS), work // _MOST_CHUNK_WORK)
+    return math.ceil(points.count / max(1, chunks + chunks % 2 * (chunks > 1)))
 
 
 def make_pass(
@@ -69,20 +70,20 @@ def make_pass(
     from .gaps import e_step_with_gaps
 
     clusters, _, even = factors.shape
-    size, monitor = _block_size(points, clusters, wanted_sums == FULL_SUMS), current_monitor()
-    if points.gaps is not None and rule != GIVEN and not isinstance(points, Grouped):
+    size, monitor = _chunk_size(points, clusters, wanted_sums == FULL_SUMS), current_monitor()
+    if points.gaps is not None and rule != GIVEN and not isinstance(points, ByGaps):
         return _pass_in_groups(
-            points.grouped, factors, rule, wanted_sums, sums, labels, costs, table
+            points.by_gaps, factors, rule, wanted_sums, sums, labels, costs, table
         )
     weights = NO_VALUES if points.weights is None else points.weights
 
-    def block(first: int) -> tuple[Floats, Floats]:
+    def chunk(first: int) -> tuple[Floats, Floats]:
         monitor.check()
         own, totals = blank.copy() if several else sums, np.empty(4)
         last, scratch = min(first + size, points.count), new_scratch(clusters, even)
         given = points.values, weights, first, last, factors, rule, wanted_sums
         outputs = own, totals, labels, costs, table, scratch
-        if isinstance(points, Grouped):
+        if isinstance(points, ByGaps):
             work = np.zeros((3, *factors.shape))
             e_step_with_gaps(*given, *outputs, points.edges, points.patterns, work)
         else:
@@ -90,9 +91,9 @@ def make_pass(
         return own, totals
 
     if not (several := size < points.count):
-        return block(0)[1]
+        return chunk(0)[1]
     blank, totals = sums.copy(), np.zeros(4)
-    for part, its_totals in ordered_map(block, range(0, points.count, size)):
+    for part, its_totals in ordered_map(chunk, range(0, points.count, size)):
         sums[:, :MEAN] += part[:, :MEAN]
         sums[:, EXTRA:] += part[:, EXTRA:]
         totals += its_totals
@@ -100,7 +101,7 @@ def make_pass(
 
 
 def _pass_in_groups(
-    points: Grouped, factors: Floats, rule: int, wanted_sums: int, sums: Floats, *outputs: Any
+    points: ByGaps, factors: Floats, rule: int, wanted_sums: int, sums: Floats, *outputs: Any
 ) -> Floats:
     """The outputs are in the rows' own order."""
     loading.load("gaps")
@@ -121,7 +122,7 @@ def drive(points: Points, fits: Floats, runs: Runs, columns: Floats, labels: Int
     loading.load("steps")
     from .loop import advance
 
-    work, totals = np.zeros((WORK_BLOCKS, *fits.shape[2:])), np.zeros(4)
+    work, totals = np.zeros((WORK_SLABS, *fits.shape[2:])), np.zeros(4)
     for fit, run in zip(fits, runs, strict=True):
         while run["phase"] != DONE:
             if run["phase"] > SUMMED:
@@ -135,12 +136,12 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
     """The same for runs whose ends alone matter. They share the threads, and on small data do not
     return to Python between passes."""
     loading.load()
-    from .batch import advance_all
+    from .many_runs import advance_all
 
     clusters, _, even = fits.shape[2:]
     work = (points.count + 20 * even) * work_per_point(clusters, points.dimensions)
     weights = NO_VALUES if points.weights is None else points.weights
-    small, monitor = _block_size(points, clusters, True) == points.count, current_monitor()
+    small, monitor = _chunk_size(points, clusters, True) == points.count, current_monitor()
     small = small and points.gaps is None
     hard = runs["rule"][0] == HARD
 
@@ -150,7 +151,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
             if not small:
                 drive(points, fits[part], runs[part], columns, labels)
                 return
-            state = fits[part], np.zeros((WORK_BLOCKS, *fits.shape[2:])), columns, runs[part]
+            state = fits[part], np.zeros((WORK_SLABS, *fits.shape[2:])), columns, runs[part]
             spare = np.zeros(4), new_scratch(clusters, even), 1 + _CALL_WORK // work
             monitor.check()
             while not advance_all(points.values, weights, labels, *state, *spare):
@@ -158,7 +159,24 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
 
     # A hard run compares its labels with those of the run before it, so the shares must not vary.
     passes = min(10, int(runs["steps"][0] - runs["iteration"][0]) + 1)
-    shares = min(len(runs), _USUAL_BLOCKS, 1 + len(runs) * passes * work // _BLOCK_WORK)
+    shares = min(len(runs), _USUAL_CHUNKS, 1 + len(runs) * passes * work // _CHUNK_WORK)
     size = math.ceil(len(runs) / shares)
     for _ in ordered_map(share, [slice(at, at + size) for at in range(0, len(runs), size)]):
         pass
+
+
+def drive_reweighted(
+    points: Points, weights: Floats, fits: Floats, runs: Runs, columns: Floats
+) -> Integers:
+    """The same on a few points, each run with its row of `weights`. Gives each run's labels."""
+    loading.load()
+    from .many_runs import advance_all
+
+    clusters, _, even = fits.shape[2:]
+    labels, work = np.zeros(weights.shape, np.uint8), np.zeros((WORK_SLABS, *fits.shape[2:]))
+    spare, monitor = (np.zeros(4), new_scratch(clusters, even), sys.maxsize), current_monitor()
+    for at in range(len(runs)):
+        monitor.check()
+        state = fits[at : at + 1], work, columns, runs[at : at + 1]
+        advance_all(points.values, weights[at], labels[at], *state, *spare)
+    return labels

@@ -65,10 +65,7 @@ class CovarianceModel:
 
     def free_parameters(self, clusters: int, dimensions: int) -> int:
         volumes, shapes, axes = ({"I": 0, "E": 1, "V": clusters}[letter] for letter in self.code)
-        covariances = (
-            volumes + shapes * (dimensions - 1) + axes * dimensions * (dimensions - 1) // 2
-        )
-        return clusters - 1 + clusters * dimensions + covariances
+        return volumes + shapes * (dimensions - 1) + axes * dimensions * (dimensions - 1) // 2
 
 
 COVARIANCE_MODELS = {model.key: model for model in map(CovarianceModel, (*_COMMON, *_OTHERS))}

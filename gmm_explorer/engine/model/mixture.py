@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ...core.arrays import Floats, Integers, Mask, as_floats
 from ...core.errors import InputError
 from ...core.limits import MAX_CLUSTERS, MAX_COLUMNS, MAX_MAGNITUDE, check_limit
+from .blocks import Block, Gaussian
 
 PARTS = ("means", "vars", "priors", "regularized")
 
@@ -99,6 +100,10 @@ class Mixture:
         return Mixture(self.means, self.vars, self.priors, self.regularized, self.noise)
 
     @property
+    def blocks(self) -> tuple[Block, ...]:
+        return (Gaussian(self.dimensions),)
+
+    @property
     def noise_prior(self) -> float:
         return self.noise.prior if self.noise else 0.0
 
@@ -139,10 +144,7 @@ class Mixture:
                 f"The number of points must be a whole number from 1 up, not {count!r}."
             )
         labels = rng.choice(self.clusters, count, p=self.priors)
-        points = rng.standard_normal((count, self.dimensions))
-        for k, root in enumerate(np.linalg.cholesky(self.vars)):
-            points[labels == k] = self.means[k] + points[labels == k] @ root.T
-        return points, labels
+        return np.hstack([block.sample(self, labels, rng) for block in self.blocks]), labels
 
     def keeping(self, kept: Mask) -> Mixture:
         """Only these clusters, with priors that add up to 1 again."""

@@ -9,6 +9,7 @@ With many columns each fit is dear. There a model is searched only if a sketch o
 leader, and one that falls ever further behind is given up.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,10 +22,10 @@ from ..fit.algorithms import KMEANS
 from ..fit.batch import Batch, Moments
 from ..fit.problem import Problem
 from ..fit.starts import kmeans_moments, spread_seeds
-from ..kernels.layout import blocks
-from ..model.covariance import COVARIANCE_MODELS, CovarianceModel
-from .neighbours import merges, splits
-from .validity import flimsy, least_size, rows_for_a_tie
+from ..kernels.layout import slabs
+from ..model.covariance import COVARIANCE_MODELS
+from .moves import each_merge, each_split
+from .validity import can_be_valid, faults, least_rows
 
 _SCOUTS = ("full", "tied", "diag", "EII")
 _SKETCH_STEPS, _SHORT_STEPS, _STEPS = 2, 3, 60
@@ -36,30 +37,23 @@ _HOPE = 25.0  # times its last gain that a short run may still be expected to ma
 _WIDE, _WIDE_MOVES = 16, 3  # columns, and the splits or merges of a fit that has so many
 _FAR_BEHIND = 10.0  # nats per column
 _BATCH_BYTES = 100_000_000
+_PROBES, _ROWS_EACH = (16, 24, 36, 54), 8
 _UNFITTED = 1000  # faults
-
-
-def enough_rows(model: CovarianceModel, clusters: int, rows: int, dimensions: int) -> bool:
-    """Whether the covariances can be other than singular."""
-    needed = dimensions if model.tilts else 1
-    return rows >= (clusters * (needed + 1) if model.code[2] == "V" else clusters + needed)
 
 
 class Row:
     """The best fit so far of each model at one K. Only the `searched` models take part in races."""
 
     def __init__(self, problems: Sequence[Problem], clusters: int) -> None:
-        points, models = problems[0].points, [problem.covariance_model for problem in problems]
-        self._problem, size = problems[0], points.dimensions
+        self._problem, points = problems[0], problems[0].points
         self._new_runs = np.array([problem.new_run[0] for problem in problems])
-        self._needed = np.array([[rows_for_a_tie(problem)] for problem in problems])
-        parameters = np.array([model.free_parameters(clusters, size) for model in models])
+        parameters = np.array([problem.free_parameters(clusters) for problem in problems])
         self._charges = parameters * np.log(points.total_weight) / 2
         self._moments: Moments | None = None
-        self.searched = np.array([enough_rows(m, clusters, points.count, size) for m in models])
-        empty = blocks(len(models), 3, clusters=clusters, dimensions=size)
-        self.fits = Batch(empty, self._new_runs.copy(), size)
-        self.faults = np.full(len(models), _UNFITTED)
+        self.searched = np.array([can_be_valid(problem, clusters) for problem in problems])
+        empty = slabs(len(problems), 3, clusters=clusters, dimensions=points.dimensions)
+        self.best = Batch(self._problem, empty, self._new_runs.copy())
+        self.faults = np.full(len(problems), _UNFITTED)
 
     @property
     def fitted(self) -> Mask:
@@ -71,33 +65,38 @@ class Row:
         if self._moments is None:
             models = np.where(self.fitted, np.arange(len(self.faults)), self.leaders(1))
             distinct, places = np.unique(models, return_inverse=True)
-            self._moments = self._problem.moments(self.fits[distinct]).take(places)
+            self._moments = self.best[distinct].moments().take(places)
         return self._moments
 
     @property
     def lags(self) -> Floats:
         """How far each model is behind the best, in nats: half the difference of BIC."""
-        scores = np.where(self.faults == 0, self.fits.costs + self._charges, np.inf)
+        scores = np.where(self.faults == 0, self.best.costs + self._charges, np.inf)
         return np.asarray(scores - min(scores.min(), 1e300))
 
+    @property
+    def bic(self) -> float:
+        """The leader's."""
+        return float(2 * (self.best.costs + self._charges)[self.leaders(1)[0]])
+
     def leaders(self, count: int) -> Integers:
-        ranked = np.lexsort((self.fits.costs + self._charges, self.faults > 0))
+        ranked = np.lexsort((self.best.costs + self._charges, self.faults > 0))
         return ranked[self.fitted[ranked]][:count]
 
     def race(self, starts: Moments, tries: Mask) -> None:
         """`tries` is models × starts."""
         tries = tries & self.searched[:, None]
         models, chosen = np.nonzero(tries)
-        room = max(1, _BATCH_BYTES // self.fits.blocks[0].nbytes)
+        room = max(1, _BATCH_BYTES // self.best.fits[0].nbytes)
         for at in range(0, len(models), room):
             self._race(models[at : at + room], starts.take(chosen[at : at + room]))
 
     def _race(self, models: Integers, starts: Moments) -> None:
         problem, weight = self._problem, self._problem.points.total_weight
-        fits = problem.summed(starts, self._new_runs.take(models))
-        faults = self._converge(fits, models, _SHORT_STEPS)
-        order = np.lexsort((fits.costs, faults, models))
-        models, faults, costs = models[order], faults[order], fits.costs[order]
+        fits = Batch.from_moments(problem, starts, self._new_runs.take(models))
+        flaws = self._converge(fits, _SHORT_STEPS)
+        order = np.lexsort((fits.costs, flaws, models))
+        models, flaws, costs = models[order], flaws[order], fits.costs[order]
         places = np.arange(len(models)) - np.searchsorted(models, models)
         hopes = costs - weight * (
             _HOPE * np.nan_to_num(fits.runs["gain"][order], posinf=0) - _TOLERANCE
@@ -105,7 +104,7 @@ class Row:
         twins = (places > 0) & (np.abs(costs - np.roll(costs, 1)) < 0.01)
         for place in range(_FINISHED):
             held = self.faults[models]
-            hopeful = (faults < held) | ((faults == held) & (hopes < self.fits.costs[models]))
+            hopeful = (flaws < held) | ((flaws == held) & (hopes < self.best.costs[models]))
             chosen = np.flatnonzero((places == place) & hopeful & ~twins & np.isfinite(costs))
             if chosen.size:
                 self._finish(fits[order[chosen]], models[chosen])
@@ -113,25 +112,25 @@ class Row:
     def sketch(self, start: Moments, chosen: Mask) -> None:
         """A few steps from one start, for each chosen model."""
         if (models := np.flatnonzero(chosen)).size:
-            fits = self._problem.summed(start.take(0 * models), self._new_runs.take(models))
+            fits = Batch.from_moments(
+                self._problem, start.take(0 * models), self._new_runs.take(models)
+            )
             self._finish(fits, models, _SKETCH_STEPS)
 
     def _finish(self, fits: Batch, models: Integers, steps: int = _STEPS) -> None:
-        faults, held = self._converge(fits, models, steps), self.faults[models]
-        better = (faults < held) | ((faults == held) & (fits.costs < self.fits.costs[models]))
+        flaws, held = self._converge(fits, steps), self.faults[models]
+        better = (flaws < held) | ((flaws == held) & (fits.costs < self.best.costs[models]))
         if better.any():
             won = models[better]
-            self.fits.blocks[won], self.fits.runs[won] = fits.blocks[better], fits.runs[better]
-            self.faults[won], self._moments = faults[better], None
+            self.best.fits[won], self.best.runs[won] = fits.fits[better], fits.runs[better]
+            self.faults[won], self._moments = flaws[better], None
 
-    def _converge(self, fits: Batch, models: Integers, steps: int) -> Integers:
-        problem = self._problem
-        problem.converge(fits, steps, _TOLERANCE, least_size(problem) / 2)
-        faulty = flimsy(problem, fits.priors, fits.regularized, self._needed[models])
-        return np.asarray(faulty.sum(axis=1))
+    def _converge(self, fits: Batch, steps: int) -> Integers:
+        fits.converge(steps, _TOLERANCE, least_rows(self._problem.points) / 2)
+        return np.asarray(faults(fits).sum(axis=1))
 
 
-class Sweep:
+class Grid:
     """`rows` holds the fits by K, in the order of `models`. `extend` adds more values of K."""
 
     def __init__(self, problem: Problem, models: Sequence[str], rng: Generator) -> None:
@@ -178,7 +177,7 @@ class Sweep:
         starts, tries = kmeans, [everyone] * len(kmeans)
         if smaller := self.rows.get(k - 1):
             each = min(k - 1, _WIDE_MOVES if self._wide else _SCOUT_SPLITS)
-            grown = splits(self._points, smaller.moments, each)
+            grown = each_split(self._points, smaller.moments, each)
             parents = self._own.copy()
             parents[:, smaller.leaders(1)] = True
             starts, tries = [*starts, grown], [*tries, parents.repeat(each, axis=1)]
@@ -204,6 +203,27 @@ class Sweep:
             each = min(k * (k + 1) // 2, _WIDE_MOVES if self._wide else _MERGES)
             parents = (self._own & larger.fitted)[:, :, None].repeat(each, axis=2)
             parents[:, larger.leaders(1), :_BORROWED_MERGES] = True
-            starts.append(merges(self._points, larger.moments, each))
+            starts.append(each_merge(self._points, larger.moments, each))
             tries.append(parents.reshape(len(led), -1))
         row.race(Moments.joined(starts), np.hstack(tries))
+
+
+def probes(problem: Problem, rng: Generator) -> dict[int, float]:
+    """The BIC of a rough fit at each of a few large values of K.
+
+    Dozens of evenly spread groups look like one to a few clusters, so small K gives no hint.
+    """
+    points = problem.points
+    most = len(points.distinct_rows_up_to(_PROBES[-1]))
+    ks = [k for k in _PROBES if k <= min(most, points.count / _ROWS_EACH)]
+    if not ks:
+        return {}
+    plain = replace(problem, covariance_model=COVARIANCE_MODELS["EEI"])
+    metric = replace(problem, algorithm=KMEANS, scale=points.deviations)
+    seeds, bics = spread_seeds(metric, ks[-1], rng), {}
+    for k in ks:
+        cells = kmeans_moments(metric, [seeds[:k]], 5)
+        cost = Batch.from_moments(plain, cells).converge(10, 1e-3).costs[0]
+        parameters = plain.free_parameters(k)
+        bics[k] = 2 * cost + parameters * math.log(points.total_weight)
+    return bics

@@ -16,8 +16,8 @@ from ..fit.batch import Moments
 from ..fit.problem import Problem
 from ..model.mixture import Mixture
 
-_SHOVE = 0.4  # nats per column
-_SHOVED_STEPS, _FREE_STEPS, _LAST_STEPS = 2, 3, 2
+_HANDICAP = 0.4  # nats per column
+_PERTURBED_STEPS, _FREE_STEPS, _LAST_STEPS = 2, 3, 2
 _HARD = 100.0  # a sharpness at which points are no longer shared
 _MOST_PRODUCTS = 12_000_000  # about 100 MB
 
@@ -47,13 +47,13 @@ class LeaveOneOut:
         shares = np.concatenate([self._attribution(mixture) for mixture in mixtures])
         return self._settled(shares, 1.0)
 
-    def shoved(self, mixture: Mixture, count: int, rng: Generator) -> Moments:
-        """The same after random shoves to the borders, so that groups of points can cross."""
+    def perturbed(self, mixture: Mixture, count: int, rng: Generator) -> Moments:
+        """The same after random shifts of the borders, so that groups of points can cross."""
         shares = self._attribution(mixture)
-        handicaps = rng.normal(0, _SHOVE * mixture.dimensions, (count, mixture.clusters, 1))
-        for _ in range(_SHOVED_STEPS):
+        handicaps = rng.normal(0, _HANDICAP * mixture.dimensions, (count, mixture.clusters, 1))
+        for _ in range(_PERTURBED_STEPS):
             shares = _shares(self._held_out_costs(shares) + handicaps, _HARD)
-        # Soft steps travel further; hard steps alone keep more of what the shove did.
+        # Soft steps travel further; hard steps alone keep more of what the shift did.
         return self._settled(shares, np.resize([1.0, _HARD], (count, 1, 1)))
 
     def _attribution(self, mixture: Mixture) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.limits import MAX_CLUSTERS
 from ..data.points import Points
+from ..fit.batch import optimum
 from ..fit.problem import Problem
 from ..model.mixture import Mixture, Noise
 
@@ -13,7 +14,7 @@ _FIRST_PRIOR = 0.05
 _ROWS_A_COLUMN = 10  # with fewer, the box hugs the rows, and fits a Gaussian by chance
 _SAMPLE, _NEIGHBOUR = 3000, 8
 _WORTHWHILE = 10.0  # of BIC
-_LEAST_CLUTTER = 0.01  # of the rows
+_LEAST_NOISE = 0.01  # of the rows
 
 
 def noise_on(points: Points, prior: float = _FIRST_PRIOR) -> Noise:
@@ -33,7 +34,7 @@ def as_set(problem: Problem, setting: str, start: Mixture) -> Mixture:
     return start.replace(noise=noise_on(problem.points)) if lacks else start
 
 
-def search_ground(problem: Problem, setting: str, clusters: int) -> tuple[Points, Noise | None]:
+def searched_points(problem: Problem, setting: str, clusters: int) -> tuple[Points, Noise | None]:
     """The points on which to look for clusters, and the noise that takes the others."""
     points = problem.points
     if not allows_noise(problem, setting, clusters):
@@ -49,7 +50,7 @@ def search_ground(problem: Problem, setting: str, clusters: int) -> tuple[Points
 
 
 def _dense(points: Points) -> Points:
-    """A sample without its clutter, which shows in the distance to a row's neighbours (Byers and
+    """A sample without its noise, which shows in the distance to a row's neighbours (Byers and
     Raftery 1998)."""
     from scipy.spatial import KDTree
 
@@ -67,26 +68,26 @@ def _dense(points: Points) -> Points:
     return points.take(rows[logs <= max(border, np.median(logs))])
 
 
-def may_hold_clutter(problem: Problem, best: Mixture) -> bool:
+def may_hold_noise(problem: Problem, best: Mixture) -> bool:
     """Whether noise beside this fit, or for its broadest cluster, explains a sample better."""
     plain = problem.points.plain
     if plain.count < _ROWS_A_COLUMN * plain.dimensions:
         return False
     problem = replace(problem, points=plain.take(plain.spread_rows(_SAMPLE)))
-    model, size, count = problem.covariance_model, best.dimensions, problem.points.count
+    count = problem.points.count
     starts = [best]
     if best.clusters > 1:
         broadest = np.linalg.slogdet(best.vars)[1].argmax()
         starts.append(best.keeping(np.arange(best.clusters) != broadest))
 
     def charged(start: Mixture) -> tuple[float, float]:
-        fit = problem.optimum(start, 15, 1e-4)
-        parameters = model.free_parameters(start.clusters, size) + 2 * bool(start.noise)
+        fit = optimum(problem, start, 15, 1e-4)
+        parameters = problem.free_parameters(start.clusters) + 2 * bool(start.noise)
         return fit.costs[0] + parameters * np.log(count) / 2, fit.mixture().noise_prior
 
     bar = charged(best)[0] - _WORTHWHILE / 2
     tried = (charged(start.replace(noise=noise_on(plain))) for start in starts)
-    return any(cost < bar and prior > _LEAST_CLUTTER for cost, prior in tried)
+    return any(cost < bar and prior > _LEAST_NOISE for cost, prior in tried)
 
 
 def least_lead(points: Points, noisy: Mixture) -> float:

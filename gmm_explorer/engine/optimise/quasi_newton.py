@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..fit.algorithms import SOFT_EM
-from ..fit.batch import Batch
+from ..fit.batch import Batch, optimum
 from ..fit.problem import Problem
 from ..kernels.layout import FULL_SUMS
 from ..kernels.passes import work_per_point
@@ -29,20 +29,20 @@ _MOST_STRETCH = 100  # of EM's step, in directions that no earlier move has trie
 
 
 def converged(problem: Problem, start: Mixture, steps: int, tol: float) -> Batch:
-    """What `problem.optimum` gives. Plain steps have the last word on whether it has converged."""
+    """What `optimum` gives. Plain steps have the last word on whether it has converged."""
     points = problem.points
     work = points.count * work_per_point(start.clusters, start.dimensions)
     ample = points.count >= _ROWS_EACH * start.means.size
     if problem.algorithm is not SOFT_EM or work < _LEAST_WORK or not ample or not _sound(start):
-        return problem.optimum(start, steps, tol)
+        return optimum(problem, start, steps, tol)
     while True:
         fit, passes = _Climb(problem, start).to_the_top(steps, tol)
-        problem.converge(fit, int(np.clip(steps - passes, 1, _PLAIN_STEPS)), tol)
+        fit.converge(int(np.clip(steps - passes, 1, _PLAIN_STEPS)), tol)
         start, steps = fit.mixture(), steps - passes - _PLAIN_STEPS
         if fit.runs["stopped"][0] or steps <= 0:
             return fit
         if not _sound(start):
-            return problem.converge(fit, steps, tol)
+            return fit.converge(steps, tol)
 
 
 def _sound(mixture: Mixture) -> bool:
@@ -88,10 +88,10 @@ class _Climb:
 
     def _visit(self, mixture: Mixture) -> _Place:
         problem = self._problem
-        fit = problem.optimum(mixture, 0)
+        fit = optimum(problem, mixture, 0)
         summed = fit[[0]]
         summed.runs["sums"] = FULL_SUMS  # no second pass for covariances that the model ignores
-        sizes, means, scatters = problem.moments(summed).take(0)
+        sizes, means, scatters = summed.moments().take(0)
         shares = sizes / problem.points.total_weight
         moments = self._raw(mixture)
         return _Place(fit, moments, self._raw(self._shaped(shares, means, scatters)) - moments)

@@ -1,39 +1,74 @@
-"""Which fits are real. A cluster on a few points can buy any likelihood, so it never wins."""
+"""When a fit is valid. A cluster on a few points can buy any likelihood, so it never wins."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats, Integers, Mask
+from ...core.arrays import Integers, Mask
+from ..data.points import Points
+from ..fit.batch import Batch
 from ..fit.problem import Problem
+from ..kernels.layout import IDENTITY, VARYING
 
 _HANDFUL = 5  # rows
+_ISOLATED = 100.0  # column widths from every other mean
 
 
-def least_size(problem: Problem) -> float:
-    """The rows that a cluster needs. Tiny tables are let off."""
-    return min(_HANDFUL, problem.points.total_weight / 5) - 0.5
+def least_rows(points: Points) -> float:
+    """That a cluster needs. Tiny tables are let off."""
+    return min(_HANDFUL, points.total_weight / 5) - 0.5
 
 
-def rows_for_a_tie(problem: Problem) -> float:
-    """From so many rows on, a collapse is a real tie, such as zero spend, and no lack of rows."""
-    points, model = problem.points, problem.covariance_model
-    needed = 2 * (points.dimensions + 1 if model.tilts else 2) + _HANDFUL
-    if model.shared:  # the covariance rests on all the rows
-        return 0 if points.count >= needed else np.inf
-    return needed
+def degenerate(batch: Batch) -> Mask:
+    """Fits × clusters: those of a handful of rows, or collapsed only because their rows are few.
 
-
-def flimsy(
-    problem: Problem, priors: Floats, regularized: Floats | Integers, needed: Floats | None = None
-) -> Mask:
-    """Clusters of a handful of rows, or collapsed only because their rows are few.
-
-    A collapse that the whole data has too is no cluster's fault.
+    With enough rows a collapse is a real tie, such as zero spend. One that the whole data has too
+    is no cluster's fault.
     """
-    points = problem.points
-    sizes = priors * points.total_weight
-    collapsed = (regularized > 0) & (
-        sizes < (rows_for_a_tie(problem) if needed is None else needed)
-    )
+    points, runs = batch.problem.points, batch.runs[:, None]
+    sizes, collapsed = batch.priors * points.total_weight, batch.regularized > 0
     if collapsed.any():
-        collapsed &= regularized > points.flat_directions
-    return np.asarray(collapsed | (sizes < least_size(problem)))
+        shared = (runs["volume"] != VARYING) & (runs["shape"] != VARYING)
+        rows = np.where(shared & (runs["orientation"] != VARYING), points.count, sizes)
+        directions = np.where(runs["orientation"] == IDENTITY, 1, points.dimensions)
+        collapsed &= rows < 2 * (directions + 1) + _HANDFUL
+        collapsed &= batch.regularized > points.flat_directions
+    return np.asarray(collapsed | (sizes < least_rows(points)))
+
+
+def can_be_valid(problem: Problem, clusters: int) -> bool:
+    """Whether there are rows enough for covariances that are not singular."""
+    model, points = problem.covariance_model, problem.points
+    needed = points.dimensions if model.tilts else 1
+    return points.count >= (clusters * (needed + 1) if model.code[2] == "V" else clusters + needed)
+
+
+def faults(batch: Batch) -> Integers:
+    """Fits × clusters: what a search holds against each. An empty cluster counts twice.
+
+    A collapse gains K-means nothing, and a cluster on a far outlier spares another from ruin.
+    """
+    found = degenerate(batch) & batch.problem.algorithm.objective.is_likelihood
+    for at in np.flatnonzero(found.any(axis=1)):
+        means = batch.means[at] / batch.problem.points.widths
+        gaps = np.abs(means[found[at], None] - means).max(axis=2, initial=0)
+        found[at, found[at].copy()] = (gaps <= _ISOLATED).sum(axis=1) > (len(means) > 1)
+    return np.where(batch.priors == 0, 2, found)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A batch of one, ranked by its faults and then by its cost."""
+
+    fit: Batch
+    faults: int
+    cost: float
+
+    def __lt__(self, other: "Candidate") -> bool:
+        return (self.faults, self.cost) < (other.faults, other.cost)
+
+
+def best_of(batch: Batch) -> Candidate:
+    counts = faults(batch).sum(axis=1)
+    best = np.lexsort((batch.costs, counts))[0]
+    return Candidate(batch[[best]], int(counts[best]), float(batch.costs[best]))

@@ -13,13 +13,11 @@ from ...core.progress import checkpoint, current_monitor
 from ...core.threads import ordered_map, serial_blas
 from ..data.points import Points
 from ..fit import starts
-from ..fit.algorithms import CLASSIFICATION, DISTORTION, LIKELIHOOD
 from ..fit.batch import Batch
 from ..fit.labelling import all_labels
 from ..fit.problem import Problem
-from ..kernels.layout import MEAN, MODEL, NOISE
-from ..kernels.passes import work_per_point
-from ..kernels.reweighted import drive_reweighted
+from ..kernels.layout import MODEL, NOISE
+from ..kernels.passes import drive_reweighted, work_per_point
 from ..model.mixture import Mixture
 from .result import Outcome
 
@@ -28,7 +26,6 @@ FRESH_STARTS = 3
 _SEEDING_SAMPLE = 2000
 _MOST_STEPS = 1000
 _LEAST_GAIN = 1e-3  # of the whole log-likelihood, in one iteration
-_COMPILED = (DISTORTION, CLASSIFICATION, LIKELIHOOD)  # what the compiled loop can optimise
 _SMALL_PASS, _BATCH_WORK, _LARGEST_BATCH = 1_000_000, 10_000_000, 100
 
 
@@ -62,8 +59,7 @@ class _Refits(NamedTuple):
 
     @classmethod
     def of(cls, fits: Batch, labels: Integers, groups: int) -> "_Refits":
-        models = fits.blocks[:, MODEL]
-        noise, means = models[:, 0, NOISE, :1], models[:, :, MEAN, : fits.dimensions].copy()
+        noise, means = fits.fits[:, MODEL, 0, NOISE, :1], fits.means.copy()
         shares = np.hstack([fits.priors * (1 - noise), noise])[:, :groups]
         flaws = ((fits.priors == 0) | (fits.regularized > 0)).sum(axis=1)
         return cls(shares, means, labels, fits.costs, flaws)
@@ -83,7 +79,7 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
     points, monitor = problem.points, current_monitor()
     labels = all_labels(points, problem.classifier(mixture))
     work = points.count * work_per_point(mixture.clusters, points.dimensions)
-    small = work <= _SMALL_PASS and points.gaps is None and problem.algorithm.objective in _COMPILED
+    small = work <= _SMALL_PASS and points.gaps is None
     size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
     refit = _refit_together if small else _refit_alone
     rivals = 0 if problem.algorithm.soft or mixture.clusters == 1 else FRESH_STARTS
@@ -94,9 +90,9 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
             rng = np.random.default_rng([seed, first])
             weights = _drawn(points, min(size, resamples - first), rng)
             counted = np.where(weights > 0, 1.0 if points.weights is None else points.weights, 0.0)
-            best = refit(problem, problem.fits([mixture])[[0] * len(weights)], weights)
+            best = refit(problem, Batch.of(problem, [mixture])[[0] * len(weights)], weights)
             for _ in range(rivals):
-                fresh = problem.fits([_fresh_start(problem, mixture, rng) for _ in weights])
+                fresh = Batch.of(problem, [_fresh_start(problem, mixture, rng) for _ in weights])
                 _keep_the_better(best, refit(problem, fresh, weights), labels, counted)
         return best.shares, best.means, _overlaps(labels, best.labels, counted, mixture.groups)
 
@@ -129,9 +125,7 @@ def _refit_together(problem: Problem, fits: Batch, weights: Floats) -> _Refits:
     runs, groups = fits.runs, fits.mixture().groups
     runs["steps"], runs["leaps"] = _MOST_STEPS, problem.algorithm.soft
     runs["tol"] = _tolerance(problem)
-    labels = drive_reweighted(
-        problem.points.values, weights, fits.blocks, runs, problem.column_facts
-    )
+    labels = drive_reweighted(problem.points, weights, fits.fits, runs, problem.column_facts)
     return _Refits.of(fits, labels, groups)
 
 
@@ -140,23 +134,15 @@ def _refit_alone(problem: Problem, fits: Batch, weights: Floats) -> _Refits:
     points, rows, tolerance = problem.points, np.flatnonzero(weights[0]), _tolerance(problem)
     times = weights[0, rows] / (1 if points.weights is None else points.weights[rows])
     again = replace(problem, points=points.take(rows, times))
-    if problem.algorithm.objective in _COMPILED:
-        again.converge(fits, _MOST_STEPS, tolerance)
-    else:
-        last = again.step(again.begin(fits.mixture()))
-        for _ in range(_MOST_STEPS):
-            if problem.algorithm.stop.met(last.changed, last.gain, tolerance):
-                break
-            last = again.step(last)
-        fits = again.fits([last.mixture])
+    fits = fits.on(again).converge(_MOST_STEPS, tolerance)
     labels, fit = np.zeros(weights.shape, np.uint8), fits.mixture()
     labels[0, rows] = all_labels(again.points, again.classifier(fit))
     return _Refits.of(fits, labels, fit.groups)
 
 
 def _fresh_start(problem: Problem, fit: Mixture, rng: np.random.Generator) -> Mixture:
-    ground = problem.points.inliers if fit.noise else problem.points.plain
-    sample = starts.random_sample(ground, _SEEDING_SAMPLE, fit.clusters, rng)
+    points = problem.points.inliers if fit.noise else problem.points.plain
+    sample = starts.random_sample(points, _SEEDING_SAMPLE, fit.clusters, rng)
     start = starts.kmeans_result(replace(problem, points=sample), fit.clusters, rng, steps=3)
     return start.replace(noise=fit.noise)
 

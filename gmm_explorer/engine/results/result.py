@@ -6,6 +6,7 @@ from typing import Any
 
 from ...core.arrays import Floats, Integers
 from ..data.dataset import Dataset, MissingCodes
+from ..fit.algorithms import SOFT_EM
 from ..fit.grouping import grouped
 from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture, Noise
@@ -14,7 +15,9 @@ from ..run.config import FitConfig
 from ..run.run import Run
 from ..run.snapshot import Snapshot, take_snapshot
 from ..select.criteria import NotFitted, Score
-from ..select.selection import Selection
+from ..select.model_search import evaluated
+from ..select.plan import chosen_run
+from ..select.selection import Scope, Selection
 from .metrics import compare
 from .predictor import Predictor
 from .row_facts import noise_account
@@ -130,7 +133,7 @@ class Outcome:
             noise_sides=mixture.noise.sides.copy() if mixture.noise else None,
             transforms={name: str(how) for name, how in dataset.transforms.items()},
             scale=run.problem.scale.copy() if run.config.standardize and not gaussian else None,
-            total_weight=points.total_weight if run.algorithm.dirichlet else None,
+            total_weight=points.total_weight if run.algorithm.concentration else None,
             weights_column=dataset.weights_column,
             means=mixture.means.copy(),
             vars=mixture.vars.copy(),
@@ -165,3 +168,13 @@ class Outcome:
             not_fitted=list(chosen.not_fitted) if chosen else None,
             history=run.history[: iteration + 1],
         )
+
+
+def fit_to_the_end(dataset: Dataset, config: FitConfig, scope: Scope | None = None) -> Outcome:
+    run, selection = chosen_run(dataset, config, scope)
+    run.converge()
+    if selection and run.algorithm is SOFT_EM and run.config.init == "best":
+        # So that the winner's row has the very figures of the result.
+        final = evaluated(run.problem, run.mixture, dataset.columns)
+        selection = selection if final.degenerate else selection.with_fit(final, run.mixture)
+    return Outcome(dataset, run, run.iteration, selection)

@@ -41,7 +41,7 @@ def completed(mixture: Mixture, values: Floats, responsibilities: Floats) -> Flo
     filled, points = values.copy(), Points(values, gaps=np.isnan(values))
     if points.gaps is None:
         return filled
-    groups, shares = points.grouped, responsibilities[: mixture.clusters]
+    groups, shares = points.by_gaps, responsibilities[: mixture.clusters]
     for lacks, first, last in zip(groups.patterns, groups.edges, groups.edges[1:], strict=False):
         if lacks.any():
             rows, has = groups.order[first:last], ~lacks
@@ -55,18 +55,6 @@ def completed(mixture: Mixture, values: Floats, responsibilities: Floats) -> Flo
             centre = (mixture.priors @ mixture.means)[lacks, None]
             filled[np.ix_(lacks, rows)] = expected + noise * centre
     return filled
-
-
-def spread_over_gaps(mixture: Mixture, kmeans: Classifier, points: Points) -> Mixture:
-    """K-means puts a gap on its cluster's mean. The variances here are of the real values alone."""
-    if points.gaps is None:
-        return mixture
-    labels, weights = all_labels(points, kmeans), points.weights
-    whole = np.bincount(labels, weights, mixture.clusters)
-    there = ~points.gaps if weights is None else ~points.gaps * weights
-    known = np.array([np.bincount(labels, column, mixture.clusters) for column in there])
-    stretch = np.sqrt(np.divide(whole, known, out=np.ones_like(known), where=known > 0)).T
-    return mixture.replace(vars=mixture.vars * stretch[:, :, None] * stretch[:, None, :])
 
 
 def noise_account(dataset: Dataset, classifier: Classifier) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.progress import checkpoint
 from ..data.points import Points
+from ..fit.batch import optimum
 from ..fit.problem import Problem
 from ..kernels.passes import work_per_point
 from ..model.mixture import Mixture
@@ -30,13 +31,13 @@ def run_towards(points: Points, config: FitConfig, best: Mixture) -> Run:
         else 1e-9 * target.cost
     )
     sample = replace(problem, points=points.take(points.spread_rows(10_000)))
-    aim = sample.optimum(best, 30, config.tol).mixture()
+    aim = optimum(sample, best, 30, config.tol).mixture()
     for roughness in _ROUGHNESS:
         checkpoint()
         start = _roughened(problem, best, roughness, rng)
         # On large data, a sample rules most starts out cheaply.
         if sample.points.count < points.count and not _alike(
-            sample, sample.optimum(start, 100, config.tol).mixture(), aim
+            sample, optimum(sample, start, 100, config.tol).mixture(), aim
         ):
             continue
         run = Run(points, start, **vars(config))
@@ -55,8 +56,8 @@ def _roughened(
     problem: Problem, best: Mixture, roughness: float, rng: np.random.Generator
 ) -> Mixture:
     """The means drawn in and shaken, the shapes blurred, and the priors evened out."""
-    ground = replace(problem, points=problem.points.inliers) if best.noise else problem
-    centre, whole = best.priors @ best.means, ground.around(best.means)
+    inliers = replace(problem, points=problem.points.inliers) if best.noise else problem
+    centre, whole = best.priors @ best.means, inliers.around(best.means)
     draws = rng.standard_normal(best.means.shape) / np.sqrt(best.dimensions)
     shake = np.einsum("kij,kj->ki", np.linalg.cholesky(best.vars), draws)
     means = best.means + roughness * (0.35 * (centre - best.means) + shake)

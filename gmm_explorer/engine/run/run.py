@@ -17,10 +17,10 @@ from ..data.points import Points
 from ..fit import starts
 from ..fit.algorithms import LIKELIHOOD, Algorithm
 from ..fit.iterate import Iterate
+from ..fit.labelling import spread_over_gaps
 from ..fit.problem import Problem
 from ..model.mixture import Mixture
 from ..optimise.noise import as_set
-from ..results.row_facts import spread_over_gaps
 from .config import FitConfig
 from .given_start import GivenStart
 from .history import Checkpoints, History, Record
@@ -174,7 +174,7 @@ class Run:
 
         Under a prior, a cluster that ends without points is no mishap.
         """
-        unvouched = self.config.init != "best" and not self.algorithm.dirichlet
+        unvouched = self.config.init != "best" and not self.algorithm.concentration
         return unvouched and self.converged_at(iteration)
 
     def posterior(self, iteration: int) -> Iterate:

@@ -52,10 +52,12 @@ class Snapshot:
     @property
     def presence(self) -> Floats:
         """For each cluster, from 1 down to 0 as it fades out under variational Bayes."""
-        if not (dirichlet := self.problem.algorithm.dirichlet):
-            return np.ones(self.mixture.clusters)
-        clear = min(_CLEARLY_THERE, dirichlet.total_weight / self.mixture.clusters)
-        return (dirichlet.counts(self.mixture) / clear).clip(max=1)
+        algorithm, mixture = self.problem.algorithm, self.mixture
+        if not (prior := algorithm.concentration):
+            return np.ones(mixture.clusters)
+        whole = algorithm.total_weight * (1 - mixture.noise_prior) + mixture.clusters * prior
+        clear = min(_CLEARLY_THERE, algorithm.total_weight / mixture.clusters)
+        return ((mixture.priors * whole - prior) / clear).clip(0, 1)
 
     @property
     def faded(self) -> Mask:

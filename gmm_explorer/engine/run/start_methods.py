@@ -29,14 +29,14 @@ def _simple(make: Callable[[Problem, int, np.random.Generator], Mixture]) -> Dra
     """For a start that knows nothing of gaps, weights or noise."""
 
     def draw(problem: Problem, clusters: int, rng: np.random.Generator, noise: str) -> Mixture:
-        ground = problem.points.inliers if noise == "on" else problem.points.plain
-        return make(replace(problem, points=ground), clusters, rng)
+        points = problem.points.inliers if noise == "on" else problem.points.plain
+        return make(replace(problem, points=points), clusters, rng)
 
     return draw
 
 
 def _best(problem: Problem, clusters: int, rng: np.random.Generator, noise: str) -> Mixture:
-    search = best_posterior if problem.algorithm.dirichlet else find_best
+    search = best_posterior if problem.algorithm.concentration else find_best
     return search(problem, clusters, rng, noise)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.points import Points
 from ..fit.problem import Problem
+from ..model.blocks import free_parameters
 from ..model.covariance import CovarianceModel
 from ..model.mixture import Mixture
 from .overall import overall_scores
@@ -38,23 +39,22 @@ class Score:
         problem: Problem,
         mixture: Mixture,
         cost: float,
-        doubt: float,
+        hard_entropy: float,
         reason: str = "",
     ) -> "Score":
         """From the totals of a soft pass."""
-        fit = problem.covariance_model, mixture, cost, doubt, reason
+        fit = problem.covariance_model, mixture, cost, hard_entropy, reason
         return cls.of_each(problem.points, [fit])[0]
 
     @classmethod
     def of_each(
         cls, points: Points, fits: Sequence[tuple[CovarianceModel, Mixture, float, float, str]]
     ) -> list["Score"]:
-        """Fits with one K, each with its cost, doubt and reason. Together they score faster."""
+        """Fits with one K, each with its cost, entropy and reason. Together they score faster."""
         models, mixtures, costs, _, _ = zip(*fits, strict=True)
         k, noisy = mixtures[0].clusters, bool(mixtures[0].noise)
         counts = [
-            model.free_parameters(k, points.dimensions) + _NOISE_PARAMETERS * noisy
-            for model in models
+            free_parameters(points.blocks, k, model) + _NOISE_PARAMETERS * noisy for model in models
         ]
         bics = 2 * np.array(costs) + np.array(counts) * math.log(points.total_weight)
         means, vars, priors = (
@@ -66,8 +66,8 @@ class Score:
         for fit, count, bic, overall in zip(
             fits, counts, bics.tolist(), overalls.tolist(), strict=True
         ):
-            model, _, cost, doubt, reason = fit
-            figures = bic, bic + 2 * doubt, 2 * (cost + count), overall
+            model, _, cost, hard_entropy, reason = fit
+            figures = bic, bic + 2 * hard_entropy, 2 * (cost + count), overall
             scores.append(cls(k, model.key, -cost, count, *figures, bool(reason), reason))
         return scores
 

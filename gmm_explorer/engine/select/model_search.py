@@ -14,21 +14,21 @@ from ...core.threads import serial_blas
 from ...core.wording import counted
 from ..data.dataset import Dataset
 from ..fit.algorithms import SOFT_EM
-from ..fit.batch import Batch
+from ..fit.batch import Batch, optimum
 from ..fit.problem import DEFAULT_TOLERANCE, Problem
 from ..fit.starts import random_sample
-from ..kernels.layout import NEW
+from ..kernels.layout import MODEL, pack_noise
 from ..kernels.passes import work_per_point
 from ..model.covariance import COVARIANCE_MODELS, distinct_models
 from ..model.mixture import Mixture
 from ..optimise.degeneracy import degeneracies, explained
-from ..optimise.grid import Sweep, enough_rows
-from ..optimise.noise import least_lead, may_hold_clutter, search_ground
+from ..optimise.grid import Grid, probes
+from ..optimise.large_data import MOST_SMALL_CLUSTERS, with_small_cluster
+from ..optimise.noise import least_lead, may_hold_noise, searched_points
 from ..optimise.numbering import numbered
 from ..optimise.quasi_newton import converged
 from ..optimise.single_k import find_best
-from ..optimise.small_clusters import probes, with_strays
-from ..optimise.validity import flimsy, least_size
+from ..optimise.validity import can_be_valid, degenerate, least_rows
 from ..run.config import FitConfig
 from ..run.run import build_run
 from .criteria import NotFitted, Score, ranked, winner
@@ -37,7 +37,6 @@ from .selection import Scope, Selection
 _USUAL_MOST = 9
 _WIDENING_MODELS = 4
 _WIDENED = ("EII", "full")  # always, as the leaders at too small a K say little
-_MOST_STRAY_CLUSTERS = 5
 _CLIMB = 4  # values of K below a range, from which its fits are grown
 _ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
 _CONTENDERS = 4
@@ -66,7 +65,7 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
         if scope.ks or config.noise != "auto" or not winner(found.scores, scope.criterion):
             return found
         won, fit = found.best
-        if not may_hold_clutter(replace(soft, covariance=won.covariance).problem(points), fit):
+        if not may_hold_noise(replace(soft, covariance=won.covariance).problem(points), fit):
             return found
         noisy = _Chooser(dataset, replace(soft, noise="on"), scope, models).choose(ks)
         if not winner(noisy.scores, scope.criterion):
@@ -85,7 +84,7 @@ def evaluated(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> Sco
 def _fault(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> str:
     """Why the fit cannot win, if it cannot."""
     points = problem.points
-    faulty = flimsy(problem, mixture.priors, mixture.regularized.astype(float))
+    faulty = degenerate(Batch.of(problem, [mixture]))[0]
     if not faulty.any():
         return ""
     if named := [found for found in degeneracies(mixture, points) if faulty[found.cluster]]:
@@ -125,22 +124,22 @@ class _Chooser:
 
     def choose(self, ks: list[int]) -> Selection:
         scope = self._scope
-        points, self._noise = search_ground(self._problem, self._noise_setting, ks[-1])
+        points, self._noise = searched_points(self._problem, self._noise_setting, ks[-1])
         size = max(
             int(np.clip(points.count // 10, 2500, 10_000)), 15 * ks[-1] * (points.dimensions + 1)
         )
         sample = (
             random_sample(points, size, ks[-1], self._rng) if points.count > 1.5 * size else points
         )
-        sweep = Sweep(replace(self._problem, points=sample), self._models, self._rng)
+        grid = Grid(replace(self._problem, points=sample), self._models, self._rng)
         with stage(0, 2):
-            sweep.extend(range(max(1, ks[0] - _CLIMB), ks[-1] + 1))
+            grid.extend(range(max(1, ks[0] - _CLIMB), ks[-1] + 1))
         with stage(1, 2):
-            self._take(sweep, ks)
+            self._take(grid, ks)
             if not scope.ks:
-                ks = self._widen(sweep, ks)
+                ks = self._widen(grid, ks)
             if sample is not points:
-                ks = self._add_strays(ks)
+                ks = self._add_small_clusters(ks)
             self._finish_the_first_ruled_out()
             self._finish(searching=len(ks) == 1)
         points = self._dataset.points
@@ -151,7 +150,7 @@ class _Chooser:
                 k,
                 model,
                 "Not tried, as other models were far ahead."
-                if enough_rows(COVARIANCE_MODELS[model], k, points.plain.count, points.dimensions)
+                if can_be_valid(self._problems[model], k)
                 else f"{rows} are too few for {columns}.",
             )
             for k, model in order
@@ -164,33 +163,31 @@ class _Chooser:
     def _ranked(self) -> list[Score]:
         return ranked((score for score, _ in self._fits.values()), self._scope.criterion)
 
-    def _widen(self, sweep: Sweep, ks: list[int]) -> list[int]:
+    def _widen(self, grid: Grid, ks: list[int]) -> list[int]:
         """More values of K, while the best is at or next to the end, or a probe sees many more."""
-        points, sampled = self._dataset.points, sweep.problems[0]
+        points, sampled = self._dataset.points, grid.problems[0]
         if ks[-1] < _USUAL_MOST or not self._fits:
             return ks
-        limit = min(
-            MAX_CLUSTERS - bool(self._noise), int(points.total_weight / least_size(self._problem))
-        )
+        limit = min(MAX_CLUSTERS - bool(self._noise), int(points.total_weight / least_rows(points)))
         probed = probes(sampled, self._rng)
         while not (leaders := self._ranked())[0].degenerate:
             last = ks[-1]
             beyond = min((bic for k, bic in probed.items() if k > last), default=math.inf)
-            if leaders[0].k < last - 1 and beyond >= _best_bic(sweep):
+            if leaders[0].k < last - 1 and beyond >= min(row.bic for row in grid.rows.values()):
                 break
             most = len(sampled.points.distinct_rows_up_to(min(last + last // 2, limit)))
             if not (more := range(last + 1, most + 1)):
                 break
             wanted = dict.fromkeys([*_WIDENED, *(score.covariance for score in leaders)])
             chosen = [model for model in wanted if model in self._models][:_WIDENING_MODELS]
-            sweep.extend(more, np.isin(self._models, chosen))
-            self._take(sweep, [last, *more])
+            grid.extend(more, np.isin(self._models, chosen))
+            self._take(grid, [last, *more])
             ks = [*ks, *more]
         return ks
 
-    def _add_strays(self, ks: list[int]) -> list[int]:
+    def _add_small_clusters(self, ks: list[int]) -> list[int]:
         """Give the winner the small, far-off clusters that the sample missed."""
-        for _ in range(_MOST_STRAY_CLUSTERS):
+        for _ in range(MOST_SMALL_CLUSTERS):
             won = winner(self._ranked(), self._scope.criterion)
             if (
                 not won
@@ -198,14 +195,14 @@ class _Chooser:
                 or (self._scope.ks and won.k + 1 not in ks)
             ):
                 break
-            start = with_strays(self._problem, self._fits[won.k, won.covariance][1])
+            start = with_small_cluster(self._problem, self._fits[won.k, won.covariance][1])
             if start is None:
                 break
             unshared = COVARIANCE_MODELS[won.covariance].unshared.key
             for model in (m for m in self._models if m in (won.covariance, unshared)):
                 problem, held = self._problems[model], self._fits.get((won.k + 1, model))
-                fit = problem.optimum(problem.conform(start), 5, 1e-6)
-                sound = not flimsy(problem, fit.priors, fit.regularized).any()
+                fit = optimum(problem, problem.conform(start), 5, 1e-6)
+                sound = not degenerate(fit).any()
                 if sound and (
                     not held
                     or held[0].degenerate
@@ -224,42 +221,44 @@ class _Chooser:
         if larger and all(score.degenerate for score in larger):
             first = min(larger, key=lambda score: (score.k, self._models.index(score.covariance)))
             start = self._fits[first.k, first.covariance][1]
-            self._note([first.covariance], self._problems[first.covariance].optimum(start, 20, 0.0))
+            self._note(
+                [first.covariance], optimum(self._problems[first.covariance], start, 20, 0.0)
+            )
 
-    def _take(self, sweep: Sweep, ks: Sequence[int]) -> None:
-        points, rows = self._dataset.points, {k: sweep.rows[k] for k in ks if k in sweep.rows}
+    def _take(self, grid: Grid, ks: Sequence[int]) -> None:
+        points, rows = self._dataset.points, {k: grid.rows[k] for k in ks if k in grid.rows}
         work = sum(
             row.fitted.sum() * work_per_point(k, points.dimensions) for k, row in rows.items()
         )
         # Each pattern of gaps costs about as much as this many rows.
-        effort = points.count + (0 if points.gaps is None else 150 * len(points.grouped.patterns))
+        effort = points.count + (0 if points.gaps is None else 150 * len(points.by_gaps.patterns))
         steps = min(30, int(_ALL_DATA_WORK / (1 + work * effort)) - 1)
         for row in rows.values():
             fitted = np.flatnonzero(row.fitted)
-            fits = row.fits[fitted]
-            if sweep.problems[0].points is not points:
-                fits.runs["phase"], fits.runs["weight"] = NEW, points.total_weight
+            fits = row.best[fitted]
+            if grid.problems[0].points is not points:
                 if self._noise:
-                    fits.add_noise(self._noise)
-                self._problem.converge(fits, max(0, steps), 1e-6)
+                    pack_noise(self._noise, fits.fits[:, MODEL])
+                fits = fits.on(self._problem).converge(max(0, steps), 1e-6)
             self._note([self._models[at] for at in fitted.tolist()], fits)
 
     def _note(self, models: Sequence[str], fits: Batch) -> None:
         points, columns = self._dataset.points, self._dataset.columns
-        costs, doubts, found = (
+        costs, entropies, found = (
             (fits.costs + self._problem.offset).tolist(),
             fits.runs["hard_entropy"].tolist(),
             [],
         )
+        faulty = np.asarray(degenerate(fits).any(axis=1))
         for at, model in enumerate(models):
             problem, mixture = self._problems[model], numbered(fits.mixture(at), points)
-            reason = _fault(problem, mixture, columns)
-            found.append((problem.covariance_model, mixture, costs[at], doubts[at], reason))
+            reason = _fault(problem, mixture, columns) if faulty[at] else ""
+            found.append((problem.covariance_model, mixture, costs[at], entropies[at], reason))
         for score, (_, mixture, *_) in zip(Score.of_each(points, found), found, strict=True):
             self._fits[score.k, score.covariance] = score, mixture
 
     def _finish(self, searching: bool) -> None:
-        """The sweep stops early, so the contenders converge before one of them wins."""
+        """The grid stops early, so the contenders converge before one of them wins."""
         finished: set[tuple[int, str]] = set()
         points = self._dataset.points
         while True:
@@ -277,20 +276,9 @@ class _Chooser:
                 steps = int(np.clip(_ALL_DATA_WORK / 10 / work, 2, 200))
             fit = converged(problem, self._fits[cell][1], steps, DEFAULT_TOLERANCE)
             if searching and len(finished) <= 2:
-                other = problem.optimum(
-                    find_best(problem, cell[0], self._rng, self._noise_setting), 0
+                other = optimum(
+                    problem, find_best(problem, cell[0], self._rng, self._noise_setting), 0
                 )
-                sound = not flimsy(problem, other.priors, other.regularized).any()
+                sound = not degenerate(other).any()
                 fit = other if sound and other.costs[0] < fit.costs[0] else fit
             self._note([cell[1]], fit)
-
-
-def _best_bic(sweep: Sweep) -> float:
-    """On the sweep's own rows, which may be a sample."""
-    points, models = sweep.problems[0].points, [p.covariance_model for p in sweep.problems]
-    price = math.log(points.total_weight)
-    return min(
-        float(2 * row.fits.costs[at] + price * models[at].free_parameters(k, points.dimensions))
-        for k, row in sweep.rows.items()
-        for at in row.leaders(1).tolist()
-    )

@@ -49,7 +49,7 @@ def overall_scores(
 
 
 def _baseline(points: Points, noisy: bool) -> float:
-    """The BIC of a single Gaussian. Where there are gaps or wild rows it is an estimate."""
+    """The BIC of a single Gaussian. Where there are gaps or outliers it is an estimate."""
     core, bic = points, -2 * points.log_jacobian
     if noisy and points.outliers.size:
         core, share = points.inliers, points.outliers.size / points.plain.count
@@ -71,7 +71,7 @@ def _single_gaussian_bic(points: Points, rows: float) -> float:
         spreads["full"] = spreads_over_bound(points.covariance, least)[0]
     return min(
         rows * float((np.log(2 * np.pi * least * spread.clip(min=1)) + spread.clip(0, 1)).sum())
-        + COVARIANCE_MODELS[model].free_parameters(1, size) * math.log(rows)
+        + (size + COVARIANCE_MODELS[model].free_parameters(1, size)) * math.log(rows)
         for model, spread in spreads.items()
     )
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from ..data.dataset import Dataset
 from ..fit.algorithms import SOFT_EM
 from ..model.mixture import Mixture
-from ..results.result import Outcome
 from ..run.config import FitConfig
 from ..run.run import Run, build_run
-from .model_search import evaluated, select_model
+from .model_search import select_model
 from .selection import Scope, Selection
 
 
@@ -36,13 +35,3 @@ def run_of(dataset: Dataset, config: FitConfig, covariance: str, fit: Mixture) -
     if config.init == "best" and config.algorithm == SOFT_EM.key:
         return Run(dataset.points, fit, **vars(config))
     return build_run(dataset, config)
-
-
-def fit_to_the_end(dataset: Dataset, config: FitConfig, scope: Scope | None = None) -> Outcome:
-    run, selection = chosen_run(dataset, config, scope)
-    run.converge()
-    if selection and run.algorithm is SOFT_EM and run.config.init == "best":
-        # So that the winner's row has the very figures of the result.
-        final = evaluated(run.problem, run.mixture, dataset.columns)
-        selection = selection if final.degenerate else selection.with_fit(final, run.mixture)
-    return Outcome(dataset, run, run.iteration, selection)

@@ -63,10 +63,8 @@ class TuningPanel(QWidget):
             power = round(math.log10(usual_epsilon(problem.points, problem.scale)))
             least, most = (power + offset for offset in _EPSILON_POWERS)
             self._show(self._tuner.wanted or algorithm.variance, least, most)
-        elif algorithm.dirichlet:
-            self._show(
-                self._tuner.wanted or algorithm.dirichlet.concentration, *_CONCENTRATION_POWERS
-            )
+        elif algorithm.concentration:
+            self._show(self._tuner.wanted or algorithm.concentration, *_CONCENTRATION_POWERS)
         self.slider.setEnabled(not waiting)
         # Without a parent, showing would open a window of its own.
         if self.parentWidget() or not algorithm.option:

@@ -83,7 +83,9 @@ class Explorer(QObject):
         def work() -> None:
             if not loading.cached():
                 self._engine.report(lambda: self.notices.post("engine", Notice("info", _PREPARING)))
-            loading.load("steps")
+            from ...charts.scatter import blending  # loads Numba
+
+            blending.load()
             self._engine.report(self.display.changed.emit)
             loading.load("gaps")
 

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.mixture import GaussianMixture
 
 from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.fit.batch import optimum
 from gmm_explorer.engine.kernels import passes
 from gmm_explorer.engine.optimise import quasi_newton
 from gmm_explorer.engine.optimise.noise import noise_on
@@ -20,7 +21,7 @@ def _on_small_data_too(monkeypatch):
 
 def near_the_top(problem, rows, clusters, noise=None):
     start = problem.conform(start_on(rows, clusters)).replace(noise=noise)
-    return problem.optimum(start, 100, 1e-5).mixture()
+    return optimum(problem, start, 100, 1e-5).mixture()
 
 
 @pytest.mark.parametrize("covariance", ["full", "tied", "diag", "VEV"])
@@ -34,8 +35,8 @@ def test_it_ends_where_plain_steps_do(covariance, trouble):
     weights = rng.uniform(0, 3, 3000) if trouble == "weights" else None
     problem = FitConfig(covariance=covariance).problem(Points(rows.T.copy(), weights, gaps))
     start = near_the_top(problem, rows, 3, noise_on(problem.points) if trouble == "noise" else None)
-    plain = problem.optimum(start, 5000, 1e-12)
-    climbed, _ = quasi_newton._Climb(problem, start).to_the_top(100, 1e-10)
+    plain = optimum(problem, start, 5000, 1e-12)
+    climbed = quasi_newton.converged(problem, start, 1000, 1e-10)
     assert climbed.costs[0] == pytest.approx(plain.costs[0], abs=1e-3)
     assert_allclose(climbed.mixture().shares, plain.mixture().shares, atol=1e-3)
 
@@ -44,10 +45,10 @@ def test_it_crosses_a_ridge_in_far_fewer_passes_to_a_fixed_point_of_scikit_learn
     rows = blobs(20_000, 2, 4, gap=1.5)
     problem = FitConfig().problem(Points.from_rows(rows))
     start, made, make_pass = near_the_top(problem, rows, 4), [], passes.make_pass
-    monkeypatch.setattr(passes, "_BLOCK_WORK", 1_000_000)  # so that Python makes each pass
+    monkeypatch.setattr(passes, "_CHUNK_WORK", 1_000_000)  # so that Python makes each pass
     monkeypatch.setattr(passes, "make_pass", lambda *given: made.append(1) or make_pass(*given))
     climbed, few = quasi_newton.converged(problem, start, 5000, 1e-9), len(made)
-    assert climbed.costs[0] < problem.optimum(start, 5000, 1e-9).costs[0] + 0.01
+    assert climbed.costs[0] < optimum(problem, start, 5000, 1e-9).costs[0] + 0.01
     assert 2 * few < len(made) - few
     top = climbed.mixture()
     begun = {"weights_init": top.priors, "means_init": top.means}

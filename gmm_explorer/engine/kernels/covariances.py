@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core.arrays import Floats
 from ..data.resolution import CONDITION
-from .compiler import BLOCK, BLOCKS, ONE_RUN, VECTOR, copy, glue, helper, kernel
+from .compiler import ONE_RUN, SLAB, SLABS, VECTOR, copy, glue, helper, kernel
 from .layout import (
     AXES,
     BOUND,
@@ -22,7 +22,6 @@ from .layout import (
     LAST_MODEL,
     MEAN,
     MODEL,
-    MOMENTS,
     SCALARS,
     SPARE,
     TURNED,
@@ -65,7 +64,7 @@ def _volumes_and_shapes(turned: Floats, axes: Floats, size: int, run: Any) -> fl
     return objective
 
 
-@kernel(BLOCK, BLOCKS, BLOCKS, VECTOR, ONE_RUN)
+@kernel(SLAB, SLABS, SLABS, VECTOR, ONE_RUN)
 def project(scatters: Floats, fit: Floats, work: Floats, units: Floats, run: Any) -> None:
     """The most likely covariances within the model, or at least likelier than the last ones."""
     model, axes, last, turned = fit[MODEL], fit[AXES], work[LAST_MODEL], work[TURNED]
@@ -133,7 +132,7 @@ def _misfit(matrix: Floats, scatter: Floats, size: int, tilted: bool, spare: Flo
     return float(misfit * scatter[SCALARS, 0])
 
 
-@kernel(BLOCK, BLOCK)
+@kernel(SLAB, SLAB)
 def pool(scatters: Floats, model: Floats) -> None:
     """One covariance for all."""
     clusters, _, even = scatters.shape
@@ -146,7 +145,7 @@ def pool(scatters: Floats, model: Floats) -> None:
                 model[k, i, j] = entry
 
 
-@kernel(BLOCK, BLOCK, VECTOR, ONE_RUN)
+@kernel(SLAB, SLAB, VECTOR, ONE_RUN)
 def mark_thin(model: Floats, spare: Floats, bounds: Floats, run: Any) -> bool:
     """Marks each cluster whose covariance is thinner than the bound. Whether any is."""
     thin = False
@@ -160,7 +159,7 @@ def mark_thin(model: Floats, spare: Floats, bounds: Floats, run: Any) -> bool:
     return thin
 
 
-@kernel(BLOCK, BLOCKS, VECTOR, ONE_RUN)
+@kernel(SLAB, SLABS, VECTOR, ONE_RUN)
 def thicken(model: Floats, work: Floats, bounds: Floats, run: Any) -> None:
     """Raise the marked scatters' eigenvalues, in units of the bound, to 1, and count them."""
     scatters, turned, axes = work[CLIPPED], work[TURNED], work[SPARE]
@@ -184,10 +183,12 @@ def thicken(model: Floats, work: Floats, bounds: Floats, run: Any) -> None:
         scatters[k, SCALARS, 1] = model[k, SCALARS, 1] * max(1, flat)
 
 
-@kernel(BLOCK, BLOCKS, VECTOR, ONE_RUN)
-def keep_the_likelier(model: Floats, work: Floats, bounds: Floats, run: Any) -> None:
+@kernel(SLAB, SLAB, SLABS, VECTOR, ONE_RUN)
+def keep_the_likelier(
+    scatters: Floats, model: Floats, work: Floats, bounds: Floats, run: Any
+) -> None:
     """Where the last covariances suit the scatters better than the new ones, they stay."""
-    scatters, last, spare, size = work[MOMENTS], work[LAST_MODEL], work[SPARE], len(bounds)
+    last, spare, size = work[LAST_MODEL], work[SPARE], len(bounds)
     independent = run.volume == VARYING and run.shape != EQUAL and run.orientation != EQUAL
     together, tilted = 1 if independent else len(model), run.orientation != IDENTITY
     for first in range(0, len(model), together):
@@ -213,15 +214,17 @@ def constrain(scatters: Floats, fit: Floats, work: Floats, columns: Floats, run:
 
 
 @glue
-def m_step(fit: Floats, work: Floats, columns: Floats, run: Any) -> None:
+def estimate_covariances(
+    scatters: Floats, fit: Floats, work: Floats, columns: Floats, run: Any
+) -> None:
     """Where a covariance would be thinner than the bound, the scatters are thickened first."""
-    constrain(work[MOMENTS], fit, work, columns, run)
+    constrain(scatters, fit, work, columns, run)
     thin = mark_thin(fit[MODEL], work[SPARE], columns[BOUND], run)
     if thin:
-        copy(work[CLIPPED], work[MOMENTS])
+        copy(work[CLIPPED], scatters)
         mark_thin(work[CLIPPED], work[SPARE], columns[BOUND], run)
         thicken(fit[MODEL], work, columns[BOUND], run)
         constrain(work[CLIPPED], fit, work, columns, run)
     run["warm"] = True
     if thin and run["cost"] < math.inf:
-        keep_the_likelier(fit[MODEL], work, columns[BOUND], run)
+        keep_the_likelier(scatters, fit[MODEL], work, columns[BOUND], run)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from ...core.arrays import Floats, Integers
-from .compiler import BLOCKS, FITS, INT, LABELS, MATRIX, RUNS, VECTOR, kernel
+from .compiler import FITS, INT, LABELS, MATRIX, RUNS, SLABS, VECTOR, kernel
 from .e_step import e_step
 from .layout import DONE, FACTORS, SUMMED, SUMS
 from .loop import advance
 
 
-@kernel(MATRIX, VECTOR, LABELS, FITS, BLOCKS, MATRIX, RUNS, VECTOR, MATRIX, INT)
+@kernel(MATRIX, VECTOR, LABELS, FITS, SLABS, MATRIX, RUNS, VECTOR, MATRIX, INT)
 def advance_all(
     values: Floats,
     weights: Floats,
