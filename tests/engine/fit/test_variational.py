@@ -11,7 +11,7 @@ import gmm_explorer as gx
 from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
 from gmm_explorer.engine.run.snapshot import take_snapshot
-from tests.engine.test_algorithms import packed, stepped
+from tests.engine.fit.test_algorithms import packed, stepped
 from tests.support import blobs, responsibilities, start_on
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
