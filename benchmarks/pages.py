@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import Qt
 
-from gmm_explorer.charts.scatter.lasso import points_within
+from gmm_explorer.charts.scatter.hit_testing import points_within
 from gmm_explorer.gui.state.tabs import TABS
 
 from .measure import mixture_rows, ms, print_table, seconds

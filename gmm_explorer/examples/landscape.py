@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
-from ..tables.pixels import pixel_table
+from ..tables.readers.pictures import pixel_table
 from ..tables.table import Table
 
 _HEIGHT, _WIDTH = 320, 480

@@ -49,18 +49,12 @@ def cut_offs(outcome: Outcome) -> list[CutOff]:
     transform = dataset.transforms.get(dataset.columns[0])
     values = transform.inverse(places) if transform else places
     gaps = np.diff(values)
-    return [
-        CutOff(
-            float(value),
-            float(place),
-            segments[winners[at]],
-            segments[winners[at + 1]],
-            located(value, gap),
-        )
-        for at, place, value, gap in zip(
-            changes, places[1:-1], values[1:-1], np.minimum(gaps[1:], gaps[:-1]), strict=True
-        )
-    ]
+    found = []
+    for at, change in enumerate(changes, 1):
+        below, above = segments[winners[change]], segments[winners[change + 1]]
+        text = located(values[at], min(gaps[at - 1], gaps[at]))
+        found.append(CutOff(float(values[at]), float(places[at]), below, above, text))
+    return found
 
 
 def _ties(classifier: Classifier) -> Floats:

@@ -8,7 +8,7 @@ from ..charts.base.drawing import Drawing
 from ..charts.base.marks import Area, Chart, Mark, Text
 from ..charts.base.style import Style
 from ..charts.base.themes import ink_on
-from ..charts.base.viewport import Viewport
+from ..charts.base.viewport import UNIT_SQUARE, Viewport
 from ..charts.text.wording import cut, shortened
 from .cells import FULL_TINT, percent, tint
 from .profiles import Profiles
@@ -25,7 +25,7 @@ def profile_drawing(profiles: Profiles, style: Style) -> Drawing:
     """It shows the columns that separate best and the largest segments, as many as fit."""
     words = [*(c.name for c in profiles.columns), *(s.title for s in profiles.segments)]
     chart = partial(_chart, profiles, style)
-    return Drawing(chart, (0.0, 1.0, 0.0, 1.0), style.theme, words=tuple(words))
+    return Drawing(chart, UNIT_SQUARE, style.theme, words=tuple(words))
 
 
 class _Sheet:
@@ -37,9 +37,7 @@ class _Sheet:
         self._viewport, self._zoom = viewport, style.zoom
 
     def box(self, left: float, top: float, width: float, height: float, colour: str) -> None:
-        corners = np.array([[0, 0], [width, 0], [width, height], [0, height]]) + np.array(
-            [left, top]
-        )
+        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (width, height) + (left, top)
         self.marks.append(Area(self._viewport.to_data(corners * self._zoom), colour))
 
     def text(

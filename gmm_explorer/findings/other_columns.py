@@ -95,7 +95,7 @@ def _levels(source: Source, table: Table, position: int) -> Classes | None:
         levels = known_classes(table, position, source.used)
     except InputError:  # it has too many, or none in the fitted rows
         return None
-    return levels if levels and len(levels.names) > 1 and common_levels(levels).any() else None
+    return levels if len(levels.names) > 1 and common_levels(levels).any() else None
 
 
 def _category(levels: Classes, members: Members) -> Category:

@@ -80,14 +80,11 @@ class RowFacts:
             return self.source.table.columns[at - len(FACTS)]
         if at == 1:
             names = ["noise", *map(naming.name, range(self.clusters))]
-            return Column(
-                self.cluster,
-                np.nan_to_num(self.cluster, nan=-1).astype(np.int32),
-                np.array(names, object),
-            )
-        return Column(
-            (self.certainty, self.distance)[at - 2] if at else np.arange(1.0, len(self.cluster) + 1)
-        )
+            codes = np.nan_to_num(self.cluster, nan=-1).astype(np.int32)
+            return Column(self.cluster, codes, np.array(names, object))
+        if at == 0:
+            return Column(np.arange(1.0, len(self.cluster) + 1))
+        return Column((self.certainty, self.distance)[at - 2])
 
 
 def matching(facts: RowFacts, naming: ClusterNames, query: str) -> Mask:
@@ -155,32 +152,24 @@ def row_grid(
 
     def cell(shown: int, at: int) -> Cell:
         row = int(rows[shown])
-        fill = (
-            theme.info
-            if picked and picked.mask[row]
-            else None
-            if source.used[row]
-            else theme.window
-        )
+        fill = None if source.used[row] else theme.window
+        if picked and picked.mask[row]:
+            fill = theme.info
         if at >= len(FACTS):
             text = source.table.columns[at - len(FACTS)].cell(row)
             return Cell(text[:200], text, fill=fill)
         if at == 0:
             return Cell(f"{row + 1:,}", str(row + 1), fill=fill)
         if np.isnan(number := facts.cluster[row]):
-            return Cell(
-                "not fitted" if at == 1 and not source.used[row] else "",
-                fill=fill,
-                tip=source.why_skipped(row),
-            )
+            text = "not fitted" if at == 1 and not source.used[row] else ""
+            return Cell(text, fill=fill, tip=source.why_skipped(row))
         if at == 1:
             title, ink = style.key(int(number - 1) % (facts.clusters + 1), facts.clusters)
             return Cell(title, swatch=ink, fill=fill)
         value = float((facts.certainty, facts.distance)[at - 2][row])
         text = f"{value:.1%}" if at == 2 else f"{value:,.2f}{' !' if facts.outlier[row] else ''}"
-        return Cell(
-            text, repr(value), fill=fill, tip="An outlier" if at == 3 and facts.outlier[row] else ""
-        )
+        tip = "An outlier" if at == 3 and facts.outlier[row] else ""
+        return Cell(text, repr(value), fill=fill, tip=tip)
 
     key = source, style.naming, facts.clusters
     return Grid(len(rows), len(headings), headings.__getitem__, cell, 2, widths_key=key, snug=True)

@@ -15,7 +15,7 @@ class Summary:
     """By segment, with NaN where one has too few values.
 
     `scores` are the means as z-scores, and `separation` is R²: the share of the column's variance
-    that lies between the segments. Both measure by the rows that are not noise, since one wild row
+    that lies between the segments. Both measure by the rows that are not noise, since one outlier
     would flatten them.
     """
 

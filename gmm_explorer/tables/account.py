@@ -27,20 +27,21 @@ class Account:
         self.notes = list(given.notes)
         self.column_notes: list[str] = []
 
-    def of_columns(self, roles: list[Role], left_out: list[int]) -> None:
-        """A warning where they may have been meant as measurements."""
+    def of_columns(self, asked: DataSpec, roles: list[Role], fitted: Sequence[str]) -> None:
+        """A warning where they may have been meant as measurements, and for their codes."""
+        spec, positions = self._spec, {name: at for at, name in enumerate(self._given.names)}
+        beside = [name for name in (spec.label_column, spec.weights_column) if name]
+        taken, wanted = {*fitted, *beside}, spec.columns if asked.columns else None
+        left_out = [positions[name] for name in wanted or positions if name not in taken]
         for role in Role:
             if names := [f"“{self._given.names[at]}”" for at in left_out if roles[at] is role]:
                 subject = f"Columns {listing(names)} are" if names[1:] else f"Column {names[0]} is"
                 surprising = role in (Role.CONSTANT, Role.MIXED, Role.SPARSE)
                 tell = self.warnings.append if surprising else self._note_column
                 tell(f"{subject} not fitted ({role.value}).")
-
-    def of_codes(self, roles: list[Role], left_out: list[int], taken: Sequence[int | None]) -> None:
-        """In the columns `taken` for any purpose, and those that codes may have emptied."""
-        emptied = {at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)}
-        affected = sorted(emptied | {at for at in taken if at is not None})
-        self.warnings += code_warnings(self._given, self._spec.missing_codes or (), affected)
+        emptied = {at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)}  # by codes
+        affected = sorted(emptied | {positions[name] for name in (*(spec.columns or ()), *beside)})
+        self.warnings += code_warnings(self._given, spec.missing_codes or (), affected)
 
     def of_gaps(self, table: Table, fitted: list[int], used: Mask) -> None:
         """A warning where they are text and may be typos. `table` is without its codes."""

@@ -23,7 +23,7 @@ def class_letters() -> Iterator[str]:
     return (f"{letter}{turn or ''}" for turn in count() for letter in ascii_uppercase)
 
 
-def known_classes(table: Table, position: int, used: Mask) -> Classes | None:
+def known_classes(table: Table, position: int, used: Mask) -> Classes:
     column, name = table.columns[position], table.names[position]
     ids: dict[str, int] = {}
     parts = []

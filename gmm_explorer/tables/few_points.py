@@ -4,7 +4,12 @@ import numpy as np
 
 from ..core.arrays import Floats, Integers
 from ..core.errors import InputError
+from ..engine.data.dataset import Dataset
 from ..engine.data.points import Points
+from .classes import known_classes
+from .numbers import named_transforms
+from .spec import DataSpec
+from .table import Table
 
 LEAST_POINTS = 3
 TOO_FEW = "There is nothing to fit yet. Paint more points."
@@ -30,5 +35,19 @@ class FewPoints(Points):
         raise InputError(TOO_FEW)
 
 
-def have_spread(values: Floats) -> bool:
-    return values.shape[1] >= LEAST_POINTS and bool(np.ptp(values, axis=1).all())
+def few_points_dataset(table: Table, spec: DataSpec) -> Dataset | None:
+    """Of a painted table while it has too few points. Any other table is refused for that."""
+    if not (table.painted and spec.columns):
+        return None
+    transforms = named_transforms(table, spec.transforms)
+    values = np.array([table.column(name).numbers for name in spec.columns])
+    if values.shape[1] >= LEAST_POINTS and np.ptp(values, axis=1).all():
+        return None
+    for row, name in zip(values, spec.columns, strict=True):
+        if name in transforms:
+            row[:] = np.nan_to_num(transforms[name].forward(row), neginf=0)
+    classes = None
+    if spec.label_column and table.row_count:
+        every = np.ones(table.row_count, bool)
+        classes = known_classes(table, table.position(spec.label_column), every)
+    return Dataset(table.name, spec.columns, FewPoints(values), classes, transforms=transforms)

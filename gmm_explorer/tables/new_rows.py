@@ -13,7 +13,7 @@ from ..engine.data.dataset import MissingCodes
 from ..engine.data.points import Points
 from ..engine.results.predictor import Predictor
 from .missing_codes import code_places, code_warnings, codes_of, without_codes
-from .numbers import gathered, rows_with_numbers
+from .numbers import gathered, magnitude, rows_with_numbers
 from .source import codes_in_force, rows_of_totals
 from .spec import DataSpec
 from .table import Table
@@ -85,10 +85,7 @@ def rows_for(given: Table, model: Predictor, spec: DataSpec) -> Rows:
         values = gathered(table, positions, used)
     undefined = np.zeros(values.shape[1], bool)
     for column, name in zip(values, model.columns, strict=True):
-        if (
-            max(-np.fmin.reduce(column, initial=0), np.fmax.reduce(column, initial=0))
-            > MAX_MAGNITUDE
-        ):
+        if magnitude(column) > MAX_MAGNITUDE:
             huge = np.abs(column) > MAX_MAGNITUDE
             many = counted(int(huge.sum()), "value")
             warnings.append(f"Column “{name}” has {many} beyond ±{MAX_MAGNITUDE:g}.")
@@ -117,7 +114,7 @@ def _codes(
     table: Table, model: Predictor, spec: DataSpec, positions: list[int], totals: list[int]
 ) -> tuple[MissingCodes, list[str]]:
     """A guess only warns: acting on it would make a row's cluster depend on the other rows."""
-    doubts: dict[str, str] = {}
+    suspects: dict[str, str] = {}
     if spec.missing_codes is not None:
         codes = codes_in_force(table, spec, totals)
     else:
@@ -129,9 +126,9 @@ def _codes(
         )
         part = replace(table, names=names, columns=tuple(table.columns[at] for at in positions))
         guessed = codes_in_force(part, spec, totals)
-        doubts = code_places(table, tuple(one for one in guessed if one not in codes), positions)
+        suspects = code_places(table, tuple(one for one in guessed if one not in codes), positions)
     return codes, code_warnings(table, codes, sorted(positions)) + [
         f"Took {code} as a value in {places}. "
         "If it means “missing”, name it among the missing codes."
-        for code, places in doubts.items()
+        for code, places in suspects.items()
     ]

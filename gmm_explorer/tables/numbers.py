@@ -58,13 +58,13 @@ def gathered(table: Table, positions: Sequence[int], used: Mask) -> Floats:
     return values
 
 
-def _largest(column: Floats) -> float:
+def magnitude(column: Floats) -> float:
     return float(max(-np.fmin.reduce(column, initial=0), np.fmax.reduce(column, initial=0)))
 
 
 def check_magnitude(name: str, column: Floats) -> None:
     """For a column to fit, whose squares must neither overflow nor vanish."""
-    if (size := _largest(column)) and not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
+    if (size := magnitude(column)) and not 1 / MAX_MAGNITUDE <= size <= MAX_MAGNITUDE:
         raise InputError(
             f"Column “{name}” reaches {size:g}; a column's largest value "
             f"must be between {1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g} in size."
@@ -74,7 +74,7 @@ def check_magnitude(name: str, column: Floats) -> None:
 def check_new_values(names: Sequence[str], values: Floats) -> None:
     """For rows to predict, which may be as small as they like."""
     for name, column in zip(names, values, strict=True):
-        if _largest(column) > MAX_MAGNITUDE:
+        if magnitude(column) > MAX_MAGNITUDE:
             raise InputError(f"Column “{name}” has a value beyond ±{MAX_MAGNITUDE:g}.")
 
 

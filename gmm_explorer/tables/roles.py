@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Integers
 from ..core.limits import MAX_CLUSTERS
 from ..core.progress import checkpoint
 from . import vocabulary
@@ -109,9 +109,7 @@ def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
     return roles
 
 
-def _spread_rows(
-    count: int, totals: Sequence[int], most: int = _SAMPLE
-) -> np.typing.NDArray[np.intp]:
+def _spread_rows(count: int, totals: Sequence[int], most: int = _SAMPLE) -> Integers:
     """Unevenly spaced, since a column may repeat with any period."""
     step = -(-count // most) or 1
     rows = np.arange(count // step) * step
@@ -237,11 +235,8 @@ def _nameless_identifier(samples: dict[int, _Sample]) -> list[int]:
     # Measured so closely together, some values would coincide.
     count = len(sample.values)
     packed = at == 0 and low >= 10_000 and len(sample.distinct) == count and high - low < 3 * count
-    return (
-        [at]
-        if _all_differ(sample) and (packed or (long and sizes[at] > 20 * sizes[second]))
-        else []
-    )
+    stands_out = long and sizes[at] > 20 * sizes[second]
+    return [at] if _all_differ(sample) and (packed or stands_out) else []
 
 
 def _is_coded(sample: _Sample) -> bool:

@@ -1,4 +1,4 @@
-"""Data that is made by hand. Every stroke gives a new table, so none is ever changed."""
+"""Data that is painted or sampled. Every stroke gives a new table, so none is ever changed."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,9 +6,12 @@ import numpy as np
 
 from ..core.arrays import Floats, Integers, Mask
 from ..engine.data.transforms import Transform
+from ..engine.results.predictor import Predictor
+from .classes import class_letters
 from .source import Source, select
 from .spec import NO_LABELS, DataSpec
 from .table import Column, Table, unique_names
+from .truth import TRUE_CLASS, Truth
 
 MAX_PAINTED = 50_000  # points; each stroke is fitted at once, and stays in the undo history
 
@@ -58,15 +61,15 @@ class Sketch:
         cells[:, points] = self._cells_at(values)
         return replace(self, cells=cells)
 
-    def source(self) -> Source:
+    def source(self, truth: Truth | None = None) -> Source:
+        """With a `truth` it is a sample, which no stroke may replace."""
         names, columns = self.columns, tuple(Column(row.copy()) for row in self.cells)
         if labelled := bool((self.codes >= 0).any()):
             names = unique_names([*names, self.label])
             columns += (Column.of_texts(self.codes.astype(np.int32), self.classes),)
         rows = range(1, len(self.codes) + 1)
-        table = Table(
-            self.name, names, columns, rows, notes=self.notes, all_measurements=True, painted=True
-        )
+        table = Table(self.name, names, columns, rows, notes=self.notes, all_measurements=True)
+        table = replace(table, truth=truth, painted=not truth)
         scales = tuple((name, str(how)) for name, how in self.transforms.items())
         label = names[-1] if labelled else NO_LABELS
         return select(table, DataSpec(self.columns, label, transforms=scales))
@@ -76,3 +79,13 @@ class Sketch:
         return np.array(
             [how.inverse(row) if how else row for row, how in zip(values, scales, strict=True)]
         )
+
+
+def sample_source(model: Predictor, count: int, rng: np.random.Generator, name: str) -> Source:
+    """A table that knows its true classes and parameters. No noise is drawn."""
+    points, labels = model.sample(count, rng)
+    letters = zip(range(model.mixture.clusters), class_letters(), strict=False)
+    classes = unique_names([model.naming.name(k) or letter for k, letter in letters])
+    sketch = Sketch(name, model.columns, points.T, labels, classes, TRUE_CLASS, model.transforms)
+    mixture = model.mixture.replace(noise=None)
+    return sketch.source(Truth(mixture, model.columns, classes, model.transforms))

@@ -12,14 +12,15 @@ from ..core.limits import MAX_COLUMNS, check_limit
 from ..core.progress import chunks
 from ..core.wording import listing
 from ..engine.data.dataset import Dataset, MissingCodes
+from ..engine.data.pixels import Pixels
+from ..engine.data.transforms import Transform
 from .account import Account, why_skipped
 from .classes import known_classes
+from .few_points import few_points_dataset
 from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes
 from .numbers import named_transforms, points_of, row_weights, rows_with_numbers
-from .pixels import pixels_of
 from .roles import Role, guess_label, guess_roles, holds_numbers
 from .row_set import RowSet
-from .sparse import sparse_dataset
 from .spec import NO_LABELS, DataSpec
 from .table import Table
 from .totals import find_totals
@@ -55,10 +56,9 @@ class Source:
         return self
 
     def _has_values_of(self, other: "Source") -> bool:
-        if (self.spec.weights_column, self.spec.transforms) != (
-            other.spec.weights_column,
-            other.spec.transforms,
-        ):
+        if self.spec.weights_column != other.spec.weights_column:
+            return False
+        if self.spec.transforms != other.spec.transforms:
             return False
         if not np.array_equal(self.dataset.points.gaps, other.dataset.points.gaps):  # type: ignore[arg-type]
             return False
@@ -77,54 +77,43 @@ class Source:
         return RowSet.of(mask)
 
 
-def select(table: Table, spec: DataSpec | None = None) -> Source:
+def select(given: Table, spec: DataSpec | None = None) -> Source:
+    """Makes every choice that the spec leaves open, and takes the points."""
     spec = spec or DataSpec()
-    if sparse := sparse_dataset(table, spec):
+    if few := few_points_dataset(given, spec):
         spec = replace(spec, excluded=(), missing_codes=(), left_out=None)
-        every = np.ones(table.row_count, bool)
-        return Source(table, spec, sparse, every, [Role.MEASUREMENT] * len(table.names))
-    columns, label_column = spec.columns, spec.label_column
-    given = table
+        every = np.ones(given.row_count, bool)
+        return Source(given, spec, few, every, [Role.MEASUREMENT] * len(given.names))
     totals = rows_of_totals(given, spec)
     codes = codes_in_force(given, spec, totals)
     table = without_codes(given, codes)
     roles = guess_roles(table, totals)
-    label = table.position(label_column) if label_column else None
-    weighting = table.position(spec.weights_column) if spec.weights_column else None
-    chosen = _chosen_columns(table, columns, roles, label, weighting)
+    chosen, label, weighting = _columns(table, spec, roles)
     weights = None if weighting is None else row_weights(table, weighting)
     transforms = named_transforms(table, spec.transforms)
-    if idle := transforms.keys() - {table.names[position] for position in chosen}:
+    columns = tuple(table.names[position] for position in chosen)
+    if idle := transforms.keys() - set(columns):
         raise InputError(f"Column “{min(idle)}” has a transform, but is not fitted.")
-    if label_column is None and (label := guess_label(table, roles)) in [*chosen, weighting]:
-        label = None
     sound = _sound_rows(table, totals, weights, spec.left_out)
     fitted, used = _usable(table, chosen, sound, roles, spec.missing)
     for position in set(chosen) - set(fitted):
         roles[position] = Role.CONSTANT
     names = tuple(table.names[position] for position in fitted)
-    left_out = [
-        position
-        for position in (range(len(roles)) if columns is None else chosen)
-        if position not in (*fitted, label, weighting)
-    ]
     classes = None if label is None else known_classes(table, label, used)
-    made = DataSpec(
-        tuple(table.names[position] for position in chosen),
-        classes.column if classes else NO_LABELS,
-        tuple(totals),
-        codes,
-        spec.missing,
-        tuple((name, str(transform)) for name, transform in transforms.items()),
-        None if weighting is None else table.names[weighting],
-        spec.left_out,
+    made = replace(
+        spec,
+        columns=columns,
+        label_column=classes.column if classes else NO_LABELS,
+        excluded=tuple(totals),
+        missing_codes=codes,
+        transforms=tuple((name, str(transform)) for name, transform in transforms.items()),
+        weights_column=None if weighting is None else table.names[weighting],
     )
     account = Account(given, made)
-    account.of_columns(roles, left_out)
-    account.of_codes(roles, left_out, [*chosen, label, weighting])
+    account.of_columns(spec, roles, names)
     account.of_gaps(table, fitted, used)
     account.of_rows(names, used)
-    if classes and label_column is None:
+    if classes and spec.label_column is None:
         account.of_guessed_classes(classes.column)
     dataset = Dataset(
         table.name,
@@ -140,7 +129,7 @@ def select(table: Table, spec: DataSpec | None = None) -> Source:
         {name: transforms[name] for name in names if name in transforms},
         made.weights_column,
         partial(_place, given.line_word, given.lines, used),
-        pixels_of(table, fitted, transforms),
+        _pixels(table, fitted, transforms),
         missing_codes=codes,
         input_columns=len(table.own_names) if table.nameless and names != table.own_names else None,
         column_notes=tuple(account.column_notes),
@@ -163,22 +152,23 @@ def rows_of_totals(table: Table, spec: DataSpec) -> list[int]:
     return find_totals(table, [column for column in table.columns if holds_numbers(column)])
 
 
-def _chosen_columns(
-    table: Table,
-    named: Sequence[str] | None,
-    roles: list[Role],
-    label: int | None,
-    weighting: int | None,
-) -> list[int]:
-    if named is None:
+def _columns(
+    table: Table, spec: DataSpec, roles: list[Role]
+) -> tuple[list[int], int | None, int | None]:
+    """The positions of the columns to fit, of the label and of the weights."""
+    label = table.position(spec.label_column) if spec.label_column else None
+    weighting = table.position(spec.weights_column) if spec.weights_column else None
+    if spec.columns is None:
         chosen = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
     else:
-        chosen = _named_columns(table, named)
+        chosen = _named_columns(table, spec.columns)
     if chosen == [weighting]:
         raise InputError(
             f"Column “{table.names[chosen[0]]}” holds the weights, which leaves no column to fit."
         )
-    return [position for position in chosen if position != weighting]
+    if spec.label_column is None and (label := guess_label(table, roles)) in [*chosen, weighting]:
+        label = None
+    return [position for position in chosen if position != weighting], label, weighting
 
 
 def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
@@ -237,6 +227,13 @@ def _varies(table: Table, position: int, rows: Mask) -> bool:
         if low < high:
             return True
     return False
+
+
+def _pixels(table: Table, fitted: list[int], transforms: dict[str, Transform]) -> Pixels | None:
+    if table.picture is None or max(fitted) >= table.picture.shape[2]:
+        return None
+    scales = tuple(transforms.get(table.names[position]) for position in fitted)
+    return Pixels(table.picture, tuple(fitted), scales)
 
 
 def _place(word: str, lines: Integers | range, used: Mask, point: int) -> str:

@@ -14,7 +14,8 @@ from ..core.errors import InputError
 from ..core.limits import MAX_CLUSTERS, MAX_ROWS, check_limit
 from ..core.progress import checkpoint
 from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.model.mixture import Mixture, Noise, positive_definite
+from ..engine.model.mixture import Mixture, Noise
+from ..engine.model.schema import positive_definite
 from ..engine.results.bootstrap import Bootstrap
 from ..engine.run.config import FitConfig
 from ..engine.run.given_start import GivenStart
@@ -26,7 +27,7 @@ from ..engine.select.plan import Plan
 from ..engine.select.selection import Selection
 from ..examples.data_sets import FOLDER
 from ..tables.original import Original
-from ..tables.pixels import CHANNELS, pixel_table
+from ..tables.readers.pictures import CHANNELS, pixel_table
 from ..tables.row_set import RowSet
 from ..tables.source import Source
 from ..tables.table import Column, ReadOptions, Table

@@ -6,8 +6,13 @@ from functools import cache
 from ..charts.base.drawing import Drawing
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
-from ..charts.runs.curves import comparable, curve_values, plotted_objective
-from ..charts.runs.run_curves import RunCurve, run_curves_drawing
+from ..charts.runs.curves import (
+    RunCurve,
+    comparable,
+    curve_values,
+    plotted_objective,
+    run_curves_drawing,
+)
 from ..charts.text.wording import number
 from ..core.wording import counted, listing
 from ..engine.fit.grouping import grouped

@@ -6,11 +6,13 @@ Places are in data coordinates. Widths, radii and offsets are in pixels at norma
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.arrays import Floats
-from ..scatter.raster import Image
 from .themes import ink_on
 from .viewport import Bounds
+
+Image = NDArray[np.uint8]  # height × width × RGBA
 
 BADGE_RADIUS = 9.5
 

@@ -39,7 +39,7 @@ class Theme:
     error: str
     alarm: str
     faded: str
-    doubt: tuple[str, str, str]
+    uncertainty: tuple[str, str, str]
     clusters: tuple[str, ...]
 
     def cluster(self, index: int) -> str:
@@ -79,7 +79,7 @@ LIGHT = Theme(
     error="#fde1df",
     alarm="#c22a1d",
     faded="#dadee4",
-    doubt=("#b4c3d6", "#f09a2c", "#9c0f4a"),
+    uncertainty=("#b4c3d6", "#f09a2c", "#9c0f4a"),
     clusters=_colours(
         "0072b2 e69f00 009e73 cc79a7 d55e00 56b4e9 4e3c12 c0c672 2a309c 8a0072 "
         "908afc 662a3c ae5442 96ccb4 fc728a 6ca842 8a4e00 a82460 d8b4d8 fc72de"
@@ -99,7 +99,7 @@ DARK = Theme(
     error="#502321",
     alarm="#ff8a7e",
     faded="#363c46",
-    doubt=("#46566c", "#e0741f", "#ffee8c"),
+    uncertainty=("#46566c", "#e0741f", "#ffee8c"),
     clusters=_colours(
         "3a8fd6 e69f00 14b386 db8ab6 e0651a 8fd3f7 d8ea84 7e6c3c c03096 baeac6 "
         "6060d8 3c7866 6cae4e 42f6ea dec690 aeaefc fc8490 a85a1e cc3066 7e9660"

@@ -30,6 +30,12 @@ class Viewport:
     def corner(self) -> Floats:
         return np.array([self.bounds[0], self.bounds[3]])
 
+    @property
+    def device_shape(self) -> tuple[int, int]:
+        """The height and width of an image that fills it."""
+        height, width = (max(1, round(n * self.density)) for n in (self.height, self.width))
+        return height, width
+
     def holds(self, pixel: Floats) -> bool:
         return bool(0 <= pixel[0] < self.width and 0 <= pixel[1] < self.height)
 

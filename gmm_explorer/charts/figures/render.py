@@ -63,12 +63,10 @@ def draw(axes: Axes, chart: Chart, theme: Theme) -> None:
     title = heading(chart.title, loc="left", color=theme.text, size=_TEXT + 1, weight="bold")
     caption = heading(chart.caption, loc="right", color=theme.muted, size=_TEXT - 1.5)
     shrink_to(title, axes.bbox.width)
-    if (
-        1.25 * (0.97 * axes.bbox.width - title.get_window_extent().width)
-        < caption.get_window_extent().width
-    ):
+    room = 0.97 * axes.bbox.width - title.get_window_extent().width
+    if 1.25 * room < caption.get_window_extent().width:
         caption.set_text("")  # it could only be shown too small to read
-    shrink_to(caption, 0.97 * axes.bbox.width - title.get_window_extent().width)
+    shrink_to(caption, room)
     for order, mark in enumerate(chart.marks):
         _draw_mark(axes, mark, theme, 1 + order / len(chart.marks))
 

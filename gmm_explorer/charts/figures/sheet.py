@@ -10,8 +10,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ..base.drawing import Drawing
+from ..base.marks import Image
 from ..base.viewport import Viewport
-from ..scatter.raster import Image
 from .render import PIXELS_PER_INCH, draw, frame, shrink_to
 
 

@@ -12,12 +12,11 @@ from ...engine.model.cluster_names import ClusterNames
 from ...engine.run.run import Run
 from ...engine.run.snapshot import Snapshot
 from ..base.drawing import Axis, Drawing
-from ..base.marks import BADGE_RADIUS, Bitmap, Chart, Line, Mark, Text, badge
+from ..base.marks import BADGE_RADIUS, Bitmap, Chart, Image, Line, Mark, Text, badge
 from ..base.placing import LETTER_WIDTH, LINE_HEIGHT
 from ..base.style import Style
 from ..base.themes import rgb
 from ..base.viewport import Bounds, Viewport
-from ..scatter.raster import Image
 from ..text.wording import shortened, size
 from .leads import Leads, labels_at
 
@@ -85,21 +84,17 @@ def make_bars(
     leads = Leads.of(snapshot.classifier, values)
     ranks = leads.rank
     order, sampled = np.argsort(ranks), np.bincount(leads.labels, minlength=groups)
-    shares = np.where(
-        sampled > 0, (counts / counts.sum()).clip(min=_LEAST_SHARE / max(1, groups / 20)), 0
-    )
-    widths = np.where(shares > 0, np.maximum(1, np.round(width * shares / shares.sum())), 0).astype(
-        int
-    )
+    least = _LEAST_SHARE / max(1, groups / 20)
+    shares = np.where(sampled > 0, (counts / counts.sum()).clip(min=least), 0)
+    widths = np.maximum(shares > 0, np.round(width * shares / shares.sum())).astype(int)
     own = np.repeat(np.arange(groups), widths)
     turn = np.arange(len(own)) - (np.cumsum(widths) - widths)[own]
     starts = (np.cumsum(sampled) - sampled)[own] + turn * sampled[own] // widths[own]
     held = np.diff(starts, append=len(order)).clip(min=1)
 
     def by_column(figures: np.ndarray) -> Floats:
-        return np.asarray(
-            np.add.reduceat(figures.take(order, -1), starts, axis=-1, dtype=float) / held
-        )
+        sums = np.add.reduceat(figures.take(order, -1), starts, axis=-1, dtype=float)
+        return np.asarray(sums / held)
 
     mixture, theme = snapshot.mixture, style.theme
     palette = theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
@@ -128,9 +123,8 @@ def make_bars(
 def _sample(run: Run, snapshot: Snapshot, labels: Integers | None) -> tuple[Integers, Floats]:
     """Rows from all over the data, with some of even the smallest cluster; and the exact counts."""
     points, groups = snapshot.problem.points, snapshot.mixture.groups
-    rows = points.plain.spread_rows(
-        max(300, min(MOST_SAMPLED, _WORK // snapshot.mixture.means.size))
-    )
+    affordable = min(MOST_SAMPLED, _WORK // snapshot.mixture.means.size)
+    rows = points.plain.spread_rows(max(300, affordable))
     rows = rows if points.weights is None else points.copies[rows]
     if snapshot.estimated:
         seen = np.bincount(snapshot.classifier.labels(points.known(rows)), minlength=groups)
@@ -159,16 +153,13 @@ def _inks(palette: Floats, opacity: int) -> np.ndarray:
 
 
 def _stacked(stacks: Floats, own: Integers, palette: Floats) -> np.ndarray:
-    """A column's own cluster lies at the bottom, paler, so that the doubt above it stands out."""
+    """A column's own cluster lies at the bottom, paler, so that the others above it stand out."""
     layers = np.argsort(np.arange(len(palette)) != own[:, None], axis=1, kind="stable")
     tops = np.cumsum(np.take_along_axis(stacks, layers, axis=1), axis=1)
     heights = np.diff(np.round(_LEVELS * tops / tops[:, -1:]).astype(int), axis=1, prepend=0)
-    inks = np.where(
-        layers == own[:, None], _inks(palette, 150)[layers], _inks(palette, 255)[layers]
-    )
-    return np.ascontiguousarray(
-        np.repeat(inks.ravel(), heights.ravel()).reshape(-1, _LEVELS).T[::-1]
-    )
+    pale, full = _inks(palette, 150)[layers], _inks(palette, 255)[layers]
+    columns = np.repeat(np.where(layers == own[:, None], pale, full).ravel(), heights.ravel())
+    return np.ascontiguousarray(columns.reshape(-1, _LEVELS).T[::-1])
 
 
 def _leading(leads: Floats, own: Integers, runners_up: Integers, palette: Floats) -> np.ndarray:

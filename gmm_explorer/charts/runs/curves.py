@@ -1,4 +1,4 @@
-"""The likelihood plot: a run's criterion by iteration, over those of comparable runs."""
+"""The criterion by iteration: of one run over comparable ones, or of many with their names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +9,12 @@ from ...core.arrays import Floats
 from ...engine.fit.algorithms import LIKELIHOOD, Objective
 from ...engine.run.run import Run
 from ...engine.run.snapshot import Snapshot
+from ..base.drawing import Axis, Drawing
 from ..base.marks import Chart, Dots, Line, Mark, Text
+from ..base.placing import end_labels
 from ..base.style import Style
-from ..base.viewport import Bounds, padded, round_step
-from ..text.wording import number
+from ..base.viewport import Bounds, Viewport, padded, round_step
+from ..text.wording import number, shortened
 from .half_steps import Halves, step_colours
 
 _MOST_POINTS = 500
@@ -61,27 +63,20 @@ class Curves:
         cls, run: Run, snapshot: Snapshot, style: Style, others: Sequence[Run], best: Run | None
     ) -> "Curves":
         objective, values = plotted_objective(run, style), curve_values(run, style)
-        rivals = [curve_values(other, style) for other in comparable(run, others, style)]
+        behind = [curve_values(other, style) for other in comparable(run, others, style)]
         if snapshot.previewed:
-            rivals.append(values)
+            behind.append(values)
             values = [snapshot.criterion] if objective is run.algorithm.objective else []
         ends = curve_values(best, style) if best else []
         halves = None
         if style.half_steps and objective is run.algorithm.objective and not snapshot.previewed:
             halfway = [record.halfway for record in run.past.records[: snapshot.iteration + 1]]
             halves = Halves(halfway, snapshot.attributed, objective is LIKELIHOOD)
-        return cls(
-            objective,
-            values,
-            snapshot.iteration - (not snapshot.attributed),
-            [
-                rival
-                for rival in rivals
-                if len(rival) > 1 and (style.other_runs or snapshot.previewed)
-            ],
-            ends[-1] if best and len(ends) > best.iteration else None,
-            halves,
-        )
+        shown = style.other_runs or snapshot.previewed
+        behind = [curve for curve in behind if shown and len(curve) > 1]
+        iteration = snapshot.iteration - (not snapshot.attributed)
+        optimum = ends[-1] if best and len(ends) > best.iteration else None
+        return cls(objective, values, iteration, behind, optimum, halves)
 
     def bounds(self) -> Bounds:
         """The right edge grows in round steps, so that the axis does not twitch at each one."""
@@ -140,7 +135,37 @@ class Curves:
         return marks + (halves.key(theme, bounds, self.objective.sign < 0) if halves else [])
 
 
-def _thinned(values: list[float], first: float, last: float) -> Floats:
+@dataclass(frozen=True)
+class RunCurve:
+    title: str
+    values: Sequence[float]
+    colour: str
+    shown: bool = False
+
+
+def run_curves_drawing(curves: Sequence[RunCurve], title: str, sign: int, style: Style) -> Drawing:
+    """The ends set the scale, with the later part of the climb: a bad start would flatten all."""
+    curves = [curve for curve in curves if curve.values]
+    last = max([1, *(len(curve.values) - 1 for curve in curves)])
+    heights = [v for c in curves for v in (c.values[-1], c.values[min(2, len(c.values) - 1)])]
+
+    def chart(viewport: Viewport) -> Chart:
+        marks: list[Mark] = []
+        ends = []
+        for curve in sorted(curves, key=lambda c: (not c.shown, sign * c.values[-1])):
+            line, width = _thinned(curve.values, 0, last), 2.6 if curve.shown else 1.3
+            tip = Dots(line[-1:], width + 1.5, curve.colour)
+            marks[:0] = [Line(line, curve.colour, width), tip]
+            ends.append((line[-1], shortened(curve.title, 16), curve.colour))
+        marks += end_labels(ends, last, style, viewport)
+        return Chart(title, "lower is better" if sign > 0 else "higher is better", marks)
+
+    bounds = (-0.03 * last, 1.42 * last, *padded(min(heights or [0]), max(heights or [0])))
+    axes = Axis("Iteration", whole=True), Axis(ticks=bool(curves))
+    return Drawing(chart, bounds, style.theme, axes, tuple(curve.title for curve in curves))
+
+
+def _thinned(values: Sequence[float], first: float, last: float) -> Floats:
     """n×2 points from one iteration to just past another, no more than a plot can show."""
     start, end = max(0, int(first)), int(min(last + 1, len(values) - 1))
     if end < start:

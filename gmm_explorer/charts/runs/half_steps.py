@@ -17,7 +17,7 @@ _LINE_HEIGHT = 14
 
 
 def step_colours(theme: Theme) -> dict[str, str]:
-    return {"M": theme.doubt[2], "E": theme.accent}
+    return {"M": theme.uncertainty[2], "E": theme.accent}
 
 
 @dataclass(frozen=True, eq=False)

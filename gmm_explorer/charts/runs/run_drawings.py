@@ -48,12 +48,8 @@ class RunDrawings:
         self._pictures: list[Picture] = []
 
     def of(self, panel: str, snapshot: Snapshot) -> Drawing:
-        setting, style, dataset, run = (
-            self._setting,
-            self._style,
-            self._outcome.dataset,
-            self._outcome.run,
-        )
+        setting, style = self._setting, self._style
+        dataset, run = self._outcome.dataset, self._outcome.run
         if panel == "picture":
             return recoloured_drawing(dataset.as_picture(), snapshot, style)
         if dataset.pixels:
@@ -66,14 +62,9 @@ class RunDrawings:
         if panel == "pairs":
             return pairs_drawing(dataset, snapshot, style)
         if panel == "scatter":
+            view = self._projection, setting.bounds
             return scatter_drawing(
-                dataset,
-                snapshot,
-                style,
-                self._projection,
-                setting.bounds,
-                setting.supervised,
-                self._pictures,
+                dataset, snapshot, style, *view, setting.supervised, self._pictures
             )
         if style.likelihood:
             run.extend_likelihood_curve(run.iteration)

@@ -1,10 +1,12 @@
-"""What the pointer is on, and what dragging it does to the model."""
+"""What the pointer is on or has drawn a loop around, and what dragging it does to the model."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Mask
+from ...core.progress import chunks
+from ...engine.data.points import Points
 from ...engine.fit.editing import with_covariance, with_mean
 from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture
@@ -41,11 +43,8 @@ class HitTester:
 
     def handles(self, cluster: int | None) -> Floats:
         """Their pixels. There are none where shapes play no part."""
-        if (
-            cluster is None
-            or self.projection.flat
-            or not self.problem.algorithm.m_step.updates_vars
-        ):
+        shaped = self.problem.algorithm.m_step.updates_vars
+        if cluster is None or self.projection.flat or not shaped:
             return np.empty((0, 2))
         shown = self.projection.marginal(self.mixture)
         centre = self.viewport.to_pixels(shown.means[cluster])
@@ -102,3 +101,22 @@ class HitTester:
         shown = places.shape[1]
         gaps = (((places - place[:shown]) * self.viewport.scale[:shown]) ** 2).sum(axis=1)
         return self.projection.moved(sample[gaps.argmin()], place)
+
+
+def points_within(points: Points, projection: Projection, viewport: Viewport, loop: Floats) -> Mask:
+    """`loop` is n×2, in pixels. It is filled once, and each point looks up its own pixel."""
+    from PIL import Image, ImageDraw
+
+    if projection.flat:
+        low, high = np.sort(viewport.to_data(loop)[:, 0])[[0, -1]]
+        return np.asarray((low <= points.values[0]) & (points.values[0] <= high))
+    width, height = round(viewport.width) + 2, round(viewport.height) + 2
+    canvas = Image.new("1", (width, height))
+    ImageDraw.Draw(canvas).polygon((loop.clip(-1e4, 1e4) + 1).ravel().tolist(), fill=1)
+    filled, inside = np.array(canvas), np.empty(points.count, bool)
+    filled[[0, -1]] = filled[:, [0, -1]] = False  # the border stands for all that is out of view
+    for part in chunks(points.count, 32_768):
+        across, down = projection.pixels(points.values[:, part], viewport)
+        x, y = (across + 1).clip(0, width - 1), (down + 1).clip(0, height - 1)
+        inside[part] = filled[y.astype(np.intp), x.astype(np.intp)]
+    return inside

@@ -75,16 +75,10 @@ def _names(places: Floats, style: Style, viewport: Viewport) -> list[Mark]:
 
 def class_names(names: Sequence[str], outlines: Floats, style: Style) -> list[Mark]:
     """Each at the top of its class's outline."""
+    tops = (line[line[:, 1].argmax()] for line in outlines)
     return [
-        Text(
-            line[line[:, 1].argmax()],
-            shortened(name, 24),
-            style.theme.text,
-            (0.5, 1),
-            (0, -2),
-            backed=True,
-        )
-        for name, line in zip(names, outlines, strict=False)
+        Text(top, shortened(name, 24), style.theme.text, (0.5, 1), (0, -2), backed=True)
+        for name, top in zip(names, tops, strict=False)
     ]
 
 
@@ -98,15 +92,10 @@ def tie_counts(picture: Picture, style: Style) -> list[Mark]:
     gaps = np.hypot(*(spots[:, :, None] - spots[:, None])) + np.diag(np.full(len(firsts), np.inf))
     if gaps.min() < piles.radii.max() + LINE_HEIGHT * style.zoom:
         return []
+    places, offsets = picture.viewport.to_data(spots.T), piles.radii / style.zoom + 3
     return [
-        Text(
-            place,
-            size(piles.counts[at]),
-            style.theme.muted,
-            (0, 0.5),
-            (piles.radii[at] / style.zoom + 3, 0),
-        )
-        for place, at in zip(picture.viewport.to_data(spots.T), firsts, strict=True)
+        Text(place, size(piles.counts[at]), style.theme.muted, (0, 0.5), (offsets[at], 0))
+        for place, at in zip(places, firsts, strict=True)
     ]
 
 
@@ -122,9 +111,8 @@ def direction_marks(projection: Projection, style: Style, viewport: Viewport) ->
     names = [shortened(name, 12 if small else 18) for name, _ in shown]
     arms = np.array([way for _, way in shown]) * room * (0.36, -0.36)
     arms = np.where(np.abs(arms) < 1e-6, 1e-6, arms)
-    exits = origin + arms * ((np.where(arms > 0, room - 8, 8) - origin) / arms).min(
-        axis=1, keepdims=True
-    )
+    to_edges = (np.where(arms > 0, room - 8, 8) - origin) / arms
+    exits = origin + arms * to_edges.min(axis=1, keepdims=True)
     marks: list[Mark] = []
     for leftward in (True, False):
         side = np.flatnonzero((arms[:, 0] < 0) == leftward)
@@ -133,15 +121,10 @@ def direction_marks(projection: Projection, style: Style, viewport: Viewport) ->
             width = LETTER_WIDTH * style.zoom * len(names[at]) + 4
             x, inward = exits[at, 0], not width < exits[at, 0] < room[0] - width
             ends = viewport.to_data(np.array([origin, origin + arms[at], [x, height], exits[at]]))
+            anchor = (bool(x > room[0] / 2) if inward else leftward, 0.5)
             marks += [
                 Line(ends[:2], theme.muted, 1.2, 0.7),
                 Line(ends[[1, 3]], theme.muted, 1, 0.25, dashed=True),
-                Text(
-                    ends[2],
-                    names[at],
-                    theme.muted,
-                    (bool(x > room[0] / 2) if inward else leftward, 0.5),
-                    backed=True,
-                ),
+                Text(ends[2], names[at], theme.muted, anchor, backed=True),
             ]
     return marks

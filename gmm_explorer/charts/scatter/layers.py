@@ -43,17 +43,10 @@ def scatter_drawing(
     def chart(viewport: Viewport) -> Chart:
         made[:] = [make_picture(dataset, snapshot, style, projection, viewport, *made)]
         return scatter_chart(
-            snapshot,
-            style,
-            projection,
-            viewport,
-            made[0],
-            supervised,
-            classes,
-            true=bool(dataset.truth),
+            snapshot, style, projection, viewport, made[0], supervised, classes, true=true
         )
 
-    classes = dataset.classes.names if dataset.classes else ()
+    classes, true = dataset.classes.names if dataset.classes else (), bool(dataset.truth)
     equal = style.equal_scale and not projection.flat
     return Drawing(
         chart,

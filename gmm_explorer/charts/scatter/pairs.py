@@ -13,10 +13,9 @@ from ..base.drawing import Drawing
 from ..base.marks import Bitmap, Chart, Legend, Line, Mark, Text
 from ..base.placing import LETTER_WIDTH
 from ..base.style import Style
-from ..base.themes import rgb
 from ..base.viewport import UNIT_SQUARE, Viewport, padded
 from ..text.wording import number, shortened
-from .picture import faded
+from .picture import faded, plain
 
 _MOST_COLUMNS = 5
 _MOST_POINTS = 2500
@@ -54,12 +53,10 @@ class PairLayout:
         }
 
     def pair_at(self, pixel: Floats) -> tuple[int, int] | None:
-        inside = (
-            p
-            for p, box in self.boxes.items()
-            if (pixel - box[:2] >= 0).all() and (pixel - box[:2] <= box[2:]).all()
-        )
-        return next(inside, None)
+        for pair, box in self.boxes.items():
+            if (pixel - box[:2] >= 0).all() and (pixel - box[:2] <= box[2:]).all():
+                return pair
+        return None
 
 
 def pairs_drawing(
@@ -84,7 +81,7 @@ def pairs_drawing(
 def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> np.ndarray:
     points, mixture, density = snapshot.problem.points, snapshot.mixture, layout.viewport.density
     rows = points.spread_rows(_MOST_POINTS)
-    colours = np.tile(np.array(rgb(style.theme.muted), np.float32)[:, None], len(rows))
+    colours = plain(style, len(rows))
     if not style.bare:
         palette = style.theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
         classifier = snapshot.grouped(style.naming).classifier
@@ -96,9 +93,7 @@ def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> np.ndarray:
     radius = density * (2.1 if len(rows) <= 600 else 1.2)
     steps = np.arange(-int(radius), int(radius) + 1)
     down, across = (steps[at] for at in np.nonzero(np.hypot(*np.ix_(steps, steps)) <= radius + 0.2))
-    height, width = (
-        max(1, round(n * density)) for n in (layout.viewport.height, layout.viewport.width)
-    )
+    height, width = layout.viewport.device_shape
     image = np.zeros((height, width), np.uint32)
     shares = {}
     for at in layout.columns:

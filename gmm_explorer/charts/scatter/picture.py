@@ -10,12 +10,13 @@ from ...engine.fit.algorithms import SOFT_EM
 from ...engine.fit.grouping import grouped
 from ...engine.results.metrics import compare
 from ...engine.run.snapshot import Snapshot
+from ..base.marks import Image
 from ..base.style import Style
 from ..base.themes import rgb
 from ..base.viewport import Viewport
 from .overlays import boundaries, density_contours
 from .projection import Projection
-from .raster import Colours, Image, Raster, rasterise
+from .raster import Colours, Raster, rasterise
 
 _MOST_RINGS = 1500
 _FEW = 60
@@ -64,7 +65,7 @@ def make_picture(
     elif style.colouring == "uncertainty":
         colours, legend = _by_uncertainty(snapshot, style, raster)
     elif style.colouring == "none":
-        colours, legend = _plain(style, raster), []
+        colours, legend = plain(style, len(raster.rows)), []
     else:
         colours, legend = _by_cluster(snapshot, style, raster), []
     # One picked point is only ringed, and so are a few that are in dispute.
@@ -98,8 +99,8 @@ def faded(colours: Colours, kept: Mask, style: Style) -> Colours:
     return np.where(kept, colours, pale)
 
 
-def _plain(style: Style, raster: Raster) -> Colours:
-    return np.tile(np.array(rgb(style.theme.muted), np.float32)[:, None], len(raster.rows))
+def plain(style: Style, count: int) -> Colours:
+    return np.tile(np.array(rgb(style.theme.muted), np.float32)[:, None], count)
 
 
 def _rings(dataset: Dataset, style: Style, projection: Projection) -> Floats:
@@ -138,26 +139,23 @@ def _by_uncertainty(
 ) -> tuple[Colours, list[tuple[str, str]]]:
     """By the mixture's posterior, which the hard algorithms have too but do not use."""
     classifier = grouped(SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale), style.naming)
-    doubt = np.empty(len(raster.rows))
+    uncertainty = np.empty(len(raster.rows))
     for part, block in classifier.attribute_in_chunks(raster.values):
-        doubt[part] = 1 - block.responsibilities.max(axis=0)
-    stops = style.theme.doubt
+        uncertainty[part] = 1 - block.responsibilities.max(axis=0)
+    stops = style.theme.uncertainty
     ramp = np.array([rgb(stop) for stop in stops]).T
-    colours = np.array([np.interp(doubt, [0, 0.2, 0.5], levels) for levels in ramp], np.float32)
-    return colours, list(zip(("certain", "80% sure", "50% or less"), stops, strict=True))
-
-
-def class_matches(dataset: Dataset, classes: Classes, snapshot: Snapshot) -> dict[int, int]:
-    rows = dataset.points.spread_rows(20_000)
-    sample = Classes(classes.column, classes.names, classes.codes[rows])
-    return compare(dataset.points.take(rows), snapshot.classifier, sample).matches
+    colours = [np.interp(uncertainty, [0, 0.2, 0.5], levels) for levels in ramp]
+    legend = list(zip(("certain", "80% sure", "50% or less"), stops, strict=True))
+    return np.array(colours, np.float32), legend
 
 
 def _by_class(
     dataset: Dataset, classes: Classes, snapshot: Snapshot, style: Style, raster: Raster
 ) -> tuple[Colours, list[tuple[str, str]]]:
     """A class takes the colour of the cluster that it matches."""
-    matches = class_matches(dataset, classes, snapshot)
+    rows = dataset.points.spread_rows(20_000)
+    sample = Classes(classes.column, classes.names, classes.codes[rows])
+    matches = compare(dataset.points.take(rows), snapshot.classifier, sample).matches
     spare = iter(range(snapshot.mixture.clusters, snapshot.mixture.clusters + len(classes.names)))
     numbers = [matches[c] if c in matches else next(spare) for c in range(len(classes.names))]
     inks = [style.theme.cluster(number) for number in numbers]

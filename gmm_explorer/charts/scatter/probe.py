@@ -56,24 +56,16 @@ def _shares(
     """The hard algorithms give all to one cluster; the posterior shows how close it was."""
     classifier, posterior = grouped(classifier, style.naming), grouped(posterior, style.naming)
     algorithm, own = snapshot.problem.algorithm, classifier.attribute(point[:, None])
-    responsibilities = (
-        own if algorithm.soft else posterior.attribute(point[:, None])
-    ).responsibilities[:, 0]
-    likely = [
-        k
-        for k in np.argsort(-responsibilities)[:_MOST_CLUSTERS].tolist()
-        if responsibilities[k] >= 0.0005
-    ]
-    if not algorithm.objective.is_likelihood:
-        likely = []
+    shares = (own if algorithm.soft else posterior.attribute(point[:, None])).responsibilities[:, 0]
+    most = _MOST_CLUSTERS if algorithm.objective.is_likelihood else 0
+    likely = [k for k in np.argsort(-shares)[:most].tolist() if shares[k] >= 0.0005]
 
     def named(k: int) -> tuple[str, str]:
         title, ink = style.key(k, snapshot.mixture.clusters)
         return "noise" if k == snapshot.mixture.clusters else f"cluster {title}", ink
 
     entries: Entries = [
-        (f"{named(k)[0][0].upper()}{named(k)[0][1:]}: {responsibilities[k]:.1%}", named(k)[1])
-        for k in likely
+        (f"{named(k)[0][0].upper()}{named(k)[0][1:]}: {shares[k]:.1%}", named(k)[1]) for k in likely
     ]
     winner = int(own.labels[0])
     if not algorithm.soft:

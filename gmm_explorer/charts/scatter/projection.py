@@ -10,6 +10,7 @@ from ...engine.data.transforms import Transform
 from ...engine.fit.classifier import Classifier
 from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture, Noise
+from ..base.viewport import Viewport
 
 # In place of a pair of column positions.
 PRINCIPAL, SEPARATING = (-1, -2), (-3, -4)
@@ -52,15 +53,8 @@ class Projection:
                 for axis, transform in zip(axes, transforms, strict=False)
             ] + ["density"]
             matrix = np.eye(dimensions)[list(axes)]
-            return cls(
-                axes,
-                (names[0], names[1]),
-                matrix,
-                matrix.T,
-                np.zeros(dimensions),
-                scale[list(axes)],
-                tuple(transforms[:2]),
-            )
+            origin, units, scales = np.zeros(dimensions), scale[list(axes)], tuple(transforms[:2])
+            return cls(axes, (names[0], names[1]), matrix, matrix.T, origin, units, scales)
         if axes == SEPARATING and plane is not None:
             scale, matrix = points.deviations, plane
             first, second = "Best separating direction", "Second-best direction"
@@ -75,11 +69,8 @@ class Projection:
             matrix = leading.T / scale
         lift = np.linalg.pinv(matrix * scale) * scale[:, None]
         shared = matrix @ points.covariance
-        correlations = (
-            shared
-            / points.deviations
-            / np.sqrt((shared * matrix).sum(axis=1).clip(min=1e-300))[:, None]
-        )
+        shown_deviations = np.sqrt((shared * matrix).sum(axis=1).clip(min=1e-300))
+        correlations = shared / points.deviations / shown_deviations[:, None]
         strongest = np.argsort(-np.hypot(*correlations))[:_MOST_DIRECTIONS]
         directions = tuple((dataset.scale_names[at], correlations[:, at]) for at in strongest)
         return cls(
@@ -100,6 +91,10 @@ class Projection:
         if min(self.axes) < 0:
             return list(self.matrix @ (values - self.origin[:, None]))
         return [values[axis] for axis in self.axes]
+
+    def pixels(self, values: Floats, viewport: Viewport) -> list[Floats]:
+        axes = zip(self.coordinates(values), viewport.corner, viewport.scale, strict=True)
+        return [(axis - corner) * scale for axis, corner, scale in axes]
 
     def places(self, means: Floats) -> Floats:
         """For any array whose last axis has the D columns."""

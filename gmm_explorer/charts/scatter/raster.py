@@ -12,10 +12,10 @@ from ...core.arrays import Floats, Integers
 from ...core.progress import chunks
 from ...engine.data.points import Points
 from ...engine.kernels import loading
+from ..base.marks import Image
 from ..base.viewport import Bounds, Viewport, padded, round_step
 from .projection import Projection
 
-Image = NDArray[np.uint8]  # height × width × RGBA
 Colours = NDArray[np.float32]  # 3×n, from 0 to 255
 
 _MOST_DOTS = 60_000
@@ -90,7 +90,7 @@ class Raster:
 
 def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds:
     """A view of the points, and of any of these means that a start has put near them."""
-    points = points.inliers  # one wild row would squeeze all others into a line
+    points = points.inliers  # one outlier would squeeze all others into a line
     if min(projection.axes) < 0:
         values = points.values.take(points.spread_rows(1_000_000 // points.dimensions), axis=1)
     else:
@@ -118,17 +118,14 @@ def rasterise(
         return _bars(points, viewport)
     blur = None
     if grain and points.count > _MOST_DOTS:
-        blur = (
-            np.random.default_rng(0).uniform(-0.5, 0.5, (2, 65_536))
-            * grain
-            * viewport.scale[:, None]
-        )
+        jitter = np.random.default_rng(0).uniform(-0.5, 0.5, (2, 65_536))
+        blur = jitter * grain * viewport.scale[:, None]
     width, height = max(1, round(viewport.width)), max(1, round(viewport.height))
     counts, owners = np.zeros(height * width), np.zeros(height * width, np.uint32)
     visible: list[Integers] = [np.empty(0, np.intp)]
     seen = 0
     for part in chunks(points.count, 65_536):
-        x, y = _spots(points.values[:, part], projection, viewport)
+        x, y = projection.pixels(points.values[:, part], viewport)
         if blur is not None:
             x, y = x + blur[0, : len(x)], y + blur[1, : len(y)]
         inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
@@ -136,16 +133,13 @@ def rasterise(
         if seen <= _MOST_DOTS:
             visible.append(inside + part.start)
         if points.count > _MOST_DOTS:
-            cells = (
-                y.take(inside).astype(np.int32) * width + x.take(inside).astype(np.int32)
-            ).astype(np.intp)
-            np.add.at(
-                counts, cells, 1.0 if points.weights is None else points.weights[part][inside]
-            )
+            cells = y.take(inside).astype(np.int32) * width + x.take(inside).astype(np.int32)
+            cells = cells.astype(np.intp)
+            weights = 1.0 if points.weights is None else points.weights[part][inside]
+            np.add.at(counts, cells, weights)
             # A scrambled order picks the top point, or the last class of a sorted file would.
-            np.maximum.at(
-                owners, cells, (inside + (part.start + 1)).astype(np.uint32) * np.uint32(_SHUFFLE)
-            )
+            scrambled = (inside + (part.start + 1)).astype(np.uint32) * np.uint32(_SHUFFLE)
+            np.maximum.at(owners, cells, scrambled)
     if seen <= _MOST_DOTS:
         rows, piles = _piled(points, np.concatenate(visible), projection, viewport)
         return _dots(points, rows, projection, viewport, piles)
@@ -161,20 +155,9 @@ def rasterise(
     return Raster((height, width), rows, points.known(rows), spots, 0.5, *pixels)
 
 
-def _spots(values: Floats, projection: Projection, viewport: Viewport) -> list[Floats]:
-    axes = zip(projection.coordinates(values), viewport.corner, viewport.scale, strict=True)
-    return [(axis - corner) * scale for axis, corner, scale in axes]
-
-
-def _device_shape(viewport: Viewport) -> tuple[int, int]:
-    height, width = (max(1, round(n * viewport.density)) for n in (viewport.height, viewport.width))
-    return height, width
-
-
 def _dot_radius(dots: int, viewport: Viewport) -> float:
-    return float(
-        np.clip(0.72 * (viewport.width * viewport.height / max(dots, 1)) ** 0.22, 0.7, 4.5)
-    )
+    room = viewport.width * viewport.height / max(dots, 1)
+    return float(np.clip(0.72 * room**0.22, 0.7, 4.5))
 
 
 def _spot_keys(points: Points, rows: Integers, projection: Projection) -> NDArray[np.complex128]:
@@ -220,9 +203,9 @@ def _dots(
     points: Points, rows: Integers, projection: Projection, viewport: Viewport, piles: Piles | None
 ) -> Raster:
     """Round, smooth dots that grow as they get fewer; opacity builds up where they overlap."""
-    height, width = _device_shape(viewport)
+    height, width = viewport.device_shape
     values = points.values.take(rows, axis=1)
-    spots = np.array(_spots(values, projection, viewport))
+    spots = np.array(projection.pixels(values, viewport))
     radius = float(piles.radii.min()) if piles else _dot_radius(len(rows), viewport)
     reach = np.asarray((piles.radii if piles else radius) * viewport.density + 0.5, np.float32)
     x, y = (spots * viewport.density).astype(np.float32)
@@ -285,7 +268,7 @@ def _bin_edges(points: Points, left: float, right: float) -> Floats:
 
 def _bars(points: Points, viewport: Viewport) -> Raster:
     """A histogram as a density. Each pixel column takes the colour of the point nearest it."""
-    height, width = _device_shape(viewport)
+    height, width = viewport.device_shape
     left, right, bottom, top = viewport.bounds
     edges = _bin_edges(points, left, right)
     counts = sum(

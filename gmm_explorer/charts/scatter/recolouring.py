@@ -13,11 +13,10 @@ from ...engine.data.pixels import Pixels, Rgb
 from ...engine.results import picture_colours
 from ...engine.run.snapshot import Snapshot
 from ..base.drawing import Drawing
-from ..base.marks import Bitmap, Chart, Mark, Text
+from ..base.marks import Bitmap, Chart, Image, Mark, Text
 from ..base.style import Style
 from ..base.themes import Theme, rgb
 from ..base.viewport import UNIT_SQUARE, Viewport
-from .raster import Image
 
 _GAP, _LABEL = 8, 19  # pixels
 _LEAST_CONTRAST = 48  # levels of brightness between a cluster's colour and the paper
@@ -32,9 +31,8 @@ def in_mean_colours(theme: Theme, dataset: Dataset, snapshot: Snapshot) -> Theme
     pixels, mixture = dataset.pixels, snapshot.mixture
     if not pixels or pixels.levels.shape[2] == 1:  # greys are too hard to tell apart
         return theme
-    means = picture_colours.palette(pixels, mixture, snapshot.classifier)[
-        : mixture.clusters
-    ].astype(float)
+    palette = picture_colours.palette(pixels, mixture, snapshot.classifier)
+    means = palette[: mixture.clusters].astype(float)
     paper, text = np.array(rgb(theme.paper)), np.array(rgb(theme.text))
     whole = (text - paper) @ _BRIGHTNESS
     contrast = (means - paper) @ _BRIGHTNESS * np.sign(whole)

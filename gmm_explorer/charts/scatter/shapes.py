@@ -55,15 +55,11 @@ def _bells(shown: Mixture, viewport: Viewport) -> Shapes:
 
 def between(start: Mixture, end: Mixture, share: float) -> Mixture:
     """A stage of the glide from one iteration to the next. Only ever drawn."""
-    means, vars, priors = (
-        first + share * (second - first)
-        for first, second in (
-            (start.means, end.means),
-            (start.vars, end.vars),
-            (start.priors, end.priors),
-        )
+    return end.replace(
+        means=start.means + share * (end.means - start.means),
+        vars=start.vars + share * (end.vars - start.vars),
+        priors=start.priors + share * (end.priors - start.priors),
     )
-    return end.replace(means=means, vars=vars, priors=priors)
 
 
 def handle_arms(covariance: Floats, viewport: Viewport) -> Floats:

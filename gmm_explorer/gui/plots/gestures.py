@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from ...charts.base.marks import Area, Line, Mark
-from ...charts.scatter.lasso import points_within
+from ...charts.scatter.hit_testing import points_within
 from ...core.arrays import Floats
 from .brushes import Eraser, Mover, Spray
 from .plot import CLICK_SLACK, Plot

@@ -11,8 +11,7 @@ from ...charts.base.viewport import Bounds
 from ...core.errors import InputError
 from ...engine.run.config import USUAL_CLUSTERS, FitConfig
 from ...tables.classes import class_letters
-from ...tables.samples import sample_source
-from ...tables.sketch import Sketch
+from ...tables.sketch import Sketch, sample_source
 from ...workspace.canvas import copy_of, fresh_entry, going_on
 from ...workspace.idle_runs import quickly_drawn
 from ...workspace.runs import RunEntry

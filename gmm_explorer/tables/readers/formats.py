@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from ...core.errors import InputError
 from ...core.progress import Cancelled
@@ -26,15 +28,7 @@ _READERS = {
     **dict.fromkeys(PICTURE_SUFFIXES, "pictures:read_picture"),
 }
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", *_READERS)
-_UNSUPPORTED = (
-    ".pkl",
-    ".pickle",
-    ".json",
-    ".zip",
-    ".gz",
-    ".h5",
-    ".gmmw",
-)
+_UNSUPPORTED = (".pkl", ".pickle", ".json", ".zip", ".gz", ".h5", ".gmmw")
 _OTHER_PICTURES = (".gif", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".avif")
 
 
@@ -52,12 +46,8 @@ def reading(name: str) -> Iterator[None]:
         ) from None
     except InputError as error:
         raise InputError(f"Cannot read {name}: {str(error).removesuffix('.')}.") from None
-    except (
-        LookupError,
-        TypeError,
-        AttributeError,
-        StopIteration,
-    ) as error:  # their words help no user
+    except (LookupError, TypeError, AttributeError, StopIteration) as error:
+        # Their words help no user.
         raise InputError(f"Cannot read {name}: it is damaged or cut off.") from error
     except Exception as error:  # the parsers raise dozens of kinds on a damaged file
         cause = getattr(error, "strerror", None) or f"it is damaged or cut off ({error})"
@@ -74,6 +64,18 @@ def check_file(path: Path, limit: int | None = None) -> None:
     if not path.stat().st_size:
         raise InputError("it is empty")
     check_size(path.stat().st_size, "it", limit)
+
+
+def optional_library(module: str, files: str) -> Any:
+    """One that is too heavy to install for everyone."""
+    try:
+        return import_module(module)
+    except ImportError:
+        library = module.partition(".")[0]
+        raise InputError(
+            f"{files} files need the library {library}. Install it with "
+            f"“python -m pip install {library}”"
+        ) from None
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:

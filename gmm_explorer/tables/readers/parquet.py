@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..table import ReadOptions, Table, check_size
-from .extras import optional_library
+from .formats import optional_library
 from .matrices import check_shape, from_frame
 
 

@@ -10,13 +10,13 @@ from ...core.errors import InputError
 from ...core.limits import MAX_ROWS
 from ...core.progress import checkpoint
 from ...engine.data.pixels import Levels
-from ..pixels import pixel_table
-from ..table import ReadOptions, Table
+from ..table import Column, ReadOptions, Table
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
+CHANNELS = {1: ("grey",), 3: ("red", "green", "blue")}
 _LIMIT = f"the limit is {MAX_ROWS / 1e6:g} megapixels. Scale it down first"
 
 
@@ -38,6 +38,17 @@ def read_picture(path: Path, options: ReadOptions) -> Table:
     }
     table = pixel_table(levels, path.name)
     return replace(table, notes=tuple(note for note, holds in notes.items() if holds))
+
+
+def pixel_table(levels: Levels, name: str) -> Table:
+    """One row a pixel, line by line, and one column a channel."""
+    height, width, channels = levels.shape
+    columns = []
+    for channel in range(channels):
+        checkpoint(channel / channels)
+        columns.append(Column(levels[..., channel].astype(float).ravel()))
+    names, rows = CHANNELS[channels], range(1, height * width + 1)
+    return Table(name, names, tuple(columns), rows, "pixel", all_measurements=True, picture=levels)
 
 
 def _opened(path: Path) -> "Image":

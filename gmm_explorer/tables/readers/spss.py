@@ -7,7 +7,7 @@ import numpy as np
 
 from ..cells import number_text
 from ..table import ReadOptions, Table
-from .extras import optional_library
+from .formats import optional_library
 from .labelled import Variable, from_variables
 from .matrices import check_shape
 

@@ -13,7 +13,7 @@ from gmm_explorer.charts.base.style import Style
 from gmm_explorer.charts.base.viewport import Viewport
 from gmm_explorer.charts.runs.attribution import make_bars
 from gmm_explorer.charts.runs.run_drawings import RunDrawings, Setting
-from gmm_explorer.charts.scatter.lasso import points_within
+from gmm_explorer.charts.scatter.hit_testing import points_within
 from gmm_explorer.charts.scatter.projection import Projection
 from gmm_explorer.charts.scatter.raster import rasterise
 from gmm_explorer.charts.scatter.separation import separating_plane

@@ -42,7 +42,8 @@ from gmm_explorer.gui.app import open_window
 from gmm_explorer.api.request import Request
 window = open_window(Request(None))
 window.grab()
-ours = "tables.readers.text.parser", "findings", "usage", "workspace.decoding", "gui.panels.rows"
+ours = ["tables.readers.text.parser", "findings", "api.fitted_model"]
+ours += ["workspace.decoding", "gui.panels.rows"]
 unwanted = {"numpy.ma", "pandas", "scipy", "orjson", *(f"gmm_explorer.{name}" for name in ours)}
 assert not unwanted & sys.modules.keys(), unwanted & sys.modules.keys()
 window.close()

@@ -23,9 +23,8 @@ from .aligned import count_cells, placed
 from .comments import comments_out, has_marks, without_comments
 from .decoding import guess_encoding, noting_losses
 from .dialect import Dialect, find_dialect
-from .head import HEAD_CHARACTERS, HEAD_LINES, head_of
 from .numbers import DecimalMarks
-from .rows import WHITESPACE
+from .rows import HEAD_CHARACTERS, HEAD_LINES, WHITESPACE, head_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,6 +1,7 @@
 """The first rows of a text table, split into cells so that its layout can be judged."""
 
 import csv
+import io
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from ....core.errors import InputError
 from ...cells import is_word, readings
 
 WHITESPACE = " "
+HEAD_LINES, HEAD_CHARACTERS = 400, 200_000
 _MISTYPED_NUMBER = re.compile(r"[+-]?[\d.,]++\w?[\d.,]*+")
 _NO_READING = re.compile(r"[<>≤≥] ?(lo[dq]|[\d.,]+)|n\.?d\.?|bdl|fail(ed)?", re.IGNORECASE)
 
@@ -32,6 +34,29 @@ class Row:
 
     def at(self, positions: list[int]) -> list[str]:
         return [self.cells[at] if at < len(self.cells) else "" for at in positions]
+
+
+def head_of(opening: str, above: int) -> list[str]:
+    lines: list[str] = []
+    characters = 0
+    for line in io.StringIO(opening):
+        if "\0" in line:
+            raise InputError(
+                f"line {len(lines) + 1} has a zero byte, as a binary file does; "
+                "if it is UTF-16 text, choose the encoding utf-16-le or utf-16-be"
+            )
+        lines.append(line)
+        if len(lines) <= above:
+            continue
+        characters += len(line)
+        if (len(lines) >= above + HEAD_LINES or characters > HEAD_CHARACTERS) and _has_data(lines):
+            break
+    return lines
+
+
+def _has_data(lines: list[str]) -> bool:
+    """Long blocks of comments must not use up the lines that the layout is judged on."""
+    return sum(line.lstrip()[:1] not in "#%/" for line in lines[-100:]) > min(30, len(lines) // 2)
 
 
 def split_rows(lines: list[str], separator: str) -> list[Row]:
