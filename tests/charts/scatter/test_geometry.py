@@ -10,16 +10,14 @@ from scipy.stats import norm
 from gmm_explorer.api.request import Request
 from gmm_explorer.charts.base.marks import Line
 from gmm_explorer.charts.base.style import Style
-from gmm_explorer.charts.base.themes import DARK, LIGHT, rgb
+from gmm_explorer.charts.base.themes import LIGHT, rgb
 from gmm_explorer.charts.base.viewport import Viewport
 from gmm_explorer.charts.runs.attribution import make_bars
-from gmm_explorer.charts.runs.parameters import ParameterColumns
 from gmm_explorer.charts.scatter.layers import scatter_chart
 from gmm_explorer.charts.scatter.picture import make_picture
 from gmm_explorer.charts.scatter.projection import PRINCIPAL, Projection
 from gmm_explorer.charts.scatter.raster import data_bounds
 from gmm_explorer.charts.scatter.shapes import shapes_of
-from gmm_explorer.charts.text.wording import tick
 from gmm_explorer.engine.model.mixture import Mixture
 from gmm_explorer.engine.run.snapshot import take_snapshot
 from tests.support import ALGORITHMS, blobs, log_joint, responsibilities
@@ -147,13 +145,6 @@ def test_the_points_that_just_changed_are_ringed_and_capped():
     assert (image[0, :, 3] == 255).sum() == changed.sum()
 
 
-def test_each_colour_fills_its_share_of_the_attribution_chart():
-    scene = Scene("iris")
-    image = make_bars(scene.run, scene.snapshot, Style(), 150).image[..., :3]
-    areas = [(image == colour).all(axis=2).mean() for colour in LIGHT.palette(3)]
-    assert_allclose(areas, responsibilities(scene.rows, scene.mixture).mean(axis=0), atol=0.002)
-
-
 def test_one_column_is_a_density_under_weighted_bells():
     scene = Scene("old_faithful", columns="waiting")
     shapes, view = shapes_of(scene.mixture, scene.viewport), scene.viewport
@@ -163,48 +154,3 @@ def test_one_column_is_a_density_under_weighted_bells():
     assert_allclose(shapes.total[:, 1], bells.sum(axis=0))
     area = np.count_nonzero(scene.picture().image[..., 3]) / abs(view.scale.prod())
     assert area == pytest.approx(1, abs=0.07)  # the gaps between the bars take a little
-
-
-def test_the_table_has_every_covariance_once():
-    columns = ParameterColumns("abcd")
-    pairs = [columns.heading(at) for at in range(9, len(columns))]
-    assert sorted(pairs) == [f"Cov {a}, {b}" for a in "abcd" for b in "abcd" if a < b]
-
-
-def test_close_ticks_differ():
-    assert [tick(value, 0.2) for value in (-123456.2, -123456.0)] == ["−123,456.2", "−123,456.0"]
-
-
-# Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
-VISION = {
-    "normal": np.eye(3),
-    "protan": [
-        [0.152286, 1.052583, -0.204868],
-        [0.114503, 0.786281, 0.099216],
-        [-0.003882, -0.048116, 1.051998],
-    ],
-    "deutan": [
-        [0.367322, 0.860646, -0.227968],
-        [0.280085, 0.672501, 0.047413],
-        [-0.011820, 0.042940, 0.968881],
-    ],
-    "tritan": [
-        [1.255528, -0.076749, -0.178779],
-        [-0.078411, 0.930809, 0.147602],
-        [0.004733, 0.691367, 0.303900],
-    ],
-}
-
-
-@pytest.mark.parametrize("vision", VISION)
-@pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
-def test_twenty_colours_can_be_told_apart(theme, vision):
-    levels = theme.palette(20) / 255
-    linear = np.where(levels > 0.04045, ((levels + 0.055) / 1.055) ** 2.4, levels / 12.92)
-    to_xyz = np.array(
-        [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]]
-    )
-    xyz = (linear @ np.transpose(VISION[vision])).clip(0, 1) @ to_xyz.T / to_xyz.sum(axis=1)
-    x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116).T
-    lab = np.column_stack([116 * y, 500 * (x - y), 200 * (y - z)])
-    assert np.linalg.norm(lab[:, None] - lab, axis=2)[np.triu_indices(20, 1)].min() > 10

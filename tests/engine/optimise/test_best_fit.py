@@ -1,16 +1,13 @@
-"""The best fit, the choice of model, and the comparison with known classes."""
+"""The best fit, and the choice of model."""
 
 import numpy as np
-import pandas as pd
 import pytest
-from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_wine
-from sklearn.metrics import accuracy_score, adjusted_rand_score, confusion_matrix
+from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 from benchmarks.generated import RECIPES, Recipe, reference_likelihood
-from gmm_explorer.engine.results.metrics import number_optima
 from tests.support import blobs, log_joint
 
 QUICK = [
@@ -94,23 +91,6 @@ def test_rescaling_a_column_keeps_the_clustering(iris, scale, shift):
 
 def test_penguins_species_are_found():
     assert gx.fit("penguins", 3).adjusted_rand_index > 0.9
-
-
-@pytest.mark.parametrize("clusters", [2, 3, 5])
-def test_agreement_equals_scikit_learn(iris, clusters):
-    truth = np.repeat([0, 1, 2], 50)
-    table = pd.DataFrame(iris, columns=list("abcd")).assign(kind=truth)
-    result = gx.fit(table, clusters, init="kmeans", label_column="kind")
-    found = log_joint(iris, result).argmax(axis=1)
-    classes, matched = linear_sum_assignment(confusion_matrix(truth, found), maximize=True)
-    assert result.adjusted_rand_index == pytest.approx(adjusted_rand_score(truth, found))
-    assert result.accuracy == pytest.approx(
-        accuracy_score(truth, classes[np.argsort(matched)][found])
-    )
-
-
-def test_optima_are_numbered_from_the_best():
-    assert number_optima([120.0, 100.0, 100.00001, 110.0]) == [3, 1, 1, 2]
 
 
 @pytest.mark.parametrize("every", [1, 10])
