@@ -17,8 +17,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
+from gmm_explorer.gui import remove_import_hook
 from gmm_explorer.gui.app import application
-from gmm_explorer.gui.import_hook import remove_import_hook
 from gmm_explorer.gui.loop import window_first
 
 from .measure import in_new_process, mixture_rows, ms, print_table, seconds, side_by_side

@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from gmm_explorer.engine.kernels import loading
 from gmm_explorer.gui.app import application
-from gmm_explorer.gui.state.places import HOME_VARIABLE
+from gmm_explorer.gui.state.preferences import HOME_VARIABLE
 from tests.support import load
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

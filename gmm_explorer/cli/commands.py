@@ -18,9 +18,11 @@ from ..engine.select.criteria import CRITERIA
 from ..examples.data_sets import EXAMPLES
 from ..exports import ASSIGNMENT_FORMATS, REPORT_SUFFIXES
 from ..exports.history import write_history
-from ..exports.models import MODEL_FORMATS, check_options, check_suffix, json_text, write_model
+from ..exports.model_files.formats import MODEL_FORMATS, write_model
+from ..exports.model_files.json_file import json_text
+from ..exports.model_files.npz_file import check_options
 from ..exports.recoloured import RECOLOURED_SUFFIXES, write_recoloured
-from ..exports.writing import check_target, real_path
+from ..exports.writing import check_suffix, check_target, real_path
 from ..version import __version__
 from .terminal import check_standard_output, printing, progress_line, tell, unwinding_on_interrupt
 
@@ -225,7 +227,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         with unwinding_on_interrupt(), progress_line("Drawing"):
             write_figure(outcome, options, targets["figure"], protected)
     if "report" in targets:
-        from ..exports.report import Report, write_report
+        from ..exports.report.page import Report, write_report
 
         with progress_line("Resampling"):
             refits = bootstrap(outcome, arguments.bootstrap) if "bootstrap" in arguments else None
@@ -267,7 +269,7 @@ def _predict(arguments: argparse.Namespace) -> None:
 def _explore(arguments: argparse.Namespace) -> None:
     gc.disable()  # loading Qt makes no garbage, and an open window collects on its own timer
     try:
-        from ..gui.import_hook import remove_import_hook
+        from ..gui import remove_import_hook
 
         remove_import_hook()
         from ..gui.app import run_window

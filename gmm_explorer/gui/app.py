@@ -13,7 +13,8 @@ from ..api.request import Request, own_data
 from ..core.errors import InputError
 from ..core.wording import listing
 from ..engine.kernels import loading
-from ..exports.saved_models import is_model_file, read_model
+from ..exports.model_files.formats import is_model_file
+from ..exports.model_files.saved_model import read_model
 from ..tables.table import MAX_BYTES
 from ..workspace.archive import is_workspace, open_workspace
 from ..workspace.workspace import Workspace
@@ -21,7 +22,7 @@ from .guard import Guard
 from .loop import wait_until_closed
 from .screen import refusing_without_display
 from .state.loader import first_run
-from .state.places import settings_store
+from .state.preferences import settings_store
 from .window import MainWindow
 
 _QUICK_SEARCH = 10_000  # numbers

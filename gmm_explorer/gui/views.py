@@ -15,6 +15,7 @@ from ..workspace.run_list import plotted_runs, runs_drawing
 from .menus.actions import Actions
 from .menus.toolbar import menu_button
 from .panels.brush_bar import BrushBar
+from .panels.panel import Panel
 from .panels.parameters import ParametersPanel
 from .panels.runs import RunsPanel
 from .panels.scene_bar import SceneBar
@@ -26,7 +27,7 @@ from .plots.scatter import ScatterPlot
 from .state.explorer import Explorer
 from .state.tabs import TABS
 from .widgets.card import Card
-from .widgets.controls import Panel, W, splitter, tool_button
+from .widgets.controls import W, splitter, tool_button
 
 # For each tab, the views at its right and below. At its left stands the scatter, unless named.
 _PLACES = {
@@ -78,16 +79,14 @@ class Views(QWidget):
         self.commands: Actions  # set by the window, whose menus need the plots
         shown = self._display.shown
         self.scatter, self.curve = ScatterPlot(explorer, shown), CurvePlot(explorer, shown)
-        self.attribution, self.parameters = (
-            AttributionPlot(explorer, shown),
-            ParametersPanel(explorer),
-        )
+        self.attribution = AttributionPlot(explorer, shown)
+        self.parameters = ParametersPanel(explorer)
         for view in (self.scatter, self.curve, self.attribution, self.parameters):
             self.keep(view)
         self.hide()
         self.scatter.view_chosen.connect(self._display.set_bounds)
         self._display.changed.connect(self._show_runs)
-        explorer.rivalry.ready.connect(self._show_runs)
+        explorer.side_by_side.ready.connect(self._show_runs)
 
     def keep(self, view: W) -> W:
         view.setParent(self)
@@ -102,21 +101,14 @@ class Views(QWidget):
             below = "formulas"
         if self.explorer.painter.on_canvas:
             _ = self.brush_bar
-        return (
-            self._view((*left, self._display.hero)[0]),
-            self._view(right),
-            getattr(self, below, None),
-        )
+        at_left = self._view(left[0] if left else self._display.hero)
+        return at_left, self._view(right), getattr(self, below, None)
 
     @property
     def share(self) -> float:
         """The left side's part of the width."""
-        tab = self._display.tab
-        return (
-            _BESIDE_PICTURE
-            if tab == "fit" and self.explorer.session.dataset.pixels
-            else TABS[tab].share
-        )
+        tab, pictured = self._display.tab, self.explorer.session.dataset.pixels
+        return _BESIDE_PICTURE if tab == "fit" and pictured else TABS[tab].share
 
     def choose_charts(self, only_one: bool) -> None:
         """A picture stands above the curve, and in place of the attribution chart."""
@@ -175,7 +167,7 @@ class Views(QWidget):
 
     @cached_property
     def rival(self) -> ScatterPlot:
-        plot = ScatterPlot(self.explorer, self.explorer.rivalry.right or self._display.shown)
+        plot = ScatterPlot(self.explorer, self.explorer.side_by_side.right or self._display.shown)
         plot.view_chosen.connect(self._display.set_bounds)
         return self.keep(plot)
 
@@ -200,14 +192,12 @@ class Views(QWidget):
                 self.keep(tool).setHidden(not action.isEnabled())
         if key == "pairs":
             return list(tools.values())
-        return [
-            *tools.values(),
-            menu_button(self.commands, "overlays", "Ellipses, colours and more", "small"),
-        ]
+        overlays = menu_button(self.commands, "overlays", "Ellipses, colours and more", "small")
+        return [*tools.values(), overlays]
 
     def _show_runs(self) -> None:
-        rivalry, rival = self.explorer.rivalry, self._display.rival
-        left, right = rivalry.left, rivalry.right
+        side_by_side, rival = self.explorer.side_by_side, self._display.rival
+        left, right = side_by_side.left, side_by_side.right
         self.scatter.prefix = (
             f"{shortened(self.explorer.session.entry.title, 16)}: " if rival else ""
         )

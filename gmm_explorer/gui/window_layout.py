@@ -3,11 +3,12 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
+from .panels.panel import Panel
 from .panels.tab_bars import TabBars
 from .state.explorer import Explorer
 from .views import Views
 from .widgets.card import Card
-from .widgets.controls import Panel, column, row, splitter
+from .widgets.controls import column, row, splitter
 
 _SIZE = (1360, 860)
 _FRAME = 40  # for the title bar, whose height is unknown until the window shows
@@ -80,7 +81,7 @@ class WindowLayout(QObject):
         centre.setContentsMargins(8, 4, 8, 0)
         window.setCentralWidget(centre)
         self.reset()
-        window.restoreGeometry(self._preferences.layout("window"))
+        window.restoreGeometry(self._preferences.geometry)
         self._display.restyled.connect(self._follow_mode)
         self._display.changed.connect(self._arrange)
         self._notices.changed.connect(self._place_note)
@@ -96,7 +97,7 @@ class WindowLayout(QObject):
 
     def save(self) -> None:
         if not self._presenting:
-            self._preferences.save_layout({"window": self._window.saveGeometry()})
+            self._preferences.geometry = self._window.saveGeometry()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -152,13 +153,8 @@ class WindowLayout(QObject):
         if self._display.tab == "fit":
             most = room - _SCATTER_SHARE * self._window.height() - _CARD_HEAD
             most = max(most, _FIVE_ROWS)
-        height = round(
-            max(
-                below.minimumSizeHint().height(),
-                below.minimumHeight(),
-                min(below.wanted_height, most),
-            )
-        )
+        least = max(below.minimumSizeHint().height(), below.minimumHeight())
+        height = round(max(least, min(below.wanted_height, most)))
         if (below, height, room) != self._sized:
             self._sized = below, height, room
             self._page.setSizes([room - height, height])

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.progress import checkpoint
-from ..exports.models import check_suffix
-from ..exports.writing import relative, replacing
+from ..exports.writing import check_suffix, relative, replacing
 from ..tables.readers.formats import check_file, reading
 from .encoding import MANIFEST, Encoder
 from .workspace import Workspace

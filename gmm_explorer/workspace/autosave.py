@@ -74,11 +74,8 @@ def leftovers(root: Path) -> list[Leftover]:
             file = about["file"] and SavedFile(Path(about["file"]), about["stamp"])
             written, kind = float(about["written"]), about.get("kind", "own")
             if kind != "saved" or (file and file.path.exists()):
-                found.append(
-                    Leftover(
-                        manifest.parent, about["title"], written, file, about["modified"], kind
-                    )
-                )
+                title, modified = about["title"], about["modified"]
+                found.append(Leftover(manifest.parent, title, written, file, modified, kind))
     return sorted(found, key=lambda leftover: -leftover.written)
 
 

@@ -35,8 +35,11 @@ def quickly_drawn(config: FitConfig) -> FitConfig:
 def idle_run(points: Points, config: FitConfig) -> Run:
     """It is never shown or stepped. It keeps the options until there are points."""
     config = quickly_drawn(config)
-    priors = np.full(config.clusters or 1, 1 / (config.clusters or 1))
-    means = np.tile(points.mean, (len(priors), 1))
-    model = Mixture(means, [np.diag(points.deviations**2)] * len(priors), priors)
-    past = History(Checkpoints([model], model), [0.0], [Record(priors * points.count, 0, 0)])
-    return Run.resumed(points, config, past)
+    return Run.resumed(points, config, stand_in_history(points, config.clusters or 1))
+
+
+def stand_in_history(points: Points, clusters: int) -> History:
+    """Iteration 0 of clusters that each cover all the points. It needs no kernel."""
+    priors, means = np.full(clusters, 1 / clusters), np.tile(points.mean, (clusters, 1))
+    model = Mixture(means, [np.diag(points.deviations**2)] * clusters, priors)
+    return History(Checkpoints([model], model), [0.0], [Record(priors * points.total_weight, 0, 0)])

@@ -36,7 +36,7 @@ def recipes(lesson: str) -> list[dict[str, Any]]:
     written = tomllib.loads((_FOLDER / f"{lesson}.toml").read_text(encoding="utf-8"))
     for run in (run for scene in written["scene"] for run in scene["runs"]):
         if start := written.get("starts", {}).get(run.get("init")):
-            run["init"] = GivenStart(**{"title": "From the lesson"} | start)
+            run["init"] = GivenStart.of(start, start.get("title", "From the lesson"))
     return list(written["scene"])
 
 
@@ -64,10 +64,8 @@ def scene_from(recipe: dict[str, Any], source: Source) -> Scene:
     )
     study = Study(runs, 1, view=view)
     if ks := recipe.get("compare"):
-        config, scope = (
-            replace(runs[0].config, init="best"),
-            Scope(tuple(ks), (runs[0].config.covariance,), "bic"),
-        )
+        config = replace(runs[0].config, init="best")
+        scope = Scope(tuple(ks), (runs[0].config.covariance,), "bic")
         study = study.with_comparison(
             Comparison(source, config, select_model(source.dataset, config, scope))
         )

@@ -17,14 +17,13 @@ from ..engine.results.bootstrap import Bootstrap
 from ..engine.results.metrics import number_optima
 from ..engine.results.result import Outcome
 from ..engine.run.config import FitConfig
-from ..engine.run.history import Checkpoints, History, Record
 from ..engine.run.rough_start import run_towards
 from ..engine.run.run import Run, check_start
 from ..engine.run.snapshot import Snapshot, stop_reason, take_snapshot
 from ..engine.select.plan import Plan, chosen_run
 from ..engine.select.selection import Selection
 from ..tables.source import Source
-from .idle_runs import idle_run, lacks_points
+from .idle_runs import idle_run, lacks_points, stand_in_history
 from .pairing import Pairing
 from .run_copies import cut_at, refits_reordered, reordered
 
@@ -40,11 +39,9 @@ class Plane:
 
     @classmethod
     def of(cls, mixture: Mixture) -> "Plane | None":
-        return (
-            cls(separating_plane(mixture), telling_columns(mixture))
-            if mixture.dimensions > 2
-            else None
-        )
+        if mixture.dimensions <= 2:
+            return None
+        return cls(separating_plane(mixture), telling_columns(mixture))
 
 
 @dataclass(frozen=True)
@@ -102,11 +99,9 @@ class RunEntry:
             return cls(source, idle, take_snapshot(idle, 0), plan=Plan(idle.config))
         check_start(source.dataset, plan.config)
         points = measured(source).dataset.points
-        whole = Mixture(points.mean[None], np.diag(points.deviations**2)[None], [1])
-        past = History(
-            Checkpoints([whole], whole), [0.0], [Record(np.array([points.total_weight]), 0, 0)]
-        )
-        run = Run.resumed(points, plan.config.starting_at(whole, "Not yet made"), past)
+        past = stand_in_history(points, 1)
+        config = plan.config.starting_at(past.checkpoints.newest, "Not yet made")
+        run = Run.resumed(points, config, past)
         return cls(source, run, take_snapshot(run, 0), plan=plan)
 
     @property
@@ -140,9 +135,14 @@ class RunEntry:
         return self.run.history[self.run.iteration] * self.run.algorithm.objective.sign
 
     @property
+    def has_names(self) -> bool:
+        """Whether the user has named or coloured its clusters."""
+        return self.naming != ClusterNames()
+
+    @property
     def is_work(self) -> bool:
         """Whether it is more than a start that anyone could draw again."""
-        return bool(self.run.iteration or self.edited or self.name or self.naming != ClusterNames())
+        return bool(self.run.iteration or self.edited or self.name or self.has_names)
 
     @property
     def shown_bootstrap(self) -> Bootstrap | None:
@@ -158,11 +158,7 @@ class RunEntry:
     def named_like(self, old: "RunEntry") -> "RunEntry":
         """With the old run's names, colours and order, if it has found much the same clusters."""
         clusters = self.run.start.clusters
-        if (
-            old.naming == ClusterNames()
-            or old.points is not self.points
-            or old.run.start.clusters != clusters
-        ):
+        if not old.has_names or old.points is not self.points or old.run.start.clusters != clusters:
             return self
         sample = self.points.known(self.points.spread_rows(20_000))
         first, second = (entry.snapshot.classifier.labels(sample) for entry in (old, self))
@@ -196,11 +192,7 @@ class RunEntry:
         """A start that was never stepped is not worth listing, unless it is the user's own."""
         if self.plan:
             return True
-        if (
-            self.run.iteration
-            or self.name
-            or (self.naming != new.naming and self.naming != ClusterNames())
-        ):
+        if self.run.iteration or self.name or (self.naming != new.naming and self.has_names):
             return False
         if new.edited:
             return self.edited

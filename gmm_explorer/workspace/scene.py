@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..engine.model.cluster_names import ClusterNames
 from .runs import RunEntry
 from .study import Study
 
@@ -64,7 +63,7 @@ def _tidied(study: Study) -> Study:
             for e in study.runs
             if (e.run.iteration, -e.number) > (entry.run.iteration, -entry.number)
         )
-        own = entry.name or entry.edited or entry.bootstrap or entry.naming != ClusterNames()
+        own = entry.name or entry.edited or entry.bootstrap or entry.has_names
         return not own and (not entry.run.iteration or any(_same_start(e, entry) for e in longer))
 
     for entry in [entry for entry in study.runs if spare(entry)]:

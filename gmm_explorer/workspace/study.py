@@ -42,13 +42,10 @@ class View:
                 view = replace(view, axes=first_axes(new.points.dimensions))
         if view.axes == SEPARATING and new.plane is not old.plane:
             view = replace(view, bounds=None)
-        if (new.config.clusters, new.config.standardize) != (
-            old.config.clusters,
-            old.config.standardize,
-        ):
+        if new.config.clusters != old.config.clusters:
             view = view.with_overlays(selected=None)
         if new.config.standardize != old.config.standardize:
-            view = replace(view, bounds=None)
+            view = replace(view, bounds=None).with_overlays(selected=None)
         return view
 
 
@@ -99,17 +96,18 @@ class Study:
     def outcome(self) -> Outcome:
         return self.entry.outcome(self.selection)
 
-    def rivals(self, entry: RunEntry) -> tuple[Run, ...]:
+    def others(self, entry: RunEntry) -> list[RunEntry]:
         """The other runs on the same points."""
-        return tuple(e.run for e in self.runs if e.points is entry.points and e is not entry)
+        return [e for e in self.runs if e.points is entry.points and e is not entry]
+
+    def rivals(self, entry: RunEntry) -> tuple[Run, ...]:
+        return tuple(other.run for other in self.others(entry))
 
     @property
     def rival(self) -> RunEntry | None:
         """The run to set beside the one on screen: the chosen one, or else the latest."""
         entry = self.entry
-        others = [
-            e for e in self.runs if e.points is entry.points and e is not entry and not e.plan
-        ]
+        others = [other for other in self.others(entry) if not other.plan]
         chosen = [other for other in others if other.number == self.view.rival] or others
         return chosen[-1] if chosen and not entry.plan else None
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from ..engine.model.cluster_names import ClusterNames
 from ..tables.source import Source
 from ..tables.table import Table
 from .runs import RunEntry
@@ -34,11 +33,7 @@ class Workspace:
 
     @property
     def is_work(self) -> bool:
-        return (
-            bool(self.studies[1:])
-            or any(not scene.bundled for scene in self.scenes)
-            or self.study.is_work
-        )
+        return bool(self.studies[1:]) or self._has_own_scenes or self.study.is_work
 
     @property
     def all_studies(self) -> tuple[Study, ...]:
@@ -61,8 +56,8 @@ class Workspace:
         staged = {entry.name for scene in self.scenes for entry in scene.study.runs}
         return not (
             self.own_tables
-            or any(not scene.bundled for scene in self.scenes)
-            or any(e.naming != ClusterNames() or (e.name and e.name not in staged) for e in runs)
+            or self._has_own_scenes
+            or any(e.has_names or (e.name and e.name not in staged) for e in runs)
         )
 
     def showing(self, index: int) -> "Workspace":
@@ -107,23 +102,18 @@ class Workspace:
         if present:
             studies = self.with_study(study).studies
         else:
-            studies = (
-                *(() if self.placeholder and not self.study.is_work else self.studies),
-                study,
-            )
+            kept = () if self.placeholder and not self.study.is_work else self.studies
+            studies = (*kept, study)
         staged = replace(self, studies=studies, shown=studies.index(study), placeholder=False)
-        return replace(staged, scene=index, tab=scene.tab, filled=scene.filled)._drawing_like(
-            study.entry
-        )
+        staged = replace(staged, scene=index, tab=scene.tab, filled=scene.filled)
+        return staged._drawing_like(study.entry)
 
     def without(self, closed: Study) -> "Workspace":
         """There must be another study."""
         index = self.studies.index(closed)
         studies = self.studies[:index] + self.studies[index + 1 :]
-        shown, scene = (
-            max(0, self.shown - (index <= self.shown)),
-            None if index == self.shown else self.scene,
-        )
+        shown = max(0, self.shown - (index <= self.shown))
+        scene = None if index == self.shown else self.scene
         return replace(self, studies=studies, shown=shown, scene=scene)
 
     def seen_like(self, present: "Workspace") -> "Workspace":
@@ -135,6 +125,10 @@ class Workspace:
         if self.study.entry.run.past is not present.study.entry.run.past:  # numbers may differ
             view = view.with_overlays(selected=self.study.view.overlays.selected)
         return seen.with_view(view)
+
+    @property
+    def _has_own_scenes(self) -> bool:
+        return any(not scene.bundled for scene in self.scenes)
 
     def _drawing_like(self, entry: RunEntry) -> "Workspace":
         init = entry.config.init

@@ -43,6 +43,7 @@ class Menu:
     icon: str = ""
     exclusive: bool = False
     fill: Callable[[QMenu], None] | None = None
+    if_empty: str = ""
 
 
 class Actions(QObject):
@@ -53,7 +54,7 @@ class Actions(QObject):
         self.menus: dict[str, QMenu] = {}
         self._commands: list[tuple[Command, QAction]] = []
         self._icons: dict[str, str] = {}
-        self._standing: object = None
+        self._transport: object = None
         for menu in menus:
             window.menuBar().addMenu(self._menu(menu))
         for signal in (
@@ -82,7 +83,7 @@ class Actions(QObject):
                 if group:
                     group.addAction(action)
         if fill := declared.fill:
-            menu.aboutToShow.connect(lambda: fill(menu))
+            menu.aboutToShow.connect(lambda: _refill(menu, fill, declared.if_empty))
         return menu
 
     def _action(self, command: Command) -> QAction:
@@ -110,11 +111,11 @@ class Actions(QObject):
 
     def _follow_playback(self) -> None:
         """It signals at every step, mostly with no news for the commands."""
-        if self._playback.standing != self._standing:
+        if self._playback.transport != self._transport:
             self._refresh()
 
     def _refresh(self) -> None:
-        self._standing = self._playback.standing
+        self._transport = self._playback.transport
         for command, action in self._commands:
             if command.enabled:
                 action.setEnabled(bool(command.enabled()))
@@ -132,3 +133,10 @@ class Actions(QObject):
             self.by_key[key].setIcon(
                 icon(name, ink_on(theme.accent) if key == "step" else theme.text)
             )
+
+
+def _refill(menu: QMenu, fill: Callable[[QMenu], None], if_empty: str) -> None:
+    menu.clear()
+    fill(menu)
+    if menu.isEmpty():
+        menu.addAction(if_empty).setEnabled(False)

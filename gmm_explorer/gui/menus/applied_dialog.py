@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...charts.base.grid import Cell, Grid
 from ...core.arrays import Floats
@@ -22,7 +21,7 @@ from ...tables.readers.formats import read_table
 from ...tables.spec import DataSpec
 from ...tables.table import ReadOptions, Table
 from ..state.explorer import Explorer
-from ..widgets.controls import button, column, label, row
+from ..widgets.controls import Dialog, button, column, label, row
 from ..widgets.grid_view import GridView
 
 
@@ -54,21 +53,19 @@ class Applied:
         return cls(model, table, rows, names, (own, new, near), warnings)
 
 
-class AppliedDialog(QDialog):
+class AppliedDialog(Dialog):
     def __init__(
         self, window: QWidget, applied: Applied, explorer: Explorer, export: Callable[[], None]
     ) -> None:
-        super().__init__(window)
-        self.setWindowTitle("The model on other data")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(window, "The model on other data")
         mixture, headings = applied.model.mixture, ("Cluster", *applied.names, "Without outliers")
 
         style, (own, new, _) = explorer.display.style, applied.sizes
         totals = own.sum(), new.sum(), new.sum()
-        standing = applied.model.naming.standing(mixture.clusters, mixture.groups)
+        listed = applied.model.naming.standing(mixture.clusters, mixture.groups)
 
         def cell(line: int, at: int) -> Cell:
-            k = standing[line]
+            k = listed[line]
             if not at:
                 title, ink = style.key(k, mixture.clusters)
                 return Cell(title, swatch=ink)
@@ -76,7 +73,7 @@ class AppliedDialog(QDialog):
             return Cell(f"{sizes[k] / (totals[at - 1] or 1):.1%} ({sizes[k]:,.0f})")
 
         self.shares = GridView("Each cluster's share of the rows", explorer.exporter)
-        self.shares.show_grid(Grid(len(standing), 4, headings.__getitem__, cell), style.theme.info)
+        self.shares.show_grid(Grid(len(listed), 4, headings.__getitem__, cell), style.theme.info)
         words = ["Each cluster's share of the rows. Nothing was refitted.", *applied.warnings]
         if excluded := explorer.session.source.spec.left_out:
             words.append(
@@ -89,4 +86,4 @@ class AppliedDialog(QDialog):
             button("Close", "", self.reject),
         )
         self.setLayout(column(label(about, wrap=True), (self.shares, 1), buttons, margin=12))
-        self.resize(620, 170 + 26 * min(len(standing), 14))
+        self.resize(620, 170 + 26 * min(len(listed), 14))

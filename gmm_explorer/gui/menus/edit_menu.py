@@ -16,12 +16,10 @@ from .export_dialogs import ExportDialogs
 
 
 def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: ExportDialogs) -> Menu:
-    session, editor, display, exporter = (
-        explorer.session,
-        explorer.editor,
-        explorer.display,
-        explorer.exporter,
-    )
+    session = explorer.session
+    editor = explorer.editor
+    display = explorer.display
+    exporter = explorer.exporter
     stack = session.undo_stack
 
     def on_selected(edit: Callable[[int], None]) -> None:
@@ -41,6 +39,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
         for key, title in PANELS.items()
     ]
     picking = explorer.picking
+    export = partial(Command, enabled=lambda: exporter.free)
     on_rows = partial(Command, enabled=lambda: picking.title and exporter.free)
     selection = [
         Command(
@@ -76,80 +75,65 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
             enabled=lambda: session.source.spec.left_out,
         ),
     ]
-    return Menu(
-        "edit",
-        "&Edit",
-        [
-            Command(
-                "undo",
-                "&Undo",
-                explorer.undo,
-                keys=("Ctrl+Z",),
-                enabled=lambda: explorer.can_undo,
-                face=lambda: (f"&Undo {literal(shortened(stack.undoText()))}".strip(), ""),
+    items: list[Command | Menu | None] = [
+        Command(
+            "undo",
+            "&Undo",
+            explorer.undo,
+            keys=("Ctrl+Z",),
+            enabled=lambda: explorer.can_undo,
+            face=lambda: (f"&Undo {literal(shortened(stack.undoText()))}".strip(), ""),
+        ),
+        Command(
+            "redo",
+            "&Redo",
+            session.redo,
+            keys=("Ctrl+Shift+Z", "Ctrl+Y"),
+            enabled=stack.canRedo,
+            face=lambda: (f"&Redo {literal(shortened(stack.redoText()))}".strip(), ""),
+        ),
+        None,
+        Menu("selection", "Se&lection", selection),
+        Command("select_next", "Select &next cluster", display.select_next, keys=("C",)),
+        Command(
+            "add_cluster",
+            "&Add a cluster",
+            editor.add_cluster_where_needed,
+            "Where the model fits poorly. A double click in the scatter chooses the place.",
+            ("K", "Ins"),
+            enabled=lambda: (
+                not display.style.bare and session.snapshot.mixture.clusters < MAX_CLUSTERS
             ),
-            Command(
-                "redo",
-                "&Redo",
-                session.redo,
-                keys=("Ctrl+Shift+Z", "Ctrl+Y"),
-                enabled=stack.canRedo,
-                face=lambda: (f"&Redo {literal(shortened(stack.redoText()))}".strip(), ""),
-            ),
-            None,
-            Menu("selection", "Se&lection", selection),
-            Command("select_next", "Select &next cluster", display.select_next, keys=("C",)),
-            Command(
-                "add_cluster",
-                "&Add a cluster",
-                editor.add_cluster_where_needed,
-                "Where the model fits poorly. A double click in the scatter chooses the place.",
-                ("K", "Ins"),
-                enabled=lambda: (
-                    not display.style.bare and session.snapshot.mixture.clusters < MAX_CLUSTERS
-                ),
-            ),
-            Command(
-                "remove_cluster",
-                "Re&move the selected cluster",
-                partial(on_selected, editor.remove_cluster),
-                keys=("Del",),
-                enabled=can_drop,
-            ),
-            Command(
-                "reseed_cluster",
-                "Re-&seed the selected cluster",
-                partial(on_selected, editor.reseed_cluster),
-                enabled=can_drop,
-            ),
-            None,
-            Command(
-                "copy_parameters",
-                "&Copy the parameters",
-                lambda: exporter.copy_table(parameters()),
-                "As a table, for a spreadsheet",
-                ("Ctrl+C",),
-            ),
-            Command(
-                "copy_python",
-                "Copy as &Python",
-                exporter.copy_python,
-                "A ready GaussianMixture",
-                enabled=lambda: exporter.free,
-            ),
-            Command(
-                "copy_matlab",
-                "Copy as MATLA&B",
-                exporter.copy_matlab,
-                "VITERB's result variables",
-                enabled=lambda: exporter.free,
-            ),
-            Menu("copy_figure", "Copy a &figure", figures),
-            Command(
-                "paste",
-                "Paste a &table as data",
-                lambda: explorer.loader.paste(QGuiApplication.clipboard().text()),
-                keys=("Ctrl+V",),
-            ),
-        ],
-    )
+        ),
+        Command(
+            "remove_cluster",
+            "Re&move the selected cluster",
+            partial(on_selected, editor.remove_cluster),
+            keys=("Del",),
+            enabled=can_drop,
+        ),
+        Command(
+            "reseed_cluster",
+            "Re-&seed the selected cluster",
+            partial(on_selected, editor.reseed_cluster),
+            enabled=can_drop,
+        ),
+        None,
+        Command(
+            "copy_parameters",
+            "&Copy the parameters",
+            lambda: exporter.copy_table(parameters()),
+            "As a table, for a spreadsheet",
+            ("Ctrl+C",),
+        ),
+        export("copy_python", "Copy as &Python", exporter.copy_python, "A ready GaussianMixture"),
+        export("copy_matlab", "Copy as MATLA&B", exporter.copy_matlab, "VITERB's result variables"),
+        Menu("copy_figure", "Copy a &figure", figures),
+        Command(
+            "paste",
+            "Paste a &table as data",
+            lambda: explorer.loader.paste(QGuiApplication.clipboard().text()),
+            keys=("Ctrl+V",),
+        ),
+    ]
+    return Menu("edit", "&Edit", items)

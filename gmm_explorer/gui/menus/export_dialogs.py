@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from ...charts.base.drawing import Drawing
 from ...charts.figures import FIGURE_FORMATS, Inches
 from ...exports import ASSIGNMENT_FORMATS
-from ...exports.models import MODEL_FORMATS
+from ...exports.model_files.formats import MODEL_FORMATS
 from ...exports.recoloured import RECOLOURED_FORMATS
 from ...tables.readers.formats import TABLE_SUFFIXES
 from ..state.explorer import Explorer
@@ -31,7 +31,7 @@ class ExportDialogs:
         self._exporter.ask_for_figure = self.figure
 
     def model(self) -> None:
-        formats = {suffix: name for suffix, (name, _) in MODEL_FORMATS.items()}
+        formats = {suffix: kind.title for suffix, kind in MODEL_FORMATS.items()}
         self._of_a_fit("model", formats, self._exporter.save_model)
 
     def assignments(self) -> None:

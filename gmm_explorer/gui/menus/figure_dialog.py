@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
 
 from ...charts.figures import (
     CM_PER_INCH,
@@ -16,13 +15,13 @@ from ...charts.figures import (
     usual_size,
 )
 from ..state.tabs import PLOTS
-from ..widgets.controls import describe, label, row
+from ..widgets.controls import Dialog, describe, label, row
 from ..widgets.fields import Choice, WholeNumber
 
 _OF_THE_RUN = ("all", "scatter", "curve", "attribution")
 
 
-class FigureDialog(QDialog):
+class FigureDialog(Dialog):
     """`chosen` gets the plot, the suffix or None for the clipboard, the dpi and the size."""
 
     def __init__(
@@ -33,10 +32,8 @@ class FigureDialog(QDialog):
         stepped: bool,
         chosen: Callable[[str, str | None, int, Inches], None],
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export a figure")
+        super().__init__(parent, "Export a figure")
         self.setMinimumWidth(360)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._stepped, self._chosen = stepped, chosen
         titles = {key: PANELS[key] for key in _OF_THE_RUN} | {key: PLOTS[key][0] for key in others}
         self.panel = Choice("Plots", "", self._choose_panel)

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ...core.errors import InputError
 from ...core.wording import counted, listing
-from ...exports.models import MODEL_FORMATS
-from ...exports.saved_models import is_model_file
+from ...exports.model_files.formats import MODEL_FORMATS, is_model_file
 from ...tables.readers.formats import TABLE_SUFFIXES
 from ...tables.table import ReadOptions, Table
 from ...workspace.archive import SUFFIX, is_workspace

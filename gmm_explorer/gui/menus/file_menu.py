@@ -19,20 +19,14 @@ def file_menu(
     explorer: Explorer, dialogs: FileDialogs, exports: ExportDialogs, close: Callable[[], object]
 ) -> Menu:
     def list_recent(menu: QMenu) -> None:
-        menu.clear()
         for path in explorer.preferences.recent:
             menu.addAction(literal(str(path)), partial(dialogs.open_path, path))
-        if menu.isEmpty():
-            menu.addAction("No files yet").setEnabled(False)
 
     def list_leftovers(menu: QMenu) -> None:
-        menu.clear()
         for leftover in explorer.autosaver.leftovers():
             menu.addAction(
                 literal(described(leftover)), partial(explorer.autosaver.restore, leftover)
             )
-        if menu.isEmpty():
-            menu.addAction("Nothing yet").setEnabled(False)
 
     def can_export() -> bool:
         return explorer.exporter.free and not explorer.session.snapshot.previewed
@@ -86,54 +80,51 @@ def file_menu(
             enabled=lambda: can_export() and explorer.session.dataset.pixels,
         ),
     ]
-    return Menu(
-        "file",
-        "&File",
-        [
-            Command(
-                "open",
-                "&Open…",
-                dialogs.open_data,
-                "Open a table, a picture, a workspace or a model",
-                ("Ctrl+O",),
-                "open",
-            ),
-            Menu("recent", "Open &recent", fill=list_recent),
-            Menu("leftovers", "&Bring back earlier work", fill=list_leftovers),
-            Command(
-                "open_model",
-                "Open a &model as the start…",
-                dialogs.open_model,
-                "Any model export, or your own means, vars and priors",
-                ("Ctrl+Shift+O",),
-            ),
-            export(
-                "apply",
-                "A&pply to other data…",
-                exports.apply_model,
-                "Cluster new rows with the model on screen",
-            ),
-            None,
-            Command(
-                "save",
-                "&Save the workspace",
-                dialogs.save,
-                "All data sets, runs and views in one file",
-                ("Ctrl+S",),
-            ),
-            Command("save_as", "Save the workspace &as…", dialogs.save_as, keys=("Ctrl+Shift+S",)),
-            Menu("export", "&Export", export_commands, "export"),
-            None,
-            Command(
-                "close_data",
-                "Close this &data set",
-                explorer.editor.close_study,
-                "Take it and its runs out of the workspace",
-                enabled=lambda: explorer.session.workspace.studies[1:],
-            ),
-            Command("quit", "&Close", close, keys=("Ctrl+Q", "Ctrl+W")),
-        ],
-    )
+    items: list[Command | Menu | None] = [
+        Command(
+            "open",
+            "&Open…",
+            dialogs.open_data,
+            "Open a table, a picture, a workspace or a model",
+            ("Ctrl+O",),
+            "open",
+        ),
+        Menu("recent", "Open &recent", fill=list_recent, if_empty="No files yet"),
+        Menu("leftovers", "&Bring back earlier work", fill=list_leftovers, if_empty="Nothing yet"),
+        Command(
+            "open_model",
+            "Open a &model as the start…",
+            dialogs.open_model,
+            "Any model export, or your own means, vars and priors",
+            ("Ctrl+Shift+O",),
+        ),
+        export(
+            "apply",
+            "A&pply to other data…",
+            exports.apply_model,
+            "Cluster new rows with the model on screen",
+        ),
+        None,
+        Command(
+            "save",
+            "&Save the workspace",
+            dialogs.save,
+            "All data sets, runs and views in one file",
+            ("Ctrl+S",),
+        ),
+        Command("save_as", "Save the workspace &as…", dialogs.save_as, keys=("Ctrl+Shift+S",)),
+        Menu("export", "&Export", export_commands, "export"),
+        None,
+        Command(
+            "close_data",
+            "Close this &data set",
+            explorer.editor.close_study,
+            "Take it and its runs out of the workspace",
+            enabled=lambda: explorer.session.workspace.studies[1:],
+        ),
+        Command("quit", "&Close", close, keys=("Ctrl+Q", "Ctrl+W")),
+    ]
+    return Menu("file", "&File", items)
 
 
 def examples_menu(explorer: Explorer) -> Menu:

@@ -4,11 +4,11 @@ import html
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLabel, QWidget
 
 from ...examples.data_sets import EXAMPLES
 from ...version import __version__
-from ..widgets.controls import column, row
+from ..widgets.controls import Dialog, column, row
 from .actions import Command, Menu
 from .manual import Manual
 
@@ -25,17 +25,12 @@ _GESTURES = {
 
 
 def help_menu(window: QWidget) -> Menu:
-    return Menu(
-        "help",
-        "&Help",
-        [
-            Command("manual", "&Manual", lambda: Manual(window).show(), keys=("F1",)),
-            Command(
-                "shortcuts", "&Keyboard and mouse", lambda: _show_shortcuts(window), keys=("?",)
-            ),
-            Command("about", "&About GMM Explorer", lambda: _show_about(window)),
-        ],
-    )
+    items: list[Command | Menu | None] = [
+        Command("manual", "&Manual", lambda: Manual(window).show(), keys=("F1",)),
+        Command("shortcuts", "&Keyboard and mouse", lambda: _show_shortcuts(window), keys=("?",)),
+        Command("about", "&About GMM Explorer", lambda: _show_about(window)),
+    ]
+    return Menu("help", "&Help", items)
 
 
 def _table(pairs: list[tuple[str, str]]) -> str:
@@ -81,9 +76,7 @@ def _show_about(window: QWidget) -> None:
 
 
 def _show(window: QWidget, title: str, *pages: str) -> None:
-    dialog = QDialog(window)
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = Dialog(window, title)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     top = Qt.AlignmentFlag.AlignTop

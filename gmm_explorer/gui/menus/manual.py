@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QTextCursor
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from ...examples.data_sets import FOLDER
-from ..widgets.controls import column, named, row
+from ..widgets.controls import Dialog, column, named, row
 
 _DOCS = FOLDER.parent / "docs"  # beside the data, in a wheel as in a checkout
 _FIRST = ("window", "findings", "lab", "teaching", "making-data", "input", "real-data")
@@ -20,11 +20,9 @@ def pages() -> list[Path]:
     return sorted(found, key=lambda page: ((*_FIRST, page.stem).index(page.stem), page.stem))
 
 
-class Manual(QDialog):
+class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("GMM Explorer's manual")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "GMM Explorer's manual")
         self._texts = {page.name: page.read_text(encoding="utf-8") for page in pages()}
         self.contents = named(QListWidget(), "Contents")
         self.contents.addItems(

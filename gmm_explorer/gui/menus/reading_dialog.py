@@ -5,15 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from ...tables.table import ReadOptions
-from ..widgets.controls import column
+from ..widgets.controls import Dialog, column
 from ..widgets.reading import ReadingSettings
 
 
-class ReadingDialog(QDialog):
+class ReadingDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -21,9 +20,7 @@ class ReadingDialog(QDialog):
         options: ReadOptions,
         chosen: Callable[[ReadOptions], None],
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"How to read {path.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"How to read {path.name}")
         with path.open("rb") as file:
             self._head, self._options = file.read(20_000), options
         self.settings, self._text = ReadingSettings(self._change), QPlainTextEdit(readOnly=True)

@@ -2,20 +2,18 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from ..state.explorer import Explorer
-from ..widgets.controls import button, column, label, named, row
+from ..widgets.controls import Dialog, button, column, label, named, row
 
 
-class ScenesDialog(QDialog):
+class ScenesDialog(Dialog):
     """Each change is made at once, and can be undone."""
 
     def __init__(self, parent: QWidget, explorer: Explorer, chosen: int) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("The lesson's scenes")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "The lesson's scenes")
         self._lesson, self._batch = explorer.lesson, object()
         self.scenes = named(QListWidget(), "Scenes")
         self.title = named(QLineEdit(maxLength=80), "Title")

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from ...engine.fit.algorithms import ALGORITHMS
+from ..panels.sidebar import options_of
 from ..panels.tuning import TuningPanel
 from ..state.explorer import Explorer
 from ..state.playback import SPEEDS
@@ -90,8 +91,7 @@ class Toolbar(QToolBar):
 
     def _show_algorithm(self) -> None:
         if self.algorithm:
-            options = [(key, each.title, each.summary) for key, each in ALGORITHMS.items()]
-            self.algorithm.offer(options, self._explorer.session.config.algorithm)
+            self.algorithm.offer(options_of(ALGORITHMS), self._explorer.session.config.algorithm)
 
     def _restyle(self) -> None:
         zoom, presenting = self._display.style.zoom, self._display.presenting

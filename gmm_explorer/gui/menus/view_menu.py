@@ -122,57 +122,52 @@ def view_menu(
             exclusive=True,
         ),
     ]
-    return Menu(
-        "view",
-        "&View",
-        [
-            Command("fit", "&Fit to data", fit, "Undo the zoom", ("F", "Ctrl+0"), "fit"),
-            Command("zoom_in", "Zoom &in", partial(scatter.zoom, 1 / _ZOOM_STEP), keys=("+", "=")),
-            Command("zoom_out", "Zoom &out", partial(scatter.zoom, _ZOOM_STEP), keys=("-",)),
-            replace(
-                switch("pairs", "&Matrix of pairs", "M", many_columns),
-                icon="pairs",
-                tip="All pairs of the most telling columns",
-            ),
-            Command(
-                "turn",
-                "T&urn to the clusters",
-                explorer.editor.turn_to_the_clusters,
-                "Look from where the clusters on screen lie farthest apart",
-                enabled=lambda: many_columns() and not display.style.bare,
-            ),
-            Menu("overlays", "O&verlays", overlays, "layers"),
-            None,
-            switch("likelihood", "Plot the mixture &log-likelihood", "L"),
-            switch("other_runs", "Plot other &runs", "O"),
-            None,
-            Menu(
-                "pages",
-                "P&age",
-                [
-                    *(page(*item) for item in enumerate(PAGES, 1)),
-                    None,
-                    Command(
-                        "next_tab", "&Next tab", partial(next_tab, 1), keys=("]", "Ctrl+PgDown")
-                    ),
-                    Command(
-                        "last_tab", "&Previous tab", partial(next_tab, -1), keys=("[", "Ctrl+PgUp")
-                    ),
-                ],
-            ),
-            Command("fill", "Fill the &window with each plot in turn", fill_next, keys=("W",)),
-            Menu("theme", "&Theme", [theme(*item) for item in _THEMES.items()], exclusive=True),
-            Command(
-                "present",
-                "&Presentation mode",
-                lambda: display.set_presenting(not display.presenting),
-                "Large text, and only the plots and the transport",
-                ("F11",),
-                "close",
-                "Leave",
-                checked=lambda: display.presenting,
-            ),
-            Command("reset_layout", "Reset the la&yout", reset_layout),
-            Command("dismiss", "Cancel, deselect or &dismiss", dismiss, keys=("Esc",)),
-        ],
-    )
+    items: list[Command | Menu | None] = [
+        Command("fit", "&Fit to data", fit, "Undo the zoom", ("F", "Ctrl+0"), "fit"),
+        Command("zoom_in", "Zoom &in", partial(scatter.zoom, 1 / _ZOOM_STEP), keys=("+", "=")),
+        Command("zoom_out", "Zoom &out", partial(scatter.zoom, _ZOOM_STEP), keys=("-",)),
+        replace(
+            switch("pairs", "&Matrix of pairs", "M", many_columns),
+            icon="pairs",
+            tip="All pairs of the most telling columns",
+        ),
+        Command(
+            "turn",
+            "T&urn to the clusters",
+            explorer.editor.turn_to_the_clusters,
+            "Look from where the clusters on screen lie farthest apart",
+            enabled=lambda: many_columns() and not display.style.bare,
+        ),
+        Menu("overlays", "O&verlays", overlays, "layers"),
+        None,
+        switch("likelihood", "Plot the mixture &log-likelihood", "L"),
+        switch("other_runs", "Plot other &runs", "O"),
+        None,
+        Menu(
+            "pages",
+            "P&age",
+            [
+                *(page(*item) for item in enumerate(PAGES, 1)),
+                None,
+                Command("next_tab", "&Next tab", partial(next_tab, 1), keys=("]", "Ctrl+PgDown")),
+                Command(
+                    "last_tab", "&Previous tab", partial(next_tab, -1), keys=("[", "Ctrl+PgUp")
+                ),
+            ],
+        ),
+        Command("fill", "Fill the &window with each plot in turn", fill_next, keys=("W",)),
+        Menu("theme", "&Theme", [theme(*item) for item in _THEMES.items()], exclusive=True),
+        Command(
+            "present",
+            "&Presentation mode",
+            lambda: display.set_presenting(not display.presenting),
+            "Large text, and only the plots and the transport",
+            ("F11",),
+            "close",
+            "Leave",
+            checked=lambda: display.presenting,
+        ),
+        Command("reset_layout", "Reset the la&yout", reset_layout),
+        Command("dismiss", "Cancel, deselect or &dismiss", dismiss, keys=("Esc",)),
+    ]
+    return Menu("view", "&View", items)

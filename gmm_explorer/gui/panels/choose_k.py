@@ -8,9 +8,10 @@ from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.select.criteria import CRITERIA, NotFitted, Score, ranked
 from ...engine.select.selection import Scope
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Panel, button, column, label, row
+from ..widgets.controls import Caption, button, column, label, row
 from ..widgets.fields import Choice, WholeNumber
 from ..widgets.grid_view import GridView
+from .panel import Panel
 from .sidebar import covariance_options
 
 _ALL = "all"
@@ -30,9 +31,8 @@ _ABOUT = {
 
 class ChooseKPanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        self._batch_fits, self._session = explorer.batch_fits, explorer.session
-        self._display = explorer.display
-        super().__init__(self._display.changed, explorer.work_changed)
+        super().__init__(explorer, explorer.work_changed)
+        self._batch_fits = explorer.batch_fits
         self._ranked: list[Score] = []
         self._scope: Scope | None = None
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
@@ -43,10 +43,8 @@ class ChooseKPanel(Panel):
         self.criterion = Choice("Criterion", "What ranks the models", self._batch_fits.rank_by)
         self._offer_criteria("bic")
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
-        self.table, self.remarks = (
-            GridView("Models, best first", explorer.exporter),
-            Caption("muted"),
-        )
+        self.table = GridView("Models, best first", explorer.exporter)
+        self.remarks = Caption("muted")
         self.table.setToolTip("Click a fit to open it")
         self.table.row_chosen.connect(self._open)
         ks = row(label("K"), (self.lowest, 1), label("to"), (self.highest, 1))

@@ -9,9 +9,10 @@ from ...charts.base.grid import Cell, Grid
 from ...charts.base.themes import NOISE_GREY
 from ...charts.text.wording import shortened, size
 from ..state.explorer import Explorer
-from ..widgets.controls import Panel, button, column, literal, row
+from ..widgets.controls import button, column, literal, row
 from ..widgets.grid_view import GridView
 from ..widgets.icons import swatch
+from .panel import Panel
 
 _HEADINGS = ("Cluster", "Name", "What sets it apart", "Size", "Share")
 _NAME = 1
@@ -19,16 +20,12 @@ _NAME = 1
 
 class ClusterList(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer.display.changed, explorer.findings.ready)
-        self._session, self._display, self._editor = (
-            explorer.session,
-            explorer.display,
-            explorer.editor,
-        )
+        super().__init__(explorer, explorer.findings.ready)
+        self._editor = explorer.editor
         self._findings = explorer.findings
         self.table = GridView("Clusters", explorer.exporter)
         self.table.setToolTip("Click a cluster to select it. Double-click its name to change it.")
-        self.table.row_chosen.connect(self._select)
+        self.table.row_chosen.connect(self._select_row)
         self.table.editing.connect(explorer.playback.pause)
         self.table.setMinimumHeight(40)
         self.name = button(
@@ -96,9 +93,6 @@ class ClusterList(Panel):
     @property
     def _chosen(self) -> int:
         return self._display.style.selected or 0
-
-    def _select(self, row: int) -> None:
-        self._display.select(row if row < self._session.snapshot.mixture.clusters else None)
 
     def _move(self, by: int) -> None:
         self._editor.move_cluster(

@@ -15,9 +15,10 @@ from ...tables.cells import number_text
 from ...tables.source import Source
 from ...tables.spec import NO_LABELS
 from ..state.explorer import Explorer
-from ..widgets.controls import Panel, button, check_box, column, describe, label, row
+from ..widgets.controls import button, check_box, column, describe, label, row
 from ..widgets.grid_view import GridView
 from ..widgets.reading import ReadingSettings
+from .panel import Panel
 
 _HEADINGS = ("Fit", "Classes", "Column", "Values", "Missing", "", *KINDS, "Weight")
 _FIT, _CLASSES, _WEIGHT = 0, 1, len(_HEADINGS) - 1
@@ -26,13 +27,13 @@ _BINS, _SAMPLE = 14, 20_000
 
 class _SourcePanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        self._explorer, self._session, self._loader = explorer, explorer.session, explorer.loader
-        super().__init__(explorer.display.changed, explorer.work_changed)
+        super().__init__(explorer, explorer.work_changed)
+        self._loader = explorer.loader
         self._listed: Source | None = None
 
     def state(self) -> object:
         """A choice that was refused is taken back when its job ends."""
-        return self._session.source, self._explorer.display.theme, self._explorer.loads.busy
+        return self._session.source, self._display.theme, self._explorer.loads.busy
 
     def refresh(self) -> None:
         if not (self._explorer.loads.busy and self._listed is self._session.source):
@@ -54,7 +55,7 @@ class ColumnsPanel(_SourcePanel):
         self.setLayout(column(self.table, margin=4))
 
     def show_source(self, source: Source) -> None:
-        self.table.show_grid(_columns(source), self._explorer.display.theme.hover)
+        self.table.show_grid(_columns(source), self._display.theme.hover)
 
     def _toggle(self, position: int, role: int) -> None:
         source = self._session.source

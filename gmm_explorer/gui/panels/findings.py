@@ -16,8 +16,9 @@ from ...findings.profiles import profile_grid
 from ...findings.trust import Trust, interval_grid, stability_grid
 from ...tables.few_points import TOO_FEW
 from ..state.explorer import Explorer
-from ..widgets.controls import Panel, button, column, label, link, row
+from ..widgets.controls import button, column, label, link, row
 from ..widgets.grid_view import GridView
+from .panel import Panel
 
 _WORKING = "Working…"
 
@@ -26,12 +27,8 @@ class _Tables(Panel):
     """All tables but the last take just the height of their rows, up to two fifths of the room."""
 
     def __init__(self, explorer: Explorer, names: Sequence[str], *extras: QWidget) -> None:
-        super().__init__(explorer.display.changed, explorer.findings.ready)
-        self._session, self._display, self._findings = (
-            explorer.session,
-            explorer.display,
-            explorer.findings,
-        )
+        super().__init__(explorer, explorer.findings.ready)
+        self._findings = explorer.findings
         self.summary = label(wrap=True)
         self.summary.setMinimumWidth(100)
         self.tables = [GridView(name, explorer.exporter) for name in names]

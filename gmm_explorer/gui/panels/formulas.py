@@ -10,9 +10,9 @@ from ...charts.text.formulas import MOST_CLUSTERS, PointNumbers, formulas, point
 from ...charts.text.typesetting import Typeset, typeset
 from ...charts.text.wording import half_step
 from ..state.explorer import Explorer
-from ..widgets.controls import Panel
 from ..widgets.style_sheet import SMALL_SIZE, TEXT_SIZE
 from ..workers import Memo
+from .panel import Panel
 
 # In pixels at normal text size.
 _HEIGHT, _HEADER, _PAD, _TAB = 124, 24, 6, 20
@@ -35,9 +35,8 @@ class FormulaPanel(Panel):
     """Its parts keep their places. What would not fit its place is drawn smaller."""
 
     def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer.display.changed)
+        super().__init__(explorer)
         self.setObjectName("")  # it paints its own card
-        self._display = explorer.display
         self._typeset = Memo[tuple[object, Lines]](explorer.new_worker(), self.refresh)
         self._drawn: dict[str, tuple[object, QPixmap]] = {}
         self.lines: Lines = {}

@@ -8,27 +8,22 @@ from ...core.errors import InputError
 from ...engine.optimise.degeneracy import degeneracies
 from ...tables.cells import number_text, typed_number
 from ..state.explorer import Explorer
-from ..widgets.controls import Panel, column, fold, label, row
+from ..widgets.controls import column, fold, label, row
 from ..widgets.fields import Choice
 from ..widgets.grid_view import GridView
+from .panel import Panel
 
 _LEADING = ("Cluster", "Size")
 
 
 class ParametersPanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer.display.changed)
-        self._session, self._display, self._editor = (
-            explorer.session,
-            explorer.display,
-            explorer.editor,
-        )
-        self.table, self.refusal = (
-            GridView("Parameters", explorer.exporter),
-            label(role="refusal", wrap=True),
-        )
+        super().__init__(explorer)
+        self._editor = explorer.editor
+        self.table = GridView("Parameters", explorer.exporter)
+        self.refusal = label(role="refusal", wrap=True)
         self.table.setToolTip("Double-click a prior, mean or covariance to change it")
-        self.table.row_chosen.connect(self._select)
+        self.table.row_chosen.connect(self._select_row)
         self.table.editing.connect(explorer.playback.pause)
         self.table.refused.connect(self._refuse)
         self.fold = fold("Parameters", "Show or hide the parameters", self._rearrange, opened=True)
@@ -49,11 +44,8 @@ class ParametersPanel(Panel):
 
     def refresh(self) -> None:
         style, parts = self._display.style, ParameterColumns(self._session.dataset.columns).parts
-        chosen = (
-            self.part.choice
-            if self.part.currentText() in parts and self.part.count()
-            else next(iter(parts))
-        )
+        kept = self.part.currentText() in parts and self.part.count()
+        chosen = self.part.choice if kept else next(iter(parts))
         self.part.offer([(part, part, "") for part in parts], chosen)
         self.part.setVisible(len(parts) > 1 and self.fold.isChecked())
         self.table.setVisible(self.fold.isChecked())
@@ -69,9 +61,8 @@ class ParametersPanel(Panel):
         mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.scale_names)
         theme, shown = style.theme, part or range(1, len(columns))
 
-        waiting = (
-            self._session.entry.lacks_points
-        )  # blank rows, or the first stroke moves the plots
+        # Blank rows, or the first stroke would move the plots.
+        waiting = self._session.entry.lacks_points
 
         def position(at: int) -> int:
             return shown[at - len(_LEADING) - 1] if at > len(_LEADING) else 0
@@ -88,12 +79,8 @@ class ParametersPanel(Panel):
                 return Cell(texts[at] if at < 3 else "", swatch=None if at else NOISE_GREY)
             fill = theme.warning if k in degenerate else None
             if at == 0:
-                return Cell(
-                    shortened(style.naming.title(k), 24),
-                    style.naming.title(k),
-                    swatch=theme.cluster(k),
-                    fill=fill,
-                )
+                title = style.naming.title(k)
+                return Cell(shortened(title, 24), title, swatch=theme.cluster(k), fill=fill)
             if at == 1:
                 return Cell(
                     size(snapshot.sizes[k]), number_text(float(snapshot.sizes[k])), fill=fill
@@ -122,9 +109,6 @@ class ParametersPanel(Panel):
             widths_key=style.naming,
             snug=True,
         )
-
-    def _select(self, row: int) -> None:
-        self._display.select(row if row < self._session.snapshot.mixture.clusters else None)
 
     def _refuse(self, message: str) -> None:
         self.refusal.setText(message)

@@ -14,10 +14,11 @@ from ...engine.model.cluster_names import ClusterNames
 from ...findings.row_list import RowFacts, in_order, matching, row_grid
 from ...tables.row_set import RowSet
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Panel, column, describe, link, row
+from ..widgets.controls import Caption, column, describe, link, row
 from ..widgets.fields import Choice
 from ..widgets.row_view import RowView
 from ..workers import Memo, is_instant
+from .panel import Panel
 
 _INSTANT_ROWS = 20_000
 _KINDS: dict[str | int, str] = {
@@ -41,10 +42,8 @@ class _Wish:
     def rows(self, facts: RowFacts) -> tuple[RowFacts, Integers, str]:
         """With what is wrong with the query, if anything is."""
         try:
-            rows, fault = (
-                np.flatnonzero(self._of_kind(facts) & matching(facts, self.naming, self.query)),
-                "",
-            )
+            rows = np.flatnonzero(self._of_kind(facts) & matching(facts, self.naming, self.query))
+            fault = ""
         except InputError as error:
             rows, fault = np.flatnonzero(self._of_kind(facts)), str(error)
         at, descending = self.order
@@ -63,12 +62,8 @@ class _Wish:
 
 class RowsPanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer.display.changed)
-        self._session, self._display, self._exporter = (
-            explorer.session,
-            explorer.display,
-            explorer.exporter,
-        )
+        super().__init__(explorer)
+        self._exporter = explorer.exporter
         self._picking = explorer.picking
         self._facts: Memo[RowFacts] = Memo(
             explorer.new_worker(True), self.refresh, "Listing the rows"
@@ -159,11 +154,9 @@ class RowsPanel(Panel):
 
     def _offer_kinds(self) -> None:
         """Points that are picked in a plot become the list."""
-        mixture, style, picked = (
-            self._session.snapshot.mixture,
-            self._display.style,
-            self._display.view.picked,
-        )
+        mixture = self._session.snapshot.mixture
+        style = self._display.style
+        picked = self._display.view.picked
         kinds: dict[str | int, str] = dict(_KINDS)
         for k in [] if style.bare else style.naming.standing(mixture.clusters, mixture.groups):
             title = style.key(k, mixture.clusters)[0]

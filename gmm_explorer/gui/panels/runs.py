@@ -8,16 +8,16 @@ from PySide6.QtGui import QAction
 from ...workspace.run_list import runs_grid
 from ...workspace.runs import optima
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, Panel, action_button, check_box, column, row
+from ..widgets.controls import Caption, action_button, check_box, column, row
 from ..widgets.grid_view import GridView
+from .panel import Panel
 
 
 class RunsPanel(Panel):
     def __init__(self, explorer: Explorer, actions: Mapping[str, QAction]) -> None:
-        self._session, self._editor = explorer.session, explorer.editor
-        self._analyses, self._display = explorer.analyses, explorer.display
+        super().__init__(explorer, explorer.playback.changed, explorer.analyses.ready)
+        self._editor, self._analyses = explorer.editor, explorer.analyses
         self._playback = explorer.playback
-        super().__init__(self._playback.changed, self._analyses.ready, self._display.changed)
         self.table, self.summary = GridView("Runs", explorer.exporter), Caption("muted")
         self.table.setToolTip("Click a run to bring it back. Double-click its name to change it.")
         self.table.row_chosen.connect(self._restore)
@@ -44,11 +44,9 @@ class RunsPanel(Panel):
         self.table.edit_cell(study.runs.index(study.entry), 1)
 
     def refresh(self) -> None:
-        entries, shown, style = (
-            self._session.study.runs,
-            self._session.entry,
-            self._display.plain_style,
-        )
+        entries = self._session.study.runs
+        shown = self._session.entry
+        style = self._display.plain_style
         at_rest = [
             e for e in entries if not e.plan and (e is not shown or not self._playback.running)
         ]

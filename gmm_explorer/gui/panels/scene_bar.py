@@ -7,8 +7,9 @@ from PySide6.QtGui import QAction, QColor, QFont, QFontMetrics, QPainter, QPaint
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..state.explorer import Explorer
-from ..widgets.controls import Panel, column, label, link, row, tool_button
+from ..widgets.controls import column, label, link, row, tool_button
 from ..widgets.style_sheet import TEXT_SIZE
+from .panel import Panel
 
 _HEIGHT = 58
 _LINES = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
@@ -46,8 +47,8 @@ class _Note(QWidget):
 
 class SceneBar(Panel):
     def __init__(self, explorer: Explorer, actions: Mapping[str, QAction]) -> None:
-        super().__init__(explorer.display.changed, explorer.lesson.changed)
-        self._display, self._lesson = explorer.display, explorer.lesson
+        super().__init__(explorer, explorer.lesson.changed)
+        self._lesson = explorer.lesson
         self.note, self.place = _Note(explorer), label(role="muted")
         self.place.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.answer = link("Answer", "Show or hide the answer (R)", actions["reveal"].trigger)

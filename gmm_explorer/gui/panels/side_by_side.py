@@ -7,10 +7,11 @@ from ...charts.text.wording import number, size
 from ...workspace.runs import RunEntry
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
-from ..state.rivalry import Duel
-from ..widgets.controls import Caption, Panel, button, column, label, row
+from ..state.side_by_side import Disagreement
+from ..widgets.controls import Caption, button, column, label, row
 from ..widgets.fields import Choice
 from ..widgets.grid_view import GridView
+from .panel import Panel
 
 _ALONE = (
     "There is only one run on these rows. Step it, then press New start or choose other options."
@@ -19,12 +20,8 @@ _ALONE = (
 
 class SideBySidePanel(Panel):
     def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer.display.changed, explorer.rivalry.ready)
-        self._session, self._display, self._rivalry = (
-            explorer.session,
-            explorer.display,
-            explorer.rivalry,
-        )
+        super().__init__(explorer, explorer.side_by_side.ready)
+        self._side_by_side = explorer.side_by_side
         self.left = Choice("Left run", "The run on screen", explorer.editor.show_run)
         self.right = Choice(
             "Right run", "Another run on the same rows", lambda n: self._display.set_view(rival=n)
@@ -35,13 +32,8 @@ class SideBySidePanel(Panel):
             "Select them", "Select the points on which the runs disagree", self._pick
         )
         self.table = GridView("Points by their clusters in both runs", explorer.exporter)
-        choices = row(
-            *(
-                (column(c, s, gap=1), 1)
-                for c, s in zip((self.left, self.right), self._states, strict=True)
-            ),
-            gap=14,
-        )
+        sides = zip((self.left, self.right), self._states, strict=True)
+        choices = row(*((column(*side, gap=1), 1) for side in sides), gap=14)
         verdict = column(self.summary, row(self.pick, None), None)
         self.setLayout(
             column(choices, (row((verdict, 1), (self.table, 1), gap=14), 1), margin=6, gap=4)
@@ -52,8 +44,12 @@ class SideBySidePanel(Panel):
         return 175
 
     def refresh(self) -> None:
-        study, rival, duel = self._session.study, self._display.rival, self._rivalry.duel
-        others = [e for e in study.runs if e.points is study.entry.points and e is not study.entry]
+        study, rival, disagreement = (
+            self._session.study,
+            self._display.rival,
+            self._side_by_side.disagreement,
+        )
+        others = study.others(study.entry)
         self.left.offer(map(_option, study.runs), study.shown)
         self.right.offer(
             map(_option, others) if rival else [(None, "", "")], rival and rival.number
@@ -61,13 +57,17 @@ class SideBySidePanel(Panel):
         self.right.setEnabled(bool(rival))
         for caption, entry in zip(self._states, (study.entry, rival), strict=True):
             caption.setText(_state(entry) if entry and not entry.plan else "")
-        self.pick.setVisible(bool(duel and duel.disputed.points.size))
-        right = self._rivalry.right
-        grid = _crossing(duel, self._rivalry.left, right) if duel and right else Grid()
+        self.pick.setVisible(bool(disagreement and disagreement.disputed.points.size))
+        right = self._side_by_side.right
+        grid = (
+            _crossing(disagreement, self._side_by_side.left, right)
+            if disagreement and right
+            else Grid()
+        )
         self.table.show_grid(grid, self._display.theme.info)
-        if not duel:
+        if not disagreement:
             self.summary.setText("Comparing…" if rival else _ALONE)
-        elif count := len(duel.disputed.points):
+        elif count := len(disagreement.disputed.points):
             share = count / study.entry.points.count
             self.summary.setText(
                 f"They disagree on {count:,} of {study.entry.points.count:,} points ({share:.1%}), "
@@ -77,8 +77,8 @@ class SideBySidePanel(Panel):
             self.summary.setText("They agree on every point. Step moves both runs.")
 
     def _pick(self) -> None:
-        if duel := self._rivalry.duel:
-            self._display.pick_points(duel.disputed.mask)
+        if disagreement := self._side_by_side.disagreement:
+            self._display.pick_points(disagreement.disputed.mask)
 
 
 def _option(entry: RunEntry) -> tuple[int, str, str]:
@@ -95,9 +95,9 @@ def _state(entry: RunEntry) -> str:
     return f"Iteration {shown.iteration:,}{ending} · {name} {number(shown.criterion, 7)}"
 
 
-def _crossing(duel: Duel, left: Shown, right: Shown) -> Grid:
+def _crossing(disagreement: Disagreement, left: Shown, right: Shown) -> Grid:
     """The right run's clusters stand in the order of their partners, which form the diagonal."""
-    counts, partners = duel.pairing.counts, duel.pairing.partners
+    counts, partners = disagreement.pairing.counts, disagreement.pairing.partners
     columns = np.argsort(
         np.where(partners < 0, len(counts) - 1.5, partners)[: right.snapshot.mixture.groups]
     )
@@ -114,18 +114,10 @@ def _crossing(duel: Duel, left: Shown, right: Shown) -> Grid:
             title, ink = left.style.key(k, len(counts) - 1)
             return Cell(title, swatch=ink)
         count, matched = counts[k, columns[at - 1]], partners[columns[at - 1]] == k
-        return Cell(
-            size(count) if count else "·",
-            f"{count:g}",
-            fill=left.style.theme.hover if matched else None,
-        )
+        fill = left.style.theme.hover if matched else None
+        return Cell(size(count) if count else "·", f"{count:g}", fill=fill)
 
     headings = ["Left \\ right", *(right.style.key(k, len(partners) - 1)[0] for k in columns)]
     return Grid(
-        len(rows),
-        len(headings),
-        headings.__getitem__,
-        cell,
-        widths_key=duel,
-        snug=True,
+        len(rows), len(headings), headings.__getitem__, cell, widths_key=disagreement, snug=True
     )

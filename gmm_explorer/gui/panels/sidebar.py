@@ -36,7 +36,7 @@ _TOLERANCES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 0.0)
 _LARGEST_INT = 2**31 - 1
 
 
-def _options(choices: Mapping[str, Any]) -> list[Option]:
+def options_of(choices: Mapping[str, Any]) -> list[Option]:
     return [(key, choice.title, choice.summary) for key, choice in choices.items()]
 
 
@@ -143,34 +143,26 @@ class Sidebar(QScrollArea):
         self.studies.setVisible(len(names) > 1)
         self._name.setVisible(len(names) == 1)
         self._name.setText(dataset.name)
-        sizes = counted(dataset.points.count, "point"), counted(len(dataset.columns), "column")
+        rows = counted(dataset.points.count, "point")
         if self._session.source.spec.left_out:
-            sizes = (
-                f"{dataset.points.count:,} of {self._session.source.table.row_count:,} rows",
-                sizes[1],
-            )
-        self._size.setText(" · ".join(sizes))
+            rows = f"{dataset.points.count:,} of {self._session.source.table.row_count:,} rows"
+        self._size.setText(f"{rows} · {counted(len(dataset.columns), 'column')}")
         self._axes.setVisible(len(axes) > 1)
         columns = [(index, name, name) for index, name in enumerate(dataset.columns)]
         for at, (choice, axis) in enumerate(zip((self.x_axis, self.y_axis), axes, strict=False)):
+            apart, spread = "Where the clusters lie farthest apart", "The directions of most spread"
             planes = [
-                (
-                    SEPARATING[at],
-                    f"Best separation {at + 1}",
-                    "Where the clusters lie farthest apart",
-                ),
-                (PRINCIPAL[at], f"Principal comp. {at + 1}", "The directions of most spread"),
+                (SEPARATING[at], f"Best separation {at + 1}", apart),
+                (PRINCIPAL[at], f"Principal comp. {at + 1}", spread),
             ]
             choice.offer([*planes, *columns] if len(columns) > 2 else columns, axis)
 
     def _show_config(self) -> None:
         config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]
-        self.algorithm.offer(_options(ALGORITHMS), config.algorithm)
+        self.algorithm.offer(options_of(ALGORITHMS), config.algorithm)
         describe(self.algorithm, "Algorithm", algorithm.summary)
-        model, dimensions = (
-            COVARIANCE_MODELS[config.covariance],
-            self._session.dataset.points.dimensions,
-        )
+        model = COVARIANCE_MODELS[config.covariance]
+        dimensions = self._session.dataset.points.dimensions
         in_one_column = "full" if model.code[0] == "V" else "tied"
         self.covariance.offer(
             covariance_options(dimensions), model.key if dimensions > 1 else in_one_column
@@ -188,7 +180,9 @@ class Sidebar(QScrollArea):
         self.noise.setEnabled(algorithm.e_step.gaussian)
         self.standardize.setChecked(config.standardize)
         labelled = self._session.dataset.classes or config.init == "labels"
-        methods = _options({key: start for key, start in STARTS.items() if start.draw or labelled})
+        methods = options_of(
+            {key: start for key, start in STARTS.items() if start.draw or labelled}
+        )
         if not isinstance(config.init, str):
             methods.append((config.init, config.start_title, config.start_title))
         self.method.offer(methods, config.init)

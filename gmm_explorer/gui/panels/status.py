@@ -49,11 +49,8 @@ class StatusBar(QStatusBar):
 
     def _show_status(self) -> None:
         session = self._explorer.session
-        self.line.setText(
-            ""
-            if session.entry.plan
-            else status(session.snapshot, self._explorer.playback.half_steps)
-        )
+        halves = self._explorer.playback.half_steps
+        self.line.setText("" if session.entry.plan else status(session.snapshot, halves))
         chosen = self._explorer.picking.title
         self.chosen.setText(shortened(chosen, 30))
         self.selection.setVisible(bool(chosen) and not self._explorer.display.presenting)

@@ -51,10 +51,8 @@ class AttributionPlot(Plot):
         if style.bare:
             return Chart("Point attribution", "", [])
         width = round(viewport.width * viewport.density)
-        labels, points = (
-            labels_at_hand(run, snapshot.grouped(style.naming)),
-            snapshot.problem.points,
-        )
+        labels = labels_at_hand(run, snapshot.grouped(style.naming))
+        points = snapshot.problem.points
         plain = points.weights is None and points.gaps is None
         counted = labels is not None and plain and points.count <= _INSTANT_LABELS
         rows = MOST_SAMPLED if counted else None
@@ -91,12 +89,9 @@ class AttributionPlot(Plot):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         swept, self._swept = self._swept, None
         super().mouseReleaseEvent(event)
-        if (
-            swept
-            and self._bars.value
-            and self._bars.value[0].problem is self.shown.snapshot.problem
-        ):
-            snapshot, bars = self._bars.value
+        made = self._bars.value
+        if swept and made and made[0].problem is self.shown.snapshot.problem:
+            snapshot, bars = made
             adding = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
             self.explorer.picking.pick(partial(bars.points_between, snapshot, *swept), adding)
             self.redraw()

@@ -8,12 +8,11 @@ from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
 
-from ...charts.base.marks import Area, Bitmap, Dots, Legend, Line, Mark, Text
+from ...charts.base.marks import Area, Bitmap, Dots, Image, Legend, Line, Mark, Text
 from ...charts.base.style import Style
 from ...charts.base.viewport import Viewport
-from ...charts.scatter.raster import Image
 from ...core.arrays import Floats
-from ..widgets.eliding import elided
+from ..widgets.controls import elided
 from ..widgets.style_sheet import SMALL_SIZE
 
 _FARTHEST = 30_000.0  # pixels; Qt's rasteriser overflows beyond this

@@ -105,10 +105,8 @@ class Plot(pg.PlotWidget):
         self.x_axis, self.y_axis = _Axis("bottom"), _Axis("left")
         super().__init__(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
         self.explorer, self.shown = explorer, shown
-        self.title, self.caption = (
-            label(role="heading"),
-            Caption("muted", Qt.AlignmentFlag.AlignRight),
-        )
+        self.title = label(role="heading")
+        self.caption = Caption("muted", Qt.AlignmentFlag.AlignRight)
         self.drawn = Chart("", "", [])
         self.caption.dispensable = True
         self.title.setMinimumWidth(1)
@@ -172,12 +170,8 @@ class Plot(pg.PlotWidget):
         self._axes = axes
         for item, axis in zip((self.x_axis, self.y_axis), axes or (Axis(), Axis()), strict=True):
             item.setVisible(bool(axes))
-            item.whole, item.scale_of, item.ticked, item.picture = (
-                axis.whole,
-                axis.scale,
-                axis.ticks,
-                None,
-            )
+            item.whole, item.scale_of, item.ticked = axis.whole, axis.scale, axis.ticks
+            item.picture = None
             item.setStyle(showValues=axis.ticks)
         self._name_axes()
 

@@ -70,10 +70,8 @@ class Pointer:
             self._hovered = self._hovered if self.holding else None
             return
         hit_tester = self.hit_tester(viewport)
-        self._pixel, self.handle = (
-            pixel,
-            hit_tester.handle_at(pixel, self.active) if self._plot.live else None,
-        )
+        self._pixel = pixel
+        self.handle = hit_tester.handle_at(pixel, self.active) if self._plot.live else None
         near = self.handle.cluster if self.handle else hit_tester.outline_at(pixel)
         # Handles stay until another cluster is met, so that the pointer can travel to them.
         self._hovered = self._hovered if near is None else near

@@ -92,17 +92,11 @@ class ScatterPlot(Plot):
         self.frame(self.shown.bounds or bounds)
 
     def chart(self, viewport: Viewport) -> Chart:
-        snapshot, style, projection = (
-            self.shown.snapshot,
-            self.shown.style,
-            self.shown.projection,
-        )
+        shown = self.shown
+        snapshot, style, projection = shown.snapshot, shown.style, shown.projection
         self._request_picture(viewport)
-        supervised = (
-            self.explorer.analyses.supervised(self.shown.dataset)
-            if style.supervised and not style.bare
-            else None
-        )
+        wanted = style.supervised and not style.bare
+        supervised = self.explorer.analyses.supervised(shown.dataset) if wanted else None
         gliding = projection.marginal(self._on_the_way(snapshot.mixture)) if self.gliding else None
         known = self.shown.dataset.classes
         names = known.names if known else ()
@@ -126,11 +120,8 @@ class ScatterPlot(Plot):
         hovered = [] if self.gliding or style.bare else self.pointer.marks(viewport, self.picture)
         probing = any(isinstance(mark, Legend) for mark in hovered)
         marks = [mark for mark in chart.marks if not (probing and isinstance(mark, Legend))]
-        return replace(
-            chart,
-            marks=marks + hovered,
-            caption=chart.caption if tool else self.pointer.hint or chart.caption,
-        )
+        caption = chart.caption if tool else self.pointer.hint or chart.caption
+        return replace(chart, marks=marks + hovered, caption=caption)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton
@@ -187,10 +178,8 @@ class ScatterPlot(Plot):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if handle := hit_tester.handle_at(pixel, None):
             k = handle.cluster
-            for verb, edit in (
-                ("Remove", editor.remove_cluster),
-                ("Re-seed", editor.reseed_cluster),
-            ):
+            edits = {"Remove": editor.remove_cluster, "Re-seed": editor.reseed_cluster}
+            for verb, edit in edits.items():
                 action = menu.addAction(f"{verb} cluster {k + 1}", partial(edit, k))
                 action.setEnabled(hit_tester.mixture.clusters > 1)
         else:
@@ -258,11 +247,8 @@ class ScatterPlot(Plot):
         """Small data is placed at once, and points that have their places are recoloured at once.
         All else comes from a worker, and until it arrives the last picture is stretched into place.
         """
-        snapshot, style, projection = (
-            self.shown.snapshot,
-            self.shown.style,
-            self.shown.projection,
-        )
+        shown = self.shown
+        snapshot, style, projection = shown.snapshot, shown.style, shown.projection
         dataset, last = self.shown.dataset, self.picture
         rows = len(last.raster.rows) if last and dataset.points.gaps is None else None
         instant = (

@@ -63,10 +63,8 @@ class Advisor(QObject):
                 self._notices.withdraw("model")
         self._awaited = bool(session.entry.plan)
         self._say("data", self._about_data())
-        workspace = session.workspace
-        asked = workspace.scene is not None and workspace.scenes[workspace.scene].is_about(
-            session.entry
-        )
+        scenes, staged = session.workspace.scenes, session.workspace.scene
+        asked = staged is not None and scenes[staged].is_about(session.entry)
         # The diagnosis of a scene's own run is for its note to give.
         self._say("health", None if asked else _joined(self._about_ending(), self._about_health()))
         self._say("found", _joined(self._about_search(), self._about_noise()))
@@ -98,10 +96,8 @@ class Advisor(QObject):
         mixture, ended = snapshot.mixture, self._session.run.ended_by_chance(snapshot.iteration)
         if not (found := visible_faults(snapshot, ended)):
             return None
-        text, first = (
-            explained(found[0], mixture, dataset.points, dataset.columns),
-            found[0].cluster,
-        )
+        text = explained(found[0], mixture, dataset.points, dataset.columns)
+        first = found[0].cluster
         if found[1:]:
             text += f" Also affected: {listing(other.cluster + 1 for other in found[1:])}."
         remedies = (
@@ -122,10 +118,8 @@ class Advisor(QObject):
         if not won or (won.k, won.covariance) != (entry.config.clusters, model.key):
             return None
         classes, ks = entry.source.dataset.classes, selection.scope.ks
-        text, remedies = (
-            f"Found {found}.",
-            [Remedy("Compare models", partial(self._display.open_tab, "choose_k"))],
-        )
+        text = f"Found {found}."
+        remedies = [Remedy("Compare models", partial(self._display.open_tab, "choose_k"))]
         if ks and not ks[1:]:
             given = classes and len(classes.names) == ks[0]
             text = f"Fitted {found}" + (
@@ -145,11 +139,8 @@ class Advisor(QObject):
             return None
         if self._noise_of is not snapshot:
             self._noise_of, self._noise = snapshot, noise_account(dataset, snapshot.classifier)
-        return (
-            Notice("info", self._noise[0], (Remedy("Show them", self._show_noise),))
-            if self._noise
-            else None
-        )
+        remedy = Remedy("Show them", self._show_noise)
+        return Notice("info", self._noise[0], (remedy,)) if self._noise else None
 
     def _show_noise(self) -> None:
         entry = self._session.entry
@@ -158,10 +149,8 @@ class Advisor(QObject):
         self._display.open_tab("rows")
 
     def _about_ending(self) -> Notice | None:
-        entry = self._session.entry
-        if entry.snapshot.iteration < entry.run.iteration or not entry.run.ended_by_chance(
-            entry.run.iteration
-        ):
+        entry, last = self._session.entry, self._session.run.iteration
+        if entry.snapshot.iteration < last or not entry.run.ended_by_chance(last):
             return None
         best, objective = self._analyses.best_cost(entry), entry.run.algorithm.objective
         if best is None or entry.cost - best <= (
@@ -178,11 +167,8 @@ class Advisor(QObject):
         names = listing(f"“{name}”" for name in skewed)
         kinds = " or ".join(sorted({transform.kind for transform in skewed.values()}))
         text = f"The long tail of {names} can look like further clusters."
-        return Notice(
-            "info",
-            text,
-            (Remedy(f"Fit on the {kinds} scale", partial(self._loader.transform, skewed)),),
-        )
+        remedy = Remedy(f"Fit on the {kinds} scale", partial(self._loader.transform, skewed))
+        return Notice("info", text, (remedy,))
 
     def _about_scale(self) -> Notice | None:
         session, algorithm = self._session, self._session.run.algorithm

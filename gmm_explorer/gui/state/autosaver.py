@@ -17,7 +17,7 @@ from ...workspace.workspace import Workspace
 from ..workers import Worker
 from .filing import Filing
 from .notices import Notice, Notices, Remedy
-from .places import autosave_root
+from .preferences import autosave_root
 from .session import Session
 
 _MILLISECONDS = 1000

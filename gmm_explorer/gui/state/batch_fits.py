@@ -79,6 +79,6 @@ class BatchFits:
 
         def apply(change: Callable[[Study], Study]) -> None:
             if study := session.workspace.study_of(table):
-                session.commit(title, session.workspace.with_study(change(study)), batch)
+                session.commit_study(title, change(study), batch)
 
         return lambda change: self._worker.report(partial(apply, change))

@@ -133,10 +133,8 @@ class Display(QObject):
         key = entry.points, entry.config.standardize, axes, plane
         if not self._projected or self._projected[0] != key:
             dataset, scale = entry.source.dataset, entry.run.problem.scale
-            self._projected = (
-                key,
-                Projection.of(dataset, scale, axes, plane.matrix if plane else None),
-            )
+            matrix = plane.matrix if plane else None
+            self._projected = key, Projection.of(dataset, scale, axes, matrix)
         return self._projected[1]
 
     @property

@@ -13,7 +13,6 @@ from ...engine.fit.problem import Problem
 from ...engine.model.cluster_names import ClusterNames
 from ...engine.model.mixture import Mixture
 from ...workspace.runs import Plane, RunEntry
-from ...workspace.study import Study
 from .notices import Notices
 from .session import Session
 
@@ -82,7 +81,7 @@ class Editor:
         order.insert(place, order.pop(cluster))
         self._session.leaving.emit()
         moved = study.with_entry(study.entry.reordered(order))
-        self._change_study(
+        self._session.commit_study(
             "the new order", replace(moved, view=study.view.with_overlays(selected=place))
         )
 
@@ -95,7 +94,7 @@ class Editor:
         session.amend(session.workspace.with_study(replace(study, view=view)))
 
     def _rename(self, title: str, naming: ClusterNames) -> None:
-        self._change_study(
+        self._session.commit_study(
             title, self._session.study.with_entry(replace(self._session.entry, naming=naming))
         )
 
@@ -106,15 +105,15 @@ class Editor:
 
     def rename_run(self, entry: RunEntry, name: str) -> None:
         named = replace(entry, name=" ".join(name.split())[:_LONGEST_NAME])
-        self._change_study("the new name", self._session.study.with_entry(named))
+        self._session.commit_study("the new name", self._session.study.with_entry(named))
 
     def delete_run(self) -> None:
         study = self._session.study
-        self._change_study("deleting the run", study.without(study.shown))
+        self._session.commit_study("deleting the run", study.without(study.shown))
 
     def delete_other_runs(self) -> None:
         study = self._session.study
-        self._change_study("clearing the runs", replace(study, runs=(study.entry,)))
+        self._session.commit_study("clearing the runs", replace(study, runs=(study.entry,)))
 
     def show_study(self, index: int) -> None:
         self._session.go_to(self._session.workspace.showing(index))
@@ -123,9 +122,6 @@ class Editor:
         self._session.commit(
             "closing the data", self._session.workspace.without(self._session.study)
         )
-
-    def _change_study(self, title: str, study: Study) -> None:
-        self._session.commit(title, self._session.workspace.with_study(study))
 
     def _try(
         self, edit: Callable[[Problem, Mixture], Mixture], naming: ClusterNames | None = None

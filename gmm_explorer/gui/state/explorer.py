@@ -24,8 +24,8 @@ from .painter import Painter
 from .picking import Picking
 from .playback import Playback
 from .preferences import Preferences
-from .rivalry import Rivalry
 from .session import Session
+from .side_by_side import SideBySide
 from .tuner import Tuner
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Explorer(QObject):
         )
         self.picking = Picking(self.new_worker(True), session, display, self.loader, self.exporter)
         self.painter = Painter(self, loads, session, display, self.playback, notices)
-        self.rivalry = Rivalry(self, self.new_worker(), session, display)
+        self.side_by_side = SideBySide(self, self.new_worker(), session, display)
         self.lesson = Lesson(self, loads, session, display, self.playback, self.tuner, notices)
         Advisor(self, session, display, self.playback, self.editor, self.loader, analyses, notices)
         self._engine = self.new_worker()

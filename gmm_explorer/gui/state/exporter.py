@@ -16,7 +16,7 @@ from ...core.errors import InputError
 from ...engine.results.predictor import Predictor
 from ...exports.grid_text import grid_text
 from ...exports.history import write_history
-from ...exports.models import write_model
+from ...exports.model_files.formats import write_model
 from ...exports.recoloured import write_recoloured
 from ...exports.snippets import matlab_text, python_text
 from ...tables.row_set import RowSet
@@ -93,32 +93,26 @@ class Exporter:
         from ...exports.profile_table import write_profiles
         from ...findings.profiles import Profiles
 
-        source, outcome, protected = (
-            self._session.source,
-            self._session.study.outcome(),
-            self._protected,
-        )
+        source = self._session.source
+        outcome = self._session.study.outcome()
+        protected = self._protected
         self._save(path, lambda: write_profiles(Profiles.of(source, outcome), path, protected))
 
     def save_report(self, path: Path) -> None:
         def work() -> None:
-            from ...exports.report import Report, write_report  # slow to import
+            from ...exports.report.page import Report, write_report  # slow to import
 
             runs, curves = None, None
             if study.runs[1:]:
-                runs, curves = (
-                    runs_grid(study.runs, style, accuracy_reached),
-                    runs_drawing(study, style),
-                )
+                runs = runs_grid(study.runs, style, accuracy_reached)
+                curves = runs_drawing(study, style)
             report = Report(study.entry.source, study.outcome(), bootstrap, runs, curves, setting)
             write_report(report, path, protected)
 
         study, protected = self._session.study, self._protected
         bootstrap = study.entry.shown_bootstrap
-        style, setting = (
-            Style(),
-            Setting(projection=self._display.projection, bounds=study.view.bounds),
-        )
+        style = Style()
+        setting = Setting(projection=self._display.projection, bounds=study.view.bounds)
         self._save(path, work)
 
     def save_figure(
@@ -131,11 +125,9 @@ class Exporter:
                 outcome, FigureOptions(panel, dpi, inches, setting, drawing), path, protected
             )
 
-        outcome, setting, protected = (
-            self._session.study.outcome(),
-            self._setting(),
-            self._protected,
-        )
+        outcome = self._session.study.outcome()
+        setting = self._setting()
+        protected = self._protected
         self._save(path, work)
 
     def copy_figure(
@@ -155,22 +147,10 @@ class Exporter:
         self._worker.start(work, done, title="Drawing the figure")
 
     def copy_python(self) -> None:
-        session = self._session
-        model = session.snapshot.mixture, session.dataset.scale_names
-        self._copy(
-            partial(python_text, *model, session.run.problem, self._names),
-            "as Python",
-            model[0].vars.size,
-        )
+        self._copy_model("as Python", python_text, self._session.run.problem)
 
     def copy_matlab(self) -> None:
-        session = self._session
-        model = session.snapshot.mixture, session.dataset.scale_names
-        self._copy(
-            partial(matlab_text, *model, session.run.algorithm.key, self._names),
-            "as MATLAB",
-            model[0].vars.size,
-        )
+        self._copy_model("as MATLAB", matlab_text, self._session.run.algorithm.key)
 
     def copy_table(
         self, grid: Grid, exact: bool = True, part: tuple[range, range] | None = None
@@ -179,11 +159,10 @@ class Exporter:
         text = partial(grid_text, grid, rows, columns, len(rows) == grid.rows, exact)
         self._copy(text, "the exact values" if exact else "the table", len(rows) * len(columns))
 
-    @property
-    def _names(self) -> list[str]:
-        return list(
-            map(self._session.entry.naming.name, range(self._session.snapshot.mixture.clusters))
-        )
+    def _copy_model(self, what: str, write: Callable[..., str], fitted_by: object) -> None:
+        mixture, columns = self._session.snapshot.mixture, self._session.dataset.scale_names
+        names = list(map(self._session.entry.naming.name, range(mixture.clusters)))
+        self._copy(partial(write, mixture, columns, fitted_by, names), what, mixture.vars.size)
 
     def _copy(self, text: Callable[[], str], what: str, cells: int) -> None:
         def done(made: str) -> None:

@@ -65,9 +65,7 @@ class Filing(QObject):
 
         workspace, protected = self._session.workspace, tuple(self.data_files)
         self._saves.start(
-            partial(save_workspace, workspace, path, protected),
-            done,
-            title=f"Saving {path.name}",
+            partial(save_workspace, workspace, path, protected), done, title=f"Saving {path.name}"
         )
 
     def save_now(self, path: Path) -> None:

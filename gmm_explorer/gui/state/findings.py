@@ -79,7 +79,7 @@ class Findings(QObject):
             study = session.workspace.study_of(table)
             if study and (entry := next((e for e in study.runs if e.run.past is past), None)):
                 kept = study.with_entry(replace(entry, bootstrap=(outcome.iteration, found)))
-                session.commit("the bootstrap", session.workspace.with_study(kept))
+                session.commit_study("the bootstrap", kept)
 
         session = self._session
         table, outcome = session.study.table, session.study.outcome()

@@ -11,7 +11,7 @@ from ...core.column_names import unnamed
 from ...core.wording import listing
 from ...engine.data.dataset import Dataset
 from ...engine.select.plan import Plan
-from ...exports.saved_models import Replay, SavedModel, read_model
+from ...exports.model_files.saved_model import Replay, SavedModel, read_model
 from ...tables.source import select
 from ...workspace.runs import RunEntry
 from ..workers import Worker
@@ -60,11 +60,9 @@ class Importer:
             else:
                 self._offer_own_data(saved)
 
-        old, current, workspace = (
-            self._session.source,
-            self._session.config,
-            self._session.workspace,
-        )
+        old = self._session.source
+        current = self._session.config
+        workspace = self._session.workspace
         self._worker.start(work, arrive, title=f"Opening {path.name}")
 
     def offer_replay(self, saved: SavedModel) -> None:

@@ -123,11 +123,8 @@ class Lesson(QObject):
 
     def retake(self, at: int) -> None:
         old = self.scenes[at]
-        self._replace(
-            "the scene's new state",
-            at,
-            replace(self._present(), title=old.title, question=old.question, answer=old.answer),
-        )
+        new = replace(self._present(), title=old.title, question=old.question, answer=old.answer)
+        self._replace("the scene's new state", at, new)
 
     def reword(self, at: int, texts: tuple[str, str, str], batch: object) -> None:
         title, question, answer = (" ".join(text.split()) for text in texts)

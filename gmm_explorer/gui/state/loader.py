@@ -73,11 +73,8 @@ class Loader:
     def read_again(self, **changes: Any) -> None:
         """With other settings. The kept text serves if it can, as the file may be gone."""
         table = self._session.source.table
-        options = (
-            ReadOptions(changes["table"])
-            if "table" in changes
-            else replace(table.options, **changes)
-        )
+        other_part = "table" in changes
+        options = ReadOptions(changes["table"]) if other_part else replace(table.options, **changes)
         if "header_line" in changes:
             options = replace(options, header=None)
         if table.original and "encoding" not in changes:
@@ -91,14 +88,13 @@ class Loader:
             if then:
                 then()
 
+        def work() -> RunEntry:
+            source = request.source()
+            return first_run(source, request.plan(source, in_window=True), workspace)
+
         workspace = self._session.workspace
-        self._worker.start(
-            lambda: first_run(
-                source := request.source(), request.plan(source, in_window=True), workspace
-            ),
-            arrive,
-            title=f"Opening {request.path.name if request.path else request.data}",
-        )
+        name = request.path.name if request.path else request.data
+        self._worker.start(work, arrive, title=f"Opening {name}")
 
     def open_example(self, example: Example) -> None:
         def work() -> RunEntry:
@@ -130,8 +126,7 @@ class Loader:
             if isinstance(found, RunEntry):
                 session.introduce("the choice of columns", found)
             elif study := session.workspace.study_of(found.table):
-                relabelled = session.workspace.with_study(study.relabelled(found))
-                session.commit("the choice of labels", relabelled)
+                session.commit_study("the choice of labels", study.relabelled(found))
 
         session = self._session
         old, config, workspace = session.source, session.drawn_config, session.workspace
@@ -202,33 +197,18 @@ class Loader:
             return first_run(source, self.named.plan(source, in_window=True), workspace)
 
         def failed(error: InputError) -> None:
-            if not isinstance(error, AmbiguityError):
-                remedies = (
-                    (
-                        Remedy(
-                            "Choose how to read it…", partial(self.ask_how_to_read, path, options)
-                        ),
-                    )
-                    if path and is_text(path)
-                    else ()
-                )
-                self._notices.post("error", Notice("error", str(error), remedies))
+            remedies = []
+            if isinstance(error, AmbiguityError):
+                for title, value in error.answers.items():
+                    answered = replace(options, **{error.option: value})
+                    again = partial(self._read, name, read, answered, replaced, path)
+                    remedies.append(Remedy(title, again))
+                self._notices.post("error", Notice("warning", error.question, tuple(remedies)))
                 return
-            answers = tuple(
-                Remedy(
-                    title,
-                    partial(
-                        self._read,
-                        name,
-                        read,
-                        replace(options, **{error.option: value}),
-                        replaced,
-                        path,
-                    ),
-                )
-                for title, value in error.answers.items()
-            )
-            self._notices.post("error", Notice("warning", error.question, answers))
+            if path and is_text(path):
+                ask = partial(self.ask_how_to_read, path, options)
+                remedies.append(Remedy("Choose how to read it…", ask))
+            self._notices.post("error", Notice("error", str(error), tuple(remedies)))
 
         workspace = self._session.workspace
         self._worker.start(

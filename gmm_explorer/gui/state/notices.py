@@ -20,7 +20,6 @@ Topic = Literal[
     "recovery",
     "autosave",
     "found",
-    "ending",
     "engine",
 ]
 

@@ -60,11 +60,8 @@ class Picking:
 
     def fit_alone(self) -> None:
         self._display.take_tool("")
-        self._with_rows(
-            lambda rows: self._loader.leave_out(
-                "the fit of the selection", RowSet.of(~rows.mask), None
-            )
-        )
+        title = "the fit of the selection"
+        self._with_rows(lambda rows: self._loader.leave_out(title, RowSet.of(~rows.mask), None))
 
     def copy(self, exact: bool = True) -> None:
         from ...findings.row_list import RowFacts, row_grid

@@ -71,7 +71,7 @@ class Playback(QObject):
         return self._free and (any(map(_position, self.entries)) or self.running)
 
     @property
-    def standing(self) -> tuple[bool, bool, bool]:
+    def transport(self) -> tuple[bool, bool, bool]:
         """All that a command may ask about it, beyond what the workspace holds."""
         return self.running, self.can_advance, self.can_go_back
 

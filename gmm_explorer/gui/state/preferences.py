@@ -1,9 +1,11 @@
-"""What the window remembers between launches."""
+"""What the window remembers between launches, and where that and the autosaves are kept."""
 
+import os
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings
+from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
+HOME_VARIABLE = "GMM_EXPLORER_HOME"  # one folder for both, in place of the system's places
 _MOST_RECENT = 8
 
 
@@ -38,11 +40,28 @@ class Preferences:
         self._store.setValue("recent", [str(path) for path in paths[:_MOST_RECENT]])
         self.folder = path.parent
 
-    def layout(self, part: str) -> QByteArray:
-        saved = self._store.value(f"layout/{part}")
+    @property
+    def geometry(self) -> QByteArray:
+        saved = self._store.value("layout/window")
         return saved if isinstance(saved, QByteArray) else QByteArray()
 
-    def save_layout(self, parts: dict[str, QByteArray]) -> None:
-        for part, saved in parts.items():
-            self._store.setValue(f"layout/{part}", saved)
+    @geometry.setter
+    def geometry(self, saved: QByteArray) -> None:
+        self._store.setValue("layout/window", saved)
         self._store.sync()
+
+
+def settings_store() -> QSettings:
+    if home := _chosen_home():
+        return QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
+    return QSettings("gmm-explorer", "gmm-explorer")
+
+
+def autosave_root() -> Path:
+    data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    return (_chosen_home() or Path(data) / "gmm-explorer") / "autosave"
+
+
+def _chosen_home() -> Path | None:
+    home = os.environ.get(HOME_VARIABLE)
+    return Path(home).absolute() if home else None

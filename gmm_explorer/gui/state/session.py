@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -114,8 +115,7 @@ class Session(QObject):
     def resume(self) -> None:
         """Make the run that the entry on screen stands in for, if it does."""
         if (plan := self.entry.plan) and not (self.building or self.entry.lacks_points):
-            source = self.source
-            self.build(None, plan, lambda: RunEntry.begin(source, plan))
+            self.build(None, plan, partial(RunEntry.begin, self.source, plan))
 
     def wait(self) -> None:
         self.resume()
@@ -164,7 +164,7 @@ class Session(QObject):
         """Other options start a new run, unless they only say when to stop."""
         if changes.keys() <= set(FitConfig.names("stopping")) and not self.building:
             study = self.study.with_entry(self.entry.stopping_at(**changes))
-            self.commit("the stopping rule", self.workspace.with_study(study))
+            self.commit_study("the stopping rule", study)
             return
         # A start that fixes K gives way to a new K.
         frees_start = not self.config.random and changes.keys() & {"clusters", "seed"}
@@ -175,16 +175,12 @@ class Session(QObject):
         if self.entry.plan and self.entry.plan.scope and config.init == "best":
             scope = self.entry.plan.scope  # what the user has now named is no longer looked for
             scope = replace(scope, ks=(config.clusters,)) if config.clusters else scope
-            scope = (
-                replace(scope, models=(config.covariance,)) if "covariance" in changes else scope
-            )
+            if "covariance" in changes:
+                scope = replace(scope, models=(config.covariance,))
             self.start("the change of options", config, scope=scope)
         else:
-            self.start(
-                "the change of options",
-                with_clusters(config, self.source),
-                None if to_the_end else 0,
-            )
+            until = None if to_the_end else 0
+            self.start("the change of options", with_clusters(config, self.source), until)
 
     def find_best(self) -> None:
         self.change(init="best", clusters=self.snapshot.mixture.clusters)
@@ -194,10 +190,8 @@ class Session(QObject):
         self.start("Find clusters", config, None, Scope())
 
     def new_start(self) -> None:
-        self.start(
-            "the new start",
-            with_clusters(replace(self.drawn_config, seed=self.unused_seeds(1)[0]), self.source),
-        )
+        config = replace(self.drawn_config, seed=self.unused_seeds(1)[0])
+        self.start("the new start", with_clusters(config, self.source))
 
     def unused_seeds(self, count: int) -> range:
         used = {self.config.seed, *(entry.config.seed for entry in self.study.runs)}
@@ -215,11 +209,8 @@ class Session(QObject):
         """`facts` are fields of the new `RunEntry`."""
         source, plan, old = self.source, Plan(config, scope), self.entry
         plane = facts.get("plane")
-        self.build(
-            title,
-            plan,
-            lambda: replace(RunEntry.begin(source, plan, until, plane).named_like(old), **facts),
-        )
+        work = partial(RunEntry.begin, source, plan, until, plane)
+        self.build(title, plan, lambda: replace(work().named_like(old), **facts))
 
     def build(
         self, title: str | None, plan: Plan, work: Callable[[], RunEntry], cancellable: bool = True
@@ -246,6 +237,9 @@ class Session(QObject):
             title=doing if cancellable else "",
             instant=not iterates and is_instant(self.run.problem, clusters, 3),
         )
+
+    def commit_study(self, title: str, study: Study, batch: object = None) -> None:
+        self.commit(title, self.workspace.with_study(study), batch)
 
     def introduce(self, title: str, entry: RunEntry) -> None:
         self.commit(title, self.workspace.introducing(entry))

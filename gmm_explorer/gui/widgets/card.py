@@ -1,7 +1,5 @@
 """The frame around a plot, with its title and tools."""
 
-from functools import partial
-
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QLayout, QToolButton, QWidget
 
@@ -21,7 +19,7 @@ class Card(QWidget):
         self._export = small_button("Export this plot", "Export or copy this plot as a figure")
         self._fill = small_button("Fill the window", "Fill the window with this plot, or go back")
         self._export.clicked.connect(lambda: explorer.exporter.ask_for_figure(key))
-        self._fill.clicked.connect(partial(self._toggle, key))
+        self._fill.clicked.connect(lambda: explorer.display.fill(key))
         top = row(*header, self._export, self._fill, gap=3)
         top.setContentsMargins(7, 0, 1, 0)
         self.content = frame("card", column(top, (plot, 1), margin=3, gap=0))
@@ -40,18 +38,13 @@ class Card(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """In a narrow card the tools give up their words for the title."""
         if event.type() == QEvent.Type.Resize:
-            styles, roomy = (
-                Qt.ToolButtonStyle,
-                self.content.width() > _NARROW * self._display.style.zoom,
-            )
+            styles = Qt.ToolButtonStyle
+            roomy = self.content.width() > _NARROW * self._display.style.zoom
             for tool in self._worded:
                 tool.setToolButtonStyle(
                     styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
                 )
         return False
-
-    def _toggle(self, key: str, _checked: bool = False) -> None:
-        self._display.fill(key)
 
     def _paint_icons(self) -> None:
         ink = self._display.theme.muted

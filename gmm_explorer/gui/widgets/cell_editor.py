@@ -2,21 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import (
-    QAbstractItemModel,
-    QEvent,
-    QObject,
-    Qt,
-)
-from PySide6.QtGui import (
-    QKeyEvent,
-)
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QWidget,
-)
+from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from ...core.errors import InputError
 from .grid import Index, alignment
@@ -58,11 +46,8 @@ class CellEditor(QStyledItemDelegate):
 
     def _submit(self, editor: QLineEdit) -> bool:
         grid, (row, column) = self._table.grid, self._edited
-        if (
-            grid.edit
-            and not editor.property("done")
-            and editor.text() != grid.cell(row, column).exact
-        ):
+        pending = not editor.property("done")
+        if grid.edit and pending and editor.text() != grid.cell(row, column).exact:
             try:
                 grid.edit(row, column, editor.text())
             except InputError as error:

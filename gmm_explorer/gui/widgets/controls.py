@@ -7,18 +7,13 @@ import html
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import (
-    QAction,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-    QShowEvent,
-)
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QFontMetrics, QFontMetricsF, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
     QCheckBox,
+    QDialog,
     QFrame,
     QLabel,
     QLayout,
@@ -29,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from .eliding import elided
+from ...charts.text.wording import cut
 
 W = TypeVar("W", bound=QWidget)
 
@@ -41,6 +36,18 @@ def plain_tip(text: str) -> str:
 def literal(text: str) -> str:
     """A name that may hold an ampersand, as the title of a button or a menu item."""
     return text.replace("&", "&&")
+
+
+def elided(
+    metrics: QFontMetrics | QFontMetricsF, text: str, width: float, middle: bool = False
+) -> str:
+    """As Qt does it, but never within a number."""
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    shown = metrics.elidedText(text, mode, max(0, int(width)))
+    if shown in (text, ""):
+        return shown
+    head = next((at for at, letter in enumerate(shown) if letter != text[at]), len(shown) - 1)
+    return cut(text, head, max(0, len(shown) - head - 1))
 
 
 def named(widget: W, name: str) -> W:
@@ -206,40 +213,8 @@ class Caption(QWidget):
             painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)
 
 
-class Panel(QFrame):
-    """On these signals it refreshes, if it is in view and what it shows has changed."""
-
-    refreshed = Signal()
-
-    def __init__(self, *signals: Any) -> None:
-        super().__init__()
-        self.setObjectName("card")
-        self._shown: object = None
-        for signal in signals:
-            signal.connect(self._refresh_if_stale)
-
-    @property
-    def wanted_height(self) -> int:
-        """Where it stands under the plots."""
-        return self.sizeHint().height()
-
-    def state(self) -> object:
-        """All that `refresh` depends on. None refreshes at every signal."""
-        return None
-
-    def refresh(self) -> None:
-        raise NotImplementedError
-
-    def _refresh_if_stale(self) -> None:
-        if self.isVisible() and ((state := self.state()) is None or state != self._shown):
-            self._shown = state
-            self.refresh()
-            self.refreshed.emit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.refreshed.emit()  # a narrower panel may want to be taller
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._shown = self.state()
-        self.refresh()
-        self.refreshed.emit()
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -4,11 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import (
-    QKeyEvent,
-    QMouseEvent,
-    QPaintEvent,
-)
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QSizePolicy,
@@ -19,8 +15,7 @@ from PySide6.QtWidgets import (
     QStylePainter,
 )
 
-from .controls import describe, plain_tip
-from .eliding import elided
+from .controls import describe, elided, plain_tip
 
 Option = tuple[Any, str, str]  # value, title, tooltip
 _ARROW_ROOM = 34  # pixels of a choice that its padding and arrow take

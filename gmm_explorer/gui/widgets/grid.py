@@ -2,12 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    Qt,
-)
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from ...charts.base.grid import Grid
 from ...charts.text.wording import shortened
@@ -38,11 +33,9 @@ class GridModel(QAbstractTableModel):
         if role not in (_DISPLAY, _TIP):
             return None
         cell = self.grid.cell(index.row(), index.column())
-        return (
-            cell.text
-            if role == _DISPLAY
-            else plain_tip(cell.tip or (cell.text if len(cell.text) > 30 else "")) or None
-        )
+        if role == _DISPLAY:
+            return cell.text
+        return plain_tip(cell.tip or (cell.text if len(cell.text) > 30 else "")) or None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical or section >= self.grid.columns:

@@ -3,15 +3,7 @@
 from functools import partial
 from itertools import count
 
-from PySide6.QtCore import (
-    QEvent,
-    QMetaMethod,
-    QModelIndex,
-    QRectF,
-    Qt,
-    QTimer,
-    Signal,
-)
+from PySide6.QtCore import QEvent, QMetaMethod, QModelIndex, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -21,19 +13,14 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QHeaderView,
-    QMenu,
-    QTableView,
-)
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QMenu, QTableView
 
 from ...charts.base.grid import Cell, Grid
 from ...charts.text.wording import shortened
 from ...core.errors import InputError
 from ..state.exporter import Exporter
 from .cell_editor import CellEditor
-from .eliding import elided
+from .controls import elided
 from .grid import GridModel, alignment
 from .icons import icon, swatch
 
@@ -105,11 +92,8 @@ class GridView(QTableView):
     def wanted_height(self) -> int:
         """To show every row, and a scroll bar if the columns need one."""
         header, rows = self.horizontalHeader(), self.verticalHeader()
-        bar = (
-            self.horizontalScrollBar().sizeHint().height()
-            if header.length() > self.width() - 12
-            else 0
-        )
+        scrolls = header.length() > self.width() - 12
+        bar = self.horizontalScrollBar().sizeHint().height() if scrolls else 0
         return header.sizeHint().height() + rows.defaultSectionSize() * self.grid.rows + bar + 2
 
     def copy(self, exact: bool) -> None:
@@ -206,38 +190,27 @@ class GridView(QTableView):
         return range(span.top(), span.bottom() + 1), range(span.left(), span.right() + 1)
 
     def event(self, event: QEvent) -> bool:
-        overriding = event.type() == QEvent.Type.ShortcutOverride
-        if (
-            overriding
-            and isinstance(event, QKeyEvent)
-            and (
-                event.matches(_COPY)
-                or self._pastes(event)
-                or self._deletes(event)
-                or self._ticks(event)
-            )
-        ):
-            event.accept()
-            return True
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            edits = self._pastes(event) or self._deletes(event) or self._ticks(event)
+            if edits or event.matches(_COPY):
+                event.accept()
+                return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._pastes(event):
             self._paste()
-            return
-        if self._ticks(event):
+        elif self._ticks(event):
             self._toggle(self.currentIndex())
-            return
-        if self._deletes(event):
+        elif self._deletes(event):
             self.deleting.emit()
-            return
-        if event.matches(_COPY):
+        elif event.matches(_COPY):
             self.copy(exact=True)
-            return
-        before = self.currentIndex().row()
-        super().keyPressEvent(event)
-        if self.currentIndex().row() != before:
-            self._announce_row(self.currentIndex())
+        else:
+            before = self.currentIndex().row()
+            super().keyPressEvent(event)
+            if self.currentIndex().row() != before:
+                self._announce_row(self.currentIndex())
 
     def viewportEvent(self, event: QEvent) -> bool:
         handled = super().viewportEvent(event)
@@ -291,13 +264,5 @@ class GridView(QTableView):
                 metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) + 4 * len(c.bars)
                 for c in cells
             )
-            self.setColumnWidth(
-                column,
-                min(
-                    max(
-                        widest + padding,
-                        (150 if column < grid.worded else 80) * any(c.editable for c in cells),
-                    ),
-                    _WIDEST,
-                ),
-            )
+            least = (150 if column < grid.worded else 80) * any(c.editable for c in cells)
+            self.setColumnWidth(column, min(max(widest + padding, least), _WIDEST))

@@ -13,7 +13,7 @@ from gmm_explorer.charts.base.viewport import UNIT_SQUARE, Viewport
 from gmm_explorer.charts.runs.attribution import attribution_chart, make_bars
 from gmm_explorer.charts.text.wording import shortened
 from gmm_explorer.gui.plots.painting import MarkPainter
-from gmm_explorer.gui.widgets.eliding import elided
+from gmm_explorer.gui.widgets.controls import elided
 from tests.findings.fits import fitted
 
 TEXT = "1+12 size −1,234.5 of 98.7% and 1.5e−12"

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 import gmm_explorer as gx
 from gmm_explorer.gui.state import exporter
-from gmm_explorer.gui.state.places import autosave_root
+from gmm_explorer.gui.state.preferences import autosave_root
 from gmm_explorer.workspace.archive import open_workspace
 from gmm_explorer.workspace.autosave import Autosave
 from tests.gui.user import LEFT, wait_until

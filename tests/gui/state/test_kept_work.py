@@ -8,7 +8,7 @@ from PySide6.QtCore import QLockFile
 
 from gmm_explorer.api.request import Request
 from gmm_explorer.gui.app import open_window
-from gmm_explorer.gui.state.places import autosave_root, settings_store
+from gmm_explorer.gui.state.preferences import autosave_root, settings_store
 from gmm_explorer.workspace.archive import open_workspace
 from gmm_explorer.workspace.autosave import Autosave, leftovers
 from gmm_explorer.workspace.recipes import recipes
