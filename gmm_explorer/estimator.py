@@ -28,7 +28,8 @@ from .engine.fit.labelling import all_costs, all_shares, signed_labels
 from .engine.fit.problem import Problem
 from .engine.model.blocks import Gaussian, free_parameters
 from .engine.model.covariance import COVARIANCE_MODELS, model_key, variances
-from .engine.model.mixture import Mixture, Noise, full_vars
+from .engine.model.mixture import Mixture, Noise
+from .engine.model.schema import full_vars
 from .engine.optimise.noise import as_set
 from .engine.results.result import fit_to_the_end
 from .engine.run.config import FitConfig

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gmm_explorer.examples.allvow import simulate
-from gmm_explorer.exports.models import csv_bytes
+from gmm_explorer.exports.writing import csv_bytes
 
 table = simulate()
 rows = [[column.cell(row) for column in table.columns] for row in range(table.row_count)]

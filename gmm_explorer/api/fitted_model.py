@@ -11,24 +11,23 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats, Integers, Mask, as_floats
-from ..core.column_names import find_name, placeholder
+from ..core.arrays import Floats, Integers, Mask
+from ..core.column_names import find_name
 from ..core.errors import InputError
 from ..core.wording import counted, listing
 from ..engine.data.dataset import scale_names
 from ..engine.data.pixels import Rgb
 from ..engine.data.points import Points
-from ..engine.fit.algorithms import ALGORITHMS, SOFT_EM, VARIATIONAL
+from ..engine.fit.algorithms import ALGORITHMS, SOFT_EM
 from ..engine.fit.labelling import all_costs, all_shares, signed_labels
 from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.model.mixture import Mixture
 from ..engine.results import result
 from ..engine.results.bootstrap import bootstrap as resampled
 from ..engine.results.picture_colours import recoloured
 from ..engine.results.predictor import Predictor
 from ..engine.run.config import FitConfig
-from ..exports.models import write_model
-from ..exports.saved_models import read_model
+from ..exports.model_files.formats import write_model
+from ..exports.model_files.saved_model import read_model
 from ..findings.misfits import misfit_warnings
 from ..findings.profiles import Profiles
 from ..tables.fitted_part import fitted_part
@@ -197,7 +196,7 @@ class Result(_Usable, result.Result):
 
     def report(self, path: str | os.PathLike[str], bootstrap: int | None = None) -> None:
         """One self-contained HTML page. `bootstrap` is a number of resamples, such as 200."""
-        from ..exports.report import Report, write_report  # slow to import
+        from ..exports.report.page import Report, write_report  # slow to import
 
         refits = resampled(self._outcome, bootstrap) if bootstrap else None
         report = Report(self._source, self._outcome, refits, asked=self._asked)
@@ -228,44 +227,12 @@ class Result(_Usable, result.Result):
 class LoadedModel(_Usable):
     """A model from a file. It has the parameters of a result, but none of its rows."""
 
+    means: Floats
+    vars: Floats
+    priors: Floats
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         saved = read_model(Path(os.path.expanduser(path)))  # noqa: PTH111
-        start, config, name = saved.start, FitConfig(**saved.options), saved.path.name
-        algorithm = ALGORITHMS[config.algorithm]
-        if algorithm is VARIATIONAL and 0 < saved.total_weight < np.inf:
-            algorithm = algorithm.tuned(config.concentration, saved.total_weight)
-        if start.vars is None or start.priors is None:
-            raise InputError(f"{name} is only a start: a model needs “vars” and “priors” too.")
-        mixture = Mixture(start.means, start.vars, start.priors, start.regularized, start.noise)
-        scale = np.ones(mixture.dimensions)
-        if config.standardize and not algorithm.e_step.gaussian:
-            scale = as_floats([] if saved.scale is None else saved.scale, "scale").flatten()
-        columns = start.columns or tuple(map(placeholder, range(mixture.dimensions)))
-        if len(columns) != mixture.dimensions:
-            raise InputError(
-                f"{name} names {len(columns)} columns for {mixture.dimensions} values."
-            )
-        if len(scale) != mixture.dimensions or not (scale > 0).all():
-            raise InputError(
-                f"{name} holds standardized K-means without the columns' “scale”. "
-                "Open it as the start on its own data, and export it again."
-            )
-        classifier = algorithm.classifier(mixture, scale)
-        self.missing_codes = saved.missing_codes or ()
-        self.model = Predictor(
-            mixture,
-            classifier,
-            columns,
-            saved.transforms,
-            saved.naming,
-            self.missing_codes,
-            saved.input_columns,
-            saved.sqrt_steps,
-        )
-        self.names = (
-            list(map(saved.naming.name, range(mixture.clusters))) if saved.naming.names else None
-        )
-        self.means, self.vars, self.priors = mixture.means, mixture.vars, mixture.shares
-        self.noise_prior, self.columns = mixture.noise_prior, list(columns)
-        self.transforms = {column: str(how) for column, how in saved.transforms.items()}
+        self.model, config = saved.predictor(), FitConfig(**saved.options)
         self.algorithm, self.covariance = config.algorithm, config.covariance
+        vars(self).update(self.model.entries())

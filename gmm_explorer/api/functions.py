@@ -94,7 +94,7 @@ def viterb(
 ) -> Result:
     """VITERB's calls: `viterb(data, K)`, `viterb(data, means, vars)` and with `priors` too."""
     if not isinstance(means, Number):
-        options |= {"init": GivenStart(means, vars, priors)}
+        options |= {"init": GivenStart({"means": means, "vars": vars, "priors": priors})}
     elif vars is None and priors is None:
         options = {"init": "heuristic"} | options | {"clusters": means}
     else:

@@ -20,7 +20,7 @@ from ..engine.select.criteria import CRITERIA
 from ..engine.select.plan import Plan
 from ..engine.select.selection import Scope
 from ..examples.data_sets import EXAMPLES, find_example
-from ..exports.saved_models import SavedModel, read_model
+from ..exports.model_files.saved_model import SavedModel, read_model
 from ..tables.readers.formats import read_table
 from ..tables.readers.matrices import from_memory, with_column
 from ..tables.row_set import RowSet

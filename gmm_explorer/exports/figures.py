@@ -19,8 +19,7 @@ from ..core.errors import InputError
 from ..core.progress import checkpoint
 from ..engine.results.result import Outcome
 from ..engine.run.snapshot import Snapshot, take_snapshot
-from .models import check_suffix
-from .writing import replacing
+from .writing import check_suffix, replacing
 
 _MOST_FRAMES = 60
 _FRAME_MILLISECONDS, _HOLD_MILLISECONDS = 200, 1500

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ..core.progress import checkpoint
 from ..engine.results.result import Outcome
-from .models import csv_bytes
-from .writing import replacing
+from .writing import csv_bytes, replacing
 
 
 def write_history(

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..findings.profiles import Profiles
-from .models import csv_bytes
-from .writing import as_text, replacing
+from .writing import as_text, csv_bytes, replacing
 
 
 def write_profiles(profiles: Profiles, path: Path, protected: Collection[Path] = ()) -> None:

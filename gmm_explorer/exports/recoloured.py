@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ..engine.results.picture_colours import palette, pixel_labels
 from ..engine.results.result import Outcome
-from .models import check_suffix
-from .writing import replacing
+from .writing import check_suffix, replacing
 
 RECOLOURED_FORMATS = {".png": "PNG", ".jpg": "JPEG"}
 RECOLOURED_SUFFIXES = (*RECOLOURED_FORMATS, ".jpeg")

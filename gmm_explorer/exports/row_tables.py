@@ -14,9 +14,8 @@ from ..tables.new_rows import Rows, positions_of
 from ..tables.source import Source
 from ..tables.table import Table
 from . import ASSIGNMENT_FORMATS
-from .models import check_suffix
 from .row_files import write_rows
-from .writing import replacing
+from .writing import check_suffix, replacing
 
 
 def write_assignments(

@@ -9,7 +9,7 @@ from ..core.arrays import Floats
 from ..engine.fit.problem import Problem
 from ..engine.model.covariance import COVARIANCE_MODELS, variances
 from ..engine.model.mixture import Mixture
-from .models import matlab_prefix
+from .model_files.mat_file import matlab_prefix
 
 _FROM_VARIANCES = """\
 gmm.precisions_cholesky_ = 1 / np.sqrt(gmm.covariances_)

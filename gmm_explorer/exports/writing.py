@@ -1,5 +1,7 @@
 """Writing files whole or not at all, and keeping text as text in spreadsheets."""
 
+import csv
+import io
 import os
 import re
 import shutil
@@ -103,3 +105,15 @@ def relative(file: str, folder: Path) -> str:
     path = Path(file)
     place, folder = real_path(path.parent) / path.name, real_path(folder)
     return place.relative_to(folder).as_posix() if place.is_relative_to(folder) else path.name
+
+
+def csv_bytes(rows: Sequence[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
+
+
+def check_suffix(path: Path, suffixes: Sequence[str]) -> str:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in {', '.join(suffixes)}.")
+    return path.suffix.lower()

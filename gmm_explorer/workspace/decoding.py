@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import InputError
-from ..core.limits import MAX_CLUSTERS, MAX_ROWS, check_limit
+from ..core.limits import MAX_ROWS, check_limit
 from ..core.progress import checkpoint
 from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.model.mixture import Mixture, Noise
-from ..engine.model.schema import positive_definite
+from ..engine.model.mixture import Mixture
 from ..engine.results.bootstrap import Bootstrap
 from ..engine.run.config import FitConfig
 from ..engine.run.given_start import GivenStart
@@ -42,6 +41,7 @@ from .checks import (
     typed,
 )
 from .encoding import FORMAT, FORMAT_VERSION, RUN_FACTS, TABLE_FACTS
+from .flat_models import unpacked
 from .runs import Comparison, RunEntry
 from .saved_truth import decoded_truth
 from .scene import Scene
@@ -166,24 +166,7 @@ class Decoder:
         return Column(numbers, codes, np.array(words, object))
 
     def _mixtures(self, name: str, ks: Sequence[int], dimensions: int) -> list[Mixture]:
-        flat = self._array(name, np.float64)
-        sizes = [k * (2 + dimensions + dimensions**2) + 1 + dimensions for k in ks]
-        require(all(0 < k <= MAX_CLUSTERS for k in ks) and len(flat) == sum(sizes), name)
-        require(np.isfinite(flat).all(), name)
-        mixtures, at = [], 0
-        for k, size in zip(ks, sizes, strict=True):
-            row, rest = np.split(flat[at : at + size], [size - 1 - dimensions])
-            noise = Noise.checked(rest[0], rest[1:], dimensions) if rest.any() else None
-            at += size
-            means, vars = row[2 * k : k * (2 + dimensions)], row[k * (2 + dimensions) :]
-            shaped = means.reshape(k, -1), vars.reshape(k, dimensions, dimensions)
-            mixtures.append(
-                Mixture.unchecked(*shaped, row[:k], row[k : 2 * k].astype(np.intp), noise)
-            )
-        if mixtures:
-            require(positive_definite(np.concatenate([m.vars for m in mixtures])), name)
-            require(np.concatenate([m.priors for m in mixtures]).min() >= 0, name)
-        return mixtures
+        return unpacked(self._array(name, np.float64), name, ks, column=dimensions)
 
     def _run(self, saved: dict[str, Any], source: Source) -> RunEntry:
         points, history = source.dataset.points, self._array(saved["history"], np.float64, 2)

@@ -1,7 +1,7 @@
 """A workspace as a manifest and named parts. `docs/workspaces.md` gives the format."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from typing import IO, Any
@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.progress import checkpoint, chunks
-from ..engine.model.mixture import Mixture
 from ..engine.results.bootstrap import Bootstrap
 from ..engine.run.config import FitConfig
 from ..engine.run.given_start import GivenStart
@@ -18,6 +17,7 @@ from ..engine.run.history import Checkpoints, History
 from ..engine.select.plan import Plan
 from ..tables.row_set import RowSet
 from ..tables.table import Table
+from .flat_models import packed
 from .runs import Comparison, RunEntry
 from .saved_truth import encoded_truth
 from .study import Study, View
@@ -125,12 +125,12 @@ class Encoder:
             "awaited": entry.plan and _plan(entry.plan),
             "bootstrap": entry.bootstrap and self._bootstrap(*entry.bootstrap),
             "stride": reached.stride,
-            "models": self._array(f"{prefix}-models", partial(_packed, [*kept, reached.newest])),
+            "models": self._array(f"{prefix}-models", partial(packed, [*kept, reached.newest])),
             "history": self._array(f"{prefix}-history", partial(_history, past, reached)),
             "halfway": self._array(f"{prefix}-halfway", partial(_halfway, past, reached)),
             "iteration": shown.iteration,
             "attributed": shown.attributed,
-            "model": self._array(f"model-{self._key(shown)}", partial(_packed, [shown.mixture])),
+            "model": self._array(f"model-{self._key(shown)}", partial(packed, [shown.mixture])),
         }
 
     def _bootstrap(self, iteration: int, found: Bootstrap) -> dict[str, Any]:
@@ -148,9 +148,7 @@ class Encoder:
             "scope": asdict(selection.scope),
             "scores": list(map(vars, selection.scores)),
             "not_fitted": list(map(vars, selection.not_fitted)),
-            "models": self._array(
-                f"comparison-{self._key(comparison)}", partial(_packed, mixtures)
-            ),
+            "models": self._array(f"comparison-{self._key(comparison)}", partial(packed, mixtures)),
         }
 
 
@@ -186,14 +184,6 @@ def _line_numbers(table: Table) -> NDArray[Any]:
     return np.asarray(
         np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines, np.int32
     )
-
-
-def _packed(mixtures: Iterable[Mixture]) -> NDArray[Any]:
-    parts = []
-    for m in mixtures:
-        noise = np.append(m.noise_prior, m.noise.sides if m.noise else np.zeros(m.dimensions))
-        parts += [p.ravel() for p in (m.priors, m.regularized, m.means, m.vars, noise)]
-    return np.concatenate([np.empty(0), *parts])
 
 
 def _history(past: History, reached: Checkpoints) -> NDArray[Any]:

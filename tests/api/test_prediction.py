@@ -16,9 +16,9 @@ from gmm_explorer.cli import main
 from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.fit.labelling import all_shares
 from gmm_explorer.estimator import GaussianMixture
-from gmm_explorer.exports.models import MODEL_FORMATS
-from gmm_explorer.exports.recipe import Recipe
-from gmm_explorer.exports.saved_models import read_model
+from gmm_explorer.exports.model_files.formats import MODEL_FORMATS
+from gmm_explorer.exports.model_files.saved_model import read_model
+from gmm_explorer.exports.report.recipe import Recipe
 from gmm_explorer.gui.menus.applied_dialog import Applied
 
 pytestmark = pytest.mark.filterwarnings("ignore:Took .* as missing")

@@ -12,7 +12,7 @@ import pytest
 import gmm_explorer as gx
 from gmm_explorer.api.request import own_data
 from gmm_explorer.engine.select.plan import Plan
-from gmm_explorer.exports.saved_models import read_model
+from gmm_explorer.exports.model_files.saved_model import read_model
 from gmm_explorer.workspace.runs import RunEntry
 
 FOLDER = Path(__file__).with_name("format_2")

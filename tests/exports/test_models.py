@@ -11,7 +11,7 @@ from scipy.io import loadmat
 import gmm_explorer as gx
 from gmm_explorer.api.request import Request
 from gmm_explorer.cli import main
-from gmm_explorer.exports.models import MODEL_FORMATS, write_model
+from gmm_explorer.exports.model_files.formats import MODEL_FORMATS, write_model
 from gmm_explorer.exports.snippets import python_text
 from tests.support import FAMILIES, ROOT, assert_same_model, responsibilities
 

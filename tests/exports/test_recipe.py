@@ -14,7 +14,7 @@ from gmm_explorer.api.request import Request
 from gmm_explorer.cli import main
 from gmm_explorer.engine.fit import editing
 from gmm_explorer.engine.select.plan import Plan
-from gmm_explorer.exports.recipe import ROWS_FILE, START_FILE, Recipe
+from gmm_explorer.exports.report.recipe import ROWS_FILE, START_FILE, Recipe
 from gmm_explorer.workspace.run_copies import reordered
 from gmm_explorer.workspace.runs import RunEntry
 from tests.findings.fits import shoppers

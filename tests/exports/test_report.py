@@ -15,8 +15,8 @@ import gmm_explorer as gx
 from gmm_explorer.charts.base.grid import Cell, Grid
 from gmm_explorer.cli import main
 from gmm_explorer.engine.model.cluster_names import ClusterNames
-from gmm_explorer.exports.report import Report, write_report
-from gmm_explorer.exports.report_blocks import Table
+from gmm_explorer.exports.report.blocks import Table
+from gmm_explorer.exports.report.page import Report, write_report
 from tests.findings.fits import fitted, shoppers
 from tests.support import apart
 

@@ -9,8 +9,8 @@ from scipy.io import savemat
 from sklearn.mixture import GaussianMixture
 
 import gmm_explorer as gx
-from gmm_explorer.exports.models import write_model
-from gmm_explorer.exports.saved_models import is_model_file, read_model
+from gmm_explorer.exports.model_files.formats import is_model_file, write_model
+from gmm_explorer.exports.model_files.saved_model import read_model
 from tests.support import ROOT
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -65,7 +65,7 @@ def test_a_scikit_learn_model_is_a_start(tmp_path, faithful, kind, clusters, dty
 def test_the_named_type_decides_when_k_equals_d(tmp_path, kind, first):
     entries = {"means": [[2, 55], [4, 80]], "covariances": [[2, 1], [1, 2]]}
     (path := tmp_path / "a.json").write_text(json.dumps(entries | {"covariance_type": kind}))
-    assert read_model(path).start.vars[0, 0].tolist() == first
+    assert read_model(path).start.arrays["vars"][0, 0].tolist() == first
 
 
 @pytest.mark.parametrize("columns", [71, 256])
@@ -73,7 +73,7 @@ def test_a_wide_csv_model_loads_exactly(tmp_path, columns):
     data = np.random.default_rng(0).normal(size=(600, columns))
     result = gx.fit(data, 1, init="points", max_iter=1)
     write_model(result, path := tmp_path / "model.csv")
-    start = read_model(path).start
+    start = read_model(path).start.mixture()
     assert is_model_file(path)
     assert np.array_equal(start.means, result.means)
     assert np.array_equal(start.vars, result.vars)

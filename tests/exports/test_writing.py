@@ -12,7 +12,7 @@ import pytest
 import gmm_explorer as gx
 from gmm_explorer.api.request import own_data
 from gmm_explorer.cli import main
-from gmm_explorer.exports.saved_models import read_model
+from gmm_explorer.exports.model_files.saved_model import read_model
 from gmm_explorer.exports.writing import replacing
 from tests.support import ROOT
 

@@ -16,7 +16,7 @@ from gmm_explorer.charts.runs.attribution import make_bars
 from gmm_explorer.charts.scatter.probe import point_entries
 from gmm_explorer.cli import main
 from gmm_explorer.engine.model.cluster_names import ClusterNames
-from gmm_explorer.exports.models import MODEL_FORMATS
+from gmm_explorer.exports.model_files.formats import MODEL_FORMATS
 from gmm_explorer.exports.row_tables import write_assignments
 from gmm_explorer.findings.cut_offs import cut_offs
 from gmm_explorer.findings.profiles import Profiles

@@ -16,7 +16,8 @@ from ..fit.batch import Batch, optimum
 from ..fit.problem import Problem
 from ..kernels.layout import FULL_SUMS
 from ..kernels.passes import work_per_point
-from ..model.mixture import Mixture, Noise, positive_definite
+from ..model.mixture import Mixture, Noise
+from ..model.schema import positive_definite
 
 _LEAST_WORK = 1e7  # of a pass; below it, the compiled loop's many passes cost less
 _ROWS_EACH = 50  # for each cluster and column

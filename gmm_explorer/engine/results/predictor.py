@@ -1,17 +1,64 @@
 """A fitted model, with all that is needed to apply it to any rows."""
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Integers
+from ...core.column_names import tidy
+from ...core.errors import InputError
 from ..data.dataset import MissingCodes
 from ..data.transforms import Transform
 from ..fit.classifier import Classifier
 from ..fit.grouping import grouped
 from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture
+from ..model.schema import FILED
+
+
+@dataclass(frozen=True)
+class Fact:
+    """What a predictor takes from the `Dataset`'s attribute of the same name, and files keep.
+
+    `read` checks a file's plain value. `write` makes one, or None to leave the key out.
+    """
+
+    read: Callable[[Any], Any]
+    write: Callable[[Any], Any] = lambda value: value or None
+    nested: bool = True  # so that arrays cannot hold it, and it is stored as JSON
+
+
+def _transforms(entry: Any) -> dict[str, Transform]:
+    return {tidy(name): Transform.parse(text) for name, text in dict(entry).items()}
+
+
+def _transform_texts(transforms: dict[str, Transform]) -> dict[str, str]:
+    return {name: str(how) for name, how in transforms.items()}
+
+
+def _codes(pairs: Any) -> MissingCodes:
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in pairs):
+        raise InputError("its “missing_codes” must be pairs of a column and a number")
+    return tuple((None if name is None else tidy(str(name)), float(code)) for name, code in pairs)
+
+
+def _steps(entry: Any) -> dict[str, float]:
+    steps = {tidy(name): float(step) for name, step in dict(entry).items()}
+    if not all(0 < step < np.inf for step in steps.values()):
+        raise InputError("its “sqrt_steps” must be above 0")
+    return steps
+
+
+FACTS = {
+    "input_columns": Fact(lambda count: int(count or 0) or None, nested=False),
+    "transforms": Fact(_transforms, _transform_texts),
+    "missing_codes": Fact(_codes, tuple),
+    "sqrt_steps": Fact(_steps),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +68,21 @@ class Predictor:
     mixture: Mixture
     classifier: Classifier
     columns: tuple[str, ...]
-    transforms: dict[str, Transform]
     naming: ClusterNames = field(default_factory=ClusterNames)
-    # As in the `Dataset` that it was fitted to.
-    missing_codes: MissingCodes = ()
     input_columns: int | None = None
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    missing_codes: MissingCodes = ()
     sqrt_steps: dict[str, float] = field(default_factory=dict)
+
+    def entries(self) -> dict[str, Any]:
+        """The model's share of the keys of a result."""
+        mixture = self.mixture
+        names = list(map(self.naming.name, range(mixture.clusters)))
+        entries = {name: getattr(mixture, name) for name in FILED}
+        entries |= {"noise_prior": 0.0, "noise_sides": None} | mixture.entries()
+        entries |= {"names": names if any(names) else None, "columns": list(self.columns)}
+        entries |= {name: fact.write(getattr(self, name)) for name, fact in FACTS.items()}
+        return {name: copy(value) for name, value in entries.items()}
 
     @cached_property
     def grouped(self) -> Classifier:

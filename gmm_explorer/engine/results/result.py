@@ -7,11 +7,11 @@ from typing import Any
 from ...core.arrays import Floats, Integers
 from ..data.dataset import Dataset, MissingCodes
 from ..fit.algorithms import SOFT_EM
-from ..fit.grouping import grouped
 from ..model.cluster_names import ClusterNames
-from ..model.mixture import Mixture, Noise
+from ..model.mixture import Mixture
 from ..optimise.degeneracy import degeneracies, dependence, explained
 from ..run.config import FitConfig
+from ..run.given_start import GivenStart
 from ..run.run import Run
 from ..run.snapshot import Snapshot, take_snapshot
 from ..select.criteria import NotFitted, Score
@@ -19,7 +19,7 @@ from ..select.model_search import evaluated
 from ..select.plan import chosen_run
 from ..select.selection import Scope, Selection
 from .metrics import compare
-from .predictor import Predictor
+from .predictor import FACTS, Predictor
 from .row_facts import noise_account
 
 FORMAT_VERSION = 2  # only with noise or transforms, which a reader of version 1 would misread
@@ -74,9 +74,7 @@ class Result:
 
     @property
     def mixture(self) -> Mixture:
-        noise = None if self.noise_sides is None else Noise(self.noise_prior, self.noise_sides)
-        priors = self.priors / (1 - self.noise_prior)
-        return Mixture(self.means, self.vars, priors, self.regularized, noise)
+        return GivenStart.of(vars(self)).mixture()
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,18 +96,15 @@ class Outcome:
         return take_snapshot(self.run, self.iteration, self.attributed)
 
     def model(self) -> Predictor:
-        run, dataset = self.run, self.dataset
-        classifier = run.problem.classifier(run.working_mixture(self.last_attributed))
-        return Predictor(
-            run.mixture_at(self.iteration),
-            classifier,
-            dataset.columns,
-            dataset.transforms,
-            self.naming,
-            dataset.missing_codes,
-            dataset.input_columns,
-            dataset.sqrt_steps,
+        return self._predictor(self.run.working_mixture(self.last_attributed))
+
+    def _predictor(self, attributing: Mixture) -> Predictor:
+        mixture, classifier = (
+            self.run.mixture_at(self.iteration),
+            self.run.problem.classifier(attributing),
         )
+        facts = {name: getattr(self.dataset, name) for name in FACTS}
+        return Predictor(mixture, classifier, self.dataset.columns, self.naming, **facts)
 
     def result(self) -> Result:
         dataset, run, iteration = self.dataset, self.run, self.iteration
@@ -120,30 +115,18 @@ class Outcome:
         faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
         warnings = [*dataset.warnings, *dependence(points, dataset.columns)]
         warnings += [explained(fault, mixture, points, dataset.columns) for fault in faults]
-        classifier = grouped(run.problem.classifier(mixture), self.naming)
-        warnings += noise_account(dataset, classifier)
+        model = self._predictor(mixture)
+        warnings += noise_account(dataset, model.grouped)
         gaussian = run.algorithm.e_step.gaussian
-        names = list(map(self.naming.name, range(mixture.clusters)))
         if run.config.noise == "on" and not mixture.noise:
             warnings.append("There is no noise component under K-means, or with 256 clusters.")
-        agreement = dataset.classes and compare(points, classifier, dataset.classes)
+        agreement = dataset.classes and compare(points, model.grouped, dataset.classes)
         return Result(
             format_version=FORMAT_VERSION if mixture.noise or dataset.transforms else 1,
-            noise_prior=mixture.noise_prior,
-            noise_sides=mixture.noise.sides.copy() if mixture.noise else None,
-            transforms={name: str(how) for name, how in dataset.transforms.items()},
+            **model.entries(),
             scale=run.problem.scale.copy() if run.config.standardize and not gaussian else None,
             total_weight=points.total_weight if run.algorithm.concentration else None,
             weights_column=dataset.weights_column,
-            means=mixture.means.copy(),
-            vars=mixture.vars.copy(),
-            priors=mixture.shares,
-            regularized=mixture.regularized.copy(),
-            names=names if any(names) else None,
-            columns=list(dataset.columns),
-            input_columns=dataset.input_columns,
-            missing_codes=dataset.missing_codes,
-            sqrt_steps=dict(dataset.sqrt_steps) or None,
             rows_used=dataset.points.count,
             rows_skipped=dataset.rows_skipped,
             data_file=dataset.file,

@@ -1,41 +1,57 @@
 """The user's own start, and how it is laid onto the columns being fitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats, as_floats
-from ...core.column_names import find_name, unnamed
+from ...core.column_names import find_name, tidy, unnamed
 from ...core.errors import InputError
 from ...core.wording import counted, listing
 from ..data.dataset import Dataset
-from ..model.mixture import Mixture, Noise, checked_means, checked_vars
+from ..model.mixture import Mixture, Noise
+from ..model.schema import ARRAYS, FILED, checked_means
 
 
 @dataclass(frozen=True, eq=False)
 class GivenStart:
     """Missing vars are those of the data, missing priors are equal."""
 
-    means: ArrayLike
-    vars: ArrayLike | None = None
-    priors: ArrayLike | None = None
+    arrays: Mapping[str, Any]
     columns: tuple[str, ...] | None = None
     title: str = "Your own"
-    regularized: ArrayLike | None = None
     noise: Noise | None = None
 
     @classmethod
     def at(
         cls, model: Mixture, columns: tuple[str, ...] | None = None, title: str = "Your own"
     ) -> "GivenStart":
-        return cls(
-            model.means, model.vars, model.priors, columns, title, model.regularized, model.noise
-        )
+        return cls(model.arrays, columns, title, model.noise)
+
+    @classmethod
+    def of(cls, entries: Mapping[str, Any], title: str = "Your own") -> "GivenStart":
+        """From the keys of a model file."""
+        arrays = {name: entries[name] for name in FILED if entries.get(name) is not None}
+        if "means" not in arrays:
+            raise InputError("it has no “means”")
+        names, noise = entries.get("columns"), None
+        if entries.get("noise_sides") is not None:
+            size = checked_means(arrays["means"]).shape[1]
+            noise = Noise.checked(entries.get("noise_prior", 0), entries["noise_sides"], size)
+        if noise and "priors" in arrays:
+            with np.errstate(over="ignore"):
+                arrays["priors"] = as_floats(arrays["priors"], "priors") / (1 - noise.prior)
+        columns = None if names is None else tuple(tidy(str(name)) for name in names)
+        return cls(arrays, columns, title, noise)
+
+    def mixture(self) -> Mixture:
+        """Of a start that lacks nothing."""
+        return Mixture(**self.arrays, noise=self.noise)
 
     def means_on(self, dataset: Dataset) -> Floats:
-        means = as_floats(self.means, "means")
+        means = as_floats(self.arrays["means"], "means")
         if means.ndim == 1 and len(means) == len(dataset.columns) > 1:
             means = means[None]
         return checked_means(means)
@@ -44,13 +60,16 @@ class GivenStart:
         """`around` gives some means their default vars and priors."""
         means = self.means_on(dataset)
         order = self._column_order(dataset, means.shape[1])
-        defaults = around(means[:, order])
-        priors = defaults.priors if self.priors is None else self.priors
+        arrays, given = around(means[:, order]).arrays, {**self.arrays, "means": None}
+        # Collapsed directions are counted in the vars, and so come and go with them.
+        counts = given.pop("regularized", None)
+        if given.get("vars") is not None:
+            arrays["regularized"] = counts
+        for array in ARRAYS:
+            if (values := given.get(array.name)) is not None:
+                arrays[array.name] = array.on_columns(array.check(values, *means.shape), order)
         noise = self.noise and Noise(self.noise.prior, self.noise.sides[order])
-        if self.vars is None:
-            return Mixture(defaults.means, defaults.vars, priors, defaults.regularized, noise)
-        vars = checked_vars(self.vars, *means.shape)[:, order][:, :, order]
-        return Mixture(defaults.means, vars, priors, self.regularized, noise)
+        return Mixture(**arrays, noise=noise)
 
     def _column_order(self, dataset: Dataset, dimensions: int) -> list[int]:
         """For each fitted column, its position in the start."""

@@ -46,7 +46,7 @@ def test_labels_give_the_supervised_estimate(iris):
 
 
 def test_missing_vars_and_priors_come_from_the_data(faithful):
-    begun = start(faithful, init=GivenStart(MEANS))
+    begun = start(faithful, init=GivenStart({"means": MEANS}))
     assert_allclose(begun.vars, [np.cov(faithful.T)] * 2)
     assert begun.priors.tolist() == [0.5, 0.5]
 
@@ -68,4 +68,6 @@ def test_missing_vars_and_priors_come_from_the_data(faithful):
 )
 def test_a_bad_start_is_refused_by_name(faithful, given, message):
     with pytest.raises(gx.InputError, match=message):
-        start(faithful, init=GivenStart(*given))
+        start(
+            faithful, init=GivenStart(dict(zip(("means", "vars", "priors"), given, strict=False)))
+        )

@@ -11,7 +11,7 @@ from scipy.special import logsumexp
 import gmm_explorer as gx
 from gmm_explorer.engine.fit import editing
 from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
-from gmm_explorer.exports.models import write_model
+from gmm_explorer.exports.model_files.formats import write_model
 from tests.support import ALGORITHMS, assert_same_model, blobs, load, log_joint, responsibilities
 
 CODES = [model.code for model in COVARIANCE_MODELS.values()]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gmm_explorer as gx
-from gmm_explorer.exports.models import write_model
+from gmm_explorer.exports.model_files.formats import write_model
 from tests.support import ROOT, assert_same_model, blobs
 
 

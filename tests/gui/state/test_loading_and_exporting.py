@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMenu
 
 from gmm_explorer.examples.data_sets import EXAMPLES
-from gmm_explorer.exports.models import MODEL_FORMATS
+from gmm_explorer.exports.model_files.formats import MODEL_FORMATS
 from gmm_explorer.gui.menus.figure_dialog import FigureDialog
 from tests.gui.user import LEFT, texts
 from tests.support import ROOT, assert_same_model

@@ -8,35 +8,34 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from ..charts.base.drawing import Drawing
-from ..charts.base.grid import Cell, Grid
-from ..charts.base.style import Style
-from ..charts.runs.run_drawings import RunDrawings, Setting
-from ..charts.runs.scores import score_drawing
-from ..charts.text.wording import size
-from ..core.progress import stage
-from ..core.wording import counted, listing
-from ..engine.model.covariance import COVARIANCE_MODELS
-from ..engine.results.bootstrap import Bootstrap
-from ..engine.results.result import Outcome
-from ..engine.select.criteria import CRITERIA, ranked
-from ..findings.cells import nats
-from ..findings.classes import KnownClasses, class_grid, confusion_grid
-from ..findings.cut_offs import cut_off_grid, cut_offs
-from ..findings.heat_map import profile_drawing
-from ..findings.other_columns import OtherColumns, nameable_classes, other_grid
-from ..findings.profiles import Profiles, profile_grid
-from ..findings.trust import DISSOLVED, RECOVERED, Trust, interval_grid, stability_grid
-from ..tables.account import without_cells
-from ..tables.categories import LEAST_ROWS
-from ..tables.source import Source
-from ..version import __version__
-from . import REPORT_SUFFIXES
+from ...charts.base.drawing import Drawing
+from ...charts.base.grid import Cell, Grid
+from ...charts.base.style import Style
+from ...charts.runs.run_drawings import RunDrawings, Setting
+from ...charts.runs.scores import score_drawing
+from ...charts.text.wording import size
+from ...core.progress import stage
+from ...core.wording import counted, listing
+from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.results.bootstrap import Bootstrap
+from ...engine.results.result import Outcome
+from ...engine.select.criteria import CRITERIA, ranked
+from ...findings.cells import nats
+from ...findings.classes import KnownClasses, class_grid, confusion_grid
+from ...findings.cut_offs import cut_off_grid, cut_offs
+from ...findings.heat_map import profile_drawing
+from ...findings.other_columns import OtherColumns, nameable_classes, other_grid
+from ...findings.profiles import Profiles, profile_grid
+from ...findings.trust import DISSOLVED, RECOVERED, Trust, interval_grid, stability_grid
+from ...tables.account import without_cells
+from ...tables.categories import LEAST_ROWS
+from ...tables.source import Source
+from ...version import __version__
+from .. import REPORT_SUFFIXES
+from ..writing import check_suffix, check_target, replacing
+from .blocks import Attachment, Block, Code, Facts, Figure, Paragraph, Remarks, Table
 from .methods import methods
-from .models import check_suffix
 from .recipe import START_FILE, Recipe
-from .report_blocks import Attachment, Block, Code, Facts, Figure, Paragraph, Remarks, Table
-from .writing import check_target, replacing
 
 _MOST_MODELS, _MOST_NAMES, _MOST_MAP_ROWS = 8, 40, 30
 

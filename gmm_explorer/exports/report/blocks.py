@@ -3,10 +3,10 @@
 import base64
 from dataclasses import dataclass
 
-from ..charts.base.drawing import Drawing
-from ..charts.base.grid import Cell, Grid
-from ..core.progress import checkpoint
-from .figures import drawing_bytes
+from ...charts.base.drawing import Drawing
+from ...charts.base.grid import Cell, Grid
+from ...core.progress import checkpoint
+from ..figures import drawing_bytes
 
 _PAGE_INCHES, _DPI = 7.0, 200
 _PAGE_WIDTH, _PADDING, _SWATCH = 106, 2.7, 2.2  # in digits

@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError
-from ..engine.model.covariance import COVARIANCE_MODELS, variances
-from ..engine.results.result import Outcome, fit_to_the_end
-from ..engine.run.config import FitConfig
-from ..engine.select.plan import Plan
-from ..tables.cells import number_text
-from ..tables.missing_codes import codes_of, is_code
-from ..tables.roles import guess_label
-from ..tables.source import Source, codes_in_force, rows_of_totals
-from ..tables.spec import DataSpec
-from ..tables.table import SEPARATOR_WORDS
-from .models import as_plain
+from ...core.errors import InputError
+from ...engine.model.covariance import COVARIANCE_MODELS, variances
+from ...engine.results.result import Outcome, fit_to_the_end
+from ...engine.run.config import FitConfig
+from ...engine.select.plan import Plan
+from ...tables.cells import number_text
+from ...tables.missing_codes import codes_of, is_code
+from ...tables.roles import guess_label
+from ...tables.source import Source, codes_in_force, rows_of_totals
+from ...tables.spec import DataSpec
+from ...tables.table import SEPARATOR_WORDS
+from ..model_files.keys import as_plain
 
 START_FILE, ROWS_FILE = "start.json", "excluded-rows.txt"
 _LONGEST_INLINE, _LONGEST_ARGUMENT = 400, 100_000  # characters
@@ -202,7 +202,7 @@ def _start_text(outcome: Outcome) -> str:
     start = outcome.run.start
     entries = {
         "columns": outcome.dataset.columns,
-        **as_plain(start),
+        **start.entries(),
         "regularized": start.regularized,
     }
     return json.dumps(entries, default=as_plain) + "\n"

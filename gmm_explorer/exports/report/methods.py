@@ -1,14 +1,14 @@
 """A fit in the words of a paper's methods section, with the works that it cites."""
 
-from ..core.wording import counted, listing
-from ..engine.model.covariance import distinct_models
-from ..engine.results.bootstrap import FRESH_STARTS, Bootstrap
-from ..engine.results.result import Outcome, Result
-from ..engine.select.criteria import CRITERIA, winner
-from ..findings.cells import nats
-from ..findings.trust import LEVEL
-from ..tables.source import Source
-from ..version import __version__
+from ...core.wording import counted, listing
+from ...engine.model.covariance import distinct_models
+from ...engine.results.bootstrap import FRESH_STARTS, Bootstrap
+from ...engine.results.result import Outcome, Result
+from ...engine.select.criteria import CRITERIA, winner
+from ...findings.cells import nats
+from ...findings.trust import LEVEL
+from ...tables.source import Source
+from ...version import __version__
 
 _OVERALL = (
     "a BIC that discounts neighbouring clusters with no dip in density between them, "

@@ -1,0 +1,1 @@
+"""A model as a file: each format's reader beside its writer."""

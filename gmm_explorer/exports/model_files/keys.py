@@ -1,0 +1,51 @@
+"""The keys of a model file, whatever its format."""
+
+import json
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...engine.model.mixture import Mixture
+from ...engine.model.schema import FILED
+from ...engine.results.predictor import FACTS
+from ...engine.results.result import Result
+from ...engine.select.criteria import NotFitted, Score
+from ..writing import relative
+
+# As scikit-learn calls them.
+_ALIASES = {"covariances": "vars", "weights": "priors"}
+_ALIASES |= {"means_": "means", "covariances_": "vars", "weights_": "priors"}
+SYNONYMS = _ALIASES | {"covariance_type": "covariance"}
+NESTED = ("read_options", *(name for name, fact in FACTS.items() if fact.nested))
+_LISTS = (*FILED, *_ALIASES, "columns", "names", "history", "warnings", "notes")
+_PER_COLUMN = ("noise_sides", "scale")
+
+
+def as_plain(value: object) -> Any:
+    if isinstance(value, Mixture):
+        return value.entries()
+    if isinstance(value, Score | NotFitted):
+        return asdict(value)
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    raise TypeError(value)
+
+
+def entries_of(result: Result, folder: Path) -> dict[str, Any]:
+    entries: dict[str, Any] = {}
+    for name, value in ((field.name, getattr(result, field.name)) for field in fields(Result)):
+        entries |= result.config.plain() if name == "config" else {name: value}
+    if result.data_file and Path(result.data_file).is_absolute():
+        entries["data_file"] = relative(result.data_file, folder)
+    return {name: value for name, value in entries.items() if value is not None}
+
+
+def nested_as_text(entries: dict[str, Any]) -> dict[str, str]:
+    return {key: json.dumps(entries[key]) for key in NESTED if key in entries}
+
+
+def scalars(entries: dict[str, Any]) -> dict[str, Any]:
+    """NumPy and MATLAB store a single number or word as an array."""
+    return {key: v if key in _LISTS + _PER_COLUMN else v.item() for key, v in entries.items()}
