@@ -59,11 +59,11 @@ def write_clusters(
     fitted = [table.names[at] for at in positions_of(table, model)]
     gappy = rows.columns_with_gaps
     numbers = np.append(np.arange(1, mixture.clusters + 1), 0)[: mixture.groups]
-    standing = model.naming.standing(mixture.clusters, mixture.groups)
+    listed = model.naming.listed(mixture.clusters, mixture.groups)
     names = [*map(model.naming.name, range(mixture.clusters)), "noise"]
     named = any(names[:-1])
     added = ["cluster", "name"] if named else ["cluster"]
-    added += [*(f"responsibility_{n}" for n in numbers[standing]), "distance", "outlier"]
+    added += [*(f"responsibility_{n}" for n in numbers[listed]), "distance", "outlier"]
     added += [f"{fitted[at]}_filled" for at in gappy]
 
     def attributed(part: slice) -> Floats:
@@ -76,7 +76,7 @@ def write_clusters(
         shares = np.where(found.responsibilities < 1e-100, 0, found.responsibilities)
         distance, outlier = distances(mixture, model.grouped, values, found.labels)
         columns = [numbers[found.labels], found.labels] if named else [numbers[found.labels]]
-        columns += [*shares[standing], distance.round(4), outlier]
+        columns += [*shares[listed], distance.round(4), outlier]
         filled = values
         if gappy:
             apart = (

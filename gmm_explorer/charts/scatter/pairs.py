@@ -69,8 +69,8 @@ def pairs_drawing(
         marks = _frames(dataset, style, layout)
         marks.append(Bitmap(_points(snapshot, style, layout), UNIT_SQUARE))
         if not style.bare and len(chosen) > 2 and mixture.groups <= 10:
-            standing = style.naming.standing(mixture.clusters, mixture.groups)
-            marks.append(Legend([style.key(k, mixture.clusters) for k in standing]))
+            listed = style.naming.listed(mixture.clusters, mixture.groups)
+            marks.append(Legend([style.key(k, mixture.clusters) for k in listed]))
         left = len(dataset.columns) - len(chosen)
         caption = f"the {len(chosen)} that separate best, of {len(dataset.columns)}" if left else ""
         return Chart("Pairs of columns", caption, marks)

@@ -35,7 +35,7 @@ class ClusterNames:
         name = self.name(cluster)
         return tuple(k for k in range(clusters) if self.name(k) == name) if name else (cluster,)
 
-    def standing(self, clusters: int, groups: int) -> list[int]:
+    def listed(self, clusters: int, groups: int) -> list[int]:
         """The groups that rows are given to: each leader, and then any noise."""
         return [k for k in range(groups) if k == clusters or self.leader(k) == k]
 

@@ -62,7 +62,7 @@ class AppliedDialog(Dialog):
 
         style, (own, new, _) = explorer.display.style, applied.sizes
         totals = own.sum(), new.sum(), new.sum()
-        listed = applied.model.naming.standing(mixture.clusters, mixture.groups)
+        listed = applied.model.naming.listed(mixture.clusters, mixture.groups)
 
         def cell(line: int, at: int) -> Cell:
             k = listed[line]

@@ -158,7 +158,7 @@ class RowsPanel(Panel):
         style = self._display.style
         picked = self._display.view.picked
         kinds: dict[str | int, str] = dict(_KINDS)
-        for k in [] if style.bare else style.naming.standing(mixture.clusters, mixture.groups):
+        for k in [] if style.bare else style.naming.listed(mixture.clusters, mixture.groups):
             title = style.key(k, mixture.clusters)[0]
             kinds[(k + 1) % (mixture.clusters + 1)] = (
                 f"Cluster {title}" if k < mixture.clusters else title

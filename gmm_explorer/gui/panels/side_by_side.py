@@ -103,7 +103,7 @@ def _crossing(disagreement: Disagreement, left: Shown, right: Shown) -> Grid:
     )
 
     rows, theirs = (
-        side.style.naming.standing(side.snapshot.mixture.clusters, side.snapshot.mixture.groups)
+        side.style.naming.listed(side.snapshot.mixture.clusters, side.snapshot.mixture.groups)
         for side in (left, right)
     )
     columns = columns[np.isin(columns, theirs)]
