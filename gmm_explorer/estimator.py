@@ -26,7 +26,7 @@ from .engine.fit.algorithms import SOFT_EM
 from .engine.fit.classifier import Classifier
 from .engine.fit.labelling import all_costs, all_shares, signed_labels
 from .engine.fit.problem import Problem
-from .engine.model.blocks import Gaussian, free_parameters
+from .engine.model.blocks import Blocks, Gaussian
 from .engine.model.covariance import COVARIANCE_MODELS, model_key, variances
 from .engine.model.mixture import Mixture, Noise
 from .engine.model.schema import full_vars
@@ -194,7 +194,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
 
     def _n_parameters(self) -> int:
         clusters, size = np.shape(self.means_)
-        count = free_parameters((Gaussian(size),), clusters, COVARIANCE_MODELS[self._model()])
+        count = Blocks(Gaussian(size)).free_parameters(clusters, COVARIANCE_MODELS[self._model()])
         return count + (2 if self._noise() else 0)  # its weight and its volume
 
     def _check_arguments(self) -> None:

@@ -53,12 +53,21 @@ class Dataset:
     truth: Mixture | None = None  # what drew the known classes, in their order
     missing_codes: MissingCodes = ()
     input_columns: int | None = None  # of a table without names, if it was not fitted as it stood
+    # The fitted categorical columns with their levels, in the order of the points' codes.
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    rounding_steps: dict[str, float] = field(default_factory=dict)  # of cells taken as intervals
     column_notes: tuple[str, ...] = ()  # those of the notes that name the columns left out
 
     @property
     def scale_names(self) -> tuple[str, ...]:
         """The columns as they are fitted, such as log(income)."""
         return scale_names(self.columns, self.transforms)
+
+    @property
+    def unrelated_columns(self) -> tuple[str, ...]:
+        """Fitted, but alike in every cluster."""
+        names = (*self.columns, *self.categories)
+        return tuple(names[at] for at in self.points.cells.unrelated)
 
     @property
     def few_classes(self) -> Classes | None:

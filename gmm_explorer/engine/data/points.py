@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -14,7 +15,19 @@ from ...core.limits import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, check_limit
 from ...core.progress import chunks
 from ...core.threads import serial_blas
 from ...core.wording import counted
-from ..model.blocks import Block, Gaussian
+from ..model.blocks import (
+    MARGINAL,
+    NO_LEVEL,
+    UNRELATED_LEVEL,
+    Blocks,
+    Categorical,
+    Gaussian,
+    HeldLabels,
+    level_table,
+)
+from ..model.covariance import COVARIANCE_MODELS, CovarianceModel
+from .categories import LevelAxes
+from .cells import NUMBERS_ALONE, Cells
 from .outliers import outlying_rows
 from .resolution import gaps_between, least_deviation, spreads_over_bound
 
@@ -34,7 +47,7 @@ class Points:
 
     A weight of 3 counts as three copies. Where `gaps` marks a value as missing, `values` has a
     stand-in, which no pass uses. `log_jacobian` turns a log-likelihood of transformed values
-    into one of the data in its own units, and `rounding` is a least variance that they do not show.
+    into one of the data in its own units, and `floors` are least variances that they do not show.
     """
 
     def __init__(
@@ -43,10 +56,13 @@ class Points:
         weights: Floats | None = None,
         gaps: Mask | None = None,
         log_jacobian: float = 0.0,
-        rounding: Floats | float = 0.0,
+        floors: Floats | float = 0.0,
+        cells: Cells = NUMBERS_ALONE,
     ) -> None:
         self.gaps = gaps if gaps is not None and gaps.any() else None
-        self.log_jacobian, self._rounding = log_jacobian, rounding
+        self.log_jacobian, self._floors = log_jacobian, floors
+        unlimited = cells.limits is not None and not cells.limits.any()
+        self.cells = replace(cells, limits=None) if unlimited else cells
         self.values = values
         self.weights = weights
         self.dimensions: int = values.shape[0]
@@ -79,13 +95,99 @@ class Points:
         if self.weights is not None:
             weights = self.weights[rows] * (1 if weights is None else weights)
         gaps = None if self.gaps is None else self.gaps[:, rows]
-        subset = Points(self.values.take(rows, axis=1), weights, gaps, jacobian)
+        subset = Points(
+            self.values.take(rows, axis=1), weights, gaps, jacobian, cells=self.cells.take(rows)
+        )
         subset.widths, subset.least_variances = self.widths, self.least_variances
         return subset
 
+    def part(self, rows: Integers | slice) -> Points:
+        """All that a classifier needs of these rows."""
+        gaps = None if self.gaps is None else self.gaps[:, rows]
+        values = self.values[:, rows] if isinstance(rows, slice) else self.values.take(rows, axis=1)
+        return Points(values, gaps=gaps, cells=self.cells.take(rows))
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        cells = self.cells
+        return Blocks(
+            Gaussian(self.dimensions), Categorical(cells.levels), HeldLabels(cells.classes)
+        )
+
+    def free_parameters(self, clusters: int, model: CovarianceModel) -> int:
+        """Unrelated columns have one cluster's."""
+        size, apart = self.dimensions, self.cells.unrelated
+        levels = tuple(n for at, n in enumerate(self.cells.levels, size) if at not in apart)
+        related = Blocks(Gaussian(size - sum(at < size for at in apart)), Categorical(levels))
+        diagonal = COVARIANCE_MODELS["diag"]
+        alike = self.blocks.free_parameters(1, diagonal) - related.free_parameters(1, diagonal)
+        return related.free_parameters(clusters, model, self.total_weight) + alike
+
     @property
-    def blocks(self) -> tuple[Block, ...]:
-        return (Gaussian(self.dimensions),)
+    def incomplete(self) -> bool:
+        """Whether a pass must estimate some numbers: those in gaps, or beyond limits."""
+        return self.gaps is not None or self.cells.limits is not None
+
+    def exact(self, column: int) -> Mask | None:
+        """The rows that have a value there, if not all do."""
+        if self.cells.limits is None:
+            return None if self.gaps is None else ~self.gaps[column]
+        exact = self.cells.limits[column] == 0
+        return np.asarray(exact if self.gaps is None else exact & ~self.gaps[column])
+
+    @cached_property
+    def level_table(self) -> Floats:
+        table, cells = level_table(self.blocks).copy(), self.cells
+        for at, rows in enumerate(self.blocks.categorical.by_column(table.T)):
+            assert cells.codes is not None
+            counts = np.bincount(cells.codes[at], self.weights, NO_LEVEL)[: rows.shape[1]] + 1e-300
+            rows[MARGINAL] = counts / counts.sum()
+            rows[UNRELATED_LEVEL] = self.dimensions + at in cells.unrelated
+        return table
+
+    @cached_property
+    def marginals(self) -> Floats:
+        """The share of each level in its column."""
+        return self.level_table[: sum(self.cells.levels), MARGINAL]
+
+    @cached_property
+    def level_axes(self) -> LevelAxes:
+        sample = self.plain.cells.take(self.plain.spread_rows(2 * _WIDTH_SAMPLE)).codes
+        assert sample is not None
+        return LevelAxes.of(self.blocks.categorical, self.marginals, sample)
+
+    @property
+    def coordinates(self) -> Points:
+        """The rows as numbers alone, for starts and moves: levels become scores on their axes."""
+        return self if self.cells.codes is None else self._coordinates
+
+    @cached_property
+    def _coordinates(self) -> Points:
+        cells, values = self.cells, self.values
+        if cells.levels and cells.codes is not None:
+            values = np.vstack([values, self.level_axes.scores(cells.codes)])
+        points, ones = Points(values, self.weights), np.ones(len(values) - self.dimensions)
+        # The scores share one unit, so that the weak axes stay weak.
+        points.deviations, points.widths = (
+            np.r_[self.deviations, ones],
+            np.r_[self.widths, 2 * ones],
+        )
+        points.least_variances = np.r_[self.least_variances, 0.01 * ones]
+        return points
+
+    @cached_property
+    def class_centres(self) -> Floats:
+        """The mean coordinates of each held class."""
+        assert self.cells.codes is not None
+        labels = self.cells.codes[-1]
+        rows = [
+            np.flatnonzero(labels == code)[:_WIDTH_SAMPLE] for code in range(self.cells.classes)
+        ]
+        centres = [self.values[:, own].mean(axis=1) if own.size else self.mean for own in rows]
+        if not self.cells.levels:
+            return np.array(centres)
+        scores = (self.level_axes.scores(self.cells.codes[:, own]) for own in rows)
+        return np.hstack([centres, [own.sum(axis=1) / max(1, own.shape[1]) for own in scores]])
 
     def known(self, rows: Integers | slice) -> Floats:
         """The values of these rows, with NaN in the gaps."""
@@ -109,13 +211,19 @@ class Points:
 
     @property
     def plain(self) -> Points:
-        """Much the same points without gaps or weights, for starts and searches."""
-        return self if self.weights is None and self.gaps is None else self._plain
+        """Much the same points without gaps, limits or weights, for starts and searches."""
+        return self._plain if self.incomplete or self.weights is not None else self
 
     @cached_property
     def _plain(self) -> Points:
-        values = self.values if self.weights is None else self.values.take(self.copies, 1)
-        return Points(values, rounding=self._rounding)
+        values, cells = self.values, self.cells
+        if cells.limits is not None:  # a value beyond a limit is a wide interval next to it
+            reach = cells.limits * (self.deviations[:, None] / 3)
+            variances = reach * reach + (0 if cells.variances is None else cells.variances)
+            values, cells = values + reach, replace(cells, limits=None, variances=variances)
+        if self.weights is not None:
+            values, cells = values.take(self.copies, 1), cells.take(self.copies)
+        return Points(values, floors=self._floors, cells=cells)
 
     @cached_property
     def outliers(self) -> Integers:
@@ -143,7 +251,8 @@ class Points:
 
     @cached_property
     def mean(self) -> Floats:
-        return np.asarray(np.average(self.values, axis=1, weights=self.weights))
+        weighted = self.values if self.weights is None else self.values * self.weights
+        return np.asarray(weighted.sum(axis=1) / self.total_weight)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -151,7 +260,7 @@ class Points:
         total = np.zeros((self.dimensions, self.dimensions))
         # Finding BLAS takes longer than a small product, which it never shares among threads.
         with serial_blas if self.values.size * self.dimensions > 2**17 else nullcontext():
-            for part in chunks(self.count, 2**18 // self.dimensions):
+            for part in chunks(self.count, 2**18 // max(1, self.dimensions)):
                 offsets = self.values[:, part] - self.mean[:, None]
                 weighted = offsets if self.weights is None else offsets * self.weights[part]
                 total += weighted @ offsets.T
@@ -179,8 +288,12 @@ class Points:
 
     @cached_property
     def least_variances(self) -> Floats:
-        seen = np.square(list(map(least_deviation, self._ordered_sample, self.widths)))
-        return np.asarray(np.maximum(seen, self._rounding))
+        # Where cells are intervals, their own variance stands in for a bound on ties.
+        variances, exact = self.cells.variances, np.ones(self.dimensions, bool)
+        if variances is not None:
+            exact &= ~variances.any(axis=1)
+        seen = np.square(list(map(least_deviation, self._ordered_sample, self.widths, exact)))
+        return np.asarray(np.maximum(seen, self._floors))
 
     @cached_property
     def flat_directions(self) -> int:
@@ -222,7 +335,10 @@ class Points:
                 if known == len(found):
                     found.append(int(rows[0]))
                 same = self.values.take(rows, axis=1) == self.values[:, found[known], None]
-                rows = rows[~same.all(axis=0)]
+                same = same.all(axis=0)
+                if (codes := self.cells.codes) is not None:
+                    same &= (codes.take(rows, axis=1) == codes[:, found[known], None]).all(axis=0)
+                rows = rows[~same]
                 known += 1
 
         if first is not None:
@@ -238,13 +354,14 @@ class ByGaps(Points):
     """Points in another `order`: from `edges[p]` on, they lack the columns in `patterns[p]`."""
 
     def __init__(self, points: Points) -> None:
-        assert points.gaps is not None
-        keys = np.packbits(points.gaps, axis=0)
+        gaps = np.zeros(points.values.shape, bool) if points.gaps is None else points.gaps
+        keys = np.packbits(gaps, axis=0)
         self.order = order = np.lexsort(keys)
         self.places = np.empty_like(order)
         self.places[order] = np.arange(len(order))
         firsts = np.append(0, 1 + np.flatnonzero(np.diff(keys[:, order]).any(axis=0)))
         self.edges = np.append(firsts, len(order)).astype(np.int64)
-        self.patterns = np.ascontiguousarray(points.gaps[:, order[firsts]].T)
+        self.patterns = np.ascontiguousarray(gaps[:, order[firsts]].T)
         weights = None if points.weights is None else points.weights[order]
-        super().__init__(points.values.take(order, axis=1), weights)
+        super().__init__(points.values.take(order, axis=1), weights, cells=points.cells.take(order))
+        self.level_table = points.level_table

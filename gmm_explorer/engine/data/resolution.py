@@ -21,7 +21,7 @@ def gaps_between(ordered: Floats) -> Floats:
     return np.sort(gaps[gaps > ROUNDING * np.abs(ordered[1:])])
 
 
-def least_deviation(ordered: Floats, width: float) -> float:
+def least_deviation(ordered: Floats, width: float, bounds_ties: bool) -> float:
     """For values rounded to steps of h, it is h/√(2π): a density then never claims more than
     probability 1 for one value, so fits on ties compare fairly."""
     gaps = gaps_between(ordered)
@@ -29,7 +29,7 @@ def least_deviation(ordered: Floats, width: float) -> float:
         width = min(width, 20 * gaps.size * gaps[gaps.size // 10])
     least = max(_THICKNESS * width, ROUNDING * abs(ordered[len(ordered) // 2]))
     tied = len(ordered) >= _LEAST_ROUNDED_ROWS and 0 < gaps.size < 0.95 * len(ordered)
-    if tied:
+    if tied and bounds_ties:
         step = gaps[gaps.size // 4] / (4 if gaps.size < _FEW_VALUES else 1)
         least = max(least, step / np.sqrt(2 * np.pi))
     return float(least)

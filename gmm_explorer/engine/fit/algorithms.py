@@ -88,6 +88,11 @@ class Algorithm:
             return replace(self, variance=value)
         return replace(self, concentration=value, total_weight=total_weight)
 
+    def penalised(self) -> "Algorithm":
+        """For a shrunk model, whose objective has a charge for each cluster's own shape."""
+        name = f"penalised {self.objective.name}"
+        return replace(self, objective=Objective(name, name[0].upper() + name[1:], -1))
+
     def classifier(self, mixture: Mixture, scale: Floats) -> Classifier:
         """Until it is tuned, variational Bayes takes the mixture as certain, like soft EM."""
         prior = self.concentration, self.total_weight

@@ -8,14 +8,15 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..kernels import layout
-from ..kernels.layout import MEAN, MODEL, SCALARS, SUMS, Runs, slabs, unpack
-from ..kernels.passes import drive_quickly
+from ..kernels.layout import MEAN, MODEL, SCALARS, SUMS, Runs, arrays_in, slabs, unpack
+from ..kernels.passes import drive_quickly, make_pass
 from ..model.mixture import Mixture
+from .completion import held_classes
 from .problem import Problem
 
 
 class Moments(NamedTuple):
-    """For each of C attributions to K clusters: C×K, C×K×D and C×K×D×D."""
+    """Of the points' coordinates, under each of C attributions: C×K, C×K×D and C×K×D×D."""
 
     sizes: Floats
     means: Floats
@@ -45,13 +46,21 @@ class Batch:
     @classmethod
     def from_moments(cls, problem: Problem, moments: Moments, runs: Runs | None = None) -> "Batch":
         """Fits that begin with an M step."""
-        count, clusters, size = moments.means.shape
-        fits = slabs(count, 3, clusters=clusters, dimensions=size)
-        fits[:, :2, :, MEAN, :size] = moments.means[:, None]
-        fits[:, MODEL, :, :size, :size] = moments.scatters + np.diag(problem.points.least_variances)
+        points, (count, clusters) = problem.points, moments.sizes.shape
+        fits, size = slabs(count, 3, clusters=clusters, blocks=points.blocks), points.dimensions
+        scatters = moments.scatters[..., :size, :size]
+        fits[:, :2, :, MEAN, :size] = moments.means[:, None, :, :size]
+        fits[:, MODEL, :, :size, :size] = scatters + np.diag(points.least_variances)
+        if points.cells.codes is not None:
+            arrays = arrays_in(fits, points.blocks)
+            arrays["held"][:, MODEL] = [held_classes(points, means) for means in moments.means]
+            if points.cells.levels:
+                shares = points.level_axes.probabilities(moments.means[..., size:])
+                arrays["probabilities"][:, MODEL] = shares
+                arrays["probabilities"][:, SUMS] = shares * moments.sizes[..., None]
         if problem.fixed_vars is not None:
             fits[:, MODEL, :, :size, :size] = problem.fixed_vars
-        fits[:, SUMS, :, :size, :size] = moments.scatters * moments.sizes[:, :, None, None]
+        fits[:, SUMS, :, :size, :size] = scatters * moments.sizes[:, :, None, None]
         fits[:, SUMS, :, SCALARS, 0] = moments.sizes
         runs = problem.new_run.repeat(count) if runs is None else runs
         runs["phase"] = layout.SUMMED
@@ -85,7 +94,7 @@ class Batch:
         return self.fits[:, MODEL, :, MEAN, : self.problem.points.dimensions]
 
     def mixture(self, which: int = 0) -> Mixture:
-        return unpack(self.fits[which, MODEL], self.problem.points.dimensions)
+        return unpack(self.fits[which, MODEL], self.problem.points.blocks)
 
     def on(self, problem: Problem) -> "Batch":
         """The same models, to be evaluated on other points."""
@@ -107,9 +116,12 @@ class Batch:
 
     def moments(self) -> Moments:
         """Of the attributions that evaluated fits make, with whole scatters."""
-        sums, size = self.fits[:, SUMS].copy(), self.problem.points.dimensions
+        points = self.problem.points
+        sums, size = self.fits[:, SUMS].copy(), points.dimensions
         lacking = np.flatnonzero(self.runs["sums"] != layout.FULL_SUMS)
-        if lacking.size and size > 2:  # a pass sums each pair of neighbouring columns anyway
+        if points.cells.levels:
+            sums, size = self._sums_of_coordinates(), points.coordinates.dimensions
+        elif lacking.size and size > 2:  # a pass sums each pair of neighbouring columns anyway
             again = self[lacking]
             again.runs["phase"], again.runs["sums"] = layout.NEW, layout.FULL_SUMS
             sums[lacking] = again.converge(0).fits[:, SUMS]
@@ -119,6 +131,15 @@ class Batch:
         squares = np.where(np.tri(size, dtype=bool), lower, lower.swapaxes(2, 3))
         scatters = squares * per_point[..., None] - shifts[..., None] * shifts[:, :, None]
         return Moments(sizes, sums[:, :, MEAN, :size] + shifts, scatters)
+
+    def _sums_of_coordinates(self) -> Floats:
+        points, clusters = self.problem.points, self.fits.shape[2]
+        sums = slabs(len(self), clusters=clusters, blocks=points.coordinates.blocks)
+        sums[:, :, MEAN, : points.dimensions] = self.means
+        for at, own in enumerate(sums):
+            shares = self.problem.classifier(self.mixture(at)).attribute(points).responsibilities
+            make_pass(points.coordinates, own, layout.GIVEN, layout.FULL_SUMS, own, table=shares)
+        return sums
 
 
 def optimum(problem: Problem, start: Mixture, steps: int, tol: float = 0.0) -> Batch:

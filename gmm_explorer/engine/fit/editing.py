@@ -1,5 +1,7 @@
 """Changing a model by hand. Each function returns a new, checked mixture."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
@@ -63,15 +65,16 @@ def with_cluster(problem: Problem, mixture: Mixture, mean: Floats, index: int) -
     healthy = ~(mixture.empty | mixture.collapsed)
     shapes = mixture.vars[healthy] if healthy.any() else problem.around(mean[None].copy()).vars
     shape = shapes.mean(axis=0)
-    prior = 1 / (mixture.clusters + 1)
-    grown = Mixture(
-        np.insert(mixture.means, index, mean, axis=0),
-        np.insert(mixture.vars, index, shape, axis=0),
-        np.insert(mixture.priors * (1 - prior), index, prior),
-        np.insert(mixture.regularized, index, 0),
-        mixture.noise,
-    )
+    grown = inserted(mixture, index, mean, shape, 1 / (mixture.clusters + 1)).checked()
     return problem.conform(grown, np.insert(mixture.priors, index, 0))
+
+
+def inserted(mixture: Mixture, index: int, mean: Floats, shape: Floats, prior: float) -> Mixture:
+    """With one more cluster, which has the average probabilities and holds no class."""
+    new: dict[str, Any] = {"means": mean, "vars": shape, "priors": prior}
+    new["probabilities"] = mixture.priors @ mixture.probabilities
+    rest = mixture.arrays | {"priors": mixture.priors * (1 - prior)}
+    return mixture.replace(**{n: np.insert(a, index, new.get(n, 0), 0) for n, a in rest.items()})
 
 
 def without_cluster(mixture: Mixture, cluster: int) -> Mixture:
@@ -80,13 +83,23 @@ def without_cluster(mixture: Mixture, cluster: int) -> Mixture:
     return mixture.keeping(np.arange(mixture.clusters) != cluster)
 
 
-def neglected_point(problem: Problem, mixture: Mixture, rng: Generator) -> Floats:
-    """A point that the model explains poorly, but not a lone outlier."""
-    sample = problem.points.values[:, problem.points.spread_rows(5000)]
-    order = np.argsort(problem.classifier(mixture).attribute(sample).costs)
-    return sample[:, order[int(rng.uniform(0.75, 0.95) * len(order))]]
+def neglected_row(problem: Problem, mixture: Mixture, rng: Generator) -> int:
+    """One that the model explains poorly, but not a lone outlier."""
+    rows = problem.points.spread_rows(5000)
+    order = np.argsort(problem.classifier(mixture).attribute(problem.points.part(rows)).costs)
+    return int(rows[order[int(rng.uniform(0.75, 0.95) * len(order))]])
+
+
+def with_cluster_on_row(problem: Problem, mixture: Mixture, row: int, index: int) -> Mixture:
+    points = problem.points
+    grown = with_cluster(problem, mixture, points.values[:, row], index)
+    if points.cells.codes is None or not points.cells.levels:
+        return grown
+    shares, axes = grown.probabilities.copy(), points.level_axes
+    shares[index] = axes.probabilities(axes.scores(points.cells.codes[:, [row]])[:, 0] / 2)
+    return problem.conform(grown.replace(probabilities=shares))
 
 
 def reseeded(problem: Problem, mixture: Mixture, cluster: int, rng: Generator) -> Mixture:
     rest = without_cluster(mixture, cluster)
-    return with_cluster(problem, rest, neglected_point(problem, rest, rng), cluster)
+    return with_cluster_on_row(problem, rest, neglected_row(problem, rest, rng), cluster)

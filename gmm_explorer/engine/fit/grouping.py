@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from ..kernels.layout import UNREACHABLE
 from ..model.cluster_names import ClusterNames
-from .classifier import Attribution, Classifier
+from .classifier import Attribution, Classifier, Rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,8 +31,8 @@ class Grouped(Classifier):
             self.total_weight,
         )
 
-    def costs(self, values: Floats) -> Floats:
-        costs = self.apart.costs(values)
+    def costs(self, rows: Rows) -> Floats:
+        costs = self.apart.costs(rows)
         for k, leader in enumerate(self.leaders.tolist()):
             if k != leader:
                 pair = costs[leader], costs[k]
@@ -42,8 +42,8 @@ class Grouped(Classifier):
                 costs[k] = UNREACHABLE
         return costs
 
-    def labels(self, values: Floats) -> Integers:
-        return np.asarray(self.leaders[self.costs(values).argmin(axis=0)])
+    def labels(self, rows: Rows) -> Integers:
+        return np.asarray(self.leaders[self.costs(rows).argmin(axis=0)])
 
     def pooled(self, means: Floats) -> Floats:
         """For each cluster, its segment's average of a K×D table."""
@@ -51,8 +51,8 @@ class Grouped(Classifier):
         weights = (leaders[:, None] == leaders) * self.mixture.priors.clip(min=1e-300)
         return np.asarray(weights / weights.sum(axis=1, keepdims=True) @ means)
 
-    def attribute(self, values: Floats) -> Attribution:
-        found, labels = self.apart.attribute(values), self.labels(values)
+    def attribute(self, rows: Rows) -> Attribution:
+        found, labels = self.apart.attribute(rows), self.labels(rows)
         shares = np.zeros_like(found.responsibilities)
         if self.soft:
             for leader, own in zip(self.leaders, found.responsibilities, strict=True):
@@ -78,9 +78,9 @@ def grouped(classifier: Classifier, naming: ClusterNames) -> Classifier:
     )
 
 
-def likeliest_members(classifier: Classifier, values: Floats, labels: Integers) -> Integers:
+def likeliest_members(classifier: Classifier, rows: Rows, labels: Integers) -> Integers:
     """For each point, the best cluster of the segment that it was given to."""
     if not isinstance(classifier, Grouped):
         return labels
     own = classifier.leaders[:, None] == labels
-    return np.asarray(np.where(own, classifier.apart.costs(values), np.inf).argmin(axis=0))
+    return np.asarray(np.where(own, classifier.apart.costs(rows), np.inf).argmin(axis=0))

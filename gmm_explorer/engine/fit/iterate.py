@@ -27,14 +27,14 @@ class Iterate:
     def sizes(self) -> Floats:
         return self.fit[SUMS, :, SCALARS, 0].copy()
 
-    def following(self, last: "Iterate", gappy: bool) -> "Iterate":
+    def following(self, last: "Iterate", plain: bool) -> "Iterate":
         """With the cost of this mixture under the attribution of the last. It takes no pass."""
         from ..kernels.expectation import expected_cost
 
-        sums, size = last.fit[SUMS], self.mixture.dimensions
+        sums, sizes = last.fit[SUMS], (self.mixture.dimensions, self.mixture.blocks.level_count)
         entropy = last.entropy
-        if gappy:  # the estimates of the gaps have an entropy too
-            entropy = expected_cost(last.factors, sums, size) - (last.cost - last.charge)
-        halfway = expected_cost(self.factors, sums, size) - entropy + self.charge
+        if not plain:  # estimated cells have an entropy too, and the noise has costs for levels
+            entropy = expected_cost(last.factors, sums, *sizes) - (last.cost - last.charge)
+        halfway = expected_cost(self.factors, sums, *sizes) - entropy + self.charge
         # Only rounding can put it outside its neighbours.
         return replace(self, halfway=max(self.cost, min(last.cost, halfway)))

@@ -17,7 +17,7 @@ def all_labels(points: Points, classifier: Classifier) -> Integers:
     """Noise comes after the clusters."""
     labels = np.empty(points.count, np.uint8)
     for part in chunks(points.count):
-        labels[part] = classifier.labels(points.known(part))
+        labels[part] = classifier.labels(points.part(part))
     return labels
 
 
@@ -30,7 +30,7 @@ def all_shares(points: Points, classifier: Classifier) -> Floats:
     """Points × K responsibilities, without the noise's."""
     clusters = classifier.mixture.clusters
     if points.gaps is None and not np.isnan(points.values.min(initial=0)):  # nothing to copy
-        return classifier.attribute(points.values).responsibilities[:clusters].T
+        return classifier.attribute(points).responsibilities[:clusters].T
     shares = np.empty((clusters, points.count))
     for part, found in _attributions(points, classifier):
         shares[:, part] = found.responsibilities[:clusters]
@@ -58,4 +58,4 @@ def spread_over_gaps(mixture: Mixture, kmeans: Classifier, points: Points) -> Mi
 
 def _attributions(points: Points, classifier: Classifier) -> Iterator[tuple[slice, Attribution]]:
     for part in chunks(points.count, _MOST_SHARES // classifier.mixture.groups):
-        yield part, classifier.attribute(points.known(part))
+        yield part, classifier.attribute(points.part(part))

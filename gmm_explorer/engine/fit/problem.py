@@ -10,16 +10,17 @@ from ...core.arrays import Floats, Integers
 from ..data.points import Points
 from ..kernels import layout, loading
 from ..kernels.layout import MODEL, SCALARS, SUMS, Runs, pack, slabs, unpack
-from ..kernels.passes import drive, make_pass
-from ..model.blocks import free_parameters
+from ..kernels.passes import drive, drive_quickly, make_pass
 from ..model.covariance import COVARIANCE_MODELS, CovarianceModel, variances
 from ..model.mixture import Mixture
 from .algorithms import SOFT_EM, Algorithm
 from .classifier import Classifier
+from .completion import alike_where_unrelated, completed
 from .iterate import Iterate
 
 DEFAULT_TOLERANCE = 1e-8
 DEFAULT_MAX_ITERATIONS = 10_000
+_ANCHOR_SAMPLE, _ANCHOR_STEPS = 30_000, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +28,15 @@ class Problem:
     """What is fitted and how. `scale` holds the unit of each column.
 
     Standardizing sets the scale and leaves the data alone, so that every
-    parameter stays in the data's own units.
+    parameter stays in the data's own units. With an `anchor`, a shrunk model holds its targets
+    at those of the fit that this start leads to.
     """
 
     points: Points
     algorithm: Algorithm
     covariance_model: CovarianceModel
     scale: Floats
+    anchor: Mixture | None = None
 
     @classmethod
     def on(
@@ -55,11 +58,11 @@ class Problem:
         return self.algorithm.classifier(mixture, self.scale)
 
     def free_parameters(self, clusters: int) -> int:
-        return free_parameters(self.points.blocks, clusters, self.covariance_model)
+        return self.points.free_parameters(clusters, self.covariance_model)
 
     def begin(self, mixture: Mixture) -> Iterate:
         """The E step alone."""
-        labels = np.zeros(self.points.count, np.uint8)
+        labels, mixture = np.zeros(self.points.count, np.uint8), completed(self.points, mixture)
         return self._iterate(self.packed([mixture]), self.new_run.copy(), labels, mixture)
 
     def step(self, last: Iterate) -> Iterate:
@@ -67,31 +70,65 @@ class Problem:
         runs = self.new_run.copy()
         runs["phase"], runs["cost"], runs["steps"] = layout.SUMMED, last.cost - self.offset, 1
         reached = self._iterate(last.fit[None].copy(), runs, last.labels.copy())
-        return reached.following(last, self.points.gaps is not None)
+        return reached.following(
+            last, not self.points.incomplete and self.points.cells.codes is None
+        )
 
     def packed(self, mixtures: Sequence[Mixture]) -> Floats:
         """A fit for each, in the kernels' layout."""
-        clusters, dimensions = mixtures[0].means.shape
-        fits = slabs(len(mixtures), 3, clusters=clusters, dimensions=dimensions)
+        clusters, size = mixtures[0].means.shape
+        fits = slabs(len(mixtures), 3, clusters=clusters, blocks=self.points.blocks)
         for fit, mixture in zip(fits, mixtures, strict=True):
-            pack(mixture, fit[MODEL])
+            pack(completed(self.points, mixture), fit[MODEL])
+            if self.anchor and self.anchor.clusters == clusters:
+                fit[layout.AXES] = self._targets
+            elif self.anchor:  # a preview of an edit
+                fit[layout.AXES, :, :size, :size] = mixture.vars
+                fit[layout.AXES, :, SCALARS, 0] = np.linalg.slogdet(mixture.vars)[1] / 2
         return fits
+
+    def anchored(self, start: Mixture) -> "Problem":
+        """With one objective for a whole run from this start."""
+        if not self.covariance_model.shrunk:
+            return self
+        return replace(self, algorithm=self.algorithm.penalised(), anchor=start)
+
+    @cached_property
+    def _targets(self) -> Floats:
+        assert self.anchor
+        points = self.points
+        if points.count > _ANCHOR_SAMPLE:
+            rows = points.spread_rows(_ANCHOR_SAMPLE)
+            points = points.take(rows, np.full(len(rows), points.count / len(rows)))
+        free = replace(self, points=points, anchor=None)
+        fits, runs = free.packed([self.anchor]), free.new_run.copy()
+        runs["steps"], runs["tol"] = _ANCHOR_STEPS, DEFAULT_TOLERANCE / 10
+        drive_quickly(points, fits, runs, self.column_facts)
+        return np.asarray(fits[0, layout.AXES])
 
     def estimate(self, mixture: Mixture, responsibilities: Floats | None = None) -> Mixture:
         """One full M step, vars included, from these responsibilities or else the mixture's own."""
         return self._m_step(self._exact_moments(mixture, responsibilities), regularize=True)
 
     def shaped(self, means: Floats, scatters: Floats, priors: Floats) -> Mixture:
-        """A mixture whose vars are these scatters, constrained and regularized."""
-        moments = Mixture.unchecked(means, scatters, priors, np.zeros(len(priors), np.intp))
+        """A mixture whose vars are these scatters, constrained and regularized.
+
+        They may be moments of the points' `coordinates`, which then set the other blocks too.
+        """
+        size, plain = self.points.dimensions, np.zeros(len(priors), np.intp)
+        moments = Mixture.unchecked(
+            means[:, :size].copy(), scatters[:, :size, :size], priors, plain
+        )
+        moments = completed(self.points, moments, means[:, size:])
         return self._m_step(self._scatters(moments), regularize=True)
 
     def conform(self, mixture: Mixture, weights: Floats | None = None) -> Mixture:
-        """Brought into the covariance model, so that the objective is monotonic from it.
+        """Brought into the model, so that the objective is monotonic from it.
 
         What the clusters must share is their mean by `weights`, or else by their priors.
         """
-        if self.covariance_model.code == "VVV":
+        mixture = alike_where_unrelated(self.points, completed(self.points, mixture))
+        if self.covariance_model.code == "VVV" or not mixture.dimensions:
             return mixture
         weighted = mixture if weights is None else mixture.replace(priors=weights)
         vars = self._m_step(self._scatters(weighted), regularize=False).vars
@@ -104,7 +141,7 @@ class Problem:
 
     def posterior(self, mixture: Mixture) -> Iterate:
         """The mixture as soft EM sees it, whatever the algorithm."""
-        return replace(self, algorithm=SOFT_EM).begin(mixture)
+        return replace(self, algorithm=SOFT_EM, anchor=None).begin(mixture)
 
     @cached_property
     def data_covariance(self) -> Floats:
@@ -116,11 +153,26 @@ class Problem:
         """These means, each with the covariance of all the data, and equal priors."""
         one, clusters = self._one_cluster, len(means)
         vars, regularized = one.vars.repeat(clusters, axis=0), one.regularized.repeat(clusters)
-        return Mixture.unchecked(means, vars, np.full(clusters, 1 / clusters), regularized)
+        priors = np.full(clusters, 1 / clusters)
+        return Mixture.unchecked(means, vars, priors, regularized)
 
     @cached_property
     def _one_cluster(self) -> Mixture:
-        return self.shaped(self.points.mean[None], self.data_covariance[None], np.ones(1))
+        numbers = self if self.points.cells.codes is None else self.on_numbers
+        return numbers.shaped(self.points.mean[None], self.data_covariance[None], np.ones(1))
+
+    @property
+    def on_numbers(self) -> "Problem":
+        points = self.points
+        return replace(self, points=Points(points.values, points.weights), anchor=None)
+
+    @cached_property
+    def on_coordinates(self) -> "Problem":
+        """For starts and moves, which know only numbers."""
+        if (points := self.points.coordinates) is self.points:
+            return self
+        scale = np.r_[self.scale, np.ones(points.dimensions - len(self.scale))]
+        return Problem(points, self.algorithm, COVARIANCE_MODELS["full"], scale)
 
     @cached_property
     def fixed_vars(self) -> Floats | None:
@@ -130,11 +182,12 @@ class Problem:
     @cached_property
     def column_facts(self) -> Floats:
         points = self.points
-        facts = [self.scale, points.widths, points.least_variances]
+        unrelated = np.isin(np.arange(points.dimensions), points.cells.unrelated)
+        facts = [self.scale, points.widths, points.least_variances, unrelated]
         if self.algorithm.concentration:  # a few outliers must not decide the prior
             whole = Problem.on(points.inliers if points.outliers.size else points, SOFT_EM)
             facts += [whole._one_cluster.means[0], *np.linalg.cholesky(whole._one_cluster.vars[0])]
-        return np.array(facts)
+        return np.array(facts, float)
 
     @property
     def _wanted_sums(self) -> int:
@@ -144,9 +197,11 @@ class Problem:
     def new_run(self) -> Runs:
         runs, algorithm = np.zeros(1, layout.RUN), self.algorithm
         run, updates_vars = runs[0], algorithm.m_step.updates_vars
-        run["volume"], run["shape"], run["orientation"] = map(
-            "IEV".index, self.covariance_model.code
-        )
+        code = self.covariance_model.code if self.points.dimensions else "VVV"
+        run["volume"], run["shape"], run["orientation"] = map("IEV".index, code)
+        if self.covariance_model.shrunk and updates_vars:
+            run["shrinks"] = layout.HELD if self.anchor else layout.ADAPTING
+        run["unrelated"] = len(self.points.cells.unrelated)
         # Where the units cannot matter to the result, they are chosen for the arithmetic.
         run["units"] = layout.WIDTH if self.covariance_model.unit_free else layout.UNIT
         run["rule"] = layout.SOFT if algorithm.soft else layout.HARD
@@ -159,27 +214,32 @@ class Problem:
     def _scatters(self, mixture: Mixture) -> Floats:
         if not self.covariance_model.tilts:
             mixture = mixture.replace(vars=mixture.vars * np.eye(mixture.dimensions))
-        return pack(mixture, slabs(clusters=mixture.clusters, dimensions=mixture.dimensions))
+        return pack(mixture, slabs(clusters=mixture.clusters, blocks=self.points.blocks))
 
     def _exact_moments(self, mixture: Mixture, responsibilities: Floats | None = None) -> Floats:
-        from ..kernels.loop import moments_from_sums
+        from ..kernels.loop import all_moments
 
         fit, run = self.packed([mixture])[0], self.new_run.copy()[0]
         run["updates_vars"], moments = True, fit[MODEL].copy()
-        factors = self.classifier(mixture).factors if responsibilities is None else moments
+        factors = (
+            self.classifier(completed(self.points, mixture)).factors
+            if responsibilities is None
+            else moments
+        )
         given = {} if responsibilities is None else {"table": responsibilities}
         rule = layout.GIVEN if given else int(run["rule"])
         for _ in range(8):  # again about the new means, while they move too far to be exact
             fit[SUMS] = 0
             fit[SUMS, :, layout.MEAN] = moments[:, layout.MEAN]
             make_pass(self.points, factors, rule, self._wanted_sums, fit[SUMS], **given)  # type: ignore[arg-type]
-            if not moments_from_sums(fit, moments, self.column_facts[layout.BOUND], run):
+            if not all_moments(fit, moments, self.column_facts, self.points.level_table, run):
                 break
         return np.asarray(moments)
 
     def _m_step(self, moments: Floats, regularize: bool) -> Mixture:
         loading.load("steps")
-        from ..kernels.covariances import constrain, estimate_covariances
+        from ..kernels.covariances import constrain
+        from ..kernels.loop import m_step
 
         size, run = self.points.dimensions, self.new_run.copy()[0]
         fit, work = np.zeros((3, *moments.shape)), np.zeros((layout.WORK_SLABS, *moments.shape))
@@ -191,15 +251,17 @@ class Problem:
             constrain(moments, fit, work, self.column_facts, run)
         else:
             work[layout.LAST_MODEL][:, range(size), range(size)] += self.points.least_variances
-            estimate_covariances(moments, fit, work, self.column_facts, run)
-        return unpack(fit[MODEL], size)
+            work[layout.MOMENTS], run["updates_vars"], run["concentration"] = moments, True, 0
+            run["shrinks"] = min(run["shrinks"], layout.ADAPTING)
+            m_step(fit, work, self.column_facts, run)
+        return unpack(fit[MODEL], self.points.blocks)
 
     def _iterate(
         self, fits: Floats, runs: Runs, labels: Integers, mixture: Mixture | None = None
     ) -> Iterate:
         with np.errstate(all="ignore"):
             factors = drive(self.points, fits, runs, self.column_facts, labels)
-        run, mixture = runs[0], mixture or unpack(fits[0, MODEL], self.points.dimensions)
+        run, mixture = runs[0], mixture or unpack(fits[0, MODEL], self.points.blocks)
         cost, charge = (run[name].item() + self.offset for name in ("cost", "charge"))
         figures = (run[name].item() for name in ("hard_entropy", "entropy", "changed", "gain"))
         return Iterate(mixture, fits[0], factors, labels, cost, charge, *figures)

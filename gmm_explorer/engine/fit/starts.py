@@ -11,9 +11,11 @@ from ...core.limits import MAX_CLUSTERS, check_limit
 from ...core.progress import checkpoint, chunks
 from ..data.dataset import Classes
 from ..data.points import Points
+from ..model.covariance import COVARIANCE_MODELS
 from ..model.mixture import Mixture
 from .algorithms import KMEANS
 from .batch import Batch, Moments, optimum
+from .completion import held_classes
 from .problem import Problem
 
 _SEEDING_SAMPLE = 100_000
@@ -67,17 +69,33 @@ def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 
     return kmeans.estimate(optimum(kmeans, seeds, steps).mixture())
 
 
-def kmeans_moments(kmeans: Problem, seeds: Sequence[Floats], steps: int) -> Moments:
+def seeded(problem: Problem, kmeans: Problem, seeds: Sequence[Floats], steps: int) -> Moments:
     """Of the clusters that a few steps of K-means make from each set of seeds."""
+    if problem.points.cells.classes:  # K-means would let go of the classes
+        seeds, steps = [around_classes(problem.points, means) for means in seeds], 0
     return Batch.of(kmeans, list(map(kmeans.around, seeds))).converge(steps).moments()
+
+
+def kmeans_on(problem: Problem, units: str = "") -> Problem:
+    """K-means on the coordinates, in the units of the fit, or in their "widths" or "deviations"."""
+    metric = problem.on_coordinates
+    scale = getattr(metric.points, units) if units else metric.scale
+    return Problem(metric.points, KMEANS, COVARIANCE_MODELS["full"], scale)
+
+
+def around_classes(points: Points, seeds: Floats) -> Floats:
+    """The held classes' centres take the places of the seeds nearest to them."""
+    held = held_classes(points, seeds)
+    return np.where(held.any(axis=1, keepdims=True), held @ points.class_centres, seeds)
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:
     """Each class's own mean, covariance and share."""
     count = len(classes.names)
     check_limit(count, MAX_CLUSTERS, f"classes in “{classes.column}”")
-    points, dimensions = problem.points, problem.points.dimensions
-    values = points.plain.values
+    points = problem.points
+    values = points.plain.coordinates.values
+    dimensions = len(values)
     codes = classes.codes if points.weights is None else classes.codes[points.copies]
     sizes, means = np.zeros(count), np.zeros((count, dimensions))
     squares = np.zeros((count, dimensions, dimensions))

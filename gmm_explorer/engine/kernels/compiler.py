@@ -10,6 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, overload, register_jitable
+from numba.np.arrayobj import populate_array
 
 from ...core.arrays import Floats
 from .cache import KernelCache
@@ -19,6 +20,9 @@ INT, FLOAT = types.int64, types.float64
 VECTOR, MATRIX, SLAB, SLABS, FITS = (types.Array(FLOAT, rank, "C") for rank in range(1, 6))
 LABELS = types.Array(types.uint8, 1, "C")
 EDGES, MASKS = types.Array(INT, 1, "C"), types.Array(types.bool_, 2, "C")
+# A pass's points: values, weights, variances, codes and the table of levels. Any may be empty.
+DATA = types.Tuple((MATRIX, VECTOR, MATRIX, types.Array(types.uint8, 2, "C"), MATRIX))
+LIMITS, NONE = types.Array(types.int8, 2, "C"), types.none
 ONE_RUN = numba.from_dtype(RUN)
 RUNS = types.Array(ONE_RUN, 1, "C")
 
@@ -53,6 +57,9 @@ def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
         with suppress(RuntimeError):  # no folder is writable
             dispatcher._cache = KernelCache(function)
         _kernels[function.__name__] = dispatcher, arguments
+        if NONE in arguments:  # the code for limits is compiled only for data that has some
+            limited = tuple(LIMITS if kind == NONE else kind for kind in arguments)
+            _kernels[f"{function.__name__}, limited"] = dispatcher, limited
         return dispatcher
 
     return declared
@@ -61,6 +68,7 @@ def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
 def build(name: str) -> None:
     dispatcher, arguments = _kernels[name]
     with _compiling():
+        dispatcher.disable_compile(False)
         dispatcher.compile(arguments)
     dispatcher.disable_compile()
 
@@ -118,6 +126,21 @@ def _memcpy(context: Any, target: Any, source: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(target, source), build
+
+
+@intrinsic
+def flat(context: Any, cluster: Any) -> Any:
+    """The levels' rows of one cluster in a slab, as a vector."""
+
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        whole = context.make_array(cluster)(context, builder, given[0])
+        even = builder.extract_value(whole.shape, 1)
+        skipped, vector = builder.mul(even, even), context.make_array(VECTOR)(context, builder)
+        data, length = builder.gep(whole.data, [skipped]), builder.sub(whole.nitems, skipped)
+        populate_array(vector, data, [length], [whole.itemsize], whole.itemsize, None)
+        return vector._getvalue()
+
+    return VECTOR(cluster), build
 
 
 def _binary(name: str) -> Any:

@@ -4,14 +4,20 @@ The blocks add their costs to the tile, and take their sums from it. What lies b
 attribution, is the same for all.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...core.arrays import Floats, Integers
-from . import gaussian
+from ..model.blocks import NOISE_COST
+from . import categorical, gaussian
+from . import limits as censoring
 from .compiler import (
+    DATA,
     INT,
     LABELS,
     MATRIX,
+    NONE,
     SLAB,
     VECTOR,
     from_bits,
@@ -26,8 +32,10 @@ from .layout import (
     COST,
     COSTS_ONLY,
     ENTROPY,
+    EXTRA,
     FIRST,
     FULL_SUMS,
+    GATHERED,
     GIVEN,
     HARD,
     HARD_ENTROPY,
@@ -76,10 +84,10 @@ def _log(x: float) -> float:
     return float(2 * s * series + np.int32(power) * _LN2)
 
 
-@kernel(MATRIX, VECTOR, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, VECTOR, MATRIX, MATRIX)
+@kernel(DATA, NONE, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, VECTOR, MATRIX, MATRIX)
 def e_step(
-    values: Floats,
-    weights: Floats,
+    data: Any,
+    limits: Integers | None,
     first: int,
     last: int,
     factors: Floats,
@@ -94,12 +102,13 @@ def e_step(
 ) -> None:
     """Fills `sums`, about the centres that it holds, and `totals` from points `first` to `last`.
 
-    `values` is D×N and `table` K×N, with one more row for noise, whose label is K.
-    `weights`, `labels`, `point_costs` and `table` may be empty.
-    `s` is scratch space of zeros: 8 + 2P + K rows of a tile each.
+    `table` is K×N, with one more row for noise, whose label is K. It may be empty, as may `labels`
+    and `point_costs`. `s` is a `new_scratch`. With `limits` this is compiled a second time.
     """
     clusters, _, even = factors.shape
-    costs, tilted = POINTS + 2 * even, factors[0, SCALARS, 1] > 0
+    values, weights, variances, codes, levels = data
+    size, costs, tilted = len(values), POINTS + 3 * even, factors[0, SCALARS, 1] > 0
+    indicators, intervals = costs + clusters + 1, len(variances) > 0 or limits is not None
     tile = s.shape[1] // 16 * 16
     cost = hard_entropy = entropy = 0.0
     changed, noise = 0, factors[0, NOISE, 0]
@@ -108,11 +117,16 @@ def e_step(
         count = min(tile, last - start)
         padded = (count + 15) // 16 * 16  # with weightless copies, so that no loop has a remainder
         at = np.uint64(start)
-        for i in range(len(values)):
+        for i in range(size):
             for t in range(count):
                 s[POINTS + i, t] = values[i, at + np.uint64(t)]
             for t in range(count, padded):
                 s[POINTS + i, t] = s[POINTS + i, 0]
+            for t in range(count if len(variances) else 0):
+                s[POINTS + 2 * even + i, t] = variances[i, at + np.uint64(t)]
+            for t in range(count if intervals and not len(variances) else 0):
+                s[POINTS + 2 * even + i, t] = 0.0
+        categorical.load(s, indicators, codes, levels, start, count)
         for t in range(padded):
             s[WEIGHT, t] = 1.0 if t < count else 0.0
             s[LEAST, t] = np.inf
@@ -120,21 +134,29 @@ def e_step(
         for t in range(count if len(weights) else 0):
             s[WEIGHT, t] = weights[at + np.uint64(t)]
 
-        for k in range(0 if rule == GIVEN else clusters):
-            own, number, penalty = costs + k, float(k), factors[k, SCALARS, 0]
+        for k in range(0 if rule == GIVEN else clusters + noisy):
+            own, number = costs + k, float(k)
+            penalty = noise if k == clusters else factors[k, SCALARS, 0]
             for t in range(padded):
                 s[own, t] = penalty
-            gaussian.add_costs(s, own, padded, factors[k], tilted)
+            if k == clusters:
+                for level in range(len(levels)):
+                    for t in range(padded):
+                        s[own, t] += levels[level, NOISE_COST] * s[indicators + level, t]
+                if limits is not None:
+                    censoring.charge_noise(s, own, limits, start, count, factors[0, EXTRA])
+            else:
+                if limits is not None:
+                    censoring.fill(s, own, values, limits, start, count, factors[k])
+                if size:
+                    gaussian.add_costs(s, own, padded, factors[k], tilted)
+                if intervals:
+                    gaussian.add_interval_costs(s, own, padded, factors[k], size)
+                categorical.add_costs(s, own, padded, indicators, len(levels), factors[k])
             for t in range(padded):
                 cheaper = s[own, t] < s[LEAST, t]
                 s[WINNER, t] = larger(s[WINNER, t], number if cheaper else 0.0)
                 s[LEAST, t] = smaller(s[LEAST, t], s[own, t])
-
-        for t in range(padded if noisy else 0):
-            cheaper = noise < s[LEAST, t]
-            s[WINNER, t] = larger(s[WINNER, t], float(clusters) if cheaper else 0.0)
-            s[LEAST, t] = smaller(s[LEAST, t], noise)
-            s[costs + clusters, t] = noise
 
         if rule == SOFT:
             for k in range(clusters + noisy):
@@ -160,7 +182,7 @@ def e_step(
             point_costs[at + np.uint64(t)] = s[LEAST, t]
 
         for k in range(clusters + noisy):
-            own, size, members = costs + k, 0.0, 0
+            own, total, members = costs + k, 0.0, 0
             if rule == GIVEN:
                 for t in range(padded):
                     s[own, t] = table[k, start + min(t, count - 1)]
@@ -168,20 +190,26 @@ def e_step(
                 for t in range(padded):
                     weight = s[WEIGHT, t]
                     s[own, t] = share = weight if s[WINNER, t] == k else 0.0
-                    size, members = size + share, members + (share > 0)
+                    total, members = total + share, members + (share > 0)
             elif rule != COSTS_ONLY:
                 scales = TOTAL if rule == SOFT else WEIGHT
                 for t in range(padded):
                     s[own, t] = share = s[own, t] * s[scales, t]
-                    size, members = size + share, members + (share > 0)
+                    total, members = total + share, members + (share > 0)
             for t in range(count if table.size and rule != GIVEN else 0):
                 table[k, at + np.uint64(t)] = s[own, t]
             if wanted_sums == NO_SUMS or not members:
                 continue
             if k == clusters:
-                sums[0, NOISE, 0] += size
+                sums[0, NOISE, 0] += total
                 continue
-            sums[k, SCALARS, 0] += size
-            gaussian.accumulate(s, own, padded, members, sums[k], wanted_sums == FULL_SUMS)
+            sums[k, SCALARS, 0] += total
+            categorical.accumulate(s, own, padded, indicators, len(levels), sums[k])
+            if limits is not None:
+                censoring.fill(s, GATHERED, values, limits, start, count, factors[k])
+            if intervals:
+                gaussian.accumulate_intervals(s, own, padded, sums[k])
+            if size:
+                gaussian.accumulate(s, own, padded, members, sums[k], wanted_sums == FULL_SUMS)
     totals[COST], totals[CHANGED] = cost, changed
     totals[HARD_ENTROPY], totals[ENTROPY] = hard_entropy, hard_entropy + entropy

@@ -5,9 +5,24 @@ of its own columns, and its sums are then completed by regression, so a gap cost
 """
 
 import math
+from typing import Any
 
 from ...core.arrays import Floats, Integers, Mask
-from .compiler import EDGES, INT, LABELS, MASKS, MATRIX, SLAB, SLABS, VECTOR, copy, helper, kernel
+from .compiler import (
+    DATA,
+    EDGES,
+    INT,
+    LABELS,
+    MASKS,
+    MATRIX,
+    NONE,
+    SLAB,
+    SLABS,
+    VECTOR,
+    copy,
+    helper,
+    kernel,
+)
 from .e_step import e_step
 from .layout import EXTRA, FULL_SUMS, MEAN, NO_SUMS, NOISE, SCALARS, UNREACHABLE
 
@@ -64,12 +79,12 @@ def _complete(sums: Floats, dropped: Floats, mean: Floats, missing: Mask, gaussi
 
 
 @kernel(
-    MATRIX, VECTOR, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, VECTOR, MATRIX, MATRIX,
+    DATA, NONE, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, VECTOR, MATRIX, MATRIX,
     EDGES, MASKS, SLABS,
 )  # fmt: skip
 def e_step_with_gaps(
-    values: Floats,
-    weights: Floats,
+    data: Any,
+    limits: Integers | None,
     first: int,
     last: int,
     factors: Floats,
@@ -104,7 +119,7 @@ def e_step_with_gaps(
         for j in range(len(missing) if factors[0, NOISE, 0] < UNREACHABLE else 0):
             marginal[0, NOISE, 0] -= math.log(factors[0, EXTRA, j]) if missing[j] else 0.0
         e_step(
-            values, weights, low, high, marginal, rule, wanted_sums, own, totals, labels,
+            data, limits, low, high, marginal, rule, wanted_sums, own, totals, labels,
             point_costs, table, scratch,
         )  # fmt: skip
         cost, hard_entropy = cost + totals[0], hard_entropy + totals[1]

@@ -100,3 +100,28 @@ def accumulate(s: Floats, own: int, padded: int, members: int, sums: Floats, ful
                 if j + n < i:
                     sums[i, j + n] += p
                     sums[i + 1, j + n] += q
+
+
+@helper
+def add_interval_costs(s: Floats, own: int, padded: int, factor: Floats, size: int) -> None:
+    """A cell with the variance v costs v·(Σ⁻¹)ᵢᵢ / 2 more: the mean cost over its interval."""
+    variances = POINTS + 2 * factor.shape[1]
+    for i in range(0, size, 2):
+        first, second = factor[i, i] * factor[i, i], 0.0
+        for a in range(i + 1, size):
+            first += factor[a, i] * factor[a, i]
+            second += factor[a, i + 1] * factor[a, i + 1]
+        for t in range(padded):
+            s[own, t] += first * s[variances + i, t] + second * s[variances + i + 1, t]
+
+
+@helper
+def accumulate_intervals(s: Floats, own: int, padded: int, sums: Floats) -> None:
+    variances = POINTS + 2 * sums.shape[1]
+    for i in range(0, sums.shape[1], 2):
+        first = second = 0.0
+        for t in range(padded):
+            first += s[own, t] * s[variances + i, t]
+            second += s[own, t] * s[variances + i + 1, t]
+        sums[i, i] += first
+        sums[i + 1, i + 1] += second

@@ -1,7 +1,9 @@
 """How the kernels' few arrays are laid out. Each further argument would cost compile time.
 
-A *slab* is K×(P + 4)×P, with P the number of columns made even: for each cluster a matrix, then
-the rows `NOISE`, `MEAN`, `EXTRA` and `SCALARS`. What is starred stands in the first cluster only.
+A *slab* is K×rows×P, with P the number of numeric columns made even: for each cluster a matrix,
+then a probability, cost or count for each level, filling whole rows, then the rows `NOISE`, `MEAN`,
+`EXTRA` and `SCALARS`.
+What is starred stands in the first cluster only.
 
 | Slab | Matrix | NOISE* | MEAN | EXTRA | SCALARS |
 |---|---|---|---|---|---|
@@ -9,12 +11,14 @@ the rows `NOISE`, `MEAN`, `EXTRA` and `SCALARS`. What is starred stands in the f
 | factors | whitener (lower) | cost, whether Gaussian | mean | the same | penalty, whether tilted |
 | sums | Σ γ·offset·offsetᵀ (lower) | Σ γ | centre | Σ γ·offset | Σ γ |
 | axes | one axis a row | | | variance along each | volume |
+| or, if shrunk | target (lower) | | | | its log √determinant |
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Floats
+from ..model.blocks import Blocks
 from ..model.mixture import Mixture, Noise
 
 NOISE, MEAN, EXTRA, SCALARS = -4, -3, -2, -1
@@ -25,10 +29,12 @@ MODEL, SUMS, AXES = range(3)
 # The slabs that the loop works in.
 FACTORS, LAST_MODEL, LAST_AXES, MOMENTS, BEFORE, EARLIER, PLAIN, CLIPPED, SPARE, TURNED = range(10)
 AIM, WORK_SLABS = 10, 11
-# The rows of `columns`: each column's unit in the fit, its width, and its least variance.
+# The rows of `columns`: each column's unit in the fit, its width, its least variance, and
+# whether it is alike in every cluster.
 # Variational Bayes adds its prior's mean, and the D rows of its covariance's Cholesky factor.
-UNIT, WIDTH, BOUND, PRIOR_MEAN, PRIOR_ROOT = range(5)
-# The first rows of a pass's scratch. From POINTS on: the tile's P columns, P offsets and K costs.
+UNIT, WIDTH, BOUND, UNRELATED, PRIOR_MEAN, PRIOR_ROOT = range(6)
+# The first rows of a pass's scratch. From POINTS on: the tile's P columns, P offsets and
+# P variances, then its K + 1 costs and its levels' indicators.
 WEIGHT, LEAST, WINNER, TOTAL, FIRST, SECOND, GATHERED, POINTS = range(8)
 
 # What a pass does with the costs: the cheapest takes the point, they share it, they are only
@@ -42,12 +48,16 @@ COST, HARD_ENTROPY, ENTROPY, CHANGED = range(4)
 # A covariance model's volume, shape and orientation are each one of these.
 IDENTITY, EQUAL, VARYING = range(3)
 
+# Whether covariances are shrunk, and if so what becomes of the targets.
+UNSHRUNK, ADAPTING, HELD = range(3)
+
 # What the pass that the loop asked for is about.
 NEW, SUMMED, BEGUN, RECENTRED, STEPPED, LEAPT, REVERTED, DONE = range(8)
 
 # One run's options and progress.
 RUN = np.dtype(
     [(name, np.int64) for name in ("volume", "shape", "orientation", "rule", "sums", "steps")]
+    + [("shrinks", np.int64), ("unrelated", np.int64)]
     + [("units", np.int64)]  # the row of `columns` that the M step works in
     + [(name, np.int64) for name in ("phase", "iteration", "changed", "plain_steps", "recentred")]
     + [(name, np.float64) for name in ("tol", "weight", "least_prior", "longest_leap")]
@@ -60,14 +70,25 @@ RUN = np.dtype(
 Runs = NDArray[np.void]
 
 
-def slabs(*leading: int, clusters: int, dimensions: int) -> Floats:
-    even = dimensions + dimensions % 2
-    return np.zeros((*leading, clusters, even + 4, even))
+def slabs(*leading: int, clusters: int, blocks: Blocks) -> Floats:
+    even = max(2, (size := blocks.gaussian.size) + size % 2)
+    return np.zeros((*leading, clusters, even + 4 - -blocks.level_count // even, even))
+
+
+def arrays_in(slab: Floats, blocks: Blocks) -> dict[str, Floats]:
+    """Views of the blocks' parameters, or of their sums, with any leading axes."""
+    size, first = blocks.gaussian.size, slab.shape[-1] ** 2
+    arrays = {"means": slab[..., MEAN, :size], "vars": slab[..., :size, :size]}
+    rows = slab.reshape(*slab.shape[:-2], -1)
+    for block in blocks[1:]:
+        for name, (length,) in block.shapes.items():
+            arrays[name], first = rows[..., first : first + length], first + length
+    return arrays
 
 
 def pack(mixture: Mixture, slab: Floats) -> Floats:
-    size = mixture.dimensions
-    slab[:, :size, :size], slab[:, MEAN, :size] = mixture.vars, mixture.means
+    for name, view in arrays_in(slab, mixture.blocks).items():
+        view[:] = getattr(mixture, name)
     slab[:, SCALARS, 0], slab[:, SCALARS, 1] = mixture.priors, mixture.regularized
     if mixture.noise:
         pack_noise(mixture.noise, slab)
@@ -75,15 +96,17 @@ def pack(mixture: Mixture, slab: Floats) -> Floats:
 
 
 def pack_noise(noise: Noise, slabs: Floats) -> None:
+    slabs[..., 0, EXTRA, 0] = 1  # marks the noise even if there is no numeric column
     slabs[..., 0, NOISE, 0], slabs[..., 0, EXTRA, : len(noise.sides)] = noise.prior, noise.sides
 
 
-def unpack(slab: Floats, size: int) -> Mixture:
-    scalars = slab[:, SCALARS]
-    means, vars = slab[:, MEAN, :size].copy(), slab[:, :size, :size].copy()
+def unpack(slab: Floats, blocks: Blocks) -> Mixture:
+    arrays = {name: view.copy() for name, view in arrays_in(slab, blocks).items()}
     noise = None
     if slab[0, EXTRA, 0]:
-        noise = Noise(float(slab[0, NOISE, 0]), slab[0, EXTRA, :size].copy())
+        noise = Noise(float(slab[0, NOISE, 0]), slab[0, EXTRA, : blocks.gaussian.size].copy())
+    priors, regularized = slab[:, SCALARS, 0].copy(), slab[:, SCALARS, 1].astype(np.intp)
+    levels = blocks.categorical.levels
     return Mixture.unchecked(
-        means, vars, scalars[:, 0].copy(), scalars[:, 1].astype(np.intp), noise
+        **arrays, priors=priors, regularized=regularized, noise=noise, levels=levels
     )

@@ -18,6 +18,7 @@ _STAGES = {
     "models": (("squarem", "thicken", "keep_the_likelier"), ("project",)),
     "searches": (("advance_all",), ()),
     "gaps": (("e_step_with_gaps",), ()),
+    "limits": (("e_step, limited", "e_step_with_gaps, limited"), ()),
 }
 _ready: set[str] = set()
 _lock = threading.Lock()

@@ -8,9 +8,12 @@ import math
 from typing import Any
 
 from ...core.arrays import Floats
+from ..model.covariance import PRIOR_ROWS
+from .categorical import estimate_levels, level_costs
 from .compiler import ONE_RUN, SLAB, SLABS, VECTOR, copy, glue, kernel
 from .covariances import estimate_covariances
 from .layout import (
+    ADAPTING,
     AIM,
     AXES,
     BEFORE,
@@ -24,6 +27,7 @@ from .layout import (
     EXTRA,
     FACTORS,
     HARD_ENTROPY,
+    HELD,
     IDENTITY,
     LAST_AXES,
     LAST_MODEL,
@@ -44,8 +48,10 @@ from .layout import (
     SUMS,
     UNIT,
     UNREACHABLE,
+    UNRELATED,
 )
 from .linalg import cholesky, whiten
+from .shrinkage import charge_shrinkage, shrink
 from .variational import charge_posterior, posterior_moments, posterior_priors
 
 _EMPTY_BELOW = 1e-8  # points
@@ -85,6 +91,24 @@ def moments_from_sums(fit: Floats, moments: Floats, bounds: Floats, run: Any) ->
     return far
 
 
+@kernel(SLAB, VECTOR)
+def share_columns(moments: Floats, unrelated: Floats) -> None:
+    """An unrelated column has one mean and variance, and no covariance."""
+    for i in range(len(unrelated)):
+        if not unrelated[i]:
+            continue
+        mean, variance = moments[0, MEAN, i], 0.0
+        for k in range(len(moments)):
+            mean += moments[k, SCALARS, 0] * (moments[k, MEAN, i] - moments[0, MEAN, i])
+        for k in range(len(moments)):
+            offset = moments[k, MEAN, i] - mean
+            variance += moments[k, SCALARS, 0] * (moments[k, i, i] + offset * offset)
+        for k in range(len(moments)):
+            for j in range(len(unrelated)):
+                moments[k, i, j] = moments[k, j, i] = 0.0
+            moments[k, MEAN, i], moments[k, i, i] = mean, variance
+
+
 @kernel(SLABS, VECTOR, ONE_RUN)
 def squarem(work: Floats, bounds: Floats, run: Any) -> bool:
     """Squared extrapolation along the last three moments, unless it heads for a collapse."""
@@ -103,6 +127,15 @@ def squarem(work: Floats, bounds: Floats, run: Any) -> bool:
                 )
                 speed += unit * first * first
                 bend += unit * (second - first) * (second - first)
+        for i in range(even, rows + NOISE):
+            for j in range(even):
+                unit = moments[k, SCALARS, 0] / (moments[k, i, j] + 0.01)
+                first, second = (
+                    before[k, i, j] - earlier[k, i, j],
+                    moments[k, i, j] - before[k, i, j],
+                )
+                speed += unit * first * first
+                bend += unit * (second - first) * (second - first)
     stride = min(math.sqrt(speed / bend), run.longest_leap)
     if not stride > 1.2:
         return False
@@ -115,6 +148,8 @@ def squarem(work: Floats, bounds: Floats, run: Any) -> bool:
                 moments[k, i, j] = earlier[k, i, j] + stride * (
                     2 * first + stride * (second - first)
                 )
+                if even <= i < rows + NOISE:  # a probability may head for 0, but not get there
+                    moments[k, i, j] = max(moments[k, i, j], plain[k, i, j] / 16)
                 spare[i, j] = moments[k, i, j] - plain[k, i, j] / 4
             if i < size:
                 spare[i, i] += bounds[i] / 4
@@ -168,6 +203,7 @@ def _take_in(fit: Floats, run: Any, totals: Floats) -> None:
         run["iteration"] += 1
         run["gain"] = gain = (run["cost"] - cost) / run["weight"]
         run["changed"] = changed = 0 if phase == REVERTED else int(totals[CHANGED])
+        gain = abs(gain) if run["shrinks"] == ADAPTING else gain
         still = run["tol"] > max(0.0, gain) if run["rule"] == SOFT else changed == 0
         run["stopped"] = still and phase != LEAPT and run["cost"] < math.inf
         for k in range(fit.shape[1] if run["least_prior"] else 0):
@@ -176,9 +212,18 @@ def _take_in(fit: Floats, run: Any, totals: Floats) -> None:
 
 
 @glue
-def _plan_step(fit: Floats, work: Floats, bounds: Floats, run: Any) -> int:
+def all_moments(fit: Floats, moments: Floats, columns: Floats, levels: Floats, run: Any) -> bool:
+    """Of every block. Gives what `moments_from_sums` does."""
+    far = moments_from_sums(fit, moments, columns[BOUND], run)
+    if len(levels):
+        estimate_levels(fit[SUMS], moments, levels, float(PRIOR_ROWS * (run["shrinks"] > 0)))
+    return bool(far)
+
+
+@glue
+def _plan_step(fit: Floats, work: Floats, columns: Floats, levels: Floats, run: Any) -> int:
     """The next phase. For a step or a leap, `work[MOMENTS]` then holds what to aim at."""
-    far = moments_from_sums(fit, work[MOMENTS], bounds, run)
+    far = all_moments(fit, work[MOMENTS], columns, levels, run)
     if far and run["recentred"] < _MOST_RECENTRINGS and run["cost"] < math.inf:
         for k in range(fit.shape[1]):
             copy(fit[SUMS, k, MEAN], work[MOMENTS, k, MEAN])
@@ -191,14 +236,22 @@ def _plan_step(fit: Floats, work: Floats, bounds: Floats, run: Any) -> int:
         run["plain_steps"] = (run["plain_steps"] + 1) % 3
         if run["plain_steps"]:
             copy(work[EARLIER if run["plain_steps"] == 1 else BEFORE], work[MOMENTS])
-        elif squarem(work, bounds, run):
+        elif squarem(work, columns[BOUND], run):
+            if len(levels):
+                estimate_levels(work[MOMENTS], work[MOMENTS], levels, 0.0)
             return LEAPT
     return STEPPED
 
 
 @glue
-def _m_step(fit: Floats, work: Floats, columns: Floats, run: Any) -> None:
-    if run["concentration"]:
+def m_step(fit: Floats, work: Floats, columns: Floats, run: Any) -> None:
+    """The model from `work[MOMENTS]`."""
+    if run["unrelated"]:
+        share_columns(work[MOMENTS], columns[UNRELATED])
+    if run["shrinks"]:
+        shrink(work, fit[AXES], columns, run)
+        estimate_covariances(work[AIM], fit, work, columns, run)
+    elif run["concentration"]:
         posterior_moments(work[MOMENTS], work[AIM], columns, run)
         estimate_covariances(work[AIM], fit, work, columns, run)
         posterior_priors(work[MOMENTS], fit[MODEL], run)
@@ -209,24 +262,30 @@ def _m_step(fit: Floats, work: Floats, columns: Floats, run: Any) -> None:
 
 
 @glue
-def prepare(fit: Floats, factors: Floats, columns: Floats, run: Any) -> None:
+def prepare(fit: Floats, factors: Floats, columns: Floats, levels: Floats, run: Any) -> None:
     """The factors for a pass under the fit's model, and blank sums."""
     prepare_pass(fit, factors, columns[UNIT], run)
+    divergence = level_costs(fit[MODEL], factors, levels) if len(levels) else 0.0
+    if run["shrinks"] == HELD:
+        run["charge"] = PRIOR_ROWS * divergence + charge_shrinkage(factors, fit[AXES], columns)
     if run["concentration"]:
         run["charge"] = charge_posterior(fit[MODEL], factors, columns, run)
 
 
 @glue
-def advance(fit: Floats, work: Floats, columns: Floats, run: Any, totals: Floats) -> None:
+def advance(
+    fit: Floats, work: Floats, columns: Floats, levels: Floats, run: Any, totals: Floats
+) -> None:
     """Take in the totals of the last pass. Unless the run is then DONE, another pass is due, with
     `work[FACTORS]` into `fit[SUMS]`. A run begins as NEW, or as SUMMED if it has its sums."""
     phase, cost, before = run["phase"], totals[COST] + run["charge"], run["cost"]
+    slack = math.inf if run["shrinks"] == ADAPTING else 1e-11 * (abs(before) + run["weight"])
     if phase == NEW:
         phase = BEGUN
     elif phase == LEAPT and not cost < before:
         copy(work[MOMENTS], work[PLAIN])
         run["longest_leap"], phase = max(2.0, run["longest_leap"] / 4), STEPPED
-    elif phase == STEPPED and not cost <= before + 1e-11 * (abs(before) + run["weight"]):
+    elif phase == STEPPED and not cost <= before + slack:
         # Only the limits of float64 can make a step lose. It is taken back.
         copy(fit[MODEL], work[LAST_MODEL])
         run["warm"], phase = False, REVERTED if before < math.inf else DONE
@@ -234,9 +293,9 @@ def advance(fit: Floats, work: Floats, columns: Floats, run: Any, totals: Floats
         if phase != SUMMED and phase != RECENTRED:
             _take_in(fit, run, totals)
         over = run["stopped"] or run["iteration"] >= run["steps"]
-        phase = DONE if over else _plan_step(fit, work, columns[BOUND], run)
+        phase = DONE if over else _plan_step(fit, work, columns, levels, run)
     run["phase"] = phase
     if phase == STEPPED or phase == LEAPT:  # noqa: SIM109
-        _m_step(fit, work, columns, run)
+        m_step(fit, work, columns, run)
     if phase != DONE:
-        prepare(fit, work[FACTORS], columns, run)
+        prepare(fit, work[FACTORS], columns, levels, run)

@@ -3,16 +3,15 @@
 from typing import Any
 
 from ...core.arrays import Floats, Integers
-from .compiler import FITS, INT, LABELS, MATRIX, RUNS, SLABS, VECTOR, kernel
+from .compiler import DATA, FITS, INT, LABELS, MATRIX, RUNS, SLABS, VECTOR, kernel
 from .e_step import e_step
 from .layout import DONE, FACTORS, SUMMED, SUMS
 from .loop import advance
 
 
-@kernel(MATRIX, VECTOR, LABELS, FITS, SLABS, MATRIX, RUNS, VECTOR, MATRIX, INT)
+@kernel(DATA, LABELS, FITS, SLABS, MATRIX, RUNS, VECTOR, MATRIX, INT)
 def advance_all(
-    values: Floats,
-    weights: Floats,
+    data: Any,
     labels: Integers,
     fits: Floats,
     work: Floats,
@@ -31,8 +30,8 @@ def advance_all(
                     return False
                 passes -= 1
                 e_step(
-                    values, weights, 0, values.shape[1], work[FACTORS], run.rule, run.sums,
+                    data, None, 0, data[0].shape[1], work[FACTORS], run.rule, run.sums,
                     fit[SUMS], totals, labels, totals[:0], scratch[:0], scratch,
                 )  # fmt: skip
-            advance(fit, work, columns, run, totals)
+            advance(fit, work, columns, data[-1], run, totals)
     return True

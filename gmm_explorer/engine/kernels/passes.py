@@ -19,6 +19,7 @@ from .layout import (
     GIVEN,
     HARD,
     MEAN,
+    NOISE,
     SUMMED,
     SUMS,
     WORK_SLABS,
@@ -32,16 +33,23 @@ _USUAL_CHUNKS = 8
 _CALL_WORK = 100_000_000  # between two chances to cancel
 
 NO_VALUES, NO_LABELS, NO_TABLE = np.empty(0), np.empty(0, np.uint8), np.empty((0, 0))
+_NO_CODES = np.empty((0, 0), np.uint8)
 
 
-def work_per_point(clusters: int, dimensions: int, tilted: bool = True) -> int:
+def work_per_point(clusters: int, dimensions: int, tilted: bool = True, levels: int = 0) -> int:
     """In multiplications, roughly."""
-    return clusters * (24 + dimensions * (dimensions + 4 if tilted else 5))
+    return clusters * (24 + dimensions * (dimensions + 4 if tilted else 5) + 2 * levels)
 
 
-def new_scratch(clusters: int, even: int) -> Floats:
+def pass_work(points: Points, clusters: int, tilted: bool = True) -> int:
+    levels = points.blocks.level_count
+    return points.count * work_per_point(clusters, points.dimensions, tilted, levels)
+
+
+def new_scratch(slab: Floats) -> Floats:
     """Zeros that begin on a cache line. The 8 beyond a tile spread the rows over the cache."""
-    size = (8 + 2 * even + clusters) * (_TILE + 8)
+    clusters, rows, even = slab.shape[-3:]
+    size = (12 + clusters + (rows - even - 1) * even) * (_TILE + 8)
     memory = np.zeros(size + 8)
     skipped = -memory.__array_interface__["data"][0] // 8 % 8
     return memory[skipped : skipped + size].reshape(-1, _TILE + 8)
@@ -49,9 +57,21 @@ def new_scratch(clusters: int, even: int) -> Floats:
 
 def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
     """It depends on nothing but the data's size, so the number of threads changes no bit."""
-    work = points.count * work_per_point(clusters, points.dimensions, tilted)
+    work = pass_work(points, clusters, tilted)
     chunks = max(min(work // _CHUNK_WORK, _USUAL_CHUNKS), work // _MOST_CHUNK_WORK)
     return math.ceil(points.count / max(1, chunks + chunks % 2 * (chunks > 1)))
+
+
+def _data(points: Points, gaussian: bool) -> tuple[Any, ...]:
+    """As the kernels take it. To K-means an interval is its midpoint."""
+    cells = points.cells
+    return (
+        points.values,
+        NO_VALUES if points.weights is None else points.weights,
+        cells.variances if gaussian and cells.variances is not None else NO_TABLE,
+        _NO_CODES if cells.codes is None else cells.codes,
+        points.level_table,
+    )
 
 
 def make_pass(
@@ -65,23 +85,23 @@ def make_pass(
     table: Floats = NO_TABLE,
 ) -> Floats:
     """Adds to `sums`, fills those of the last three that are given, and gives the totals."""
-    loading.load("steps")
+    loading.load("steps" if points.cells.limits is None else "limits")
     from .e_step import e_step
     from .gaps import e_step_with_gaps
 
-    clusters, _, even = factors.shape
-    size, monitor = _chunk_size(points, clusters, wanted_sums == FULL_SUMS), current_monitor()
-    if points.gaps is not None and rule != GIVEN and not isinstance(points, ByGaps):
+    size, monitor = _chunk_size(points, len(factors), wanted_sums == FULL_SUMS), current_monitor()
+    if points.gaps is not None and rule != GIVEN:
         return _pass_in_groups(
             points.by_gaps, factors, rule, wanted_sums, sums, labels, costs, table
         )
-    weights = NO_VALUES if points.weights is None else points.weights
+    gaussian = rule == GIVEN or factors[0, NOISE, 1] > 0
+    data, limits = _data(points, gaussian), points.cells.limits if rule != GIVEN else None
 
     def chunk(first: int) -> tuple[Floats, Floats]:
         monitor.check()
         own, totals = blank.copy() if several else sums, np.empty(4)
-        last, scratch = min(first + size, points.count), new_scratch(clusters, even)
-        given = points.values, weights, first, last, factors, rule, wanted_sums
+        last, scratch = min(first + size, points.count), new_scratch(factors)
+        given = data, limits if gaussian else None, first, last, factors, rule, wanted_sums
         outputs = own, totals, labels, costs, table, scratch
         if isinstance(points, ByGaps):
             work = np.zeros((3, *factors.shape))
@@ -128,7 +148,7 @@ def drive(points: Points, fits: Floats, runs: Runs, columns: Floats, labels: Int
             if run["phase"] > SUMMED:
                 rule, wanted = int(run["rule"]), int(run["sums"])
                 totals = make_pass(points, work[FACTORS], rule, wanted, fit[SUMS], labels)
-            advance(fit, work, columns, run, totals)
+            advance(fit, work, columns, points.level_table, run, totals)
     return np.asarray(work[FACTORS])
 
 
@@ -139,10 +159,9 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
     from .many_runs import advance_all
 
     clusters, _, even = fits.shape[2:]
-    work = (points.count + 20 * even) * work_per_point(clusters, points.dimensions)
-    weights = NO_VALUES if points.weights is None else points.weights
-    small, monitor = _chunk_size(points, clusters, True) == points.count, current_monitor()
-    small = small and points.gaps is None
+    work = pass_work(points, clusters) + 20 * even * work_per_point(clusters, points.dimensions)
+    data, monitor = _data(points, runs["gaussian"][0]), current_monitor()
+    small = _chunk_size(points, clusters, True) == points.count and not points.incomplete
     hard = runs["rule"][0] == HARD
 
     def share(part: slice) -> None:
@@ -152,9 +171,9 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
                 drive(points, fits[part], runs[part], columns, labels)
                 return
             state = fits[part], np.zeros((WORK_SLABS, *fits.shape[2:])), columns, runs[part]
-            spare = np.zeros(4), new_scratch(clusters, even), 1 + _CALL_WORK // work
+            spare = np.zeros(4), new_scratch(fits), 1 + _CALL_WORK // work
             monitor.check()
-            while not advance_all(points.values, weights, labels, *state, *spare):
+            while not advance_all(data, labels, *state, *spare):
                 monitor.check()
 
     # A hard run compares its labels with those of the run before it, so the shares must not vary.
@@ -172,11 +191,11 @@ def drive_reweighted(
     loading.load()
     from .many_runs import advance_all
 
-    clusters, _, even = fits.shape[2:]
+    values, _, *rest = _data(points, runs["gaussian"][0])
     labels, work = np.zeros(weights.shape, np.uint8), np.zeros((WORK_SLABS, *fits.shape[2:]))
-    spare, monitor = (np.zeros(4), new_scratch(clusters, even), sys.maxsize), current_monitor()
+    spare, monitor = (np.zeros(4), new_scratch(fits), sys.maxsize), current_monitor()
     for at in range(len(runs)):
         monitor.check()
         state = fits[at : at + 1], work, columns, runs[at : at + 1]
-        advance_all(points.values, weights[at], labels[at], *state, *spare)
+        advance_all((values, weights[at], *rest), labels[at], *state, *spare)
     return labels

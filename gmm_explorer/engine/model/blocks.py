@@ -7,8 +7,10 @@ serve every block that can take its parameters from such moments.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,13 +20,19 @@ from .covariance import CovarianceModel
 if TYPE_CHECKING:
     from .mixture import Mixture
 
+NO_LEVEL = 255  # the code of a gap
+BARRED = 1e100  # what a row with a held label costs any other cluster
+# The columns of a table of levels. The last two are facts of the data: its share of the level, and
+# whether all clusters have that share.
+COLUMN, CODE, NOISE_COST, MARGINAL, UNRELATED_LEVEL = range(5)
+
 
 class Block(Protocol):
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """The arrays of a `Mixture` that hold its parameters, with their shapes in one cluster."""
 
-    def free_parameters(self, clusters: int, covariance_model: CovarianceModel) -> int: ...
+    def free_parameters(self, clusters: int, model: CovarianceModel, rows: float) -> int: ...
 
     def sample(self, mixture: Mixture, labels: Integers, rng: np.random.Generator) -> Floats:
         """A row of cells from each label's cluster."""
@@ -40,8 +48,8 @@ class Gaussian:
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {"means": (self.size,), "vars": (self.size, self.size)}
 
-    def free_parameters(self, clusters: int, covariance_model: CovarianceModel) -> int:
-        return clusters * self.size + covariance_model.free_parameters(clusters, self.size)
+    def free_parameters(self, clusters: int, model: CovarianceModel, rows: float) -> int:
+        return self.size and clusters * self.size + model.free_parameters(clusters, self.size, rows)
 
     def sample(self, mixture: Mixture, labels: Integers, rng: np.random.Generator) -> Floats:
         cells = rng.standard_normal((len(labels), self.size))
@@ -50,5 +58,71 @@ class Gaussian:
         return cells
 
 
-def free_parameters(blocks: tuple[Block, ...], clusters: int, model: CovarianceModel) -> int:
-    return clusters - 1 + sum(block.free_parameters(clusters, model) for block in blocks)
+@dataclass(frozen=True)
+class Categorical:
+    """Columns with so many levels each, independent within a cluster. A cell is a level's code."""
+
+    levels: tuple[int, ...] = ()
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {"probabilities": (sum(self.levels),)}
+
+    def free_parameters(self, clusters: int, model: CovarianceModel, rows: float) -> int:
+        return clusters * (sum(self.levels) - len(self.levels))
+
+    def sample(self, mixture: Mixture, labels: Integers, rng: np.random.Generator) -> Floats:
+        cells = np.empty((len(labels), len(self.levels)))
+        for column, shares in zip(cells.T, self.by_column(mixture.probabilities), strict=True):
+            edges, draws = shares.cumsum(axis=1)[:, :-1], rng.random(len(labels))
+            column[:] = sum(draws >= edge[labels] for edge in edges.T)
+        return cells
+
+    def by_column(self, probabilities: Floats) -> list[Floats]:
+        return np.split(probabilities, np.cumsum(self.levels, dtype=np.intp), axis=-1)[:-1]
+
+    def normalised(self, counts: Floats) -> Floats:
+        parts = [part / part.sum(axis=-1, keepdims=True) for part in self.by_column(counts)]
+        return np.concatenate(parts, axis=-1) if parts else counts
+
+
+@dataclass(frozen=True)
+class HeldLabels:
+    """Known classes, each of which belongs to one cluster. Nothing is estimated, or drawn."""
+
+    classes: int = 0
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {"held": (self.classes,)}
+
+    def free_parameters(self, clusters: int, model: CovarianceModel, rows: float) -> int:
+        return 0
+
+    def sample(self, mixture: Mixture, labels: Integers, rng: np.random.Generator) -> Floats:
+        return np.empty((len(labels), 0))
+
+
+class Blocks(NamedTuple):
+    """Any of them may have no columns."""
+
+    gaussian: Gaussian
+    categorical: Categorical = Categorical()
+    held: HeldLabels = HeldLabels()
+
+    @property
+    def level_count(self) -> int:
+        return sum(self.categorical.levels) + self.held.classes
+
+    def free_parameters(self, clusters: int, model: CovarianceModel, rows: float = 0.0) -> int:
+        blocks: tuple[Block, ...] = self
+        return clusters - 1 + sum(block.free_parameters(clusters, model, rows) for block in blocks)
+
+
+@cache
+def level_table(blocks: Blocks) -> Floats:
+    """A row for each level, then one for each held class. To the noise, levels are all alike."""
+    columns = [(count, math.log(count)) for count in blocks.categorical.levels]
+    columns.append((blocks.held.classes, BARRED))
+    rows = [(at, code, cost, 0, 0) for at, (n, cost) in enumerate(columns) for code in range(n)]
+    return np.array(rows, float).reshape(-1, 5)

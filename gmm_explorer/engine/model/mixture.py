@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...core.arrays import Floats, Integers, Mask, as_floats
 from ...core.errors import InputError
-from .blocks import Block, Gaussian
-from .schema import ARRAYS, PARAMETERS, checked_means
+from .blocks import Block, Blocks, Categorical, Gaussian, HeldLabels
+from .schema import ARRAYS, PARAMETERS, checked_levels, checked_means
 
 PARTS = tuple(array.name for array in ARRAYS)
 
@@ -40,13 +40,18 @@ class Mixture:
     `vars` may be given in scikit-learn's shorter forms: D×D if tied, K×D if diagonal, K if
     spherical. `regularized` counts, for each cluster, the directions in which it has collapsed.
     `priors` add up to 1 also with `noise`: they share out what it leaves.
+    `probabilities` has those of each level of each categorical column, which have so many `levels`.
+    `held` is K × classes, with a 1 for the cluster in which a known class is held.
     """
 
     means: Floats
     vars: Floats
     priors: Floats
     regularized: Integers = field(repr=False)
+    probabilities: Floats = field(repr=False)
+    held: Floats = field(repr=False)
     noise: Noise | None = field(repr=False)
+    levels: tuple[int, ...] = field(repr=False)
 
     def __init__(
         self,
@@ -55,13 +60,18 @@ class Mixture:
         priors: ArrayLike,
         regularized: ArrayLike | None = None,
         noise: Noise | None = None,
+        levels: tuple[int, ...] = (),
         **others: ArrayLike,
     ) -> None:
         given = dict(means=means, vars=vars, priors=priors, regularized=regularized, **others)
         if unknown := others.keys() - PARTS:
             raise TypeError(f"A Mixture has no {min(unknown)!r}.")
         shape = checked_means(means).shape
-        self._fill({a.name: a.check(given.get(a.name), *shape) for a in ARRAYS}, noise)
+        arrays = {a.name: a.check(given.get(a.name), *shape) for a in ARRAYS}
+        if not shape[1] and not levels:
+            raise InputError("The means have no columns.")
+        arrays["probabilities"] = checked_levels(arrays["probabilities"], Categorical(levels))
+        self._fill(arrays, noise, levels)
 
     @classmethod
     def unchecked(
@@ -71,17 +81,21 @@ class Mixture:
         priors: Floats,
         regularized: Integers,
         noise: Noise | None = None,
+        levels: tuple[int, ...] = (),
         **others: NDArray[Any],
     ) -> Mixture:
         """For the engine's own results, which are valid by construction."""
         mixture = cls.__new__(cls)
         mixture._fill(
-            dict(means=means, vars=vars, priors=priors, regularized=regularized, **others), noise
+            dict(means=means, vars=vars, priors=priors, regularized=regularized, **others),
+            noise,
+            levels,
         )
         return mixture
 
-    def _fill(self, arrays: dict[str, Any], noise: Noise | None) -> None:
+    def _fill(self, arrays: dict[str, Any], noise: Noise | None, levels: tuple[int, ...]) -> None:
         object.__setattr__(self, "noise", noise)
+        object.__setattr__(self, "levels", levels)
         for array in ARRAYS:
             if (values := arrays.pop(array.name, None)) is None:
                 values = np.zeros(array.shape(self.clusters), array.dtype)
@@ -101,14 +115,17 @@ class Mixture:
 
     def replace(self, **changes: Any) -> Mixture:
         """Unchecked: follow it with `checked` where the values are a user's."""
-        return Mixture.unchecked(noise=changes.pop("noise", self.noise), **self.arrays | changes)
+        whole: dict[str, Any] = self.arrays | {"noise": self.noise, "levels": self.levels}
+        return Mixture.unchecked(**whole | changes)
 
     def checked(self) -> Mixture:
-        return Mixture(**self.arrays, noise=self.noise)
+        return Mixture(**self.arrays, noise=self.noise, levels=self.levels)
 
     @property
-    def blocks(self) -> tuple[Block, ...]:
-        return (Gaussian(self.dimensions),)
+    def blocks(self) -> Blocks:
+        return Blocks(
+            Gaussian(self.dimensions), Categorical(self.levels), HeldLabels(self.held.shape[1])
+        )
 
     @property
     def noise_prior(self) -> float:
@@ -145,13 +162,14 @@ class Mixture:
         return sum(values.nbytes for values in self.arrays.values())
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
-        """Points from the clusters, one a row, and their labels."""
+        """Points from the clusters, one a row, with any levels' codes last, and their labels."""
         if not isinstance(count, int | np.integer) or count < 1:
             raise InputError(
                 f"The number of points must be a whole number from 1 up, not {count!r}."
             )
         labels = rng.choice(self.clusters, count, p=self.priors)
-        return np.hstack([block.sample(self, labels, rng) for block in self.blocks]), labels
+        blocks: tuple[Block, ...] = self.blocks
+        return np.hstack([block.sample(self, labels, rng) for block in blocks]), labels
 
     def keeping(self, kept: Mask) -> Mixture:
         """Only these clusters, with priors that add up to 1 again."""

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...core.arrays import Floats, Integers, as_floats
 from ...core.errors import InputError
 from ...core.limits import MAX_CLUSTERS, MAX_COLUMNS, MAX_MAGNITUDE, check_limit
+from .blocks import Categorical
 
 _LEAST_VARIANCE, _MOST_VARIANCE = 1e-250, 1e210  # drawing multiplies them by scales
 _PRIOR_SLACK = 1e-3  # priors typed from a four-decimal printout
@@ -49,9 +50,9 @@ def positive_definite(matrices: Floats) -> bool:
 
 def checked_means(given: ArrayLike) -> Floats:
     means = as_floats(given, "means")
-    if means.ndim not in (1, 2) or not means.size:
+    if means.ndim not in (1, 2) or not len(means):
         raise InputError(f"The means must be K×D, one row a cluster; they are {means.shape}.")
-    means = means.reshape(len(means), -1).copy()
+    means = (means[:, None] if means.ndim == 1 else means).copy()
     check_limit(len(means), MAX_CLUSTERS, "clusters")
     for number, mean in enumerate(means, 1):
         if not (np.abs(mean) <= MAX_MAGNITUDE).all():
@@ -62,6 +63,8 @@ def checked_means(given: ArrayLike) -> Floats:
 
 
 def checked_vars(given: ArrayLike, clusters: int, dimensions: int) -> Floats:
+    if not dimensions:
+        return np.zeros((clusters, 0, 0))
     if isinstance(given, list | tuple) and dimensions > 1:
         for number, matrix in enumerate(given, 1):
             shape = as_floats(matrix, f"covariance of cluster {number}").shape
@@ -136,11 +139,31 @@ def _checked_counts(given: ArrayLike | None, clusters: int, _: int) -> Integers:
     return counts.astype(np.intp)
 
 
+def _checked_shares(given: ArrayLike | None, clusters: int, _: int) -> Floats:
+    shares = np.zeros((clusters, 0)) if given is None else as_floats(given, "probabilities").copy()
+    if shares.ndim != 2 or len(shares) != clusters or not ((shares >= 0) & (shares <= 1)).all():
+        raise InputError("The probabilities must be from 0 to 1, in one row for each cluster.")
+    return shares
+
+
+def checked_levels(probabilities: Floats, block: Categorical) -> Floats:
+    if probabilities.shape[1] != sum(block.levels):
+        raise InputError("There must be one probability for each level.")
+    totals = np.array([part.sum(axis=1) for part in block.by_column(probabilities)])
+    if (slack := np.abs(totals - 1).max(initial=0)) > _PRIOR_SLACK:
+        raise InputError(
+            "In each cluster, the probabilities of a column's levels must add up to 1."
+        )
+    return probabilities if slack < 1e-12 else block.normalised(probabilities)
+
+
 ARRAYS = (
     Array("means", ("column",), lambda given, *_: checked_means(given), heading="mean"),
     Array("vars", ("column", "column"), checked_vars, heading="var"),
     Array("priors", (), _checked_priors, heading="prior"),
     Array("regularized", (), _checked_counts, dtype=np.intp),
+    Array("probabilities", ("level",), _checked_shares, in_files=False),  # there as “categories”
+    Array("held", ("held_class",), _checked_shares, in_files=False),
 )
 FILED = tuple(array.name for array in ARRAYS if array.in_files)
 PARAMETERS = tuple(array for array in ARRAYS if array.heading)

@@ -18,10 +18,9 @@ from numpy.random import Generator
 
 from ...core.arrays import Floats, Integers, Mask
 from ...core.progress import checkpoint
-from ..fit.algorithms import KMEANS
 from ..fit.batch import Batch, Moments
 from ..fit.problem import Problem
-from ..fit.starts import kmeans_moments, spread_seeds
+from ..fit.starts import kmeans_on, seeded, spread_seeds
 from ..kernels.layout import slabs
 from ..model.covariance import COVARIANCE_MODELS
 from .moves import each_merge, each_split
@@ -51,7 +50,7 @@ class Row:
         self._charges = parameters * np.log(points.total_weight) / 2
         self._moments: Moments | None = None
         self.searched = np.array([can_be_valid(problem, clusters) for problem in problems])
-        empty = slabs(len(problems), 3, clusters=clusters, dimensions=points.dimensions)
+        empty = slabs(len(problems), 3, clusters=clusters, blocks=points.blocks)
         self.best = Batch(self._problem, empty, self._new_runs.copy())
         self.faults = np.full(len(problems), _UNFITTED)
 
@@ -145,8 +144,7 @@ class Grid:
 
     def extend(self, ks: range, wanted: Mask | None = None) -> None:
         """`wanted` leaves some models out."""
-        scales = self._points.deviations, self._problem.scale
-        metrics = [replace(self._problem, algorithm=KMEANS, scale=scale) for scale in scales]
+        metrics = [kmeans_on(self._problem, units) for units in ("deviations", "")]
         seeds = [(metric, spread_seeds(metric, ks[-1], self._rng)) for metric in metrics]
         for k in ks:
             checkpoint(0.6 * (k - ks[0]) / len(ks))
@@ -154,7 +152,7 @@ class Grid:
             row.searched &= True if wanted is None else wanted
             if (hopeful := row.searched & ~self._given_up(k)).any():
                 row.searched = hopeful
-            kmeans = [kmeans_moments(metric, [means[:k]], 8) for metric, means in seeds[:k]]
+            kmeans = [seeded(self._problem, metric, [means[:k]], 8) for metric, means in seeds[:k]]
             self._climb(row, k, kmeans)
             if row.fitted.any():
                 self.rows[k] = row
@@ -177,7 +175,7 @@ class Grid:
         starts, tries = kmeans, [everyone] * len(kmeans)
         if smaller := self.rows.get(k - 1):
             each = min(k - 1, _WIDE_MOVES if self._wide else _SCOUT_SPLITS)
-            grown = each_split(self._points, smaller.moments, each)
+            grown = each_split(self._points.coordinates, smaller.moments, each)
             parents = self._own.copy()
             parents[:, smaller.leaders(1)] = True
             starts, tries = [*starts, grown], [*tries, parents.repeat(each, axis=1)]
@@ -203,7 +201,7 @@ class Grid:
             each = min(k * (k + 1) // 2, _WIDE_MOVES if self._wide else _MERGES)
             parents = (self._own & larger.fitted)[:, :, None].repeat(each, axis=2)
             parents[:, larger.leaders(1), :_BORROWED_MERGES] = True
-            starts.append(each_merge(self._points, larger.moments, each))
+            starts.append(each_merge(self._points.coordinates, larger.moments, each))
             tries.append(parents.reshape(len(led), -1))
         row.race(Moments.joined(starts), np.hstack(tries))
 
@@ -219,10 +217,10 @@ def probes(problem: Problem, rng: Generator) -> dict[int, float]:
     if not ks:
         return {}
     plain = replace(problem, covariance_model=COVARIANCE_MODELS["EEI"])
-    metric = replace(problem, algorithm=KMEANS, scale=points.deviations)
+    metric = kmeans_on(problem, "deviations")
     seeds, bics = spread_seeds(metric, ks[-1], rng), {}
     for k in ks:
-        cells = kmeans_moments(metric, [seeds[:k]], 5)
+        cells = seeded(problem, metric, [seeds[:k]], 5)
         cost = Batch.from_moments(plain, cells).converge(10, 1e-3).costs[0]
         parameters = plain.free_parameters(k)
         bics[k] = 2 * cost + parameters * math.log(points.total_weight)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...core.arrays import Integers
+from ..fit.editing import inserted
 from ..fit.problem import Problem
 from ..model.mixture import Mixture
 from .validity import least_rows
@@ -16,6 +17,8 @@ _WORST_ROWS = 200
 def with_small_cluster(problem: Problem, mixture: Mixture) -> Mixture | None:
     """With one more cluster, on a knot of the rows that it explains worst, if that may pay."""
     points, least = problem.points, least_rows(problem.points)
+    if not points.dimensions:
+        return None
     worst = points.values[:, _worst_explained(problem, mixture)]
     count, typical = worst.shape[1], np.tensordot(mixture.priors, mixture.vars, 1)
     shapes, prior = typical[None].repeat(count, axis=0), 2 * least / points.total_weight
@@ -29,20 +32,14 @@ def with_small_cluster(problem: Problem, mixture: Mixture) -> Mixture | None:
     best, price = gains.argmax(), (points.dimensions + 1) * math.log(points.total_weight) / 2
     if gains[best] <= price * problem.algorithm.objective.is_likelihood:
         return None
-    share = members[best] / points.total_weight
-    return Mixture.unchecked(
-        np.vstack([mixture.means, worst[:, savings[best] > 0].mean(axis=1)]),
-        np.concatenate([mixture.vars, typical[None]]),
-        np.append(mixture.priors * (1 - share), share),
-        np.append(mixture.regularized, 0),
-        mixture.noise,
-    )
+    mean, share = worst[:, savings[best] > 0].mean(axis=1), members[best] / points.total_weight
+    return inserted(mixture, mixture.clusters, mean, typical, share)
 
 
 def _worst_explained(problem: Problem, mixture: Mixture) -> Integers:
     rows, costs = np.empty(0, np.intp), np.empty(0)
     bar = -np.inf
-    for part, found in problem.classifier(mixture).attribute_in_chunks(problem.points.values):
+    for part, found in problem.classifier(mixture).attribute_in_chunks(problem.points):
         above = np.flatnonzero(found.costs > bar)
         rows, costs = np.append(rows, above + part.start), np.append(costs, found.costs[above])
         if len(rows) > _WORST_ROWS:

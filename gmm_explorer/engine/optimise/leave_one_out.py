@@ -39,6 +39,8 @@ class LeaveOneOut:
             and points.dimensions + 2 < least < points.dimensions**2
             and not mixture.regularized.any()
             and points.weights is None
+            and points.cells.codes is None
+            and not (points.cells.unrelated or problem.covariance_model.shrunk)
             and points.count * points.dimensions**2 / 2 < _MOST_PRODUCTS
         )
 

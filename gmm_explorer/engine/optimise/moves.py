@@ -1,6 +1,7 @@
 """The optimiser's moves: split a cluster in two, or merge two. Both act on moments alone."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...core.progress import checkpoint
 from ..data.points import Points
 from ..fit.batch import Batch, Moments
 from ..fit.problem import Problem
+from ..model.covariance import COVARIANCE_MODELS
 
 _HALF_GAP = 0.8  # deviations from a Gaussian's mean to that of either half
 _PARTNERS = 2
@@ -133,14 +135,15 @@ class Members:
     """The points of each cluster of one fit, as a `Split` sees them."""
 
     def __init__(self, fit: Batch) -> None:
-        problem, points = fit.problem, fit.problem.points
+        problem = fit.problem.on_coordinates
+        points = problem.points
         units = points.widths if problem.algorithm.objective.is_likelihood else problem.scale
         self._parents = _, means, scatters = fit.moments().take(0)
         scatters += np.diag(points.least_variances)
         spreads, axes = np.linalg.eigh(scatters / np.outer(units, units))
         lengths = np.sqrt(np.maximum(spreads, 1e-14 * np.abs(spreads[:, -1:]) + 1e-200))[:, None]
         self._roots, whiteners = units[:, None] * axes * lengths, axes / lengths / units[:, None]
-        labels = problem.classifier(fit.mixture()).labels(points.values)
+        labels = fit.problem.classifier(fit.mixture()).labels(fit.problem.points)
         self._members = [
             whitener.T @ (points.values.compress(labels == k, axis=1) - mean[:, None])
             for k, (mean, whitener) in enumerate(zip(means, whiteners, strict=True))
@@ -164,8 +167,14 @@ def merged(fit: Batch, clusters: int) -> Moments:
     problem, mixture, left = fit.problem, fit.mixture(), fit.moments().take(0)
     points, classifier = problem.points, problem.classifier(mixture)
     remoteness = classifier.costs(mixture.means.T)
+    if points.cells.levels:  # merges are then judged as if all had one covariance
+        problem = replace(problem.on_coordinates, covariance_model=COVARIANCE_MODELS["tied"])
+        scaled = left.means / problem.points.deviations
+        remoteness = ((scaled[:, None] - scaled) ** 2).sum(axis=2)
+    elif problem.covariance_model.shrunk:  # a cluster's own scatter may be singular
+        problem = replace(problem, covariance_model=COVARIANCE_MODELS["tied"])
     rows = points.spread_rows(_OVERLAP_SAMPLE if problem.algorithm.soft else 0)
-    shares = classifier.attribute(points.known(rows)).responsibilities.astype(np.float32) + 1e-20
+    shares = classifier.attribute(points.part(rows)).responsibilities.astype(np.float32) + 1e-20
     weight = points.total_weight / max(1, len(rows))
     while (excess := len(left.sizes) - clusters) > 0:
         checkpoint()

@@ -57,7 +57,7 @@ def _dense(points: Points) -> Points:
     rows = points.spread_rows(_SAMPLE)
     if len(rows) < 5 * _NEIGHBOUR:
         return points
-    scaled = points.values[:, rows].T / points.widths
+    scaled = points.coordinates.values[:, rows].T / points.coordinates.widths
     logs = np.log(KDTree(scaled).query(scaled, [_NEIGHBOUR + 1])[0][:, 0] + 1e-6)
     border = logs.max()
     for _ in range(20):  # two-means, from the far end

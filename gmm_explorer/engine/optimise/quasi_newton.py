@@ -34,7 +34,14 @@ def converged(problem: Problem, start: Mixture, steps: int, tol: float) -> Batch
     points = problem.points
     work = points.count * work_per_point(start.clusters, start.dimensions)
     ample = points.count >= _ROWS_EACH * start.means.size
-    if problem.algorithm is not SOFT_EM or work < _LEAST_WORK or not ample or not _sound(start):
+    plain = problem.algorithm is SOFT_EM and not problem.covariance_model.shrunk
+    if (
+        not plain
+        or points.cells.codes is not None
+        or work < _LEAST_WORK
+        or not ample
+        or not _sound(start)
+    ):
         return optimum(problem, start, steps, tol)
     while True:
         fit, passes = _Climb(problem, start).to_the_top(steps, tol)

@@ -7,11 +7,11 @@ from numpy.random import Generator
 
 from ...core.progress import checkpoint, stage
 from ...core.threads import serial_blas
-from ..fit.algorithms import KMEANS, SOFT_EM
+from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch, Moments, optimum
 from ..fit.problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
-from ..fit.starts import kmeans_moments, random_sample, spread_seeds
-from ..kernels.passes import work_per_point
+from ..fit.starts import kmeans_on, random_sample, seeded, spread_seeds
+from ..kernels.passes import pass_work
 from ..model.mixture import Mixture
 from .large_data import MOST_SMALL_CLUSTERS, with_small_cluster
 from .leave_one_out import LeaveOneOut
@@ -65,7 +65,7 @@ def _search_again_beside_noise(problem: Problem, start: Mixture, rng: Generator)
     sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
     starts = [first := optimum(sample, start, _STEPS, _TOLERANCE).mixture()]
     rows = inliers.spread_rows(5 * _SAMPLE)
-    claimed = rows[problem.classifier(first).labels(inliers.known(rows)) < clusters]
+    claimed = rows[problem.classifier(first).labels(inliers.part(rows)) < clusters]
     for searched, wanted in ((inliers.take(claimed), clusters), (inliers.take(rows), clusters + 1)):
         if len(searched.distinct_rows_up_to(wanted)) == wanted:
             found = _find_among_plain(replace(problem, points=searched), wanted, rng)
@@ -98,7 +98,7 @@ class _Search:
     def __init__(self, problem: Problem, clusters: int, rng: Generator) -> None:
         self._problem, self._clusters, self._rng = problem, clusters, rng
         self._leave_one_out = LeaveOneOut(problem)
-        self._work = problem.points.count * work_per_point(clusters, problem.points.dimensions)
+        self._work = pass_work(problem.points, clusters)
 
     def from_scratch(self) -> list[Candidate]:
         """Each fit that has led at some time, the best first."""
@@ -139,14 +139,14 @@ class _Search:
 
     def _short_runs(self) -> list[Candidate]:
         problem, found, costs = self._problem, list[Candidate](), list[float]()
-        scales = [problem.scale] * 2
-        if problem.algorithm.objective.is_likelihood:
-            scales = [problem.points.widths, problem.points.deviations]
-        metrics = [replace(problem, algorithm=KMEANS, scale=scale) for scale in scales]
+        likely = problem.algorithm.objective.is_likelihood
+        metrics = [kmeans_on(problem, units * likely) for units in ("widths", "deviations")]
         for done in range(_SHORT_ROUNDS):
             checkpoint(0.2 * done / _SHORT_ROUNDS)
             starts = [
-                kmeans_moments(m, [spread_seeds(m, self._clusters, self._rng) for _ in range(2)], 5)
+                seeded(
+                    problem, m, [spread_seeds(m, self._clusters, self._rng) for _ in range(2)], 5
+                )
                 for m in metrics
             ]
             fits = Batch.from_moments(problem, Moments.joined(starts)).converge(_STUCK_STEPS)
@@ -185,7 +185,7 @@ class _Search:
         if mixture.clusters <= _FEW_CLUSTERS:
             return _PATIENCE
         points, classifier = self._problem.points, self._problem.classifier(mixture)
-        shares = classifier.attribute(points.values[:, points.spread_rows(1000)]).responsibilities
+        shares = classifier.attribute(points.part(points.spread_rows(1000))).responsibilities
         overlap = 1 - float(shares.max(axis=0).mean())
         return round(_PATIENCE * min(1 + 3 * overlap * (mixture.clusters - _FEW_CLUSTERS), 4))
 

@@ -8,7 +8,7 @@ from ...core.arrays import Integers, Mask
 from ..data.points import Points
 from ..fit.batch import Batch
 from ..fit.problem import Problem
-from ..kernels.layout import IDENTITY, VARYING
+from ..kernels.layout import IDENTITY, MODEL, VARYING, arrays_in
 
 _HANDFUL = 5  # rows
 _ISOLATED = 100.0  # column widths from every other mean
@@ -33,12 +33,17 @@ def degenerate(batch: Batch) -> Mask:
         directions = np.where(runs["orientation"] == IDENTITY, 1, points.dimensions)
         collapsed &= rows < 2 * (directions + 1) + _HANDFUL
         collapsed &= batch.regularized > points.flat_directions
-    return np.asarray(collapsed | (sizes < least_rows(points)))
+    small = sizes < least_rows(points)
+    if points.cells.classes:  # a known class may be as small as it likes
+        small &= ~arrays_in(batch.fits[:, MODEL], points.blocks)["held"].any(axis=2)
+    return np.asarray(collapsed | small)
 
 
 def can_be_valid(problem: Problem, clusters: int) -> bool:
     """Whether there are rows enough for covariances that are not singular."""
     model, points = problem.covariance_model, problem.points
+    if model.shrunk or not points.dimensions:
+        return points.count >= clusters
     needed = points.dimensions if model.tilts else 1
     return points.count >= (clusters * (needed + 1) if model.code[2] == "V" else clusters + needed)
 

@@ -17,7 +17,7 @@ from ..fit.batch import Batch
 from ..fit.labelling import all_labels
 from ..fit.problem import Problem
 from ..kernels.layout import MODEL, NOISE
-from ..kernels.passes import drive_reweighted, work_per_point
+from ..kernels.passes import drive_reweighted, pass_work
 from ..model.mixture import Mixture
 from .result import Outcome
 
@@ -78,8 +78,8 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
     problem, mixture = outcome.run.problem, outcome.run.mixture_at(outcome.iteration)
     points, monitor = problem.points, current_monitor()
     labels = all_labels(points, problem.classifier(mixture))
-    work = points.count * work_per_point(mixture.clusters, points.dimensions)
-    small = work <= _SMALL_PASS and points.gaps is None
+    work = pass_work(points, mixture.clusters)
+    small = work <= _SMALL_PASS and not points.incomplete
     size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
     refit = _refit_together if small else _refit_alone
     rivals = 0 if problem.algorithm.soft or mixture.clusters == 1 else FRESH_STARTS
@@ -143,8 +143,9 @@ def _refit_alone(problem: Problem, fits: Batch, weights: Floats) -> _Refits:
 def _fresh_start(problem: Problem, fit: Mixture, rng: np.random.Generator) -> Mixture:
     points = problem.points.inliers if fit.noise else problem.points.plain
     sample = starts.random_sample(points, _SEEDING_SAMPLE, fit.clusters, rng)
-    start = starts.kmeans_result(replace(problem, points=sample), fit.clusters, rng, steps=3)
-    return start.replace(noise=fit.noise)
+    plain = replace(problem, points=sample, anchor=None)
+    start = starts.kmeans_result(plain.on_coordinates, fit.clusters, rng, steps=3)
+    return plain.shaped(start.means, start.vars, start.priors).replace(noise=fit.noise)
 
 
 def _keep_the_better(best: _Refits, rivals: _Refits, labels: Integers, weights: Floats) -> None:

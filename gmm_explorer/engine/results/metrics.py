@@ -30,7 +30,7 @@ def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreeme
     counts: Any = np.zeros(shape[0] * shape[1], np.int64 if points.weights is None else float)
     for part in chunks(points.count):
         codes = classes.codes[part].astype(np.intp)
-        cells = codes * shape[1] + classifier.labels(points.known(part))
+        cells = codes * shape[1] + classifier.labels(points.part(part))
         weights = None if points.weights is None else points.weights[part][codes >= 0]
         counts += np.bincount(cells[codes >= 0], weights, minlength=len(counts))
     return agreement_of(counts.reshape(shape), classifier.mixture.clusters)

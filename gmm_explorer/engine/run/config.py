@@ -14,10 +14,11 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.errors import InputError, look_up
 from ...core.limits import MAX_CLUSTERS, check_limit, check_whole
+from ..data.cells import Cells
 from ..data.points import Points
-from ..fit.algorithms import ALGORITHMS
+from ..fit.algorithms import ALGORITHMS, SOFT_EM, VITERBI, Algorithm
 from ..fit.problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
-from ..model.covariance import COVARIANCE_MODELS, model_key
+from ..model.covariance import COVARIANCE_MODELS, CovarianceModel, model_key
 from ..model.mixture import Mixture
 from .given_start import GivenStart
 from .start_methods import STARTS
@@ -116,6 +117,7 @@ class FitConfig:
 
     def problem(self, points: Points) -> Problem:
         algorithm, model = ALGORITHMS[self.algorithm], COVARIANCE_MODELS[self.covariance]
+        _check_takes(algorithm, model, points.cells)
         problem = Problem.on(points, algorithm, model, self.standardize)
         if not algorithm.option:
             return problem
@@ -123,6 +125,20 @@ class FitConfig:
         tuned = algorithm.tuned(value, points.total_weight)
         model = COVARIANCE_MODELS["EII"] if tuned.variance else model
         return replace(problem, algorithm=tuned, covariance_model=model)
+
+
+def _check_takes(algorithm: Algorithm, model: CovarianceModel, cells: Cells) -> None:
+    needs = {
+        "fit categorical columns": cells.levels,
+        "hold labels": cells.classes,
+        "shrink covariances": model.shrunk and algorithm.m_step.updates_vars,
+        "keep unrelated columns alike": cells.unrelated,
+    }
+    for what, needed in needs.items():
+        if needed and algorithm not in (SOFT_EM, VITERBI):
+            raise InputError(f"{algorithm.title} cannot {what}. Choose soft EM or Viterbi-EM.")
+    if cells.unrelated and model.key not in ("full", "tied", "diag", "EEI", "shrunk"):
+        raise InputError("Unrelated columns go with the covariances full, tied, diag or shrunk.")
 
 
 def usual_epsilon(points: Points, scale: Floats) -> float:

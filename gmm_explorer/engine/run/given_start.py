@@ -23,12 +23,13 @@ class GivenStart:
     columns: tuple[str, ...] | None = None
     title: str = "Your own"
     noise: Noise | None = None
+    levels: tuple[int, ...] = ()
 
     @classmethod
     def at(
         cls, model: Mixture, columns: tuple[str, ...] | None = None, title: str = "Your own"
     ) -> "GivenStart":
-        return cls(model.arrays, columns, title, model.noise)
+        return cls(model.arrays, columns, title, model.noise, model.levels)
 
     @classmethod
     def of(cls, entries: Mapping[str, Any], title: str = "Your own") -> "GivenStart":
@@ -48,7 +49,7 @@ class GivenStart:
 
     def mixture(self) -> Mixture:
         """Of a start that lacks nothing."""
-        return Mixture(**self.arrays, noise=self.noise)
+        return Mixture(**self.arrays, noise=self.noise, levels=self.levels)
 
     def means_on(self, dataset: Dataset) -> Floats:
         means = as_floats(self.arrays["means"], "means")
@@ -69,7 +70,9 @@ class GivenStart:
             if (values := given.get(array.name)) is not None:
                 arrays[array.name] = array.on_columns(array.check(values, *means.shape), order)
         noise = self.noise and Noise(self.noise.prior, self.noise.sides[order])
-        return Mixture(**arrays, noise=noise)
+        if not self.levels:
+            arrays["probabilities"] = np.tile(dataset.points.marginals, (len(means), 1))
+        return Mixture(**arrays, noise=noise, levels=self.levels or dataset.points.cells.levels)
 
     def _column_order(self, dataset: Dataset, dimensions: int) -> list[int]:
         """For each fitted column, its position in the start."""

@@ -8,7 +8,7 @@ from ...core.progress import checkpoint
 from ..data.points import Points
 from ..fit.batch import optimum
 from ..fit.problem import Problem
-from ..kernels.passes import work_per_point
+from ..kernels.passes import pass_work
 from ..model.mixture import Mixture
 from .config import FitConfig
 from .run import Run
@@ -21,16 +21,16 @@ _SAME_FIT = 0.25  # nats
 
 def run_towards(points: Points, config: FitConfig, best: Mixture) -> Run:
     """A run, stepped to its end, from the roughest start that ends at this fit."""
-    problem, rng = config.problem(points), np.random.default_rng(config.seed)
+    problem, rng = config.problem(points).anchored(best), np.random.default_rng(config.seed)
     target = problem.begin(best)
-    work = points.count * work_per_point(best.clusters, best.dimensions)
+    work = pass_work(points, best.clusters)
     budget = max(20, int(_CHECKING_WORK / work))
     slack = (
         _SAME_FIT + 1e-6 * points.count
         if problem.algorithm.objective.is_likelihood
         else 1e-9 * target.cost
     )
-    sample = replace(problem, points=points.take(points.spread_rows(10_000)))
+    sample = replace(problem, points=points.take(points.spread_rows(10_000)), anchor=None)
     aim = optimum(sample, best, 30, config.tol).mixture()
     for roughness in _ROUGHNESS:
         checkpoint()
@@ -58,20 +58,22 @@ def _roughened(
     """The means drawn in and shaken, the shapes blurred, and the priors evened out."""
     inliers = replace(problem, points=problem.points.inliers) if best.noise else problem
     centre, whole = best.priors @ best.means, inliers.around(best.means)
-    draws = rng.standard_normal(best.means.shape) / np.sqrt(best.dimensions)
+    draws = rng.standard_normal(best.means.shape) / np.sqrt(best.dimensions or 1)
     shake = np.einsum("kij,kj->ki", np.linalg.cholesky(best.vars), draws)
     means = best.means + roughness * (0.35 * (centre - best.means) + shake)
     blur = 0.6 * roughness**2
     priors = best.priors + roughness * (whole.priors - best.priors)
-    return whole.replace(
+    shares = best.probabilities + 0.9 * roughness * (problem.points.marginals - best.probabilities)
+    return best.replace(
         means=means,
         vars=(1 - blur) * best.vars + blur * whole.vars,
         priors=priors,
-        noise=best.noise,
+        regularized=whole.regularized,
+        probabilities=shares,
     )
 
 
 def _alike(sample: Problem, first: Mixture, second: Mixture) -> bool:
     """The same clusters under the same numbers."""
-    labels = [sample.classifier(m).labels(sample.points.values) for m in (first, second)]
+    labels = [sample.classifier(m).labels(sample.points) for m in (first, second)]
     return bool((labels[0] == labels[1]).mean() > 0.98)

@@ -16,6 +16,7 @@ from ..data.dataset import Dataset
 from ..data.points import Points
 from ..fit import starts
 from ..fit.algorithms import LIKELIHOOD, Algorithm
+from ..fit.completion import check_classes
 from ..fit.iterate import Iterate
 from ..fit.labelling import spread_over_gaps
 from ..fit.problem import Problem
@@ -55,8 +56,9 @@ class Run:
         points.distinct_rows(start.clusters)
         options.setdefault("init", GivenStart.at(start))
         self.config = FitConfig(start.clusters, algorithm, **options)
-        self.problem = self.config.problem(points)
-        start = self.problem.conform(as_set(self.problem, self.config.noise, start))
+        problem = self.config.problem(points)
+        start = problem.conform(as_set(problem, self.config.noise, start))
+        self.problem = problem.anchored(start)
         first = self.problem.begin(start)
         if not abs(first.cost) < 1e290:
             raise InputError("The start is too far from the data, or its vars are too small.")
@@ -71,7 +73,8 @@ class Run:
     @classmethod
     def resumed(cls, points: Points, config: FitConfig, past: History) -> "Run":
         run = cls.__new__(cls)
-        run.config, run.problem, run.past = config, config.problem(points), past
+        run.config, run.past = config, past
+        run.problem = config.problem(points).anchored(run.start)
         return run
 
     def stopping_at(self, **rule: Any) -> "Run":
@@ -114,7 +117,7 @@ class Run:
 
     def converged_at(self, iteration: int) -> bool:
         record = self.past.records[iteration]
-        if self.problem.points.gaps is not None and not self.algorithm.soft:
+        if self.problem.points.incomplete and not self.algorithm.soft:
             # The estimates of the gaps move on after the last point has changed its cluster.
             gained = record.gain * self.problem.points.total_weight
             if gained > _SETTLED * abs(self.history[iteration]):
@@ -229,11 +232,13 @@ def check_start(dataset: Dataset, config: FitConfig) -> None:
             f"{config.clusters} clusters were asked for, but the start has {clusters}."
         )
     dataset.points.distinct_rows(clusters or 1)
+    check_classes(dataset.points, clusters or MAX_CLUSTERS)
 
 
 def _unit_clusters(means: Floats) -> Mixture:
     clusters, dimensions = means.shape
-    return Mixture(means, [np.eye(dimensions)] * clusters, np.full(clusters, 1 / clusters))
+    vars, priors = np.tile(np.eye(dimensions), (clusters, 1, 1)), np.full(clusters, 1 / clusters)
+    return Mixture.unchecked(means, vars, priors, np.zeros(clusters, np.intp))
 
 
 def _make_start(dataset: Dataset, config: FitConfig, problem: Problem) -> Mixture:

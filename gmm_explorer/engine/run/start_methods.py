@@ -30,7 +30,13 @@ def _simple(make: Callable[[Problem, int, np.random.Generator], Mixture]) -> Dra
 
     def draw(problem: Problem, clusters: int, rng: np.random.Generator, noise: str) -> Mixture:
         points = problem.points.inliers if noise == "on" else problem.points.plain
-        return make(replace(problem, points=points), clusters, rng)
+        plain = replace(problem, points=points)
+        start = make(plain.on_coordinates, clusters, rng)
+        if plain.on_coordinates is plain:
+            return start
+        if problem.points.cells.classes:
+            start = start.replace(means=starts.around_classes(points, start.means))
+        return plain.shaped(start.means, start.vars, start.priors)
 
     return draw
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..data.points import Points
 from ..fit.problem import Problem
-from ..model.blocks import free_parameters
 from ..model.covariance import CovarianceModel
 from ..model.mixture import Mixture
 from .overall import overall_scores
@@ -53,15 +52,17 @@ class Score:
         """Fits with one K, each with its cost, entropy and reason. Together they score faster."""
         models, mixtures, costs, _, _ = zip(*fits, strict=True)
         k, noisy = mixtures[0].clusters, bool(mixtures[0].noise)
-        counts = [
-            free_parameters(points.blocks, k, model) + _NOISE_PARAMETERS * noisy for model in models
-        ]
+        counts = [points.free_parameters(k, model) + _NOISE_PARAMETERS * noisy for model in models]
         bics = 2 * np.array(costs) + np.array(counts) * math.log(points.total_weight)
         means, vars, priors = (
             np.array([getattr(mixture, part) for mixture in mixtures])
             for part in ("means", "vars", "priors")
         )
-        overalls = overall_scores(points, means, vars, priors, np.array(counts, float), bics, noisy)
+        overalls = bics
+        if not points.cells.levels:
+            overalls = overall_scores(
+                points, means, vars, priors, np.array(counts, float), bics, noisy
+            )
         scores = []
         for fit, count, bic, overall in zip(
             fits, counts, bics.tolist(), overalls.tolist(), strict=True

@@ -15,6 +15,7 @@ from ...core.wording import counted
 from ..data.dataset import Dataset
 from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch, optimum
+from ..fit.completion import check_classes
 from ..fit.problem import DEFAULT_TOLERANCE, Problem
 from ..fit.starts import random_sample
 from ..kernels.layout import MODEL, pack_noise
@@ -52,9 +53,12 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
             f"The weights add up to {points.total_weight:.3g}, which counts as too few rows "
             "to choose a model by. Scale them to add up to the number of observations."
         )
-    most = len(points.distinct_rows_up_to(scope.ks[-1] if scope.ks else _USUAL_MOST))
-    ks = [k for k in scope.ks or range(1, most + 1) if k <= most]
+    most = len(
+        points.distinct_rows_up_to(scope.ks[-1] if scope.ks else _USUAL_MOST + points.cells.classes)
+    )
+    ks = [k for k in scope.ks or range(1, most + 1) if points.cells.classes <= k <= most]
     if not ks and scope.ks:
+        check_classes(points, scope.ks[-1])
         points.distinct_rows(scope.ks[0])
     models = distinct_models(scope.models, points.dimensions)
     with serial_blas:
@@ -133,7 +137,7 @@ class _Chooser:
         )
         grid = Grid(replace(self._problem, points=sample), self._models, self._rng)
         with stage(0, 2):
-            grid.extend(range(max(1, ks[0] - _CLIMB), ks[-1] + 1))
+            grid.extend(range(max(1, points.cells.classes, ks[0] - _CLIMB), ks[-1] + 1))
         with stage(1, 2):
             self._take(grid, ks)
             if not scope.ks:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ...core.errors import InputError
-from ..model.covariance import COVARIANCE_MODELS
+from ..model.covariance import COVARIANCE_MODELS, MCLUST_MODELS
 from ..model.mixture import Mixture
 from .criteria import CRITERIA, NotFitted, Score, ranked, winner
 
@@ -15,7 +15,7 @@ class Scope:
     """What to choose among. Without `ks`, K goes as high as the data calls for."""
 
     ks: tuple[int, ...] | None = None
-    models: tuple[str, ...] = tuple(COVARIANCE_MODELS)
+    models: tuple[str, ...] = MCLUST_MODELS
     criterion: str = "overall"
 
 

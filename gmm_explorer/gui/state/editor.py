@@ -39,7 +39,8 @@ class Editor:
 
     def add_cluster_where_needed(self) -> None:
         problem, mixture = self._session.run.problem, self._session.snapshot.mixture
-        self.add_cluster(editing.neglected_point(problem, mixture, self._rng))
+        row, last = editing.neglected_row(problem, mixture, self._rng), mixture.clusters
+        self._try(lambda problem, model: editing.with_cluster_on_row(problem, model, row, last))
 
     def remove_cluster(self, cluster: int) -> None:
         rest = [k for k in range(self._session.snapshot.mixture.clusters) if k != cluster]

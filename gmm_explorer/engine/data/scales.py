@@ -1,0 +1,80 @@
+"""From cells in their own units to the points that are fitted: transformed, and as intervals."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.arrays import Floats
+from .cells import Cells
+from .filling import fill_from_neighbours
+from .points import Points
+from .resolution import gaps_between
+from .transforms import Transform, first_step
+
+_SAMPLE = 200_000
+_FINEST = 2000  # steps across a column, beyond which its rounding changes nothing
+_COMMON = 0.02  # of the rows, on one value
+
+
+def rounding_steps(points: Points) -> Floats:
+    """The step to which each column is rounded; 0 if its values do not repeat."""
+    steps, rows = np.zeros(points.dimensions), points.spread_rows(_SAMPLE)
+    for at, column in enumerate(points.values):
+        exact = points.exact(at)
+        column = np.sort(column[rows] if exact is None else column[rows[exact[rows]]])
+        gaps = gaps_between(column)
+        if 0 < gaps.size < min(0.95 * len(column) - 1, _FINEST):
+            steps[at] = float(f"{gaps[gaps.size // 4]:.9g}")
+    return steps
+
+
+def cell_variances(values: Floats, step: float, transform: Transform | None) -> Floats:
+    """Of a value spread evenly over its interval, on the fitted scale. 0 in a gap."""
+    if not transform:
+        return np.where(np.isnan(values), 0.0, step * step / 12)
+    low = values - step / 2 if transform.kind == "asinh" else np.fmax(values - step / 2, values / 2)
+    widths = transform.forward(values + step / 2) - transform.forward(low)
+    return np.asarray(np.nan_to_num(widths, posinf=0, neginf=0) ** 2 / 12)
+
+
+def with_intervals(
+    cells: Cells, values: Floats, transforms: Sequence[Transform | None], steps: Floats
+) -> Cells:
+    """`values` are in their own units, with NaN in the gaps."""
+    if not steps.any():
+        return cells
+    variances = np.array(list(map(cell_variances, values, steps, transforms)))
+    if cells.limits is not None:
+        variances[cells.limits != 0] = 0
+    return replace(cells, variances=variances)
+
+
+def rescaled(points: Points, transforms: Sequence[Transform | None], steps: Floats) -> Points:
+    """`points` are in their own units, and every value is in its transform's domain."""
+    if not any(transforms) and not steps.any():
+        return points
+    values, jacobian = points.known(slice(None)), 0.0
+    cells, floors = with_intervals(points.cells, values, transforms, steps), np.zeros(len(values))
+    if not any(transforms):
+        return Points(points.values, points.weights, points.gaps, cells=cells)
+    values = values.copy() if points.gaps is None else values
+    for at, (column, transform) in enumerate(zip(values, transforms, strict=True)):
+        if transform:
+            slopes = transform.log_slopes(column, first_step(column))
+            slopes *= True if (exact := points.exact(at)) is None else exact
+            jacobian += float(slopes.sum() if points.weights is None else slopes @ points.weights)
+            floors[at] = 0 if steps[at] else _stretched_rounding(column, transform)
+            column[:] = transform.forward(column)
+    if points.gaps is not None:
+        fill_from_neighbours(values, points.gaps)
+    return Points(values, points.weights, points.gaps, jacobian, floors, cells)
+
+
+def _stretched_rounding(column: Floats, transform: Transform) -> float:
+    """A transform moves small counts apart, and each would pass for a cluster of its own."""
+    given = Points(column[None, np.isfinite(column)])
+    distinct, counts = np.unique(given.values[0, given.spread_rows(5000)], return_counts=True)
+    common = counts >= max(5, _COMMON * counts.sum())
+    slopes = transform.log_slopes(distinct, first_step(distinct))[common]
+    return float(given.least_variances[0] * np.exp(2 * slopes.max())) if slopes.size else 0.0

@@ -1,0 +1,94 @@
+"""The shrunk covariance model: Σₖ = (Nₖ Sₖ + m Tₖ) / (Nₖ + m), with m = 2D rows.
+
+The target Tₖ = cₖ P is the pooled covariance P, itself drawn towards its diagonal by m rows, at the
+cluster's own volume cₖ. While the targets adapt, no objective is sure to rise. Once they are held,
+a step is EM for the likelihood less m·Σₖ KL(Tₖ ‖ Σₖ). Unrelated columns take no part.
+"""
+
+import math
+from typing import Any
+
+from ...core.arrays import Floats
+from ..model.covariance import DIAGONAL_PRIOR_ROWS, PRIOR_ROWS
+from .compiler import MATRIX, ONE_RUN, SLAB, SLABS, copy, kernel
+from .layout import (
+    ADAPTING,
+    AIM,
+    BOUND,
+    EQUAL,
+    MOMENTS,
+    NOISE,
+    SCALARS,
+    SPARE,
+    TURNED,
+    UNRELATED,
+)
+from .linalg import whiten
+
+_VOLUME_ROWS = 5  # that draw cₖ towards 1
+
+
+@kernel(SLABS, SLAB, MATRIX, ONE_RUN)
+def shrink(work: Floats, targets: Floats, columns: Floats, run: Any) -> None:
+    """From the moments to the aim."""
+    moments, aim, whitener, pooled = work[MOMENTS], work[AIM], work[SPARE, 0], work[TURNED, 0]
+    size, apart, tilted = columns.shape[1], columns[UNRELATED], run.orientation > 0
+    whole, related, log_volume = run.weight * (1 - moments[0, NOISE, 0]), 0.0, 0.0
+    copy(aim, moments)
+    for i in range(size):
+        related += 1 - apart[i]
+    if run.shrinks == ADAPTING and related:
+        kept = whole / (whole + PRIOR_ROWS * related)
+        for i in range(size):
+            for j in range(0 if tilted else i, i + 1):
+                entry = 0.0
+                for k in range(len(aim)):
+                    entry += moments[k, SCALARS, 0] * moments[k, i, j]
+                pooled[i, j] = max(entry, 2 * columns[BOUND, i]) if i == j else kept * entry
+        copy(whitener, pooled)
+        whiten(whitener, size, tilted)
+        for i in range(size):  # P⁻¹ takes the whitener's place
+            log_volume -= (1 - apart[i]) * math.log(whitener[i, i])
+            for j in range(0 if tilted else i, i + 1):
+                entry = 0.0
+                for a in range(i, size if tilted else i + 1):
+                    entry += whitener[a, i] * whitener[a, j]
+                whitener[i, j] = entry * (1 - apart[i]) * (1 if i == j else 2)
+        for k in range(len(aim)):
+            count, trace = moments[k, SCALARS, 0] * whole, 0.0
+            for i in range(size):
+                for j in range(0 if tilted else i, i + 1):
+                    trace += whitener[i, j] * moments[k, i, j]
+            volume = (count * trace / related + _VOLUME_ROWS) / (count + _VOLUME_ROWS)
+            volume = 1.0 if run.volume == EQUAL else volume
+            targets[k, SCALARS, 0] = log_volume + related * math.log(volume) / 2
+            for i in range(size):
+                for j in range(0 if tilted else i, i + 1):
+                    targets[k, i, j] = volume * pooled[i, j]
+    rows = PRIOR_ROWS * related if tilted else DIAGONAL_PRIOR_ROWS
+    for k in range(len(aim) if related else 0):
+        pull = 1.0 if run.volume == EQUAL else rows / (rows + moments[k, SCALARS, 0] * whole)
+        for i in range(size):
+            for j in range(0 if tilted else i, 0 if apart[i] else i + 1):
+                aim[k, i, j] = aim[k, j, i] = aim[k, i, j] + pull * (
+                    targets[k, i, j] - aim[k, i, j]
+                )
+
+
+@kernel(SLAB, SLAB, MATRIX)
+def charge_shrinkage(factors: Floats, targets: Floats, columns: Floats) -> float:
+    apart, related, total = columns[UNRELATED], 0.0, 0.0
+    for a in range(len(apart)):
+        related += 1 - apart[a]
+    for k in range(len(factors)):
+        total -= targets[k, SCALARS, 0] + related / 2
+        for a in range(len(apart)):
+            if apart[a]:
+                continue
+            total -= math.log(factors[k, a, a] * math.sqrt(2))
+            for i in range(a + 1):
+                row = 0.0
+                for j in range(i):
+                    row += targets[k, i, j] * factors[k, a, j]
+                total += factors[k, a, i] * (2 * row + factors[k, a, i] * targets[k, i, i])
+    return PRIOR_ROWS * related * total
