@@ -27,7 +27,7 @@ from .engine.fit.classifier import Classifier
 from .engine.fit.labelling import all_costs, all_shares, signed_labels
 from .engine.fit.problem import Problem
 from .engine.model.blocks import Blocks, Gaussian
-from .engine.model.covariance import COVARIANCE_MODELS, model_key, variances
+from .engine.model.covariance import COVARIANCE_MODELS, MCLUST_MODELS, model_key, variances
 from .engine.model.mixture import Mixture, Noise
 from .engine.model.schema import full_vars
 from .engine.optimise.noise import as_set
@@ -207,7 +207,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         points, rng = dataset.points, check_random_state(self.random_state)
         clusters = None if self.n_components == "auto" else self.n_components
         kind = self.covariance_type or ("full" if clusters else "auto")
-        models = tuple(COVARIANCE_MODELS) if kind == "auto" else (model_key(kind),)
+        models = MCLUST_MODELS if kind == "auto" else (model_key(kind),)
         if clusters is None and self.means_init is not None:
             clusters = len(np.asarray(self.means_init))
         options: dict[str, Any] = {"clusters": clusters, "noise": self.noise}

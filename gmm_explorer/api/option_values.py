@@ -11,7 +11,7 @@ from ..core.column_names import find_name
 from ..core.errors import InputError
 from ..core.limits import MAX_CLUSTERS, check_limit
 from ..engine.data.dataset import MissingCodes
-from ..engine.model.covariance import COVARIANCE_MODELS, model_key
+from ..engine.model.covariance import MCLUST_MODELS, model_key
 from ..engine.run.config import FitConfig
 from ..tables.cells import readings
 from ..tables.table import ReadOptions
@@ -42,7 +42,7 @@ def covariance_keys(given: Any) -> tuple[str, ...]:
     if not isinstance(names, Iterable):
         names = [names]
     if [str(name).strip().lower() for name in names] == ["all"]:
-        return tuple(COVARIANCE_MODELS)
+        return MCLUST_MODELS
     return tuple(dict.fromkeys(map(model_key, names)))
 
 

@@ -11,7 +11,7 @@ from ..core.column_names import find_name, unnamed
 from ..core.errors import InputError, look_up
 from ..core.wording import listing
 from ..engine.fit.algorithms import ALGORITHMS, FIXED_VARIANCE
-from ..engine.model.covariance import COVARIANCE_MODELS
+from ..engine.model.covariance import MCLUST_MODELS
 from ..engine.model.mixture import Mixture
 from ..engine.results.result import Outcome, Result, fit_to_the_end
 from ..engine.run.config import USUAL_CLUSTERS, FitConfig
@@ -151,9 +151,7 @@ class Request:
         if not finds_k:
             config = with_clusters(config, source)
         finds_model = finds_k or (searches and config.algorithm in ("em", "viterbi"))
-        models = self.covariance_models or (
-            tuple(COVARIANCE_MODELS) if finds_model else (config.covariance,)
-        )
+        models = self.covariance_models or (MCLUST_MODELS if finds_model else (config.covariance,))
         ks = tuple(self.ks) if self.ks[1:] else None
         if not ks and not finds_k:
             ks = (config.clusters or _start_size(config, source),)

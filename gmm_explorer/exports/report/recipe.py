@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import InputError
-from ...engine.model.covariance import COVARIANCE_MODELS, variances
+from ...engine.model.covariance import MCLUST_MODELS, variances
 from ...engine.results.result import Outcome, fit_to_the_end
 from ...engine.run.config import FitConfig
 from ...engine.select.plan import Plan
@@ -192,7 +192,7 @@ def _fit_options(plan: Plan) -> dict[str, Any]:
     if scope:
         ks = scope.ks
         options["clusters"] = "auto" if not ks else f"{ks[0]}-{ks[-1]}" if ks[1:] else ks[0]
-        everything = scope.models == tuple(COVARIANCE_MODELS)
+        everything = scope.models == MCLUST_MODELS
         options["covariance"] = "all" if everything else ",".join(scope.models)
         options["criterion"] = scope.criterion
     return options

@@ -4,7 +4,7 @@ from ...charts.base.grid import Cell, Grid
 from ...charts.runs.scores import model_colours
 from ...charts.text.wording import number
 from ...core.limits import MAX_CLUSTERS
-from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.model.covariance import COVARIANCE_MODELS, MCLUST_MODELS
 from ...engine.select.criteria import CRITERIA, NotFitted, Score, ranked
 from ...engine.select.selection import Scope
 from ..state.explorer import Explorer
@@ -129,5 +129,5 @@ class ChooseKPanel(Panel):
         self.highest.interpretText()
         self.lowest.interpretText()
         low, high = sorted((self.lowest.value(), self.highest.value()))
-        models = tuple(COVARIANCE_MODELS) if self.models.choice == _ALL else (self.models.choice,)
+        models = MCLUST_MODELS if self.models.choice == _ALL else (self.models.choice,)
         self._batch_fits.compare(Scope(tuple(range(low, high + 1)), models, self.criterion.choice))

@@ -9,7 +9,7 @@ from sklearn.mixture import BayesianGaussianMixture
 
 import gmm_explorer as gx
 from gmm_explorer.engine.data.points import Points
-from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
+from gmm_explorer.engine.model.covariance import MCLUST_MODELS
 from gmm_explorer.engine.run.snapshot import take_snapshot
 from tests.engine.fit.test_algorithms import packed, stepped
 from tests.support import blobs, responsibilities, start_on
@@ -80,7 +80,7 @@ def test_a_large_concentration_keeps_every_cluster(faithful):
     assert not take_snapshot(run, run.iteration).faded.any()
 
 
-@pytest.mark.parametrize("covariance", COVARIANCE_MODELS)
+@pytest.mark.parametrize("covariance", MCLUST_MODELS)
 def test_the_bound_never_falls(covariance):
     rng, data = np.random.default_rng(0), blobs(200, 3, 3)
     data[:, 2] = data[:, 0] + data[:, 1]

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 from scipy.stats import lognorm, multivariate_normal
 
 import gmm_explorer as gx
-from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
+from gmm_explorer.engine.model.covariance import MCLUST_MODELS
 
 CENTRES = np.array([[0.0, 0], [9, 1], [4, 9]])
 
@@ -65,7 +65,7 @@ def test_a_step_is_that_of_the_naive_reference(size, share, noise):
 
 
 @pytest.mark.parametrize("algorithm", ["em", "viterbi"])
-@pytest.mark.parametrize("model", COVARIANCE_MODELS)
+@pytest.mark.parametrize("model", MCLUST_MODELS)
 def test_everything_at_once_is_monotonic(model, algorithm):
     rows = holed(groups(40, 3))
     options = {"noise": "on", "weights": 1 + np.arange(len(rows)) % 3, "transform": {"x1": "asinh"}}

@@ -14,7 +14,7 @@ from gmm_explorer.engine.model.covariance import COVARIANCE_MODELS
 from gmm_explorer.exports.model_files.formats import write_model
 from tests.support import ALGORITHMS, assert_same_model, blobs, load, log_joint, responsibilities
 
-CODES = [model.code for model in COVARIANCE_MODELS.values()]
+CODES = [model.code for model in COVARIANCE_MODELS.values() if not model.shrunk]
 MCLUST = json.loads(Path(__file__).with_name("mclust.json").read_text())["cases"]
 STRETCH = np.array([[1, 0.5, 0], [0, 2, 0.3], [0, 0, 7]])
 

@@ -66,7 +66,9 @@ def test_find_clusters_shows_the_end_of_a_run_and_the_comparison(launch):
     assert np.ptp(user.window.curve.curves.values) > 20
     listed = texts(user.click("Compare models").window.views.choose_k.table)
     assert (listed["Behind"][0], listed["Parameters"][0]) == ("best", str(found.free_parameters))
-    assert set(listed["Model"]) == {model.title for model in COVARIANCE_MODELS.values()}
+    assert set(listed["Model"]) == {model.title for model in COVARIANCE_MODELS.values()} - {
+        "Shrunk"
+    }
 
 
 def test_a_poor_ending_and_a_starved_cluster_are_told(launch):
