@@ -14,6 +14,7 @@ from ..engine.data.dataset import MissingCodes
 from ..engine.model.covariance import MCLUST_MODELS, model_key
 from ..engine.run.config import FitConfig
 from ..tables.cells import readings
+from ..tables.spec import CATEGORY_RULES
 from ..tables.table import ReadOptions
 
 _DECIMAL_WORDS = {"point": ".", "comma": ","}
@@ -59,6 +60,20 @@ def column_names(text: str, known: Sequence[str]) -> list[str]:
         return [text]
     cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
     return [name for name in cells if name.strip()]
+
+
+def names_given(given: Any, known: Sequence[str], option: str) -> tuple[str, ...]:
+    """From “a,b” or a list."""
+    names = column_names(given, known) if isinstance(given, str) else given
+    if not isinstance(names, Iterable) or not all(isinstance(name, str) for name in names):
+        raise InputError(f"{option} takes names, such as “x1”, not numbers or arrays.")
+    return tuple(names)
+
+
+def category_choice(given: Any, known: Sequence[str]) -> tuple[str, ...] | str:
+    if isinstance(given, str) and given.strip().lower() in CATEGORY_RULES:
+        return given.strip().lower()
+    return names_given(given, known, "categories")
 
 
 def transform_pairs(given: Any) -> tuple[tuple[str, str], ...]:

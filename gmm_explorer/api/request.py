@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -28,10 +29,12 @@ from ..tables.source import Source, select
 from ..tables.spec import DataSpec
 from ..tables.table import ReadOptions, Table
 from .option_values import (
+    category_choice,
     cluster_counts,
     column_names,
     covariance_keys,
     missing_codes,
+    names_given,
     read_options_among,
     transform_pairs,
 )
@@ -44,7 +47,11 @@ OPTIONS = (
     "criterion",
     "init_file",
     "columns",
+    "categories",
+    "rounding",
+    "unrelated",
     "label_column",
+    "hold_labels",
     "transform",
     "weights_column",
     "weights",
@@ -192,7 +199,19 @@ class Request:
         chosen = None if columns is None else tuple(columns)
         spec = replace(self.spec(table), columns=chosen, label_column=label, weights_column=weights)
         left_out = RowSet.parse(self.options.get("exclude_rows", ""), table.row_count)
-        return select(table, replace(spec, transforms=self._transforms, left_out=left_out))
+        spec = replace(
+            spec,
+            transforms=self._transforms,
+            left_out=left_out,
+            categories=category_choice(self.options.get("categories", "auto"), table.names),
+            rounding=str(self.options.get("rounding", "ignore")).lower(),
+            hold_labels=self.options.get("hold_labels", False),
+            unrelated=names_given(self.options.get("unrelated", ()), table.names, "unrelated"),
+        )
+        if spec.categories == "auto" and self.config().algorithm not in ("em", "viterbi"):
+            with suppress(InputError):  # without measurements, the algorithm names the cause
+                return select(table, replace(spec, categories="none"))
+        return select(table, spec)
 
     def table(self) -> Table:
         if example := find_example(self.data):

@@ -74,7 +74,13 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("input").add_argument
     add("--columns", metavar="A,B", help="the columns to fit; default: the measurements")
+    about = "the columns to fit as categories; default: auto, where the table is mostly those"
+    add("--categories", metavar="auto|all|none|A,B", help=about)
+    about = "whether a rounded cell counts as an interval"
+    add("--rounding", type=str.lower, choices=["use", "ignore"], help=about)
+    add("--unrelated", metavar="A,B", help="fitted columns that are alike in every cluster")
     add("--label-column", metavar="NAME", help="known classes to compare with")
+    add("--hold-labels", action="store_true", help="rows with a known class stay in it")
     add("--weights-column", metavar="NAME", help="frequency weights: 3 counts as three rows")
     about = "fit a column as log, sqrt or asinh[:COFACTOR]; may be repeated"
     add("--transform", action="append", metavar="COLUMN=KIND", help=about)

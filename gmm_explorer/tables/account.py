@@ -1,12 +1,14 @@
 """In words, all that was left out on the way from a table to its points."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..core.arrays import Mask
+from ..core.arrays import Integers, Mask
 from ..core.wording import counted, listing
+from .cells import names_nothing
+from .levels import Levels
 from .missing_codes import blanked, code_warnings, codes_of
 from .roles import Role
 from .spec import DataSpec
@@ -23,6 +25,7 @@ class Account:
 
     def __init__(self, given: Table, spec: DataSpec) -> None:
         self._given, self._spec = given, spec
+        self._chosen = (*(spec.columns or ()), *spec.categories)
         self.warnings: list[str] = []
         self.notes = list(given.notes)
         self.column_notes: list[str] = []
@@ -31,7 +34,7 @@ class Account:
         """A warning where they may have been meant as measurements, and for their codes."""
         spec, positions = self._spec, {name: at for at, name in enumerate(self._given.names)}
         beside = [name for name in (spec.label_column, spec.weights_column) if name]
-        taken, wanted = {*fitted, *beside}, spec.columns if asked.columns else None
+        taken, wanted = {*fitted, *beside}, self._chosen if asked.columns else None
         left_out = [positions[name] for name in wanted or positions if name not in taken]
         for role in Role:
             if names := [f"“{self._given.names[at]}”" for at in left_out if roles[at] is role]:
@@ -40,10 +43,12 @@ class Account:
                 tell = self.warnings.append if surprising else self._note_column
                 tell(f"{subject} not fitted ({role.value}).")
         emptied = {at for at in left_out if roles[at] in (Role.SPARSE, Role.EMPTY)}  # by codes
-        affected = sorted(emptied | {positions[name] for name in (*(spec.columns or ()), *beside)})
+        affected = sorted(emptied | {positions[name] for name in (*self._chosen, *beside)})
         self.warnings += code_warnings(self._given, spec.missing_codes or (), affected)
 
-    def of_gaps(self, table: Table, fitted: list[int], used: Mask) -> None:
+    def of_gaps(
+        self, table: Table, fitted: list[int], levels: Mapping[str, Levels], used: Mask
+    ) -> None:
         """A warning where they are text and may be typos. `table` is without its codes."""
         counts, typos = [], []
         for position in fitted:
@@ -56,6 +61,9 @@ class Account:
                     place = f"{table.line_word} {table.lines[row]}, column “{name}”"
                     more = f" (and {len(worded) - 1:,} more)" if len(worded) > 1 else ""
                     typos.append(f"{place}: “{column.cell(row)[:40]}” is not a number{more}")
+        for name, own in levels.items():
+            if lacking := len(own.codes) - int(own.sizes.sum()):
+                counts.append(f"“{name}” ({lacking:,})")
         if typos:
             self.warnings.append(f"Taken as missing: {'; '.join(typos[:_SKIPS_NAMED])}.")
         if counts:
@@ -63,6 +71,16 @@ class Account:
                 "Rows with gaps are fitted on the values that they have. "
                 f"Missing: {listing(counts)}."
             )
+
+    def of_kinds(
+        self, numbers: Sequence[str], levels: Mapping[str, Levels], limits: Integers | None
+    ) -> None:
+        if levels:
+            self.notes.append(f"Fitted as categories: {listing(f'“{name}”' for name in levels)}.")
+        if limits is not None:
+            counts = zip(numbers, np.count_nonzero(limits, axis=1), strict=True)
+            places = listing(f"“{name}” ({count:,})" for name, count in counts if count)
+            self.notes.append(f"Cells with < or > are read as limits: {places}.")
 
     def of_rows(self, fitted: Sequence[str], used: Mask) -> None:
         table, spec, totals = self._given, self._spec, self._spec.excluded or ()
@@ -106,9 +124,16 @@ def why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -
     # A chosen column may have turned constant only by losing this row.
     for name in (*weights, *fitted, *(spec.columns or ())):
         cell = table.column(name)[row : row + 1]
-        if not np.isfinite(blanked(cell, codes_of(name, spec.missing_codes or ())).numbers[0]):
+        known = blanked(cell, codes_of(name, spec.missing_codes or ()))
+        if name in spec.categories and not names_nothing(known.cell(0)):
+            continue
+        if not np.isfinite(known.numbers[0]):
             text = cell.cell(0)[:40]
-            fault = "means “missing”" if cell.number_count else "is not a number"
+            fault = (
+                "means “missing”"
+                if cell.number_count or name in spec.categories
+                else "is not a number"
+            )
             return f"{place}, column “{name}”: " + (
                 f"“{text}” {fault}" if text else "the value is missing"
             )

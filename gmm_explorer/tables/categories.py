@@ -42,6 +42,13 @@ def is_scattered(sizes: Collection[int]) -> bool:
     return len(sizes) > _FEW_LEVELS and 2 * rare > sum(sizes)
 
 
+def is_free_text(sizes: Collection[int]) -> bool:
+    """Whether most answers are given by one row or a few, though some may be common."""
+    single = sum(size == 1 for size in sizes)
+    varied = len(sizes) > _FEW_LEVELS and 2 * single > len(sizes)
+    return varied or 2 * len(sizes) > sum(sizes) or is_scattered(sizes)
+
+
 def common_levels(classes: Classes) -> Mask:
     """The levels that so many rows share that they point at nobody."""
     sizes = np.bincount(classes.codes[classes.codes >= 0], minlength=len(classes.names))

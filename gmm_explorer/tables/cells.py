@@ -4,6 +4,7 @@ import math
 import re
 
 from ..core.errors import InputError
+from ..engine.data.cells import ABOVE, BELOW
 
 _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]
@@ -24,8 +25,10 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_LIMIT = re.compile(r"\s*(?:([<≤⩽\uff1c])|[>≥⩾\uff1e])=?")
 _NUMBER_LIKE = re.compile(
-    r"\n((?:[-+($€£¥\u2212\uff0b\uff0d]|[^\S\n])*+[\d.,\uff0c\uff0e' \u00a0\u202f\u2009\u2019]++"
+    r"\n((?:[^\S\n]*+[<≤⩽\uff1c>≥⩾\uff1e]=?)?+"
+    r"(?:[-+($€£¥\u2212\uff0b\uff0d]|[^\S\n])*+[\d.,\uff0c\uff0e' \u00a0\u202f\u2009\u2019]++"
     r"(?:[eEdD][-+\u2212]?\d+)?+(?:[-\u2212\uff0d$€£¥%)]|[^\S\n])*+)(?=\n)"
 )
 # A number that is really a code: reading it as a float would lose zeros or digits.
@@ -35,6 +38,23 @@ CODE = re.compile(r"0\d+|[+-]?\d{16,}")
 def is_missing(text: str) -> bool:
     text = text.strip()
     return text.casefold() in _MISSING or bool(SPREADSHEET_ERROR.fullmatch(text))
+
+
+def names_nothing(text: str) -> bool:
+    """“None” and “nil” are missing among numbers, but good names for a class or a level."""
+    return is_missing(text) and text.strip().casefold() not in ("none", "nil")
+
+
+def limit_side(text: str) -> int:
+    """`BELOW` for a cell such as <0.5, `ABOVE` for >100, and otherwise 0."""
+    sign = _LIMIT.match(text)
+    return 0 if not sign else BELOW if sign[1] else ABOVE
+
+
+def bound_readings(text: str) -> dict[str, float]:
+    """The `readings` of a number, or of a limit's bound."""
+    sign = _LIMIT.match(text)
+    return readings(text[sign.end() :] if sign else text)
 
 
 def readings(text: str) -> dict[str, float]:
@@ -54,7 +74,7 @@ def readings(text: str) -> dict[str, float]:
 
 
 def maybe_numbers(texts: list[str]) -> list[int]:
-    """Where `readings` is worth trying. One search spares it a million names or dates."""
+    """Where `bound_readings` is worth trying. One search spares it a million names or dates."""
     found = set(_NUMBER_LIKE.findall("\n".join(["", *texts, ""])))
     return [index for index, text in enumerate(texts) if text in found] if found else []
 

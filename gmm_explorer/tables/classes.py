@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from ..core.limits import check_limit
 from ..core.progress import checkpoint, chunks
 from ..engine.data.dataset import Classes
-from .cells import is_missing, number_text
+from .cells import names_nothing, number_text
 from .table import Column, Table
 
 _MOST_CLASSES = 10_000
@@ -43,9 +43,7 @@ def _class_ids(column: Column, ids: dict[str, int]) -> np.typing.NDArray[np.int3
     """Numbers each label, adding new ones to `ids`."""
 
     def number(label: str) -> int:
-        # “None” and “nil” are missing among numbers, but good names for a class.
-        missing = is_missing(label) and label.casefold() not in ("none", "nil")
-        return -1 if missing else ids.setdefault(label, len(ids))
+        return -1 if names_nothing(label) else ids.setdefault(label, len(ids))
 
     found = np.full(len(column.numbers), -1, np.int32)
     numbered = np.isfinite(column.numbers)

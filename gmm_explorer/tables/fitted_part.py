@@ -12,15 +12,21 @@ from .table import Column
 def fitted_part(source: Source) -> Source:
     """The other columns keep their names, and the excluded rows their places. Both are empty."""
     table, dataset, excluded = source.table, source.dataset, source.spec.left_out
-    fitted, empty = {*dataset.columns, dataset.weights_column}, np.full(table.row_count, np.nan)
+    fitted, empty = {*source.fitted_names, dataset.weights_column}, np.full(table.row_count, np.nan)
 
-    def numbers(column: Column) -> Column:
-        return Column(
-            np.where(excluded.mask, np.nan, column.numbers) if excluded else column.numbers
+    def seen(name: str, column: Column) -> Column:
+        hidden = excluded.mask if excluded else np.zeros(table.row_count, bool)
+        numbers = np.where(hidden, np.nan, column.numbers) if excluded else column.numbers
+        if column.codes is None or (column.limits is None and name not in dataset.categories):
+            return Column(numbers)
+        hidden = hidden | (~source.used if name in dataset.categories else column.limits == 0)
+        kept, codes = np.unique(
+            np.append(np.where(hidden, -1, column.codes), -1), return_inverse=True
         )
+        return Column(numbers, codes[:-1] - 1, column.texts[kept[1:]])
 
     columns = tuple(
-        numbers(column) if name in fitted else Column(empty)
+        seen(name, column) if name in fitted else Column(empty)
         for name, column in zip(table.names, table.columns, strict=True)
     )
     path = table.path and Path(table.path.name)

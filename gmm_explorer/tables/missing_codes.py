@@ -30,7 +30,7 @@ def guess_codes(table: Table, totals: Sequence[int]) -> MissingCodes:
     for name, column in zip(table.names, table.columns, strict=True):
         checkpoint()
         if holds_numbers(column):
-            values = np.delete(column.numbers, totals) if totals else column.numbers
+            values = np.delete(column.exact_numbers, totals) if totals else column.exact_numbers
             for code in _codes_apart(values):
                 found.append((name, code))
                 rows[code].update(np.flatnonzero(values == code)[:2].tolist())
@@ -108,7 +108,7 @@ def is_code(numbers: Floats, codes: Sequence[float]) -> Mask:
 
 
 def blanked(column: Column, codes: Sequence[float]) -> Column:
-    if not codes or not (missing := is_code(column.numbers, codes)).any():
+    if not codes or not (missing := is_code(column.exact_numbers, codes)).any():
         return column
     texts = None if column.codes is None else np.where(missing, -1, column.codes)
     return Column(np.where(missing, np.nan, column.numbers), texts, column.texts)
@@ -128,7 +128,7 @@ def code_places(table: Table, codes: MissingCodes, positions: Sequence[int]) -> 
     places: dict[float, list[str]] = defaultdict(list)
     for at in positions:
         for code in codes_of(table.names[at], codes):
-            if count := np.count_nonzero(is_code(table.columns[at].numbers, [code])):
+            if count := np.count_nonzero(is_code(table.columns[at].exact_numbers, [code])):
                 places[code].append(f"“{table.names[at]}” ({count:,})")
     return {number_text(code): listing(names) for code, names in places.items()}
 

@@ -1,27 +1,33 @@
 """The fitted cells of a table as numbers: which rows count, their scales and their weights."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask
+from ..core.arrays import Floats, Integers, Mask
 from ..core.errors import InputError
 from ..core.limits import MAX_MAGNITUDE
 from ..core.progress import chunks
+from ..engine.data.cells import Cells
 from ..engine.data.filling import fill_from_neighbours
 from ..engine.data.points import Points
-from ..engine.data.transforms import Transform, first_step
+from ..engine.data.scales import rescaled, rounding_steps
+from ..engine.data.transforms import Transform
 from .table import Table
 
 _MOST_WEIGHT = 1e15
-_COMMON = 0.02  # of the rows, on one value
 
 
-def rows_with_numbers(table: Table, positions: Sequence[int], missing: str) -> Mask:
+def rows_with_numbers(
+    table: Table, positions: Sequence[int], missing: str, answered: Iterable[Mask] = ()
+) -> Mask:
+    """`answered` marks, for each category, the rows that have a level, which counts as one."""
     found = np.full(table.row_count, missing == "skip")
-    for position in positions:
-        combine = np.logical_and if missing == "skip" else np.logical_or
-        combine(found, np.isfinite(table.columns[position].numbers), out=found)
+    combine = np.logical_and if missing == "skip" else np.logical_or
+    for given in chain((np.isfinite(table.columns[at].numbers) for at in positions), answered):
+        combine(found, given, out=found)
     return found
 
 
@@ -30,7 +36,7 @@ def named_transforms(table: Table, given: Iterable[tuple[str, str]]) -> dict[str
 
 
 def row_weights(table: Table, position: int) -> Floats:
-    weights = table.columns[position].numbers
+    weights = table.columns[position].exact_numbers
     wrong = np.flatnonzero((weights < 0) | (weights > _MOST_WEIGHT))
     name = table.names[position]
     if wrong.size:
@@ -78,41 +84,44 @@ def check_new_values(names: Sequence[str], values: Floats) -> None:
             raise InputError(f"Column “{name}” has a value beyond ±{MAX_MAGNITUDE:g}.")
 
 
+def gathered_limits(table: Table, positions: Sequence[int], used: Mask) -> Integers | None:
+    sides = [table.columns[position].limits for position in positions]
+    if all(side is None for side in sides):
+        return None
+    exact = np.zeros(np.count_nonzero(used), np.int8)
+    return np.array([exact if side is None else side[used] for side in sides])
+
+
 def points_of(
     table: Table,
     positions: Sequence[int],
     used: Mask,
     transforms: Mapping[str, Transform],
     weights: Floats | None,
-) -> Points:
-    values, jacobian = gathered(table, positions, used), 0.0
-    weights = None if weights is None else weights[used]
-    rounding = np.zeros(len(values))
-    for at, column in enumerate(values):
-        name = table.names[positions[at]]
+    cells: Cells,
+    as_intervals: bool,
+) -> tuple[Points, dict[str, float]]:
+    """With the steps of the columns whose cells are taken as intervals."""
+    values, names = gathered(table, positions, used), [table.names[at] for at in positions]
+    for name, column in zip(names, values, strict=True):
         check_magnitude(name, column)
-        if transform := transforms.get(name):
-            scaled, slopes, undefined = transform.apply(column, first_step(column))
-            if undefined.any():
-                wrong = int(undefined.argmax())
-                line = table.lines[np.flatnonzero(used)[wrong]]
-                raise InputError(
-                    f"Column “{name}” is {column[wrong]:g} in {table.line_word} {line}, "
-                    f"which has no {transform.kind}. The transform asinh takes any value."
-                )
-            jacobian += float(slopes.sum() if weights is None else slopes @ weights)
-            rounding[at] = _stretched_rounding(column, transform)
-            column[:] = scaled
-    gaps = np.isnan(values) if np.isnan(values.min()) else None
-    if gaps is not None:
+        if name in transforms:
+            _check_domain(table, name, column, used, transforms[name])
+    gaps = np.isnan(values) if np.isnan(values.min(initial=0)) else None
+    scales = [transforms.get(name) for name in names]
+    if gaps is not None and not any(scales):  # else they are filled on the new scales
         fill_from_neighbours(values, gaps)
-    return Points(values, weights, gaps, jacobian, rounding)
+    cells = replace(cells, limits=gathered_limits(table, positions, used))
+    points = Points(values, None if weights is None else weights[used], gaps, cells=cells)
+    steps = rounding_steps(points) if as_intervals else np.zeros(len(names))
+    named = {name: step for name, step in zip(names, steps.tolist(), strict=True) if step}
+    return rescaled(points, scales, steps), named
 
 
-def _stretched_rounding(column: Floats, transform: Transform) -> float:
-    """A transform moves small counts apart, and each would pass for a cluster of its own."""
-    given = Points(column[None, np.isfinite(column)])
-    distinct, counts = np.unique(given.values[0, given.spread_rows(5000)], return_counts=True)
-    common = counts >= max(5, _COMMON * counts.sum())
-    slopes = transform.log_slopes(distinct, first_step(distinct))[common]
-    return float(given.least_variances[0] * np.exp(2 * slopes.max())) if slopes.size else 0.0
+def _check_domain(table: Table, name: str, column: Floats, used: Mask, how: Transform) -> None:
+    if (undefined := np.isfinite(column) & ~np.isfinite(how.forward(column))).any():
+        row = int(np.flatnonzero(used)[undefined.argmax()])
+        raise InputError(
+            f"Column “{name}” is {table.column(name).cell(row)} in {table.line_word} "
+            f"{table.lines[row]}, which has no {how.kind}. The transform asinh takes any value."
+        )

@@ -1,4 +1,4 @@
-"""Guessing what each column is for. Only measurements are fitted by default."""
+"""Guessing what each column is for."""
 
 import re
 from collections import Counter
@@ -77,7 +77,8 @@ class _Sample:
 
 
 def holds_numbers(column: Column) -> bool:
-    return column.number_count >= max(1, column.word_count)
+    """Limits without any exact number are brackets, such as <18 and >65."""
+    return column.number_count >= max(1, column.word_count) and column.exact_count > 0
 
 
 def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
@@ -118,13 +119,13 @@ def _spread_rows(count: int, totals: Sequence[int], most: int = _SAMPLE) -> Inte
 
 
 def _role_of_text(column: Column, name: str) -> Role:
-    if not column.word_count:
+    if not (column.word_count or column.number_count):
         return Role.EMPTY
     if identifies(name, _level_sizes(column, _TEXT_SAMPLE)):
         return Role.IDENTIFIER
     if re.fullmatch(vocabulary.CLASS, name):
         return Role.CLASS
-    return Role.MIXED if 10 * column.number_count > column.word_count else Role.TEXT
+    return Role.MIXED if 10 * column.exact_count > column.word_count else Role.TEXT
 
 
 def _role_by_itself(table: Table, position: int, sample: _Sample) -> Role:
@@ -133,7 +134,7 @@ def _role_by_itself(table: Table, position: int, sample: _Sample) -> Role:
         re.fullmatch(vocabulary.LATER_OUTPUT, name) and "responsibility_1" in table.names[:position]
     ):
         return Role.OUTPUT
-    if distinct < 2 or not sample.whole:
+    if distinct < 2 or not sample.whole or sample.cells.limits is not None:
         return Role.MEASUREMENT
     few = min(MAX_CLUSTERS, max(_LONGEST_SCALE, len(sample.values) / _ROWS_A_CODE))
     if re.fullmatch(vocabulary.CLASS, name) and distinct <= few:
@@ -243,6 +244,8 @@ def _is_coded(sample: _Sample) -> bool:
     """Two or three values such as 0 and 1. Those of 4, 6 and 8 cylinders are amounts."""
     values = sample.distinct
     if len(values) > 3 or not sample.whole or len(sample.values) < _ROWS_A_CODE * len(values):
+        return False
+    if sample.cells.limits is not None:
         return False
     small = values[0] >= -1 and values[-1] <= (9 if len(values) == 2 and sample.nameless else 3)
     return bool(small) and not re.fullmatch(vocabulary.QUANTITY, sample.name)

@@ -72,7 +72,7 @@ class Sketch:
         table = replace(table, truth=truth, painted=not truth)
         scales = tuple((name, str(how)) for name, how in self.transforms.items())
         label = names[-1] if labelled else NO_LABELS
-        return select(table, DataSpec(self.columns, label, transforms=scales))
+        return select(table, DataSpec(self.columns, label, transforms=scales, categories=()))
 
     def _cells_at(self, values: Floats) -> Floats:
         scales = map(self.transforms.get, self.columns)

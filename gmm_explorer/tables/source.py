@@ -1,6 +1,6 @@
 """From a table to the points that are fitted, with an account of all that was left out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -8,22 +8,21 @@ import numpy as np
 
 from ..core.arrays import Floats, Integers, Mask
 from ..core.errors import InputError
-from ..core.limits import MAX_COLUMNS, check_limit
-from ..core.progress import chunks
-from ..core.wording import listing
 from ..engine.data.dataset import Dataset, MissingCodes
 from ..engine.data.pixels import Pixels
 from ..engine.data.transforms import Transform
 from .account import Account, why_skipped
+from .choice import choose
 from .classes import known_classes
 from .few_points import few_points_dataset
 from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes
-from .numbers import named_transforms, points_of, row_weights, rows_with_numbers
-from .roles import Role, guess_label, guess_roles, holds_numbers
+from .numbers import named_transforms, points_of, row_weights
+from .roles import Role, guess_roles, holds_numbers
 from .row_set import RowSet
 from .spec import NO_LABELS, DataSpec
 from .table import Table
 from .totals import find_totals
+from .usable import cells_of, usable
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +40,17 @@ class Source:
         codes = codes_of(self.table.names[position], self.spec.missing_codes or ())
         return blanked(self.table.columns[position], codes).numbers
 
+    @property
+    def fitted_names(self) -> tuple[str, ...]:
+        return (*self.dataset.columns, *self.dataset.categories)
+
     def why_skipped(self, row: int) -> str:
-        return why_skipped(self.table, self.spec, self.dataset.columns, row)
+        return why_skipped(self.table, self.spec, self.fitted_names, row)
 
     def sharing_points(self, others: Iterable["Source"]) -> "Source":
         """On the very points of another source that has the same, so that their runs compare."""
         for other in others:
-            same = other.table is self.table and other.dataset.columns == self.dataset.columns
+            same = other.table is self.table and other.fitted_names == self.fitted_names
             if same and np.array_equal(other.used, self.used):
                 if other.spec == self.spec:
                     return other
@@ -57,6 +60,9 @@ class Source:
 
     def _has_values_of(self, other: "Source") -> bool:
         if self.spec.weights_column != other.spec.weights_column:
+            return False
+        own, others = self.dataset.points.cells, other.dataset.points.cells
+        if not all(map(np.array_equal, vars(own).values(), vars(others).values())):
             return False
         if self.spec.transforms != other.spec.transforms:
             return False
@@ -81,22 +87,24 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
     """Makes every choice that the spec leaves open, and takes the points."""
     spec = spec or DataSpec()
     if few := few_points_dataset(given, spec):
-        spec = replace(spec, excluded=(), missing_codes=(), left_out=None)
+        spec = replace(spec, excluded=(), missing_codes=(), left_out=None, categories=())
         every = np.ones(given.row_count, bool)
         return Source(given, spec, few, every, [Role.MEASUREMENT] * len(given.names))
     totals = rows_of_totals(given, spec)
     codes = codes_in_force(given, spec, totals)
     table = without_codes(given, codes)
     roles = guess_roles(table, totals)
-    chosen, label, weighting = _columns(table, spec, roles)
+    choice = choose(table, spec, roles)
+    chosen, label, weighting = choice.numbers, choice.label, choice.weights
     weights = None if weighting is None else row_weights(table, weighting)
     transforms = named_transforms(table, spec.transforms)
     columns = tuple(table.names[position] for position in chosen)
     if idle := transforms.keys() - set(columns):
-        raise InputError(f"Column “{min(idle)}” has a transform, but is not fitted.")
+        state = "a category" if table.position(min(idle)) in choice.categories else "not fitted"
+        raise InputError(f"Column “{min(idle)}” has a transform, but is {state}.")
     sound = _sound_rows(table, totals, weights, spec.left_out)
-    fitted, used = _usable(table, chosen, sound, roles, spec.missing)
-    for position in set(chosen) - set(fitted):
+    fitted, levels, used = usable(table, choice, sound, roles, spec.missing)
+    for position in {*chosen, *choice.categories} - {*fitted, *map(table.position, levels)}:
         roles[position] = Role.CONSTANT
     names = tuple(table.names[position] for position in fitted)
     classes = None if label is None else known_classes(table, label, used)
@@ -108,17 +116,23 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         missing_codes=codes,
         transforms=tuple((name, str(transform)) for name, transform in transforms.items()),
         weights_column=None if weighting is None else table.names[weighting],
+        categories=tuple(table.names[position] for position in choice.categories),
+        unrelated=tuple(table.names[table.position(name)] for name in spec.unrelated),
     )
+    cells, as_intervals = cells_of(made, names, levels, classes), spec.rounding == "use"
+    points, steps = points_of(table, fitted, used, transforms, weights, cells, as_intervals)
     account = Account(given, made)
-    account.of_columns(spec, roles, names)
-    account.of_gaps(table, fitted, used)
-    account.of_rows(names, used)
+    account.of_columns(spec, roles, (*names, *levels))
+    account.of_gaps(table, fitted, levels, used)
+    account.of_kinds(names, levels, points.cells.limits)
+    account.of_rows((*names, *levels), used)
     if classes and spec.label_column is None:
         account.of_guessed_classes(classes.column)
+    as_it_stands = (*names, *levels) == table.own_names
     dataset = Dataset(
         table.name,
         names,
-        points_of(table, fitted, used, transforms, weights),
+        points,
         classes,
         len(used) - int(np.count_nonzero(used)),
         tuple(position in fitted for position in chosen),
@@ -129,12 +143,14 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         {name: transforms[name] for name in names if name in transforms},
         made.weights_column,
         partial(_place, given.line_word, given.lines, used),
-        _pixels(table, fitted, transforms),
+        None if levels else _pixels(table, fitted, transforms),
         missing_codes=codes,
-        input_columns=len(table.own_names) if table.nameless and names != table.own_names else None,
+        input_columns=len(table.own_names) if table.nameless and not as_it_stands else None,
+        categories={name: own.names for name, own in levels.items()},
+        rounding_steps=steps,
         column_notes=tuple(account.column_notes),
     )
-    if table.truth and classes and label == len(table.truth.columns):
+    if table.truth and classes and not levels and label == len(table.truth.columns):
         dataset = replace(dataset, truth=table.truth.on(names, transforms, classes.names))
     return Source(given, made, dataset, used, roles)
 
@@ -152,37 +168,6 @@ def rows_of_totals(table: Table, spec: DataSpec) -> list[int]:
     return find_totals(table, [column for column in table.columns if holds_numbers(column)])
 
 
-def _columns(
-    table: Table, spec: DataSpec, roles: list[Role]
-) -> tuple[list[int], int | None, int | None]:
-    """The positions of the columns to fit, of the label and of the weights."""
-    label = table.position(spec.label_column) if spec.label_column else None
-    weighting = table.position(spec.weights_column) if spec.weights_column else None
-    if spec.columns is None:
-        chosen = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
-    else:
-        chosen = _named_columns(table, spec.columns)
-    if chosen == [weighting]:
-        raise InputError(
-            f"Column “{table.names[chosen[0]]}” holds the weights, which leaves no column to fit."
-        )
-    if spec.label_column is None and (label := guess_label(table, roles)) in [*chosen, weighting]:
-        label = None
-    return [position for position in chosen if position != weighting], label, weighting
-
-
-def _named_columns(table: Table, names: Sequence[str]) -> list[int]:
-    positions = [table.position(name) for name in names]
-    if not positions:
-        raise InputError("Choose at least one column to fit.")
-    for position in positions:
-        if positions.count(position) > 1:
-            raise InputError(f"Column “{table.names[position]}” is named twice.")
-        if not table.columns[position].number_count:
-            raise InputError(f"Column “{table.names[position]}” holds no numbers to fit.")
-    return positions
-
-
 def _sound_rows(
     table: Table, totals: list[int], weights: Floats | None, left_out: RowSet | None
 ) -> Mask:
@@ -191,42 +176,6 @@ def _sound_rows(
         raise InputError("That would exclude every row.")
     sound[[*table.faults, *totals]] = False
     return sound if weights is None else sound & (weights > 0)
-
-
-def _usable(
-    table: Table, chosen: list[int], sound: Mask, roles: list[Role], missing: str
-) -> tuple[list[int], Mask]:
-    """The chosen columns that vary, and the rows that have a number in any, or each, of those."""
-    if not chosen:
-        reasons = (
-            f"{name} is {role.value or 'the label'}"
-            for name, role in zip(table.names, roles, strict=True)
-        )
-        raise InputError(f"{table.name} has no column of measurements to fit: {listing(reasons)}.")
-    # A gap in a constant column must not cost a row.
-    varying = [position for position in chosen if _varies(table, position, sound)]
-    check_limit(len(varying), MAX_COLUMNS, "columns to fit")
-    used = sound & rows_with_numbers(table, varying, missing) if varying else sound
-    names = listing(table.names[position] for position in chosen)
-    if not used.any():
-        raise InputError(f"No row of {table.name} has a number in every fitted column ({names}).")
-    fitted = [position for position in varying if _varies(table, position, used)]
-    if not fitted:
-        raise InputError(
-            f"Every fitted column of {table.name} is constant ({names}): it has 1 distinct row."
-        )
-    return fitted, used
-
-
-def _varies(table: Table, position: int, rows: Mask) -> bool:
-    numbers = table.columns[position].numbers
-    low, high = np.inf, -np.inf
-    for part in chunks(len(numbers), 16_384):
-        values = numbers[part][rows[part] & np.isfinite(numbers[part])]
-        low, high = values.min(initial=low), values.max(initial=high)
-        if low < high:
-            return True
-    return False
 
 
 def _pixels(table: Table, fitted: list[int], transforms: dict[str, Transform]) -> Pixels | None:

@@ -15,7 +15,7 @@ from ..core.errors import InputError
 from ..core.progress import checkpoint
 from ..core.wording import listing
 from ..engine.data.pixels import Levels
-from .cells import is_missing, number_text
+from .cells import is_missing, limit_side, number_text
 from .original import Original
 from .truth import Truth
 
@@ -109,6 +109,7 @@ class Column:
     """`numbers` is NaN where a cell holds none. `codes` indexes `texts`, or is −1.
 
     A cell such as 007 has both a number and a text, so that it is written back as it was.
+    So has a limit such as <0.5, whose number is its bound.
     """
 
     numbers: Floats
@@ -156,6 +157,28 @@ class Column:
     @cached_property
     def number_count(self) -> int:
         return int(np.count_nonzero(np.isfinite(self.numbers)))
+
+    @cached_property
+    def limits(self) -> Integers | None:
+        """For each cell (int8), the side of its number on which it lies. None if all are exact."""
+        if self.codes is None or not self.number_count:
+            return None
+        codes = np.where(np.isfinite(self.numbers), self.codes, -1)
+        present = np.flatnonzero(np.bincount(codes[codes >= 0]))
+        sides = np.zeros(len(self.texts) + 1, np.int8)
+        sides[present] = list(map(limit_side, self.texts[present]))
+        return sides[codes] if sides.any() else None
+
+    @property
+    def exact_numbers(self) -> Floats:
+        """With NaN for the limits too."""
+        return self.numbers if self.limits is None else np.where(self.limits, np.nan, self.numbers)
+
+    @property
+    def exact_count(self) -> int:
+        return self.number_count - (
+            0 if self.limits is None else int(np.count_nonzero(self.limits))
+        )
 
     @cached_property
     def word_count(self) -> int:

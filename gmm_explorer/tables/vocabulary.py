@@ -70,6 +70,11 @@ CLASS = (
     r"|diagnosis|klasse|gruppe|kategorie|classe|groupe|categorie|clase|grupo|categoria|gruppo"
     rf"|groep|класс|группа|类别)(e?s)?( ?(id|{_CODE}))?"
 )
+# Unlike “age group” or “blood type”, these head no question of a survey.
+SURE_CLASS = (
+    r"(.* )?(label|target|cluster|species|diagnosis)s?( id)?|(class|group|segment) (id|code)"
+    r"|(true|known|latent|real|actual) .*"
+)
 CATEGORY = (
     r"year|sex|gender|month|season|batch|site|fold|outcome|region|channel|country|state|race"
     rf"|ethnicity|occupation|marital( status)?|geschlecht|sexe|sexo|.* ({_CODE})"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Mask
-from ..cells import maybe_numbers, number_text, readings
+from ..cells import bound_readings, limit_side, maybe_numbers, number_text
 from ..table import Column
 
 _EXACT = 2**53  # a float holds every whole number up to this
@@ -66,8 +66,11 @@ def _of_texts(cells: list[str]) -> Column:
     texts = names.texts.tolist()
     numbers = np.full(len(texts) + 1, np.nan)
     for index in maybe_numbers([text.strip() for text in texts]):
+        options = bound_readings(texts[index])
         if "," not in texts[index]:
-            numbers[index] = readings(texts[index]).get(".", np.nan)
+            numbers[index] = options.get(".", np.nan)
+        elif limit_side(texts[index]) and len(options) == 1:
+            (numbers[index],) = options.values()
     return Column(numbers[names.codes], names.codes, names.texts)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cells import CODE, maybe_numbers, readings
+from ...cells import CODE, bound_readings, limit_side, maybe_numbers, readings
 from ...table import AmbiguityError, Column
 from .dialect import Dialect
 
@@ -53,7 +53,7 @@ class DecimalMarks:
         doubtful: dict[int, dict[str, float]] = {}
         seen: Counter[str] = Counter()
         for index in maybe_numbers(texts):
-            options = readings(texts[index])
+            options = bound_readings(texts[index])
             if len(set(options.values())) > 1:
                 doubtful[index] = options
             elif options:
@@ -89,11 +89,11 @@ class DecimalMarks:
 
 def _is_plain(text: str) -> bool:
     """Whether writing the number back loses nothing of the cell."""
-    return not CODE.fullmatch(text) and not set(text) & set("$€£¥%")
+    return not (CODE.fullmatch(text) or limit_side(text) or set(text) & set("$€£¥%"))
 
 
 def _evidence(cells: tuple[str, ...]) -> Counter[str]:
-    return Counter(next(iter(options)) for cell in cells if len(options := readings(cell)) == 1)
+    return Counter(next(iter(marks)) for marks in map(bound_readings, cells) if len(marks) == 1)
 
 
 def _likeliest(evidence: Counter[str]) -> str | None:

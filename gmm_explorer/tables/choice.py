@@ -1,0 +1,178 @@
+"""Which columns are fitted, as numbers or as categories, and which stand beside them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.errors import InputError
+from . import vocabulary
+from .categories import is_free_text, is_scattered
+from .levels import MAX_LEVELS, levels_of
+from .roles import Role, guess_label, holds_numbers
+from .spec import DataSpec
+from .table import Column, Table
+
+_LEAST_ROWS = 8  # with fewer, any column may have two values
+_FEW_MIXED = 8  # levels, as in 1, 2, “3 or more”
+_PAIRS = ((0, 1), (1, 2), (-1, 1))
+_WORDED = (Role.TEXT, Role.CLASS, Role.CATEGORY, Role.MIXED)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Positions in the table."""
+
+    numbers: list[int]
+    categories: list[int]
+    label: int | None
+    weights: int | None
+
+
+def choose(table: Table, spec: DataSpec, roles: list[Role]) -> Choice:
+    """Columns of two codes that are left out get the role of a category."""
+    label = table.position(spec.label_column) if spec.label_column else None
+    weights = table.position(spec.weights_column) if spec.weights_column else None
+    guess = guess_label(table, roles) if spec.label_column is None else None
+    listed = not isinstance(spec.categories, str)
+    categories = _positions(table, spec.categories) if listed else []
+    if spec.columns is None:
+        numbers = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
+        if spec.categories != "none":
+            for at in _two_coded(table, numbers, spec.categories == "all"):
+                if table.names[at] not in dict(spec.transforms):
+                    roles[at] = Role.CATEGORY
+                    numbers.remove(at)
+    else:
+        numbers = _positions(table, spec.columns)
+        categories += _categories_among(table, numbers, spec, roles)
+        if not (numbers or categories or spec.categories == "all"):
+            raise InputError("Choose at least one column to fit.")
+    if spec.categories == "all" or (spec.categories == "auto" and spec.columns is None):
+        measured = [at for at in numbers if at != weights]
+        others = [at for at in range(len(roles)) if at not in (label, weights, *numbers)]
+        categories += _unnamed_categories(table, spec, roles, others, measured, guess)
+    categories = list(dict.fromkeys(categories))
+    numbers = [at for at in numbers if at not in categories]
+    if [*numbers, *categories] == [weights]:
+        raise InputError(
+            f"Column “{spec.weights_column}” holds the weights, which leaves no column to fit."
+        )
+    for at in numbers:
+        if not table.columns[at].exact_count:
+            raise InputError(f"Column “{table.names[at]}” holds no numbers to fit.")
+    for at in categories:
+        if reason := why_no_category(table.columns[at], roles[at]):
+            raise InputError(f"Column “{table.names[at]}” cannot be a category: {reason}.")
+    if guess is not None and guess not in (*numbers, *categories, weights):
+        label = guess
+    numbers, categories = ([at for at in part if at != weights] for part in (numbers, categories))
+    return Choice(numbers, categories, label, weights)
+
+
+def why_no_category(column: Column, role: Role) -> str:
+    """Empty if the user may mark it as one."""
+    if (levels := levels_of(column)) is None:
+        return f"it has more than {MAX_LEVELS} different values, which is the limit"
+    sizes = levels.sizes.tolist()
+    if not sizes:
+        return "it is empty"
+    personal = role is Role.IDENTIFIER and column.word_count and is_scattered(sizes)
+    if personal or 1 < len(sizes) == sum(sizes) or (2 * len(sizes) > sum(sizes) > 2 * _LEAST_ROWS):
+        return "few rows share a value, as in free text or an identifier"
+    return ""
+
+
+def looks_categorical(column: Column, role: Role) -> bool:
+    if role is Role.SPARSE:
+        return _has_two_codes(column)
+    if role not in _WORDED or why_no_category(column, role) or not (levels := levels_of(column)):
+        return False
+    few = role is not Role.MIXED or len(levels.names) <= _FEW_MIXED
+    return few and len(levels.names) > 1 and not is_free_text(levels.sizes.tolist())
+
+
+def _positions(table: Table, names: Sequence[str]) -> list[int]:
+    positions = [table.position(name) for name in names]
+    for position in positions:
+        if positions.count(position) > 1:
+            raise InputError(f"Column “{table.names[position]}” is named twice.")
+    return positions
+
+
+def _categories_among(
+    table: Table, named: list[int], spec: DataSpec, roles: list[Role]
+) -> list[int]:
+    """Beside a list of the categories, every other column of numbers is taken as numbers."""
+    if spec.categories == "none":
+        return []
+    coded: list[int] = []
+    if isinstance(spec.categories, str):
+        scaled = {table.position(name) for name, _ in spec.transforms}
+        coded = _two_coded(
+            table, [at for at in named if at not in scaled], spec.categories == "all"
+        )
+
+    def worded(at: int) -> bool:
+        column = table.columns[at]
+        if not column.exact_count:
+            return roles[at] is not Role.EMPTY
+        guessing = isinstance(spec.categories, str) and not holds_numbers(column)
+        return guessing and looks_categorical(column, roles[at])
+
+    return [at for at in named if at in coded or worded(at)]
+
+
+def _has_two_codes(column: Column) -> bool:
+    head = column.numbers[:100]
+    if (np.abs(head) > 2).any() or (head % 1 > 0).any() or column.number_count < _LEAST_ROWS:
+        return False
+    counts = {code: np.count_nonzero(column.numbers == code) for code in (-1, 0, 1, 2)}
+    pair = tuple(code for code, count in counts.items() if count)
+    return pair in _PAIRS and sum(counts.values()) == column.exact_count == column.number_count
+
+
+def _two_coded(table: Table, positions: list[int], wanted: bool) -> list[int]:
+    """The columns of yes and no as numbers. In a bare matrix they must be most, or be wanted."""
+    if table.picture is not None or table.painted:
+        return []
+    found = [at for at in positions if _has_two_codes(table.columns[at])]
+    if table.all_measurements and not wanted and 2 * len(found) <= len(positions):
+        return []
+    stems = {at: vocabulary.words(table.names[at]).rstrip("0123456789 ") for at in positions}
+    scales = {stems[at] for at in positions if at not in found}
+    # Among the ratings q1 to q9, one that got only 1 and 2 is a rating still.
+    return [at for at in found if stems[at] not in scales or (table.columns[at].numbers == 0).any()]
+
+
+def _unnamed_categories(
+    table: Table,
+    spec: DataSpec,
+    roles: list[Role],
+    others: list[int],
+    measured: list[int],
+    guess: int | None,
+) -> list[int]:
+    def prevail(positions: list[int]) -> bool:
+        return len(measured) < 2 or len(positions) > len(measured)
+
+    possible = [at for at in others if roles[at] in (*_WORDED, Role.SPARSE)]
+    if not (spec.categories == "all" or prevail(possible)):
+        return []
+    found = [at for at in possible if looks_categorical(table.columns[at], roles[at])]
+    items = [at for at in found if at != guess]
+    if guess in found and items and prevail(found) and _is_item(table, guess, items, spec):
+        items = found
+    return items if spec.categories == "all" or prevail(items) else []
+
+
+def _is_item(table: Table, guess: int, items: list[int], spec: DataSpec) -> bool:
+    """Whether the column that would pass for the label is only one more question."""
+    name, column = vocabulary.words(table.names[guess]), table.columns[guess]
+    if re.fullmatch(vocabulary.CLASS, name) and " " not in name:
+        return False
+    if spec.hold_labels or re.fullmatch(vocabulary.SURE_CLASS, name):
+        answers = [getattr(levels_of(table.columns[at]), "names", ()) for at in (guess, *items)]
+        return answers[0] in answers[1:] and not holds_numbers(column)
+    return True
