@@ -24,7 +24,9 @@ def is_instant(problem: Problem, clusters: int, passes: int = 1, rows: int | Non
     them to a thread would be worth."""
     points = problem.points
     count = points.count if rows is None else min(rows, points.count)
-    per_cluster = (count + 2000) * points.dimensions * (1 + points.dimensions / 8)
+    per_cluster = (count + 2000) * (
+        points.dimensions * (1 + points.dimensions / 8) + len(points.cells.levels)
+    )
     return loading.ready("models") and passes * clusters * per_cluster <= _INSTANT_WORK
 
 

@@ -37,7 +37,7 @@ def copy_of(source: Source, projection: Projection) -> Sketch:
     whole = Sketch.of(source, rows)
     if min(axes) < 0:
         columns = tuple(name.partition(" (")[0] for name in projection.names)
-        cells = np.array(projection.coordinates(points.values.take(rows, axis=1)))
+        cells = np.array(projection.coordinates(points, rows))
     else:
         columns, cells = tuple(whole.columns[axis] for axis in axes), whole.cells[list(axes)]
     return replace(

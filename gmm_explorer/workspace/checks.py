@@ -95,6 +95,7 @@ def checked_view(saved: dict[str, Any], entry: RunEntry, picked: RowSet | None) 
     require(overlays.selected in (None, *range(entry.snapshot.mixture.clusters)), "the selection")
     require(
         (axes in (PRINCIPAL, SEPARATING) and len(columns) > 2)
+        or (axes == PRINCIPAL and entry.points.cells.levels)
         or (len(set(axes)) == len(axes) == 2 and set(axes) <= set(columns)),
         "the axes",
     )

@@ -160,7 +160,7 @@ class RunEntry:
         clusters = self.run.start.clusters
         if not old.has_names or old.points is not self.points or old.run.start.clusters != clusters:
             return self
-        sample = self.points.known(self.points.spread_rows(20_000))
+        sample = self.points.part(self.points.spread_rows(20_000))
         first, second = (entry.snapshot.classifier.labels(sample) for entry in (old, self))
         pairing = Pairing.of((first, second), (clusters, clusters), None)
         if not self.run.converged or pairing.disputed.mean() > _MOST_DISPUTED:

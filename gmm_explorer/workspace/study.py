@@ -26,7 +26,7 @@ class View:
 
     @classmethod
     def first(cls, entry: RunEntry) -> "View":
-        return cls(axes=first_axes(entry.points.dimensions))
+        return cls(axes=first_axes(entry.points))
 
     def with_overlays(self, **changes: Any) -> "View":
         return replace(self, overlays=replace(self.overlays, **changes))
@@ -38,8 +38,9 @@ class View:
             view = replace(view, picked=None, rival=None).with_overlays(pairs=False)
         if new.points is not old.points:
             view = replace(view, bounds=None).with_overlays(selected=None)
-            if new.source.dataset.columns != old.source.dataset.columns:
-                view = replace(view, axes=first_axes(new.points.dimensions))
+            now, before = new.source.dataset, old.source.dataset
+            if (now.columns, now.categories) != (before.columns, before.categories):
+                view = replace(view, axes=first_axes(new.points))
         if view.axes == SEPARATING and new.plane is not old.plane:
             view = replace(view, bounds=None)
         if new.config.clusters != old.config.clusters:

@@ -16,6 +16,7 @@ class Cell:
     bars: tuple[float, ...] = ()  # a small histogram, with heights from 0 to 1
     ticked: bool | None = None  # a check box
     tip: str = ""
+    meter: tuple[float, str] | None = None  # a bar behind the text: its share and its colour
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ class Bars:
         points, found = snapshot.problem.points, []
         classifier = snapshot.grouped(self.naming).classifier
         for part in chunks(points.count, 2_000_000 // snapshot.mixture.groups):
-            ranks = Leads.of(classifier, points.known(part)).rank
+            ranks = Leads.of(classifier, points.part(part)).rank
             found.append((low <= ranks) & (ranks < high))
         return np.concatenate(found)
 
@@ -80,7 +80,7 @@ def make_bars(
     if (grouped := snapshot.grouped(style.naming)) is not snapshot:
         snapshot, labels = grouped, None
     rows, counts = _sample(run, snapshot, labels)
-    values, groups = snapshot.problem.points.known(rows), snapshot.mixture.groups
+    values, groups = snapshot.problem.points.part(rows), snapshot.mixture.groups
     leads = Leads.of(snapshot.classifier, values)
     ranks = leads.rank
     order, sampled = np.argsort(ranks), np.bincount(leads.labels, minlength=groups)
@@ -123,11 +123,11 @@ def make_bars(
 def _sample(run: Run, snapshot: Snapshot, labels: Integers | None) -> tuple[Integers, Floats]:
     """Rows from all over the data, with some of even the smallest cluster; and the exact counts."""
     points, groups = snapshot.problem.points, snapshot.mixture.groups
-    affordable = min(MOST_SAMPLED, _WORK // snapshot.mixture.means.size)
+    affordable = min(MOST_SAMPLED, _WORK // snapshot.mixture.centres.size)
     rows = points.plain.spread_rows(max(300, affordable))
     rows = rows if points.weights is None else points.copies[rows]
     if snapshot.estimated:
-        seen = np.bincount(snapshot.classifier.labels(points.known(rows)), minlength=groups)
+        seen = np.bincount(snapshot.classifier.labels(points.part(rows)), minlength=groups)
         return rows, seen * points.total_weight / len(rows)
     labels = labels_at(run, snapshot) if labels is None else labels
     counts = _sizes(labels, points.weights, groups)

@@ -14,7 +14,7 @@ from ..base.marks import Chart, Dots, Line, Mark, Text
 from ..base.placing import end_labels
 from ..base.style import Style
 from ..base.viewport import Bounds, Viewport, padded, round_step
-from ..text.wording import number, shortened
+from ..text.wording import is_bounded, number, shortened
 from .half_steps import Halves, step_colours
 
 _MOST_POINTS = 500
@@ -35,7 +35,7 @@ def comparable(run: Run, others: Sequence[Run], style: Style) -> list[Run]:
     return [
         other
         for other in others
-        if plotted_objective(other, style) is objective
+        if plotted_objective(other, style) == objective
         and (style.likelihood or other.algorithm.variance == run.algorithm.variance)
         and (unit_free or np.array_equal(run.problem.scale, other.problem.scale))
     ][-_MOST_OTHERS:]
@@ -71,7 +71,11 @@ class Curves:
         halves = None
         if style.half_steps and objective is run.algorithm.objective and not snapshot.previewed:
             halfway = [record.halfway for record in run.past.records[: snapshot.iteration + 1]]
-            halves = Halves(halfway, snapshot.attributed, objective is LIKELIHOOD)
+            halves = Halves(
+                halfway,
+                snapshot.attributed,
+                is_bounded(run.algorithm) and objective == run.algorithm.objective,
+            )
         shown = style.other_runs or snapshot.previewed
         behind = [curve for curve in behind if shown and len(curve) > 1]
         iteration = snapshot.iteration - (not snapshot.attributed)

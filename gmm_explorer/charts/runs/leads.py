@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats, Integers
-from ...engine.fit.classifier import Classifier
+from ...engine.fit.classifier import Classifier, Rows
 from ...engine.fit.grouping import Grouped
 from ...engine.fit.labelling import all_labels
 from ...engine.run.run import Run
@@ -23,8 +23,9 @@ class Leads:
     lead: Floats
 
     @classmethod
-    def of(cls, classifier: Classifier, values: Floats) -> "Leads":
-        costs, points = classifier.costs(values), np.arange(values.shape[1])
+    def of(cls, classifier: Classifier, rows: Rows) -> "Leads":
+        costs = classifier.costs(rows)
+        points = np.arange(costs.shape[1])
         labels, best = costs.argmin(axis=0), costs.min(axis=0)
         costs[labels, points] = np.inf
         second = costs.min(axis=0)

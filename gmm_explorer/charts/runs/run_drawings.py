@@ -33,7 +33,7 @@ class Setting:
 
 
 def first_projection(outcome: Outcome) -> Projection:
-    run, axes = outcome.run, first_axes(len(outcome.dataset.columns))
+    run, axes = outcome.run, first_axes(outcome.dataset.points)
     plane = separating_plane(run.mixture_at(outcome.iteration)) if axes == SEPARATING else None
     return Projection.of(outcome.dataset, run.problem.scale, axes, plane)
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Floats, Mask
 from ...core.progress import chunks
 from ...engine.data.points import Points
-from ...engine.fit.editing import with_covariance, with_mean
+from ...engine.fit.editing import with_covariance
 from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture
 from ..base.marks import BADGE_RADIUS
@@ -44,7 +44,7 @@ class HitTester:
     def handles(self, cluster: int | None) -> Floats:
         """Their pixels. There are none where shapes play no part."""
         shaped = self.problem.algorithm.m_step.updates_vars
-        if cluster is None or self.projection.flat or not shaped:
+        if cluster is None or self.projection.flat or self.projection.levels or not shaped:
             return np.empty((0, 2))
         shown = self.projection.marginal(self.mixture)
         centre = self.viewport.to_pixels(shown.means[cluster])
@@ -79,8 +79,7 @@ class HitTester:
         """The model with the grip moved to this pixel, as far as the covariance type allows."""
         k, covariance_model = handle.cluster, self.problem.covariance_model
         if handle.axis_end is None:
-            mean = self.projection.moved(self.mixture.means[k], self.viewport.to_data(pixel))
-            return with_mean(self.mixture, k, mean)
+            return self.projection.with_centre(self.mixture, k, self.viewport.to_data(pixel))
         centre = self.centres()[k]
         held, arm = self.pixel_of(handle) - centre, pixel - centre
         stretch = max(abs(arm @ held), _REACH) / (held @ held)
@@ -95,12 +94,18 @@ class HitTester:
 
     def place_in_data(self, pixel: Floats) -> Floats:
         """A whole point shown at this pixel. What is hidden comes from the nearest data."""
-        points = self.problem.points
-        sample = points.values[:, points.spread_rows(5000)].T
-        places, place = self.projection.places(sample), self.viewport.to_data(pixel)
+        nearest = self.problem.points.values[:, self.nearest_row(pixel)]
+        return self.projection.moved(nearest, self.viewport.to_data(pixel))
+
+    def nearest_row(self, pixel: Floats) -> int:
+        rows = self.problem.points.spread_rows(5000)
+        places, place = (
+            self.projection.spots(self.problem.points, rows),
+            self.viewport.to_data(pixel),
+        )
         shown = places.shape[1]
         gaps = (((places - place[:shown]) * self.viewport.scale[:shown]) ** 2).sum(axis=1)
-        return self.projection.moved(sample[gaps.argmin()], place)
+        return int(rows[gaps.argmin()])
 
 
 def points_within(points: Points, projection: Projection, viewport: Viewport, loop: Floats) -> Mask:
@@ -116,7 +121,7 @@ def points_within(points: Points, projection: Projection, viewport: Viewport, lo
     filled, inside = np.array(canvas), np.empty(points.count, bool)
     filled[[0, -1]] = filled[:, [0, -1]] = False  # the border stands for all that is out of view
     for part in chunks(points.count, 32_768):
-        across, down = projection.pixels(points.values[:, part], viewport)
+        across, down = projection.pixels(points, part, viewport)
         x, y = (across + 1).clip(0, width - 1), (down + 1).clip(0, height - 1)
         inside[part] = filled[y.astype(np.intp), x.astype(np.intp)]
     return inside

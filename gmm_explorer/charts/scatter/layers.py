@@ -13,6 +13,7 @@ from ..base.marks import Area, Bitmap, Chart, Dots, Legend, Line, Mark
 from ..base.style import Style
 from ..base.viewport import Bounds, Viewport
 from .labels import class_names, direction_marks, mean_marks, tie_counts
+from .limits import limit_arrows, limit_lines
 from .picture import Picture, make_picture
 from .projection import Projection
 from .raster import data_bounds
@@ -53,7 +54,7 @@ def scatter_drawing(
         bounds or data_bounds(dataset.points, projection, snapshot.trail[0]),
         style.theme,
         scatter_axes(projection),
-        (*dataset.columns, *classes, *style.naming.names),
+        (*dataset.columns, *dict(projection.directions), *classes, *style.naming.names),
         (projection.units[0], projection.units[1]) if equal else None,
     )
 
@@ -71,6 +72,7 @@ def scatter_chart(
 ) -> Chart:
     """`gliding` is a stage between two iterations' marginals, drawn in place of the model's."""
     marks = _points(picture, style) if picture else []
+    marks += limit_lines(snapshot.problem.points, projection, viewport, style)
     if style.bare:
         return Chart("The data", "", marks)
     shapes = shapes_of(gliding or projection.marginal(snapshot.mixture), viewport)
@@ -83,6 +85,10 @@ def scatter_chart(
         outlines = _outlines(snapshot, style, shapes)
         sigmas = "Ellipses at 1σ and 2σ" if style.inner_ellipses else "Ellipses at 2σ"
         said.append("Weighted components and their sum" if projection.flat else sigmas)
+    if projection.levels:
+        said.append("equal rows are spread out")
+    if picture and len(picture.held):
+        said.append("pinned: label held")
     if picture and len(picture.estimated):
         said.append("hollow: estimated")
     if picture and (piles := picture.raster.piles) and piles.counts.max() > 2:
@@ -112,7 +118,7 @@ def scatter_chart(
 
 def _out_of_view(snapshot: Snapshot, projection: Projection, viewport: Viewport) -> int:
     points = snapshot.problem.points
-    places = projection.places(points.plain.values[:, points.outliers].T)
+    places = projection.spots(points.plain, points.outliers)
     low, high = np.reshape(viewport.bounds, (2, 2))[: places.shape[1]].T
     return int(((places < low) | (places > high)).any(axis=1).sum())
 
@@ -122,6 +128,8 @@ def _points(picture: Picture, style: Style) -> list[Mark]:
     return [
         Bitmap(picture.image, picture.viewport.bounds),
         Dots(picture.estimated, 0.62 * radius, theme.paper),
+        Dots(picture.held, max(1.0, 0.5 * radius), theme.text),
+        *limit_arrows(picture, style),
         *(Line(line, theme.text, 1, 0.55) for line in picture.contours),
         *(Line(line, theme.text, 1.6, 0.9) for line in picture.boundaries),
         Dots(picture.changed, radius + 1.6, None, theme.text, 1),

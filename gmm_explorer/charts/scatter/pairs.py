@@ -85,7 +85,7 @@ def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> np.ndarray:
     if not style.bare:
         palette = style.theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
         classifier = snapshot.grouped(style.naming).classifier
-        colours[:] = palette.T @ classifier.attribute(points.known(rows)).responsibilities
+        colours[:] = palette.T @ classifier.attribute(points.part(rows)).responsibilities
     if style.picked:
         order = np.argsort(style.picked.mask[rows], kind="stable")  # the picked on top
         rows, colours = rows[order], faded(colours, style.picked.mask[rows], style)[:, order]

@@ -6,8 +6,10 @@ import numpy as np
 
 from ...core.arrays import Floats, Integers, Mask
 from ...engine.data.dataset import Classes, Dataset
+from ...engine.data.points import Points
 from ...engine.fit.algorithms import SOFT_EM
 from ...engine.fit.grouping import grouped
+from ...engine.model.blocks import NO_LEVEL
 from ...engine.results.metrics import compare
 from ...engine.run.snapshot import Snapshot
 from ..base.marks import Image
@@ -37,6 +39,7 @@ class Picture:
     caption: str
     estimated: Floats = field(default_factory=lambda: np.empty((0, 2)))
     ringed: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    held: Floats = field(default_factory=lambda: np.empty((0, 2)))
 
     def fits(self, projection: Projection, viewport: Viewport) -> bool:
         return self.projection is projection and self.viewport == viewport
@@ -73,11 +76,13 @@ def make_picture(
         if subset and len(subset.points) > few:
             colours = faded(colours, subset.mask[raster.rows], style)
     problem, mixture, bounds = snapshot.problem, snapshot.mixture, viewport.bounds
-    density = style.density and not projection.flat
-    marginal = projection.hides_columns and (style.boundaries or density)
-    what = " and ".join(["boundaries"] * style.boundaries + ["density"] * density)
+    # Levels have no density on the plane, and so no boundaries either.
+    bounded = style.boundaries and not projection.levels
+    density = style.density and not (projection.flat or projection.levels)
+    marginal = (projection.hides_columns or bool(mixture.levels)) and (bounded or density)
+    what = " and ".join(["boundaries"] * bounded + ["density"] * density)
     borders = []
-    if style.boundaries:
+    if bounded:
         borders = boundaries(grouped(projection.classifier(problem, mixture), style.naming), bounds)
     return Picture(
         projection,
@@ -89,8 +94,9 @@ def make_picture(
         _just_changed(snapshot, raster, viewport) if style.changed else np.empty((0, 2)),
         legend,
         f"{what.capitalize()} of the two-column marginal" if marginal else "",
-        _with_gaps(dataset, raster, projection, viewport),
+        _spots(raster, _estimated(raster.points, projection), viewport),
         _rings(dataset, style, projection),
+        _spots(raster, _held(raster.points), viewport),
     )
 
 
@@ -109,18 +115,28 @@ def _rings(dataset: Dataset, style: Style, projection: Projection) -> Floats:
     crowded = style.picked and len(style.picked.points) > max(1, dataset.points.count // 50)
     if not subset or crowded or len(points := subset.points) > _FEW:
         return np.empty((0, 2))
-    places = projection.places(dataset.points.values.take(points, axis=1).T)
+    places = projection.spots(dataset.points, points)
     return np.column_stack([places, np.zeros(len(places))]) if projection.flat else places
 
 
-def _with_gaps(
-    dataset: Dataset, raster: Raster, projection: Projection, viewport: Viewport
-) -> Floats:
-    """The points of which a shown coordinate is only an estimate."""
-    if dataset.points.gaps is None or raster.radius < 1 or not raster.spots.size:
+def _estimated(points: Points, projection: Projection) -> Mask | None:
+    """The points of which a shown number is only an estimate. In a plane, so is a limit."""
+    if min(projection.axes) >= 0:
+        return None if points.gaps is None else points.gaps[list(projection.axes)].any(axis=0)
+    inexact = [cells for cells in (points.gaps, points.cells.limits) if cells is not None]
+    return np.asarray(np.any(inexact, axis=(0, 1))) if inexact else None
+
+
+def _held(points: Points) -> Mask | None:
+    codes = points.cells.codes
+    return codes[-1] != NO_LEVEL if codes is not None and points.cells.classes else None
+
+
+def _spots(raster: Raster, marked: Mask | None, viewport: Viewport) -> Floats:
+    if marked is None or raster.radius < 1 or not raster.spots.size:
         return np.empty((0, 2))
-    lacking = np.flatnonzero(np.isnan(sum(projection.coordinates(raster.values))))
-    return viewport.to_data(raster.spots.T[lacking[:: 1 + len(lacking) // _MOST_RINGS]])
+    some = np.flatnonzero(marked)
+    return viewport.to_data(raster.spots.T[some[:: 1 + len(some) // _MOST_RINGS]])
 
 
 def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
@@ -129,7 +145,7 @@ def _by_cluster(snapshot: Snapshot, style: Style, raster: Raster) -> Colours:
     mixture = snapshot.mixture
     palette = style.theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
     colours = np.empty((3, len(raster.rows)), np.float32)
-    for part, block in snapshot.classifier.attribute_in_chunks(raster.values):
+    for part, block in snapshot.classifier.attribute_in_chunks(raster.points):
         mix(palette, block.responsibilities, part.start, colours)
     return colours
 
@@ -140,7 +156,7 @@ def _by_uncertainty(
     """By the mixture's posterior, which the hard algorithms have too but do not use."""
     classifier = grouped(SOFT_EM.classifier(snapshot.mixture, snapshot.problem.scale), style.naming)
     uncertainty = np.empty(len(raster.rows))
-    for part, block in classifier.attribute_in_chunks(raster.values):
+    for part, block in classifier.attribute_in_chunks(raster.points):
         uncertainty[part] = 1 - block.responsibilities.max(axis=0)
     stops = style.theme.uncertainty
     ramp = np.array([rgb(stop) for stop in stops]).T
@@ -166,6 +182,6 @@ def _by_class(
 def _just_changed(snapshot: Snapshot, raster: Raster, viewport: Viewport) -> Floats:
     if snapshot.previous is None or not raster.spots.size:
         return np.empty((0, 2))
-    now, before = snapshot.classifier.labels(raster.values), snapshot.previous.labels(raster.values)
+    now, before = snapshot.classifier.labels(raster.points), snapshot.previous.labels(raster.points)
     changed: Integers = np.flatnonzero(now != before)
     return viewport.to_data(raster.spots.T[changed[:: 1 + len(changed) // _MOST_RINGS]])

@@ -53,7 +53,7 @@ class Raster:
 
     shape: tuple[int, int]
     rows: Integers
-    values: Floats
+    points: Points  # those rows alone
     spots: Floats
     radius: float
     covered: Integers
@@ -92,13 +92,12 @@ def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds
     """A view of the points, and of any of these means that a start has put near them."""
     points = points.inliers  # one outlier would squeeze all others into a line
     if min(projection.axes) < 0:
-        values = points.values.take(points.spread_rows(1_000_000 // points.dimensions), axis=1)
+        rows = points.spread_rows(1_000_000 // (points.dimensions + len(points.cells.levels)))
+        axes = projection.coordinates(points, rows)
     else:
-        values = np.column_stack(points.bounds)
+        axes = list(np.column_stack(points.bounds)[list(projection.axes)])
     spans = []
-    for axis, places in zip(
-        projection.coordinates(values), projection.places(means).T, strict=True
-    ):
+    for axis, places in zip(axes, projection.places(means).T, strict=True):
         near = places[np.abs(places - axis.mean()) < 2 * np.ptp(axis)]
         spans.append(padded(near.min(initial=axis.min()), near.max(initial=axis.max())))
     if projection.flat:
@@ -125,7 +124,7 @@ def rasterise(
     visible: list[Integers] = [np.empty(0, np.intp)]
     seen = 0
     for part in chunks(points.count, 65_536):
-        x, y = projection.pixels(points.values[:, part], viewport)
+        x, y = projection.pixels(points, part, viewport)
         if blur is not None:
             x, y = x + blur[0, : len(x)], y + blur[1, : len(y)]
         inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
@@ -152,7 +151,7 @@ def rasterise(
     opacity = 130 + 125 * np.minimum(depth / max(0.85 * depth.max(), 1), 1)
     spots = np.array(np.divmod(covered, width)[::-1]) + 0.5
     pixels = covered.astype(np.int32), opacity.astype(np.uint8)
-    return Raster((height, width), rows, points.known(rows), spots, 0.5, *pixels)
+    return Raster((height, width), rows, points.part(rows), spots, 0.5, *pixels)
 
 
 def _dot_radius(dots: int, viewport: Viewport) -> float:
@@ -161,12 +160,14 @@ def _dot_radius(dots: int, viewport: Viewport) -> float:
 
 
 def _spot_keys(points: Points, rows: Integers, projection: Projection) -> NDArray[np.complex128]:
-    x, y = projection.coordinates(points.values.take(rows, axis=1))
+    x, y = projection.coordinates(points, rows)
     return x + 1j * y
 
 
 def _are_ties(points: Points, projection: Projection) -> bool:
     """Whether few spots hold all points, as opposed to few pixels."""
+    if projection.levels:  # its rows are shaken apart
+        return False
     keys = _spot_keys(points, points.spread_rows(2 * _MOST_PILES), projection)
     return bool(np.count_nonzero(np.diff(np.sort(keys))) < _MOST_PILES)  # np.unique loads np.ma
 
@@ -204,8 +205,7 @@ def _dots(
 ) -> Raster:
     """Round, smooth dots that grow as they get fewer; opacity builds up where they overlap."""
     height, width = viewport.device_shape
-    values = points.values.take(rows, axis=1)
-    spots = np.array(projection.pixels(values, viewport))
+    spots = np.array(projection.pixels(points, rows, viewport))
     radius = float(piles.radii.min()) if piles else _dot_radius(len(rows), viewport)
     reach = np.asarray((piles.radii if piles else radius) * viewport.density + 0.5, np.float32)
     x, y = (spots * viewport.density).astype(np.float32)
@@ -238,7 +238,7 @@ def _dots(
     return Raster(
         (height, width),
         rows,
-        values if points.gaps is None else points.known(rows),
+        points.part(rows),
         spots,
         radius,
         covered.astype(np.int32),
@@ -286,6 +286,6 @@ def _bars(points: Points, viewport: Viewport) -> Raster:
     ordered = points.values[0, sample]
     rows = sample[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, x)]
     opacity = np.full(len(covered), 125, np.uint8)
-    values, nowhere = points.known(rows), np.empty((2, 0))
+    shown, nowhere = points.part(rows), np.empty((2, 0))
     mixing = partial(Mixing, covered % width)
-    return Raster((height, width), rows, values, nowhere, 0, covered, opacity, mixing)
+    return Raster((height, width), rows, shown, nowhere, 0, covered, opacity, mixing)

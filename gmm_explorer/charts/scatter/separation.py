@@ -35,7 +35,9 @@ def foreseen(problem: Problem, start: Mixture) -> Mixture:
     """About where a run from this start will end, from a quick run on a sample."""
     points = problem.points
     sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
-    work = sample.points.count * work_per_point(start.clusters, start.dimensions)
+    work = sample.points.count * work_per_point(
+        start.clusters, start.dimensions + len(start.levels)
+    )
     if not (steps := min(_MOST_STEPS, int(_FORESIGHT_WORK / work))):
         return start
     last = sample.begin(start)

@@ -59,6 +59,7 @@ def between(start: Mixture, end: Mixture, share: float) -> Mixture:
         means=start.means + share * (end.means - start.means),
         vars=start.vars + share * (end.vars - start.vars),
         priors=start.priors + share * (end.priors - start.priors),
+        probabilities=start.probabilities + share * (end.probabilities - start.probabilities),
     )
 
 

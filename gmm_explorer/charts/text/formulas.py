@@ -8,6 +8,7 @@ import numpy as np
 from ...engine.data.dataset import Dataset
 from ...engine.fit.algorithms import FIXED_VARIANCE, KMEANS, VARIATIONAL, VITERBI
 from ...engine.kernels.layout import UNREACHABLE
+from ...engine.model.blocks import BARRED
 from ...engine.run.snapshot import Snapshot
 from ..base.style import Style
 from .wording import number
@@ -24,15 +25,24 @@ _POSTERIOR_MEAN = r"\mu_k=(m_0+N_k\bar{x}_k)/(1+N_k)"
 _POSTERIOR_PRIOR = r"P_k\propto\alpha_0+N_k"
 _POSTERIOR_SCATTER = r"\dfrac{S_0+N_kS_k+(\bar{x}_k-m_0)(\mu_k-m_0)^\mathsf{T}}{D+N_k}"
 _JOINT = r"P_#\,\mathcal{N}(x_n;\mu_#,\mathbf{\Sigma}_#)"  # for a cluster's letter in place of #
+_LEVELS = r"{\prod}_d\,\theta_{#d}(x_{nd})"
+_PROBABILITY = rf"\theta_{{kd}}(l)={_SUM}\gamma_{{nk}}\,[x_{{nd}}=l]\,/\,N_k"
+_SHRUNK = r"\mathbf{\Sigma}_k=(N_kS_k+\nu\,\mathbf{T}_k)\,/\,(N_k+\nu)"
 _ROUND_JOINT = r"P_#\,\exp(-\Vert x_n-\mu_#\Vert^2/\,2\varepsilon)"
 
 
 def formulas(snapshot: Snapshot) -> dict[str, tuple[str, str]]:
     """Two lines for "M" and two for "E"."""
     key, model = snapshot.problem.algorithm.key, snapshot.problem.covariance_model
-    joint, noisy = _JOINT.replace("#", "k"), bool(snapshot.mixture.noise)
+    mixture = snapshot.mixture
+    term = _JOINT if mixture.dimensions else "P_#"
+    term += rf"\,{_LEVELS}" if mixture.levels else ""
+    term = rf"h_{{n#}}\,{term}" if mixture.held.size else term  # 0 where a label bars the cluster
+    joint, noisy = term.replace("#", "k"), bool(mixture.noise)
 
     def covariance(scatter: str) -> str:
+        if model.shrunk:
+            return _SHRUNK
         if model.key != "full":  # the nearest that the model allows
             scatter = rf"\mathrm{{{model.key}}}\left[{scatter}\right]"
         return rf"\mathbf{{\Sigma}}_k={scatter}"
@@ -45,11 +55,15 @@ def formulas(snapshot: Snapshot) -> dict[str, tuple[str, str]]:
         return rf"k(n)={rule}", rf"\gamma_{{nk}}=[k=k(n)],\quad {_SIZE}"
 
     first = rf"{_MEAN},\quad {_PRIOR}"
+    m_step = first, covariance(_SCATTER)
+    if mixture.levels:
+        both = rf"{first},\quad {_PROBABILITY}", m_step[1]
+        m_step = both if mixture.dimensions else (_PRIOR, _PROBABILITY)
     if key == KMEANS.key:
         nearest = winner(r"\mathrm{argmin}_k\,\Vert x_n-\mu_k\Vert^2")
         return {"M": (_MEAN, r"J={\sum}_{nk}\,\gamma_{nk}\Vert x_n-\mu_k\Vert^2"), "E": nearest}
     if key == VITERBI.key:
-        return {"M": (first, covariance(_SCATTER)), "E": winner(rf"\mathrm{{argmax}}_k\,{joint}")}
+        return {"M": m_step, "E": winner(rf"\mathrm{{argmax}}_k\,{joint}")}
     if key == FIXED_VARIANCE.key:
         fixed = r"\mathbf{\Sigma}_k=\varepsilon\,\mathbf{I}"
         return {"M": (first, fixed), "E": (shares(_JOINT if noisy else _ROUND_JOINT), _SIZE)}
@@ -62,7 +76,7 @@ def formulas(snapshot: Snapshot) -> dict[str, tuple[str, str]]:
                 rf"{_SIZE},\ \mathrm{{mean}}\ \bar{{x}}_k,\ \mathrm{{cov}}\ S_k",
             ),
         }
-    return {"M": (first, covariance(_SCATTER)), "E": (shares(_JOINT), _SIZE)}
+    return {"M": m_step, "E": (shares(term), _SIZE)}
 
 
 @dataclass(frozen=True)
@@ -77,12 +91,12 @@ class PointNumbers:
 
 def point_numbers(dataset: Dataset, snapshot: Snapshot, style: Style, point: int) -> PointNumbers:
     """How the point came by the attribution on screen, which after an M step is the old one."""
-    classifier, values = snapshot.classifier, dataset.points.known(np.array([point]))
+    classifier, values = snapshot.classifier, dataset.points.part(np.array([point]))
     mixture, costs = classifier.mixture, classifier.costs(values)[:, 0]
     shares = classifier.attribute(values).responsibilities[:, 0]
     costs[: mixture.clusters][snapshot.faded & (shares[: mixture.clusters] < 1e-9)] = UNREACHABLE
     leading = np.argsort(costs, kind="stable")[:MOST_CLUSTERS]
-    groups = sorted(leading[costs[leading] < UNREACHABLE].tolist())
+    groups = sorted(leading[costs[leading] < BARRED / 2].tolist())
     priors, penalties = np.append(mixture.shares, mixture.noise_prior), None
     if classifier.concentration:
         penalties = costs - replace(classifier, concentration=0).costs(values)[:, 0]

@@ -4,7 +4,7 @@ import math
 import re
 
 from ...core.wording import counted
-from ...engine.fit.algorithms import LIKELIHOOD
+from ...engine.fit.algorithms import FIXED_VARIANCE, SOFT_EM, Algorithm
 from ...engine.run.snapshot import Snapshot
 
 _MINUS = "\N{MINUS SIGN}"
@@ -44,13 +44,18 @@ def size(points: float) -> str:
     return f"{points:,.0f}" if points >= 100 or points == round(points) else f"{points:.1f}"
 
 
+def is_bounded(algorithm: Algorithm) -> bool:
+    """Whether its M step climbs a lower bound of its objective."""
+    return algorithm.key in (SOFT_EM.key, FIXED_VARIANCE.key)
+
+
 def status(snapshot: Snapshot, half_steps: bool = False) -> str:
     """With `half_steps`, the change after an E step is that step's own."""
     objective, about = snapshot.problem.algorithm.objective, "≈ " if snapshot.estimated else ""
     value = f"{about}{number(snapshot.criterion, 7)}"
     if snapshot.iteration == 0:
         return f"Iteration 0 · the start · {objective.name} {value}"
-    title, bounded = f"Iteration {snapshot.iteration:,}", objective is LIKELIHOOD
+    title, bounded = f"Iteration {snapshot.iteration:,}", is_bounded(snapshot.problem.algorithm)
     gain = snapshot.e_gain if half_steps and snapshot.attributed else snapshot.gain
     value += f" ({number(gain, 3, signed=True)})"
     if not snapshot.attributed:
@@ -74,7 +79,8 @@ def half_step(snapshot: Snapshot) -> str:
     """What has just happened."""
     algorithm = snapshot.problem.algorithm
     letter, half = ("E", algorithm.e_step) if snapshot.attributed else ("M", algorithm.m_step)
-    return f"{letter} step: {half.words}."
+    words = half.words.replace("Gaussian", "cluster") if snapshot.mixture.levels else half.words
+    return f"{letter} step: {words}."
 
 
 def shortened(name: str, most: int = 44) -> str:

@@ -150,6 +150,11 @@ class Mixture:
         return int(self.means.shape[1])
 
     @property
+    def centres(self) -> Floats:
+        """Each cluster's means, and then its probabilities."""
+        return np.hstack([self.means, self.probabilities]) if self.levels else self.means
+
+    @property
     def empty(self) -> Mask:
         return np.asarray(self.priors == 0)
 

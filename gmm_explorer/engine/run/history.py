@@ -51,12 +51,12 @@ class Checkpoints:
         return iteration - iteration % self.stride, self.kept[iteration // self.stride]
 
     def trail(self, until: int, most: int) -> Floats:
-        """The means, T×K×D, of up to `most` iterations; early ones, which move far, come first."""
+        """The `centres` of up to `most` iterations; early ones, which move far, come first."""
         if until < most:
             iterations = np.arange(until + 1)
         else:
             iterations = np.unique(np.geomspace(1, until + 1, most).round().astype(int) - 1)
-        return np.array([self.at_or_before(int(i))[1].means for i in iterations])
+        return np.array([self.at_or_before(int(i))[1].centres for i in iterations])
 
 
 @dataclass(eq=False)

@@ -74,7 +74,7 @@ class Snapshot:
 def take_snapshot(run: Run, iteration: int, attributed: bool = True) -> Snapshot:
     problem, mixture, record = run.problem, run.mixture_at(iteration), run.past.records[iteration]
     trail = run.past.checkpoints.trail(iteration, min(100, _TRAIL_POINTS // mixture.clusters))
-    trail[-1] = mixture.means
+    trail[-1] = mixture.centres
     snapshot = Snapshot(
         problem,
         iteration,
@@ -115,7 +115,7 @@ def stop_reason(run: Run, iteration: int) -> str:
 def preview(problem: Problem, mixture: Mixture) -> Snapshot:
     """Iteration 0 of a model that is being dragged, quick enough for every frame."""
     points = problem.points
-    rows = points.spread_rows(max(100, _PREVIEW_WORK // mixture.means.size))
+    rows = points.spread_rows(max(100, _PREVIEW_WORK // mixture.centres.size))
     weights = np.full(len(rows), points.count / len(rows))
     sums = replace(problem, points=points.take(rows, weights)).begin(mixture)
     return Snapshot(
@@ -125,7 +125,7 @@ def preview(problem: Problem, mixture: Mixture) -> Snapshot:
         problem.classifier(mixture),
         sums.sizes,
         problem.algorithm.objective.sign * sums.cost,
-        mixture.means[None],
+        mixture.centres[None],
         previewed=True,
         estimated=len(rows) < points.count,
     )

@@ -68,10 +68,13 @@ def view_menu(
         return explorer.session.dataset.few_classes is not None
 
     def many_columns() -> bool:
-        return display.projection.hides_columns
+        return len(explorer.session.dataset.columns) > 2
 
     def planar() -> bool:
         return not display.projection.flat
+
+    def numeric() -> bool:
+        return not display.projection.levels
 
     def fit() -> None:
         scatter.fit_to_data()
@@ -98,8 +101,8 @@ def view_menu(
         switch(
             "directions", "Di&rections of the columns", "", lambda: display.projection.directions
         ),
-        switch("boundaries", "Decision &boundaries", "B"),
-        switch("density", "&Density contours", "D", planar),
+        switch("boundaries", "Decision &boundaries", "B", numeric),
+        switch("density", "&Density contours", "D", lambda: planar() and numeric()),
         switch("changed", "Points that &just changed cluster", "J", planar),
         switch(
             "supervised",

@@ -71,6 +71,8 @@ class ChooseKPanel(Panel):
                 self.lowest.show_value(scope.ks[0])
                 self.highest.show_value(scope.ks[-1])
         self.models.offer(options, chosen if chosen in [key for key, _, _ in options] else _ALL)
+        shaped = study.entry.points.dimensions > 0
+        self.models.setVisible(shaped)
         criterion = selection.scope.criterion if selection else self.criterion.choice
         self._offer_criteria(criterion)
         scores = selection.scores if selection else []
@@ -93,7 +95,10 @@ class ChooseKPanel(Panel):
             fit = rows[row]
             if at == 0:
                 swatch = colours.get(fit.covariance, theme.axis)
-                return Cell(COVARIANCE_MODELS[fit.covariance].title, swatch=swatch)
+                return Cell(
+                    COVARIANCE_MODELS[fit.covariance].title if shaped else "Latent classes",
+                    swatch=swatch,
+                )
             if at in (1, len(headings) - 1):
                 return Cell(str(fit.k) if at == 1 else fit.reason)
             if at == 2 and not fit.reason:

@@ -22,7 +22,7 @@ class ParametersPanel(Panel):
         self._editor = explorer.editor
         self.table = GridView("Parameters", explorer.exporter)
         self.refusal = label(role="refusal", wrap=True)
-        self.table.setToolTip("Double-click a prior, mean or covariance to change it")
+        self.table.setToolTip("Double-click a parameter to change it")
         self.table.row_chosen.connect(self._select_row)
         self.table.editing.connect(explorer.playback.pause)
         self.table.refused.connect(self._refuse)
@@ -43,8 +43,9 @@ class ParametersPanel(Panel):
         return self._session.snapshot, self._display.style
 
     def refresh(self) -> None:
-        style, parts = self._display.style, ParameterColumns(self._session.dataset.columns).parts
-        kept = self.part.currentText() in parts and self.part.count()
+        style, dataset = self._display.style, self._session.dataset
+        parts = ParameterColumns(dataset.columns, dataset.categories).parts
+        kept = [self.part.itemText(at) for at in range(self.part.count())] == list(parts)
         chosen = self.part.choice if kept else next(iter(parts))
         self.part.offer([(part, part, "") for part in parts], chosen)
         self.part.setVisible(len(parts) > 1 and self.fold.isChecked())
@@ -58,7 +59,8 @@ class ParametersPanel(Panel):
 
     def grid(self, part: range | None = None) -> Grid:
         snapshot, style = self._session.snapshot, self._display.style
-        mixture, columns = snapshot.mixture, ParameterColumns(self._session.dataset.scale_names)
+        dataset, mixture = self._session.dataset, snapshot.mixture
+        columns = ParameterColumns(dataset.scale_names, dataset.categories)
         theme, shown = style.theme, part or range(1, len(columns))
 
         # Blank rows, or the first stroke would move the plots.
@@ -86,7 +88,8 @@ class ParametersPanel(Panel):
                     size(snapshot.sizes[k]), number_text(float(snapshot.sizes[k])), fill=fill
                 )
             value, text = columns.entry(mixture, k, position(at))
-            return Cell(text, number_text(value), fill=fill, editable=True)
+            meter = (value, theme.cluster(k)) if columns.is_probability(position(at)) else None
+            return Cell(text, number_text(value), fill=fill, editable=True, meter=meter)
 
         def heading(at: int) -> str:
             if at == 1 and snapshot.problem.algorithm.soft:

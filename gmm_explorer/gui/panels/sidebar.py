@@ -42,10 +42,11 @@ def options_of(choices: Mapping[str, Any]) -> list[Option]:
 
 def covariance_options(dimensions: int) -> list[Option]:
     """Each title has the model in words after a colon."""
-    if dimensions == 1:
+    if dimensions <= 1:
         return [
             ("full", "Varying (V): own variance", ""),
             ("tied", "Equal (E): one variance for all", ""),
+            ("shrunk", "Shrunk: own variance, drawn towards the shared one", ""),
         ]
     return [(key, f"{model.title}: {model.words}", "") for key, model in COVARIANCE_MODELS.items()]
 
@@ -112,11 +113,13 @@ class Sidebar(QScrollArea):
             "Stopping rule", "Show the tolerance and the iteration limit", stopping.setVisible
         )
         model = (("Algorithm", self.algorithm), ("Clusters", self.clusters))
+        self._shapes = _form(("Covariance", self.covariance))
         layout = column(
             column(self._name, self.studies, self._size, gap=0),
             self._axes,
             _heading("Model"),
-            _form(*model, ("Covariance", self.covariance)),
+            _form(*model),
+            self._shapes,
             self._in_words,
             self.tuning,
             _form(("Noise", self.noise)),
@@ -146,8 +149,9 @@ class Sidebar(QScrollArea):
         rows = counted(dataset.points.count, "point")
         if self._session.source.spec.left_out:
             rows = f"{dataset.points.count:,} of {self._session.source.table.row_count:,} rows"
-        self._size.setText(f"{rows} · {counted(len(dataset.columns), 'column')}")
-        self._axes.setVisible(len(axes) > 1)
+        fitted = len(dataset.columns) + len(dataset.categories)
+        self._size.setText(f"{rows} · {counted(fitted, 'column')}")
+        self._axes.setVisible(len(dataset.columns) > 1)
         columns = [(index, name, name) for index, name in enumerate(dataset.columns)]
         for at, (choice, axis) in enumerate(zip((self.x_axis, self.y_axis), axes, strict=False)):
             apart, spread = "Where the clusters lie farthest apart", "The directions of most spread"
@@ -155,7 +159,9 @@ class Sidebar(QScrollArea):
                 (SEPARATING[at], f"Best separation {at + 1}", apart),
                 (PRINCIPAL[at], f"Principal comp. {at + 1}", spread),
             ]
-            choice.offer([*planes, *columns] if len(columns) > 2 else columns, axis)
+            if len(columns) <= 2:
+                planes = planes[1:] if dataset.categories else []
+            choice.offer([*planes, *columns], axis)
 
     def _show_config(self) -> None:
         config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]
@@ -163,7 +169,9 @@ class Sidebar(QScrollArea):
         describe(self.algorithm, "Algorithm", algorithm.summary)
         model = COVARIANCE_MODELS[config.covariance]
         dimensions = self._session.dataset.points.dimensions
-        in_one_column = "full" if model.code[0] == "V" else "tied"
+        for control in (self._shapes, self._in_words, self.standardize):
+            control.setVisible(dimensions > 0)
+        in_one_column = model.key if model.shrunk else "full" if model.code[0] == "V" else "tied"
         self.covariance.offer(
             covariance_options(dimensions), model.key if dimensions > 1 else in_one_column
         )

@@ -115,9 +115,10 @@ class Pointer:
         fresh = picture and picture.viewport == viewport
         at = picture.raster.nearest(self._pixel) if picture and fresh else None
         if at is None or not picture:
-            return [*marks, Legend(place_entries(snapshot, projection, style, place), place)]
+            entries = place_entries(snapshot, projection, style, place)
+            return [*marks, Legend(entries, place)] if entries else marks
         point, piles = int(picture.raster.rows[at]), picture.raster.piles
-        table, spot = source.table, projection.places(source.dataset.points.values[:, point])
+        table, spot = source.table, projection.spots(source.dataset.points, np.array([point]))[0]
         row = int(source.rows[point])
         heading = f"Row {row + 1:,}"
         if table.line_word == "line":

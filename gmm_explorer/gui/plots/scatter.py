@@ -82,7 +82,7 @@ class ScatterPlot(Plot):
         self._box.setMouseEnabled(True, not projection.flat)
         self.set_axes(scatter_axes(projection))
         # Beside each other, two scatters frame the same view.
-        bounds = data_bounds(points, projection, self.explorer.session.run.start.means)
+        bounds = data_bounds(points, projection, self.explorer.session.run.start.centres)
         # Beyond these limits neighbouring pixels would be the same float.
         spans, sizes = np.diff(bounds)[::2], np.abs(bounds).reshape(2, 2).max(axis=1)
         least, most = np.maximum(sizes * 1e-12, spans * 1e-12), spans * 1e12
@@ -167,7 +167,7 @@ class ScatterPlot(Plot):
             self.mousePressEvent(event)
         elif self.live and event.button() == Qt.MouseButton.LeftButton and self.area().holds(pixel):
             self.explorer.display.pick(None)  # the first click may have picked a point
-            self.explorer.editor.add_cluster(hit_tester.place_in_data(pixel))
+            self._add_cluster(pixel)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not self.live:
@@ -183,9 +183,7 @@ class ScatterPlot(Plot):
                 action = menu.addAction(f"{verb} cluster {k + 1}", partial(edit, k))
                 action.setEnabled(hit_tester.mixture.clusters > 1)
         else:
-            menu.addAction(
-                "Add a cluster here", partial(editor.add_cluster, hit_tester.place_in_data(pixel))
-            )
+            menu.addAction("Add a cluster here", partial(self._add_cluster, pixel))
         menu.addAction("Fit to data", self.fit_to_data)
         menu.popup(event.globalPos())
 
@@ -234,6 +232,13 @@ class ScatterPlot(Plot):
         self.redraw()
         super().leaveEvent(event)
 
+    def _add_cluster(self, pixel: Floats) -> None:
+        editor, hit_tester = self.explorer.editor, self.pointer.hit_tester(self.area())
+        if self.shown.projection.levels:
+            editor.add_cluster_on_row(hit_tester.nearest_row(pixel))
+        else:
+            editor.add_cluster(hit_tester.place_in_data(pixel))
+
     def _follow_pointer(self) -> None:
         shape = Qt.CursorShape.OpenHandCursor if self.pointer.handle else Qt.CursorShape.ArrowCursor
         if self.explorer.display.tool:
@@ -250,7 +255,7 @@ class ScatterPlot(Plot):
         shown = self.shown
         snapshot, style, projection = shown.snapshot, shown.style, shown.projection
         dataset, last = self.shown.dataset, self.picture
-        rows = len(last.raster.rows) if last and dataset.points.gaps is None else None
+        rows = len(last.raster.rows) if last and not dataset.points.incomplete else None
         instant = (
             (rows is not None or dataset.points.count <= _INSTANT_POINTS)
             and (style.bare or is_instant(snapshot.problem, snapshot.mixture.clusters, rows=rows))

@@ -61,7 +61,9 @@ class Display(QObject):
         if tab == "classes":
             return bool(source.dataset.few_classes)
         if tab == "other":
-            return len(source.table.names) > len(source.dataset.columns)
+            return len(source.table.names) > len(source.dataset.columns) + len(
+                source.dataset.categories
+            )
         return tab in TABS
 
     @property
@@ -103,7 +105,11 @@ class Display(QObject):
             "supervised": overlays.supervised or tab == "classes",
             "pairs": overlays.pairs and len(session.dataset.columns) > 2 and tab != "side",
             "boundaries": overlays.boundaries
-            or (tab == "profiles" and len(session.dataset.columns) == 1),
+            or (
+                tab == "profiles"
+                and len(session.dataset.columns) == 1
+                and not session.dataset.categories
+            ),
             "trails": overlays.trails and tab in ("fit", "side"),
             "bare": bool(session.entry.plan) or not loading.ready(),
         }

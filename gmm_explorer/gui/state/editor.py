@@ -39,7 +39,10 @@ class Editor:
 
     def add_cluster_where_needed(self) -> None:
         problem, mixture = self._session.run.problem, self._session.snapshot.mixture
-        row, last = editing.neglected_row(problem, mixture, self._rng), mixture.clusters
+        self.add_cluster_on_row(editing.neglected_row(problem, mixture, self._rng))
+
+    def add_cluster_on_row(self, row: int) -> None:
+        last = self._session.snapshot.mixture.clusters
         self._try(lambda problem, model: editing.with_cluster_on_row(problem, model, row, last))
 
     def remove_cluster(self, cluster: int) -> None:

@@ -136,7 +136,7 @@ class GridView(QTableView):
                     )
                     if fill := self.mark_colour if marked else cell.fill:
                         painter.fillRect(x, y, room, height, QColor(fill))
-                    if cell.bars or cell.ticked is not None:
+                    if cell.bars or cell.meter or cell.ticked is not None:
                         self._paint_extras(painter, cell, QRectF(x, y, room, height))
                     if cell.swatch:
                         swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
@@ -159,6 +159,11 @@ class GridView(QTableView):
 
     def _paint_extras(self, painter: QPainter, cell: Cell, box: QRectF) -> None:
         accent, inner = self.palette().accent().color(), box.adjusted(4, 3, -4, -3)
+        if cell.meter:
+            ink, bar = QColor(cell.meter[1]), box.adjusted(2, 2, -2, -2)
+            for share, opacity in ((1, 0.1), (cell.meter[0], 0.55)):
+                ink.setAlphaF(opacity)
+                painter.fillRect(bar.adjusted(0, 0, (share - 1) * bar.width(), 0), ink)
         for at, share in enumerate(cell.bars):
             width, height = inner.width() / len(cell.bars), max(inner.height() * share, share > 0)
             painter.fillRect(
@@ -181,6 +186,11 @@ class GridView(QTableView):
     def _toggle(self, index: QModelIndex) -> None:
         if index.isValid() and self.grid.cell(index.row(), index.column()).ticked is not None:
             self.toggled.emit(index.row(), index.column())
+
+    def rows_with(self, row: int) -> range:
+        """All the selected rows, if this is one of them."""
+        rows = self._chosen()[0]
+        return rows if row in rows else range(row, row + 1)
 
     def _chosen(self) -> tuple[range, range]:
         spans = self.selectionModel().selection()
@@ -242,7 +252,7 @@ class GridView(QTableView):
         try:
             if not (grid.edit and editable and len(text.split()) == 1):
                 raise InputError(
-                    "Paste one number into a prior, mean or covariance. "
+                    "Paste one number into a parameter. "
                     "To open a copied table, use Edit › Paste a table as data."
                 )
             grid.edit(index.row(), index.column(), text.strip())
@@ -259,10 +269,15 @@ class GridView(QTableView):
         padding = 14 if grid.snug and not self.horizontalHeader().isSortIndicatorShown() else 24
         rows = {*range(min(grid.rows, _MEASURED_ROWS)), grid.rows - 1} - {-1}
         for column, heading in enumerate(self._headings):
-            cells = [Cell(shortened(heading)), *(grid.cell(row, column) for row in rows)]
+            cells = [
+                *map(Cell, shortened(heading).split("\n")),
+                *(grid.cell(row, column) for row in rows),
+            ]
             widest = max(
                 metrics.horizontalAdvance(c.text) + _SWATCH_ROOM * bool(c.swatch) + 4 * len(c.bars)
                 for c in cells
             )
-            least = (150 if column < grid.worded else 80) * any(c.editable for c in cells)
+            least = (150 if column < grid.worded else 80) * any(
+                c.editable and not c.meter for c in cells
+            )
             self.setColumnWidth(column, min(max(widest + padding, least), _WIDEST))
