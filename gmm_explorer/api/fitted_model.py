@@ -57,8 +57,10 @@ def _as_rows(data: Any, model: Predictor) -> Any:
     if isinstance(data, pd.Series):
         named = not pd.api.types.is_numeric_dtype(data.index) and len(data) <= _WIDEST_ROW
         labels = list(map(str, data.index)) if named else []
-        named = any(find_name(name, labels) is not None for name in model.columns)
-        is_row = named or 1 < len(model.columns) == len(data) or len(data) == model.input_columns
+        named = any(find_name(name, labels) is not None for name in model.fitted_columns)
+        is_row = (
+            named or 1 < len(model.fitted_columns) == len(data) or len(data) == model.input_columns
+        )
         return data.to_frame().T.infer_objects() if is_row else data
     if isinstance(data, Mapping):
         try:
@@ -75,7 +77,7 @@ def _as_rows(data: Any, model: Predictor) -> Any:
     row = data[0] if len(data) == 1 and np.ndim(data[0]) == 1 else data
     if not 0 < len(row) <= _WIDEST_ROW or np.ndim(row[0]):
         return data
-    if len(model.columns) == 1 and len(row) != model.input_columns:
+    if len(model.fitted_columns) == 1 and len(row) != model.input_columns:
         return data
     return pd.DataFrame(row[None] if isinstance(row, np.ndarray) else [row])
 
@@ -103,9 +105,19 @@ class _Usable:
         costs = all_costs(rows.points, SOFT_EM.classifier(mixture, np.ones(mixture.dimensions)))
         return np.asarray(_spread(rows.log_jacobians - costs, rows.used, np.nan))
 
-    def sample(self, count: int = 1, seed: int | None = None) -> tuple[Floats, Integers]:
-        """Points in the data's own units, and their clusters. No noise is drawn."""
-        return self.model.sample(count, np.random.default_rng(seed))
+    def sample(self, count: int = 1, seed: int | None = None) -> tuple[Any, Integers]:
+        """Points in the data's own units, and their clusters. No noise is drawn.
+
+        The points are an array or, with categorical columns, a DataFrame with the levels' names."""
+        points, labels = self.model.sample(count, np.random.default_rng(seed))
+        if not self.model.categories:
+            return points, labels
+        import pandas as pd
+
+        frame = pd.DataFrame(points, columns=list(self.model.fitted_columns))
+        for name, levels in self.model.categories.items():
+            frame[name] = np.array(levels, object)[frame[name].to_numpy(np.intp)]
+        return frame, labels
 
     def _rows(self, data: Any, options: dict[str, Any], assigning: bool = False) -> Rows:
         if unknown := options.keys() - READING_OPTIONS:
@@ -132,17 +144,27 @@ class _Usable:
 
     def __repr__(self) -> str:
         mixture, most = self.model.mixture, _MOST_SHOWN
-        names = scale_names(self.model.columns, self.model.transforms)[: most // 2]
-        table = [["cluster", "prior", *names]]
+        names = list(scale_names(self.model.columns, self.model.transforms))
+        for column, levels in self.model.categories.items():
+            names += [f"{column}: {level}" for level in levels]
+        figures = np.hstack([mixture.means, mixture.probabilities])
+        # Of two levels, the second says it all.
+        firsts = mixture.dimensions + np.cumsum([0, *mixture.levels])[:-1]
+        telling = np.delete(np.arange(len(names)), firsts[np.array(mixture.levels) == 2])
+        shown = telling[: most // 2].tolist()
+        table = [["cluster", "prior", *(names[at] for at in shown)]]
         for k in range(min(mixture.clusters, most)):
-            means = (f"{mean:.5g}" for mean in mixture.means[k, : len(names)])
+            means = (
+                format(figures[k, at], ".5g" if at < mixture.dimensions else ".3f") for at in shown
+            )
             table.append([self.model.naming.title(k), f"{mixture.shares[k]:.3f}", *means])
         if mixture.noise:
-            table.append(["noise", f"{mixture.noise_prior:.3f}", *[""] * len(names)])
+            table.append(["noise", f"{mixture.noise_prior:.3f}", *[""] * len(shown)])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in table]
-        if mixture.clusters > most or mixture.dimensions > len(names):
-            lines.append("… and more in .means")
+        if mixture.clusters > most or len(telling) > len(shown):
+            keys = [".means"] * bool(mixture.dimensions) + [".categories"] * bool(mixture.levels)
+            lines.append(f"… and more in {' and '.join(keys)}")
         first, *rest = self._summary()
         return "\n".join([first, *lines, *rest])
 
@@ -214,12 +236,14 @@ class Result(_Usable, result.Result):
         write_model(self, Path(path).expanduser(), [Path(self.data_file)] if self.data_file else [])
 
     def _summary(self) -> list[str]:
-        model = COVARIANCE_MODELS[self.covariance].title
+        model = COVARIANCE_MODELS[self.covariance].title if self.columns else "latent classes"
+        alike = self.unrelated_columns
         state = "converged" if self.converged else "not converged"
         return [
             f"{ALGORITHMS[self.algorithm].title}, K = {len(self.priors)}, {model}, "
             f"on {counted(self.rows_used, 'row')}, {state}",
             f"Log-likelihood {self.log_likelihood:,.2f}, BIC {self.bic:,.2f}",
+            *([f"Alike in every cluster: {listing(alike)}"] if alike else []),
             *(f"Warning: {warning}" for warning in self.warnings),
         ]
 

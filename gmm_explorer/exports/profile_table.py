@@ -12,14 +12,14 @@ from .writing import as_text, csv_bytes, replacing
 def write_profiles(profiles: Profiles, path: Path, protected: Collection[Path] = ()) -> None:
     rows: list[list[object]] = [["cluster", "size", "column", "mean", "sd", "z", "r_squared"]]
     for at, segment in enumerate(profiles.segments):
-        for column in profiles.columns:
+        for column in profiles.lines:
             figures = column.means[at], column.deviations[at], column.scores[at], column.separation
             numbers = ("" if np.isnan(figure) else float(figure) for figure in figures)
             rows.append(
                 [
                     as_text(segment.title),
                     f"{profiles.sizes[at]:.12g}",
-                    as_text(column.name),
+                    as_text(column.title),
                     *numbers,
                 ]
             )

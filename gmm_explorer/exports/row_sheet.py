@@ -115,6 +115,8 @@ def _values(
         typed_as_text = not given.from_text and given.table.names[at] not in measurements
         if typed_as_text and column.codes is not None:
             is_number &= column.codes < 0
+        if column.limits is not None:
+            is_number &= column.limits == 0
         yield [
             number if counts and not (given.from_text and _BEYOND_A_NUMBER.search(cell)) else cell
             for cell, number, counts in zip(

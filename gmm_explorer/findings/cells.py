@@ -6,7 +6,7 @@ import numpy as np
 
 from ..charts.base.grid import Cell
 from ..charts.base.themes import Theme, rgb
-from ..charts.text.wording import number
+from ..charts.text.wording import number, shortened
 from ..core.arrays import Floats
 from ..tables.cells import number_text
 from .summaries import Summary
@@ -62,8 +62,16 @@ def tint(score: float, theme: Theme, strength: float = _BEHIND_TEXT) -> str:
     return "#" + bytes(levels.round().astype(np.uint8)).hex()
 
 
+def title_cell(summary: Summary) -> Cell:
+    if summary.level is None:
+        return Cell(shortened(summary.name), summary.name)
+    return Cell(f"{shortened(summary.name, 24)}: {shortened(summary.level, 24)}", summary.title)
+
+
 def summary_cell(summary: Summary, segment: int, theme: Theme) -> Cell:
-    """Mean ± SD, or the value alone if there is just one."""
+    """Mean ± SD, or the value alone if there is just one, or a level's share."""
+    if summary.level is not None:
+        return share_cell(summary.means[segment], tint(summary.scores[segment], theme))
     figures = [x for x in (summary.means[segment], summary.deviations[segment]) if not np.isnan(x)]
     if not figures:
         return NO_VALUE

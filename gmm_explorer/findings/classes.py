@@ -1,6 +1,6 @@
 """The segments beside the known classes that they match."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from ..charts.runs.parameters import ParameterColumns
 from ..charts.text.wording import number, size
 from ..engine.data.dataset import Classes
 from ..engine.fit import starts
+from ..engine.model.category_entries import Levels
 from ..engine.model.mixture import Mixture
 from ..engine.results.metrics import Agreement, agreement_of, compare
 from ..engine.results.result import Outcome
 from ..engine.run.config import FitConfig
 from .cells import NO_VALUE, exact
-from .segments import Segment, pooling, segments_of
+from .segments import Segment, pooling, segment_numbers, segments_of
 
 ESTIMATES = ("fitted", "supervised", "difference")
 _WITH_TRUTH = ("fitted", "supervised", "true", "fitted − true")
@@ -35,6 +36,8 @@ class KnownClasses:
     supervised: Mixture
     columns: tuple[str, ...]
     truth: Mixture | None = None
+    held: bool = False
+    categories: Levels = field(default_factory=dict)
 
     @classmethod
     def of(cls, outcome: Outcome, supervised: Mixture | None = None) -> "KnownClasses | None":
@@ -48,9 +51,22 @@ class KnownClasses:
         confusion = compare(dataset.points, model.grouped, classes).confusion
         confusion = confusion @ pooling(segments).astype(confusion.dtype)
         agreement = agreement_of(confusion, fitted.clusters)
+        truth = None if dataset.categories else dataset.truth  # which knows only numbers
         supervised = supervised or starts.supervised(FitConfig().problem(dataset.points), classes)
+        if held := bool(dataset.held_classes):
+            own = segment_numbers(segments)[model.mixture.held.argmax(axis=0)]
+            kept = confusion[np.arange(len(own)), own].sum() / confusion.sum()
+            agreement = replace(agreement, matches=dict(enumerate(own.tolist())), accuracy=kept)
         return cls(
-            classes, segments, agreement, fitted, supervised, dataset.scale_names, dataset.truth
+            classes,
+            segments,
+            agreement,
+            fitted,
+            supervised,
+            dataset.scale_names,
+            truth,
+            held,
+            dataset.categories,
         )
 
     @property
@@ -59,6 +75,11 @@ class KnownClasses:
 
     @property
     def summary(self) -> str:
+        if self.held:
+            return (
+                f"The labels in “{self.classes.column}” were held, so they cannot test the fit. "
+                f"Without them, {self.agreement.accuracy:.2%} of those rows keep their class"
+            )
         return (
             f"Against “{self.classes.column}”: accuracy {self.agreement.accuracy:.2%} · "
             f"adjusted Rand index {self.agreement.adjusted_rand_index:.4f}"
@@ -72,7 +93,7 @@ class KnownClasses:
 
 def _merged(mixture: Mixture, segments: tuple[Segment, ...]) -> Mixture:
     """Each segment as one cluster, with the prior, mean and covariance of its clusters together."""
-    means, vars, priors = [], [], []
+    means, vars, priors, levels = [], [], [], []
     for members in (list(segment.groups) for segment in segments if not segment.noise):
         prior = mixture.priors[members].sum()
         shares = mixture.priors[members] / prior if prior else np.eye(len(members))[0]
@@ -81,8 +102,17 @@ def _merged(mixture: Mixture, segments: tuple[Segment, ...]) -> Mixture:
         means.append(mean)
         vars.append(np.tensordot(shares, mixture.vars[members], 1) + offsets.T * shares @ offsets)
         priors.append(prior)
+        levels.append(shares @ mixture.probabilities[members])
     none = np.zeros(len(priors), np.intp)
-    return Mixture.unchecked(np.array(means), np.array(vars), np.array(priors), none, mixture.noise)
+    return Mixture.unchecked(
+        np.array(means),
+        np.array(vars),
+        np.array(priors),
+        none,
+        mixture.noise,
+        mixture.levels,
+        probabilities=np.array(levels),
+    )
 
 
 def _class_cell(found: KnownClasses, code: int, style: Style) -> Cell:
@@ -109,7 +139,7 @@ def confusion_grid(found: KnownClasses, style: Style) -> Grid:
 
 def class_grid(found: KnownClasses, style: Style) -> Grid:
     """Each class has a row for each estimate. The last is the fitted one minus the one before."""
-    columns, matches = ParameterColumns(found.columns), found.agreement.matches
+    columns, matches = ParameterColumns(found.columns, found.categories), found.agreement.matches
     estimates = found.estimates
 
     def entry(code: int, estimate: str, position: int) -> tuple[float, str] | None:
@@ -140,7 +170,7 @@ def class_grid(found: KnownClasses, style: Style) -> Grid:
         return Cell(NO_VALUE.text, fill=fill)
 
     def heading(at: int) -> str:
-        return ("Class", "Estimate")[at] if at < 2 else columns.heading(at - 2)
+        return ("Class", "Estimate")[at] if at < 2 else columns.heading(at - 2).replace("\n", ": ")
 
     rows = len(estimates) * found.supervised.clusters
     return Grid(rows, 2 + len(columns), heading, cell, worded=2, snug=True)

@@ -1,6 +1,6 @@
 """With one column, the values at which one segment gives way to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,13 @@ import numpy as np
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
 from ..charts.text.wording import located
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Integers
+from ..engine.data.cells import Cells
+from ..engine.data.points import Points
+from ..engine.data.scales import cell_variances
 from ..engine.fit.classifier import Classifier
 from ..engine.fit.grouping import Grouped
+from ..engine.model.mixture import Mixture
 from ..engine.results.result import Outcome
 from .cells import exact
 from .segments import Segment, segment_numbers, segments_of
@@ -35,18 +39,30 @@ def cut_offs(outcome: Outcome) -> list[CutOff]:
     A wide cluster may lie on both sides of a narrow one, and so may the noise.
     """
     dataset = outcome.dataset
-    if dataset.points.dimensions > 1:
+    if dataset.points.dimensions != 1 or dataset.categories:
         return []
     classifier, (low, high) = outcome.model().grouped, np.ravel(dataset.points.bounds)
+    transform = dataset.transforms.get(dataset.columns[0])
+    step = dataset.rounding_steps.get(dataset.columns[0])
+
+    def labels_at(places: Floats) -> Integers:
+        """As rows with these values would be judged."""
+        if not step:
+            return classifier.labels(places[None])
+        variances = cell_variances(
+            transform.inverse(places) if transform else places, step, transform
+        )
+        return classifier.labels(Points(places[None], cells=Cells(variances=variances[None])))
+
     ties = _ties(classifier)
-    if isinstance(classifier, Grouped) and classifier.gaussian:
-        ties = _sought_ties(classifier, np.append(ties, np.linspace(low, high, _PROBES)), low, high)
+    if (step or isinstance(classifier, Grouped)) and classifier.gaussian:
+        marks = np.append(ties, np.linspace(low, high, _PROBES))
+        ties = _sought_ties(classifier.mixture, labels_at, marks, low, high)
     edges = np.unique([low, *ties[(low < ties) & (ties < high)], high])
     segments = segments_of(classifier.mixture, outcome.naming)
-    winners = segment_numbers(segments)[classifier.labels((edges[None, 1:] + edges[:-1]) / 2)]
+    winners = segment_numbers(segments)[labels_at((edges[1:] + edges[:-1]) / 2)]
     changes = np.flatnonzero(winners[1:] != winners[:-1])
     places = np.array([low, *edges[changes + 1], high])
-    transform = dataset.transforms.get(dataset.columns[0])
     values = transform.inverse(places) if transform else places
     gaps = np.diff(values)
     found = []
@@ -80,18 +96,23 @@ def _ties(classifier: Classifier) -> Floats:
         return np.concatenate([means[one] + q / a, means[one] + c / q])
 
 
-def _sought_ties(classifier: Classifier, marks: Floats, low: float, high: float) -> Floats:
+def _sought_ties(
+    mixture: Mixture,
+    labels_at: Callable[[Floats], Integers],
+    marks: Floats,
+    low: float,
+    high: float,
+) -> Floats:
     """Sums of Gaussians cross where no formula says, so each change of label is closed in on."""
-    mixture = classifier.mixture
     around = mixture.means + np.sqrt(mixture.vars[:, 0]) * np.linspace(-6, 6, 49)
     probes = np.unique(np.append(marks, around))
     probes = probes[(low <= probes) & (probes <= high)]
-    labels = classifier.labels(probes[None])
+    labels = labels_at(probes)
     changes = np.flatnonzero(labels[1:] != labels[:-1])
     left, right = probes[changes], probes[changes + 1]
     for _ in range(_HALVINGS):
         middle = (left + right) / 2
-        same = classifier.labels(middle[None]) == labels[changes]
+        same = labels_at(middle) == labels[changes]
         left, right = np.where(same, middle, left), np.where(same, right, middle)
     return right
 

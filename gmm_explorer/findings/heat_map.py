@@ -23,7 +23,7 @@ _STRENGTH = 0.9
 
 def profile_drawing(profiles: Profiles, style: Style) -> Drawing:
     """It shows the columns that separate best and the largest segments, as many as fit."""
-    words = [*(c.name for c in profiles.columns), *(s.title for s in profiles.segments)]
+    words = [*(c.title for c in profiles.shown_lines), *(s.title for s in profiles.segments)]
     chart = partial(_chart, profiles, style)
     return Drawing(chart, UNIT_SQUARE, style.theme, words=tuple(words))
 
@@ -49,8 +49,8 @@ class _Sheet:
 
 def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
     sheet, theme = _Sheet(viewport, style), style.theme
-    candidates = profiles.columns[: max(1, int(sheet.height / _LOWEST_ROW))]
-    letters = min(max(len(c.name) for c in candidates), max(6, int(0.4 * sheet.width / _LETTER)))
+    candidates = profiles.shown_lines[: max(1, int(sheet.height / _LOWEST_ROW))]
+    letters = min(max(len(c.title) for c in candidates), max(6, int(0.4 * sheet.width / _LETTER)))
     left = letters * _LETTER + 2 * _GAP
     room = max(sheet.width - left - _KEY_WIDTH, _NARROWEST_CELL)
     largest = np.argsort(-profiles.sizes, kind="stable")[: int(room / _NARROWEST_CELL)]
@@ -62,7 +62,7 @@ def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
     height = min(max((sheet.height - top - 2) / len(columns), _LOWEST_ROW), _HIGHEST_ROW)
     for row, column in enumerate(columns):
         y = top + row * height
-        sheet.text(left - _GAP, y + height / 2, shortened(column.name, letters), theme.text, 1)
+        sheet.text(left - _GAP, y + height / 2, shortened(column.title, letters), theme.text, 1)
         for place, score in enumerate(column.scores[shown]):
             x, fill = left + place * width, tint(score, theme, _STRENGTH)
             sheet.box(x + 0.5, y + 0.5, width - 1, height - 1, fill)
@@ -70,8 +70,8 @@ def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
                 sheet.text(x + width / 2, y + height / 2, _score_text(score), ink_on(fill))
     _key(sheet, style, left + width * len(shown) + _GAP, top)
     parts = ["means as z-scores"]
-    if len(columns) < len(profiles.columns):
-        parts.append(f"best {len(columns)} of {len(profiles.columns)} columns")
+    if len(columns) < len(profiles.shown_lines):
+        parts.append(f"best {len(columns)} of {len(profiles.shown_lines)} columns")
     if len(shown) < len(profiles.segments):
         parts.append(f"largest {len(shown)} of {len(profiles.segments)} clusters")
     return Chart("Profiles", " · ".join(parts), sheet.marks)

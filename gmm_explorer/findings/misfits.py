@@ -16,8 +16,8 @@ def misfit_warnings(model: Predictor, points: Points) -> list[str]:
         return []
     sampled = points.count > _SAMPLE
     rng = np.random.default_rng(0)
-    values = points.known(rng.integers(points.count, size=_SAMPLE) if sampled else slice(None))
-    share = distances(model.mixture, model.grouped, values, model.grouped.labels(values))[1].mean()
+    part = points.part(rng.integers(points.count, size=_SAMPLE) if sampled else slice(None))
+    share = distances(model.mixture, model.grouped, part, model.grouped.labels(part))[1].mean()
     if share <= _MANY:
         return []
     about = "About " if sampled else ""

@@ -6,8 +6,7 @@ import numpy as np
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
-from ..charts.text.wording import shortened
-from ..core.arrays import Floats, Mask
+from ..core.arrays import Mask
 from ..core.errors import InputError
 from ..core.progress import checkpoint, chunks
 from ..core.wording import counted
@@ -19,29 +18,14 @@ from ..tables.missing_codes import without_codes
 from ..tables.roles import Role, holds_numbers
 from ..tables.source import Source
 from ..tables.table import Table
-from .cells import share_cell, summary_cell, tint
+from .cells import share_cell, summary_cell, title_cell
 from .segments import Members, Segment
-from .summaries import Summary, ratio, standardised, summarise
+from .summaries import Category, Summary, level_counts, summarise
 
 _MOST_LEVELS = 8
 _SAMPLE = 2000
 _AMOUNTS = (Role.MEASUREMENT, Role.SPARSE)
 _CATEGORIES = (Role.CLASS, Role.CATEGORY, Role.TEXT, Role.MIXED, Role.POSTCODE)
-
-
-@dataclass(frozen=True, eq=False)
-class Category:
-    """`shares` and `scores` are levels × segments, of the rows that have a level.
-
-    The commonest level is first, and rare ones are pooled in the last. `separation` is Goodman and
-    Kruskal's tau, which is the R² of the levels' indicators.
-    """
-
-    name: str
-    levels: tuple[str, ...]
-    shares: Floats
-    scores: Floats
-    separation: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +39,14 @@ class OtherColumns:
     def of(cls, source: Source, outcome: Outcome) -> "OtherColumns":
         members, dataset = Members.of(outcome), outcome.dataset
         table = without_codes(source.table, source.spec.missing_codes or ())
-        taken = {*dataset.columns, dataset.weights_column}
+        taken = {*dataset.fitted_columns, dataset.weights_column}
         columns: list[Summary | Category] = []
         for position, (name, role) in enumerate(zip(table.names, source.roles, strict=True)):
             checkpoint(position / len(table.names))
             if name in taken:
                 continue
             if dataset.classes and name == dataset.classes.column:
-                if nameable_classes(source).any():
+                if nameable_classes(source).any() and not dataset.held_classes:
                     columns.append(_category(dataset.classes, members))
             elif role in _AMOUNTS and holds_numbers(table.columns[position]):
                 numbers, used = table.columns[position].numbers, source.used
@@ -81,8 +65,12 @@ def nameable_classes(source: Source) -> Mask:
     """Which known classes are the common levels of a real category."""
     if not (classes := source.dataset.classes):
         return np.zeros(0, bool)
-    role = source.roles[source.table.position(classes.column)]
-    return common_levels(classes) & (role not in (Role.IDENTIFIER, Role.PHONE, Role.METADATA))
+    return common_levels(classes) & (not is_personal(source, classes.column))
+
+
+def is_personal(source: Source, column: str) -> bool:
+    role = source.roles[source.table.position(column)]
+    return role in (Role.IDENTIFIER, Role.PHONE, Role.METADATA)
 
 
 def _levels(source: Source, table: Table, position: int) -> Classes | None:
@@ -99,12 +87,8 @@ def _levels(source: Source, table: Table, position: int) -> Classes | None:
 
 
 def _category(levels: Classes, members: Members) -> Category:
-    width = len(members.segments)
-    cells = np.zeros((1 + len(levels.names)) * width)
-    for part in chunks(len(levels.codes)):
-        places = (levels.codes[part].astype(np.intp) + 1) * width + members.labels[part]
-        cells += np.bincount(places, members.weights_at(part), len(cells))
-    counts = cells.reshape(-1, width)[1:]  # the first row counts those without a level
+    """The commonest level is first, and rare ones are pooled in the last."""
+    counts = level_counts(levels.codes, len(levels.names), members)
     common = common_levels(levels)
     order = np.lexsort((-counts.sum(axis=1), ~common))
     counts, names = counts[order], [levels.names[code] for code in order]
@@ -112,35 +96,18 @@ def _category(levels: Classes, members: Members) -> Category:
         kept = min(_MOST_LEVELS - 1, int(common.sum()))
         counts = np.vstack([counts[:kept], counts[kept:].sum(axis=0)])
         names = [*names[:kept], counted(len(names) - kept, "other")]
-    sizes = counts.sum(axis=0)
-    shares = ratio(counts, sizes)
-    parts = [standardised(sizes, share, share * (1 - share), members.clustered) for share in shares]
-    scores, between, total = map(np.array, zip(*parts, strict=True))
-    separation = float(between.sum() / (total.sum() or 1))
-    return Category(levels.column, tuple(names), shares, scores, separation)
+    return Category.of(levels.column, names, counts, members)
 
 
 def other_grid(found: OtherColumns, style: Style) -> Grid:
     """Laid out like the profiles, with a row for each level of a category."""
     headings = ["Not fitted", *(segment.title for segment in found.segments), "R²"]
-    rows = [
-        (column, level)
-        for column in found.columns
-        for level in range(len(column.levels) if isinstance(column, Category) else 1)
-    ]
+    rows = [(line, n) for column in found.columns for n, line in enumerate(column.lines)]
 
     def cell(row: int, at: int) -> Cell:
-        column, level = rows[row]
+        line, later = rows[row]
         if at > len(found.segments):
-            return Cell("") if level else share_cell(column.separation)
-        if isinstance(column, Summary):
-            if at:
-                return summary_cell(column, at - 1, style.theme)
-            return Cell(shortened(column.name), column.name)
-        if at:
-            fill = tint(column.scores[level, at - 1], style.theme)
-            return share_cell(column.shares[level, at - 1], fill)
-        name, value = column.name, column.levels[level]
-        return Cell(f"{shortened(name, 24)}: {shortened(value, 24)}", f"{name}: {value}")
+            return Cell("") if later else share_cell(line.separation)
+        return summary_cell(line, at - 1, style.theme) if at else title_cell(line)
 
     return Grid(len(rows), len(headings), headings.__getitem__, cell, widths_key=found, snug=True)

@@ -9,15 +9,15 @@ import numpy as np
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
-from ..charts.text.wording import shortened, size
+from ..charts.text.wording import size
 from ..core.arrays import Floats
 from ..core.progress import checkpoint, chunks
 from ..engine.data.points import Points
 from ..engine.results.result import Outcome
 from ..tables.source import Source
-from .cells import exact, percent, share_cell, summary_cell
+from .cells import exact, percent, share_cell, summary_cell, title_cell
 from .segments import Members, Segment
-from .summaries import Summary, summarise
+from .summaries import Category, Summary, level_counts, summarise
 
 _MOST_WORDS = 3
 _NOTABLE = 0.5  # standard deviations between a segment and the other rows
@@ -35,11 +35,12 @@ class Profiles:
 
     segments: tuple[Segment, ...]
     sizes: Floats
-    columns: tuple[Summary, ...]
+    columns: tuple[Summary | Category, ...]
 
     @classmethod
     def of(cls, source: Source, outcome: Outcome) -> "Profiles":
-        members, dataset, columns = Members.of(outcome), source.dataset, []
+        members, dataset = Members.of(outcome), source.dataset
+        columns: list[Summary | Category] = []
         for at, name in enumerate(dataset.columns):
             checkpoint(at / len(dataset.columns))
             summary = summarise(name, _fitted_values(dataset.points, at), members)
@@ -48,8 +49,24 @@ class Profiles:
                 own = summarise(name, values, members)
                 summary = replace(summary, means=own.means, deviations=own.deviations)
             columns.append(summary)
+        for at, (name, levels) in enumerate(dataset.categories.items()):
+            checkpoint()
+            assert dataset.points.cells.codes is not None
+            counts = level_counts(dataset.points.cells.codes[at], len(levels), members)
+            columns.append(Category.of(name, levels, counts, members))
         columns.sort(key=lambda column: -column.separation)
         return cls(members.segments, members.sizes(), tuple(columns))
+
+    @cached_property
+    def lines(self) -> tuple[Summary, ...]:
+        """One for each numeric column, and for each level."""
+        return tuple(line for column in self.columns for line in column.lines)
+
+    @cached_property
+    def shown_lines(self) -> tuple[Summary, ...]:
+        """Of two levels, the second says it all."""
+        each = (column.lines for column in self.columns)
+        return tuple(line for lines in each for line in lines[len(lines) == 2 :])
 
     @property
     def shares(self) -> Floats:
@@ -72,31 +89,35 @@ class Profiles:
         others = np.delete(clustered, at).sum() / clustered.sum()
         if not others:
             return "all rows" if self.shares[at] == 1 else "all rows but the noise"
-        scores = np.array([column.scores[at] for column in self.columns])
+        # A category is told by the level that most exceeds its average here.
+        lines = [max(c.lines, key=lambda line: line.scores[at]) for c in self.columns]
+        scores = np.array([line.scores[at] for line in lines])
         # A large segment is close to the average because it makes the average.
         contrasts = np.abs(scores) / others
         notable = [c for c in np.argsort(-contrasts, kind="stable") if contrasts[c] >= _NOTABLE]
-        words = [f"{_level(scores[c])} {self.columns[c].name}" for c in notable[:_MOST_WORDS]]
-        best = self.columns[0]
-        if len(words) < _MOST_WORDS and contrasts[0] < _NOTABLE and best.separation >= _TELLING:
+        words = [_phrase(lines[c], at) for c in notable[:_MOST_WORDS]]
+        best = lines[0]
+        telling = best.level is None and best.separation >= _TELLING
+        if len(words) < _MOST_WORDS and contrasts[0] < _NOTABLE and telling:
             words.append(f"medium {best.name}")
         return ", ".join(words) or "near the average in every column"
 
     def frame(self) -> Any:
         """A DataFrame with a row for each column, and a mean, SD and z-score for each segment.
 
+        A category has a row for each level, whose share is its mean.
         Its `attrs` hold each segment's size, share and words.
         """
         import pandas as pd
 
-        titles, columns = [segment.title for segment in self.segments], self.columns
+        titles, columns = [segment.title for segment in self.segments], self.lines
         table: dict[tuple[str, str], list[float]] = {}
         for at, title in enumerate(titles):
             table[title, "mean"] = [column.means[at] for column in columns]
             table[title, "sd"] = [column.deviations[at] for column in columns]
             table[title, "z"] = [column.scores[at] for column in columns]
         table["separation", ""] = [column.separation for column in columns]
-        frame = pd.DataFrame(table, pd.Index([column.name for column in columns], name="column"))
+        frame = pd.DataFrame(table, pd.Index([column.title for column in columns], name="column"))
         facts = {"size": self.sizes.tolist(), "share": self.shares.tolist(), "words": self.words}
         frame.attrs = {key: dict(zip(titles, facts[key], strict=True)) for key in facts}
         return frame
@@ -108,15 +129,18 @@ def _fitted_values(points: Points, column: int) -> Iterator[Floats]:
         yield values if points.gaps is None else np.where(points.gaps[column, part], np.nan, values)
 
 
-def _level(score: float) -> str:
-    level = "high" if score > 0 else "low"
-    return f"very {level}" if abs(score) >= _EXTREME else level
+def _phrase(line: Summary, segment: int) -> str:
+    if line.level is not None:
+        return f"{line.name} {'mostly' if line.means[segment] > 0.5 else 'often'} {line.level}"
+    score = line.scores[segment]
+    return f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"
 
 
 def profile_grid(profiles: Profiles, style: Style) -> Grid:
     """The sizes, then a row for each column. The segments stand between its name and its R²."""
-    segments = profiles.segments
-    headings = ["Mean ± SD", *(segment.title for segment in segments), "R²"]
+    segments, lines = profiles.segments, profiles.shown_lines
+    kinds = dict.fromkeys("Mean ± SD" if line.level is None else "Share" for line in lines)
+    headings = [" / ".join(sorted(kinds)), *(segment.title for segment in segments), "R²"]
 
     def size_cell(at: int) -> Cell:
         whole = f"{exact(profiles.sizes[at])} ({exact(100 * profiles.shares[at])}%)"
@@ -125,12 +149,13 @@ def profile_grid(profiles: Profiles, style: Style) -> Grid:
     def cell(row: int, at: int) -> Cell:
         if not row:
             return size_cell(at - 1) if 0 < at <= len(segments) else Cell("" if at else "Size")
-        column = profiles.columns[row - 1]
+        column = lines[row - 1]
         if not at:
-            return Cell(shortened(column.name), column.name)
+            return title_cell(column)
         if at > len(segments):
-            return share_cell(column.separation)
+            later = row > 1 and lines[row - 2].name == column.name
+            return Cell("") if later else share_cell(column.separation)
         return summary_cell(column, at - 1, style.theme)
 
-    rows = 1 + len(profiles.columns)
+    rows = 1 + len(lines)
     return Grid(rows, len(headings), headings.__getitem__, cell, widths_key=profiles, snug=True)

@@ -63,12 +63,12 @@ class RowFacts:
             posterior = grouped(SOFT_EM.classifier(mixture, snapshot.problem.scale), naming)
         for part in chunks(points.count, 200_000 // mixture.clusters):
             checkpoint(part.start / points.count)
-            values, rows = points.known(part), source.rows[part]
-            found = posterior.attribute(values)
-            labels = (found.labels if soft else judge.labels(values)).astype(np.intp)
+            some, rows = points.part(part), source.rows[part]
+            found = posterior.attribute(some)
+            labels = (found.labels if soft else judge.labels(some)).astype(np.intp)
             cluster[rows] = (labels + 1) % (mixture.clusters + 1)
             certainty[rows] = found.responsibilities[labels, np.arange(len(rows))]
-            distance[rows], outlier[rows] = distances(mixture, judge, values, labels)
+            distance[rows], outlier[rows] = distances(mixture, judge, some, labels)
         return cls(source, mixture.clusters, cluster, certainty, distance, outlier)
 
     @property

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Integers
 from ..core.limits import MAX_MAGNITUDE
+from ..core.progress import chunks
 from .segments import Members
 
 
@@ -16,7 +17,7 @@ class Summary:
 
     `scores` are the means as z-scores, and `separation` is R²: the share of the column's variance
     that lies between the segments. Both measure by the rows that are not noise, since one outlier
-    would flatten them.
+    would flatten them. Of a category's `level`, the means are its shares.
     """
 
     name: str
@@ -24,6 +25,57 @@ class Summary:
     deviations: Floats
     scores: Floats
     separation: float
+    level: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name if self.level is None else f"{self.name}: {self.level}"
+
+    @property
+    def lines(self) -> tuple["Summary", ...]:
+        return (self,)
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """`shares` and `scores` are levels × segments, of the rows that have a level.
+
+    `separation` is Goodman and Kruskal's tau, which is the R² of the levels' indicators.
+    """
+
+    name: str
+    levels: tuple[str, ...]
+    shares: Floats
+    scores: Floats
+    separation: float
+
+    @classmethod
+    def of(cls, name: str, levels: Iterable[str], counts: Floats, members: Members) -> "Category":
+        sizes = counts.sum(axis=0)
+        shares = ratio(counts, sizes)
+        parts = [standardised(sizes, p, p * (1 - p), members.clustered) for p in shares]
+        scores, between, total = map(np.array, zip(*parts, strict=True))
+        return cls(name, tuple(levels), shares, scores, float(between.sum() / (total.sum() or 1)))
+
+    @property
+    def lines(self) -> tuple[Summary, ...]:
+        """One for each level."""
+        none = np.full(self.shares.shape[1], np.nan)
+        return tuple(
+            Summary(self.name, shares, none, scores, self.separation, level)
+            for level, shares, scores in zip(self.levels, self.shares, self.scores, strict=True)
+        )
+
+
+def level_counts(codes: Integers, levels: int, members: Members) -> Floats:
+    """Levels × segments. A code that is no level's is a gap."""
+    width = len(members.segments)
+    cells = np.zeros((levels + 1) * width)
+    for part in chunks(len(codes)):
+        own = codes[part].astype(np.intp)
+        places = np.where((own >= 0) & (own < levels), own, levels) * width + members.labels[part]
+        cells += np.bincount(places, members.weights_at(part), len(cells))
+    return cells.reshape(-1, width)[:levels]
 
 
 def summarise(name: str, blocks: Iterable[Floats], members: Members) -> Summary:

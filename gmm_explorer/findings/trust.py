@@ -25,6 +25,7 @@ class Trust:
     """By segment. The last axis of `priors` (S×3) and `means` (S×D×3) is the fit's own value, then
     the ends of its percentile interval. Noise and empty clusters have NaN for their means.
 
+    Each level of a category follows the numeric columns, with its probability as the mean.
     A transformed column's mean is transformed back: under log it is the geometric mean.
     `similarities` is R×S: a segment's Jaccard similarity to the most similar one of each refit.
     """
@@ -42,8 +43,9 @@ class Trust:
         segments = segments_of(mixture, outcome.naming)
         fitted = np.append(mixture.shares, mixture.noise_prior)[: mixture.groups]
         shares = np.vstack([fitted, found.shares])
-        centres = np.concatenate([mixture.means[None], found.means])
-        means = np.full((len(segments), mixture.dimensions, 3), np.nan)
+        own_means = np.hstack([mixture.means, mixture.probabilities])
+        centres = np.concatenate([own_means[None], found.means])
+        means = np.full((len(segments), own_means.shape[1], 3), np.nan)
         for at, segment in enumerate(segments):
             if not segment.noise:
                 own = shares[:, segment.groups, None]
@@ -54,6 +56,7 @@ class Trust:
             if transform := dataset.transforms.get(name):
                 means[:, at] = transform.inverse(means[:, at])
                 names[at] = f"{name} (via {transform.kind})"
+        names += [f"{c}: {level}" for c, levels in dataset.categories.items() for level in levels]
         priors = _with_interval(shares @ pooling(segments))
         return cls(segments, tuple(names), priors, means, _similarities(found.overlaps, segments))
 

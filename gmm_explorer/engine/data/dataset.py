@@ -10,6 +10,7 @@ import numpy as np
 from ...core.arrays import Integers
 from ...core.errors import InputError
 from ...core.limits import MAX_CLUSTERS
+from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture
 from .pixels import Pixels
 from .points import Points
@@ -64,10 +65,26 @@ class Dataset:
         return scale_names(self.columns, self.transforms)
 
     @property
+    def fitted_columns(self) -> tuple[str, ...]:
+        """The numeric columns, then the categorical ones."""
+        return (*self.columns, *self.categories)
+
+    @property
     def unrelated_columns(self) -> tuple[str, ...]:
         """Fitted, but alike in every cluster."""
-        names = (*self.columns, *self.categories)
-        return tuple(names[at] for at in self.points.cells.unrelated)
+        return tuple(self.fitted_columns[at] for at in self.points.cells.unrelated)
+
+    @property
+    def held_classes(self) -> Classes | None:
+        """The known classes, if their rows stay in them."""
+        return self.classes if self.points.cells.classes else None
+
+    def naming(self, given: ClusterNames, mixture: Mixture) -> ClusterNames:
+        """A cluster that the user has not named takes the name of the class held in it."""
+        if classes := self.held_classes:
+            for k, code in np.argwhere(mixture.held).tolist():
+                given = given if given.name(k) else given.named(k, classes.names[code])
+        return given
 
     @property
     def few_classes(self) -> Classes | None:
@@ -93,24 +110,29 @@ class Dataset:
     def classes_differ(self) -> bool:
         """Whether the class says anything of some column's level or spread. If not, as with a
         column of the respondents' sex, its number of values is no guess at K."""
-        if not self.classes:
-            return False
+        if not self.classes or self.held_classes:
+            return bool(self.classes)
         rows = self.points.spread_rows(5000)
         rows = rows[self.classes.codes[rows] >= 0]
         codes, shares = self.classes.codes[rows], [0.0]
         counts = np.bincount(codes)
+        figures, cells = [], self.points.cells
         for values in self.points.values[:, rows] if rows.size else ():
             ranks = np.searchsorted(np.sort(values), values) / len(rows)
-            for figure in (ranks, np.abs(ranks - ranks.mean())):
-                centred = figure - figure.mean()
-                between = (np.bincount(codes, centred) ** 2 / counts.clip(min=1)).sum()
-                shares.append(between / (centred @ centred or 1))
+            figures += [ranks, np.abs(ranks - ranks.mean())]
+        if cells.codes is not None and rows.size:
+            columns = zip(cells.codes[:, rows], cells.levels, strict=True)
+            figures += [column == code for column, count in columns for code in range(count)]
+        for figure in figures:
+            centred = figure - figure.mean()
+            between = (np.bincount(codes, centred) ** 2 / counts.clip(min=1)).sum()
+            shares.append(between / (centred @ centred or 1))
         return bool(max(shares) > _TELLING + np.count_nonzero(counts) / max(1, len(rows)))
 
     @cached_property
     def skewed(self) -> dict[str, Transform]:
         """The columns that call for a transform."""
-        if self.pixels or not self.points.count:
+        if self.pixels or not self.points.values.size:
             return {}
         points, found = self.points.inliers, {}
         rows, least = points.spread_rows(2000), self.points.bounds[0]

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...core.arrays import Floats, Integers, Mask, as_floats
 from ...core.errors import InputError
 from .blocks import Block, Blocks, Categorical, Gaussian, HeldLabels
-from .schema import ARRAYS, PARAMETERS, checked_levels, checked_means
+from .schema import ARRAYS, PARAMETERS, UNFILED, checked_levels, checked_means
 
 PARTS = tuple(array.name for array in ARRAYS)
 
@@ -111,6 +111,7 @@ class Mixture:
         """The parameters as files have them, where the priors add up to 1 with the noise's."""
         entries = {array.name: getattr(self, array.name) for array in PARAMETERS}
         noise = self.noise and {"noise_prior": self.noise.prior, "noise_sides": self.noise.sides}
+        entries |= {name: values for name in UNFILED if (values := getattr(self, name)).size}
         return entries | {"priors": self.shares} | (noise or {})
 
     def replace(self, **changes: Any) -> Mixture:

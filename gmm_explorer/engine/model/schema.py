@@ -166,5 +166,6 @@ ARRAYS = (
     Array("held", ("held_class",), _checked_shares, in_files=False),
 )
 FILED = tuple(array.name for array in ARRAYS if array.in_files)
+UNFILED = tuple(array.name for array in ARRAYS if not array.in_files)  # but for a start
 PARAMETERS = tuple(array for array in ARRAYS if array.heading)
 FLAT_ORDER = tuple(sorted(ARRAYS, key=lambda array: len(array.axes)))  # in tables and workspaces

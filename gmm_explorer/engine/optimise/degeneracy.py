@@ -1,4 +1,4 @@
-"""ClusterNames the clusters of a mixture that are empty, collapsed or starved, and the cause."""
+"""Names the clusters of a mixture that are empty, collapsed or starved, and the cause."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ def explained(found: Degeneracy, mixture: Mixture, points: Points, columns: Sequ
 
 def dependence(points: Points, columns: Sequence[str]) -> list[str]:
     """A warning, if some columns follow from each other in every row."""
-    if not points.flat_directions:
+    if not points.dimensions or not points.flat_directions:
         return []
     involved, _ = _flat_columns(points.core_covariance, points.flat_directions, points, columns)
     return [

@@ -16,7 +16,7 @@ from ..fit import starts
 from ..fit.batch import Batch
 from ..fit.labelling import all_labels
 from ..fit.problem import Problem
-from ..kernels.layout import MODEL, NOISE
+from ..kernels.layout import MODEL, NOISE, arrays_in
 from ..kernels.passes import drive_reweighted, pass_work
 from ..model.mixture import Mixture
 from .result import Outcome
@@ -33,8 +33,9 @@ _SMALL_PASS, _BATCH_WORK, _LARGEST_BATCH = 1_000_000, 10_000_000, 100
 class Bootstrap:
     """The fit, and along the first axis of each array its refits. The G groups include any noise.
 
-    `shares` is R×G and `means` R×K×D. `overlaps` is R×G×G: of the rows that were drawn, how many
-    went from each group of the fit to each of the refit. A row drawn twice counts once.
+    `shares` is R×G and `means` R×K×D, with any levels' probabilities after the D means.
+    `overlaps` is R×G×G: of the rows that were drawn, how many went from each group of the fit to
+    each of the refit. A row drawn twice counts once.
     """
 
     mixture: Mixture
@@ -59,7 +60,11 @@ class _Refits(NamedTuple):
 
     @classmethod
     def of(cls, fits: Batch, labels: Integers, groups: int) -> "_Refits":
-        noise, means = fits.fits[:, MODEL, 0, NOISE, :1], fits.means.copy()
+        noise, arrays = (
+            fits.fits[:, MODEL, 0, NOISE, :1],
+            arrays_in(fits.fits, fits.problem.points.blocks),
+        )
+        means = np.concatenate([fits.means, arrays["probabilities"][:, MODEL]], axis=2)
         shares = np.hstack([fits.priors * (1 - noise), noise])[:, :groups]
         flaws = ((fits.priors == 0) | (fits.regularized > 0)).sum(axis=1)
         return cls(shares, means, labels, fits.costs, flaws)

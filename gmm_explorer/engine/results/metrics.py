@@ -1,7 +1,7 @@
 """Comparing clusters with known classes, and runs with each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,14 +26,23 @@ class Agreement:
 
 
 def compare(points: Points, classifier: Classifier, classes: Classes) -> Agreement:
+    """A held row is judged as a new one would be, without its label."""
     shape = (len(classes.names), classifier.mixture.groups)
     counts: Any = np.zeros(shape[0] * shape[1], np.int64 if points.weights is None else float)
     for part in chunks(points.count):
         codes = classes.codes[part].astype(np.intp)
-        cells = codes * shape[1] + classifier.labels(points.part(part))
+        cells = codes * shape[1] + classifier.labels(_unlabelled(points.part(part)))
         weights = None if points.weights is None else points.weights[part][codes >= 0]
         counts += np.bincount(cells[codes >= 0], weights, minlength=len(counts))
     return agreement_of(counts.reshape(shape), classifier.mixture.clusters)
+
+
+def _unlabelled(points: Points) -> Points:
+    cells = points.cells
+    if not cells.classes or cells.codes is None:
+        return points
+    cells = replace(cells, codes=cells.codes[:-1] if cells.levels else None, classes=0)
+    return Points(points.values, gaps=points.gaps, cells=cells)
 
 
 def agreement_of(confusion: Integers, clusters: int) -> Agreement:
@@ -74,6 +83,8 @@ def number_optima(costs: Sequence[float]) -> list[int]:
 
 def dominant_column(points: Points) -> tuple[int, float] | None:
     """The column, if any, whose sheer scale decides distances, with its share of the variance."""
+    if points.dimensions < 2:
+        return None
     spread: Floats = np.diag(points.covariance)
     share = float(spread.max() / spread.sum())
-    return (int(spread.argmax()), share) if len(spread) > 1 and share > 0.95 else None
+    return (int(spread.argmax()), share) if share > 0.95 else None

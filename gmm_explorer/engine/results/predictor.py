@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from ..data.dataset import MissingCodes
 from ..data.transforms import Transform
 from ..fit.classifier import Classifier
 from ..fit.grouping import grouped
+from ..model.category_entries import Levels, category_entries, levels_in
 from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture
-from ..model.schema import FILED
+from ..model.schema import FILED, UNFILED
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,10 @@ def _codes(pairs: Any) -> MissingCodes:
     return tuple((None if name is None else tidy(str(name)), float(code)) for name, code in pairs)
 
 
-def _steps(entry: Any) -> dict[str, float]:
+def _steps(key: str, entry: Any) -> dict[str, float]:
     steps = {tidy(name): float(step) for name, step in dict(entry).items()}
     if not all(0 < step < np.inf for step in steps.values()):
-        raise InputError("its “sqrt_steps” must be above 0")
+        raise InputError(f"its “{key}” must be above 0")
     return steps
 
 
@@ -57,7 +58,9 @@ FACTS = {
     "input_columns": Fact(lambda count: int(count or 0) or None, nested=False),
     "transforms": Fact(_transforms, _transform_texts),
     "missing_codes": Fact(_codes, tuple),
-    "sqrt_steps": Fact(_steps),
+    "sqrt_steps": Fact(partial(_steps, "sqrt_steps")),
+    "categories": Fact(levels_in),
+    "rounding_steps": Fact(partial(_steps, "rounding_steps"), dict),
 }
 
 
@@ -73,6 +76,13 @@ class Predictor:
     transforms: dict[str, Transform] = field(default_factory=dict)
     missing_codes: MissingCodes = ()
     sqrt_steps: dict[str, float] = field(default_factory=dict)
+    categories: Levels = field(default_factory=dict)
+    rounding_steps: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def fitted_columns(self) -> tuple[str, ...]:
+        """The numeric columns, then the categorical ones."""
+        return (*self.columns, *self.categories)
 
     def entries(self) -> dict[str, Any]:
         """The model's share of the keys of a result."""
@@ -82,7 +92,8 @@ class Predictor:
         entries |= {"noise_prior": 0.0, "noise_sides": None} | mixture.entries()
         entries |= {"names": names if any(names) else None, "columns": list(self.columns)}
         entries |= {name: fact.write(getattr(self, name)) for name, fact in FACTS.items()}
-        return {name: copy(value) for name, value in entries.items()}
+        entries["categories"] = category_entries(self.categories, mixture)
+        return {name: copy(value) for name, value in entries.items() if name not in UNFILED}
 
     @cached_property
     def grouped(self) -> Classifier:
@@ -90,9 +101,9 @@ class Predictor:
         return grouped(self.classifier, self.naming)
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[Floats, Integers]:
-        """Points in the data's own units, and their clusters. No noise is drawn."""
+        """Points in the data's own units, with any levels' codes last, and their clusters."""
         points, labels = self.mixture.sample(count, rng)
-        for column, name in zip(points.T, self.columns, strict=True):
+        for column, name in zip(points.T, self.fitted_columns, strict=True):
             if transform := self.transforms.get(name):
                 column[:] = transform.inverse(column)
         return points, np.array([*map(self.naming.leader, range(self.mixture.clusters))])[labels]

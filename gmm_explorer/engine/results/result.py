@@ -22,7 +22,7 @@ from .metrics import compare
 from .predictor import FACTS, Predictor
 from .row_facts import noise_account
 
-FORMAT_VERSION = 2  # only with noise or transforms, which a reader of version 1 would misread
+FORMAT_VERSION = 3  # a file has the lowest version whose readers would not misread it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,11 +35,14 @@ class Result:
     noise_prior: float
     noise_sides: Floats | None = None
     regularized: Integers
-    columns: list[str]
+    columns: list[str]  # the numeric ones
+    categories: dict[str, dict[str, Any]]
+    unrelated_columns: list[str]
     input_columns: int | None = None
     missing_codes: MissingCodes
     transforms: dict[str, str]
     sqrt_steps: dict[str, float] | None = None
+    rounding_steps: dict[str, float]
     scale: Floats | None = None  # of standardized K-means, which its distances need
     total_weight: float | None = None  # under variational Bayes, whose doubt depends on it
     weights_column: str | None = None
@@ -60,7 +63,8 @@ class Result:
     warnings: list[str]
     notes: list[str]
     label_column: str | None = None
-    accuracy: float | None = None
+    hold_labels: bool
+    accuracy: float | None = None  # not of held labels, which the fit was told
     adjusted_rand_index: float | None = None
     criterion: str | None = None
     selection: list[Score] | None = None
@@ -72,9 +76,12 @@ class Result:
             raise AttributeError(f"A result has no attribute {name!r}.")
         return getattr(self.config, name)
 
+    def as_start(self) -> GivenStart:
+        return GivenStart.of(vars(self))
+
     @property
     def mixture(self) -> Mixture:
-        return GivenStart.of(vars(self)).mixture()
+        return self.as_start().mixture()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +94,9 @@ class Outcome:
     selection: Selection | None = None
     attributed: bool = True  # false between the M and the E step
     naming: ClusterNames = field(default_factory=ClusterNames)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "naming", self.dataset.naming(self.naming, self.run.start))
 
     @property
     def last_attributed(self) -> int:
@@ -120,9 +130,17 @@ class Outcome:
         gaussian = run.algorithm.e_step.gaussian
         if run.config.noise == "on" and not mixture.noise:
             warnings.append("There is no noise component under K-means, or with 256 clusters.")
-        agreement = dataset.classes and compare(points, model.grouped, dataset.classes)
+        if points.cells.limits is not None and not gaussian:
+            warnings.append(
+                f"{run.algorithm.title} takes a limit such as <0.5 as the value 0.5. "
+                "Soft EM and Viterbi-EM fit it as a bound."
+            )
+        untold = None if dataset.held_classes else dataset.classes
+        agreement = untold and compare(points, model.grouped, untold)
         return Result(
-            format_version=FORMAT_VERSION if mixture.noise or dataset.transforms else 1,
+            format_version=_least_version(model),
+            unrelated_columns=list(dataset.unrelated_columns),
+            hold_labels=bool(dataset.held_classes),
             **model.entries(),
             scale=run.problem.scale.copy() if run.config.standardize and not gaussian else None,
             total_weight=points.total_weight if run.algorithm.concentration else None,
@@ -153,10 +171,16 @@ class Outcome:
         )
 
 
+def _least_version(model: Predictor) -> int:
+    if model.categories or model.rounding_steps:
+        return 3
+    return 2 if model.mixture.noise or model.transforms else 1
+
+
 def fit_to_the_end(dataset: Dataset, config: FitConfig, scope: Scope | None = None) -> Outcome:
     run, selection = chosen_run(dataset, config, scope)
     run.converge()
-    if selection and run.algorithm is SOFT_EM and run.config.init == "best":
+    if selection and run.algorithm.key == SOFT_EM.key and run.config.init == "best":
         # So that the winner's row has the very figures of the result.
         final = evaluated(run.problem, run.mixture, dataset.columns)
         selection = selection if final.degenerate else selection.with_fit(final, run.mixture)

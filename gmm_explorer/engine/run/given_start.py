@@ -1,7 +1,7 @@
 """The user's own start, and how it is laid onto the columns being fitted."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,19 +11,25 @@ from ...core.column_names import find_name, tidy, unnamed
 from ...core.errors import InputError
 from ...core.wording import counted, listing
 from ..data.dataset import Dataset
-from ..model.mixture import Mixture, Noise
-from ..model.schema import ARRAYS, FILED, checked_means
+from ..model.blocks import Categorical
+from ..model.category_entries import Levels, levels_in, probabilities_in
+from ..model.mixture import PARTS, Mixture, Noise
+from ..model.schema import ARRAYS, checked_levels, checked_means
 
 
 @dataclass(frozen=True, eq=False)
 class GivenStart:
-    """Missing vars are those of the data, missing priors are equal."""
+    """Missing vars and probabilities are those of the data, missing priors are equal.
+
+    Without the names in `categories`, probabilities go by the order of the data's levels.
+    """
 
     arrays: Mapping[str, Any]
     columns: tuple[str, ...] | None = None
     title: str = "Your own"
     noise: Noise | None = None
     levels: tuple[int, ...] = ()
+    categories: Levels = field(default_factory=dict)
 
     @classmethod
     def at(
@@ -34,7 +40,12 @@ class GivenStart:
     @classmethod
     def of(cls, entries: Mapping[str, Any], title: str = "Your own") -> "GivenStart":
         """From the keys of a model file."""
-        arrays = {name: entries[name] for name in FILED if entries.get(name) is not None}
+        arrays = {name: entries[name] for name in PARTS if entries.get(name) is not None}
+        categories = levels_in(entries.get("categories") or {})
+        if categories and "probabilities" not in arrays:
+            arrays["probabilities"] = probabilities_in(entries["categories"])
+        if categories and "means" not in arrays:
+            arrays["means"] = np.zeros((len(arrays["probabilities"]), 0))
         if "means" not in arrays:
             raise InputError("it has no “means”")
         names, noise = entries.get("columns"), None
@@ -45,7 +56,7 @@ class GivenStart:
             with np.errstate(over="ignore"):
                 arrays["priors"] = as_floats(arrays["priors"], "priors") / (1 - noise.prior)
         columns = None if names is None else tuple(tidy(str(name)) for name in names)
-        return cls(arrays, columns, title, noise)
+        return cls(arrays, columns, title, noise, tuple(map(len, categories.values())), categories)
 
     def mixture(self) -> Mixture:
         """Of a start that lacks nothing."""
@@ -70,9 +81,31 @@ class GivenStart:
             if (values := given.get(array.name)) is not None:
                 arrays[array.name] = array.on_columns(array.check(values, *means.shape), order)
         noise = self.noise and Noise(self.noise.prior, self.noise.sides[order])
-        if not self.levels:
-            arrays["probabilities"] = np.tile(dataset.points.marginals, (len(means), 1))
-        return Mixture(**arrays, noise=noise, levels=self.levels or dataset.points.cells.levels)
+        arrays["probabilities"] = self._probabilities_on(dataset, len(means))
+        return Mixture(**arrays, noise=noise, levels=dataset.points.cells.levels)
+
+    def _probabilities_on(self, dataset: Dataset, clusters: int) -> Floats:
+        """A column or level that the start does not know gets its share of the data."""
+        block, given = dataset.points.blocks.categorical, self.arrays.get("probabilities")
+        shares, matched = np.tile(dataset.points.marginals, (clusters, 1)), False
+        if given is not None and not self.categories:
+            given = as_floats(given, "probabilities")
+            if given.shape == shares.shape and self.levels in ((), block.levels):
+                return given
+        elif given is not None:
+            own = Categorical(self.levels)
+            parts = own.by_column(checked_levels(as_floats(given, "probabilities"), own))
+            targets = zip(dataset.categories.items(), block.by_column(shares), strict=True)
+            for (column, levels), target in targets:
+                if (at := find_name(column, list(self.categories))) is not None:
+                    known = list(self.categories.values())[at]
+                    matched |= _lay_levels(parts[at], known, target, levels)
+        if not matched and not dataset.columns:
+            raise InputError(
+                "The start has no probabilities for the levels of the fitted columns "
+                f"({listing(dataset.categories)})."
+            )
+        return shares
 
     def _column_order(self, dataset: Dataset, dimensions: int) -> list[int]:
         """For each fitted column, its position in the start."""
@@ -98,3 +131,16 @@ class GivenStart:
             f"The start's means have {counted(dimensions, 'value')} each, but the data has "
             f"{counted(len(dataset.columns), 'fitted column')} ({listing(dataset.columns)})."
         )
+
+
+def _lay_levels(given: Floats, known: Sequence[str], target: Floats, levels: Sequence[str]) -> bool:
+    """In place, by name. Whether any level was known."""
+    found = {
+        code: at for code, name in enumerate(levels) if (at := find_name(name, known)) is not None
+    }
+    codes, shares = list(found), given[:, list(found.values())]
+    if not len(found) == len(known) == len(levels):
+        shares = shares + 1e-12
+        shares *= target[:, codes].sum(axis=1, keepdims=True) / shares.sum(axis=1, keepdims=True)
+    target[:, codes] = shares
+    return bool(found)

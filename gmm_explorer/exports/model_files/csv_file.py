@@ -22,6 +22,7 @@ from ..writing import as_text, csv_bytes
 from .keys import as_plain, entries_of
 
 _FIRST_BYTES = b"cluster,prior,"
+_PROBABILITY = "probability_"
 _ARRAYS = [array for array in FLAT_ORDER if array.heading]
 # Further columns, whose cells are JSON. A transform has a column of its own.
 _OF_DATA = tuple(name for name in FACTS if name != "transforms")
@@ -39,6 +40,9 @@ def write(result: Result, folder: Path, file: BinaryIO) -> None:
     names, extras = scale_names(result.columns, transforms), _extras(result, transforms)
     headings = [heading for array in _ARRAYS for heading in _headings(array, names)]
     numbers = np.hstack([getattr(result, a.name).reshape(len(result.priors), -1) for a in _ARRAYS])
+    for column, facts in result.categories.items():
+        headings += [f"{_PROBABILITY}{column}_{level}" for level in facts["levels"]]
+        numbers = np.hstack([numbers, facts["probabilities"]])
     rows: list[list[Any]] = [["cluster", *headings, *extras]]
     rows += [[k, *row, *extras.values()] for k, row in enumerate(numbers.tolist(), 1)]
     if result.names:
@@ -56,6 +60,9 @@ def _extras(result: Result, transforms: Mapping[str, Transform]) -> dict[str, ob
         extras["noise_prior"] = result.noise_prior
         extras |= {f"noise_side_{name}": side for name, side in sides}
     entries, keys = entries_of(result, Path()), list(_OF_DATA)
+    entries["categories"] = {
+        c: {"levels": f["levels"]} for c, f in result.categories.items()
+    } or None
     if result.algorithm not in (SOFT_EM.key, VITERBI.key):
         extras["algorithm"] = result.algorithm
         keys += _OF_ALGORITHM
@@ -73,9 +80,16 @@ def read(path: Path) -> dict[str, Any]:
         row, fault = next(iter(table.faults.items()))
         raise InputError(f"line {table.lines[row]}: {fault}")
     columns = [name[5:] for name in table.names if name.lower().startswith("mean_")]
-    if not columns:
+    shares = [
+        c.numbers
+        for n, c in zip(table.names, table.columns, strict=True)
+        if n.startswith(_PROBABILITY)
+    ]
+    if not columns and not shares:
         raise InputError("it has no “means”: columns named mean_<column>, one row a cluster")
     entries: dict[str, Any] = {"columns": columns}
+    if shares:
+        entries["probabilities"] = np.column_stack(shares)
     for array in _ARRAYS:
         if positions := _positions(table, array, columns):
             numbers = np.column_stack([table.columns[at].numbers for at in positions])
@@ -138,4 +152,4 @@ def _exported_table(path: Path) -> Table | None:
 def is_model(path: Path) -> bool:
     with path.open("rb") as file:
         first = file.readline(1_000_000)
-    return first.startswith(_FIRST_BYTES) and b"var_" in first
+    return first.startswith(_FIRST_BYTES) and (b"var_" in first or _PROBABILITY.encode() in first)

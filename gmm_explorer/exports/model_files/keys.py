@@ -19,7 +19,17 @@ _ALIASES = {"covariances": "vars", "weights": "priors"}
 _ALIASES |= {"means_": "means", "covariances_": "vars", "weights_": "priors"}
 SYNONYMS = _ALIASES | {"covariance_type": "covariance"}
 NESTED = ("read_options", *(name for name, fact in FACTS.items() if fact.nested))
-_LISTS = (*FILED, *_ALIASES, "columns", "names", "history", "warnings", "notes")
+_LISTS = (
+    *FILED,
+    *_ALIASES,
+    "columns",
+    "names",
+    "history",
+    "warnings",
+    "notes",
+    "unrelated_columns",
+)
+_ONLY_IF_USED = ("categories", "unrelated_columns", "rounding_steps", "hold_labels")
 _PER_COLUMN = ("noise_sides", "scale")
 
 
@@ -39,11 +49,12 @@ def entries_of(result: Result, folder: Path) -> dict[str, Any]:
         entries |= result.config.plain() if name == "config" else {name: value}
     if result.data_file and Path(result.data_file).is_absolute():
         entries["data_file"] = relative(result.data_file, folder)
+    entries |= {name: entries[name] or None for name in _ONLY_IF_USED}
     return {name: value for name, value in entries.items() if value is not None}
 
 
 def nested_as_text(entries: dict[str, Any]) -> dict[str, str]:
-    return {key: json.dumps(entries[key]) for key in NESTED if key in entries}
+    return {key: json.dumps(entries[key], default=as_plain) for key in NESTED if key in entries}
 
 
 def scalars(entries: dict[str, Any]) -> dict[str, Any]:

@@ -18,10 +18,11 @@ _KEYS = (
     *("columns", "log_likelihood", "history", *FILED, "covariance", "standardize", "data_file"),
     *("noise_prior", "noise_sides", "scale", "epsilon", "concentration", "total_weight"),
     *("weights_column", *(name for name in FACTS if name not in NESTED), "names", *NESTED),
+    "unrelated_columns",
 )
 # The cell arrays, with the number of axes in a cell.
 _CELLS = {array.name: len(array.axes) for array in PARAMETERS if array.axes}
-_CELLS |= {"columns": 0, "names": 0}
+_CELLS |= {"columns": 0, "names": 0, "unrelated_columns": 0}
 
 
 def matlab_prefix(algorithm: str) -> str:
@@ -59,6 +60,8 @@ def read(path: Path) -> dict[str, Any]:
     for key, axes in _CELLS.items():
         if key in entries and entries[key].dtype == object:
             entries[key] = [cell if axes > 1 else cell.squeeze() for cell in entries[key].flat]
+    if "categories" in entries and not len(entries.get("columns", ())):
+        entries.pop("means", None)  # MATLAB has but one shape for nothing
     return entries
 
 

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ...core.errors import InputError
+from ...engine.model.schema import UNFILED
 from ...engine.results.result import Result
 from ...engine.run.config import FitConfig
 from ...tables.readers.numpy_files import load_npz, npz_sizes
@@ -38,7 +39,7 @@ def read(path: Path) -> dict[str, Any]:
     known = {*SYNONYMS, *FitConfig.names(), *(field.name for field in fields(Result))}
     entries = scalars({name: load_npz(path, name) for name in names if name in known})
     if "start_means" in names:
-        parts = (key for key in known if f"start_{key}" in names)
+        parts = (key for key in (*known, *UNFILED) if f"start_{key}" in names)
         entries["start"] = {key: load_npz(path, f"start_{key}") for key in parts}
     return entries
 

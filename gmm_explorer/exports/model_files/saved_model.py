@@ -1,7 +1,7 @@
 """Any model export, or a hand-written file like one, as a start or a predictor."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,8 @@ class SavedModel:
     weights_column: str | None
     scale: Any
     total_weight: float
+    hold_labels: bool
+    unrelated_columns: tuple[str, ...]
 
     @property
     def transforms(self) -> dict[str, Transform]:
@@ -66,6 +68,8 @@ class SavedModel:
         algorithm = ALGORITHMS[config.algorithm]
         if algorithm is VARIATIONAL and 0 < self.total_weight < np.inf:
             algorithm = algorithm.tuned(config.concentration, self.total_weight)
+        if not checked_means(start.arrays["means"]).size:
+            start = replace(start, arrays={**start.arrays, "vars": ()})
         if not {"vars", "priors"} <= start.arrays.keys():
             raise InputError(f"{name} is only a start: a model needs “vars” and “priors” too.")
         mixture = start.mixture()
@@ -97,20 +101,19 @@ def read_model(path: Path) -> SavedModel:
                 f"its format_version is {version}, but this GMM Explorer reads up to "
                 f"{FORMAT_VERSION}; a newer release is needed"
             )
-        if entries.get("means") is None:
-            raise InputError("it has no “means”")
-        clusters, dimensions = checked_means(entries["means"]).shape
+        entries |= {k: json.loads(entries[k]) for k in NESTED if isinstance(entries.get(k), str)}
+        start = GivenStart.of(entries, path.name)
+        clusters, dimensions = checked_means(start.arrays["means"]).shape
         check_limit(dimensions, MAX_COLUMNS, "columns")
         options = FitConfig.among(entries)
         model = FitConfig(**options).covariance
-        if model in ("tied", "diag") and entries.get("vars") is not None:
+        if model in ("tied", "diag") and dimensions and "vars" in start.arrays:
             # Their shapes are the same when K equals D.
-            vars = as_floats(entries["vars"], "vars")
-            entries["vars"] = full_vars(vars, clusters, dimensions, model)
-        entries |= {k: json.loads(entries[k]) for k in NESTED if isinstance(entries.get(k), str)}
+            vars = full_vars(as_floats(entries["vars"], "vars"), clusters, dimensions, model)
+            start = replace(start, arrays={**start.arrays, "vars": vars})
         return SavedModel(
             path,
-            GivenStart.of(entries, path.name),
+            start,
             _naming(entries.get("names"), clusters),
             options,
             {k: fact.read(entries[k]) for k, fact in FACTS.items() if entries.get(k) is not None},
@@ -121,7 +124,13 @@ def read_model(path: Path) -> SavedModel:
             entries.get("weights_column"),
             entries.get("scale"),
             float(entries.get("total_weight", 0)),
+            bool(entries.get("hold_labels")),
+            tuple(map(_text, entries.get("unrelated_columns", ()))),
         )
+
+
+def _text(cell: Any) -> str:
+    return "".join(map(str, np.ravel(cell)))
 
 
 def _naming(names: Any, clusters: int) -> ClusterNames:
@@ -129,16 +138,15 @@ def _naming(names: Any, clusters: int) -> ClusterNames:
     naming = ClusterNames()
     if isinstance(names, list | np.ndarray) and len(names) == clusters:
         for k, name in enumerate(names):
-            naming = naming.named(k, "".join(map(str, np.ravel(name))))
+            naming = naming.named(k, _text(name))
     return naming
 
 
 def _replay(entries: dict[str, Any], name: str) -> Replay | None:
     if not {"start", "iterations", "rows_used", "history", "algorithm"} <= entries.keys():
         return None
-    start = GivenStart.of(
-        {**entries["start"], "columns": entries.get("columns")}, f"Start of {name}"
-    )
+    names = {key: entries.get(key) for key in ("columns", "categories")}
+    start = GivenStart.of({**entries["start"], **names}, f"Start of {name}")
     config = FitConfig(**FitConfig.among(entries | {"init": start}))
     return Replay(
         config, int(entries["iterations"]), int(entries["rows_used"]), entries["history"][-1]

@@ -1,6 +1,10 @@
 """A fit in the words of a paper's methods section, with the works that it cites."""
 
+import numpy as np
+
 from ...core.wording import counted, listing
+from ...engine.data.dataset import Dataset
+from ...engine.model.blocks import NO_LEVEL
 from ...engine.model.covariance import distinct_models
 from ...engine.results.bootstrap import FRESH_STARTS, Bootstrap
 from ...engine.results.result import Outcome, Result
@@ -17,7 +21,12 @@ _OVERALL = (
 
 
 def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap | None) -> str:
-    sentences = [*_data(source, outcome), *_model(outcome, result), *_choice(outcome)]
+    sentences = [
+        *_data(source, outcome),
+        *_cells(outcome),
+        *_model(outcome, result),
+        *_choice(outcome),
+    ]
     sentences.append(_ending(outcome, result))
     for first, *rest in outcome.naming.segments(len(result.priors)):
         if rest:
@@ -38,19 +47,49 @@ def _data(source: Source, outcome: Outcome) -> list[str]:
     dataset, total = source.dataset, source.table.row_count
     points = dataset.points
     rows = f"{points.count:,} of {total:,} rows" if points.count < total else counted(total, "row")
-    columns = f"{counted(points.dimensions, 'column')} ({listing(dataset.scale_names, 15)})"
-    sentences = [f"The analysis used {rows} and {columns}."]
+    kinds = {"numeric column" if dataset.categories else "column": dataset.scale_names}
+    kinds["categorical column"] = tuple(dataset.categories)
+    columns = (f"{counted(len(n), kind)} ({listing(n, 15)})" for kind, n in kinds.items() if n)
+    sentences = [f"The analysis used {rows} and {' with '.join(columns)}."]
     if excluded := source.spec.left_out:
         sentences.append(f"The analyst excluded {counted(excluded.count, 'row')}.")
-    if outcome.run.config.standardize:
+    if outcome.run.config.standardize and dataset.columns:
         sentences.append("The columns were standardized.")
     if dataset.weights_column:
         sentences.append(f"Column “{dataset.weights_column}” gave frequency weights.")
-    if points.gaps is not None:
+    if gappy := _rows_with_gaps(dataset):
         sentences.append(
-            f"Rows with missing values ({int(points.gaps.any(axis=0).sum()):,}) were fitted on the "
+            f"Rows with missing values ({gappy:,}) were fitted on the "
             "values that they have, which assumes that these are missing at random."
         )
+    return sentences
+
+
+def _rows_with_gaps(dataset: Dataset) -> int:
+    points = dataset.points
+    gappy = np.zeros(points.count, bool) if points.gaps is None else points.gaps.any(axis=0)
+    if points.cells.codes is not None:
+        gappy |= (points.cells.codes[: len(dataset.categories)] == NO_LEVEL).any(axis=0)
+    return int(gappy.sum())
+
+
+def _cells(outcome: Outcome) -> list[str]:
+    dataset, gaussian, sentences = outcome.dataset, outcome.run.algorithm.e_step.gaussian, []
+    if dataset.rounding_steps and gaussian:
+        sentences.append(
+            f"Rounded values in {listing(dataset.rounding_steps, 15)} counted as intervals, by "
+            "their mean log-density over the interval."
+        )
+    if (limits := dataset.points.cells.limits) is not None:
+        how = "censored observations" if gaussian else "the values of their limits"
+        sentences.append(f"Cells given as a limit ({np.count_nonzero(limits):,}) counted as {how}.")
+        if gaussian and (np.count_nonzero(limits, axis=0) > 1).any():
+            sentences.append("For rows with several limits, the likelihood is a lower bound.")
+    if classes := dataset.held_classes:
+        rows = counted(int((classes.codes >= 0).sum()), "row")
+        sentences.append(f"The known class in “{classes.column}” was held fixed for {rows}.")
+    if alike := dataset.unrelated_columns:
+        sentences.append(f"All clusters shared one distribution in {listing(alike, 15)}.")
     return sentences
 
 
@@ -59,14 +98,28 @@ def _model(outcome: Outcome, result: Result) -> list[str]:
     algorithm, model = run.algorithm, run.problem.covariance_model
     if not algorithm.e_step.gaussian:
         sentences = [f"The method was {algorithm.title} with {clusters}."]
+    elif not result.columns:
+        sentences = [
+            f"The model was a latent class model with {clusters}, within which the columns were "
+            "independent (Goodman 1974).",
+            f"The algorithm was {algorithm.title}.",
+        ]
     else:
         shapes = f"covariance model {model.code} ({model.words}; Celeux and Govaert 1995)"
+        if model.shrunk:
+            shapes = f"shrunk covariances ({model.words}), fitted by penalised likelihood"
         if not algorithm.m_step.updates_vars:
             shapes = "one fixed variance"
         sentences = [
             f"The model was a Gaussian mixture with {clusters} and {shapes}.",
             f"The algorithm was {algorithm.title}.",
         ]
+    if result.columns and result.categories:
+        sentences.insert(
+            1,
+            "Within a cluster, each categorical column had its own probabilities and was "
+            "independent of all other columns.",
+        )
     if algorithm.option and (value := getattr(run.config, algorithm.option)) is not None:
         sentences.append(f"Its {algorithm.option} was {value:g}.")
     if result.noise_sides is not None:
@@ -82,14 +135,15 @@ def _choice(outcome: Outcome) -> list[str]:
         return []
     scope, ks, config = selection.scope, [s.k for s in selection.scores], outcome.run.config
     models = counted(
-        len(distinct_models(scope.models, len(outcome.dataset.columns))), "covariance model"
+        len(distinct_models(scope.models, len(outcome.dataset.columns) or 1)), "covariance model"
     )
     sizes = f"K = {min(ks)}" + (f" to {max(ks)}" if max(ks) > min(ks) else "")
     criterion = _OVERALL if scope.criterion == "overall" else CRITERIA[scope.criterion]
     best = winner(selection.scores, scope.criterion)
     won = best and (best.k, best.covariance) == (config.clusters, config.covariance)
     verdict = "This model ranked first." if won else "This model did not rank first."
-    return [f"Fits with {sizes} and {models} were ranked by {criterion}.", verdict]
+    tried = f"{sizes} and {models}" if outcome.dataset.columns else sizes
+    return [f"Fits with {tried} were ranked by {criterion}.", verdict]
 
 
 def _ending(outcome: Outcome, result: Result) -> str:

@@ -11,6 +11,7 @@ from jinja2 import Environment, StrictUndefined
 from ...charts.base.drawing import Drawing
 from ...charts.base.grid import Cell, Grid
 from ...charts.base.style import Style
+from ...charts.runs.parameters import ParameterColumns
 from ...charts.runs.run_drawings import RunDrawings, Setting
 from ...charts.runs.scores import score_drawing
 from ...charts.text.wording import size
@@ -35,6 +36,7 @@ from .. import REPORT_SUFFIXES
 from ..writing import check_suffix, check_target, replacing
 from .blocks import Attachment, Block, Code, Facts, Figure, Paragraph, Remarks, Table
 from .methods import methods
+from .privacy import unnamed_where_rare
 from .recipe import START_FILE, Recipe
 
 _MOST_MODELS, _MOST_NAMES, _MOST_MAP_ROWS = 8, 40, 30
@@ -70,8 +72,10 @@ class _Page:
 
     def __init__(self, report: Report) -> None:
         # Half a step shows one model with another's clusters, which no table could explain.
-        self._outcome = outcome = replace(report.outcome, attributed=True)
-        self._report, self._source, self._dataset = report, report.source, report.source.dataset
+        self._whole = replace(report.outcome, attributed=True)
+        source, outcome = unnamed_where_rare(report.source, self._whole)
+        self._report, self._source, self._dataset = report, source, source.dataset
+        self._outcome = outcome
         self._result, self._snapshot = outcome.result(), outcome.snapshot()
         # Paper is white, and knows no selection.
         self._style = Style(trails=False).named(outcome.naming, self._snapshot.mixture.clusters)
@@ -101,8 +105,8 @@ class _Page:
         )
         engine.filters["kind"] = lambda block: type(block).__name__
         template = engine.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
-        points, clusters = self._dataset.points, len(self._result.priors)
-        counts = {"cluster": clusters, "row": points.count, "column": points.dimensions}
+        clusters, columns = len(self._result.priors), len(self._dataset.fitted_columns)
+        counts = {"cluster": clusters, "row": self._dataset.points.count, "column": columns}
         return template.render(
             name=self._dataset.name,
             subtitle=" · ".join(counted(count, noun) for noun, count in counts.items()),
@@ -140,7 +144,7 @@ class _Page:
     def _data(self) -> Iterator[Block]:
         source, dataset = self._source, self._dataset
         table, points, excluded = source.table, dataset.points, source.spec.left_out
-        fitted = {*dataset.columns, dataset.weights_column}
+        fitted = {*dataset.fitted_columns, dataset.weights_column}
         unfitted = [
             f"{name} ({role.value or 'by choice'})"
             for name, role in zip(table.names, source.roles, strict=True)
@@ -153,6 +157,8 @@ class _Page:
                 "Rows fitted": f"{points.count:,} of {table.row_count:,}",
                 "Rows excluded": listing(str(excluded).split(","), _MOST_NAMES) if excluded else "",
                 "Columns fitted": listing(dataset.scale_names, _MOST_NAMES),
+                "Categories fitted": listing(dataset.categories, _MOST_NAMES),
+                "Alike in every cluster": listing(dataset.unrelated_columns, _MOST_NAMES),
                 "Columns not fitted": listing(unfitted, _MOST_NAMES),
                 "Weights": weights if dataset.weights_column else "",
             }
@@ -171,7 +177,7 @@ class _Page:
             {
                 "Algorithm": run.algorithm.title + (", standardized" if result.standardize else ""),
                 "Clusters": f"{len(result.priors)}{' and noise' if run.start.noise else ''}",
-                "Covariances": f"{model.title}: {model.words}" if shaped else "",
+                "Covariances": f"{model.title}: {model.words}" if shaped and result.columns else "",
                 "Log-likelihood": f"{nats(result.log_likelihood)}, with "
                 + counted(result.free_parameters, "free parameter"),
                 "Criteria": f"{', '.join(criteria)} (lower is better)",
@@ -212,9 +218,13 @@ class _Page:
             "was fitted, is the share of the "
             "variance that lies between the clusters. Red is above the average and blue below it."
         )
+        if self._dataset.categories:
+            caption += " A category has each level's share, or of two levels the second's."
+        if self._dataset.points.cells.limits is not None:
+            caption += " Here a limit counts as its value."
         yield Table.of(caption, profile_grid(profiles, style))
         if len(profiles.columns) > 1 and len(profiles.segments) > 1:
-            height = max(2.4, 0.9 + 0.22 * min(len(profiles.columns), _MOST_MAP_ROWS))
+            height = max(2.4, 0.9 + 0.22 * min(len(profiles.shown_lines), _MOST_MAP_ROWS))
             caption = "How many standard deviations each cluster's mean lies from the average."
             yield Figure.of(caption, profile_drawing(profiles, style), height)
         if (others := OtherColumns.of(self._source, self._outcome)).columns:
@@ -246,22 +256,24 @@ class _Page:
         yield Table.of("How many rows of each class went to each cluster.", counts)
         grid, kinds = class_grid(found, self._style), len(found.estimates)
 
+        parameters = ParameterColumns(found.columns, found.categories)
+        listed = [*range(1 + len(found.columns))]
+        listed += filter(parameters.is_probability, range(len(parameters)))
+
         # Turned, since a page has room for many rows but few columns.
         def heading(at: int) -> str:
             code, kind = divmod(at - 1, kinds)
             return f"{found.classes.names[shown[code]]}: {found.estimates[kind]}" if at else "Class"
 
         def cell(row: int, at: int) -> Cell:
-            position = grid.worded + row
+            position = grid.worded + listed[row]
             if not at:
                 return Cell(grid.heading(position))
             code, kind = divmod(at - 1, kinds)
             return grid.cell(shown[code] * len(found.estimates) + kind, position)
 
         caption = "Each class's matching cluster (fitted), beside its own rows (supervised)."
-        yield Table.of(
-            caption, Grid(1 + len(found.columns), 1 + kinds * len(shown), heading, cell), kinds
-        )
+        yield Table.of(caption, Grid(len(listed), 1 + kinds * len(shown), heading, cell), kinds)
 
     def _trust(self) -> Iterator[Block]:
         if not self._report.bootstrap:
@@ -273,7 +285,10 @@ class _Page:
             "less. A stable cluster may still be a slice of a wider group."
         )
         yield Table.of(caption, stability_grid(trust, self._style))
-        caption = "The model's priors and means, which share each row out among the clusters."
+        kinds = ["priors", *["means"] * bool(self._dataset.columns)]
+        kinds += ["probabilities"] * bool(self._dataset.categories)
+        named = f"{', '.join(kinds[:-1])} and {kinds[-1]}"
+        caption = f"The model's {named}, which share each row out among the clusters."
         if self._dataset.transforms:
             caption += " A mean “via” a transform is transformed back."
         yield Table.of(caption, interval_grid(trust, self._style))
@@ -288,7 +303,7 @@ class _Page:
         yield Paragraph(methods(self._source, self._outcome, self._result, self._report.bootstrap))
 
     def _recipe(self) -> Iterator[Block]:
-        recipe = Recipe.of(self._source, self._outcome, self._report.asked)
+        recipe = Recipe.of(self._report.source, self._whole, self._report.asked)
         if START_FILE in recipe.files:
             yield Paragraph("No seed gives this run's start, so the start comes as a file.")
         yield from (Attachment(*file) for file in recipe.files.items())
