@@ -12,7 +12,7 @@ from ..engine.data.dataset import Dataset, MissingCodes
 from ..engine.data.pixels import Pixels
 from ..engine.data.transforms import Transform
 from .account import Account, why_skipped
-from .choice import choose
+from .choice import choose, looks_categorical
 from .classes import known_classes
 from .few_points import few_points_dataset
 from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes
@@ -43,6 +43,21 @@ class Source:
     @property
     def fitted_names(self) -> tuple[str, ...]:
         return (*self.dataset.columns, *self.dataset.categories)
+
+    @cached_property
+    def unfitted_categories(self) -> tuple[str, ...]:
+        """Those that only describe the clusters, other than the label."""
+        taken = {*self.fitted_names, self.spec.label_column, self.spec.weights_column}
+        columns = zip(self.table.names, self.table.columns, self.roles, strict=True)
+        return tuple(
+            n for n, own, role in columns if n not in taken and looks_categorical(own, role)
+        )
+
+    @cached_property
+    def partly_labelled(self) -> bool:
+        """Whether some rows have a known class, and others none."""
+        classes = self.dataset.few_classes
+        return bool(classes and classes.codes.min(initial=0) < 0 <= classes.codes.max(initial=-1))
 
     def why_skipped(self, row: int) -> str:
         return why_skipped(self.table, self.spec, self.fitted_names, row)
