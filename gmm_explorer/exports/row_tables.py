@@ -1,15 +1,16 @@
 """Tables about a run: each row's cluster, and the history."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from ..core.arrays import Floats, Mask
+from ..engine.model.blocks import NO_LEVEL
 from ..engine.results.predictor import Predictor
 from ..engine.results.result import Outcome
-from ..engine.results.row_facts import completed, distances
+from ..engine.results.row_facts import completed, distances, likeliest_levels
 from ..tables.new_rows import Rows, positions_of
 from ..tables.source import Source
 from ..tables.table import Table
@@ -26,7 +27,7 @@ def write_assignments(
     only: Mask | None = None,
 ) -> None:
     points = source.dataset.points
-    rows = Rows(points.values, source.used, gaps=points.gaps)
+    rows = Rows(points.values, source.used, gaps=points.gaps, cells=points.cells)
     write_applied(outcome.model(), source.table, rows, path, protected, only)
 
 
@@ -57,7 +58,9 @@ def write_clusters(
     """
     mixture, point = model.mixture, 0
     fitted = [table.names[at] for at in positions_of(table, model)]
-    gappy = rows.columns_with_gaps
+    points, size, gappy = rows.points, mixture.dimensions, rows.columns_with_gaps
+    codes = () if points.cells.codes is None else points.cells.codes[: len(model.categories)]
+    unanswered = [at for at, column in enumerate(codes) if (column == NO_LEVEL).any()]
     numbers = np.append(np.arange(1, mixture.clusters + 1), 0)[: mixture.groups]
     listed = model.naming.listed(mixture.clusters, mixture.groups)
     names = [*map(model.naming.name, range(mixture.clusters)), "noise"]
@@ -65,31 +68,36 @@ def write_clusters(
     added = ["cluster", "name"] if named else ["cluster"]
     added += [*(f"responsibility_{n}" for n in numbers[listed]), "distance", "outlier"]
     added += [f"{fitted[at]}_filled" for at in gappy]
+    words: dict[int, Sequence[str]] = {1: names} if named else {}
+    for at in unanswered:
+        words[len(added)] = list(model.categories.values())[at]
+        added.append(f"{fitted[size + at]}_filled")
 
     def attributed(part: slice) -> Floats:
         nonlocal point
         used = rows.used[part]
-        values = rows.known(slice(point, point + int(used.sum())))
-        point += values.shape[1]
-        found = model.grouped.attribute(values)
+        taken = slice(point, point + int(used.sum()))
+        some, values, point = points.part(taken), rows.known(taken), taken.stop
+        found = model.grouped.attribute(some)
         # Spreadsheets and the eye both prefer 0 to 1e-261.
         shares = np.where(found.responsibilities < 1e-100, 0, found.responsibilities)
-        distance, outlier = distances(mixture, model.grouped, values, found.labels)
+        distance, outlier = distances(mixture, model.grouped, some, found.labels)
         columns = [numbers[found.labels], found.labels] if named else [numbers[found.labels]]
         columns += [*shares[listed], distance.round(4), outlier]
-        filled = values
-        if gappy:
-            apart = (
-                found if model.grouped is model.classifier else model.classifier.attribute(values)
-            )
-            filled = completed(mixture, values, apart.responsibilities)
+        apart = found.responsibilities
+        if (gappy or unanswered) and model.grouped is not model.classifier:
+            apart = model.classifier.attribute(some).responsibilities
+        filled = completed(mixture, values, apart) if gappy else values
         for at in gappy:
             transform = model.transforms.get(model.columns[at])
             guesses = transform.inverse(filled[at]) if transform else filled[at]
             given = table.column(fitted[at]).numbers[part][used]
             columns.append(np.where(np.isnan(values[at]), guesses, given))
+        for at in unanswered:
+            own = codes[at][taken]
+            columns.append(np.where(own == NO_LEVEL, likeliest_levels(mixture, at, apart), own))
         results = np.full((len(added), len(used)), np.nan)
         results[:, used] = columns
         return results
 
-    write_rows(table, added, attributed, file, suffix, fitted, only, {1: names} if named else None)
+    write_rows(table, added, attributed, file, suffix, fitted[:size], only, words)

@@ -60,6 +60,9 @@ class RunEntry:
     plan: Plan | None = None  # while the run is only a stand-in, so that the points can be shown
     selection: Selection | None = None  # on its way into the study's comparisons
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "naming", self.source.dataset.naming(self.naming, self.run.start))
+
     @classmethod
     def begin(
         cls, source: Source, plan: Plan, until: int | None = 0, plane: Plane | None = None
@@ -137,7 +140,7 @@ class RunEntry:
     @property
     def has_names(self) -> bool:
         """Whether the user has named or coloured its clusters."""
-        return self.naming != ClusterNames()
+        return self.naming != self.source.dataset.naming(ClusterNames(), self.run.start)
 
     @property
     def is_work(self) -> bool:

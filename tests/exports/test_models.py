@@ -45,8 +45,8 @@ def test_columns_are_matched_by_name(tmp_path, suffix):
 
 def test_a_newer_format_is_refused(tmp_path):
     path = tmp_path / "model.json"
-    path.write_text(json.dumps({"format_version": 3, "means": [[2, 55]]}))
-    with pytest.raises(gx.InputError, match="format_version is 3"):
+    path.write_text(json.dumps({"format_version": 4, "means": [[2, 55]]}))
+    with pytest.raises(gx.InputError, match="format_version is 4"):
         gx.fit("old_faithful", init_file=path)
 
 

@@ -45,7 +45,7 @@ class Applied:
         own = np.bincount(all_labels(fitted, model.grouped), fitted.weights, groups).astype(float)
         labels, (new, near) = all_labels(points, model.grouped), np.zeros((2, groups))
         for part in chunks(points.count):
-            far = distances(model.mixture, model.grouped, points.known(part), labels[part])[1]
+            far = distances(model.mixture, model.grouped, points.part(part), labels[part])[1]
             new += np.bincount(labels[part], minlength=groups)
             near += np.bincount(labels[part][~far], minlength=groups)
         warnings = (*rows.warnings, *misfit_warnings(model, points))

@@ -162,7 +162,8 @@ class Exporter:
     def _copy_model(self, what: str, write: Callable[..., str], fitted_by: object) -> None:
         mixture, columns = self._session.snapshot.mixture, self._session.dataset.scale_names
         names = list(map(self._session.entry.naming.name, range(mixture.clusters)))
-        self._copy(partial(write, mixture, columns, fitted_by, names), what, mixture.vars.size)
+        text = partial(write, mixture, columns, fitted_by, names, self._session.dataset.categories)
+        self._copy(text, what, mixture.vars.size)
 
     def _copy(self, text: Callable[[], str], what: str, cells: int) -> None:
         def done(made: str) -> None:
