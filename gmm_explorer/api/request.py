@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..core.column_names import find_name, unnamed
+from ..core.column_names import find_name
 from ..core.errors import InputError, look_up
 from ..core.wording import listing
 from ..engine.fit.algorithms import ALGORITHMS, FIXED_VARIANCE
+from ..engine.model.category_entries import levels_in
 from ..engine.model.covariance import MCLUST_MODELS
 from ..engine.model.mixture import Mixture
 from ..engine.results.result import Outcome, Result, fit_to_the_end
@@ -38,6 +39,7 @@ from .option_values import (
     read_options_among,
     transform_pairs,
 )
+from .start_columns import categories_of_start, columns_of_start
 
 LAB_DEFAULTS: dict[str, Any] = {"algorithm": "viterbi", "init": "heuristic"}
 PICTURE_DEFAULTS: dict[str, Any] = {"algorithm": "kmeans", "init": "kmeans++"}
@@ -119,7 +121,8 @@ class Request:
         if self.saved_model:
             options["init"] = self.saved_model.start
         elif isinstance(init, Result):
-            options["init"] = GivenStart.at(init.mixture, tuple(init.columns))
+            start = GivenStart.at(init.mixture, tuple(init.columns))
+            options["init"] = replace(start, categories=levels_in(init.categories or {}))
         elif isinstance(init, Mixture):
             options["init"] = GivenStart.at(init)
         config = FitConfig(**options)
@@ -208,6 +211,8 @@ class Request:
             hold_labels=self.options.get("hold_labels", False),
             unrelated=names_given(self.options.get("unrelated", ()), table.names, "unrelated"),
         )
+        if spec.categories == "auto" and isinstance(init, GivenStart):
+            spec = replace(spec, categories=categories_of_start(table, init, chosen))
         if spec.categories == "auto" and self.config().algorithm not in ("em", "viterbi"):
             with suppress(InputError):  # without measurements, the algorithm names the cause
                 return select(table, replace(spec, categories="none"))
@@ -241,6 +246,8 @@ class Request:
 
 def _classes(source: Source) -> int:
     """The number of known classes, if it can stand for K."""
+    if held := source.dataset.points.cells.classes:
+        return max(2, held)
     classes = len(source.dataset.classes.names) if source.dataset.classes else 0
     usable = 1 < classes <= _MOST_CLUSTERS_FROM_CLASSES
     return classes if usable and source.dataset.classes_differ else 0
@@ -259,7 +266,7 @@ def with_clusters(config: FitConfig, source: Source) -> FitConfig:
     dataset = source.dataset
     wanted = _classes(source) or (_USUAL_COLOURS if dataset.pixels else USUAL_CLUSTERS)
     if source.table.bundled and source.table.name in EXAMPLES:
-        wanted = EXAMPLES[source.table.name].clusters
+        wanted = max(EXAMPLES[source.table.name].clusters, dataset.points.cells.classes)
     return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)) or wanted)
 
 
@@ -270,9 +277,12 @@ def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
         "label_column": model.label_column,
         "weights_column": model.weights_column,
         "missing_codes": model.missing_codes,
+        "rounding": "use" if model.facts.get("rounding_steps") else None,
+        "hold_labels": model.hold_labels or None,
+        "unrelated": model.unrelated_columns or None,
     }
     if model.data_file is None or model.data_file in EXAMPLES:
-        columns = set(model.start.columns or ())
+        columns = {*(model.start.columns or ()), *model.facts.get("categories", ())}
         fitting = (
             key for key, one in EXAMPLES.items() if one.telling and columns == set(one.columns)
         )
@@ -283,17 +293,3 @@ def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
     places += [path for path in known if path.name == name]
     found = next((place for place in places if place.is_file()), None)
     return Request(found, **options, **model.read_options.chosen()) if found else None
-
-
-def columns_of_start(table: Table, init: str | GivenStart) -> tuple[str, ...] | None:
-    """The table's columns that a start names, in the table's order, if it has them all."""
-    if (
-        isinstance(init, str)
-        or not init.columns
-        or (unnamed(init.columns) and table.all_measurements)
-    ):
-        return None
-    positions = [find_name(name, table.names) for name in init.columns]
-    if None in positions:
-        return None
-    return tuple(name for position, name in enumerate(table.names) if position in positions)

@@ -90,6 +90,17 @@ EXAMPLES = {
             ("F1", "F2"),
             "vowel",
         ),
+        Example(
+            "survey",
+            "A survey (made up)",
+            "600 travellers of 4 kinds: answers to 10 questions",
+            "Generated",
+            4,
+            (
+                *("books_ahead", "packs_light", "goes_out_late", "visits_museums", "swims"),
+                *("walks_all_day", "tries_street_food", "gets_up_early", "sleeps_in", "travels_by"),
+            ),
+        ),
         _generated("mouse", "Mouse", "A wide cluster and two narrow ones", 3, "part"),
         _generated("moons", "Two moons", "Two curved groups, which no two Gaussians fit", 2),
         _generated("unequal", "Unequal sizes", "Groups of 2,000, 40 and 20 points", 3),

@@ -1,19 +1,24 @@
 """The rows of any table on the columns and scales of a fitted model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask
+from ..core.arrays import Floats, Integers, Mask
 from ..core.column_names import find_name, unnamed
 from ..core.errors import InputError
 from ..core.limits import MAX_MAGNITUDE
 from ..core.wording import counted, listing
+from ..engine.data.cells import NUMBERS_ALONE, Cells
 from ..engine.data.dataset import MissingCodes
 from ..engine.data.points import Points
+from ..engine.data.scales import with_intervals
+from ..engine.model.blocks import NO_LEVEL
 from ..engine.results.predictor import Predictor
+from .levels import coded_as
 from .missing_codes import code_places, code_warnings, codes_of, without_codes
-from .numbers import gathered, magnitude, rows_with_numbers
+from .numbers import gathered, gathered_limits, magnitude, rows_with_numbers
 from .source import codes_in_force, rows_of_totals
 from .spec import DataSpec
 from .table import Table
@@ -31,6 +36,7 @@ class Rows:
     log_jacobians: Floats | float = 0.0
     warnings: tuple[str, ...] = ()
     gaps: Mask | None = None
+    cells: Cells = NUMBERS_ALONE
 
     @property
     def columns_with_gaps(self) -> list[int]:
@@ -40,7 +46,7 @@ class Rows:
     @property
     def points(self) -> Points:
         """For a classifier, which takes NaN as a gap."""
-        return Points(self.values, gaps=self.gaps)
+        return Points(self.values, gaps=self.gaps, cells=self.cells)
 
     def known(self, part: slice) -> Floats:
         values = self.values[:, part]
@@ -49,7 +55,7 @@ class Rows:
 
 def positions_of(table: Table, model: Predictor) -> list[int]:
     """By name. Where one side has no names, by order, or as in a table like the fitted one."""
-    columns, width = model.columns, len(table.own_names)
+    columns, width = model.fitted_columns, len(table.own_names)
     if table.nameless:
         by_name = width == model.input_columns
     else:
@@ -71,20 +77,33 @@ def rows_for(given: Table, model: Predictor, spec: DataSpec) -> Rows:
     positions, totals = positions_of(given, model), rows_of_totals(given, spec)
     codes, warnings = _codes(given, model, spec, positions, totals)
     table = without_codes(given, codes)
+    positions, categorical = positions[: len(model.columns)], positions[len(model.columns) :]
     for position in positions:
-        cells = table.columns[position]
-        if cells.word_count and cells.word_count > cells.number_count:
+        own = table.columns[position]
+        if own.word_count and own.word_count > own.number_count:
             warnings.append(f"Column “{table.names[position]}” is mostly text, taken as missing.")
+    levels = [
+        _known_levels(table, position, names, warnings)
+        for position, names in zip(categorical, model.categories.values(), strict=True)
+    ]
     used = np.ones(table.row_count, bool)
     values, jacobians = gathered(table, positions, used), np.zeros(())
-    if np.isnan(values.min(initial=0)):  # reading an array's columns one by one is slow
-        used = rows_with_numbers(table, positions, spec.missing)
+    if levels or np.isnan(values.min(initial=0)):  # reading an array's columns one by one is slow
+        answered = (own != NO_LEVEL for own in levels)
+        used = rows_with_numbers(table, positions, spec.missing, answered)
     used[[*table.faults, *totals]] = False
     if not used.all():
         del values  # or both copies would be held at once
         values = gathered(table, positions, used)
+    cells = Cells(
+        np.array([own[used] for own in levels]) if levels else None,
+        model.mixture.levels,
+        limits=gathered_limits(table, positions, used),
+    )
+    steps = np.array([model.rounding_steps.get(name, 0.0) for name in model.columns])
+    cells = with_intervals(cells, values, list(map(model.transforms.get, model.columns)), steps)
     undefined = np.zeros(values.shape[1], bool)
-    for column, name in zip(values, model.columns, strict=True):
+    for at, (column, name) in enumerate(zip(values, model.columns, strict=True)):
         if magnitude(column) > MAX_MAGNITUDE:
             huge = np.abs(column) > MAX_MAGNITUDE
             many = counted(int(huge.sum()), "value")
@@ -99,15 +118,32 @@ def rows_for(given: Table, model: Predictor, spec: DataSpec) -> Rows:
                 )
                 undefined |= wrong
                 slopes[wrong] = 0
+            if cells.limits is not None:  # a limit has a probability, the same on any scale
+                slopes[cells.limits[at] != 0] = 0
             jacobians, column[:] = jacobians + slopes, scaled
     if undefined.any():
         used[np.flatnonzero(used)[undefined]] = False
-        values = values.compress(~undefined, axis=1)
+        values, cells = values.compress(~undefined, axis=1), cells.take(np.flatnonzero(~undefined))
         jacobians = jacobians[~undefined] if jacobians.ndim else jacobians
     if skipped := int((~used).sum()):
         first = f"{table.line_word} {table.lines[int(used.argmin())]}"
         warnings.append(f"No cluster for {counted(skipped, 'row')}, first in {first}.")
-    return Rows(values, used, jacobians, tuple(warnings))
+    return Rows(values, used, jacobians, tuple(warnings), cells=cells)
+
+
+def _known_levels(
+    table: Table, position: int, names: Sequence[str], warnings: list[str]
+) -> Integers:
+    codes, unseen = coded_as(table.columns[position], names)
+    if unseen.any():
+        first = int(unseen.argmax())
+        place = f"{table.line_word} {table.lines[first]}"
+        warnings.append(
+            f"Column “{table.names[position]}” has {counted(int(unseen.sum()), 'cell')} with a "
+            f"level that the model has not seen, taken as missing; the first is "
+            f"“{table.columns[position].cell(first)[:40]}” in {place}."
+        )
+    return codes
 
 
 def _codes(
@@ -121,7 +157,7 @@ def _codes(
         names = tuple(table.names[at] for at in positions)
         codes = tuple(
             (name, code)
-            for name, fitted in zip(names, model.columns, strict=True)
+            for name, fitted in zip(names, model.fitted_columns, strict=True)
             for code in codes_of(fitted, model.missing_codes)
         )
         part = replace(table, names=names, columns=tuple(table.columns[at] for at in positions))

@@ -41,6 +41,7 @@ class Sketch:
         """These points of the data set, in its fitted columns."""
         dataset, rows = source.dataset, source.rows[points]
         cells = np.array([source.table.column(name).numbers[rows] for name in dataset.columns])
+        cells = cells.reshape(len(dataset.columns), len(rows))
         unclassed = np.full(len(rows), -1, np.int32)
         sketch = cls(dataset.name, dataset.columns, cells, unclassed, transforms=dataset.transforms)
         if not (known := dataset.few_classes):
@@ -81,11 +82,24 @@ class Sketch:
         )
 
 
+def _sample_with_levels(model: Predictor, points: Floats, drawn_by: Column, name: str) -> Source:
+    numbers, codes = np.split(points.T, [len(model.columns)])
+    answers = map(Column.of_texts, codes.astype(np.int32), model.categories.values())
+    columns = (*(Column(row.copy()) for row in numbers), *answers, drawn_by)
+    names = unique_names([*model.fitted_columns, TRUE_CLASS])
+    scales = tuple((column, str(how)) for column, how in model.transforms.items())
+    spec = DataSpec(model.columns, names[-1], transforms=scales, categories=tuple(model.categories))
+    table = Table(name, names, columns, range(1, len(points) + 1), all_measurements=True)
+    return select(table, spec)
+
+
 def sample_source(model: Predictor, count: int, rng: np.random.Generator, name: str) -> Source:
     """A table that knows its true classes and parameters. No noise is drawn."""
     points, labels = model.sample(count, rng)
     letters = zip(range(model.mixture.clusters), class_letters(), strict=False)
     classes = unique_names([model.naming.name(k) or letter for k, letter in letters])
+    if model.categories:
+        return _sample_with_levels(model, points, Column.of_texts(labels, classes), name)
     sketch = Sketch(name, model.columns, points.T, labels, classes, TRUE_CLASS, model.transforms)
     mixture = model.mixture.replace(noise=None)
     return sketch.source(Truth(mixture, model.columns, classes, model.transforms))

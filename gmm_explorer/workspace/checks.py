@@ -57,7 +57,14 @@ def checked_source(table: Table, saved: dict[str, Any], left_out: RowSet | None)
     transforms = tuple((str(column), str(how)) for column, how in saved["transforms"])
     weights = saved["weights_column"] and str(saved["weights_column"])
     spec = replace(
-        spec, missing=str(saved["missing"]), transforms=transforms, weights_column=weights
+        spec,
+        missing=str(saved["missing"]),
+        transforms=transforms,
+        weights_column=weights,
+        categories=texts(saved.get("categories", []), "the categories"),
+        rounding=str(saved.get("rounding", "ignore")),
+        hold_labels=saved.get("hold_labels", False),
+        unrelated=texts(saved.get("unrelated", []), "the unrelated columns"),
     )
     source = select(table, replace(spec, left_out=left_out))
     said = {name: texts(saved[name], name) for name in ("warnings", "notes")}

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..core.errors import InputError
 from ..core.limits import MAX_ROWS, check_limit
 from ..core.progress import checkpoint
+from ..engine.data.points import Points
 from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.model.mixture import Mixture
 from ..engine.results.bootstrap import Bootstrap
@@ -60,7 +61,7 @@ class Decoder:
     def workspace(self, manifest: Any) -> Workspace:
         if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
             raise InputError("it is not a workspace of GMM Explorer")
-        if (version := manifest["format_version"]) != FORMAT_VERSION:
+        if (version := manifest["format_version"]) not in range(1, FORMAT_VERSION + 1):
             raise InputError(
                 f"its format_version is {version}, but this GMM Explorer reads up to "
                 f"{FORMAT_VERSION}; a newer release is needed"
@@ -165,8 +166,8 @@ class Decoder:
         require(len(codes) == rows and codes.max(initial=-1) < len(words), "a column of text")
         return Column(numbers, codes, np.array(words, object))
 
-    def _mixtures(self, name: str, ks: Sequence[int], dimensions: int) -> list[Mixture]:
-        return unpacked(self._array(name, np.float64), name, ks, column=dimensions)
+    def _mixtures(self, name: str, ks: Sequence[int], points: Points) -> list[Mixture]:
+        return unpacked(self._array(name, np.float64), name, ks, points)
 
     def _run(self, saved: dict[str, Any], source: Source) -> RunEntry:
         points, history = source.dataset.points, self._array(saved["history"], np.float64, 2)
@@ -174,9 +175,7 @@ class Decoder:
         stride, iteration, attributed = saved["stride"], saved["iteration"], saved["attributed"]
         require(np.isfinite(history).all() and stride > 0, "a run's history")
         require(int(not attributed) <= iteration <= last, "the iteration on screen")
-        *kept, newest = self._mixtures(
-            saved["models"], [clusters] * (last // stride + 2), points.dimensions
-        )
+        *kept, newest = self._mixtures(saved["models"], [clusters] * (last // stride + 2), points)
         halfway = self._array(saved["halfway"], np.float64)
         require(np.abs(history[:, 1]).max() <= MAX_ROWS, "a run's history")
         require(len(halfway) == len(history) and not np.isinf(halfway).any(), "a run's history")
@@ -185,7 +184,7 @@ class Decoder:
             Checkpoints(kept, newest, last, stride),
             history[:, 0].tolist(),
             [Record(row[3:], int(row[1]), float(row[2]), half) for row, half in rows],
-            shaped={iteration: self._mixtures(saved["model"], [clusters], points.dimensions)[0]},
+            shaped={iteration: self._mixtures(saved["model"], [clusters], points)[0]},
         )
         options = saved["config"] | {"clusters": clusters}
         if isinstance(options["init"], dict):
@@ -230,8 +229,8 @@ class Decoder:
             {fit.covariance for fit in scores} | {cell.covariance for cell in lacking},
         )
         require(named <= COVARIANCE_MODELS.keys(), "a comparison")
-        sizes, dimensions = [score.k for score in scores], source.dataset.points.dimensions
-        fits = zip(scores, self._mixtures(saved["models"], sizes, dimensions), strict=True)
+        sizes, points = [score.k for score in scores], source.dataset.points
+        fits = zip(scores, self._mixtures(saved["models"], sizes, points), strict=True)
         return Comparison(
             source, FitConfig(**saved["config"]), Selection(scope, tuple(fits), lacking)
         )

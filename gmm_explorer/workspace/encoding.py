@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.progress import checkpoint, chunks
+from ..engine.model.covariance import MCLUST_MODELS
 from ..engine.results.bootstrap import Bootstrap
 from ..engine.run.config import FitConfig
 from ..engine.run.given_start import GivenStart
 from ..engine.run.history import Checkpoints, History
 from ..engine.select.plan import Plan
 from ..tables.row_set import RowSet
+from ..tables.spec import DataSpec
 from ..tables.table import Table
 from .flat_models import packed
 from .runs import Comparison, RunEntry
@@ -24,7 +26,7 @@ from .study import Study, View
 from .workspace import Workspace
 
 FORMAT = "gmm-explorer workspace"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # a workspace that needs nothing of it is written as version 1
 MANIFEST = "workspace.json"
 
 Writer = Callable[[IO[bytes]], object]
@@ -42,7 +44,7 @@ class Encoder:
         self._refer, self._key = refer, key
         self.parts: dict[str, Writer] = {}
         state = {name: value for name, value in vars(workspace).items() if name != "studies"}
-        self.manifest: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION}
+        self.manifest: dict[str, Any] = {"format": FORMAT, "format_version": 1}
         self.manifest |= state | {
             "studies": [self._study(study) for study in workspace.studies],
             "scenes": [vars(s) | {"study": self._study(s.study)} for s in workspace.scenes],
@@ -57,10 +59,12 @@ class Encoder:
 
     def _study(self, study: Study) -> dict[str, Any]:
         sources = study.sources
+        if not _fits_version_1(study):
+            self.manifest["format_version"] = FORMAT_VERSION
         return {
             "table": self._table(study.table),
             "sources": [
-                vars(s.spec)
+                _spec(s.spec)
                 | {"left_out": self._rows(s.spec.left_out)}
                 | {"warnings": s.dataset.warnings, "notes": s.dataset.notes}
                 for s in sources
@@ -165,6 +169,28 @@ TABLE_FACTS = (
     "attached",
 )
 RUN_FACTS = ("number", "name", "edited")
+
+
+_SINCE_VERSION_2 = {"categories": (), "rounding": "ignore", "hold_labels": False, "unrelated": ()}
+
+
+def _spec(spec: DataSpec) -> dict[str, Any]:
+    unused = {name for name, usual in _SINCE_VERSION_2.items() if getattr(spec, name) == usual}
+    return {name: value for name, value in vars(spec).items() if name not in unused}
+
+
+def _fits_version_1(study: Study) -> bool:
+    scopes = [comparison.selection.scope for comparison in study.comparisons]
+    plans = [entry.plan for entry in study.runs if entry.plan]
+    scopes += [plan.scope for plan in plans if plan.scope]
+    models = {model for scope in scopes for model in scope.models}
+    models |= {entry.config.covariance for entry in study.runs}
+    models |= {plan.config.covariance for plan in plans}
+    return models <= set(MCLUST_MODELS) and not any(
+        _spec(source.spec).keys() & _SINCE_VERSION_2
+        or source.dataset.points.cells.limits is not None
+        for source in study.sources
+    )
 
 
 def _config(config: FitConfig) -> dict[str, Any]:

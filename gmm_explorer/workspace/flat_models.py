@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.limits import MAX_CLUSTERS
+from ..engine.data.points import Points
 from ..engine.model.mixture import Mixture, Noise
 from ..engine.model.schema import FLAT_ORDER, positive_definite
 from .checks import require
@@ -21,9 +22,10 @@ def packed(mixtures: Iterable[Mixture]) -> Floats:
     return np.concatenate(parts)
 
 
-def unpacked(flat: Floats, name: str, ks: Sequence[int], **lengths: int) -> list[Mixture]:
-    """`lengths` are those of the schema's axes."""
-    each, dimensions = sum(prod(a.shape(1, **lengths)) for a in FLAT_ORDER), lengths["column"]
+def unpacked(flat: Floats, name: str, ks: Sequence[int], points: Points) -> list[Mixture]:
+    dimensions, levels = points.dimensions, points.cells.levels
+    lengths = {"column": dimensions, "level": sum(levels), "held_class": points.cells.classes}
+    each = sum(prod(array.shape(1, **lengths)) for array in FLAT_ORDER)
     require(all(0 < k <= MAX_CLUSTERS for k in ks) and np.isfinite(flat).all(), name)
     require(len(flat) == sum(k * each + 1 + dimensions for k in ks), name)
     mixtures = []
@@ -35,7 +37,9 @@ def unpacked(flat: Floats, name: str, ks: Sequence[int], **lengths: int) -> list
             flat = flat[size:]
         rest, flat = flat[: 1 + dimensions], flat[1 + dimensions :]
         noise = Noise.checked(rest[0], rest[1:], dimensions) if rest.any() else None
-        mixtures.append(Mixture.unchecked(**arrays, noise=noise))
+        shares = np.hstack([arrays["probabilities"], arrays["held"]])
+        require(((shares >= 0) & (shares <= 1 + 1e-9)).all(), name)
+        mixtures.append(Mixture.unchecked(**arrays, noise=noise, levels=levels))
     if mixtures:
         require(positive_definite(np.concatenate([m.vars for m in mixtures])), name)
         require(np.concatenate([m.priors for m in mixtures]).min() >= 0, name)

@@ -41,5 +41,8 @@ def idle_run(points: Points, config: FitConfig) -> Run:
 def stand_in_history(points: Points, clusters: int) -> History:
     """Iteration 0 of clusters that each cover all the points. It needs no kernel."""
     priors, means = np.full(clusters, 1 / clusters), np.tile(points.mean, (clusters, 1))
-    model = Mixture(means, [np.diag(points.deviations**2)] * clusters, priors)
+    vars, cells = np.tile(np.diag(points.deviations**2), (clusters, 1, 1)), points.cells
+    shares, held = np.tile(points.marginals, (clusters, 1)), np.zeros((clusters, cells.classes))
+    held[0] = 1
+    model = Mixture(means, vars, priors, probabilities=shares, levels=cells.levels, held=held)
     return History(Checkpoints([model], model), [0.0], [Record(priors * points.total_weight, 0, 0)])

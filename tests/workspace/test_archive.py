@@ -89,7 +89,7 @@ def test_any_zip_and_npy_reader_can_take_the_data(file, tmp_path):
 
 def test_a_newer_file_is_refused(file):
     with pytest.raises(gx.InputError, match="newer release"):
-        open_workspace(rewritten(file, lambda manifest, _: manifest.update(format_version=2)))
+        open_workspace(rewritten(file, lambda manifest, _: manifest.update(format_version=3)))
 
 
 def test_the_limit_holds_both_ways(workspace, file, monkeypatch):

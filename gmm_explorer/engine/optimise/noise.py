@@ -76,7 +76,7 @@ def may_hold_noise(problem: Problem, best: Mixture) -> bool:
     problem = replace(problem, points=plain.take(plain.spread_rows(_SAMPLE)))
     count = problem.points.count
     starts = [best]
-    if best.clusters > 1:
+    if best.clusters > max(1, plain.cells.classes):
         broadest = np.linalg.slogdet(best.vars)[1].argmax()
         starts.append(best.keeping(np.arange(best.clusters) != broadest))
 

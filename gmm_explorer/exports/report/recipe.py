@@ -16,7 +16,8 @@ from ...engine.results.result import Outcome, fit_to_the_end
 from ...engine.run.config import FitConfig
 from ...engine.select.plan import Plan
 from ...tables.cells import number_text
-from ...tables.missing_codes import codes_of, is_code
+from ...tables.choice import choose
+from ...tables.missing_codes import codes_of, is_code, without_codes
 from ...tables.roles import guess_label
 from ...tables.source import Source, codes_in_force, rows_of_totals
 from ...tables.spec import DataSpec
@@ -125,13 +126,19 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
     if "separator" in options:
         words = {mark: word for word, mark in SEPARATOR_WORDS.items()}
         options["separator"] = words.get(options["separator"], options["separator"])
-    options["columns"] = list(spec.columns or ())
+    options["columns"] = [*(spec.columns or ()), *spec.categories]
+    known = without_codes(table, spec.missing_codes or ())
+    if spec.categories or choose(known, DataSpec(spec.columns), source.roles).categories:
+        options["categories"] = list(spec.categories) or "none"
     if spec.label_column or guess_label(table, source.roles) is not None:
         options["label_column"] = spec.label_column
     given = {
         "weights_column": spec.weights_column,
         "transform": dict(spec.transforms),
         "missing": spec.missing if spec.missing != "use" else None,
+        "rounding": spec.rounding if spec.rounding != "ignore" else None,
+        "hold_labels": spec.hold_labels,
+        "unrelated": list(spec.unrelated),
         "exclude_rows": str(spec.left_out or ""),
     }
     options |= {name: value for name, value in given.items() if value}
@@ -141,7 +148,7 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
     if set(codes) != set(codes_in_force(table, DataSpec(), totals)):
         values = sorted({code for _, code in codes})
         options["missing_codes"] = ",".join(map(number_text, values)) or "none"
-        for name in source.dataset.columns:
+        for name in source.fitted_names:
             others = sorted({*values} - {*codes_of(name, codes)})
             if is_code(table.column(name).numbers, others).any():
                 remarks.append(f"It takes the missing codes in “{name}” too, so it will differ.")
@@ -180,6 +187,8 @@ def _gives(plan: Plan, outcome: Outcome) -> bool:
         return False
     if plan.config.init != "best":
         return np.array_equal(theirs.means, ours.means)
+    if np.abs(theirs.probabilities - ours.probabilities).max(initial=0) > _SAME_MEANS:
+        return False
     slack = _SAME_COST * (abs(run.history[last]) + run.problem.points.total_weight)
     near = np.abs(theirs.means - ours.means) <= _SAME_MEANS * np.sqrt(variances(ours.vars))
     return bool(near.all()) and abs(again.history[-1] - run.history[last]) <= slack
@@ -205,4 +214,10 @@ def _start_text(outcome: Outcome) -> str:
         **start.entries(),
         "regularized": start.regularized,
     }
+    shares = start.blocks.categorical.by_column(start.probabilities)
+    if categories := outcome.dataset.categories:
+        entries["categories"] = {
+            name: {"levels": levels, "probabilities": own}
+            for (name, levels), own in zip(categories.items(), shares, strict=True)
+        }
     return json.dumps(entries, default=as_plain) + "\n"

@@ -20,6 +20,7 @@ from .naming import (
     spaced_names,
 )
 from .rows import WHITESPACE, Row, split_rows
+from .worded import header_of_words, separator_of_words, usual_width
 
 WIDEST = 5000
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # a tie goes to the earlier one
@@ -59,13 +60,19 @@ def find_dialect(lines: list[str], options: ReadOptions, sheet: bool) -> Dialect
     comment = comment_pattern(lines, sheet)
     _refuse_huge_lines(lines, comment, separator)
     kept = options.header_line or 0
-    separator = separator or _likeliest_separator(_bare(lines, kept, comment, ",;\t|"))
+    bare = _bare(lines, kept, comment, separator or ",;\t|")
+    worded = separator_of_words(bare, [separator] if separator else _SEPARATORS)
+    separator = separator or worded or _likeliest_separator(bare)
     bare = _bare(lines, kept, comment, separator)
     rows = split_rows(bare, separator)
+    if worded:
+        return _of_words(rows, worded, comment, options)
     if not any(row.has_number for row in rows):
         split = " with that separator" if options.separator and not sheet else ""
         raise InputError(
-            f"no column holds numbers{split}" if rows[2:] else "it has no rows of data"
+            f"no column holds numbers or categories{split}"
+            if rows[2:]
+            else "it has no rows of data"
         )
     width = _usual_width(rows)
     check_limit(min(width, max(row.filled for row in rows)), WIDEST, "columns")
@@ -127,6 +134,32 @@ def find_dialect(lines: list[str], options: ReadOptions, sheet: bool) -> Dialect
         numeric,
         spans,
         (f"The data starts on line {first_line + 1}.",) if skipped_above else (),
+    )
+
+
+def _of_words(
+    rows: list[Row], separator: str, comment: re.Pattern[str], options: ReadOptions
+) -> Dialect:
+    header = options.header if options.header_line is None else bool(options.header_line)
+    head, first = header_of_words(rows, width := usual_width(rows), header)
+    if not (body := rows[first:]):
+        raise InputError("it has no rows of data")
+    names = head.cells[: head.filled] if head else []
+    if head and lacks_row_name_heading(head, body, width, ""):
+        names = ["", *names]
+    width = max(len(names), *(min(row.filled, width) for row in body))
+    check_limit(width, WIDEST, "columns")
+    return Dialect(
+        separator,
+        Row(0, names).padded(width),
+        head.line + 1 if head else 0,
+        body[0].line,
+        comment,
+        None,
+        [row.padded(width) for row in body],
+        [],
+        (),
+        (f"The data starts on line {body[0].line + 1}.",) if first > bool(head) else (),
     )
 
 

@@ -196,7 +196,7 @@ class _Body:
         self, block: str, frame: "pd.DataFrame", lines: Integers
     ) -> tuple["pd.DataFrame", list[int]]:
         """Spaces do not show an empty cell. Also gives the short lines that stay in doubt."""
-        spans, needed = self._dialect.spans, self._dialect.numeric[-1] + 1
+        spans, needed = self._dialect.spans, max(self._dialect.numeric, default=0) + 1
         last = frame[min(len(spans) or needed, self._width) - 1]
         starts = (lines[last.isna().to_numpy()] - self._next_line).tolist()
         texts = self._without_comments(block).split("\n") if starts else []

@@ -92,6 +92,9 @@ def _first_table(book: Any, path: Path, titles: list[str]) -> tuple[Any, Markup]
 
 
 def _has_table(sheet: Any) -> bool:
-    """A cover sheet may hold a date or a version, but not rows of numbers."""
+    """A cover sheet may hold a date or a version, but not rows of numbers or of answers."""
     rows = sheet.to_python(nrows=100)
-    return sum(any(isinstance(value, int | float) for value in row) for row in rows) > 2
+    if sum(any(isinstance(value, int | float) for value in row) for row in rows) > 2:
+        return True
+    columns = ([str(cell) for cell in cells if cell != ""] for cells in zip(*rows, strict=False))
+    return sum(len(cells) >= 20 and 4 * len(set(cells)) <= len(cells) for cells in columns) > 2
