@@ -12,7 +12,6 @@ from ..core.column_names import find_name
 from ..core.errors import InputError, look_up
 from ..core.wording import listing
 from ..engine.fit.algorithms import ALGORITHMS, FIXED_VARIANCE
-from ..engine.model.category_entries import levels_in
 from ..engine.model.covariance import MCLUST_MODELS
 from ..engine.model.mixture import Mixture
 from ..engine.results.result import Outcome, Result, fit_to_the_end
@@ -121,8 +120,7 @@ class Request:
         if self.saved_model:
             options["init"] = self.saved_model.start
         elif isinstance(init, Result):
-            start = GivenStart.at(init.mixture, tuple(init.columns))
-            options["init"] = replace(start, categories=levels_in(init.categories or {}))
+            options["init"] = init.as_start()
         elif isinstance(init, Mixture):
             options["init"] = GivenStart.at(init)
         config = FitConfig(**options)

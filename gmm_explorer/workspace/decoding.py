@@ -207,7 +207,7 @@ class Decoder:
         mixture = run.mixture_at(iteration := int(saved["iteration"]))
         shapes = {
             "shares": (mixture.groups,),
-            "means": mixture.means.shape,
+            "means": (mixture.clusters, mixture.dimensions + sum(mixture.levels)),
             "overlaps": (mixture.groups,) * 2,
         }
         parts = {
