@@ -14,6 +14,7 @@ _SIZE = (1360, 860)
 _FRAME = 40  # for the title bar, whose height is unknown until the window shows
 _SCATTER_SHARE, _CARD_HEAD = 0.5, 36  # of the window's height, on Fit; the pixels around the plot
 _FIVE_ROWS = 140  # the lab's, even where the scatter must give way
+_LEVELS_LINE = 14  # under the names of categories, in the headings
 _MOST_BELOW = 0.42  # of the page's height, elsewhere
 
 
@@ -53,6 +54,7 @@ class WindowLayout(QObject):
         self._window, self._views, self._sidebar = window, views, sidebar
         self._display, self._preferences = explorer.display, explorer.preferences
         self._lesson, self._notices = explorer.lesson, explorer.notices
+        self._session = explorer.session
         self._timeline, self._note = timeline, _Slot()
         self._presenting, self._state = False, window.windowState()
         self._arranged: object = None
@@ -152,7 +154,7 @@ class WindowLayout(QObject):
         most = _MOST_BELOW * room
         if self._display.tab == "fit":
             most = room - _SCATTER_SHARE * self._window.height() - _CARD_HEAD
-            most = max(most, _FIVE_ROWS)
+            most = max(most, _FIVE_ROWS + _LEVELS_LINE * bool(self._session.dataset.categories))
         least = max(below.minimumSizeHint().height(), below.minimumHeight())
         height = round(max(least, min(below.wanted_height, most)))
         if (below, height, room) != self._sized:

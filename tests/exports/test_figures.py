@@ -26,7 +26,9 @@ def figure(path, *options, data="old_faithful"):
     return path
 
 
-@pytest.mark.parametrize("panel", [panel for panel in PANELS if panel != "picture"])
+@pytest.mark.parametrize(
+    "panel", [panel for panel in PANELS if panel not in ("picture", "probabilities")]
+)
 def test_png_at_the_chosen_resolution(tmp_path, panel):
     with Image.open(figure(tmp_path / "plot.png", "--panel", panel, "--dpi", "80")) as image:
         assert image.width == (960 if panel == "all" else 600)

@@ -39,7 +39,7 @@ def test_noise_and_gaps_are_shown_edited_and_saved(launch, untidy, tmp_path):
 def test_weights_scales_and_gaps_are_one_click_in_the_data_tab(launch, untidy):
     user = launch(untidy, 2, init="points").open("data")
     columns = user.window.views.columns.table
-    result = user.click_cell(columns, 2, 9).click_cell(columns, 0, 8).window.result()
+    result = user.click_cell(columns, 2, 10).click_cell(columns, 0, 9).window.result()
     assert (result.columns, result.weights_column) == (["a", "b"], "n")
     assert result.transforms == {"a": "asinh"}
     assert user.click("Fit rows with gaps").window.result().rows_skipped == 10

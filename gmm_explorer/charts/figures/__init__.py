@@ -22,6 +22,7 @@ PANELS = {
     "curve": "Likelihood curve",
     "attribution": "Attribution chart",
     "pairs": "Pairs of columns",
+    "probabilities": "Probabilities of the categories",
     "picture": "Picture and its recolouring",
 }
 Inches = tuple[float, float]

@@ -2,12 +2,30 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from ...core.errors import InputError
 from ...engine.fit import editing
 from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture
 from ..text.wording import located, number, shortened
+
+
+class Level(NamedTuple):
+    column: str
+    name: str
+    place: int  # among all levels
+    peers: range  # the places of its column's
+
+
+def listed_levels(categories: Mapping[str, Sequence[str]]) -> list[Level]:
+    """Of two levels, the second says all."""
+    listed, peers = list[Level](), range(0)
+    for column, names in categories.items():
+        peers = range(peers.stop, peers.stop + len(names))
+        own = [Level(column, name, at, peers) for at, name in zip(peers, names, strict=True)]
+        listed += own[len(own) == 2 :]
+    return listed
 
 
 class ParameterColumns:
@@ -18,15 +36,7 @@ class ParameterColumns:
     ) -> None:
         self._names = names
         self._numbers = 1 + len(names) * (len(names) + 3) // 2
-        # Each level's heading, its place among all levels, and its column's. Of two, one says all.
-        self._levels: list[tuple[str, int, range]] = []
-        own = range(0)
-        for name, levels in (categories or {}).items():
-            own = range(own.stop, own.stop + len(levels))
-            self._levels += [
-                (f"{shortened(name, 22)}\n{shortened(level, 18)}", at, own)
-                for at, level in list(zip(own, levels, strict=True))[len(levels) == 2 :]
-            ]
+        self._levels = listed_levels(categories or {})
 
     def __len__(self) -> int:
         return self._numbers + len(self._levels)
@@ -48,7 +58,8 @@ class ParameterColumns:
 
     def heading(self, position: int) -> str:
         if self.is_probability(position):
-            return self._levels[position - self._numbers][0]
+            level = self._levels[position - self._numbers]
+            return f"{shortened(level.column, 22)}\n{shortened(level.name, 18)}"
         axes = self._axes(position)
         names = ", ".join(dict.fromkeys(self._names[axis] for axis in axes))
         kind = "Var" if len(set(axes)) < len(axes) else ("Prior", "Mean", "Cov")[len(axes)]
@@ -57,7 +68,9 @@ class ParameterColumns:
     def entry(self, mixture: Mixture, cluster: int, position: int) -> tuple[float, str]:
         """The value, and its text for reading."""
         if self.is_probability(position):
-            share = float(mixture.probabilities[cluster, self._levels[position - self._numbers][1]])
+            share = float(
+                mixture.probabilities[cluster, self._levels[position - self._numbers].place]
+            )
             return share, f"{share:.2f}"
         match self._axes(position):
             case (axis,):
@@ -74,8 +87,8 @@ class ParameterColumns:
         self, problem: Problem, mixture: Mixture, cluster: int, position: int, value: float
     ) -> Mixture:
         if self.is_probability(position):
-            _, level, own = self._levels[position - self._numbers]
-            return _with_probability(mixture, cluster, level, own, value)
+            level = self._levels[position - self._numbers]
+            return _with_probability(mixture, cluster, level.place, level.peers, value)
         match self._axes(position):
             case (axis,):
                 mean = mixture.means[cluster].copy()

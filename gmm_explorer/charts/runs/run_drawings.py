@@ -18,6 +18,7 @@ from ..scatter.recolouring import in_mean_colours, recoloured_drawing
 from ..scatter.separation import separating_plane
 from .attribution import attribution_drawing
 from .curves import Curves
+from .probabilities import probabilities_drawing
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class RunDrawings:
             )
         if panel == "attribution":
             return attribution_drawing(run, snapshot, style)
+        if panel == "probabilities":
+            return probabilities_drawing(dataset, snapshot, style)
         if panel == "pairs":
             return pairs_drawing(dataset, snapshot, style)
         if panel == "scatter":

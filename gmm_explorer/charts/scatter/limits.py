@@ -30,9 +30,14 @@ def limit_lines(
             own = float(scale.inverse(np.float64(bound))) if scale else bound
             anchor = (1.0, float(side < 0)) if shown else (float(side > 0), 0.0)
             offset = (-3, 2 * side) if shown else (-4 * side, 2)
+            words = f"{'<>'[side > 0]}{own:.6g}"
+            if projection.flat:  # where these rows are not drawn
+                theirs = beyond[(bounds == bound) & (sides[beyond] == side)]
+                weights = np.ones(len(rows)) if points.weights is None else points.weights[rows]
+                words += f": {weights[theirs].sum() / weights.sum():.1%} of the rows"
             marks += [
                 Line(ends, ink, 1, 0.8, dashed=True),
-                Text(ends[1], f"{'<>'[side > 0]}{own:.6g}", ink, anchor, offset, backed=True),
+                Text(ends[1], words, ink, anchor, offset, backed=True),
             ]
     return marks
 

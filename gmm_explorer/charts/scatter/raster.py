@@ -19,6 +19,7 @@ from .projection import Projection
 Colours = NDArray[np.float32]  # 3×n, from 0 to 255
 
 _MOST_DOTS = 60_000
+_MOST_MEASURED = 200_000  # rows, for the height of a histogram
 _MOST_PILES, _SHOWN_OF_A_PILE, _LARGEST_PILE = 2000, 5, 17.0  # the last in pixels
 _WEIGHT_BITS = 13
 _SHUFFLE = 2_654_435_761  # odd, so multiplying by it modulo 2³² can be undone
@@ -90,10 +91,11 @@ class Raster:
 
 def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds:
     """A view of the points, and of any of these means that a start has put near them."""
-    points = points.inliers  # one outlier would squeeze all others into a line
+    whole, points = points, points.inliers  # one outlier would squeeze all others into a line
     if min(projection.axes) < 0:
         rows = points.spread_rows(1_000_000 // (points.dimensions + len(points.cells.levels)))
-        axes = projection.coordinates(points, rows)
+        room = 1.12 if projection.levels else 1  # answers crowd at the edge, and ellipses pass it
+        axes = [room * axis for axis in projection.coordinates(points, rows)]
     else:
         axes = list(np.column_stack(points.bounds)[list(projection.axes)])
     spans = []
@@ -101,10 +103,9 @@ def data_bounds(points: Points, projection: Projection, means: Floats) -> Bounds
         near = places[np.abs(places - axis.mean()) < 2 * np.ptp(axis)]
         spans.append(padded(near.min(initial=axis.min()), near.max(initial=axis.max())))
     if projection.flat:
-        sample = points.plain.values[0, points.plain.spread_rows(200_000)]
-        edges = _bin_edges(points, *spans[0])
-        tallest = np.histogram(sample, edges)[0].max() / len(sample) / (edges[1] - edges[0])
-        spans.append((0.0, 1.25 * tallest))
+        if whole.count > _MOST_MEASURED:
+            whole = whole.take(whole.spread_rows(_MOST_MEASURED))
+        spans.append((0.0, 1.25 * (_densities(whole, _bin_edges(points, *spans[0])).max() or 1)))
     (left, right), (bottom, top) = spans
     return float(left), float(right), float(bottom), float(top)
 
@@ -266,16 +267,24 @@ def _bin_edges(points: Points, left: float, right: float) -> Floats:
     return np.asarray((np.arange(np.floor(left / step), np.ceil(right / step) + 2) - 1e-3) * step)
 
 
+def _densities(points: Points, edges: Floats) -> Floats:
+    """A row beyond a limit counts in the whole, but lies in no bin."""
+    weights, counts = points.weights, np.zeros(len(edges) - 1)
+    if (exact := points.exact(0)) is not None:
+        weights = exact * (1.0 if weights is None else weights)
+    for part in chunks(points.count):
+        own = None if weights is None else weights[part]
+        span = edges[0], edges[-1]
+        counts += np.histogram(points.values[0, part], len(counts), span, weights=own)[0]
+    return np.asarray(counts / (points.total_weight or 1) / (edges[1] - edges[0]))
+
+
 def _bars(points: Points, viewport: Viewport) -> Raster:
     """A histogram as a density. Each pixel column takes the colour of the point nearest it."""
     height, width = viewport.device_shape
     left, right, bottom, top = viewport.bounds
     edges = _bin_edges(points, left, right)
-    counts = sum(
-        np.histogram(points.plain.values[0, part], len(edges) - 1, (edges[0], edges[-1]))[0]
-        for part in chunks(points.plain.count)
-    )
-    densities = np.asarray(counts) / points.plain.count / (edges[1] - edges[0])
+    densities = _densities(points, edges)
     x = left + (np.arange(width) + 0.5) * (right - left) / width
     bins = np.searchsorted(edges, x) - 1
     tall = densities[bins] * np.append(bins[1:] == bins[:-1], True)  # a gap between bars

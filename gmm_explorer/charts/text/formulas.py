@@ -27,7 +27,7 @@ _POSTERIOR_SCATTER = r"\dfrac{S_0+N_kS_k+(\bar{x}_k-m_0)(\mu_k-m_0)^\mathsf{T}}{
 _JOINT = r"P_#\,\mathcal{N}(x_n;\mu_#,\mathbf{\Sigma}_#)"  # for a cluster's letter in place of #
 _LEVELS = r"{\prod}_d\,\theta_{#d}(x_{nd})"
 _PROBABILITY = rf"\theta_{{kd}}(l)={_SUM}\gamma_{{nk}}\,[x_{{nd}}=l]\,/\,N_k"
-_SHRUNK = r"\mathbf{\Sigma}_k=(N_kS_k+\nu\,\mathbf{T}_k)\,/\,(N_k+\nu)"
+_SHRUNK = r"\mathbf{\Sigma}_k=(N_kS_k+m\,\mathbf{T}_k)\,/\,(N_k+m)"
 _ROUND_JOINT = r"P_#\,\exp(-\Vert x_n-\mu_#\Vert^2/\,2\varepsilon)"
 
 

@@ -30,7 +30,8 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
         return display.style.selected is not None and session.snapshot.mixture.clusters > 1
 
     def can_copy(panel: str) -> bool:
-        return exporter.free and (panel != "picture" or bool(session.dataset.pixels))
+        needs = {"picture": session.dataset.pixels, "probabilities": session.dataset.categories}
+        return exporter.free and bool(needs.get(panel, True))
 
     figures = [
         Command(

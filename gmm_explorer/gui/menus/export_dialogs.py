@@ -72,8 +72,9 @@ class ExportDialogs:
             explorer.playback.pause()
             drawings = {key: drawing for key, drawing in self._plots_in_view().items() if drawing}
             stepped = explorer.session.snapshot.iteration > 0
+            others = [*drawings, *["probabilities"] * bool(explorer.session.dataset.categories)]
             FigureDialog(
-                self._window, list(drawings), plot or explorer.display.filled, stepped, chosen
+                self._window, others, plot or explorer.display.filled, stepped, chosen
             ).open()
 
     def apply_model(self) -> None:

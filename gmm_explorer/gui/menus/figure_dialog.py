@@ -35,11 +35,13 @@ class FigureDialog(Dialog):
         super().__init__(parent, "Export a figure")
         self.setMinimumWidth(360)
         self._stepped, self._chosen = stepped, chosen
-        titles = {key: PANELS[key] for key in _OF_THE_RUN} | {key: PLOTS[key][0] for key in others}
+        titles = {key: PANELS[key] for key in _OF_THE_RUN} | {
+            key: PLOTS[key][0] if key in PLOTS else PANELS[key] for key in others
+        }
         self.panel = Choice("Plots", "", self._choose_panel)
         self.panel.offer(
             [(k, title, "") for k, title in titles.items()],
-            plot if plot in titles else (*others, "all")[0],
+            plot if plot in titles else next((key for key in others if key in PLOTS), "all"),
         )
         self.sides = [_centimetres(name) for name in ("Width", "Height")]
         self.dpi = WholeNumber(
@@ -76,7 +78,7 @@ class FigureDialog(Dialog):
     def _choose_panel(self, panel: str) -> None:
         for side, inches in zip(self.sides, usual_size(panel), strict=True):
             side.setValue(inches * CM_PER_INCH)
-        animated = self._stepped and panel in (*_OF_THE_RUN, "picture")
+        animated = self._stepped and panel in (*_OF_THE_RUN, "picture", "probabilities")
         formats = {
             suffix: name
             for suffix, (name, _, _) in FIGURE_FORMATS.items()

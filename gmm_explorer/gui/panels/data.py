@@ -1,28 +1,21 @@
 """Each column with its role, and how the file was read."""
 
 from dataclasses import replace
-from functools import cache
 
-import numpy as np
 from PySide6.QtWidgets import QLineEdit
 
 from ...api.option_values import missing_codes
-from ...charts.base.grid import Cell, Grid
 from ...core.errors import InputError
-from ...core.wording import counted
-from ...engine.data.transforms import KINDS
+from ...core.wording import counted, listing
+from ...engine.data.scales import rounding_steps
 from ...tables.cells import number_text
 from ...tables.source import Source
-from ...tables.spec import NO_LABELS
 from ..state.explorer import Explorer
 from ..widgets.controls import button, check_box, column, describe, label, row
 from ..widgets.grid_view import GridView
 from ..widgets.reading import ReadingSettings
+from .column_roles import CATEGORY, CLASSES, WEIGHT, columns_grid, ticked
 from .panel import Panel
-
-_HEADINGS = ("Fit", "Classes", "Column", "Values", "Missing", "", *KINDS, "Weight")
-_FIT, _CLASSES, _WEIGHT = 0, 1, len(_HEADINGS) - 1
-_BINS, _SAMPLE = 14, 20_000
 
 
 class _SourcePanel(Panel):
@@ -49,34 +42,20 @@ class ColumnsPanel(_SourcePanel):
         super().__init__(explorer)
         self.table = GridView("Columns", explorer.exporter)
         self.table.setToolTip(
-            "Tick the columns to fit, their scales, the known classes and the weights"
+            "Tick what each column is. Shift+click ticks all from the last one clicked"
         )
         self.table.toggled.connect(self._toggle)
         self.setLayout(column(self.table, margin=4))
 
     def show_source(self, source: Source) -> None:
-        self.table.show_grid(_columns(source), self._display.theme.hover)
+        self.table.show_grid(columns_grid(source), self._display.theme.hover)
 
-    def _toggle(self, position: int, role: int) -> None:
-        source = self._session.source
-        name, fitted = source.table.names[position], set(source.dataset.columns)
-        if (kind := _HEADINGS[role]) in KINDS:
-            old = source.dataset.transforms.get(name)
-            self._loader.transform({name: None if old and old.kind == kind else kind})
-            return
-        labels, weights = source.spec.label_column, source.spec.weights_column
-        fitted = fitted ^ {name} if role == _FIT else fitted - {name}
-        labels = NO_LABELS if labels == name else name if role == _CLASSES else labels
-        weights = None if weights == name else name if role == _WEIGHT else weights
-        columns = tuple(name for name in source.table.names if name in fitted)
-        # Ticking a label must not reorder the columns, which would make other points of them.
-        same = fitted == set(source.dataset.columns)
-        self._loader.reselect(
-            columns=source.dataset.columns if same else columns,
-            label_column=labels,
-            weights_column=weights,
-            transforms=tuple(pair for pair in source.spec.transforms if pair[0] in fitted),
-        )
+    def _toggle(self, position: int, at: int) -> None:
+        source, grid = self._session.source, self.table.grid
+        heading, on = grid.heading(at), not grid.cell(position, at).ticked
+        rows = [position] if heading in (CLASSES, WEIGHT) else self.table.rows_with(position)
+        names = [source.table.names[row] for row in rows if grid.cell(row, at).ticked is not None]
+        self._loader.reselect(**ticked(source, heading, names, on))
 
 
 class ReadingPanel(_SourcePanel):
@@ -98,12 +77,26 @@ class ReadingPanel(_SourcePanel):
             "The rows that were left out as totals",
             lambda: self._loader.reselect(excluded=()),
         )
+        self.rounding = check_box(
+            "Rounded cells as intervals",
+            "A 3 stands for all from 2.5 to 3.5, so that no cluster gains by sitting on one value",
+            lambda on: self._loader.reselect(rounding="use" if on else "ignore"),
+        )
+        self.hold = check_box(
+            "Hold labels",
+            "Rows with a known class stay in it",
+            lambda on: self._loader.reselect(hold_labels=on),
+        )
+        self.fit_categories = button("Fit the categories too", "", self._fit_categories)
         self.account = label(role="muted", wrap=True)
         self.account.setMinimumWidth(100)
         gaps = row(
             label("Missing codes", "muted"),
             self.codes,
             self.with_gaps,
+            self.rounding,
+            self.hold,
+            self.fit_categories,
             self.keep_totals,
             None,
             gap=8,
@@ -122,8 +115,19 @@ class ReadingPanel(_SourcePanel):
             self.codes.setText(_codes_text(source))
         self.with_gaps.setChecked(source.spec.missing == "use")
         self.keep_totals.setVisible(bool(source.spec.excluded))
+        rounds = source.spec.rounding == "use"
+        self.rounding.setChecked(rounds)
+        self.rounding.setVisible(rounds or bool(rounding_steps(dataset.points).any()))
+        self.hold.setChecked(source.spec.hold_labels)
+        self.hold.setVisible(source.spec.hold_labels or source.partly_labelled)
+        self.fit_categories.setVisible(bool(source.unfitted_categories))
+        describe(self.fit_categories, "Fit the categories too", listing(source.unfitted_categories))
         counts = f"{counted(dataset.points.count, 'row')} used, {dataset.rows_skipped:,} skipped."
         self.account.setText(" ".join([counts, *dataset.warnings, *dataset.notes]))
+
+    def _fit_categories(self) -> None:
+        source = self._session.source
+        self._loader.reselect(**ticked(source, CATEGORY, source.unfitted_categories, True))
 
     def _choose_codes(self) -> None:
         if self.codes.isModified():
@@ -137,47 +141,4 @@ class ReadingPanel(_SourcePanel):
 def _codes_text(source: Source) -> str:
     return ", ".join(
         dict.fromkeys(number_text(code) for _, code in source.spec.missing_codes or ())
-    )
-
-
-def _columns(source: Source) -> Grid:
-    table, fitted = source.table, set(source.dataset.columns)
-    sample = slice(None, None, 1 + table.row_count // _SAMPLE)
-
-    @cache
-    def cells(position: int) -> list[Cell]:
-        name, values = table.names[position], table.columns[position]
-        numbers, is_label = source.numbers(position), name == source.spec.label_column
-        if values.number_count >= values.word_count or values.codes is None:
-            present, shown = np.isfinite(numbers), numbers[sample]
-            shown = shown[np.isfinite(shown)]
-            spread = (shown - shown.min()) / (np.ptp(shown) or 1) if shown.size else shown
-            counts = np.histogram(spread, _BINS, (0, 1))[0]
-        else:
-            present, codes = values.codes >= 0, values.codes[sample]
-            texts = values.texts[codes[codes >= 0]].astype("U40")
-            counts = np.sort(np.unique(texts, return_counts=True)[1])[::-1][:_BINS]
-            counts = np.pad(counts, (0, _BINS - len(counts)))
-        missing = np.count_nonzero(~present) / max(1, present.size)
-        weighs = name == source.spec.weights_column
-        scale = getattr(source.dataset.transforms.get(name), "kind", None)
-        return [
-            Cell("", ticked=name in fitted if values.number_count else None),
-            Cell("", ticked=is_label),
-            Cell(name),
-            Cell("", bars=tuple((counts / max(1, counts.max())).tolist())),
-            Cell(f"{max(missing, 0.001):.1%}" if missing else ""),
-            Cell("" if name in fitted or is_label or weighs else source.roles[position].value),
-            *(Cell("", ticked=scale == kind if name in fitted else None) for kind in KINDS),
-            Cell("", ticked=weighs if values.number_count else None),
-        ]
-
-    return Grid(
-        len(table.names),
-        len(_HEADINGS),
-        _HEADINGS.__getitem__,
-        lambda position, at: cells(position)[at],
-        worded=len(_HEADINGS),
-        widths_key=source,
-        snug=True,
     )

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject
 
 from ...charts.runs.leads import labels_at
@@ -69,6 +70,7 @@ class Advisor(QObject):
         self._say("health", None if asked else _joined(self._about_ending(), self._about_health()))
         self._say("found", _joined(self._about_search(), self._about_noise()))
         self._say("scale", self._about_scale() or self._about_skew())
+        self._say("labels", self._about_labels())
 
     def _say(self, topic: Topic, notice: Notice | None) -> None:
         text = notice.text if notice else ""
@@ -160,6 +162,17 @@ class Advisor(QObject):
         side = "below" if objective.is_likelihood else "above"
         text = f"This run ended {number(entry.cost - best, 3)} {side} the best fit found."
         return Notice("warning", text, (Remedy("Show the best fit", self._session.find_best),))
+
+    def _about_labels(self) -> Notice | None:
+        source, classes = self._session.source, self._session.dataset.classes
+        if not classes or source.spec.hold_labels or source.table.painted:
+            return None
+        if not source.partly_labelled:
+            return None
+        known = f"{np.count_nonzero(classes.codes >= 0):,} of {len(classes.codes):,}"
+        text = f"{known} rows have a “{classes.column}”. They can be held in their classes."
+        remedy = Remedy("Hold labels", partial(self._loader.reselect, hold_labels=True))
+        return Notice("info", text, (remedy,))
 
     def _about_skew(self) -> Notice | None:
         if self._session.study.table.bundled or not (skewed := self._session.dataset.skewed):

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...api.request import Request, columns_of_start, own_data
+from ...api.request import Request, own_data
+from ...api.start_columns import categories_of_start, columns_of_start
 from ...core.column_names import unnamed
 from ...core.wording import listing
 from ...engine.data.dataset import Dataset
@@ -43,10 +44,15 @@ class Importer:
             if not columns and _is_of_other_data(saved, old.dataset, workspace.placeholder):
                 return saved, None
             source = old
-            other_columns = columns and set(columns) != set(old.dataset.columns)
+            other_columns = columns and set(columns) != set(old.fitted_names)
+            other_columns = other_columns or set(saved.start.categories) != set(
+                old.dataset.categories
+            )
             if other_columns or saved.transforms != old.dataset.transforms:
                 transforms = tuple((name, str(how)) for name, how in saved.transforms.items())
+                categories = categories_of_start(old.table, saved.start, columns)
                 spec = replace(old.spec, columns=columns or old.spec.columns, transforms=transforms)
+                spec = replace(spec, categories=categories, unrelated=())
                 source = select(old.table, spec)
             config = replace(current, **saved.options, init=saved.start, clusters=None)
             entry = RunEntry.begin(workspace.known(source), Plan(config))
@@ -85,7 +91,7 @@ class Importer:
         opened = [study.table.path for study in self._session.workspace.studies if study.table.path]
         request = own_data(saved, [*opened, *self._preferences.recent])
         name = Path(request.data if request else saved.data_file or "other data").name
-        columns = listing(saved.start.columns or ())
+        columns = listing([*(saved.start.columns or ()), *saved.start.categories])
         text = f"{saved.path.name} is a model of {name}, with the columns {columns}."
         remedy = (
             Remedy(f"Open {name}", partial(open_on, request))
@@ -107,6 +113,8 @@ class Importer:
 
 def _is_of_other_data(saved: SavedModel, dataset: Dataset, placeholder: bool) -> bool:
     """Columns without names go by position, but not onto an example that nobody chose."""
+    if saved.start.categories:
+        return True
     if not (named := saved.start.columns):
         return False
     by_position = unnamed(named) or unnamed(dataset.columns)

@@ -12,7 +12,7 @@ import numpy as np
 from ...api.request import PICTURE_DEFAULTS, Request, with_clusters
 from ...core.errors import InputError
 from ...core.progress import stage
-from ...engine.fit.algorithms import SOFT_EM
+from ...engine.fit.algorithms import SOFT_EM, VITERBI
 from ...engine.kernels import loading
 from ...engine.run.config import FitConfig
 from ...engine.select.plan import Plan
@@ -100,6 +100,8 @@ class Loader:
         def work() -> RunEntry:
             source = example.source()
             suited = replace(config, **PICTURE_DEFAULTS) if source.dataset.pixels else config
+            if source.dataset.categories and config.algorithm != VITERBI.key:
+                suited = replace(suited, algorithm=SOFT_EM.key)
             return first_run(source, Plan(with_clusters(suited, source)), workspace)
 
         config, workspace = self._fresh_config(), self._session.workspace
@@ -120,6 +122,7 @@ class Loader:
             if found_by_default:
                 return first_run(source, self.named.plan(source, in_window=True))
             clusters = len(source.dataset.points.distinct_rows_up_to(config.clusters or 1)) or 1
+            clusters = max(clusters, source.dataset.points.cells.classes)
             return first_run(source, Plan(replace(config, clusters=clusters)))
 
         def arrive(found: RunEntry | Source) -> None:
@@ -149,7 +152,9 @@ class Loader:
             if dropped is None or old.plan or not kept.any():
                 config = replace(old.config, clusters=None, algorithm=SOFT_EM.key, init="best")
                 return RunEntry.begin(source, Plan(config, Scope()), None)
-            if source.dataset.columns != old.source.dataset.columns:  # one is constant on one side
+            now, before = source.dataset, old.source.dataset
+            # A column or a level may occur on one side only.
+            if (now.columns, now.categories) != (before.columns, before.categories):
                 config = replace(old.config, clusters=int(kept.sum()), init="best")
                 return RunEntry.begin(source, Plan(config), None)
             start = mixture if kept.all() else mixture.keeping(kept)

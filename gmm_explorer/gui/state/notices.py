@@ -17,6 +17,7 @@ Topic = Literal[
     "data",
     "health",
     "scale",
+    "labels",
     "recovery",
     "autosave",
     "found",
