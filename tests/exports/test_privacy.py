@@ -52,7 +52,7 @@ def test_a_few_kinds_under_the_heading_name_are_classes(names):
 
 def test_categories_under_headings_like_those_of_people_stay():
     frame = visits(10, 20, class_name="kind {}").assign(student=["yes", "no"] * 100)
-    assert gx.fit(frame, 2).label_column == "class_name"
+    assert gx.fit(frame, 2, categories="none").label_column == "class_name"
     assert gx.fit(frame[["student", "weight", "bp"]], 2).label_column == "student"
 
 

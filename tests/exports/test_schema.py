@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import gmm_explorer as gx
+from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.model.mixture import PARTS, Noise
 from gmm_explorer.engine.model.schema import ARRAYS, FILED
 from gmm_explorer.engine.results.predictor import FACTS, Predictor
@@ -30,7 +31,8 @@ def test_the_order_in_a_workspace_is_the_released_one():
 @pytest.mark.parametrize("array", ARRAYS, ids=PARTS)
 def test_each_array_comes_back_from_a_workspace(array):
     models = [MODEL, MODEL.keeping(np.array([False, True])).replace(noise=None)]
-    for model, back in zip(models, unpacked(packed(models), "m", [2, 1], column=2), strict=True):
+    points = Points(np.eye(2))
+    for model, back in zip(models, unpacked(packed(models), "m", [2, 1], points), strict=True):
         assert model.arrays[array.name].shape == array.shape(model.clusters, column=2)
         assert_array_equal(back.arrays[array.name], model.arrays[array.name], strict=True)
         assert back.noise_prior == model.noise_prior

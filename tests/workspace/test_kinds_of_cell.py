@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 import gmm_explorer as gx
 from gmm_explorer.api.request import Request
+from gmm_explorer.engine.results.bootstrap import bootstrap
 from gmm_explorer.engine.run.config import FitConfig
 from gmm_explorer.engine.select.plan import Plan
 from gmm_explorer.exports.report.recipe import Recipe
@@ -68,3 +70,14 @@ def test_the_recipe_gives_the_same_fit(table, options, covariance, version, own_
     files = {"init_file": tmp_path / "start.json"} if own_start else {}
     again = gx.fit(table, **recipe.options | files)
     assert again.log_likelihood == pytest.approx(entry.outcome().result().log_likelihood)
+
+
+def test_the_names_of_held_classes_and_a_bootstrap_of_levels_come_back(table, tmp_path):
+    source = Request(table, **CASES[-1][0]).source()
+    old = RunEntry.begin(source, Plan(FitConfig(2, init="points")), None)
+    old = replace(old, bootstrap=(old.run.iteration, bootstrap(old.outcome(), 20)))
+    save_workspace(Workspace.of(old), path := tmp_path / "work.gmmw")
+    new = open_workspace(path).study.entry
+    assert sorted(new.naming.names) == ["p", "q"]
+    assert not new.has_names
+    np.testing.assert_array_equal(new.shown_bootstrap.means, old.shown_bootstrap.means)

@@ -232,6 +232,9 @@ class _Page:
             yield Table.of(caption, other_grid(others, style))
 
     def _figures(self) -> Iterator[Block]:
+        if self._dataset.categories:
+            caption = "The model's probabilities of the levels, in each cluster."
+            yield Figure.of(caption, self._plots.of("probabilities", self._snapshot), 4.6)
         if len(self._dataset.columns) > 2:
             caption = "The columns that separate the clusters best, pair by pair."
             yield Figure.of(caption, self._plots.of("pairs", self._snapshot), 5.2)
