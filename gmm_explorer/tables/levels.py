@@ -1,6 +1,7 @@
 """A column as a category: its levels, in an order that does not depend on that of the rows."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,8 +71,9 @@ def levels_of(column: Column) -> Levels | None:
 
 
 def level_key(text: str) -> str:
-    """Letter case and spaces make no level of their own. A gap has the empty key."""
-    return "" if names_nothing(text) else " ".join(tidy(text).casefold().split())
+    """Letter case and width, spaces and a full stop make no new level. A gap has the empty key."""
+    plain = " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
+    return "" if names_nothing(text) else plain.removesuffix(".")
 
 
 def coded_as(column: Column, names: Sequence[str]) -> tuple[Integers, Mask]:
@@ -87,7 +89,7 @@ def coded_as(column: Column, names: Sequence[str]) -> tuple[Integers, Mask]:
 
 def _spellings(column: Column) -> tuple[list[str], Integers]:
     """Some texts, and each cell's place among them or −1."""
-    numbered, texts = np.isfinite(column.numbers), []
+    numbered, texts = np.isfinite(column.numbers), list[str]()
     cells = np.full(len(numbered), -1, np.intp)
     if column.codes is not None:
         worded = column.codes >= 0

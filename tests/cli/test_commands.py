@@ -49,7 +49,7 @@ def test_a_range_reports_the_selection(capsys):
         ("iris -k two", "like 3, 1-9 or auto"),
         ("iris -k 5-2", "low to high"),
         ("iris --columns nope", "has no column “nope”"),
-        ("iris --columns species", "holds no numbers"),
+        ("iris --columns species --categories none", "holds no numbers"),
         ("iris --tol -1", "tolerance"),
         ("iris --seed -1", "seed"),
         (f"iris --seed {10**22} -o model.npz", "cannot hold a seed"),

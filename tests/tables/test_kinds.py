@@ -92,7 +92,7 @@ def test_free_text_and_identifiers_are_never_categories():
 )
 def test_levels_have_a_natural_order_whatever_the_rows_case_and_spaces(levels):
     survey = items(*levels).astype(object)
-    survey.loc[0, "q1"] = f" {levels[0].upper()}  "
+    survey.loc[0, "q1"] = f" {levels[0].upper()}.  "
     for rows in (survey, survey[::-1]):
         assert Request(rows).source().dataset.categories["q1"] == levels
 
