@@ -162,3 +162,10 @@ def test_figures_and_models_with_categories(opened, tmp_path):
     user.window.result().save(tmp_path / "model.json")
     tick(user.open("data"), "cooks", "Fit").explorer.importer.open_model(tmp_path / "model.json")
     assert user.settle().mixture.probabilities == pytest.approx(saved)
+
+
+def test_a_table_of_answers_opens_on_its_classes(launch, tmp_path):
+    table()[ITEMS].to_csv(tmp_path / "answers.csv", index=False)
+    user = launch(str(tmp_path / "answers.csv"))
+    assert "Found 3 clusters." in user.messages
+    assert user.trigger("converge").session.snapshot.sizes == pytest.approx([200] * 3, abs=30)

@@ -31,7 +31,7 @@ put_back select_none next_scene last_scene go_on go_back reveal next_algorithm
 continue_variational continue_fixed zoom_in zoom_out fit try_starts forget_runs copy_parameters
 undo undo redo find delete_run close_data
 paint_copy paint_copy spray erase move sample_100 canvas"""
-DATA = ["iris", "old_faithful", "penguins", "allvow", "moons", "lab", "chapter"]
+DATA = ["iris", "old_faithful", "penguins", "allvow", "moons", "survey", "lab", "chapter"]
 
 
 def act(user, rng, files):
@@ -56,7 +56,7 @@ def act(user, rng, files):
             lambda: explorer.editor.move_cluster(k, 0),
             explorer.lesson.add,
             lambda: explorer.loader.transform(
-                {user.session.dataset.columns[0]: rng.choice(["asinh", None])}
+                dict.fromkeys(user.session.dataset.columns[:1], rng.choice(["asinh", None]))
             ),
             lambda: explorer.loader.reselect(missing=rng.choice(["use", "skip"])),
         ]
@@ -134,7 +134,7 @@ def check_views(user):
     assert list(texts(window.parameters.table).values())[1][: len(sizes)] == sizes
     if window.attribution.isVisible():  # a picture takes its place
         labels = {m.text.split()[-1] for m in user.marks(Text, window.attribution) if not m.bold}
-        counts = np.bincount(snapshot.classifier.labels(session.dataset.points.known(slice(None))))
+        counts = np.bincount(snapshot.classifier.labels(session.dataset.points))
         assert size(counts.max()) in labels <= set(map(size, counts))
         bars = make_bars(
             session.run, snapshot, explorer.display.style, round(window.attribution.area().width)

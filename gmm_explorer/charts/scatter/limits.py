@@ -27,7 +27,7 @@ def limit_lines(
         for bound, side in limits if len(limits) <= _MOST_LINES else ():
             ends = np.reshape(viewport.bounds, (2, 2)).T.astype(float)
             ends[:, shown] = bound
-            own = float(scale.inverse(np.float64(bound))) if scale else bound
+            own = float(scale.inverse(np.array(bound))) if scale else bound
             anchor = (1.0, float(side < 0)) if shown else (float(side > 0), 0.0)
             offset = (-3, 2 * side) if shown else (-4 * side, 2)
             words = f"{'<>'[side > 0]}{own:.6g}"

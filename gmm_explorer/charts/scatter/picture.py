@@ -122,7 +122,8 @@ def _rings(dataset: Dataset, style: Style, projection: Projection) -> Floats:
 def _estimated(points: Points, projection: Projection) -> Mask | None:
     """The points of which a shown number is only an estimate. In a plane, so is a limit."""
     if min(projection.axes) >= 0:
-        return None if points.gaps is None else points.gaps[list(projection.axes)].any(axis=0)
+        gaps = points.gaps
+        return None if gaps is None else np.asarray(gaps[list(projection.axes)].any(axis=0))
     inexact = [cells for cells in (points.gaps, points.cells.limits) if cells is not None]
     return np.asarray(np.any(inexact, axis=(0, 1))) if inexact else None
 

@@ -271,7 +271,7 @@ def _densities(points: Points, edges: Floats) -> Floats:
     """A row beyond a limit counts in the whole, but lies in no bin."""
     weights, counts = points.weights, np.zeros(len(edges) - 1)
     if (exact := points.exact(0)) is not None:
-        weights = exact * (1.0 if weights is None else weights)
+        weights = np.where(exact, 1.0 if weights is None else weights, 0.0)
     for part in chunks(points.count):
         own = None if weights is None else weights[part]
         span = edges[0], edges[-1]

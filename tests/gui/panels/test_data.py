@@ -22,7 +22,7 @@ def test_one_click_changes_a_role(launch):
     columns = user.window.views.columns.table
     listed = texts(columns)
     assert listed["Missing"][listed["Column"].index("body_mass_g")] == "0.6%"
-    assert max(columns.grid.cell(2, 3).bars) == 1
+    assert max(columns.grid.cell(2, 4).bars) == 1
     result = user.click_cell(columns, listed["Column"].index("island"), 1).window.result()
     assert (result.label_column, result.iterations) == ("island", 1)
     assert "body_mass_g" not in user.click_cell(columns, 5, 0).window.result().columns
