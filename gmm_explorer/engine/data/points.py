@@ -24,6 +24,7 @@ from ..model.blocks import (
     Gaussian,
     HeldLabels,
     level_table,
+    tiled_levels,
 )
 from ..model.covariance import COVARIANCE_MODELS, CovarianceModel
 from .categories import LevelAxes
@@ -144,6 +145,11 @@ class Points:
             rows[MARGINAL] = counts / counts.sum()
             rows[UNRELATED_LEVEL] = self.dimensions + at in cells.unrelated
         return table
+
+    @cached_property
+    def tiled_levels(self) -> Integers:
+        codes = () if self.cells.codes is None else self.cells.codes[: len(self.cells.levels)]
+        return tiled_levels(self.blocks, tuple(c.max(initial=0) < NO_LEVEL for c in codes))
 
     @cached_property
     def marginals(self) -> Floats:

@@ -1,7 +1,8 @@
 """The categorical block, and held labels, which are a category with fixed probabilities of 0 and 1.
 
 A tile holds an indicator for each level, so a gap, which sets none, drops out of the product.
-`levels` has a row for each level, as `Points.level_table` makes it.
+In a column without gaps the first level needs none: the others imply it. `tiled` lists those that
+have one, and `levels` all of them.
 """
 
 import math
@@ -9,48 +10,74 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats, Integers
-from ..model.blocks import BARRED, CODE, COLUMN, MARGINAL, NOISE_COST, UNRELATED_LEVEL
+from ..model.blocks import (
+    BARRED,
+    CODE,
+    COLUMN,
+    IMPLIED,
+    LEVEL,
+    MARGINAL,
+    NOISE_COST,
+    UNRELATED_LEVEL,
+)
 from .compiler import FLOAT, MATRIX, SLAB, flat, helper, kernel
 
 _LEAST_PROBABILITY = 1e-15  # so that a row with a level that no cluster has is judged on the rest
 
 
 @helper
-def load(s: Floats, first: int, codes: Integers, levels: Floats, start: int, count: int) -> None:
+def load(s: Floats, first: int, codes: Integers, tiled: Integers, start: int, count: int) -> None:
     at = np.uint64(start)
-    for level in range(len(levels)):
-        column, code = int(levels[level, COLUMN]), np.uint8(levels[level, CODE])
+    for row in range(len(tiled)):
+        column, code = tiled[row, COLUMN], np.uint8(tiled[row, CODE])
         for t in range(count):
-            s[first + level, t] = codes[column, at + np.uint64(t)] == code
+            s[first + row, t] = codes[column, at + np.uint64(t)] == code
 
 
 @helper
-def add_costs(s: Floats, own: int, padded: int, first: int, count: int, factor: Floats) -> None:
+def add_costs(s: Floats, own: int, padded: int, first: int, tiled: Integers, costs: Floats) -> None:
     """Four levels at a time. The scratch has zeros beyond the last."""
-    for level in range(0, count, 4):
-        at, (a, b, c, d) = first + level, _four(factor, level, count)
+    last, constant = len(tiled) - 1, 0.0
+    for row in range(len(tiled)):
+        constant += costs[tiled[row, IMPLIED]] if _opens(tiled, row) else 0.0
+    for row in range(0, len(tiled), 4):
+        a, b = _cost(tiled, row, costs), _cost(tiled, min(row + 1, last), costs)
+        c, d = _cost(tiled, min(row + 2, last), costs), _cost(tiled, min(row + 3, last), costs)
+        at = first + row
         for t in range(padded):
-            s[own, t] += a * s[at, t] + b * s[at + 1, t] + c * s[at + 2, t] + d * s[at + 3, t]
+            more = a * s[at, t] + b * s[at + 1, t] + c * s[at + 2, t] + d * s[at + 3, t]
+            s[own, t] += constant + more
+        constant = 0.0
 
 
 @helper
-def _four(factor: Floats, level: int, count: int) -> tuple[float, float, float, float]:
-    costs, last = flat(factor), count - 1
-    second, third, fourth = min(level + 1, last), min(level + 2, last), min(level + 3, last)
-    return costs[level], costs[second], costs[third], costs[fourth]
+def _opens(tiled: Integers, row: int) -> bool:
+    """Whether this is the first row of a column that has an implied level."""
+    return bool(tiled[row, IMPLIED] >= 0 and tiled[row, CODE] == 1)
 
 
 @helper
-def accumulate(s: Floats, own: int, padded: int, first: int, count: int, sums: Floats) -> None:
-    counts, last = flat(sums), count - 1
-    for level in range(0, count, 4):
-        at, a, b, c, d = first + level, 0.0, 0.0, 0.0, 0.0
+def _cost(tiled: Integers, row: int, costs: Floats) -> float:
+    implied = tiled[row, IMPLIED]
+    return float(costs[tiled[row, LEVEL]] - (costs[implied] if implied >= 0 else 0.0))
+
+
+@helper
+def accumulate(
+    s: Floats, own: int, padded: int, first: int, tiled: Integers, counts: Floats, size: float
+) -> None:
+    """`size` is the sum of the weights in row `own`."""
+    for row in range(0, len(tiled), 4):
+        at, a, b, c, d = first + row, 0.0, 0.0, 0.0, 0.0
         for t in range(padded):
             share = s[own, t]
             a, b = a + share * s[at, t], b + share * s[at + 1, t]
             c, d = c + share * s[at + 2, t], d + share * s[at + 3, t]
-        for n, total in enumerate((a, b, c, d)):
-            counts[min(level + n, last)] += total
+        totals = a, b, c, d
+        for n in range(min(4, len(tiled) - row)):
+            counts[tiled[row + n, LEVEL]] += totals[n]
+            if tiled[row + n, IMPLIED] >= 0:
+                counts[tiled[row + n, IMPLIED]] += size * _opens(tiled, row + n) - totals[n]
 
 
 @kernel(SLAB, SLAB, MATRIX, FLOAT)
@@ -67,7 +94,7 @@ def estimate_levels(sums: Floats, moments: Floats, levels: Floats, prior_rows: f
                 total += counts[level]
             for level in range(first, last if total > 1e-8 else first):
                 usual = levels[level, MARGINAL]
-                own = (counts[level] + prior_rows * usual) / total
+                own = min(1.0, max(0.0, counts[level] + prior_rows * usual) / total)
                 shares[level] = usual if levels[level, UNRELATED_LEVEL] else own
         first = last
 

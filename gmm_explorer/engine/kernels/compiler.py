@@ -20,8 +20,10 @@ INT, FLOAT = types.int64, types.float64
 VECTOR, MATRIX, SLAB, SLABS, FITS = (types.Array(FLOAT, rank, "C") for rank in range(1, 6))
 LABELS = types.Array(types.uint8, 1, "C")
 EDGES, MASKS = types.Array(INT, 1, "C"), types.Array(types.bool_, 2, "C")
-# A pass's points: values, weights, variances, codes and the table of levels. Any may be empty.
-DATA = types.Tuple((MATRIX, VECTOR, MATRIX, types.Array(types.uint8, 2, "C"), MATRIX))
+_CODES = types.Array(types.uint8, 2, "C")
+# A pass's points: values, weights, variances, codes, tiled levels, each level's cost to the noise,
+# and the table of levels. Any may be empty.
+DATA = types.Tuple((MATRIX, VECTOR, MATRIX, _CODES, types.Array(INT, 2, "C"), VECTOR, MATRIX))
 LIMITS, NONE = types.Array(types.int8, 2, "C"), types.none
 ONE_RUN = numba.from_dtype(RUN)
 RUNS = types.Array(ONE_RUN, 1, "C")

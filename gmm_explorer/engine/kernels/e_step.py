@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats, Integers
-from ..model.blocks import NOISE_COST
 from . import categorical, gaussian
 from . import limits as censoring
 from .compiler import (
@@ -20,6 +19,7 @@ from .compiler import (
     NONE,
     SLAB,
     VECTOR,
+    flat,
     from_bits,
     helper,
     kernel,
@@ -106,7 +106,7 @@ def e_step(
     and `point_costs`. `s` is a `new_scratch`. With `limits` this is compiled a second time.
     """
     clusters, _, even = factors.shape
-    values, weights, variances, codes, levels = data
+    values, weights, variances, codes, tiled, noise_costs, _ = data
     size, costs, tilted = len(values), POINTS + 3 * even, factors[0, SCALARS, 1] > 0
     indicators, intervals = costs + clusters + 1, len(variances) > 0 or limits is not None
     tile = s.shape[1] // 16 * 16
@@ -126,7 +126,7 @@ def e_step(
                 s[POINTS + 2 * even + i, t] = variances[i, at + np.uint64(t)]
             for t in range(count if intervals and not len(variances) else 0):
                 s[POINTS + 2 * even + i, t] = 0.0
-        categorical.load(s, indicators, codes, levels, start, count)
+        categorical.load(s, indicators, codes, tiled, start, count)
         for t in range(padded):
             s[WEIGHT, t] = 1.0 if t < count else 0.0
             s[LEAST, t] = np.inf
@@ -140,9 +140,7 @@ def e_step(
             for t in range(padded):
                 s[own, t] = penalty
             if k == clusters:
-                for level in range(len(levels)):
-                    for t in range(padded):
-                        s[own, t] += levels[level, NOISE_COST] * s[indicators + level, t]
+                categorical.add_costs(s, own, padded, indicators, tiled, noise_costs)
                 if limits is not None:
                     censoring.charge_noise(s, own, limits, start, count, factors[0, EXTRA])
             else:
@@ -152,7 +150,7 @@ def e_step(
                     gaussian.add_costs(s, own, padded, factors[k], tilted)
                 if intervals:
                     gaussian.add_interval_costs(s, own, padded, factors[k], size)
-                categorical.add_costs(s, own, padded, indicators, len(levels), factors[k])
+                categorical.add_costs(s, own, padded, indicators, tiled, flat(factors[k]))
             for t in range(padded):
                 cheaper = s[own, t] < s[LEAST, t]
                 s[WINNER, t] = larger(s[WINNER, t], number if cheaper else 0.0)
@@ -204,7 +202,7 @@ def e_step(
                 sums[0, NOISE, 0] += total
                 continue
             sums[k, SCALARS, 0] += total
-            categorical.accumulate(s, own, padded, indicators, len(levels), sums[k])
+            categorical.accumulate(s, own, padded, indicators, tiled, flat(sums[k]), total)
             if limits is not None:
                 censoring.fill(s, GATHERED, values, limits, start, count, factors[k])
             if intervals:

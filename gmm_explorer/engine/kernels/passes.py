@@ -10,6 +10,7 @@ from ...core.arrays import Floats, Integers
 from ...core.progress import current_monitor
 from ...core.threads import ordered_map
 from ..data.points import ByGaps, Points
+from ..model.blocks import NOISE_COST
 from . import loading
 from .layout import (
     DONE,
@@ -49,7 +50,8 @@ def pass_work(points: Points, clusters: int, tilted: bool = True) -> int:
 def new_scratch(slab: Floats) -> Floats:
     """Zeros that begin on a cache line. The 8 beyond a tile spread the rows over the cache."""
     clusters, rows, even = slab.shape[-3:]
-    size = (12 + clusters + (rows - even - 1) * even) * (_TILE + 8)
+    height = 12 + clusters + (rows - even - 1) * even
+    size = height * (_TILE + 8)
     memory = np.zeros(size + 8)
     skipped = -memory.__array_interface__["data"][0] // 8 % 8
     return memory[skipped : skipped + size].reshape(-1, _TILE + 8)
@@ -70,6 +72,8 @@ def _data(points: Points, gaussian: bool) -> tuple[Any, ...]:
         NO_VALUES if points.weights is None else points.weights,
         cells.variances if gaussian and cells.variances is not None else NO_TABLE,
         _NO_CODES if cells.codes is None else cells.codes,
+        points.tiled_levels,
+        points.level_table[:, NOISE_COST].copy(),
         points.level_table,
     )
 

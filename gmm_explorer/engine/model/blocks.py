@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -25,6 +25,7 @@ BARRED = 1e100  # what a row with a held label costs any other cluster
 # The columns of a table of levels. The last two are facts of the data: its share of the level, and
 # whether all clusters have that share.
 COLUMN, CODE, NOISE_COST, MARGINAL, UNRELATED_LEVEL = range(5)
+LEVEL, IMPLIED = 2, 3  # in a list of tiled levels: the row in that table, and any that is implied
 
 
 class Block(Protocol):
@@ -119,10 +120,21 @@ class Blocks(NamedTuple):
         return clusters - 1 + sum(block.free_parameters(clusters, model, rows) for block in blocks)
 
 
-@cache
+@lru_cache(32)
 def level_table(blocks: Blocks) -> Floats:
     """A row for each level, then one for each held class. To the noise, levels are all alike."""
     columns = [(count, math.log(count)) for count in blocks.categorical.levels]
     columns.append((blocks.held.classes, BARRED))
     rows = [(at, code, cost, 0, 0) for at, (n, cost) in enumerate(columns) for code in range(n)]
     return np.array(rows, float).reshape(-1, 5)
+
+
+@lru_cache(32)
+def tiled_levels(blocks: Blocks, whole: tuple[bool, ...] = ()) -> Integers:
+    """Those that a pass needs an indicator for. `whole` marks the columns without gaps."""
+    rows = []
+    for level, (column, code) in enumerate(level_table(blocks)[:, :2].astype(int).tolist()):
+        implies = column < len(whole) and whole[column] and blocks.categorical.levels[column] > 1
+        if code or not implies:
+            rows.append((column, code, level, level - code if implies else -1))
+    return np.array(rows, np.int64).reshape(-1, 4)
