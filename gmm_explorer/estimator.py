@@ -33,7 +33,7 @@ from .engine.model.schema import full_vars
 from .engine.optimise.noise import as_set
 from .engine.results.result import fit_to_the_end
 from .engine.run.config import FitConfig
-from .engine.select.selection import Scope
+from .engine.select.selection import AUTO, Scope
 from .tables.numbers import check_magnitude, check_new_values
 
 _STARTING = "init_params", "weights_init", "means_init", "precisions_init"
@@ -225,7 +225,9 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         fits = []
         if chooses or (competes and len(points.distinct_rows_up_to(count)) == count):
             seed = int((deepcopy(rng) if given else rng).randint(2**31 - 1))
-            scope = Scope((count,) if clusters else None, models) if chooses else None
+            # Its attributes are in the data's own units.
+            asked = AUTO if kind == "auto" else models, "overall", ("transforms", "rounding")
+            scope = Scope((count,) if clusters else None, *asked) if chooses else None
             found = self._search(dataset, replace(config, seed=seed), scope)
             if not given:
                 return found
@@ -242,7 +244,14 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         bounds = [value / dataset.points.count for value in run.history]
         for iteration, change in enumerate(np.diff(bounds), 1):
             log.iteration(iteration, change)
-        return log.end(_Fit(run.mixture, run.config.covariance, bounds[1:], run.converged))
+        return log.end(
+            _Fit(
+                run.mixture,
+                run.config.covariance.replace("shrunk", "full"),
+                bounds[1:],
+                run.converged,
+            )
+        )
 
     def _run_em(self, problem: Problem, start: Mixture, em: Any, number: int, last: float) -> _Fit:
         """As in scikit-learn, an iteration's bound is that of the model before its M step."""

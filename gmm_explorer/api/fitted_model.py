@@ -26,6 +26,7 @@ from ..engine.results.bootstrap import bootstrap as resampled
 from ..engine.results.picture_colours import recoloured
 from ..engine.results.predictor import Predictor
 from ..engine.run.config import FitConfig
+from ..engine.select.plan import run_of
 from ..exports.model_files.formats import write_model
 from ..exports.model_files.saved_model import read_model
 from ..findings.misfits import misfit_warnings
@@ -178,7 +179,6 @@ class Result(_Usable, result.Result):
 
     model: Predictor
     _source: Source = field(repr=False)
-    _outcome: result.Outcome = field(repr=False)
     _asked: dict[str, Any] | None = field(repr=False)
 
     @classmethod
@@ -188,20 +188,29 @@ class Result(_Usable, result.Result):
         """`asked` are the options of a request that led straight to the outcome."""
         figures = outcome.result()
         entries = {key.name: getattr(figures, key.name) for key in fields(figures)}
-        whole = replace(outcome, attributed=True)
         # The file's text would hold a temporary file open.
+        source = source.treated_as(outcome.dataset)
         source = replace(source, table=replace(source.table, original=None))
-        return cls(**entries, model=whole.model(), _source=source, _outcome=whole, _asked=asked)
+        return cls(**entries, model=figures._outcome.model(), _source=source, _asked=asked)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle is handed on as a model, so it takes along only the cells that were fitted."""
         source = fitted_part(self._source)
         outcome = replace(self._outcome, dataset=source.dataset)
-        return vars(self) | {
+        return {name: v for name, v in vars(self).items() if name != "alternatives"} | {
             "_source": source,
             "_outcome": outcome,
             "data_file": source.dataset.file,
         }
+
+    @cached_property
+    def alternatives(self) -> list["Result"]:
+        """Other good answers of Find clusters that differ from this one, best first."""
+        outcome, config = self._outcome, self.config
+        if not (found := outcome.selection):
+            return []
+        runs = (run_of(outcome.dataset, config, found, score) for score, _ in outcome.alternatives)
+        return [Result.of(self._source, result.finished(chosen)) for chosen in runs]
 
     @cached_property
     def labels(self) -> Integers:

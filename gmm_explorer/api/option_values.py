@@ -13,6 +13,7 @@ from ..core.limits import MAX_CLUSTERS, check_limit
 from ..engine.data.dataset import MissingCodes
 from ..engine.model.covariance import MCLUST_MODELS, model_key
 from ..engine.run.config import FitConfig
+from ..engine.select.selection import AUTO
 from ..tables.cells import readings
 from ..tables.spec import CATEGORY_RULES
 from ..tables.table import ReadOptions
@@ -38,12 +39,12 @@ def cluster_counts(given: Any) -> list[Any]:
 
 
 def covariance_keys(given: Any) -> tuple[str, ...]:
-    """From “diag,tied”, “all” or a list."""
+    """From “diag,tied”, “all”, “auto” or a list."""
     names = given.split(",") if isinstance(given, str) else given
     if not isinstance(names, Iterable):
         names = [names]
-    if [str(name).strip().lower() for name in names] == ["all"]:
-        return MCLUST_MODELS
+    if (words := tuple(str(name).strip().lower() for name in names)) in (("all",), AUTO):
+        return AUTO if words == AUTO else MCLUST_MODELS
     return tuple(dict.fromkeys(map(model_key, names)))
 
 
@@ -80,6 +81,8 @@ def transform_pairs(given: Any) -> tuple[tuple[str, str], ...]:
     """From a mapping, “income=log” or a list of those."""
     if isinstance(given, Mapping):
         return tuple((str(name), str(how)) for name, how in given.items())
+    if str(np.squeeze(given)).strip().lower() == "none":
+        return ()
     pairs = [str(pair).rpartition("=") for pair in np.atleast_1d(given)]
     if not all(name for name, _, _ in pairs):
         raise InputError("A transform needs its column, as in income=log.")

@@ -19,7 +19,7 @@ from ..engine.run.config import USUAL_CLUSTERS, FitConfig
 from ..engine.run.given_start import GivenStart
 from ..engine.select.criteria import CRITERIA
 from ..engine.select.plan import Plan
-from ..engine.select.selection import Scope
+from ..engine.select.selection import AUTO, Scope
 from ..examples.data_sets import EXAMPLES, find_example
 from ..exports.model_files.saved_model import SavedModel, read_model
 from ..tables.readers.formats import read_table
@@ -115,7 +115,8 @@ class Request:
     def config(self, **defaults: Any) -> FitConfig:
         """For the first K and covariance model."""
         options = defaults | FitConfig.among(self.options) | {"clusters": self.ks[0]}
-        options["covariance"] = (self.covariance_models or [defaults.get("covariance", "full")])[0]
+        named = [key for key in self.covariance_models if key not in AUTO]
+        options["covariance"] = (named or [defaults.get("covariance", "full")])[0]
         init = options.get("init")
         if self.saved_model:
             options["init"] = self.saved_model.start
@@ -125,11 +126,11 @@ class Request:
             options["init"] = GivenStart.at(init)
         config = FitConfig(**options)
         for key, name in ((key, each.option) for key, each in ALGORITHMS.items()):
-            named = name in config.unheeded and name in self.options
-            if named and getattr(config, name) != getattr(FitConfig, name):
+            idle = name in config.unheeded and name in self.options
+            if idle and getattr(config, name) != getattr(FitConfig, name):
                 raise InputError(f"The {name} is an option of the algorithm “{key}” alone.")
         if config.algorithm == FIXED_VARIANCE.key:
-            if set(self.covariance_models or ()) - {"EII"}:
+            if set(named) - {"EII"}:
                 raise InputError("A fixed variance cannot go with a covariance model.")
             config = replace(config, covariance="EII")
         look_up(CRITERIA, self._criterion or "bic", "criterion")
@@ -142,31 +143,33 @@ class Request:
         own = not source.table.bundled
         defaults = self.saved_model.options if in_window and self.saved_model else {}
         named_start = self.options.keys() & {"init", "init_file"}
-        compares = self.finds_clusters or self.ks[1:] or self.covariance_models[1:]
+        auto = self.covariance_models == AUTO
+        compares = auto or self.finds_clusters or self.ks[1:] or self.covariance_models[1:]
         if source.dataset.pixels and not compares:  # a search would only find ever more colours
             shaped = {"algorithm": "em"} if self.covariance_models else {}
             config = self.config(**PICTURE_DEFAULTS | shaped | defaults)
             return Plan(with_clusters(config, source))
-        if in_window and (named_start or not (own or self.finds_clusters or self.ks[1:])):
+        if in_window and (named_start or not (own or auto or self.finds_clusters or self.ks[1:])):
             defaults = LAB_DEFAULTS | defaults
         config = self.config(**defaults)
-        searches = in_window and own and not named_start
         open_k = config.clusters is None and config.random
-        # With no K, a window takes it from the known classes, and `fit` leaves them out of it.
         finds_k = self.finds_clusters or (
-            open_k and own and (not in_window or (searches and not _classes(source)))
+            open_k and (auto or own) and not (in_window and named_start)
         )
         if not finds_k:
             config = with_clusters(config, source)
-        finds_model = finds_k or (searches and config.algorithm in ("em", "viterbi"))
-        models = self.covariance_models or (MCLUST_MODELS if finds_model else (config.covariance,))
+        criterion = self._criterion or ("overall" if finds_k or auto else "bic")
+        models = self.covariance_models or (AUTO if finds_k else (config.covariance,))
+        if models == AUTO and criterion != "overall":
+            models = MCLUST_MODELS
         ks = tuple(self.ks) if self.ks[1:] else None
         if not ks and not finds_k:
             ks = (config.clusters or _start_size(config, source),)
-        if ks and len(ks) == len(models) == 1:
+        if ks and len(ks) == len(models) == 1 and models != AUTO:
             return Plan(config)
-        by_default = "overall" if finds_k or (searches and not self.ks[1:]) else "bic"
-        return Plan(config, Scope(ks, models, self._criterion or by_default))
+        named = {"transforms": "transform", "rounding": "rounding", "unrelated": "unrelated"}
+        leaves = tuple(part for part, option in named.items() if option in self.options)
+        return Plan(config, Scope(ks, models, criterion, leaves))
 
     @property
     def _criterion(self) -> str:
@@ -199,6 +202,7 @@ class Request:
         label = self.options.get("label_column", example.label if example else None)
         chosen = None if columns is None else tuple(columns)
         spec = replace(self.spec(table), columns=chosen, label_column=label, weights_column=weights)
+        unrelated = self.options.get("unrelated", ())
         left_out = RowSet.parse(self.options.get("exclude_rows", ""), table.row_count)
         spec = replace(
             spec,
@@ -207,7 +211,9 @@ class Request:
             categories=category_choice(self.options.get("categories", "auto"), table.names),
             rounding=str(self.options.get("rounding", "ignore")).lower(),
             hold_labels=self.options.get("hold_labels", False),
-            unrelated=names_given(self.options.get("unrelated", ()), table.names, "unrelated"),
+            unrelated=names_given(
+                () if unrelated == "none" else unrelated, table.names, "unrelated"
+            ),
         )
         if spec.categories == "auto" and isinstance(init, GivenStart):
             spec = replace(spec, categories=categories_of_start(table, init, chosen))

@@ -13,7 +13,6 @@ from ..core.progress import chunks
 from ..engine.data.cells import Cells
 from ..engine.data.filling import fill_from_neighbours
 from ..engine.data.points import Points
-from ..engine.data.scales import rescaled, rounding_steps
 from ..engine.data.transforms import Transform
 from .table import Table
 
@@ -99,23 +98,18 @@ def points_of(
     transforms: Mapping[str, Transform],
     weights: Floats | None,
     cells: Cells,
-    as_intervals: bool,
-) -> tuple[Points, dict[str, float]]:
-    """With the steps of the columns whose cells are taken as intervals."""
+) -> Points:
+    """In the cells' own units, which must suit the transforms."""
     values, names = gathered(table, positions, used), [table.names[at] for at in positions]
     for name, column in zip(names, values, strict=True):
         check_magnitude(name, column)
         if name in transforms:
             _check_domain(table, name, column, used, transforms[name])
     gaps = np.isnan(values) if np.isnan(values.min(initial=0)) else None
-    scales = [transforms.get(name) for name in names]
-    if gaps is not None and not any(scales):  # else they are filled on the new scales
+    if gaps is not None:
         fill_from_neighbours(values, gaps)
     cells = replace(cells, limits=gathered_limits(table, positions, used))
-    points = Points(values, None if weights is None else weights[used], gaps, cells=cells)
-    steps = rounding_steps(points) if as_intervals else np.zeros(len(names))
-    named = {name: step for name, step in zip(names, steps.tolist(), strict=True) if step}
-    return rescaled(points, scales, steps), named
+    return Points(values, None if weights is None else weights[used], gaps, cells=cells)
 
 
 def _check_domain(table: Table, name: str, column: Floats, used: Mask, how: Transform) -> None:

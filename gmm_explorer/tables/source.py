@@ -8,9 +8,8 @@ import numpy as np
 
 from ..core.arrays import Floats, Integers, Mask
 from ..core.errors import InputError
-from ..engine.data.dataset import Dataset, MissingCodes
+from ..engine.data.dataset import Dataset, MissingCodes, Treatment
 from ..engine.data.pixels import Pixels
-from ..engine.data.transforms import Transform
 from .account import Account, why_skipped
 from .choice import choose, looks_categorical
 from .classes import known_classes
@@ -58,6 +57,19 @@ class Source:
         """Whether some rows have a known class, and others none."""
         classes = self.dataset.few_classes
         return bool(classes and classes.codes.min(initial=0) < 0 <= classes.codes.max(initial=-1))
+
+    def treated_as(self, dataset: Dataset) -> "Source":
+        """With this form of its dataset, such as Find clusters chose."""
+        if dataset is self.dataset:
+            return self
+        treatment = dataset.treatment
+        spec = replace(
+            self.spec,
+            transforms=tuple((name, str(how)) for name, how in treatment.transforms.items()),
+            rounding="use" if treatment.rounding else "ignore",
+            unrelated=treatment.unrelated,
+        )
+        return replace(self, spec=spec, dataset=dataset)
 
     def why_skipped(self, row: int) -> str:
         return why_skipped(self.table, self.spec, self.fitted_names, row)
@@ -134,8 +146,8 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         categories=tuple(table.names[position] for position in choice.categories),
         unrelated=tuple(table.names[table.position(name)] for name in spec.unrelated),
     )
-    cells, as_intervals = cells_of(made, names, levels, classes), spec.rounding == "use"
-    points, steps = points_of(table, fitted, used, transforms, weights, cells, as_intervals)
+    cells = cells_of(made, names, levels, classes)
+    points = points_of(table, fitted, used, transforms, weights, replace(cells, unrelated=()))
     account = Account(given, made)
     account.of_columns(spec, roles, (*names, *levels))
     account.of_gaps(table, fitted, levels, used)
@@ -155,16 +167,18 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         tuple(account.notes),
         table.origin,
         table.options.chosen(),
-        {name: transforms[name] for name in names if name in transforms},
+        {},
         made.weights_column,
         partial(_place, given.line_word, given.lines, used),
-        None if levels else _pixels(table, fitted, transforms),
+        None if levels else _pixels(table, fitted),
         missing_codes=codes,
         input_columns=len(table.own_names) if table.nameless and not as_it_stands else None,
         categories={name: own.names for name, own in levels.items()},
-        rounding_steps=steps,
         column_notes=tuple(account.column_notes),
     )
+    scales = {name: transforms[name] for name in names if name in transforms}
+    unrelated = tuple(dataset.fitted_columns[at] for at in sorted(cells.unrelated))
+    dataset = dataset.treated(Treatment(scales, spec.rounding == "use", unrelated))
     if table.truth and classes and not levels and label == len(table.truth.columns):
         dataset = replace(dataset, truth=table.truth.on(names, transforms, classes.names))
     return Source(given, made, dataset, used, roles)
@@ -193,11 +207,10 @@ def _sound_rows(
     return sound if weights is None else sound & (weights > 0)
 
 
-def _pixels(table: Table, fitted: list[int], transforms: dict[str, Transform]) -> Pixels | None:
+def _pixels(table: Table, fitted: list[int]) -> Pixels | None:
     if table.picture is None or max(fitted) >= table.picture.shape[2]:
         return None
-    scales = tuple(transforms.get(table.names[position]) for position in fitted)
-    return Pixels(table.picture, tuple(fitted), scales)
+    return Pixels(table.picture, tuple(fitted), (None,) * len(fitted))
 
 
 def _place(word: str, lines: Integers | range, used: Mask, point: int) -> str:

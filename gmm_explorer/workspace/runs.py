@@ -74,7 +74,8 @@ class RunEntry:
         """
         if lacks_points(source, plan.config):
             return cls.awaiting(source, plan)
-        run, selection = chosen_run(measured(source).dataset, *plan)
+        dataset, run, selection = chosen_run(measured(source).dataset, *plan)
+        source = measured(source.treated_as(dataset))
         if run.config.init == "best":
             return replace(cls.towards(source, run.config, run.start, until), selection=selection)
         run.converge(until)

@@ -1,7 +1,7 @@
 """Points with their names, their known classes and what was left out on the way."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture
 from .pixels import Pixels
 from .points import Points
+from .scales import rescaled, rounding_steps
 from .transforms import Transform, first_step, remedy_for_skew
 
 # Values that mean “missing”, each with its column, or with None for every column.
@@ -30,6 +31,15 @@ class Classes:
     column: str
     names: tuple[str, ...]
     codes: Integers
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """How columns are taken: on which scales, whether as intervals, and which as unrelated."""
+
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    rounding: bool = False
+    unrelated: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +67,33 @@ class Dataset:
     # The fitted categorical columns with their levels, in the order of the points' codes.
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     rounding_steps: dict[str, float] = field(default_factory=dict)  # of cells taken as intervals
+    treatment: Treatment = field(default_factory=Treatment)
+    own_units: Points | None = None  # the points before any treatment
     column_notes: tuple[str, ...] = ()  # those of the notes that name the columns left out
+
+    @cached_property
+    def untreated(self) -> "Dataset":
+        return self.treated(Treatment())
+
+    def treated(self, treatment: Treatment) -> "Dataset":
+        if treatment == self.treatment:
+            return self
+        own, scales = (
+            self.own_units or self.points,
+            tuple(map(treatment.transforms.get, self.columns)),
+        )
+        steps = rounding_steps(own) if treatment.rounding else np.zeros(own.dimensions)
+        apart = tuple(map(self.fitted_columns.index, treatment.unrelated))
+        return replace(
+            self,
+            points=rescaled(own, scales, steps, apart),
+            own_units=own,
+            treatment=treatment,
+            transforms=treatment.transforms,
+            rounding_steps={n: h for n, h in zip(self.columns, steps.tolist(), strict=True) if h},
+            pixels=self.pixels and replace(self.pixels, transforms=scales),
+            truth=self.truth if treatment.transforms == self.transforms else None,
+        )
 
     @property
     def scale_names(self) -> tuple[str, ...]:

@@ -50,12 +50,18 @@ def with_intervals(
     return replace(cells, variances=variances)
 
 
-def rescaled(points: Points, transforms: Sequence[Transform | None], steps: Floats) -> Points:
+def rescaled(
+    points: Points,
+    transforms: Sequence[Transform | None],
+    steps: Floats,
+    unrelated: tuple[int, ...] = (),
+) -> Points:
     """`points` are in their own units, and every value is in its transform's domain."""
-    if not any(transforms) and not steps.any():
+    if not any(transforms) and not steps.any() and not unrelated:
         return points
     values, jacobian = points.known(slice(None)), 0.0
     cells, floors = with_intervals(points.cells, values, transforms, steps), np.zeros(len(values))
+    cells = replace(cells, unrelated=unrelated or cells.unrelated)
     if not any(transforms):
         return Points(points.values, points.weights, points.gaps, cells=cells)
     values = values.copy() if points.gaps is None else values

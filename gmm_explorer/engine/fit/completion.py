@@ -50,6 +50,12 @@ def held_classes(points: Points, centres: Floats) -> Floats:
     return held
 
 
+def around_classes(points: Points, seeds: Floats) -> Floats:
+    """The held classes' centres take the places of the seeds nearest to them."""
+    held = held_classes(points, seeds)
+    return np.where(held.any(axis=1, keepdims=True), held @ points.class_centres, seeds)
+
+
 def alike_where_unrelated(points: Points, mixture: Mixture) -> Mixture:
     if not points.cells.unrelated:
         return mixture

@@ -1,6 +1,5 @@
 """Ways to make the model at iteration 0. Randomness is always an argument."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +10,9 @@ from ...core.limits import MAX_CLUSTERS, check_limit
 from ...core.progress import checkpoint, chunks
 from ..data.dataset import Classes
 from ..data.points import Points
-from ..model.covariance import COVARIANCE_MODELS
 from ..model.mixture import Mixture
 from .algorithms import KMEANS
-from .batch import Batch, Moments, optimum
-from .completion import held_classes
+from .batch import optimum
 from .problem import Problem
 
 _SEEDING_SAMPLE = 100_000
@@ -67,26 +64,6 @@ def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 
     kmeans = replace(problem, algorithm=KMEANS)
     seeds = kmeans_plus_plus(kmeans, clusters, rng)
     return kmeans.estimate(optimum(kmeans, seeds, steps).mixture())
-
-
-def seeded(problem: Problem, kmeans: Problem, seeds: Sequence[Floats], steps: int) -> Moments:
-    """Of the clusters that a few steps of K-means make from each set of seeds."""
-    if problem.points.cells.classes:  # K-means would let go of the classes
-        seeds, steps = [around_classes(problem.points, means) for means in seeds], 0
-    return Batch.of(kmeans, list(map(kmeans.around, seeds))).converge(steps).moments()
-
-
-def kmeans_on(problem: Problem, units: str = "") -> Problem:
-    """K-means on the coordinates, in the units of the fit, or in their "widths" or "deviations"."""
-    metric = problem.on_coordinates
-    scale = getattr(metric.points, units) if units else metric.scale
-    return Problem(metric.points, KMEANS, COVARIANCE_MODELS["full"], scale)
-
-
-def around_classes(points: Points, seeds: Floats) -> Floats:
-    """The held classes' centres take the places of the seeds nearest to them."""
-    held = held_classes(points, seeds)
-    return np.where(held.any(axis=1, keepdims=True), held @ points.class_centres, seeds)
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:

@@ -12,6 +12,7 @@ from .compiler import helper
 from .layout import MEAN, POINTS
 
 _SWEEPS, _SETTLED = 300, 1e-9
+_BEYOND = 0.02  # of the noise
 
 
 @helper
@@ -76,8 +77,8 @@ def fill(
 def charge_noise(
     s: Floats, own: int, limits: Integers, start: int, count: int, sides: Floats
 ) -> None:
-    """To the noise, a value is as likely to lie below a limit as above it."""
+    """The noise's box is taken to reach a little beyond a limit."""
     for j in range(len(limits)):
-        cost = math.log(2 / sides[j])
+        cost = -math.log(_BEYOND * sides[j])
         for t in range(count):
             s[own, t] += cost if limits[j, start + t] else 0.0

@@ -9,9 +9,10 @@ With many columns each fit is dear. There a model is searched only if a sketch o
 leader, and one that falls ever further behind is given up.
 """
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -20,30 +21,42 @@ from ...core.arrays import Floats, Integers, Mask
 from ...core.progress import checkpoint
 from ..fit.batch import Batch, Moments
 from ..fit.problem import Problem
-from ..fit.starts import kmeans_on, seeded, spread_seeds
+from ..fit.starts import spread_seeds
+from ..fit.views import View
 from ..kernels.layout import slabs
-from ..model.covariance import COVARIANCE_MODELS
+from ..model.covariance import CovarianceModel
 from .moves import each_merge, each_split
 from .validity import can_be_valid, faults, least_rows
 
 _SCOUTS = ("full", "tied", "diag", "EII")
 _SKETCH_STEPS, _SHORT_STEPS, _STEPS = 2, 3, 60
-_TOLERANCE = 2e-5  # gain per point
-_SCOUT_SPLITS, _OWN_SPLITS, _LEADERS = 8, 2, 2
-_MERGES, _BORROWED_MERGES = 8, 2  # of a model's own fit, and of the leader's
+_OWN_SPLITS, _LEADERS = 2, 2
+_BORROWED_MERGES = 2  # of the leader's fit
 _FINISHED = 2  # of each model's starts in a wave, at most
 _HOPE = 25.0  # times its last gain that a short run may still be expected to make
 _WIDE, _WIDE_MOVES = 16, 3  # columns, and the splits or merges of a fit that has so many
 _FAR_BEHIND = 10.0  # nats per column
 _BATCH_BYTES = 100_000_000
-_PROBES, _ROWS_EACH = (16, 24, 36, 54), 8
 _UNFITTED = 1000  # faults
+
+
+class Effort(NamedTuple):
+    """The `views` in which K-means gives starts, the splits or merges tried of each fit, and the
+    gain per point at which a run ends."""
+
+    views: tuple[Callable[[Problem], View], ...]
+    moves: int
+    tolerance: float
+
+
+THOROUGH = Effort((partial(View.scaled, units="deviations"), View.scaled), 8, 2e-5)
 
 
 class Row:
     """The best fit so far of each model at one K. Only the `searched` models take part in races."""
 
-    def __init__(self, problems: Sequence[Problem], clusters: int) -> None:
+    def __init__(self, problems: Sequence[Problem], clusters: int, tolerance: float) -> None:
+        self._tolerance = tolerance
         self._problem, points = problems[0], problems[0].points
         self._new_runs = np.array([problem.new_run[0] for problem in problems])
         parameters = np.array([problem.free_parameters(clusters) for problem in problems])
@@ -73,11 +86,6 @@ class Row:
         scores = np.where(self.faults == 0, self.best.costs + self._charges, np.inf)
         return np.asarray(scores - min(scores.min(), 1e300))
 
-    @property
-    def bic(self) -> float:
-        """The leader's."""
-        return float(2 * (self.best.costs + self._charges)[self.leaders(1)[0]])
-
     def leaders(self, count: int) -> Integers:
         ranked = np.lexsort((self.best.costs + self._charges, self.faults > 0))
         return ranked[self.fitted[ranked]][:count]
@@ -98,7 +106,7 @@ class Row:
         models, flaws, costs = models[order], flaws[order], fits.costs[order]
         places = np.arange(len(models)) - np.searchsorted(models, models)
         hopes = costs - weight * (
-            _HOPE * np.nan_to_num(fits.runs["gain"][order], posinf=0) - _TOLERANCE
+            _HOPE * np.nan_to_num(fits.runs["gain"][order], posinf=0) - self._tolerance
         )
         twins = (places > 0) & (np.abs(costs - np.roll(costs, 1)) < 0.01)
         for place in range(_FINISHED):
@@ -125,17 +133,24 @@ class Row:
             self.faults[won], self._moments = flaws[better], None
 
     def _converge(self, fits: Batch, steps: int) -> Integers:
-        fits.converge(steps, _TOLERANCE, least_rows(self._problem.points) / 2)
+        fits.converge(steps, self._tolerance, least_rows(self._problem.points) / 2)
         return np.asarray(faults(fits).sum(axis=1))
 
 
 class Grid:
     """`rows` holds the fits by K, in the order of `models`. `extend` adds more values of K."""
 
-    def __init__(self, problem: Problem, models: Sequence[str], rng: Generator) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        models: Sequence[CovarianceModel],
+        rng: Generator,
+        effort: Effort = THOROUGH,
+    ) -> None:
         self._problem, self._rng, self._points = problem, rng, problem.points
-        self.problems = [replace(problem, covariance_model=COVARIANCE_MODELS[m]) for m in models]
-        self._scouts = np.array([key in _SCOUTS or len(models) <= len(_SCOUTS) for key in models])
+        self._effort = effort
+        self.problems = [replace(problem, covariance_model=m) for m in models]
+        self._scouts = np.array([m.key in _SCOUTS or len(models) <= len(_SCOUTS) for m in models])
         self._own = np.eye(len(models), dtype=bool)
         self._tilts = np.array([p.covariance_model.tilts for p in self.problems])
         self._wide = self._points.dimensions >= _WIDE
@@ -144,15 +159,17 @@ class Grid:
 
     def extend(self, ks: range, wanted: Mask | None = None) -> None:
         """`wanted` leaves some models out."""
-        metrics = [kmeans_on(self._problem, units) for units in ("deviations", "")]
-        seeds = [(metric, spread_seeds(metric, ks[-1], self._rng)) for metric in metrics]
+        views = [view(self._problem) for view in self._effort.views]
+        seeds = [(view, spread_seeds(view.kmeans, ks[-1], self._rng)) for view in views]
         for k in ks:
             checkpoint(0.6 * (k - ks[0]) / len(ks))
-            row = Row(self.problems, k)
+            row = Row(self.problems, k, self._effort.tolerance)
             row.searched &= True if wanted is None else wanted
             if (hopeful := row.searched & ~self._given_up(k)).any():
                 row.searched = hopeful
-            kmeans = [seeded(self._problem, metric, [means[:k]], 8) for metric, means in seeds[:k]]
+            kmeans = [
+                view.moments([means[:k]], 8) for view, means in seeds[: 1 if k == 1 else None]
+            ]
             self._climb(row, k, kmeans)
             if row.fitted.any():
                 self.rows[k] = row
@@ -174,7 +191,7 @@ class Grid:
         everyone = np.ones((len(scouts), 1), bool)
         starts, tries = kmeans, [everyone] * len(kmeans)
         if smaller := self.rows.get(k - 1):
-            each = min(k - 1, _WIDE_MOVES if self._wide else _SCOUT_SPLITS)
+            each = min(k - 1, _WIDE_MOVES if self._wide else k, self._effort.moves)
             grown = each_split(self._points.coordinates, smaller.moments, each)
             parents = self._own.copy()
             parents[:, smaller.leaders(1)] = True
@@ -198,30 +215,9 @@ class Grid:
         led[:, row.leaders(_LEADERS)] = True
         starts, tries = [row.moments], [led & ~self._own]
         if larger := self.rows.get(k + 1):
-            each = min(k * (k + 1) // 2, _WIDE_MOVES if self._wide else _MERGES)
+            each = min(k * (k + 1) // 2, _WIDE_MOVES if self._wide else k * k, self._effort.moves)
             parents = (self._own & larger.fitted)[:, :, None].repeat(each, axis=2)
             parents[:, larger.leaders(1), :_BORROWED_MERGES] = True
             starts.append(each_merge(self._points.coordinates, larger.moments, each))
             tries.append(parents.reshape(len(led), -1))
         row.race(Moments.joined(starts), np.hstack(tries))
-
-
-def probes(problem: Problem, rng: Generator) -> dict[int, float]:
-    """The BIC of a rough fit at each of a few large values of K.
-
-    Dozens of evenly spread groups look like one to a few clusters, so small K gives no hint.
-    """
-    points = problem.points
-    most = len(points.distinct_rows_up_to(_PROBES[-1]))
-    ks = [k for k in _PROBES if k <= min(most, points.count / _ROWS_EACH)]
-    if not ks:
-        return {}
-    plain = replace(problem, covariance_model=COVARIANCE_MODELS["EEI"])
-    metric = kmeans_on(problem, "deviations")
-    seeds, bics = spread_seeds(metric, ks[-1], rng), {}
-    for k in ks:
-        cells = seeded(problem, metric, [seeds[:k]], 5)
-        cost = Batch.from_moments(plain, cells).converge(10, 1e-3).costs[0]
-        parameters = plain.free_parameters(k)
-        bics[k] = 2 * cost + parameters * math.log(points.total_weight)
-    return bics

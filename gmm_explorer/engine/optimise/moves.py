@@ -12,7 +12,7 @@ from ...core.progress import checkpoint
 from ..data.points import Points
 from ..fit.batch import Batch, Moments
 from ..fit.problem import Problem
-from ..model.covariance import COVARIANCE_MODELS
+from ..model.covariance import COVARIANCE_MODELS, PRIOR_ROWS
 
 _HALF_GAP = 0.8  # deviations from a Gaussian's mean to that of either half
 _PARTNERS = 2
@@ -161,9 +161,11 @@ class Members:
         return Moments.joined([self._parents.take(~chosen), *children]).take(None)
 
 
-def merged(fit: Batch, clusters: int) -> Moments:
-    """With only so many clusters left. A merged cluster takes over its parts' shares of each
-    point, so one pass serves all the rounds."""
+def merged(fit: Batch, clusters: int, price: float = -np.inf) -> Moments:
+    """With only so many clusters left, or fewer while merges cost less than the `price`.
+
+    A merged cluster takes over its parts' shares of each point, so one pass serves all the rounds.
+    """
     problem, mixture, left = fit.problem, fit.mixture(), fit.moments().take(0)
     points, classifier = problem.points, problem.classifier(mixture)
     remoteness = classifier.costs(mixture.means.T)
@@ -171,12 +173,10 @@ def merged(fit: Batch, clusters: int) -> Moments:
         problem = replace(problem.on_coordinates, covariance_model=COVARIANCE_MODELS["tied"])
         scaled = left.means / problem.points.deviations
         remoteness = ((scaled[:, None] - scaled) ** 2).sum(axis=2)
-    elif problem.covariance_model.shrunk:  # a cluster's own scatter may be singular
-        problem = replace(problem, covariance_model=COVARIANCE_MODELS["tied"])
     rows = points.spread_rows(_OVERLAP_SAMPLE if problem.algorithm.soft else 0)
     shares = classifier.attribute(points.part(rows)).responsibilities.astype(np.float32) + 1e-20
     weight = points.total_weight / max(1, len(rows))
-    while (excess := len(left.sizes) - clusters) > 0:
+    while (excess := len(left.sizes) - (clusters if price == -np.inf else 1)) > 0:
         checkpoint()
         first, second = _neighbours(remoteness)
         unions = pooled(left.take(first), left.take(second))
@@ -189,6 +189,8 @@ def merged(fit: Batch, clusters: int) -> Moments:
         kept, touched = np.ones(len(left.sizes), bool), set[int]()
         # Only the cheapest few are tried: pairs further down may be real, separate clusters.
         for pair in np.argsort(losses, kind="stable")[: (excess + 1) // 2]:
+            if losses[pair] > price and kept.sum() <= clusters:
+                break
             stays, goes = int(first[pair]), int(second[pair])
             if touched.isdisjoint((stays, goes)):
                 touched |= {stays, goes}
@@ -198,6 +200,8 @@ def merged(fit: Batch, clusters: int) -> Moments:
                 shares[stays] += shares[goes]
                 for table in (remoteness, remoteness.T):
                     np.minimum(table[stays], table[goes], out=table[stays])
+        if kept.all():
+            break
         left, shares, remoteness = left.take(kept), shares[kept], remoteness[kept][:, kept]
     return left.take(None)
 
@@ -221,6 +225,9 @@ def _losses(
     """What merging each pair costs the criterion, if no point changes sides."""
     sizes, _, scatters = Moments.joined([parts, unions])
     model, bound, losses = problem.covariance_model, problem.points.least_variances, np.zeros(1)
+    if model.shrunk:  # a cluster's own scatter may be singular
+        pull = 1 / (1 + sizes[:, None, None] / (PRIOR_ROWS * len(bound)))
+        scatters = scatters + pull * (np.average(parts.scatters, 0, parts.sizes) - scatters)
     spreads = scatters.diagonal(axis1=1, axis2=2)
     costs = -np.log(sizes + 1e-300)
     if not problem.algorithm.objective.is_likelihood:

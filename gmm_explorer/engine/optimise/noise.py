@@ -1,25 +1,28 @@
 """When a fit gets a noise component (Banfield and Raftery 1993), and where it starts."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...core.limits import MAX_CLUSTERS
+from ...core.progress import chunks
 from ..data.points import Points
-from ..fit.batch import optimum
 from ..fit.problem import Problem
 from ..model.mixture import Mixture, Noise
 
 _FIRST_PRIOR = 0.05
-_ROWS_A_COLUMN = 10  # with fewer, the box hugs the rows, and fits a Gaussian by chance
 _SAMPLE, _NEIGHBOUR = 3000, 8
-_WORTHWHILE = 10.0  # of BIC
-_LEAST_NOISE = 0.01  # of the rows
 
 
 def noise_on(points: Points, prior: float = _FIRST_PRIOR) -> Noise:
+    """Its volume is mclust's: that of the columns' box or, if smaller, the principal axes' box."""
     low, high = points.bounds
-    return Noise(prior, np.where(high > low, high - low, 1.0))
+    sides = np.where(high > low, high - low, 1.0)
+    if 1 < points.dimensions < points.count / 2 and not points.flat_directions:
+        axes = np.linalg.eigh(points.covariance)[1].T
+        parts = (axes @ points.values[:, part] for part in chunks(points.count))
+        turned = np.ptp([(part.min(axis=1), part.max(axis=1)) for part in parts], axis=(0, 1))
+        if (turned > 0).all():
+            sides = sides * min(1.0, np.exp(np.log(turned / sides).mean()))
+    return Noise(prior, sides)
 
 
 def allows_noise(problem: Problem, setting: str, clusters: int) -> bool:
@@ -66,33 +69,3 @@ def _dense(points: Points) -> Points:
         if border == np.inf:
             break
     return points.take(rows[logs <= max(border, np.median(logs))])
-
-
-def may_hold_noise(problem: Problem, best: Mixture) -> bool:
-    """Whether noise beside this fit, or for its broadest cluster, explains a sample better."""
-    plain = problem.points.plain
-    if plain.count < _ROWS_A_COLUMN * plain.dimensions:
-        return False
-    problem = replace(problem, points=plain.take(plain.spread_rows(_SAMPLE)))
-    count = problem.points.count
-    starts = [best]
-    if best.clusters > max(1, plain.cells.classes):
-        broadest = np.linalg.slogdet(best.vars)[1].argmax()
-        starts.append(best.keeping(np.arange(best.clusters) != broadest))
-
-    def charged(start: Mixture) -> tuple[float, float]:
-        fit = optimum(problem, start, 15, 1e-4)
-        parameters = problem.free_parameters(start.clusters) + 2 * bool(start.noise)
-        return fit.costs[0] + parameters * np.log(count) / 2, fit.mixture().noise_prior
-
-    bar = charged(best)[0] - _WORTHWHILE / 2
-    tried = (charged(start.replace(noise=noise_on(plain))) for start in starts)
-    return any(cost < bar and prior > _LEAST_NOISE for cost, prior in tried)
-
-
-def least_lead(points: Points, noisy: Mixture) -> float:
-    """By which a fit with noise must beat the best without. The box of a rounded column is one
-    step too short, which flatters the noise."""
-    steps = np.sqrt(2 * np.pi * points.least_variances)
-    flattery = float(np.log1p(steps / noise_on(points).sides).sum())
-    return _WORTHWHILE + 2 * points.total_weight * noisy.noise_prior * flattery

@@ -10,7 +10,8 @@ from ...core.threads import serial_blas
 from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch, Moments, optimum
 from ..fit.problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
-from ..fit.starts import kmeans_on, random_sample, seeded, spread_seeds
+from ..fit.starts import random_sample, spread_seeds
+from ..fit.views import View
 from ..kernels.passes import pass_work
 from ..model.mixture import Mixture
 from .large_data import MOST_SMALL_CLUSTERS, with_small_cluster
@@ -140,13 +141,11 @@ class _Search:
     def _short_runs(self) -> list[Candidate]:
         problem, found, costs = self._problem, list[Candidate](), list[float]()
         likely = problem.algorithm.objective.is_likelihood
-        metrics = [kmeans_on(problem, units * likely) for units in ("widths", "deviations")]
+        metrics = [View.scaled(problem, units * likely) for units in ("widths", "deviations")]
         for done in range(_SHORT_ROUNDS):
             checkpoint(0.2 * done / _SHORT_ROUNDS)
             starts = [
-                seeded(
-                    problem, m, [spread_seeds(m, self._clusters, self._rng) for _ in range(2)], 5
-                )
+                m.moments([spread_seeds(m.kmeans, self._clusters, self._rng) for _ in range(2)], 5)
                 for m in metrics
             ]
             fits = Batch.from_moments(problem, Moments.joined(starts)).converge(_STUCK_STEPS)

@@ -1,10 +1,12 @@
 """What a run amounts to at one iteration. The attributes are the result file's keys."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ...core.arrays import Floats, Integers
+from ...core.threads import serial_blas
 from ..data.dataset import Dataset, MissingCodes
 from ..fit.algorithms import SOFT_EM
 from ..model.cluster_names import ClusterNames
@@ -15,8 +17,9 @@ from ..run.given_start import GivenStart
 from ..run.run import Run
 from ..run.snapshot import Snapshot, take_snapshot
 from ..select.criteria import NotFitted, Score
+from ..select.find_clusters import separation
 from ..select.model_search import evaluated
-from ..select.plan import chosen_run
+from ..select.plan import Chosen, chosen_run
 from ..select.selection import Scope, Selection
 from .metrics import compare
 from .predictor import FACTS, Predictor
@@ -70,6 +73,7 @@ class Result:
     selection: list[Score] | None = None
     not_fitted: list[NotFitted] | None = None
     history: list[float]
+    _outcome: "Outcome" = field(repr=False)
 
     def __getattr__(self, name: str) -> Any:
         if name not in FitConfig.names():
@@ -78,6 +82,11 @@ class Result:
 
     def as_start(self) -> GivenStart:
         return GivenStart.of(vars(self))
+
+    @cached_property
+    def separation(self) -> str:
+        """“clear”, “overlapping” or “none”. It takes a look at the data of its own."""
+        return self._outcome.separation
 
     @property
     def mixture(self) -> Mixture:
@@ -101,6 +110,19 @@ class Outcome:
     @property
     def last_attributed(self) -> int:
         return self.iteration - (not self.attributed)
+
+    @cached_property
+    def separation(self) -> str:
+        with serial_blas:
+            return separation(
+                self.dataset, self._predictor(self.run.mixture_at(self.iteration)).grouped
+            )
+
+    @property
+    def alternatives(self) -> list[tuple[Score, Mixture]]:
+        """The other answers of Find clusters, before they are brought into their plainest form."""
+        found, k = self.selection, self.run.start.clusters
+        return [found.with_k(other) for other in found.answers if other != k] if found else []
 
     def snapshot(self) -> Snapshot:
         return take_snapshot(self.run, self.iteration, self.attributed)
@@ -168,6 +190,7 @@ class Outcome:
             selection=chosen.scores if chosen else None,
             not_fitted=list(chosen.not_fitted) if chosen else None,
             history=run.history[: iteration + 1],
+            _outcome=replace(self, attributed=True),
         )
 
 
@@ -178,10 +201,23 @@ def _least_version(model: Predictor) -> int:
 
 
 def fit_to_the_end(dataset: Dataset, config: FitConfig, scope: Scope | None = None) -> Outcome:
-    run, selection = chosen_run(dataset, config, scope)
+    return finished(chosen_run(dataset, config, scope))
+
+
+def finished(chosen: Chosen) -> Outcome:
+    dataset, run, selection = chosen
     run.converge()
     if selection and run.algorithm.key == SOFT_EM.key and run.config.init == "best":
         # So that the winner's row has the very figures of the result.
         final = evaluated(run.problem, run.mixture, dataset.columns)
-        selection = selection if final.degenerate else selection.with_fit(final, run.mixture)
+        if not final.degenerate:
+            final = replace(
+                final,
+                overall=next(
+                    s.overall
+                    for s in selection.scores
+                    if (s.k, s.covariance) == (final.k, final.covariance)
+                ),
+            )
+            selection = selection.with_fit(final, run.mixture)
     return Outcome(dataset, run, run.iteration, selection)

@@ -27,7 +27,7 @@ from .given_start import GivenStart
 from .history import Checkpoints, History, Record
 from .start_methods import STARTS
 
-_SETTLED = 1e-11  # of the criterion
+_SETTLED, _DRIFTING = 1e-11, 1e-6  # of the criterion
 
 
 class Run:
@@ -120,7 +120,9 @@ class Run:
         if self.problem.points.incomplete and not self.algorithm.soft:
             # The estimates of the gaps move on after the last point has changed its cluster.
             gained = record.gain * self.problem.points.total_weight
-            if gained > _SETTLED * abs(self.history[iteration]):
+            # A cluster that lies wholly beyond a limit drifts away for ever, with ever less gain.
+            least = _SETTLED if self.problem.points.cells.limits is None else _DRIFTING
+            if gained > least * abs(self.history[iteration]):
                 return False
         return iteration > 0 and self.algorithm.stop.met(
             record.changed, record.gain, self.config.tol

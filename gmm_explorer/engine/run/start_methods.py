@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..fit import starts
+from ..fit.completion import around_classes
 from ..fit.problem import Problem
 from ..model.mixture import Mixture
 from ..optimise.pruning import best_posterior
@@ -35,7 +36,7 @@ def _simple(make: Callable[[Problem, int, np.random.Generator], Mixture]) -> Dra
         if plain.on_coordinates is plain:
             return start
         if problem.points.cells.classes:
-            start = start.replace(means=starts.around_classes(points, start.means))
+            start = start.replace(means=around_classes(points, start.means))
         return plain.shaped(start.means, start.vars, start.priors)
 
     return draw

@@ -1,20 +1,15 @@
 """How well a model does for its size. Every criterion is “lower is better”."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
-import numpy as np
-
-from ..data.points import Points
 from ..fit.problem import Problem
-from ..model.covariance import CovarianceModel
 from ..model.mixture import Mixture
-from .overall import overall_scores
 
 CRITERIA = {"overall": "Overall", "bic": "BIC", "icl": "ICL", "aic": "AIC"}
-_NOISE_PARAMETERS = 2  # its prior and its volume, as mclust counts
+NOISE_PARAMETERS = 2  # its prior and its volume, as mclust counts
 
 
 @dataclass(frozen=True)
@@ -28,7 +23,7 @@ class Score:
     bic: float
     icl: float
     aic: float
-    overall: float
+    overall: float = 1.0
     degenerate: bool = False
     reason: str = ""
 
@@ -42,35 +37,11 @@ class Score:
         reason: str = "",
     ) -> "Score":
         """From the totals of a soft pass."""
-        fit = problem.covariance_model, mixture, cost, hard_entropy, reason
-        return cls.of_each(problem.points, [fit])[0]
-
-    @classmethod
-    def of_each(
-        cls, points: Points, fits: Sequence[tuple[CovarianceModel, Mixture, float, float, str]]
-    ) -> list["Score"]:
-        """Fits with one K, each with its cost, entropy and reason. Together they score faster."""
-        models, mixtures, costs, _, _ = zip(*fits, strict=True)
-        k, noisy = mixtures[0].clusters, bool(mixtures[0].noise)
-        counts = [points.free_parameters(k, model) + _NOISE_PARAMETERS * noisy for model in models]
-        bics = 2 * np.array(costs) + np.array(counts) * math.log(points.total_weight)
-        means, vars, priors = (
-            np.array([getattr(mixture, part) for mixture in mixtures])
-            for part in ("means", "vars", "priors")
-        )
-        overalls = bics
-        if not points.cells.levels:
-            overalls = overall_scores(
-                points, means, vars, priors, np.array(counts, float), bics, noisy
-            )
-        scores = []
-        for fit, count, bic, overall in zip(
-            fits, counts, bics.tolist(), overalls.tolist(), strict=True
-        ):
-            model, _, cost, hard_entropy, reason = fit
-            figures = bic, bic + 2 * hard_entropy, 2 * (cost + count), overall
-            scores.append(cls(k, model.key, -cost, count, *figures, bool(reason), reason))
-        return scores
+        k, key = mixture.clusters, problem.covariance_model.key
+        count = problem.free_parameters(k) + NOISE_PARAMETERS * bool(mixture.noise)
+        bic = 2 * cost + count * math.log(problem.points.total_weight)
+        figures = bic, bic + 2 * hard_entropy, 2 * (cost + count)
+        return cls(k, key, -cost, count, *figures, degenerate=bool(reason), reason=reason)
 
 
 @dataclass(frozen=True)
@@ -82,7 +53,7 @@ class NotFitted:
 
 def ranked(scores: Iterable[Score], criterion: str) -> list[Score]:
     """Best first. A collapse can buy any likelihood, so degenerate fits come last."""
-    return sorted(scores, key=attrgetter("degenerate", criterion))
+    return sorted(scores, key=attrgetter("degenerate", criterion, "bic"))
 
 
 def winner(scores: Iterable[Score], criterion: str) -> Score | None:

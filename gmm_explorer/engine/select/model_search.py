@@ -1,9 +1,9 @@
-"""Choosing K and the covariance model: Find clusters, or a range that the user gave."""
+"""Choosing K and the covariance model among those that the user named."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from operator import attrgetter
 
 import numpy as np
 
@@ -23,9 +23,9 @@ from ..kernels.passes import work_per_point
 from ..model.covariance import COVARIANCE_MODELS, distinct_models
 from ..model.mixture import Mixture
 from ..optimise.degeneracy import degeneracies, explained
-from ..optimise.grid import Grid, probes
+from ..optimise.grid import Grid
 from ..optimise.large_data import MOST_SMALL_CLUSTERS, with_small_cluster
-from ..optimise.noise import least_lead, may_hold_noise, searched_points
+from ..optimise.noise import searched_points
 from ..optimise.numbering import numbered
 from ..optimise.quasi_newton import converged
 from ..optimise.single_k import find_best
@@ -33,7 +33,9 @@ from ..optimise.validity import can_be_valid, degenerate, least_rows
 from ..run.config import FitConfig
 from ..run.run import build_run
 from .criteria import NotFitted, Score, ranked, winner
-from .selection import Scope, Selection
+from .find_clusters import find_clusters, has_groups
+from .selection import AUTO, Scope, Selection
+from .vote import Voter, merits, voting_rows
 
 _USUAL_MOST = 9
 _WIDENING_MODELS = 4
@@ -41,6 +43,7 @@ _WIDENED = ("EII", "full")  # always, as the leaders at too small a K say little
 _CLIMB = 4  # values of K below a range, from which its fits are grown
 _ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
 _CONTENDERS = 4
+_REACH = 0.01  # of the criterion, for each row: what a fit may yet gain
 _LEAST_WEIGHT = 10.0  # in all, unless the rows are as few
 
 
@@ -53,30 +56,47 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
             f"The weights add up to {points.total_weight:.3g}, which counts as too few rows "
             "to choose a model by. Scale them to add up to the number of observations."
         )
-    most = len(
-        points.distinct_rows_up_to(scope.ks[-1] if scope.ks else _USUAL_MOST + points.cells.classes)
-    )
-    ks = [k for k in scope.ks or range(1, most + 1) if points.cells.classes <= k <= most]
-    if not ks and scope.ks:
-        check_classes(points, scope.ks[-1])
-        points.distinct_rows(scope.ks[0])
-    models = distinct_models(scope.models, points.dimensions)
     with serial_blas:
-        if scope.ks and (config.init != "best" or config.algorithm != SOFT_EM.key):
-            return Selection(scope, tuple(_one_by_one(dataset, config, ks, models)))
-        soft = replace(config, algorithm=SOFT_EM.key)
-        found = _Chooser(dataset, soft, scope, models).choose(ks)
-        if scope.ks or config.noise != "auto" or not winner(found.scores, scope.criterion):
-            return found
-        won, fit = found.best
-        if not may_hold_noise(replace(soft, covariance=won.covariance).problem(points), fit):
-            return found
-        noisy = _Chooser(dataset, replace(soft, noise="on"), scope, models).choose(ks)
-        if not winner(noisy.scores, scope.criterion):
-            return found
-        rival, fit = noisy.best
-        lead = getattr(won, scope.criterion) - getattr(rival, scope.criterion)
-        return noisy if lead > least_lead(points, fit) else found
+        if scope.finds:
+            return find_clusters(dataset, config, scope)
+        asked = scope
+        if not scope.ks and scope.criterion == "overall":
+            k = find_clusters(dataset, config, replace(scope, models=AUTO)).answers[0]
+            scope = replace(scope, ks=(k,))
+        most = _USUAL_MOST + points.cells.classes
+        most = len(points.distinct_rows_up_to(scope.ks[-1] if scope.ks else most))
+        ks = [k for k in scope.ks or range(1, most + 1) if points.cells.classes <= k <= most]
+        if not ks and scope.ks:
+            check_classes(points, scope.ks[-1])
+            points.distinct_rows(scope.ks[0])
+        models = distinct_models(scope.models, points.dimensions)
+        if asked.ks and (config.init != "best" or config.algorithm != SOFT_EM.key):
+            found = Selection(scope, tuple(_one_by_one(dataset, config, ks, models)))
+        else:
+            found = _Chooser(dataset, replace(config, algorithm=SOFT_EM.key), scope, models).choose(
+                ks
+            )
+        return replace(_with_overall(dataset, found), scope=asked)
+
+
+def _with_overall(dataset: Dataset, found: Selection) -> Selection:
+    """By the vote of Find clusters, among these fits."""
+    points, ones = dataset.points, np.ones(dataset.points.dimensions)
+    sample = points.part(voting_rows(points))
+    voters = {
+        score: Voter(
+            SOFT_EM.classifier(fit, ones).labels(sample), score.k, score.icl, score.covariance
+        )
+        for score, fit in found.fits
+        if score.k > 1 and not score.degenerate
+    }
+    overall = (
+        dict(zip(voters, 1 - merits(points, [*voters.values()]), strict=True)) if voters else {}
+    )
+    if found.scope.criterion == "overall" and found.scores[0].k == 1 and not has_groups(dataset):
+        overall |= {score: 0.0 for score in found.scores if score.k == 1}
+    fits = ((replace(s, overall=float(overall.get(s, 1.0))), fit) for s, fit in found.fits)
+    return replace(found, fits=tuple(fits))
 
 
 def evaluated(problem: Problem, mixture: Mixture, columns: Sequence[str]) -> Score:
@@ -124,6 +144,7 @@ class _Chooser:
             for model in models
         }
         self._noise_setting = config.noise
+        self._criterion = "bic" if scope.criterion == "overall" else scope.criterion
         self._fits: dict[tuple[int, str], tuple[Score, Mixture]] = {}
 
     def choose(self, ks: list[int]) -> Selection:
@@ -135,7 +156,11 @@ class _Chooser:
         sample = (
             random_sample(points, size, ks[-1], self._rng) if points.count > 1.5 * size else points
         )
-        grid = Grid(replace(self._problem, points=sample), self._models, self._rng)
+        grid = Grid(
+            replace(self._problem, points=sample),
+            [COVARIANCE_MODELS[m] for m in self._models],
+            self._rng,
+        )
         with stage(0, 2):
             grid.extend(range(max(1, points.cells.classes, ks[0] - _CLIMB), ks[-1] + 1))
         with stage(1, 2):
@@ -165,19 +190,17 @@ class _Chooser:
         )
 
     def _ranked(self) -> list[Score]:
-        return ranked((score for score, _ in self._fits.values()), self._scope.criterion)
+        return ranked((score for score, _ in self._fits.values()), self._criterion)
 
     def _widen(self, grid: Grid, ks: list[int]) -> list[int]:
-        """More values of K, while the best is at or next to the end, or a probe sees many more."""
+        """More values of K, while the best is at or next to the end."""
         points, sampled = self._dataset.points, grid.problems[0]
         if ks[-1] < _USUAL_MOST or not self._fits:
             return ks
         limit = min(MAX_CLUSTERS - bool(self._noise), int(points.total_weight / least_rows(points)))
-        probed = probes(sampled, self._rng)
         while not (leaders := self._ranked())[0].degenerate:
             last = ks[-1]
-            beyond = min((bic for k, bic in probed.items() if k > last), default=math.inf)
-            if leaders[0].k < last - 1 and beyond >= min(row.bic for row in grid.rows.values()):
+            if leaders[0].k < last - 1:
                 break
             most = len(sampled.points.distinct_rows_up_to(min(last + last // 2, limit)))
             if not (more := range(last + 1, most + 1)):
@@ -192,7 +215,7 @@ class _Chooser:
     def _add_small_clusters(self, ks: list[int]) -> list[int]:
         """Give the winner the small, far-off clusters that the sample missed."""
         for _ in range(MOST_SMALL_CLUSTERS):
-            won = winner(self._ranked(), self._scope.criterion)
+            won = winner(self._ranked(), self._criterion)
             if (
                 not won
                 or won.k + bool(self._noise) == MAX_CLUSTERS
@@ -220,7 +243,7 @@ class _Chooser:
 
     def _finish_the_first_ruled_out(self) -> None:
         """A warning quotes this fit, and only once converged does it sit on the row at fault."""
-        won = winner(self._ranked(), self._scope.criterion)
+        won = winner(self._ranked(), self._criterion)
         larger = [score for score in self._ranked() if won and score.k > won.k]
         if larger and all(score.degenerate for score in larger):
             first = min(larger, key=lambda score: (score.k, self._models.index(score.covariance)))
@@ -248,25 +271,22 @@ class _Chooser:
 
     def _note(self, models: Sequence[str], fits: Batch) -> None:
         points, columns = self._dataset.points, self._dataset.columns
-        costs, entropies, found = (
-            (fits.costs + self._problem.offset).tolist(),
-            fits.runs["hard_entropy"].tolist(),
-            [],
-        )
+        costs, entropies = (fits.costs + self._problem.offset).tolist(), fits.runs["hard_entropy"]
         faulty = np.asarray(degenerate(fits).any(axis=1))
         for at, model in enumerate(models):
             problem, mixture = self._problems[model], numbered(fits.mixture(at), points)
             reason = _fault(problem, mixture, columns) if faulty[at] else ""
-            found.append((problem.covariance_model, mixture, costs[at], entropies[at], reason))
-        for score, (_, mixture, *_) in zip(Score.of_each(points, found), found, strict=True):
-            self._fits[score.k, score.covariance] = score, mixture
+            score = Score.of(problem, mixture, costs[at], float(entropies[at]), reason)
+            self._fits[score.k, model] = score, mixture
 
     def _finish(self, searching: bool) -> None:
         """The grid stops early, so the contenders converge before one of them wins."""
         finished: set[tuple[int, str]] = set()
-        points = self._dataset.points
+        points, value = self._dataset.points, attrgetter(self._criterion)
+        within = _REACH * (1000 + points.total_weight)
         while True:
             leaders = self._ranked()[:_CONTENDERS]
+            leaders = [s for s in leaders if value(s) < value(leaders[0]) + within]
             waiting = [
                 s for s in leaders if (s.k, s.covariance) not in finished and not s.degenerate
             ]

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...core.threads import serial_blas
 from ..data.dataset import Dataset
-from ..fit.algorithms import SOFT_EM
-from ..model.mixture import Mixture
+from ..fit.algorithms import SOFT_EM, VITERBI
 from ..run.config import FitConfig
 from ..run.run import Run, build_run
+from .criteria import Score
+from .find_clusters import settled
 from .model_search import select_model
 from .selection import Scope, Selection
 
@@ -19,19 +21,40 @@ class Plan(NamedTuple):
     scope: Scope | None = None
 
 
-def chosen_run(
-    dataset: Dataset, config: FitConfig, scope: Scope | None
-) -> tuple[Run, Selection | None]:
-    """At iteration 0. With a scope, its K and covariance model are the winner's."""
+class Chosen(NamedTuple):
+    """A run at iteration 0, on the dataset as Find clusters may have treated it."""
+
+    dataset: Dataset
+    run: Run
+    selection: Selection | None = None
+
+
+def chosen_run(dataset: Dataset, config: FitConfig, scope: Scope | None) -> Chosen:
+    """With a scope, its K and covariance model are the winner's."""
     if scope is None:
-        return build_run(dataset, config), None
+        return Chosen(dataset, build_run(dataset, config))
     selection = select_model(dataset, config, scope)
-    return run_of(dataset, config, selection.best[0].covariance, selection.best[1]), selection
+    return run_of(dataset, config, selection, selection.best[0])
 
 
-def run_of(dataset: Dataset, config: FitConfig, covariance: str, fit: Mixture) -> Run:
-    """The run for one fit of a selection. Another algorithm or start takes only its model."""
-    config = replace(config, clusters=fit.clusters, covariance=covariance)
+def run_of(dataset: Dataset, config: FitConfig, selection: Selection, score: Score) -> Chosen:
+    """The run for one fit of a selection, which may have been made on another form of the dataset.
+
+    Another algorithm or start takes only its K, and as much of its model as it can.
+    """
+    if selection.answers:
+        if score.k != selection.answers[0]:
+            with serial_blas:
+                selection = settled(dataset, selection, score.k)
+        score, fit = selection.with_k(score.k)
+        if config.algorithm in (SOFT_EM.key, VITERBI.key):
+            dataset = dataset.treated(selection.treatments[score.k])
+        else:
+            dataset = dataset.treated(selection.given)
+            score = replace(score, covariance=config.covariance)
+    else:
+        fit = dict(selection.fits)[score]
+    config = replace(config, clusters=score.k, covariance=score.covariance)
     if config.init == "best" and config.algorithm == SOFT_EM.key:
-        return Run(dataset.points, fit, **vars(config))
-    return build_run(dataset, config)
+        return Chosen(dataset, Run(dataset.points, fit, **vars(config)), selection)
+    return Chosen(dataset, build_run(dataset, config), selection)

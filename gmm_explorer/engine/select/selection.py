@@ -1,29 +1,48 @@
 """What a choice of model ranges over, and the fits that it compared."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...core.errors import InputError
-from ..model.covariance import COVARIANCE_MODELS, MCLUST_MODELS
+from ..data.dataset import Treatment
+from ..model.covariance import COVARIANCE_MODELS
 from ..model.mixture import Mixture
 from .criteria import CRITERIA, NotFitted, Score, ranked, winner
 
-_NEAR_TIE = 2.0
+AUTO = ("auto",)
+_NEAR_TIE, _SAME_FIT = 2.0, 0.01
 
 
 @dataclass(frozen=True)
 class Scope:
-    """What to choose among. Without `ks`, K goes as high as the data calls for."""
+    """What to choose among. Without `ks`, K goes as high as the data calls for.
+
+    The models `AUTO` are Find clusters. It `leaves` these parts of a `Treatment` as they are.
+    """
 
     ks: tuple[int, ...] | None = None
-    models: tuple[str, ...] = MCLUST_MODELS
+    models: tuple[str, ...] = AUTO
     criterion: str = "overall"
+    leaves: tuple[str, ...] = ()
+
+    @property
+    def finds(self) -> bool:
+        return self.models == AUTO
 
 
 @dataclass(frozen=True)
 class Selection:
+    """Find clusters has one fit for each K, under that K's `treatments`. Its `answers` are the K of
+    the best, then those of its alternatives."""
+
     scope: Scope
     fits: tuple[tuple[Score, Mixture], ...]
     not_fitted: tuple[NotFitted, ...] = ()
+    treatments: dict[int, Treatment] = field(default_factory=dict)
+    answers: tuple[int, ...] = ()
+    given: Treatment = field(default_factory=Treatment)  # that of the data it was asked about
+
+    def with_k(self, k: int) -> tuple[Score, Mixture]:
+        return next(fit for fit in self.fits if fit[0].k == k)
 
     @property
     def scores(self) -> list[Score]:
@@ -31,6 +50,8 @@ class Selection:
 
     @property
     def best(self) -> tuple[Score, Mixture]:
+        if self.answers:
+            return self.with_k(self.answers[0])
         if not (won := winner(self.scores, self.scope.criterion)):
             causes: list[Score | NotFitted] = [*self.scores, *self.not_fitted]
             raise InputError(
@@ -55,16 +76,32 @@ class Selection:
     def near_tie(self) -> str:
         criterion = self.scope.criterion
         healthy = [score for score in ranked(self.scores, criterion) if not score.degenerate]
-        if len(healthy) < 2:
+        if criterion == "overall" or not healthy:
             return ""
-        first, second = healthy[:2]
-        if (gap := getattr(second, criterion) - getattr(first, criterion)) > _NEAR_TIE:
+        first = healthy[0]
+        # With one cluster, or round data, several names stand for one model.
+        others = (
+            score
+            for score in healthy
+            if (score.k, score.free_parameters) != (first.k, first.free_parameters)
+            or abs(score.log_likelihood - first.log_likelihood) > _SAME_FIT
+        )
+        second = next(others, None)
+        if (
+            not second
+            or (gap := getattr(second, criterion) - getattr(first, criterion)) > _NEAR_TIE
+        ):
             return ""
         title = COVARIANCE_MODELS[second.covariance].title
         behind = f"only {gap:.1f} behind ({CRITERIA[criterion]})"
         return f"A near tie: {title} with K = {second.k} is {behind}."
 
-    def with_fit(self, score: Score, mixture: Mixture) -> "Selection":
-        same = score.k, score.covariance
-        fits = ((score, mixture) if (s.k, s.covariance) == same else (s, m) for s, m in self.fits)
-        return replace(self, fits=tuple(fits))
+    def with_fit(
+        self, score: Score, mixture: Mixture, treatment: Treatment | None = None
+    ) -> "Selection":
+        """In place of the fit of that K and model or, with a treatment, of any with that K."""
+        fits = {(s.k, treatment is None and s.covariance): (s, m) for s, m in self.fits}
+        fits[score.k, treatment is None and score.covariance] = score, mixture
+        treatments = self.treatments | ({} if treatment is None else {score.k: treatment})
+        ordered = sorted(fits.values(), key=lambda fit: fit[0].k)
+        return replace(self, fits=tuple(ordered), treatments=treatments)

@@ -47,6 +47,13 @@ def entries_of(result: Result, folder: Path) -> dict[str, Any]:
     entries: dict[str, Any] = {}
     for name, value in ((field.name, getattr(result, field.name)) for field in fields(Result)):
         entries |= result.config.plain() if name == "config" else {name: value}
+    del entries["_outcome"]
+    others = result._outcome.alternatives
+    entries["separation"] = result.separation
+    entries["alternatives"] = [
+        {"k": score.k, "priors": fit.shares.tolist(), "overall": score.overall}
+        for score, fit in others
+    ] or None
     if result.data_file and Path(result.data_file).is_absolute():
         entries["data_file"] = relative(result.data_file, folder)
     entries |= {name: entries[name] or None for name in _ONLY_IF_USED}

@@ -1,0 +1,53 @@
+"""K-means as a source of starts. What it finds depends on how distances are measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ..data.points import Points
+from ..model.covariance import COVARIANCE_MODELS
+from .algorithms import KMEANS
+from .batch import Batch, Moments
+from .completion import around_classes
+from .problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """`kmeans` works on the points' coordinates, or on what `back` turns into those."""
+
+    points: Points
+    kmeans: Problem
+    back: Floats | None = None
+
+    @classmethod
+    def scaled(cls, problem: Problem, units: str = "") -> "View":
+        """In the units of the fit, or in the columns' "widths" or "deviations"."""
+        numbers = problem.on_coordinates
+        scale = getattr(numbers.points, units) if units else numbers.scale
+        kmeans = Problem(numbers.points, KMEANS, COVARIANCE_MODELS["full"], scale)
+        return cls(problem.points, kmeans)
+
+    @classmethod
+    def whitened(cls, problem: Problem, power: float) -> "View":
+        """Of standardized points, with their principal axes evened out: wholly at a power of 1.
+        Groups that differ in shape, not in size, show here."""
+        points = problem.points.coordinates
+        if problem.points.cells.classes:
+            return cls.scaled(problem)
+        spreads, axes = np.linalg.eigh(points.covariance)
+        lengths = (spreads.clip(min=0) + 1e-3) ** (power / 2)
+        seen = Points((axes / lengths).T @ points.values)
+        seen.widths, seen.least_variances = np.ones(len(axes)), np.full(len(axes), 1e-9)
+        return cls(problem.points, Problem.on(seen, KMEANS), axes * lengths)
+
+    def moments(self, seeds: Sequence[Floats], steps: int) -> Moments:
+        """Of the clusters that a few steps make from each set of seeds."""
+        if self.points.cells.classes:  # K-means would let go of the classes
+            seeds, steps = [around_classes(self.points, means) for means in seeds], 0
+        starts = list(map(self.kmeans.around, seeds))
+        sizes, means, scatters = found = Batch.of(self.kmeans, starts).converge(steps).moments()
+        back = self.back
+        return found if back is None else Moments(sizes, means @ back.T, back @ scatters @ back.T)

@@ -1,0 +1,86 @@
+"""The fits among which Find clusters chooses."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.random import Generator
+
+from ...core.arrays import Integers
+from ..data.points import Points
+from ..fit.algorithms import SOFT_EM
+from ..fit.batch import Batch, optimum
+from ..fit.classifier import Classifier
+from ..fit.problem import Problem
+from ..fit.views import View
+from ..model.covariance import SHRUNK, CovarianceModel
+from ..optimise.grid import Effort, Grid
+from ..optimise.single_k import find_best
+from .criteria import NOISE_PARAMETERS
+
+USUAL_MOST = 9  # clusters
+# Only the first gives answers. The others start it from elsewhere, and have a vote.
+FAMILIES = (SHRUNK, CovarianceModel("EEE", shrunk=True), CovarianceModel("VVI", shrunk=True))
+_VIEWS = View.scaled, partial(View.whitened, power=0.5), partial(View.whitened, power=1)
+ROUGH, QUICK = Effort(_VIEWS, 2, 1e-4), Effort(_VIEWS[::2], 1, 1e-4)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    fit: Batch
+    model: CovarianceModel
+
+    @property
+    def k(self) -> int:
+        return int(self.fit.priors.shape[1])
+
+    @cached_property
+    def bic(self) -> float:
+        points = self.fit.problem.points
+        price = points.free_parameters(self.k, self.model) + NOISE_PARAMETERS * bool(
+            self.classifier.mixture.noise
+        )
+        return float(2 * self.fit.costs[0] + price * np.log(points.total_weight))
+
+    @property
+    def icl(self) -> float:
+        return self.bic + 2 * float(self.fit.runs["entropy"][0])
+
+    @cached_property
+    def labels(self) -> Integers:
+        return self.classifier.labels(self.fit.problem.points)
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        return self.fit.problem.classifier(self.fit.mixture())
+
+    def labels_of(self, points: Points) -> Integers:
+        return self.labels if points is self.fit.problem.points else self.classifier.labels(points)
+
+
+def sweep(
+    points: Points,
+    ks: range,
+    rng: Generator,
+    models: tuple[CovarianceModel, ...] = FAMILIES,
+    effort: Effort = ROUGH,
+) -> Grid:
+    models = models if points.dimensions > 1 else models[: 1 + points.dimensions]
+    grid = Grid(Problem.on(points, SOFT_EM, models[0]), models, rng, effort)
+    grid.extend(ks)
+    return grid
+
+
+def best_at(points: Points, clusters: int, rng: Generator) -> Candidate:
+    """For a K that was asked for, and that a sweep does not give."""
+    problem = Problem.on(points, SOFT_EM, SHRUNK)
+    return Candidate(optimum(problem, find_best(problem, clusters, rng), 0), SHRUNK)
+
+
+def valid_fits(grid: Grid) -> list[Candidate]:
+    return [
+        Candidate(replace(row.best[[at]], problem=problem), problem.covariance_model)
+        for row in grid.rows.values()
+        for at, problem in enumerate(grid.problems)
+        if not row.faults[at]
+    ]

@@ -1,0 +1,151 @@
+"""Find clusters. docs/search.md has the method, in the order in which it is called here."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...core.progress import checkpoint, stage
+from ..data.dataset import Dataset, Treatment
+from ..data.points import Points
+from ..fit.algorithms import SOFT_EM
+from ..fit.batch import Batch, optimum
+from ..fit.classifier import Classifier
+from ..fit.completion import check_classes
+from ..fit.labelling import all_labels
+from ..fit.problem import DEFAULT_TOLERANCE, Problem
+from ..kernels.passes import pass_work
+from ..model.covariance import COVARIANCE_MODELS, SHRUNK
+from ..model.mixture import Mixture
+from ..optimise.large_data import MOST_SMALL_CLUSTERS, with_small_cluster
+from ..optimise.noise import allows_noise, noise_on
+from ..optimise.numbering import numbered
+from ..optimise.quasi_newton import converged
+from ..optimise.validity import degenerate
+from ..run.config import FitConfig
+from .candidates import Candidate
+from .criteria import Score
+from .one_cloud import several_groups
+from .plainest import from_shares, plainest
+from .preparation import Prepared, prepared
+from .ranking import SEARCHED_ROWS, ranked
+from .sampling import unweighted
+from .selection import Scope, Selection
+from .separation import are_clear, stands_alone
+
+_TABLE_WORK = 3e7  # for the steps of a fit that only fills a row of the table
+_verdicts: WeakKeyDictionary[Points, tuple[Prepared, bool]] = WeakKeyDictionary()
+
+
+def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection:
+    if scope.ks:
+        check_classes(dataset.points, scope.ks[-1])
+        dataset.points.distinct_rows(scope.ks[0])
+    data = prepared(dataset, scope.leaves, config.noise != "off")
+    several = several_groups(data)
+    if not scope.leaves and config.noise != "off" and dataset.treatment == Treatment():
+        _verdicts[dataset.points] = data, several
+    if data.empty:  # slices may still be wanted
+        data = prepared(dataset, (*scope.leaves, "unrelated"), config.noise != "off")
+    with stage(0, 2):
+        ranking = ranked(data, several, scope.ks, config.noise, np.random.default_rng(config.seed))
+    whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
+    sample = replace(whole, points=unweighted(whole.points, data.rows))
+    far = data.outliers or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
+    rows: dict[int, tuple[Score, Mixture]] = {}
+    with stage(1, 2):
+        for k, overall in sorted(ranking.overall.items()):
+            checkpoint(len(rows) / len(ranking.overall))
+            start = _start(sample, data, ranking.fits.get(k))
+            if (far or config.noise == "on") and allows_noise(whole, config.noise, k):
+                share = start.noise_prior or max(1, whole.points.outliers.size) / whole.points.count
+                start = start.replace(noise=noise_on(whole.points, min(share, 0.5)))
+            steps = min(3, int(_TABLE_WORK / pass_work(whole.points, k)))
+            rows[k] = _row(optimum(whole, start, steps), overall)
+        treatments = dict.fromkeys(rows, data.treatment)
+        found = Selection(
+            scope, tuple(rows.values()), (), treatments, ranking.ks, dataset.treatment
+        )
+        found = settled(dataset, found, ranking.ks[0])
+        if not scope.ks and dataset.points.count > SEARCHED_ROWS:
+            found = _with_small_clusters(dataset, found)
+    return found
+
+
+def _start(sample: Problem, data: Prepared, fit: Candidate | None) -> Mixture:
+    """From the prepared sample back to the table's own columns."""
+    if fit is None:
+        one = sample.around(sample.points.mean[None])
+        return from_shares(sample, np.ones((1, sample.points.count)), one)
+    shares = fit.classifier.attribute(data.points).responsibilities
+    return from_shares(sample, shares, fit.fit.mixture())
+
+
+def _row(fit: Batch, overall: float) -> tuple[Score, Mixture]:
+    mixture, cost = numbered(fit.mixture(), fit.problem.points), fit.costs[0] + fit.problem.offset
+    score = Score.of(fit.problem, mixture, float(cost), float(fit.runs["hard_entropy"][0]))
+    return replace(score, overall=overall), mixture
+
+
+def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
+    """With the fit of so many clusters in its plainest form, and converged."""
+    score, fit = found.with_k(k)
+    treatment, covariance, start = plainest(dataset.treated(found.given), found.treatments[k], fit)
+    problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, COVARIANCE_MODELS[covariance])
+    if start.noise:
+        start = start.replace(noise=noise_on(problem.points, start.noise_prior))
+    top = converged(problem, problem.conform(start), 1000, DEFAULT_TOLERANCE / 2)
+    return found.with_fit(*_row(top, score.overall), treatment)
+
+
+def _with_small_clusters(dataset: Dataset, found: Selection) -> Selection:
+    """Those that the sample was too small for, if they stand alone."""
+    for _ in range(MOST_SMALL_CLUSTERS):
+        score, mixture = found.best
+        treatment, model = found.treatments[score.k], COVARIANCE_MODELS[score.covariance]
+        problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, model)
+        if not (grown := with_small_cluster(problem, mixture)):
+            break
+        trial = optimum(problem, problem.conform(grown), 5)
+        labels = all_labels(problem.points, problem.classifier(trial.mixture()))
+        better, fit = _row(trial, score.overall / 2 - 1e-9)
+        if (
+            degenerate(trial).any()
+            or better.bic > score.bic
+            or not stands_alone(problem.points, labels, score.k)
+        ):
+            break
+        others = tuple(k for k in found.answers[1:] if k != better.k)
+        found = replace(found.with_fit(better, fit, treatment), answers=(better.k, *others))
+    return found
+
+
+def has_groups(dataset: Dataset) -> bool:
+    return _verdict(dataset)[1]
+
+
+def _verdict(dataset: Dataset) -> tuple[Prepared, bool]:
+    plain = dataset.untreated
+    if plain.points not in _verdicts:
+        data = prepared(plain)
+        _verdicts[plain.points] = data, several_groups(data)
+    return _verdicts[plain.points]
+
+
+def separation(dataset: Dataset, classifier: Classifier) -> str:
+    """Of any fit: "clear", "overlapping", or "none" for one cluster or slices of one cloud."""
+    if classifier.mixture.clusters == 1:
+        return "none"
+    data, several = _verdict(dataset)
+    if data.points.count < dataset.points.count / 2 or len(data.rows) > SEARCHED_ROWS:
+        labels = all_labels(dataset.points, classifier)
+        sizes = np.bincount(labels)[: classifier.mixture.clusters]
+        small = np.flatnonzero((sizes >= 5) & (sizes < dataset.points.count / 100))
+        if not several and any(stands_alone(dataset.points, labels, k) for k in small.tolist()):
+            return "clear" if len(sizes) == len(small) + 1 else "overlapping"
+    labels = classifier.labels(dataset.points.part(data.rows))
+    kept = np.flatnonzero(labels < classifier.mixture.clusters)
+    if data.empty or len(np.unique(labels[kept])) < 2:
+        return "none"
+    clear = are_clear(data.points.take(kept), labels[kept], beyond_doubt=not several)
+    return "clear" if clear else "overlapping" if several else "none"

@@ -1,0 +1,55 @@
+"""Dozens of groups, which look like one cloud to any fit with a few clusters."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ...core.limits import MAX_CLUSTERS
+from ...core.progress import checkpoint
+from ..data.points import Points
+from ..fit.algorithms import SOFT_EM
+from ..fit.batch import Batch, optimum
+from ..fit.problem import Problem
+from ..fit.starts import spread_seeds
+from ..fit.views import View
+from ..model.covariance import SHRUNK
+from ..optimise.moves import SPLITS, Members, merged
+from ..optimise.validity import degenerate
+from .candidates import FAMILIES, USUAL_MOST, Candidate
+
+_ROWS_EACH = 10
+_PROBES = 16, 40, 100, 256
+_ROUNDS = 6
+_STEPS = 10, 1e-3
+
+
+def many_groups(points: Points, bar: float, rng: Generator) -> Candidate | None:
+    """Rough fits are tried with ever more clusters. If one beats the BIC `bar`, every cluster is
+    split, and pairs are merged back while BIC gains, until their number stays the same."""
+    if points.cells.codes is not None:
+        return None
+    most = len(points.distinct_rows_up_to(min(MAX_CLUSTERS, points.count // _ROWS_EACH)))
+    if not (ks := sorted({min(k, most) for k in _PROBES if min(k, most) > USUAL_MOST})):
+        return None
+    problem = Problem.on(points, SOFT_EM, SHRUNK)
+    view, scores = View.scaled(problem), {}
+    seeds, unit = spread_seeds(view.kmeans, ks[-1], rng), np.log(points.count) / 2
+    for k in ks:
+        start = view.moments([seeds[:k]], 3)
+        probe = Batch.from_moments(Problem.on(points, SOFT_EM, FAMILIES[1]), start).converge(1)
+        # The start is rough, and so pays only half of BIC's price.
+        scores[probe.costs[0] + problem.free_parameters(k) * unit / 2] = probe
+    if min(scores) > bar / 2:
+        return None
+    fit = Batch.from_moments(problem, scores[min(scores)].moments()).converge(*_STEPS)
+    for turn in range(_ROUNDS):
+        checkpoint()
+        before, everyone = fit.priors.shape[1], np.ones(fit.priors.shape[1], bool)
+        halves = Members(fit).split(everyone, SPLITS[turn % 2 * 2], rng)
+        price = (problem.free_parameters(before + 1) - problem.free_parameters(before)) * unit
+        left = merged(Batch.from_moments(problem, halves).converge(*_STEPS), MAX_CLUSTERS, price)
+        fit = Batch.from_moments(problem, left).converge(*_STEPS)
+        if fit.priors.shape[1] == before and turn:
+            break
+    if (small := degenerate(fit)[0]).any() and not small.all():
+        fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
+    return found if (found := Candidate(fit, SHRUNK)).bic < bar else None

@@ -1,0 +1,126 @@
+"""Whether values on a line have several modes, by small mixtures fitted to many lines at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Integers, Mask
+
+DIP = 0.75  # of the lower peak
+_SEEN_DIP = 0.85  # the same in the rows themselves
+_BINS, _WIDEST_GAPS, _STEPS = 40, 8, 20
+_PATH = np.linspace(0, 1, 48)
+
+
+class Line(NamedTuple):
+    """`bins` has the count, mean and variance of a few runs of sorted values, standardized."""
+
+    bins: Floats
+    centre: float
+    unit: float
+
+    @classmethod
+    def of(cls, ordered: Floats, variances: Floats | float) -> "Line":
+        count, centre = len(ordered), float(ordered.mean())
+        unit = float(np.sqrt(ordered.var() + np.mean(variances))) or 1.0
+        values = (ordered - centre) / unit
+        widest = np.argsort(np.diff(values).round(9), kind="stable")[-_WIDEST_GAPS:] + 1
+        edges, sums = np.zeros(_BINS + 1 + _WIDEST_GAPS, np.intp), np.zeros((2, count + 1))
+        edges[: _BINS + 1 + len(widest)] = [*np.arange(_BINS + 1) * count // _BINS, *widest]
+        edges.sort()
+        np.cumsum([values, values * values + variances / unit**2], axis=1, out=sums[:, 1:])
+        sizes = np.diff(edges)
+        means, squares = np.diff(sums[:, edges]) / sizes.clip(min=1)
+        return cls(np.array([sizes, means, (squares - means * means).clip(min=0)]), centre, unit)
+
+
+class Mixtures(NamedTuple):
+    """Of each line's best: its penalised log-likelihood, a `path` across its means, its deepest
+    dip on that path, and the deviation of its narrowest cluster."""
+
+    scores: Floats
+    paths: Floats
+    dips: Floats
+    widths: Floats
+
+
+def best_mixtures(lines: list[Line], ks: tuple[int, ...], own_spreads: bool) -> Mixtures:
+    """All fits run at once, as ks × lines × clusters × bins."""
+    cells, centres, units = map(np.array, zip(*lines, strict=True))
+    sizes, values, variances = (part[:, None] for part in cells.transpose(1, 0, 2))
+    clusters, places = np.array(ks)[:, None, None, None], np.arange(max(ks))[:, None]
+    count = sizes.sum(axis=-1, keepdims=True)
+    first = (np.cumsum(sizes, axis=-1) - sizes / 2) * clusters // count
+    shares = (first.clip(max=clusters - 1) == places) * sizes
+    for _ in range(_STEPS if max(ks) > 1 else 1):
+        weights = shares.sum(axis=-1, keepdims=True) + 1e-30
+        means = (shares * values).sum(axis=-1, keepdims=True) / weights
+        squares = (values - means) ** 2 + variances
+        scatters = (shares * squares).sum(axis=-1, keepdims=True)
+        spreads = scatters.sum(axis=-2, keepdims=True) / count + 1e-12 + 0 * weights
+        if own_spreads:
+            spreads = (scatters + 3 * spreads) / (weights + 3)
+        heights = np.log(weights / count / np.sqrt(2 * np.pi * spreads))
+        logs = heights - squares * (0.5 / spreads)
+        top = logs.max(axis=-2, keepdims=True)
+        shares = np.exp(logs - top)
+        totals = shares.sum(axis=-2, keepdims=True)
+        shares *= sizes / totals
+    scores = (sizes * (np.log(totals) + top)).sum(axis=(-1, -2)) - count.ravel() * np.log(units)
+    scores -= (clusters * (2 + own_spreads) / 2 * np.log(count))[..., 0, 0]
+    best: tuple[Integers, Integers] = scores.argmax(axis=0), np.arange(len(cells))
+    large, means, spreads = weights[best] > 0.03 * count, means[best], spreads[best]
+    low, high = (sign * np.where(large, sign * means, np.inf).min(axis=1) for sign in (1, -1))
+    paths = low + (high - low) * _PATH
+    density = np.exp(heights[best] - (paths[:, None] - means) ** 2 * (0.5 / spreads)).sum(axis=1)
+    widths = np.sqrt(np.where(large, spreads, np.inf).min(axis=(1, 2))) * units
+    return Mixtures(
+        scores[best], centres[:, None] + units[:, None] * paths, _deepest_dip(density), widths
+    )
+
+
+def _deepest_dip(density: Floats) -> Floats:
+    """Along the last axis: the density in the deepest dip, over that at the lower peak by it."""
+    left = np.maximum.accumulate(density, axis=-1)
+    right = np.maximum.accumulate(density[..., ::-1], axis=-1)[..., ::-1]
+    return np.asarray(((density + 1e-300) / (np.minimum(left, right) + 1e-300)).min(axis=-1))
+
+
+def dip_is_seen(fits: Mixtures, at: int, ordered: Floats) -> bool:
+    """Gaussians side by side have a dip even where they stand for one flat or cut-off group."""
+    if not fits.dips[at] < DIP:
+        return False
+    reach = fits.widths[at] * np.array([-0.7, -0.3, 0.3, 0.7])[:, None]
+    counts = [-1, -1, 1, 1] @ np.searchsorted(ordered, fits.paths[at] + reach)
+    return bool(_deepest_dip(counts) < _SEEN_DIP)
+
+
+def even_score(ordered: Floats) -> float:
+    """What an even spread gets, on the scale of `Mixtures.scores`."""
+    return float(-len(ordered) * np.log(np.ptp(ordered) + 1e-300) - np.log(len(ordered)))
+
+
+def have_two_modes(lines: list[tuple[Floats, float]]) -> Mask:
+    """Each line is sorted values, and the variance of each."""
+    fits = best_mixtures([Line.of(*line) for line in lines], (1, 2), own_spreads=True)
+    return np.array(
+        [
+            fits.scores[at] > even_score(values) and dip_is_seen(fits, at, values)
+            for at, (values, _) in enumerate(lines)
+        ]
+    )
+
+
+def has_a_valley(ordered: Floats, step: float = 0.0) -> bool:
+    """For more modes than a small mixture can follow: whether some stretch has too few rows,
+    beyond doubt, for the stretches on both its sides."""
+    if len(ordered) < 4 * (peak := max(12, len(ordered) // 50)):
+        return False
+    heights = np.pad(peak / (ordered[peak:] - ordered[:-peak] + 2 * step + 1e-200), peak)
+    left, right = np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1]
+    for rows in (1, 4, 16, 64):
+        if (count := len(ordered) - rows) > 0:
+            sides = np.minimum(left[:count], right[rows + peak : rows + peak + count])
+            if (sides * (ordered[rows:] - ordered[:-rows]) > 4 * rows + 36).any():
+                return True
+    return False

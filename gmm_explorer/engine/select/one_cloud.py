@@ -1,0 +1,117 @@
+"""One group, or several?
+
+Once every column is made normal, any one elliptical cloud, with any margins, is one component.
+There are several groups if two to four clusters beat that by most of BIC's price.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import gammaln, ndtr, ndtri, stdtrit
+
+from ...core.arrays import Floats
+from ..data.points import Points
+from ..model.covariance import PRIOR_ROWS
+from .candidates import QUICK, sweep, valid_fits
+from .preparation import Prepared, reduced
+from .relations import midranks
+
+_SAMPLE = 2500
+_LET_OFF = 0.3  # of BIC's price; one cloud gains about a third of it, and seldom over 0.6
+_SWEEPS = 6
+_FREEDOMS = (3.0, 5.0, 9.0, 20.0)
+
+
+def several_groups(data: Prepared) -> bool:
+    if data.multimodal or data.points.cells.classes > 1:
+        return True
+    if data.empty or data.points.count < 10:
+        return False
+    rng, sample = np.random.default_rng(0), data.unreduced.take(data.points.spread_rows(_SAMPLE))
+    scores = _normal_scores(sample.values, rng)
+    points = Points(scores, cells=replace(sample.cells, variances=None))
+    if points.dimensions > 1:
+        points = reduced(points, int(np.clip(points.count / 20, 4, 16)))
+    fits = valid_fits(sweep(points, range(1, 5), rng, effort=QUICK))
+    scored = [(fit.k, fit.bic - _LET_OFF * (fit.bic - 2 * fit.fit.costs[0])) for fit in fits]
+    one = min((score for k, score in scored if k == 1), default=np.inf)
+    whole = points.dimensions == len(scores)
+    one -= 2 * _heavy_tails(scores if whole else points.values / points.deviations[:, None], whole)
+    return any(score < one for k, score in scored if k > 1)
+
+
+def _normal_scores(values: Floats, rng: Generator) -> Floats:
+    """Ties are broken by draws from one cloud, given the other columns (Hoff 2007)."""
+    size, count = values.shape
+    ranks = midranks(values)
+    halves = np.array([_tie_sizes(column) for column in ranks]).reshape(values.shape) / (2 * count)
+    scores = ndtri(ranks + halves * rng.uniform(-0.99, 0.99, values.shape))
+    tied = np.flatnonzero((halves > 0.005 + 0.5 / count).any(axis=1))
+    low, high = ndtri((ranks - halves).clip(1e-9, 1)), ndtri((ranks + halves).clip(0, 1 - 1e-9))
+    for _ in range(_SWEEPS if tied.size and size > 1 else 0):
+        precision = np.linalg.inv(_correlation(scores))
+        for at in tied:
+            spread = precision[at, at] ** -0.5
+            centre = scores[at] - precision[at] @ scores / precision[at, at]
+            bottom, top = ndtr((low[at] - centre) / spread), ndtr((high[at] - centre) / spread)
+            drawn = centre + spread * ndtri(bottom + (top - bottom) * rng.random(count))
+            scores[at] = np.where(np.isfinite(drawn), drawn, scores[at]).clip(low[at], high[at])
+    return np.asarray(_grid(count)[scores.argsort().argsort()])
+
+
+def _tie_sizes(column: Floats) -> Floats:
+    _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return np.asarray(counts[places])
+
+
+def _grid(count: int) -> Floats:
+    return np.asarray(ndtri((np.arange(count) + 0.5) / count))
+
+
+def _correlation(scores: Floats) -> Floats:
+    size, count = scores.shape
+    return np.asarray((scores @ scores.T + size * np.eye(size)) / (count + size))
+
+
+def _heavy_tails(scores: Floats, copula: bool) -> float:
+    """What the best Student-t copula, or distribution, gains over the Gaussian one by BIC."""
+    size, count = scores.shape
+    if size < 2:
+        return 0.0
+
+    prior = PRIOR_ROWS * size * min(1.0, 5 * size / count)
+
+    def fitted(values: Floats, weights: Floats) -> tuple[Floats, float]:
+        scatter = (values * weights) @ values.T / count
+        scatter *= (count + prior * np.eye(size)) / (count + prior)
+        root = np.linalg.cholesky(scatter)
+        return ((np.linalg.inv(root) @ values) ** 2).sum(axis=0), float(
+            np.log(root.diagonal()).sum()
+        )
+
+    squares, volume = fitted(scores, np.ones(count))
+    best = gaussian = float(((scores * scores).sum() - squares.sum()) / 2 - count * volume)
+    knots = np.linspace(scores.min(), scores.max(), 61)
+    for freedom in _FREEDOMS:
+        values = np.interp(scores, knots, stdtrit(freedom, ndtr(knots))) if copula else scores
+        weights = np.ones(count)
+        for _ in range(4):
+            squares, volume = fitted(values, weights)
+            weights = (freedom + size) / (freedom + squares)
+            weights /= weights.mean()
+        own = _student(squares, size, freedom) - count * volume - np.log(count) / 2
+        if copula:
+            own -= _student(values * values, 1, freedom)
+        else:
+            own += ((scores * scores).sum() + scores.size * np.log(2 * np.pi)) / 2
+        best = max(best, own)
+    return float(best - gaussian)
+
+
+def _student(squares: Floats, size: int, freedom: float) -> float:
+    """The log-likelihood of points at these squared distances."""
+    constant = (
+        gammaln((freedom + size) / 2) - gammaln(freedom / 2) - size / 2 * np.log(freedom * np.pi)
+    )
+    return float((constant - (freedom + size) / 2 * np.log1p(squares / freedom)).sum())

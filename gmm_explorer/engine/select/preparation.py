@@ -1,0 +1,119 @@
+"""A sample of the table as Find clusters sees it: on its scales, and without its bystanders."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.arrays import Integers, Mask
+from ..data.cells import Cells
+from ..data.dataset import Dataset, Treatment
+from ..data.filling import fill_from_neighbours
+from ..data.points import Points
+from ..data.scales import rounding_steps
+from .columns import examined, possible_scales
+from .relations import related
+from .sampling import sampled_rows, unweighted, with_categories
+
+_SAMPLE = 8000
+_MOST_COLUMNS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """`points` are the table's `rows`. Far `outliers` are in neither."""
+
+    rows: Integers
+    points: Points
+    unreduced: Points
+    treatment: Treatment
+    multimodal: bool
+    outliers: bool
+
+    @property
+    def empty(self) -> bool:
+        return not self.points.dimensions and self.points.cells.codes is None
+
+
+def prepared(dataset: Dataset, leaves: tuple[str, ...] = (), noise: bool = True) -> Prepared:
+    """`leaves` names the parts of the dataset's treatment that are to stay as they are."""
+    whole, given = dataset.untreated.points, dataset.treatment
+    rows, order = sampled_rows(whole, _SAMPLE)
+    steps = rounding_steps(whole)
+    first, far = _prepared(dataset, rows, order, steps, given, leaves)
+    if not (noise and far.any()):
+        return first
+    return replace(_prepared(dataset, rows[~far], order, steps, given, leaves)[0], outliers=True)
+
+
+def _prepared(
+    dataset: Dataset,
+    rows: Integers,
+    order: Integers,
+    steps: np.ndarray,
+    given: Treatment,
+    leaves: tuple[str, ...],
+) -> tuple[Prepared, Mask]:
+    whole = dataset.untreated.points
+    sample, names = unweighted(whole, rows), [dataset.columns[at] for at in order]
+    values, cells = sample.known(slice(None))[order], sample.cells
+    spread = np.zeros_like(values)
+    if cells.limits is not None:  # half-way to 0 if that is a natural end, or else just beyond
+        reach = cells.limits[order] * (np.nan_to_num(np.nanstd(values, axis=1, keepdims=True)) / 3)
+        reach = np.where((values > 0) & (reach < -values / 2), -values / 2, reach)
+        values, spread = values + reach, reach * reach / 3
+    scales = [
+        [given.transforms.get(name)]
+        if name in given.transforms or "transforms" in leaves
+        else possible_scales(column, least)
+        for name, column, least in zip(names, values, whole.bounds[0][order], strict=True)
+    ]
+    seen = np.flatnonzero(~np.isnan(values).all(axis=1))
+    columns = examined(values[seen], steps[order][seen], [scales[at] for at in seen], spread[seen])
+    names = [names[at] for at in seen]
+    values = np.array([column.values for column in columns]).reshape(-1, len(rows))
+    codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes
+    multimodal = np.array([column.multimodal for column in columns], bool)
+    everything = [*names, *dataset.categories]
+    kept = np.array([name not in given.unrelated for name in everything])
+    if "unrelated" not in leaves:
+        kept &= related(values, codes)[: len(kept)] | np.r_[
+            multimodal, [False] * len(cells.levels)
+        ].astype(bool)
+    if (gaps := np.isnan(values)).any():
+        fill_from_neighbours(values, gaps)
+    far = np.zeros(len(rows), bool)
+    far[Points(values).outliers] = True
+    numbers = kept[: len(columns)]
+    variances = np.array([column.variances for column in columns]).reshape(values.shape)[numbers]
+    cells = Cells(cells.codes, cells.levels, cells.classes, variances if variances.any() else None)
+    points = with_categories(
+        Points(values[numbers], cells=cells), np.flatnonzero(kept[len(columns) :])
+    )
+    transforms = {
+        name: column.transform
+        for name, column, own in zip(names, columns, numbers, strict=True)
+        if column.transform and (own or name in given.transforms)
+    }
+    chosen = {name for name, own in zip(everything, kept, strict=True) if own}
+    treatment = Treatment(
+        {name: transforms[name] for name in dataset.columns if name in transforms},
+        given.rounding if "rounding" in leaves else bool(steps.any()),
+        tuple(name for name in dataset.fitted_columns if name not in chosen),
+    )
+    return Prepared(
+        rows,
+        reduced(points) if points.dimensions > _MOST_COLUMNS else points,
+        points,
+        treatment,
+        bool(multimodal[numbers].any()),
+        False,
+    ), far
+
+
+def reduced(points: Points, most: int = _MOST_COLUMNS) -> Points:
+    """With the first principal components in place of the numeric columns."""
+    axes, cells = np.linalg.eigh(points.covariance)[1][:, : -most - 1 : -1].T, points.cells
+    values = axes @ points.values
+    values *= np.sign((values**3).sum(axis=1, keepdims=True) + 1e-300)
+    variances = None if cells.variances is None else axes**2 @ cells.variances
+    return Points(values.round(9), cells=replace(cells, variances=variances))

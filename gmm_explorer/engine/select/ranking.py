@@ -1,0 +1,114 @@
+"""Find clusters on the prepared sample: its fits, and which of them are answers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from ...core.errors import InputError
+from ...core.limits import MAX_CLUSTERS
+from ...core.wording import counted
+from ..data.points import Points
+from ..model.covariance import SHRUNK
+from .candidates import USUAL_MOST, Candidate, best_at, sweep, valid_fits
+from .many_groups import many_groups
+from .preparation import Prepared
+from .scattered import with_noise
+from .separation import plainly_apart
+from .vote import Voter, merits, rand_indices, voting_rows
+
+SEARCHED_ROWS = 2500
+_WORK = 6e5  # rows × columns²
+_ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
+_ALTERNATIVES = 2
+_WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One fit for each K above 1, with its `overall` score. The answer is the first of `ks`."""
+
+    fits: dict[int, Candidate]
+    overall: dict[int, float]
+    ks: tuple[int, ...]
+
+
+def ranked(
+    data: Prepared, several: bool, wanted: tuple[int, ...] | None, noise: str, rng: Generator
+) -> Ranking:
+    """With `wanted`, only those K can be answers. The others still vote."""
+    fits, overall = _voted(data.points, wanted, rng)
+    order = sorted((k for k in fits if not wanted or k in wanted), key=overall.__getitem__)
+    lead = fits[order[0]] if order else None
+    many = None if wanted else many_groups(data.points, _best_bic(data.points, fits), rng)
+    if many and many.k > (lead.k if lead else 1) and plainly_apart(many):
+        lead, several = many, several or plainly_apart(many, clearly=True)
+    if lead and lead is fits.get(lead.k):
+        finer = [fits[k] for k in order if k > lead.k and fits[k].bic < lead.bic]
+        lead = next(filter(plainly_apart, sorted(finer, key=lambda fit: fit.bic)), lead)
+    if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:
+        lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
+    if lead and lead is not fits.get(order[0] if order else 0):
+        fits[lead.k], overall[lead.k] = lead, min(overall.values(), default=1.0) / 2
+        order = [lead.k, *(k for k in order if k != lead.k)]
+    ks = _distinct([fits[k] for k in order])
+    if data.points.cells.classes < 2 and (not wanted or 1 in wanted):
+        overall[1] = 1.0 if several and ks else 0.0
+        ks = ks if overall[1] else [1, *ks]
+    if not ks:
+        raise InputError(
+            f"The rows are too few, or too alike, for {counted((wanted or [2])[0], 'cluster')}."
+        )
+    allowed = {k: score for k, score in overall.items() if not wanted or k in wanted}
+    return Ranking(fits, allowed, tuple(ks[: 1 + _ALTERNATIVES]))
+
+
+def _voted(
+    points: Points, wanted: tuple[int, ...] | None, rng: Generator
+) -> tuple[dict[int, Candidate], dict[int, float]]:
+    least = max(1, points.cells.classes)
+    top = max(USUAL_MOST + least - 1, wanted[-1] if wanted else 0)
+    size = max(30 * top, int(np.clip(_WORK / max(1, points.dimensions) ** 2, 800, SEARCHED_ROWS)))
+    if points.count > 1.2 * size:
+        points = points.take(points.spread_rows(size))
+    most = max(points.count // 5, 2, wanted[-1] if wanted else 0)
+    most = max(least, len(points.distinct_rows_up_to(min(most, max(top, _WIDEST)))))
+    far_up = bool(wanted and wanted[0] > _WIDEST)
+    grid = sweep(points, range(least, min(USUAL_MOST if far_up else top, most) + 1), rng)
+    rows, extra = voting_rows(points), [best_at(points, k, rng) for k in wanted or () if far_up]
+    while True:
+        voters = [fit for fit in valid_fits(grid) if fit.k > 1] + extra
+        have = {fit.k for fit in voters if fit.model == SHRUNK}
+        if lacking := [k for k in wanted or () if k > 1 and k not in have and k <= most]:
+            extra += [best_at(points, k, rng) for k in lacking]
+            continue
+        votes = [Voter(fit.labels[rows], fit.k, fit.icl, fit.model) for fit in voters]
+        scores = zip(voters, 1 - merits(points, votes), strict=True) if votes else ()
+        own = {fit.k: (fit, float(score)) for fit, score in scores if fit.model == SHRUNK}
+        last = max(grid.rows, default=most)
+        if wanted or last >= most or min(own, key=lambda k: own[k][1], default=0) < last:
+            return {k: fit for k, (fit, _) in own.items()}, {k: s for k, (_, s) in own.items()}
+        grid.extend(range(last + 1, min(last + last // 2, most) + 1))
+
+
+def _best_bic(points: Points, fits: dict[int, Candidate]) -> float:
+    """On all these points, of which the fits may have seen a sample."""
+    if not fits:
+        return np.inf
+    best = min(fits.values(), key=lambda fit: fit.bic)
+    if best.fit.problem.points is points:
+        return best.bic
+    carried = best.fit[[0]].on(replace(best.fit.problem, points=points)).converge(1)
+    return Candidate(carried, SHRUNK).bic
+
+
+def _distinct(fits: list[Candidate]) -> list[int]:
+    if not fits:
+        return []
+    points = fits[-1].fit.problem.points
+    agreement = rand_indices([fit.labels_of(points) for fit in fits])
+    kept: list[int] = []
+    for at in range(len(fits)):
+        if (agreement[at, kept] < _ALIKE).all():
+            kept.append(at)
+    return [fits[at].k for at in kept]

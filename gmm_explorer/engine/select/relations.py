@@ -1,0 +1,53 @@
+"""Which columns depend on another. One that does not, and has one mode, cannot carry groups."""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from ...core.arrays import Floats, Integers, Mask
+from ..model.blocks import NO_LEVEL
+
+_CHANCE = 0.01  # that an unrelated column passes as related
+_FEW_ROWS = 200  # below which the test grows lenient, as it would miss too much
+
+
+def midranks(values: Floats) -> Floats:
+    """Of each row of D×n values, from 0 to 1; NaN in a gap."""
+    ranks = np.empty_like(values)
+    for own, column, ordered in zip(ranks, values, np.sort(values), strict=True):
+        ends = np.searchsorted(ordered, column) + np.searchsorted(ordered, column, "right")
+        own[:] = ends / (2 * np.count_nonzero(~np.isnan(column)) or 1) + 0 * column
+    return ranks
+
+
+def related(values: Floats, codes: Integers) -> Mask:
+    """For the numeric columns, then the categorical ones: by a G-test of each pair's table of
+    counts, or by their rank correlation."""
+    count, ranks = values.shape[1], midranks(values)
+    bins = np.nan_to_num(ranks * int(np.clip(np.sqrt(count / 15), 2, 6)), nan=NO_LEVEL)
+    codes = np.vstack([bins.astype(np.uint8), codes])
+    if len(codes) < 2:
+        return np.zeros(len(codes), bool)
+    levels = [np.flatnonzero(np.bincount(column, minlength=1)[:NO_LEVEL]) for column in codes]
+    sizes = np.array([len(own) for own in levels])
+    marks = np.vstack([own[:, None] == c for own, c in zip(levels, codes, strict=True)], dtype="f4")
+    owner = np.eye(len(codes)).repeat(sizes, axis=0)
+    seen = (marks @ marks.T).astype(float)
+    margins = seen @ owner
+
+    def entropies(counts: Floats) -> Floats:
+        return np.asarray(counts * np.log(counts.clip(min=1)))
+
+    sides = owner.T @ entropies(margins)
+    g = 2 * (owner.T @ entropies(seen) @ owner - sides - sides.T + entropies(owner.T @ margins))
+    freedom = np.outer(sizes - 1, sizes - 1).clip(min=1)
+    # Williams' correction, for small expected counts.
+    g /= 1 + np.outer(sizes + 1, sizes + 1) / (6 * count)
+    chances, size = chdtrc(freedom, g.clip(min=0)), len(values)
+    scores = np.nan_to_num(ranks - 0.5)
+    scores /= np.sqrt((scores * scores).sum(axis=1, keepdims=True)) + 1e-300
+    chances[:size, :size] = np.minimum(
+        chances[:size, :size], chdtrc(1, count * (scores @ scores.T) ** 2)
+    )
+    np.fill_diagonal(chances, 1)
+    lenience = max(1, _FEW_ROWS / count) ** 2
+    return np.asarray(chances.min(axis=1) < _CHANCE * min(1, lenience / (len(codes) - 1)))

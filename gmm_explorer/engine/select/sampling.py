@@ -1,0 +1,55 @@
+"""The rows that Find clusters looks at, in an order that the table's own order does not decide."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.arrays import Floats, Integers
+from ..data.points import Points
+from ..model.blocks import NO_LEVEL
+
+_DIGITS = 7  # of a z-score, so that the last bits, which units and order change, do not count
+
+
+def sampled_rows(points: Points, most: int) -> tuple[Integers, Integers]:
+    """Rows, each as often as it weighs, and an order of the numeric columns."""
+    key, signatures = np.zeros(points.count), np.zeros(points.dimensions)
+    for at, column in enumerate(points.values):
+        known = column if points.gaps is None else column[~points.gaps[at]]
+        scores = (column - known.mean()) / (known.std() or 1)
+        scores = scores if points.gaps is None else scores * ~points.gaps[at]
+        signatures[at] = _signature(scores, points.weights)
+        key += scores * (1.5 + np.sin(1e3 * signatures[at]))
+    for at in range(len(points.cells.levels)):
+        assert points.cells.codes is not None
+        codes = points.cells.codes[at]
+        shares = np.bincount(codes, points.weights, NO_LEVEL + 1) / points.total_weight
+        key += np.sin(1e3 * (shares + (shares * shares).sum()) + np.arange(len(shares)))[codes]
+    rows = np.argsort(key.round(_DIGITS), kind="stable")
+    if points.weights is not None:
+        reach = np.cumsum(points.weights[rows])
+        size = round(min(most, max(reach[-1], min(points.count, 10))))
+        rows = rows[np.searchsorted(reach, (np.arange(size) + 0.5) * reach[-1] / size)]
+    elif len(rows) > most:  # one from each stratum, at random: even steps would thin the tails
+        rows = rows[points.spread_rows(most)]
+    return rows, np.argsort(signatures, kind="stable")
+
+
+def _signature(scores: Floats, weights: Floats | None) -> float:
+    return round(float(np.average(np.abs(scores - 0.3), weights=weights)), _DIGITS - 1)
+
+
+def unweighted(points: Points, rows: Integers) -> Points:
+    sample = points.take(rows)
+    sample.weights, sample.total_weight = None, float(len(rows))
+    return sample
+
+
+def with_categories(points: Points, kept: Integers) -> Points:
+    """With only these of the categorical columns."""
+    cells = points.cells
+    if cells.codes is None:
+        return points
+    rows = [*kept, *[-1] * bool(cells.classes)]
+    levels, codes = tuple(cells.levels[at] for at in kept), cells.codes[rows] if rows else None
+    return Points(points.values, cells=replace(cells, codes=codes, levels=levels))
