@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-ALL = ("engine", "real_data", "search", "selection", "bootstrap", "everything")
+ALL = ("engine", "real_data", "search", "selection", "categories", "bootstrap", "everything")
 GROWING = ("everything", "window", "pages")  # the first includes the others
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
