@@ -29,6 +29,7 @@ class Example:
     label: str | None = None  # where the usual guess would be wrong
     generate: Callable[[], Table] | None = None  # spares the first window the import of pandas
     telling: bool = True  # whether its columns' names tell it from other data
+    seed: int = 0  # of the window's first start
 
     def table(self) -> Table:
         path = FOLDER / f"{self.key}.csv"
@@ -100,6 +101,7 @@ EXAMPLES = {
                 *("books_ahead", "packs_light", "goes_out_late", "visits_museums", "swims"),
                 *("walks_all_day", "tries_street_food", "gets_up_early", "sleeps_in", "travels_by"),
             ),
+            seed=27,  # from most starts Viterbi-EM sticks at a poor fit
         ),
         _generated("mouse", "Mouse", "A wide cluster and two narrow ones", 3, "part"),
         _generated("moons", "Two moons", "Two curved groups, which no two Gaussians fit", 2),

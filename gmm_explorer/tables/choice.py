@@ -84,6 +84,14 @@ def why_no_category(column: Column, role: Role) -> str:
     return ""
 
 
+def is_offered(table: Table, position: int, role: Role) -> bool:
+    """Whether a column is among “the categories”, which are fitted without being named."""
+    column, name = table.columns[position], vocabulary.words(table.names[position])
+    if holds_numbers(column) and re.fullmatch(vocabulary.BOOKKEEPING, name):
+        return False
+    return looks_categorical(column, role)
+
+
 def looks_categorical(column: Column, role: Role) -> bool:
     if role is Role.SPARSE:
         return _has_two_codes(column)
@@ -160,9 +168,10 @@ def _unnamed_categories(
     possible = [at for at in others if roles[at] in (*_WORDED, Role.SPARSE)]
     if not (spec.categories == "all" or prevail(possible)):
         return []
-    found = [at for at in possible if looks_categorical(table.columns[at], roles[at])]
+    found = [at for at in possible if is_offered(table, at, roles[at])]
     items = [at for at in found if at != guess]
-    if guess in found and items and prevail(found) and _is_item(table, guess, items, spec):
+    contested = bool(items) or (spec.categories == "all" and not measured)
+    if guess in found and contested and prevail(found) and _is_item(table, guess, items, spec):
         items = found
     return items if spec.categories == "all" or prevail(items) else []
 

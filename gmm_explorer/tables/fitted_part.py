@@ -23,7 +23,7 @@ def fitted_part(source: Source) -> Source:
         kept, codes = np.unique(
             np.append(np.where(hidden, -1, column.codes), -1), return_inverse=True
         )
-        return Column(numbers, codes[:-1] - 1, column.texts[kept[1:]])
+        return Column(numbers, codes[:-1] - 1, column.texts[kept[1:]], column.ordered)
 
     columns = tuple(
         seen(name, column) if name in fitted else Column(empty)

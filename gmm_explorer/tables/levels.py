@@ -66,7 +66,7 @@ def levels_of(column: Column) -> Levels | None:
     if column not in _known:
         checkpoint()
         few = len(set(map(level_key, _spellings(column[:_HEAD])[0]))) <= MAX_LEVELS + 1
-        _known[column] = _levels(*_spellings(column)) if few else None
+        _known[column] = _levels(*_spellings(column), column.ordered) if few else None
     return _known[column]
 
 
@@ -110,7 +110,7 @@ def _texts_at(column: Column, rows: Mask) -> tuple[list[str], Integers]:
     return column.texts[present].tolist(), (np.cumsum(present) - 1)[codes]
 
 
-def _levels(texts: list[str], cells: Integers) -> Levels | None:
+def _levels(texts: list[str], cells: Integers, ordered: bool) -> Levels | None:
     keys, sizes = list(map(level_key, texts)), np.bincount(cells + 1, minlength=len(texts) + 1)[1:]
     spelled: dict[str, Counter[str]] = defaultdict(Counter)
     for key, text, size in zip(keys, texts, sizes.tolist(), strict=True):
@@ -120,7 +120,9 @@ def _levels(texts: list[str], cells: Integers) -> Levels | None:
         return None
     scales = (scale.split("|") for scale in _SCALES)
     scale = next((steps for steps in scales if spelled.keys() <= set(steps)), None)
-    order = sorted(spelled, key=scale.index if scale else _natural_order)
+    order = (
+        list(spelled) if ordered else sorted(spelled, key=scale.index if scale else _natural_order)
+    )
     places = {key: at for at, key in enumerate(order)} | {"": NO_LEVEL}
     codes = np.array([*map(places.get, keys), NO_LEVEL], np.uint8)[cells]
     names = (max(sorted(spelled[key]), key=spelled[key].__getitem__) for key in order)

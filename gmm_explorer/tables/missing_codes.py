@@ -111,7 +111,7 @@ def blanked(column: Column, codes: Sequence[float]) -> Column:
     if not codes or not (missing := is_code(column.exact_numbers, codes)).any():
         return column
     texts = None if column.codes is None else np.where(missing, -1, column.codes)
-    return Column(np.where(missing, np.nan, column.numbers), texts, column.texts)
+    return Column(np.where(missing, np.nan, column.numbers), texts, column.texts, column.ordered)
 
 
 def without_codes(table: Table, codes: MissingCodes) -> Table:

@@ -282,12 +282,11 @@ def _share_explained(classes: _Sample, other: _Sample) -> float:
 
 
 def guess_label(table: Table, roles: list[Role]) -> int | None:
-    """The column that is a class, or else the first column of text with few values."""
-    for wanted in (Role.CLASS, Role.TEXT):
-        for position, role in enumerate(roles):
-            if role is wanted and _has_few_values(table.columns[position], role):
-                return position
-    return None
+    """The class with the clearest name, or else the first column of text with few values."""
+    classes = [at for at, role in enumerate(roles) if role is Role.CLASS]
+    classes.sort(key=lambda at: vocabulary.doubt_of_label(table.names[at]))
+    ranked = (*classes, *(at for at, role in enumerate(roles) if role is Role.TEXT))
+    return next((at for at in ranked if _has_few_values(table.columns[at], roles[at])), None)
 
 
 def _has_few_values(column: Column, role: Role) -> bool:

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..engine.data.dataset import Dataset, MissingCodes, Treatment
 from ..engine.data.pixels import Pixels
 from .account import Account, why_skipped
-from .choice import choose, looks_categorical
+from .choice import choose, is_offered
 from .classes import known_classes
 from .few_points import few_points_dataset
 from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes
@@ -47,9 +47,10 @@ class Source:
     def unfitted_categories(self) -> tuple[str, ...]:
         """Those that only describe the clusters, other than the label."""
         taken = {*self.fitted_names, self.spec.label_column, self.spec.weights_column}
-        columns = zip(self.table.names, self.table.columns, self.roles, strict=True)
         return tuple(
-            n for n, own, role in columns if n not in taken and looks_categorical(own, role)
+            name
+            for at, name in enumerate(self.table.names)
+            if name not in taken and is_offered(self.table, at, self.roles[at])
         )
 
     @cached_property

@@ -115,10 +115,11 @@ class Column:
     numbers: Floats
     codes: Integers | None = None
     texts: Texts = field(default_factory=lambda: np.empty(0, object))
+    ordered: bool = False  # whether `texts` are in an order that their source declared
 
     @classmethod
-    def of_texts(cls, codes: Integers, texts: Sequence[str]) -> "Column":
-        return cls(np.broadcast_to(np.nan, len(codes)), codes, np.array(texts, object))
+    def of_texts(cls, codes: Integers, texts: Sequence[str], ordered: bool = False) -> "Column":
+        return cls(np.broadcast_to(np.nan, len(codes)), codes, np.array(texts, object), ordered)
 
     @classmethod
     def joined(cls, parts: Sequence["Column"]) -> "Column":
@@ -136,11 +137,12 @@ class Column:
 
     def __getitem__(self, rows: Any) -> "Column":
         codes = None if self.codes is None else self.codes[rows]
-        return Column(self.numbers[rows], codes, self.texts)
+        return Column(self.numbers[rows], codes, self.texts, self.ordered)
 
     def same_as(self, other: "Column") -> bool:
         return (
             np.array_equal(self.numbers, other.numbers, equal_nan=True)
+            and self.ordered == other.ordered
             and np.array_equal(self.texts, other.texts)
             and np.array_equal(np.asarray(self.codes), np.asarray(other.codes))
         )

@@ -12,7 +12,7 @@ from ..core.wording import listing
 from ..engine.data.cells import Cells
 from ..engine.data.dataset import Classes
 from ..engine.model.blocks import NO_LEVEL
-from .choice import Choice
+from .choice import Choice, is_offered
 from .levels import MAX_ALL_LEVELS, MAX_LEVELS, Levels, levels_of
 from .numbers import rows_with_numbers
 from .roles import Role
@@ -26,11 +26,7 @@ def usable(
     """The columns of numbers, the categories on the rows that are used, and those rows."""
     chosen = [*choice.numbers, *choice.categories]
     if not chosen:
-        reasons = (
-            f"{name} is {role.value or 'the label'}"
-            for name, role in zip(table.names, roles, strict=True)
-        )
-        raise InputError(f"{table.name} has no column of measurements to fit: {listing(reasons)}.")
+        raise InputError(_why_nothing(table, choice, roles))
     # A gap in a constant column must not cost a row.
     varying = [position for position in choice.numbers if _varies(table, position, sound)]
     levels = {
@@ -57,6 +53,18 @@ def usable(
     total = sum(len(own.names) for own in levels.values())
     check_limit(total, MAX_ALL_LEVELS, "levels in the categories together")
     return fitted, levels, used
+
+
+def _why_nothing(table: Table, choice: Choice, roles: list[Role]) -> str:
+    reasons = []
+    for at, (name, role) in enumerate(zip(table.names, roles, strict=True)):
+        beside = {choice.label: "the label", choice.weights: "the weights"}.get(at)
+        reasons.append(f"{name} is {role.value or beside}")
+    offered = [n for at, n in enumerate(table.names) if is_offered(table, at, roles[at])]
+    hint = " To fit a category, name it with --categories." if offered else ""
+    if len(offered) == 1:
+        hint = f" Its only category is “{offered[0]}”, and it takes several to tell classes apart."
+    return f"{table.name} has no column of measurements to fit: {listing(reasons)}.{hint}"
 
 
 def _varies(table: Table, position: int, rows: Mask) -> bool:

@@ -68,13 +68,16 @@ PHONE = (
 CLASS = (
     r"(.* )?(label|class|target|cluster|group|category|species|type|variety|digit|segment|cultivar"
     r"|diagnosis|klasse|gruppe|kategorie|classe|groupe|categorie|clase|grupo|categoria|gruppo"
-    rf"|groep|класс|группа|类别)(e?s)?( ?(id|{_CODE}))?"
+    rf"|groep|класс|группа|类别)(e?s)?( ?(id|name|{_CODE}))?|(ground ?)?truth"
 )
 # Unlike “age group” or “blood type”, these head no question of a survey.
 SURE_CLASS = (
-    r"(.* )?(label|target|cluster|species|diagnosis)s?( id)?|(class|group|segment) (id|code)"
+    rf"(.* )?(label|target|cluster|species|diagnosis)s?( (id|name|class|{_CODE}))?|ground truth"
+    rf"|(class|klasse|classe|clase|group|segment) (id|name|type|{_CODE})"
     r"|(true|known|latent|real|actual) .*"
 )
+# Numbers that say when or in which lot a row was recorded, not what it is like.
+BOOKKEEPING = "year|batch|fold"
 CATEGORY = (
     r"year|sex|gender|month|season|batch|site|fold|outcome|region|channel|country|state|race"
     rf"|ethnicity|occupation|marital( status)?|geschlecht|sexe|sexo|.* ({_CODE})"
@@ -109,6 +112,12 @@ _SURVEY_TOOLS = {
     "REDCap": ("recordid|redcap.+|.+complete", ".+timestamp|complete|repeatinstance"),
     "Google Forms": ("timestamp|emailaddress", "username"),
 }
+
+
+def doubt_of_label(name: str) -> bool:
+    """Whether a column of this name may as well be a question, as “blood type” may."""
+    name = words(name)
+    return not re.fullmatch(SURE_CLASS if " " in name else CLASS, name)
 
 
 def survey_metadata(names: Sequence[str]) -> set[int]:

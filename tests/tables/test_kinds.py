@@ -72,7 +72,8 @@ def test_ratings_stay_numbers_until_they_are_marked():
 
 def test_beside_measurements_categories_are_fitted_on_request():
     assert kinds("penguins")[1:] == ((), "species")
-    assert kinds("penguins", categories="all")[1:] == (("island", "sex", "year"), "species")
+    assert kinds("penguins", categories="all")[1:] == (("island", "sex"), "species")
+    assert kinds("penguins", categories="year")[1] == ("year",)
     assert kinds("penguins", columns="body_mass_g,sex")[:2] == (("body_mass_g",), ("sex",))
 
 

@@ -36,7 +36,7 @@ def series_column(series: Any) -> Column:
     if series.dtype == "category":
         categories = series_column(series.cat.categories.to_series())
         names = [categories.cell(row) for row in range(len(categories.numbers))]
-        return Column.of_texts(series.cat.codes.to_numpy(np.intp), names)
+        return Column.of_texts(series.cat.codes.to_numpy(np.intp), names, bool(series.cat.ordered))
     if series.dtype.kind in "iu" and series.hasnans:  # NumPy would make floats of them
         return _of_numbers(series.fillna(0).to_numpy(), series.isna().to_numpy())
     return array_column(series.to_numpy())
