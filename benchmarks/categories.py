@@ -20,7 +20,7 @@ from .measure import ms, print_table, seconds
 from .real_tables import categorical_tables
 
 KS = range(1, 10)
-REAL = ("votes", "zoo", "election")
+REAL = ("votes", "zoo")
 TIE = 0.01  # of a log-likelihood
 
 
@@ -34,45 +34,57 @@ def survey(rows, items, levels, classes):
 
 def tables():
     yield "yes/no", survey(1000, 12, 2, 4)
-    yield "four levels", survey(2000, 10, 4, 5)
+    yield "four levels", survey(600, 8, 4, 4)
     yield from ((name, frame) for name, frame, _ in categorical_tables() if name in REAL)
 
 
 def ours(frame, k):
-    return gx.fit(frame, k, categories="all", label_column="", noise="off").log_likelihood
+    return gx.fit(frame, k, categories="all", label_column="", noise="off")
 
 
-def stepmix(frame, k, starts):
+def as_a_range(frame):
+    found = {score.k: score.log_likelihood for score in ours(frame, KS).selection}
+    return [found.get(k, -np.inf) for k in KS]
+
+
+def one_by_one(frame):
+    return [ours(frame, k).log_likelihood for k in KS]
+
+
+def stepmix(frame, starts):
     """With its quickest measurement model that takes the table."""
     codes = frame.apply(lambda column: pd.factorize(column)[0]).replace(-1, np.nan).to_numpy(float)
     kind = "binary" if np.nanmax(codes) == 1 else "categorical"
     kind += "_nan" * bool(np.isnan(codes).any())
-    model = StepMix(k, measurement=kind, n_init=starts, random_state=0, progress_bar=0)
+    models = (
+        StepMix(k, measurement=kind, n_init=starts, random_state=0, progress_bar=0) for k in KS
+    )
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-        return model.fit(codes).score(codes) * len(codes)
+        return [model.fit(codes).score(codes) * len(codes) for model in models]
 
 
-def sweep(fit):
+def timed(fit, frame):
     found = []
-    return seconds(lambda: found.extend(map(fit, KS))), np.array(found)
+    return seconds(lambda: found.extend(fit(frame))), np.array(found)
 
 
 def comparisons():
     for name, frame in tables():
-        ours(frame, 2)  # loads the kernels
-        time, likelihoods = sweep(partial(ours, frame))
+        ours(frame, "1-2")  # loads the kernels
+        ways = {"a range": timed(as_a_range, frame), "one by one": timed(one_by_one, frame)}
         for starts in (1, 10):
-            theirs, others = sweep(partial(stepmix, frame, starts=starts))
-            gains = likelihoods - others
-            yield (
-                f"{name}, {len(frame):,} × {frame.shape[1]}",
-                starts,
-                ms(time),
-                ms(theirs),
-                f"{theirs / time:.1f}×",
-                f"{sum(gains > TIE)}, {sum(abs(gains) <= TIE)}, {sum(gains < -TIE)}",
-                f"{gains.min():+.2f} to {gains.max():+.2f}",
-            )
+            theirs, others = timed(partial(stepmix, starts=starts), frame)
+            for way, (time, likelihoods) in ways.items():
+                gains = likelihoods - others
+                yield (
+                    f"{name}, {len(frame):,} × {frame.shape[1]}, {way}",
+                    starts,
+                    ms(time),
+                    ms(theirs),
+                    f"{theirs / time:.1f}×",
+                    f"{sum(gains > TIE)}, {sum(abs(gains) <= TIE)}, {sum(gains < -TIE)}",
+                    f"{gains.min():+.2f} to {gains.max():+.2f}",
+                )
 
 
 def steps():
