@@ -71,6 +71,7 @@ def content(workspace):
             "bootstrap": entry.bootstrap
             and (entry.bootstrap[0], entry.bootstrap[1].means.tobytes()),
             "source": source(entry.source),
+            "found": entry.found and (comparison(entry.found), entry.separation),
             "config": (config.plain(), config.clusters, config.start_title, config.random),
             "history": (
                 list(run.history),
@@ -81,6 +82,11 @@ def content(workspace):
             ],
             "shown": (shown.iteration, shown.attributed, shown.stop_reason, model(shown.mixture)),
         }
+
+    def comparison(found):
+        selection = found.selection
+        fits = [(score, model(m)) for score, m in selection.fits]
+        return source(found.source), found.config.plain(), vars(selection) | {"fits": fits}
 
     def study(study):
         table = study.table
@@ -98,16 +104,7 @@ def content(workspace):
             ),
             "cells": [(int(table.lines[r]), [c.cell(r) for c in table.columns]) for r in rows],
             "runs": [run(entry) for entry in study.runs],
-            "comparisons": [
-                (
-                    source(c.source),
-                    c.config.plain(),
-                    c.selection.scope,
-                    c.selection.not_fitted,
-                    [(score, model(m)) for score, m in c.selection.fits],
-                )
-                for c in study.comparisons
-            ],
+            "comparisons": list(map(comparison, study.comparisons)),
             "view": (study.shown, study.view),
         }
 

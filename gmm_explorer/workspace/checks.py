@@ -11,10 +11,12 @@ from ..charts.base.style import COLOURINGS, Overlays
 from ..charts.scatter.projection import PRINCIPAL, SEPARATING
 from ..core.errors import InputError
 from ..core.limits import MAX_CLUSTERS
+from ..engine.data.dataset import Treatment
 from ..engine.model.cluster_names import ClusterNames
 from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.select.criteria import CRITERIA
 from ..engine.select.selection import Scope
+from ..tables.numbers import named_transforms
 from ..tables.row_set import RowSet
 from ..tables.source import Source, select
 from ..tables.spec import DataSpec
@@ -73,13 +75,22 @@ def checked_source(table: Table, saved: dict[str, Any], left_out: RowSet | None)
 
 
 def checked_scope(saved: dict[str, Any]) -> Scope:
-    ks, models, criterion = (saved[field.name] for field in fields(Scope))
-    scope = Scope(tuple(map(int, ks)) if ks else None, texts(models, "a model"), criterion)
-    sound = all(0 < k <= MAX_CLUSTERS for k in scope.ks or ()) and criterion in CRITERIA
-    require(
-        sound and scope.models and set(scope.models) <= COVARIANCE_MODELS.keys(), "a comparison"
-    )
+    ks, models = tuple(map(int, saved["ks"] or ())), texts(saved["models"], "a model")
+    leaves = texts(saved.get("leaves", []), "a comparison")
+    scope = Scope(ks or None, models, saved["criterion"], leaves)
+    require(all(0 < k <= MAX_CLUSTERS for k in ks) and scope.criterion in CRITERIA, "a comparison")
+    require(scope.finds or (models and set(models) <= COVARIANCE_MODELS.keys()), "a comparison")
+    require(set(leaves) <= vars(Treatment()).keys(), "a comparison")
     return scope
+
+
+def checked_treatment(saved: dict[str, Any], source: Source) -> Treatment:
+    pairs = tuple((str(column), str(how)) for column, how in saved["transforms"])
+    transforms, dataset = named_transforms(source.table, pairs), source.dataset
+    unrelated = texts(saved["unrelated"], "the unrelated columns")
+    require(transforms.keys() <= set(dataset.columns), "a transform")
+    require(set(unrelated) <= set(dataset.fitted_columns), "the unrelated columns")
+    return typed(Treatment(transforms, saved["rounding"], unrelated))
 
 
 def checked_naming(saved: dict[str, Any]) -> ClusterNames:

@@ -36,14 +36,16 @@ from .checks import (
     checked_plane,
     checked_scope,
     checked_source,
+    checked_treatment,
     checked_view,
     require,
     texts,
     typed,
 )
+from .comparison import Comparison
 from .encoding import FORMAT, FORMAT_VERSION, RUN_FACTS, TABLE_FACTS
 from .flat_models import unpacked
-from .runs import Comparison, RunEntry
+from .runs import RunEntry
 from .saved_truth import decoded_truth
 from .scene import Scene
 from .study import Study
@@ -104,10 +106,10 @@ class Decoder:
                 left_out = self._rows(source["left_out"], table)
                 known[key] = checked_source(table, source, left_out).sharing_points(known.values())
             sources.append(known[key])
-        runs = tuple(self._run(run, sources[run["source"]]) for run in saved["runs"])
+        runs = tuple(self._run(run, sources) for run in saved["runs"])
         numbers = [entry.number for entry in runs]
         require(saved["shown"] in numbers and len(set(numbers)) == len(runs), "a run's number")
-        comparisons = tuple(self._comparison(c, sources[c["source"]]) for c in saved["comparisons"])
+        comparisons = tuple(self._comparison(c, sources) for c in saved["comparisons"])
         study = Study(runs, saved["shown"], comparisons)
         picked = self._rows(saved["view"]["picked"], table)
         return replace(study, view=checked_view(saved["view"], study.entry, picked))
@@ -164,12 +166,13 @@ class Decoder:
         codes = self._array(saved["codes"], np.int32)
         words = texts(json.loads(self._read(saved["texts"])), "a column of text")
         require(len(codes) == rows and codes.max(initial=-1) < len(words), "a column of text")
-        return Column(numbers, codes, np.array(words, object))
+        return Column(numbers, codes, np.array(words, object), saved.get("ordered") is True)
 
     def _mixtures(self, name: str, ks: Sequence[int], points: Points) -> list[Mixture]:
         return unpacked(self._array(name, np.float64), name, ks, points)
 
-    def _run(self, saved: dict[str, Any], source: Source) -> RunEntry:
+    def _run(self, saved: dict[str, Any], sources: list[Source]) -> RunEntry:
+        source = sources[saved["source"]]
         points, history = source.dataset.points, self._array(saved["history"], np.float64, 2)
         last, clusters = len(history) - 1, history.shape[1] - 3
         stride, iteration, attributed = saved["stride"], saved["iteration"], saved["attributed"]
@@ -198,6 +201,10 @@ class Decoder:
         if plan := saved["awaited"]:
             scope = checked_scope(plan["scope"]) if plan["scope"] else None
             facts["plan"] = Plan(FitConfig(**plan["config"]), scope)
+        if "found" in saved:
+            found = facts["found"] = self._comparison(saved["found"], sources)
+            require(found.finds and found.source.fitted_names == source.fitted_names, "an answer")
+            facts["separation"] = saved["separation"]
         if saved["bootstrap"]:
             facts["bootstrap"] = self._bootstrap(saved["bootstrap"], run)
         return typed(RunEntry(source, run, take_snapshot(run, iteration, attributed), **facts))
@@ -221,7 +228,8 @@ class Decoder:
         )
         return iteration, Bootstrap(mixture, seed=int(saved["seed"]), **parts)
 
-    def _comparison(self, saved: dict[str, Any], source: Source) -> Comparison:
+    def _comparison(self, saved: dict[str, Any], sources: list[Source]) -> Comparison:
+        source = sources[saved["source"]]
         scores = [typed(Score(**score)) for score in saved["scores"]]
         lacking = tuple(typed(NotFitted(**cell)) for cell in saved["not_fitted"])
         scope, named = (
@@ -231,6 +239,15 @@ class Decoder:
         require(named <= COVARIANCE_MODELS.keys(), "a comparison")
         sizes, points = [score.k for score in scores], source.dataset.points
         fits = zip(scores, self._mixtures(saved["models"], sizes, points), strict=True)
-        return Comparison(
-            source, FitConfig(**saved["config"]), Selection(scope, tuple(fits), lacking)
-        )
+        selection = Selection(scope, tuple(fits), lacking)
+        if scope.finds:
+            answers = tuple(map(int, saved["answers"]))
+            require(answers and set(answers) <= set(sizes), "an answer")
+            taken = (checked_treatment(each, source) for each in saved["treatments"])
+            selection = replace(
+                selection,
+                treatments=dict(zip(sizes, taken, strict=True)),
+                answers=answers,
+                given=source.dataset.treatment,
+            )
+        return Comparison(source, FitConfig(**saved["config"]), selection)

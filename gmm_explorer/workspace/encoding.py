@@ -10,17 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.progress import checkpoint, chunks
+from ..engine.data.dataset import Treatment
 from ..engine.model.covariance import MCLUST_MODELS
 from ..engine.results.bootstrap import Bootstrap
 from ..engine.run.config import FitConfig
 from ..engine.run.given_start import GivenStart
 from ..engine.run.history import Checkpoints, History
 from ..engine.select.plan import Plan
+from ..engine.select.selection import Scope
 from ..tables.row_set import RowSet
+from ..tables.source import Source
 from ..tables.spec import DataSpec
 from ..tables.table import Table
+from .comparison import Comparison
 from .flat_models import packed
-from .runs import Comparison, RunEntry
+from .runs import RunEntry
 from .saved_truth import encoded_truth
 from .study import Study, View
 from .workspace import Workspace
@@ -69,13 +73,18 @@ class Encoder:
                 | {"warnings": s.dataset.warnings, "notes": s.dataset.notes}
                 for s in sources
             ],
-            "runs": [{"source": sources.index(e.source)} | self._run(e) for e in study.runs],
+            "runs": [self._run(entry) | self._origin(entry, sources) for entry in study.runs],
             "shown": study.shown,
-            "comparisons": [
-                {"source": sources.index(c.source)} | self._comparison(c) for c in study.comparisons
-            ],
+            "comparisons": [self._comparison(c, sources) for c in study.comparisons],
             "view": self._view(study.view),
         }
+
+    def _origin(self, entry: RunEntry, sources: list[Source]) -> dict[str, Any]:
+        origin: dict[str, Any] = {"source": sources.index(entry.source)}
+        if entry.found:
+            origin["found"] = self._comparison(entry.found, sources)
+            origin["separation"] = entry.separation
+        return origin
 
     def _view(self, view: View) -> dict[str, Any]:
         return vars(view) | {"overlays": asdict(view.overlays), "picked": self._rows(view.picked)}
@@ -86,7 +95,7 @@ class Encoder:
         return self._part(f"rows-{self._key(rows)}.bits", lambda file: file.write(rows.bits))
 
     def _table(self, table: Table) -> dict[str, Any]:
-        prefix, columns = f"table-{self._key(table)}", []
+        prefix, columns = f"table-{self._key(table)}", list[dict[str, Any]]()
         picture = table.picture  # an eighth of its columns' size
         for at, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
             if picture is not None and at < picture.shape[2]:
@@ -99,6 +108,7 @@ class Encoder:
                 columns[-1]["codes"] = self._array(f"{prefix}-{at}-codes", codes)
                 texts = partial(_write_list, column.texts)
                 columns[-1]["texts"] = self._part(f"{prefix}-{at}-texts.json", texts)
+                columns[-1] |= {"ordered": True} if column.ordered else {}
         faults = partial(_write_list, list(table.faults.items()))
         own_file = table.path and not table.bundled
         return {name: getattr(table, name) for name in TABLE_FACTS} | {
@@ -144,15 +154,20 @@ class Encoder:
             for name in ("shares", "means", "overlaps")
         }
 
-    def _comparison(self, comparison: Comparison) -> dict[str, Any]:
+    def _comparison(self, comparison: Comparison, sources: list[Source]) -> dict[str, Any]:
         selection = comparison.selection
         mixtures = [mixture for _, mixture in selection.fits]
-        return {
+        treatments = [
+            _treatment(selection.treatments[s.k]) for s in selection.scores if comparison.finds
+        ]
+        answers = {"answers": selection.answers, "treatments": treatments} if treatments else {}
+        return answers | {
+            "source": sources.index(comparison.source),
             "config": _config(comparison.config),
-            "scope": asdict(selection.scope),
+            "scope": _scope(selection.scope),
             "scores": list(map(vars, selection.scores)),
             "not_fitted": list(map(vars, selection.not_fitted)),
-            "models": self._array(f"comparison-{self._key(comparison)}", partial(packed, mixtures)),
+            "models": self._array(f"comparison-{self._key(selection)}", partial(packed, mixtures)),
         }
 
 
@@ -179,8 +194,18 @@ def _spec(spec: DataSpec) -> dict[str, Any]:
     return {name: value for name, value in vars(spec).items() if name not in unused}
 
 
+def _scope(scope: Scope) -> dict[str, Any]:
+    return {name: value for name, value in vars(scope).items() if name != "leaves" or value}
+
+
+def _treatment(treatment: Treatment) -> dict[str, Any]:
+    transforms = [(name, str(how)) for name, how in treatment.transforms.items()]
+    return vars(treatment) | {"transforms": transforms}
+
+
 def _fits_version_1(study: Study) -> bool:
     scopes = [comparison.selection.scope for comparison in study.comparisons]
+    scopes += [entry.found.selection.scope for entry in study.runs if entry.found]
     plans = [entry.plan for entry in study.runs if entry.plan]
     scopes += [plan.scope for plan in plans if plan.scope]
     models = {model for scope in scopes for model in scope.models}
@@ -202,7 +227,7 @@ def _config(config: FitConfig) -> dict[str, Any]:
 def _plan(plan: Plan) -> dict[str, Any]:
     """A start of the user's own is awaited only for a moment, and gives way to a search."""
     config = plan.config if isinstance(plan.config.init, str) else replace(plan.config, init="best")
-    return {"config": vars(config), "scope": plan.scope and asdict(plan.scope)}
+    return {"config": vars(config), "scope": plan.scope and _scope(plan.scope)}
 
 
 def _line_numbers(table: Table) -> NDArray[Any]:

@@ -17,7 +17,8 @@ from ..examples import data_sets
 from ..tables.row_set import RowSet
 from ..tables.sketch import Sketch
 from ..tables.source import Source
-from .runs import Comparison, RunEntry
+from .comparison import Comparison
+from .runs import RunEntry
 from .scene import Scene
 from .study import Study, View
 from .workspace import Workspace

@@ -1,12 +1,13 @@
 """A run as a workspace lists it, and how runs on the same points rank against each other."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from ..charts.scatter.first_view import telling_axes
 from ..charts.scatter.pairs import telling_columns
 from ..charts.scatter.separation import foreseen, separating_plane
 from ..core.arrays import Floats
@@ -20,14 +21,29 @@ from ..engine.run.config import FitConfig
 from ..engine.run.rough_start import run_towards
 from ..engine.run.run import Run, check_start
 from ..engine.run.snapshot import Snapshot, stop_reason, take_snapshot
-from ..engine.select.plan import Plan, chosen_run
+from ..engine.select.find_clusters import separation
+from ..engine.select.plan import Chosen, Plan, chosen_run
 from ..engine.select.selection import Selection
 from ..tables.source import Source
+from .comparison import Comparison
 from .idle_runs import idle_run, lacks_points, stand_in_history
 from .pairing import Pairing
 from .run_copies import cut_at, refits_reordered, reordered
 
 _MOST_DISPUTED = 0.1
+
+
+def measured(source: Source) -> Source:
+    """With the facts about its points cached now, and not in a repaint."""
+    points = source.dataset.points
+    _ = (
+        points.covariance,
+        points.widths,
+        points.flat_directions,
+        points.inliers.bounds,
+        source.table.bundled or source.dataset.skewed,  # no one is advised on an example's
+    )
+    return source
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,23 +75,33 @@ class RunEntry:
     bootstrap: tuple[int, Bootstrap] | None = None  # with the iteration that it is of
     plan: Plan | None = None  # while the run is only a stand-in, so that the points can be shown
     selection: Selection | None = None  # on its way into the study's comparisons
+    found: Comparison | None = None  # by Find clusters, whose choices this run has taken over
+    separation: str = ""  # of the answer that it leads to
+    axes: tuple[int, ...] | None = None  # that show that answer best
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "naming", self.source.dataset.naming(self.naming, self.run.start))
 
     @classmethod
     def begin(
-        cls, source: Source, plan: Plan, until: int | None = 0, plane: Plane | None = None
+        cls,
+        source: Source,
+        plan: Plan,
+        until: int | None = 0,
+        plane: Plane | None = None,
+        known: Callable[[Source], Source] = measured,
     ) -> "RunEntry":
         """Build a run and step it to iteration `until`, or with None to its end.
 
         A searched run gets a rough start, so that there is a convergence to watch.
-        A given `plane` spares the look ahead that finds one.
+        A given `plane` spares the look ahead that finds one. A source that Find clusters has
+        treated goes through `known`, which may give it the points of earlier runs.
         """
         if lacks_points(source, plan.config):
             return cls.awaiting(source, plan)
-        dataset, run, selection = chosen_run(measured(source).dataset, *plan)
-        source = measured(source.treated_as(dataset))
+        _, run, selection = chosen = chosen_run(measured(source).dataset, *plan)
+        if selection and selection.answers:
+            return cls.answering(Comparison(source, plan.config, selection), chosen, until, known)
         if run.config.init == "best":
             return replace(cls.towards(source, run.config, run.start, until), selection=selection)
         run.converge(until)
@@ -83,6 +109,26 @@ class RunEntry:
         ahead = not run.finished and run.start.dimensions > 2
         plane = plane or Plane.of(foreseen(run.problem, shown.mixture) if ahead else shown.mixture)
         return cls(source, run, shown, plane=plane, selection=selection)
+
+    @classmethod
+    def answering(
+        cls, found: Comparison, chosen: Chosen, until: int | None, known: Callable[[Source], Source]
+    ) -> "RunEntry":
+        """The run to one of the answers of Find clusters."""
+        source, run = found.source, chosen.run
+        if chosen.dataset is not source.dataset:
+            source = measured(known(source.treated_as(chosen.dataset)))
+        if run.config.init != "best":
+            return replace(cls.begin(source, Plan(run.config), until), found=found)
+        points, fit = source.dataset.points, run.problem.classifier(run.working_mixture(0))
+        if run.start.clusters > 1:
+            entry = cls.towards(source, run.config, run.start, until)
+        else:  # there is nothing to watch
+            run = Run(points, run.start, **vars(run.config))
+            run.converge(until)
+            entry = cls(source, run, take_snapshot(run, run.iteration))
+        apart = separation(source.dataset, fit)
+        return replace(entry, found=found, separation=apart, axes=telling_axes(points, fit))
 
     @classmethod
     def towards(
@@ -117,6 +163,38 @@ class RunEntry:
     def searched(self) -> bool:
         """Whether it leads to the best fit that a search found."""
         return self.config.init == "best"
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether it leads to a fit of Find clusters."""
+        return bool(self.found) and self.searched
+
+    @property
+    def own_source(self) -> Source:
+        """Without the scales, rounding and bystanders that Find clusters chose."""
+        return self.found.source if self.found else self.source
+
+    @property
+    def own_config(self) -> FitConfig:
+        """Without the covariance model that Find clusters chose, or its K of 1, which would
+        leave nothing to watch."""
+        config = self.config
+        if not self.found:
+            return config
+        answers = self.found.selection.answers
+        if config.random and config.clusters == 1 and answers[0] == 1 and answers[1:]:
+            config = replace(config, clusters=answers[1])
+        return replace(config, covariance=self.found.config.covariance)
+
+    def relabelled(self, new: Source) -> "RunEntry":
+        """With this source's known classes, if it has the same points before any treatment."""
+        entry, points = self, new.dataset.points
+        if self.found and self.found.source is not new and self.own_source.dataset.points is points:
+            said = {name: getattr(new.dataset, name) for name in ("classes", "notes", "warnings")}
+            dataset = replace(self.source.dataset, **said, truth=None)
+            found = replace(self.found, source=new)
+            entry = replace(self, source=new.treated_as(dataset), found=found)
+        return replace(entry, source=new) if self.points is points else entry
 
     @property
     def title(self) -> str:
@@ -201,35 +279,6 @@ class RunEntry:
         if new.edited:
             return self.edited
         return isinstance(self.config.init, str) or self.config.init is new.config.init
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The best fits of a range of models."""
-
-    source: Source
-    config: FitConfig
-    selection: Selection
-
-    def holds_for(self, points: Points, config: FitConfig) -> bool:
-        """Whether nothing differs but what a comparison itself varies."""
-        own = self.config
-        config = replace(config, clusters=own.clusters, algorithm=own.algorithm)
-        same_model = replace(config, covariance=own.covariance).task == own.task
-        return points is self.source.dataset.points and same_model
-
-
-def measured(source: Source) -> Source:
-    """With the facts about its points cached now, and not in a repaint."""
-    points = source.dataset.points
-    _ = (
-        points.covariance,
-        points.widths,
-        points.flat_directions,
-        points.inliers.bounds,
-        source.table.bundled or source.dataset.skewed,  # no one is advised on an example's
-    )
-    return source
 
 
 def optima(entries: Sequence[RunEntry]) -> dict[int, tuple[int, int]]:

@@ -13,7 +13,8 @@ from ..engine.select.selection import Selection
 from ..tables.row_set import RowSet
 from ..tables.source import Source
 from ..tables.table import Table
-from .runs import Comparison, RunEntry
+from .comparison import Comparison
+from .runs import RunEntry
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class View:
 
     @classmethod
     def first(cls, entry: RunEntry) -> "View":
-        return cls(axes=first_axes(entry.points))
+        return cls(axes=entry.axes or first_axes(entry.points))
 
     def with_overlays(self, **changes: Any) -> "View":
         return replace(self, overlays=replace(self.overlays, **changes))
@@ -40,7 +41,7 @@ class View:
             view = replace(view, bounds=None).with_overlays(selected=None)
             now, before = new.source.dataset, old.source.dataset
             if (now.columns, now.categories) != (before.columns, before.categories):
-                view = replace(view, axes=first_axes(new.points))
+                view = replace(view, axes=new.axes or first_axes(new.points))
         if view.axes == SEPARATING and new.plane is not old.plane:
             view = replace(view, bounds=None)
         if new.config.clusters != old.config.clusters:
@@ -74,21 +75,34 @@ class Study:
     @property
     def sources(self) -> list[Source]:
         holders: list[RunEntry | Comparison] = [*self.runs, *self.comparisons]
+        holders += [entry.found for entry in self.runs if entry.found]
         return list(dict.fromkeys(holder.source for holder in holders))
 
     @property
     def is_work(self) -> bool:
-        asked_for = self.comparisons and not self.selection  # the default search is soon made again
+        # What the default search leads to is soon made again.
+        asked_for = self.comparisons and not self.selection
         return bool(self.runs[1:] or asked_for or self.entry.is_work)
 
     @property
     def comparison(self) -> Comparison | None:
-        entry = self.entry
-        return next((c for c in self.comparisons if c.holds_for(entry.points, entry.config)), None)
+        """The table of models for the user's own form of the data on screen."""
+        return self._holding(finds=False)
+
+    @property
+    def answers(self) -> Comparison | None:
+        """What Find clusters gave for the data on screen, when K was left to it."""
+        return self._holding(finds=True)
+
+    def _holding(self, finds: bool) -> Comparison | None:
+        asked = self.entry.own_source.dataset.points, self.entry.config
+        return next((c for c in self.comparisons if c.finds == finds and c.holds_for(*asked)), None)
 
     @property
     def selection(self) -> Selection | None:
         """The comparison that the run on screen is one of the fits of."""
+        if found := self.entry.found:
+            return found.selection if self.entry.searched else None
         comparison, config = self.comparison, self.entry.config
         cells = {(s.k, s.covariance) for s in comparison.selection.scores} if comparison else set()
         listed = self.entry.searched and (config.clusters, config.covariance) in cells
@@ -141,10 +155,18 @@ class Study:
         number = 1 + max((listed.number for listed in runs), default=0)
         runs.append(replace(entry, number=number, selection=None))
         view = self.view.carried(old, entry)
-        study = replace(self, runs=tuple(runs), shown=number, view=view).relabelled(entry.source)
-        return study.comparing(entry)
+        untouched = self.view.axes in (old.axes, first_axes(old.points))
+        aimed = (
+            old.separation and old.run.start.clusters > 1
+        )  # the view stays from answer to answer
+        if entry.axes and entry.axes != view.axes and untouched and not aimed:
+            view = replace(view, axes=entry.axes, bounds=None)
+        study = replace(self, runs=tuple(runs), shown=number, view=view)
+        return study.relabelled(entry.own_source).comparing(entry)
 
     def comparing(self, entry: RunEntry) -> "Study":
+        if entry.found and entry.searched and not entry.found.selection.scope.ks:
+            return self.with_comparison(entry.found)
         if not entry.selection:
             return self
         return self.with_comparison(Comparison(entry.source, entry.config, entry.selection))
@@ -158,12 +180,9 @@ class Study:
 
     def relabelled(self, source: Source) -> "Study":
         """Known classes play no part in a run, so all runs on these points take the new ones."""
-        points = source.dataset.points
-        runs = (replace(e, source=source) if e.points is points else e for e in self.runs)
-        return replace(self, runs=tuple(runs))
+        return replace(self, runs=tuple(entry.relabelled(source) for entry in self.runs))
 
     def with_comparison(self, new: Comparison) -> "Study":
-        kept = [
-            c for c in self.comparisons if not c.holds_for(new.source.dataset.points, new.config)
-        ]
+        asked = new.source.dataset.points, new.config
+        kept = [c for c in self.comparisons if c.finds != new.finds or not c.holds_for(*asked)]
         return replace(self, comparisons=(*kept, new))

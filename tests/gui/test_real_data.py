@@ -48,7 +48,9 @@ def test_weights_scales_and_gaps_are_one_click_in_the_data_tab(launch, untidy):
 def test_a_long_tail_is_offered_its_transform(launch):
     values = np.random.default_rng(0).lognormal(8, 1.2, (600, 2))
     user = (
-        launch(pd.DataFrame(values, columns=["a", "b"])).click("Fit on the log scale").press("End")
+        launch(pd.DataFrame(values, columns=["a", "b"]), 2)
+        .click("Fit on the log scale")
+        .press("End")
     )
     assert len(user.window.result().priors) == 1
     axis = user.window.scatter.x_axis

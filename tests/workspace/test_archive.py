@@ -21,7 +21,8 @@ from gmm_explorer.engine.select.selection import Scope
 from gmm_explorer.workspace import archive
 from gmm_explorer.workspace.archive import open_workspace, save_workspace
 from gmm_explorer.workspace.autosave import Autosave, leftovers
-from gmm_explorer.workspace.runs import Comparison, RunEntry
+from gmm_explorer.workspace.comparison import Comparison
+from gmm_explorer.workspace.runs import RunEntry
 from gmm_explorer.workspace.workspace import Workspace
 from tests.support import ALGORITHMS, ROOT, assert_same_model, blobs, content
 

@@ -2,11 +2,12 @@
 
 from ...charts.base.grid import Cell, Grid
 from ...charts.runs.scores import model_colours
+from ...charts.text.answers import bic_remark
 from ...charts.text.wording import number
 from ...core.limits import MAX_CLUSTERS
 from ...engine.model.covariance import COVARIANCE_MODELS, MCLUST_MODELS
-from ...engine.select.criteria import CRITERIA, NotFitted, Score, ranked
-from ...engine.select.selection import Scope
+from ...engine.select.criteria import CRITERIA, NotFitted, Score, ranked, winner
+from ...engine.select.selection import Scope, Selection
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, button, column, label, row
 from ..widgets.fields import Choice, WholeNumber
@@ -35,6 +36,7 @@ class ChooseKPanel(Panel):
         self._batch_fits = explorer.batch_fits
         self._ranked: list[Score] = []
         self._scope: Scope | None = None
+        self._tabled: Selection | None = None
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest = WholeNumber("Highest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest.show_value(9)
@@ -44,12 +46,12 @@ class ChooseKPanel(Panel):
         self._offer_criteria("bic")
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
         self.table = GridView("Models, best first", explorer.exporter)
-        self.remarks = Caption("muted")
+        self.remarks = Caption()
         self.table.setToolTip("Click a fit to open it")
         self.table.row_chosen.connect(self._open)
         ks = row(label("K"), (self.lowest, 1), label("to"), (self.highest, 1))
         controls = column(ks, self.models, self.criterion, self.compare, None, margin=3, gap=4)
-        self.setLayout(row((controls, 1), (column(self.table, self.remarks, gap=0), 4), margin=4))
+        self.setLayout(row((controls, 1), (column(self.remarks, self.table, gap=2), 4), margin=4))
 
     @property
     def wanted_height(self) -> int:
@@ -60,6 +62,7 @@ class ChooseKPanel(Panel):
         return session.study.comparison, session.run, theme, self._batch_fits.busy
 
     def refresh(self) -> None:
+        self._table_the_models()
         study, theme = self._session.study, self._display.theme
         selection = study.comparison.selection if study.comparison else None
         options = [(_ALL, "All models", ""), *covariance_options(study.entry.points.dimensions)]
@@ -110,15 +113,31 @@ class ChooseKPanel(Panel):
             return Cell(f"{value:,}" if isinstance(value, int) else number(value), repr(value))
 
         cells, config = [(fit.k, fit.covariance) for fit in rows], study.entry.config
-        marked = cells.index((config.clusters or 0, config.covariance)) if study.selection else None
+        own = config.clusters or 0, config.covariance
+        listed = study.selection and study.entry.source is study.entry.own_source and own in cells
+        marked = cells.index(own) if listed else None
         grid = Grid(
             len(rows), len(headings), headings.__getitem__, cell, widths_key=selection, snug=True
         )
         self.table.show_grid(grid, theme.info, marked)
-        self.remarks.setText(
-            " ".join([*selection.warnings, selection.near_tie]) if selection else ""
-        )
+        self.remarks.setText(self._remarks(selection) if selection else "")
         self.compare.setEnabled(not self._batch_fits.busy)
+
+    def _table_the_models(self) -> None:
+        """Find clusters makes no such table. One that was cancelled is not begun again."""
+        study = self._session.study
+        found = study.selection if study.entry.is_answer else None
+        if found and found is not self._tabled and not (study.comparison or self._batch_fits.busy):
+            self._tabled = found
+            self._batch_fits.compare(Scope(None, MCLUST_MODELS, "bic"), asked=False)
+
+    def _remarks(self, selection: Selection) -> str:
+        entry, said = self._session.entry, [*selection.warnings, selection.near_tie]
+        if entry.is_answer and (won := winner(selection.scores, "bic")):
+            treated = entry.points is not entry.own_source.dataset.points
+            k = entry.run.start.clusters
+            said.insert(0, bic_remark(won, k, entry.config.covariance, treated))
+        return " ".join(filter(None, said))
 
     def _offer_criteria(self, chosen: str) -> None:
         titles = {key: f"Rank by {name}" for key, name in CRITERIA.items()} | {

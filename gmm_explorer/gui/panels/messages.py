@@ -85,6 +85,7 @@ class MessageBar(QWidget):
                 item[0] not in ("error", "engine"),
                 _URGENCY.index(item[1].level),
                 item[0] != "found",
+                item[0] != "treatment",
                 item[0] == "data",
             ),
         )

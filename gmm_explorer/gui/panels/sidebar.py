@@ -29,6 +29,7 @@ from ..widgets.controls import (
     row,
 )
 from ..widgets.fields import Choice, Option, WholeNumber
+from .answers import Answers
 from .tuning import TuningPanel
 
 _WIDTH = 236
@@ -91,6 +92,7 @@ class Sidebar(QScrollArea):
             "Iteration limit", "A run stops here", 0, _LARGEST_INT, lambda n: change(max_iter=n)
         )
         self.tuning = TuningPanel(explorer)
+        self.answers = Answers(explorer)
         self._lay_out(actions)
         self._shown: object = None
         session.changed.connect(self._refresh)
@@ -129,6 +131,7 @@ class Sidebar(QScrollArea):
             row(action_button(actions["new_start"]), action_button(actions["best"]), gap=4),
             row(more, None),
             stopping,
+            self.answers,
             None,
         )
         layout.setContentsMargins(4, 2, 4, 0)

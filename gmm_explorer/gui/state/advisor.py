@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 
 from ...charts.runs.leads import labels_at
 from ...charts.scatter.labels import visible_faults
+from ...charts.text.answers import answer_title, treatments, verdict
 from ...charts.text.wording import number
 from ...core.wording import counted, listing
 from ...engine.model.covariance import COVARIANCE_MODELS
@@ -14,6 +15,7 @@ from ...engine.optimise.degeneracy import dependence, explained
 from ...engine.results.metrics import dominant_column
 from ...engine.results.row_facts import noise_account
 from ...engine.select.criteria import winner
+from ...engine.select.selection import Selection
 from .analyses import Analyses
 from .display import Display
 from .editor import Editor
@@ -69,6 +71,7 @@ class Advisor(QObject):
         # The diagnosis of a scene's own run is for its note to give.
         self._say("health", None if asked else _joined(self._about_ending(), self._about_health()))
         self._say("found", _joined(self._about_search(), self._about_noise()))
+        self._say("treatment", self._about_treatment())
         self._say("scale", self._about_scale() or self._about_skew())
         self._say("labels", self._about_labels())
 
@@ -112,6 +115,8 @@ class Advisor(QObject):
         entry, selection = self._session.entry, self._session.study.selection
         if not selection:
             return None
+        if selection.answers:
+            return self._about_answer(selection)
         model, ended = COVARIANCE_MODELS[entry.config.covariance], bool(entry.snapshot.stop_reason)
         found = counted(entry.snapshot.mixture.clusters, "cluster")
         if entry.points.dimensions > 1:
@@ -119,14 +124,10 @@ class Advisor(QObject):
         won = winner(selection.scores, selection.scope.criterion)
         if not won or (won.k, won.covariance) != (entry.config.clusters, model.key):
             return None
-        classes, ks = entry.source.dataset.classes, selection.scope.ks
-        text = f"Found {found}."
+        text, ks = f"Found {found}.", selection.scope.ks
         remedies = [Remedy("Compare models", partial(self._display.open_tab, "choose_k"))]
         if ks and not ks[1:]:
-            given = classes and len(classes.names) == ks[0]
-            text = f"Fitted {found}" + (
-                f", one for each “{classes.column}”." if classes and given else "."
-            )
+            text = f"Fitted {found}."
             remedies = [Remedy("Find K instead", self._session.find_clusters)]
         if ended:
             text = " ".join([text, *selection.warnings, selection.near_tie])
@@ -134,6 +135,36 @@ class Advisor(QObject):
             text = f"This is a rough start: Step or Run leads to the fit. {text}"
             remedies = [Remedy("Show the fit", self._playback.converge)]
         return Notice("info", text.strip(), tuple(remedies))
+
+    def _about_answer(self, selection: Selection) -> Notice:
+        session, entry = self._session, self._session.entry
+        k, ks, slices = entry.run.start.clusters, selection.scope.ks, selection.answers[1:2]
+        held = bool(ks and not ks[1:])
+        text = verdict(k, entry.separation, not held and k == selection.answers[0])
+        remedies = []
+        if k == 1 and slices and session.study.answers:
+            title = answer_title(slices[0], sliced=selection.answers[0] == 1)
+            remedies = [
+                Remedy(f"Show {title}", partial(session.show_answer, slices[0], None)),
+                Remedy("Step through them", partial(session.show_answer, slices[0], 0)),
+            ]
+        elif k > 1 and not entry.snapshot.stop_reason:
+            text += " This is a rough start: Step or Run leads to the fit."
+            remedies = [Remedy("Show the fit", self._playback.converge)]
+        elif held:
+            remedies = [Remedy("Find K instead", session.find_clusters)]
+        elif k > 1:
+            remedies = [Remedy("Compare models", partial(self._display.open_tab, "choose_k"))]
+        return Notice("info", text, tuple(remedies))
+
+    def _about_treatment(self) -> Notice | None:
+        session, entry = self._session, self._session.entry
+        said = treatments(entry.own_source.dataset.treatment, session.dataset.treatment)
+        remedies = (
+            Remedy(way, partial(session.leave_alone, part)) for part, (_, way) in said.items()
+        )
+        text = " ".join(done for done, _ in said.values())
+        return Notice("info", text, tuple(remedies)) if said else None
 
     def _about_noise(self) -> Notice | None:
         dataset, snapshot = self._session.dataset, self._session.snapshot
@@ -152,7 +183,11 @@ class Advisor(QObject):
 
     def _about_ending(self) -> Notice | None:
         entry, last = self._session.entry, self._session.run.iteration
-        if entry.snapshot.iteration < last or not entry.run.ended_by_chance(last):
+        if (
+            entry.is_answer
+            or entry.snapshot.iteration < last
+            or not entry.run.ended_by_chance(last)
+        ):
             return None
         best, objective = self._analyses.best_cost(entry), entry.run.algorithm.objective
         if best is None or entry.cost - best <= (
@@ -175,6 +210,9 @@ class Advisor(QObject):
         return Notice("info", text, (remedy,))
 
     def _about_skew(self) -> Notice | None:
+        entry = self._session.entry
+        if entry.found or (entry.plan and entry.plan.scope):  # Find clusters sees to the scales
+            return None
         if self._session.study.table.bundled or not (skewed := self._session.dataset.skewed):
             return None
         names = listing(f"“{name}”" for name in skewed)

@@ -13,6 +13,7 @@ from ...engine.model.mixture import Mixture
 from ...engine.optimise.single_k import find_best
 from ...engine.run.config import FitConfig
 from ...engine.run.run import Run
+from ...engine.select.find_clusters import separation
 from ...workspace.run_list import accuracy_reached
 from ...workspace.runs import RunEntry
 from ..workers import Memo, Worker
@@ -30,6 +31,7 @@ class Analyses(QObject):
         self._supervised: Memo[tuple[Classes, Mixture]] = Memo(new_worker(), self.ready.emit)
         self._likelihoods = new_worker()
         self._best: Memo[tuple[object, float]] = Memo(new_worker(), self.ready.emit)
+        self._separation: Memo[tuple[object, str]] = Memo(new_worker(), self.ready.emit)
         self._accuracies: dict[tuple[object, ...], float | None] = {}
         session.changed.connect(self._drop_stale)
 
@@ -53,6 +55,19 @@ class Analyses(QObject):
 
         found = self._best.get(task, search)
         return found[1] if found and found[0] == task else None
+
+    def separation(self, entry: RunEntry) -> str:
+        """Of the answer that a run leads to, or else of its end, once that is on screen."""
+        dataset, shown = entry.source.dataset, entry.snapshot
+        if entry.separation and not any(entry.naming.names):
+            return entry.separation
+        if not shown.stop_reason or entry.plan or dataset.pixels or entry.source.table.painted:
+            return ""
+        key = entry.run.past, shown.iteration, entry.naming.names
+        found = self._separation.get(
+            key, lambda: (key, separation(dataset, shown.grouped(entry.naming).classifier))
+        )
+        return found[1] if found and found[0] == key else ""
 
     def request_curves(self, runs: Sequence[Run]) -> None:
         """Fill in the mixture log-likelihood of every iteration of these runs."""

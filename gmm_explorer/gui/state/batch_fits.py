@@ -10,7 +10,8 @@ from ...engine.select.criteria import Score
 from ...engine.select.model_search import select_model
 from ...engine.select.plan import Plan
 from ...engine.select.selection import Scope
-from ...workspace.runs import Comparison, RunEntry
+from ...workspace.comparison import Comparison
+from ...workspace.runs import RunEntry
 from ...workspace.study import Study
 from ..workers import Worker
 from .session import Session
@@ -31,8 +32,9 @@ class BatchFits:
 
     def try_starts(self) -> None:
         session = self._session
-        source, seeds = session.source, session.unused_seeds(TRIED_STARTS)
-        config = replace(session.drawn_config, clusters=session.snapshot.mixture.clusters)
+        source, seeds = session.entry.own_source, session.unused_seeds(TRIED_STARTS)
+        config = session.drawn_config
+        config = replace(config, clusters=config.clusters or session.snapshot.mixture.clusters)
         report = self._reporter(f"the {TRIED_STARTS} starts")
 
         def work() -> None:
@@ -43,10 +45,11 @@ class BatchFits:
 
         self._worker.start(work, lambda _: None, title=f"Trying {TRIED_STARTS} starts")
 
-    def compare(self, scope: Scope) -> None:
-        """The criteria are about likelihoods, so this always uses soft EM."""
-        source, report = self._session.source, self._reporter("the comparison")
-        config = replace(self._session.config, algorithm=SOFT_EM.key, init="best")
+    def compare(self, scope: Scope, asked: bool = True) -> None:
+        """The criteria are about likelihoods, so this always uses soft EM. A table that nobody
+        `asked` for is no step in the undo history."""
+        source, report = self._session.entry.own_source, self._reporter("the comparison" * asked)
+        config = replace(self._session.own_config, algorithm=SOFT_EM.key, init="best")
 
         def work() -> None:
             selection = select_model(source.dataset, config, scope)
@@ -71,14 +74,16 @@ class BatchFits:
                 covariance=score.covariance,
             )
             fit = dict(comparison.selection.fits)[score]
-            work = partial(RunEntry.towards, self._session.source, config, fit)
+            work = partial(RunEntry.towards, self._session.entry.own_source, config, fit)
             self._session.build("opening the fit", Plan(config), work)
 
     def _reporter(self, title: str) -> Callable[[Callable[[Study], Study]], None]:
         session, table, batch = self._session, self._session.study.table, object()
 
         def apply(change: Callable[[Study], Study]) -> None:
-            if study := session.workspace.study_of(table):
+            if (study := session.workspace.study_of(table)) and title:
                 session.commit_study(title, change(study), batch)
+            elif study:
+                session.amend(session.workspace.with_study(change(study)))
 
         return lambda change: self._worker.report(partial(apply, change))

@@ -31,7 +31,12 @@ class Editor:
         session.preview(mixture)
         config = entry.config.starting_at(mixture, "Edited by hand")
         session.start(
-            "the edit", config, edited=True, naming=naming or entry.naming, plane=entry.plane
+            "the edit",
+            config,
+            edited=True,
+            naming=naming or entry.naming,
+            plane=entry.plane,
+            found=entry.found,
         )
 
     def add_cluster(self, mean: Floats) -> None:
@@ -56,7 +61,7 @@ class Editor:
     def continue_with(self, algorithm: str) -> None:
         entry, snapshot = self._session.entry, self._session.snapshot
         title = f"{entry.run.algorithm.title} at iteration {snapshot.iteration:,}"
-        config = entry.config.starting_at(snapshot.mixture, title)
+        config = entry.own_config.starting_at(snapshot.mixture, title)
         self._session.start(
             "the change of algorithm",
             replace(config, algorithm=algorithm),

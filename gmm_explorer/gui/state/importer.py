@@ -66,8 +66,8 @@ class Importer:
             else:
                 self._offer_own_data(saved)
 
-        old = self._session.source
-        current = self._session.config
+        old = self._session.entry.own_source
+        current = self._session.own_config
         workspace = self._session.workspace
         self._worker.start(work, arrive, title=f"Opening {path.name}")
 

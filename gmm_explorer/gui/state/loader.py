@@ -17,11 +17,12 @@ from ...engine.kernels import loading
 from ...engine.run.config import FitConfig
 from ...engine.select.plan import Plan
 from ...engine.select.selection import Scope
-from ...examples.data_sets import Example
+from ...examples.data_sets import EXAMPLES, Example
 from ...tables.readers.formats import read_clipboard, read_table, reading
 from ...tables.row_set import RowSet
 from ...tables.source import Source, select
 from ...tables.table import AmbiguityError, ReadOptions, Table
+from ...workspace.overruling import own_changes
 from ...workspace.runs import RunEntry
 from ...workspace.workspace import Workspace
 from ..workers import Worker
@@ -100,6 +101,9 @@ class Loader:
         def work() -> RunEntry:
             source = example.source()
             suited = replace(config, **PICTURE_DEFAULTS) if source.dataset.pixels else config
+            # Another example's own seed was not the user's choice.
+            if config.seed in {other.seed for other in EXAMPLES.values()}:
+                suited = replace(suited, seed=example.seed)
             if source.dataset.categories and config.algorithm != VITERBI.key:
                 suited = replace(suited, algorithm=SOFT_EM.key)
             return first_run(source, Plan(with_clusters(suited, source)), workspace)
@@ -117,8 +121,12 @@ class Loader:
 
         def work() -> RunEntry | Source:
             source = workspace.known(select(old.table, replace(old.spec, **changes)))
-            if source.dataset.points is old.dataset.points:
+            if source.dataset.points is old.dataset.points and not overruled:
                 return source
+            if found and entry.searched:
+                scope = found.selection.scope
+                leaves = tuple(dict.fromkeys((*scope.leaves, *overruled)))
+                return first_run(source, Plan(found.config, replace(scope, leaves=leaves)))
             if found_by_default:
                 return first_run(source, self.named.plan(source, in_window=True))
             clusters = len(source.dataset.points.distinct_rows_up_to(config.clusters or 1)) or 1
@@ -132,7 +140,11 @@ class Loader:
                 session.commit_study("the choice of labels", study.relabelled(found))
 
         session = self._session
-        old, config, workspace = session.source, session.drawn_config, session.workspace
+        entry, found = session.entry, session.entry.found
+        old, config, workspace = entry.own_source, session.drawn_config, session.workspace
+        overruled: tuple[str, ...] = ()
+        if found:
+            changes, overruled = own_changes(old.spec, entry.source.spec, changes)
         found_by_default = not old.table.bundled and (session.entry.plan or session.study.selection)
         self._worker.start(work, arrive, title="Choosing the columns")
 
@@ -143,25 +155,30 @@ class Loader:
         """The fit goes on from the model on screen, less the clusters `dropped`, and keeps their
         names. With None, the rows that stay are searched for clusters of their own."""
 
+        def without_rows(source: Source) -> Source:
+            return workspace.known(select(source.table, replace(source.spec, left_out=rows)))
+
         def work() -> RunEntry:
-            source = workspace.known(
-                select(old.source.table, replace(old.source.spec, left_out=rows))
-            )
+            own = without_rows(old.own_source)
             mixture = old.snapshot.mixture
             kept = ~np.isin(np.arange(mixture.clusters), dropped or ())
             if dropped is None or old.plan or not kept.any():
-                config = replace(old.config, clusters=None, algorithm=SOFT_EM.key, init="best")
-                return RunEntry.begin(source, Plan(config, Scope()), None)
-            now, before = source.dataset, old.source.dataset
+                config = replace(old.own_config, clusters=None, algorithm=SOFT_EM.key, init="best")
+                return RunEntry.begin(own, Plan(config, Scope()), None)
+            now, before = own.dataset, old.source.dataset
             # A column or a level may occur on one side only.
             if (now.columns, now.categories) != (before.columns, before.categories):
-                config = replace(old.config, clusters=int(kept.sum()), init="best")
-                return RunEntry.begin(source, Plan(config), None)
+                config = replace(old.own_config, clusters=int(kept.sum()), init="best")
+                return RunEntry.begin(own, Plan(config), None)
+            source = own if old.source is old.own_source else without_rows(old.source)
             start = mixture if kept.all() else mixture.keeping(kept)
             config = old.config.starting_at(start, f"The model of {old.title}")
             entry = RunEntry.begin(source, Plan(config), None if old.snapshot.iteration else 0)
             return replace(
-                entry, naming=old.naming.taking(np.flatnonzero(kept).tolist()), plane=old.plane
+                entry,
+                naming=old.naming.taking(np.flatnonzero(kept).tolist()),
+                plane=old.plane,
+                found=old.found and replace(old.found, source=own),
             )
 
         def arrive(entry: RunEntry) -> None:

@@ -21,6 +21,7 @@ Topic = Literal[
     "recovery",
     "autosave",
     "found",
+    "treatment",
     "engine",
 ]
 

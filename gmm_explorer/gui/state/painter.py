@@ -98,7 +98,9 @@ class Painter(QObject):
         outcome = session.study.outcome()
         name = f"Sample of {session.dataset.name.removeprefix('Sample of ')}"
         clusters = min(size, session.snapshot.mixture.clusters)
-        config = quickly_drawn(replace(session.entry.config, init="kmeans++", clusters=clusters))
+        config = quickly_drawn(
+            replace(session.entry.own_config, init="kmeans++", clusters=clusters)
+        )
         seen = View(replace(view.overlays, supervised=True, selected=None), view.axes)
         self._worker.start(
             work, lambda new: self._open("the sample", new, seen), title="Drawing the sample"

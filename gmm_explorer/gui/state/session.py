@@ -16,9 +16,10 @@ from ...engine.run.config import FitConfig
 from ...engine.run.run import Run
 from ...engine.run.snapshot import Snapshot, preview
 from ...engine.run.start_methods import STARTS
-from ...engine.select.plan import Plan
+from ...engine.select.plan import Plan, run_of
 from ...engine.select.selection import Scope
 from ...tables.source import Source
+from ...workspace.overruling import plan_after, present_scope
 from ...workspace.runs import RunEntry
 from ...workspace.study import Study
 from ...workspace.workspace import Workspace
@@ -47,7 +48,7 @@ class Session(QObject):
         self.workspace = workspace
         self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDOS)
         self._draft: Snapshot | None = None
-        self._asked: FitConfig | None = None
+        self._asked: Plan | None = None
         self._batch: object = None
         worker.changed.connect(self._fall_back)
 
@@ -77,12 +78,16 @@ class Session(QObject):
 
     @property
     def config(self) -> FitConfig:
-        return self._asked or self.entry.config
+        return self._asked.config if self._asked else self.entry.config
 
     @property
     def drawn_config(self) -> FitConfig:
         """With the last start method that is random and quick."""
-        return replace(self.config, init=self.workspace.method)
+        return replace(self.own_config, init=self.workspace.method)
+
+    @property
+    def own_config(self) -> FitConfig:
+        return self._asked.config if self._asked else self.entry.own_config
 
     @property
     def building(self) -> bool:
@@ -115,7 +120,9 @@ class Session(QObject):
     def resume(self) -> None:
         """Make the run that the entry on screen stands in for, if it does."""
         if (plan := self.entry.plan) and not (self.building or self.entry.lacks_points):
-            self.build(None, plan, partial(RunEntry.begin, self.source, plan))
+            self.build(
+                None, plan, partial(RunEntry.begin, self.source, plan, known=self.workspace.known)
+            )
 
     def wait(self) -> None:
         self.resume()
@@ -166,9 +173,13 @@ class Session(QObject):
             study = self.study.with_entry(self.entry.stopping_at(**changes))
             self.commit_study("the stopping rule", study)
             return
+        if plan := plan_after(self.entry, self._asked, changes):
+            ended = "init" in changes or self.snapshot.iteration > 0
+            self.start("the change of options", plan.config, None if ended else 0, plan.scope)
+            return
         # A start that fixes K gives way to a new K.
         frees_start = not self.config.random and changes.keys() & {"clusters", "seed"}
-        config = replace(self.drawn_config if frees_start else self.config, **changes)
+        config = replace(self.drawn_config if frees_start else self.own_config, **changes)
         # A search ends on its fit, unless the run that it replaces is still at its start.
         to_the_end = config.init == "best" and ("init" in changes or self.snapshot.iteration > 0)
         config = config if config.random else replace(config, clusters=None)
@@ -182,12 +193,32 @@ class Session(QObject):
             until = None if to_the_end else 0
             self.start("the change of options", with_clusters(config, self.source), until)
 
+    def leave_alone(self, part: str) -> None:
+        """Find clusters again, without this part of its treatment of the columns."""
+        if found := self.entry.found:
+            scope = present_scope(self.entry)
+            scope = replace(scope, leaves=(*scope.leaves, part))
+            until = None if self.snapshot.iteration else 0
+            self.start("the change of columns", replace(found.config, clusters=None), until, scope)
+
+    def show_answer(self, k: int, until: int | None) -> None:
+        if not (found := self.study.answers):
+            return
+        found, known = replace(found, source=self.entry.own_source), self.workspace.known
+
+        def work() -> RunEntry:
+            score = found.selection.with_k(k)[0]
+            chosen = run_of(found.source.dataset, found.config, found.selection, score)
+            return RunEntry.answering(found, chosen, until, known)
+
+        self.build("the choice of answer", Plan(found.config, found.selection.scope), work)
+
     def find_best(self) -> None:
         self.change(init="best", clusters=self.snapshot.mixture.clusters)
 
     def find_clusters(self) -> None:
-        config = replace(self.config, clusters=None, algorithm=SOFT_EM.key, init="best")
-        self.start("Find clusters", config, None, Scope())
+        config = replace(self.own_config, clusters=None, algorithm=SOFT_EM.key, init="best")
+        self.start("Find clusters", config, None, Scope(leaves=present_scope(self.entry).leaves))
 
     def new_start(self) -> None:
         config = replace(self.drawn_config, seed=self.unused_seeds(1)[0])
@@ -206,11 +237,20 @@ class Session(QObject):
         scope: Scope | None = None,
         **facts: Any,
     ) -> None:
-        """`facts` are fields of the new `RunEntry`."""
-        source, plan, old = self.source, Plan(config, scope), self.entry
-        plane = facts.get("plane")
-        work = partial(RunEntry.begin, source, plan, until, plane)
-        self.build(title, plan, lambda: replace(work().named_like(old), **facts))
+        """`facts` are fields of the new `RunEntry`. Only with `found` among them does the run
+        keep the columns as Find clusters took them."""
+        plan, old, known = Plan(config, scope), self.entry, self.workspace.known
+
+        def work() -> RunEntry:
+            source = old.source if facts.get("found") else old.own_source
+            given, scales = source.dataset.treatment, old.source.dataset.transforms
+            if not isinstance(config.init, str) and scales != given.transforms:
+                treated = source.dataset.treated(replace(given, transforms=scales))
+                source = known(source.treated_as(treated))  # the start's means are on these
+            entry = RunEntry.begin(source, plan, until, facts.get("plane"), known)
+            return replace(entry.named_like(old), **facts)
+
+        self.build(title, plan, work)
 
     def build(
         self, title: str | None, plan: Plan, work: Callable[[], RunEntry], cancellable: bool = True
@@ -218,14 +258,14 @@ class Session(QObject):
         """Make a run and show it. Without a title it completes the last change."""
 
         def arrive(entry: RunEntry) -> None:
-            entry = replace(entry, source=self.source)
+            entry = entry.relabelled(self.entry.own_source)
             if title:
                 self.introduce(title, entry)
             else:
                 self.go_to(self.workspace.introducing(entry))
 
         self.leaving.emit()
-        self._asked, init = plan.config, plan.config.init
+        self._asked, init = plan, plan.config.init
         self.changed.emit()
         iterates = plan.scope or (isinstance(init, str) and STARTS[init].iterates)
         clusters = plan.config.clusters or self.snapshot.mixture.clusters
@@ -261,7 +301,7 @@ class Session(QObject):
         Where there was none yet, a quick start takes its place, and Cancel spares that one."""
         if self._worker.busy or not self._asked:
             return
-        tried, self._draft, self._asked = self._asked, None, None
+        tried, self._draft, self._asked = self._asked.config, None, None
         self.changed.emit()
         quick = with_clusters(replace(tried, init="kmeans++", clusters=None), self.source)
         if self.entry.plan and tried != quick:

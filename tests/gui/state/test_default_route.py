@@ -34,12 +34,9 @@ def test_it_opens_at_a_rough_start_that_ends_on_the_found_fit(launch, own):
     assert user.press("Ctrl+Z").session.dataset.name == "allvow"
 
 
-def test_what_is_named_or_known_is_not_looked_for(launch, own):
+def test_what_is_named_is_not_looked_for(launch, own):
     penguins = launch(ROOT / "data" / "penguins.csv").press("End").window.result()
-    assert ({score.k for score in penguins.selection}, penguins.adjusted_rand_index > 0.9) == (
-        {3},
-        True,
-    )
+    assert len(penguins.priors) == len(gx.fit(ROOT / "data" / "penguins.csv").priors)
     named = launch(own, covariance="diag", algorithm="viterbi").window.result()
     assert (named.covariance, named.algorithm, len(named.priors)) == ("diag", "viterbi", 4)
     started = launch(own, init="points").window.result()
@@ -65,7 +62,9 @@ def test_find_clusters_shows_the_end_of_a_run_and_the_comparison(launch):
     assert result.log_likelihood == pytest.approx(found.log_likelihood, abs=0.25)
     assert np.ptp(user.window.curve.curves.values) > 20
     listed = texts(user.click("Compare models").window.views.choose_k.table)
-    assert (listed["Behind"][0], listed["Parameters"][0]) == ("best", str(found.free_parameters))
+    by_bic = gx.fit("old_faithful", "auto", criterion="bic")
+    assert (listed["Behind"][0], listed["Parameters"][0]) == ("best", str(by_bic.free_parameters))
+    assert "BIC prefers" in user.window.views.choose_k.remarks.text()
     assert set(listed["Model"]) == {model.title for model in COVARIANCE_MODELS.values()} - {
         "Shrunk"
     }
@@ -83,7 +82,7 @@ def test_the_models_are_offered_in_words(launch):
     titles = [choice.itemText(at) for at in range(choice.count())]
     assert [title.split()[0] for title in titles[:4]] == ["Full", "Tied", "Diagonal", "Spherical"]
     assert "EVE: equal volume, own shape, common axes" in titles
-    assert launch("iris", columns="petal_length").window.sidebar.covariance.count() == 2
+    assert launch("iris", columns="petal_length").window.sidebar.covariance.count() == 3
 
 
 def test_a_column_of_text_that_has_nothing_to_do_with_the_groups_does_not_give_k(launch, tmp_path):

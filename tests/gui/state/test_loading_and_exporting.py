@@ -27,7 +27,8 @@ def test_every_example_opens(launch):
     user = launch()
     for key, example in EXAMPLES.items():
         result = user.trigger(key).window.result()
-        assert (tuple(result.columns), len(result.priors)) == (example.columns, example.clusters)
+        fitted = (*result.columns, *result.categories)
+        assert (fitted, len(result.priors)) == (example.columns, example.clusters)
     assert not user.trigger("iris").messages
 
 

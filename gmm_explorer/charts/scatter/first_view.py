@@ -1,0 +1,47 @@
+"""The pair of columns, or the plane, that shows a model's groups best."""
+
+from itertools import combinations
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...engine.data.points import Points
+from ...engine.fit.classifier import Classifier
+from .pairs import telling_columns
+from .projection import PRINCIPAL, SEPARATING, first_axes
+from .separation import separating_plane
+
+_SAMPLE = 2000
+_PRICE_OF_A_PLANE = 0.03  # of certainty: columns are easier to read
+
+
+def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
+    """A view is as good as the certainty with which it alone tells each row's cluster."""
+    mixture, size = classifier.mixture, points.dimensions
+    usual = first_axes(points)
+    if mixture.clusters == 1 or size < (2 if points.cells.levels else 3):
+        return PRINCIPAL if usual == SEPARATING else usual
+    sample = points.take(points.spread_rows(_SAMPLE))
+    labels = classifier.labels(sample)
+    kept = labels < mixture.clusters
+
+    def told(matrix: Floats) -> float:
+        offsets = (matrix @ sample.values[:, kept])[None] - (mixture.means @ matrix.T)[..., None]
+        vars = matrix @ mixture.vars @ matrix.T
+        costs = (offsets * (np.linalg.pinv(vars, hermitian=True) @ offsets)).sum(axis=1)
+        costs += (np.linalg.slogdet(vars)[1] - 2 * np.log(mixture.priors + 1e-300))[:, None]
+        odds = np.exp((costs.min(axis=0) - costs) / 2)
+        own = np.take_along_axis(odds, labels[None, kept], axis=0) / odds.sum(axis=0)
+        return float(own.sum() / max(1, own.size))
+
+    units = np.diag(1 / points.deviations)
+    pairs = combinations(sorted(telling_columns(mixture)), 2)
+    shares = {pair: told(units[list(pair)]) for pair in pairs}
+    best = max(shares, key=shares.__getitem__)
+    # The plane of the categories has no Gaussians to judge it by.
+    plane, share = (
+        (PRINCIPAL, 1 - _PRICE_OF_A_PLANE)
+        if points.cells.levels
+        else (SEPARATING, told(separating_plane(mixture)))
+    )
+    return best if shares[best] >= share - _PRICE_OF_A_PLANE else plane

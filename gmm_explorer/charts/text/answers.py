@@ -1,0 +1,50 @@
+"""What Find clusters found and did, in words."""
+
+from ...core.wording import counted, listing
+from ...engine.data.dataset import Treatment
+from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.select.criteria import Score
+
+SEPARATIONS = {
+    "clear": "The clusters are clearly apart",
+    "overlapping": "The clusters overlap",
+    "none": "These are slices of one cloud",
+}
+
+
+def answer_title(k: int, sliced: bool) -> str:
+    return "One group" if k == 1 else counted(k, "slice" if sliced else "cluster")
+
+
+def verdict(k: int, separation: str, chosen: bool) -> str:
+    """`chosen` is whether K was left to Find clusters."""
+    if k == 1:
+        return "One group: no sign of separate clusters." if chosen else "Fitted as one group."
+    if separation == "none":
+        return f"{k} slices of one cloud, not separate groups."
+    how = "clearly apart" if separation == "clear" else "which overlap"
+    return f"{'Found' if chosen else 'Fitted'} {k} clusters, {how}."
+
+
+def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]:
+    """For each part of the treatment that Find clusters chose: what it did, and the way back."""
+    said = {}
+    if scales := [how.label(n) for n, how in taken.transforms.items() if n not in given.transforms]:
+        said["transforms"] = f"Fitted as {listing(scales, 3)}.", "Undo scales"
+    if aside := [f"“{name}”" for name in taken.unrelated if name not in given.unrelated]:
+        said["unrelated"] = f"Set aside as unrelated: {listing(aside, 3)}.", "Use all columns"
+    if taken.rounding and not given.rounding:
+        said["rounding"] = "Rounded values count as intervals.", "Take as exact"
+    return said
+
+
+def bic_remark(won: Score, k: int, covariance: str, treated: bool) -> str:
+    """Beside the answer of Find clusters, which has this K and model."""
+    same_model = won.covariance == covariance or k == 1
+    if won.k == k and same_model and not treated:
+        return "BIC agrees with Find clusters."
+    text = f"BIC prefers {COVARIANCE_MODELS[won.covariance].title} with K = {won.k}"
+    text += ", on the columns as they are." if treated else "."
+    if won.k == k:
+        return f"{text} Find clusters has the same K."
+    return f"{text} It judges the density; Find clusters looks for groups, and has K = {k}."

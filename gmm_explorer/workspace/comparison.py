@@ -1,0 +1,29 @@
+"""The fits that a search compared, with what it was asked."""
+
+from dataclasses import dataclass, replace
+
+from ..engine.data.points import Points
+from ..engine.run.config import FitConfig
+from ..engine.select.selection import Selection
+from ..tables.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`source` and `config` are the user's own, without anything that Find clusters chose."""
+
+    source: Source
+    config: FitConfig
+    selection: Selection
+
+    @property
+    def finds(self) -> bool:
+        """Whether it has the answers of Find clusters, and not a table of models."""
+        return bool(self.selection.answers)
+
+    def holds_for(self, points: Points, config: FitConfig) -> bool:
+        """Whether nothing differs but what a comparison itself varies."""
+        own = self.config
+        config = replace(config, clusters=own.clusters, algorithm=own.algorithm)
+        same_model = replace(config, covariance=own.covariance).task == own.task
+        return points is self.source.dataset.points and same_model

@@ -1,0 +1,145 @@
+"""What Find clusters answers is shown, can be overruled, and does not outstay its run."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gmm_explorer as gx
+from gmm_explorer.engine.data.dataset import Treatment
+from gmm_explorer.gui.panels.column_roles import FIT, UNRELATED
+from tests.gui.user import texts
+from tests.support import apart
+
+
+def written(folder, **columns):
+    pd.DataFrame(columns).to_csv(folder / "own.csv", index=False)
+    return folder / "own.csv"
+
+
+@pytest.fixture
+def cloud(tmp_path):
+    a, b = np.random.default_rng(0).normal(size=(2, 400))
+    return written(tmp_path, a=a, b=a + b)
+
+
+@pytest.fixture
+def bystanders(tmp_path):
+    """Two groups in the last two columns, beside four that say nothing."""
+    rng = np.random.default_rng(0)
+    flat = dict(zip("abcd", rng.uniform(size=(4, 500)), strict=True))
+    spend, visits = rng.normal(size=(2, 500)) + 6 * (np.arange(500) % 2)
+    return written(tmp_path, **flat, spend=spend, visits=visits)
+
+
+def pictures(user):
+    shown = [each for each in user.window.sidebar.answers.pictures if each.isVisible()]
+    return {picture.accessibleName(): picture.current for picture in shown}
+
+
+def test_one_group_is_said_and_its_slices_can_be_stepped(launch, cloud):
+    user = launch(cloud)
+    assert "One group" in user.messages
+    one, slices, *_ = pictures(user)
+    assert (one, slices[1:]) == ("One group", " slices")
+    user.click("Step through them")
+    assert "slices of one cloud" in user.messages
+    assert (pictures(user)[slices], user.mixture.clusters) == (True, int(slices[0]))
+    assert user.click("Step").window.result().iterations == 1
+    assert user.click("One group").mixture.clusters == 1
+
+
+def test_a_start_by_hand_on_one_group_has_clusters_to_watch(launch, cloud):
+    user = launch(cloud).click("New start")
+    assert user.mixture.clusters > 1
+    assert user.press("End").window.sidebar.answers.separation.text().endswith("of one cloud")
+
+
+def test_bystanders_are_shown_and_put_back_in_one_click(launch, bystanders):
+    user = launch(bystanders)
+    assert "Found 2 clusters, clearly apart" in user.messages
+    assert "Set aside as unrelated: “a”" in user.messages
+    assert user.window.result().unrelated_columns == gx.fit(bystanders).unrelated_columns
+    assert {4, 5} & set(user.explorer.display.view.axes)
+    assert not user.click("Use all columns").window.result().unrelated_columns
+    assert not user.type_into(user.window.sidebar.clusters, "3").window.result().unrelated_columns
+    assert user.press("Ctrl+Z", "Ctrl+Z").window.result().unrelated_columns
+
+
+def test_scales_are_shown_saved_and_undone(launch, tmp_path):
+    logs = np.random.default_rng(0).normal(size=(2, 600)) + 5 * (np.arange(600) % 3)
+    user = launch(written(tmp_path, a=np.exp(logs[0]), b=np.exp(logs[1]))).press("End")
+    assert "Fitted as log(a)" in user.messages
+    user.window.save(tmp_path / "work.gmmw")
+    again = launch(tmp_path / "work.gmmw")
+    assert again.session.study.selection.treatments == user.session.study.selection.treatments
+    assert not again.click("Undo scales").session.dataset.transforms
+    assert again.press("Ctrl+Z").trigger("continue_kmeans").session.dataset.transforms
+
+
+def test_another_k_is_the_same_method_at_that_k(launch, bystanders):
+    user = launch(bystanders)
+    result = user.type_into(user.window.sidebar.clusters, "3").press("End").window.result()
+    wanted = gx.fit(bystanders, 3, covariance="auto")
+    assert result.covariance == wanted.covariance
+    assert result.unrelated_columns == wanted.unrelated_columns
+    assert result.log_likelihood == pytest.approx(wanted.log_likelihood, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "by_hand",
+    [
+        lambda user: user.choose(user.window.sidebar.algorithm, "K-means"),
+        lambda user: user.choose(user.window.sidebar.method, "k-means++"),
+        lambda user: user.click("New start"),
+        lambda user: user.trigger("continue_kmeans"),
+        lambda user: user.edit_cell(0, "Prior", "0.4").click("New start"),
+    ],
+)
+def test_only_the_users_own_choices_stick(launch, bystanders, by_hand):
+    user = launch(bystanders, transform={"a": "sqrt"})
+    own = user.session.entry.own_source.dataset.transforms
+    assert user.session.dataset.unrelated_columns
+    by_hand(user)
+    assert (user.session.dataset.treatment, list(own)) == (Treatment(own), ["a"])
+    assert (user.session.config.covariance, user.mixture.clusters) == ("full", 2)
+
+
+def test_ticks_on_the_data_page_overrule_only_what_they_change(launch, bystanders):
+    user = launch(bystanders).open("data")
+    table = user.window.views.columns.table
+    headings = list(texts(table))
+    user.click_cell(table, 0, headings.index(FIT))
+    assert user.session.dataset.unrelated_columns == tuple("bcd")
+    assert not user.session.entry.own_source.spec.unrelated
+    user.click_cell(table, 1, headings.index(UNRELATED))
+    assert user.session.dataset.unrelated_columns == tuple("cd")
+
+
+def test_a_guessed_class_column_sets_k_for_no_start(launch, tmp_path):
+    a, b = apart(400, 2, 2).T
+    path = written(tmp_path, a=a, b=b, group=np.where(a > a.mean(), "high", "low"))
+    user = launch(path, init="points")
+    assert (user.session.dataset.classes.column, user.mixture.clusters) == ("group", 3)
+    assert launch(path, init="points", label_column="group").mixture.clusters == 2
+
+
+def test_the_table_of_models_is_made_when_its_page_opens(launch, bystanders):
+    user = launch(bystanders)
+    assert not user.session.study.comparison
+    panel = user.open("choose_k").window.views.choose_k
+    assert len(set(texts(panel.table)["Model"])) == 14
+    assert "on the columns as they are" in panel.remarks.text()
+    assert not user.click_cell(panel.table, 0, 0).session.dataset.unrelated_columns
+
+
+def test_a_workspace_keeps_the_answers_and_what_was_overruled(launch, bystanders, tmp_path):
+    user = launch(bystanders).press("End")
+    user.window.save(tmp_path / "found.gmmw")
+    again = launch(tmp_path / "found.gmmw")
+    assert (again.messages, pictures(again)) == (user.messages, pictures(user))
+    assert again.session.study.selection.treatments == user.session.study.selection.treatments
+    again.click("Use all columns").window.save(tmp_path / "overruled.gmmw")
+    assert launch(tmp_path / "overruled.gmmw").session.study.selection.scope.leaves == (
+        "unrelated",
+    )
+    assert not launch(tmp_path / "found.gmmw").click("New start").session.dataset.unrelated_columns
