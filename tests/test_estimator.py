@@ -132,3 +132,13 @@ def test_verbose_prints_the_same_lines(capsys):
 def test_a_bad_argument_is_named(options):
     with pytest.raises((ValueError, TypeError), match=next(iter(options))):
         GaussianMixture(2, **options).fit(IRIS)
+
+
+def test_auto_is_find_clusters_in_the_columns_own_units():
+    rng = np.random.default_rng(0)
+    assert (
+        GaussianMixture("auto", random_state=0).fit(rng.lognormal(size=(300, 2))).n_components_ == 1
+    )
+    rows = np.column_stack([rng.normal(size=300) + np.arange(300) % 2 * 7, rng.random((300, 4))])
+    for model in (GaussianMixture("auto"), GaussianMixture(2, covariance_type="auto")):
+        assert_allclose(np.sort(model.fit(rows).means_[:, 0]), [0, 7], atol=0.3)

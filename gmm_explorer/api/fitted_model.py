@@ -22,6 +22,7 @@ from ..engine.fit.algorithms import ALGORITHMS, SOFT_EM
 from ..engine.fit.labelling import all_costs, all_shares, signed_labels
 from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.results import result
+from ..engine.results.account import account
 from ..engine.results.bootstrap import bootstrap as resampled
 from ..engine.results.picture_colours import recoloured
 from ..engine.results.predictor import Predictor
@@ -246,12 +247,15 @@ class Result(_Usable, result.Result):
 
     def _summary(self) -> list[str]:
         model = COVARIANCE_MODELS[self.covariance].title if self.columns else "latent classes"
-        alike = self.unrelated_columns
+        chosen = self._outcome.selection
+        found = chosen and chosen.answers
+        alike = chosen.given.unrelated if chosen and found else self.unrelated_columns
         state = "converged" if self.converged else "not converged"
         return [
             f"{ALGORITHMS[self.algorithm].title}, K = {len(self.priors)}, {model}, "
             f"on {counted(self.rows_used, 'row')}, {state}",
             f"Log-likelihood {self.log_likelihood:,.2f}, BIC {self.bic:,.2f}",
+            *account(self._outcome),
             *([f"Alike in every cluster: {listing(alike)}"] if alike else []),
             *(f"Warning: {warning}" for warning in self.warnings),
         ]

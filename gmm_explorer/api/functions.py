@@ -42,7 +42,8 @@ def fit(data: Any, clusters: int | str | Sequence[int] | None = None, **options:
     """Fit without a window.
 
     `data` is an N×D array, a DataFrame, a path or the name of an example. Without
-    `clusters`, it finds K and the covariance model; a range is chosen from by BIC.
+    `clusters`, it runs Find clusters, as `covariance="auto"` does at a given K. A range is chosen
+    from by BIC.
     The options are the command line's: `algorithm`, `init`
     (which may also be a `Mixture` or a `Result`), `covariance`, `columns`, `seed` and so on.
     """

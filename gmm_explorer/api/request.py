@@ -1,7 +1,7 @@
 """What the user asked for, from the command line or from Python, as data and a `FitConfig`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -12,7 +12,7 @@ from ..core.column_names import find_name
 from ..core.errors import InputError, look_up
 from ..core.wording import listing
 from ..engine.fit.algorithms import ALGORITHMS, FIXED_VARIANCE
-from ..engine.model.covariance import MCLUST_MODELS
+from ..engine.model.covariance import MCLUST_MODELS, SHRUNK
 from ..engine.model.mixture import Mixture
 from ..engine.results.result import Outcome, Result, fit_to_the_end
 from ..engine.run.config import USUAL_CLUSTERS, FitConfig
@@ -61,6 +61,7 @@ OPTIONS = (
     *READING_OPTIONS,
 )
 
+_FOR_ANY_COLUMNS = ("em", "viterbi")
 _USUAL_COLOURS = 6
 _MOST_CLUSTERS_FROM_CLASSES = 20
 
@@ -118,6 +119,10 @@ class Request:
         named = [key for key in self.covariance_models if key not in AUTO]
         options["covariance"] = (named or [defaults.get("covariance", "full")])[0]
         init = options.get("init")
+        # Full covariances may collapse where the start needed shrunk ones.
+        shrunk = getattr(self._start, "covariance", None) == SHRUNK.key
+        if shrunk and not named and options.get("algorithm", "em") in _FOR_ANY_COLUMNS:
+            options["covariance"] = SHRUNK.key
         if self.saved_model:
             options["init"] = self.saved_model.start
         elif isinstance(init, Result):
@@ -150,14 +155,15 @@ class Request:
             config = self.config(**PICTURE_DEFAULTS | shaped | defaults)
             return Plan(with_clusters(config, source))
         if in_window and (named_start or not (own or auto or self.finds_clusters or self.ks[1:])):
-            defaults = LAB_DEFAULTS | defaults
+            example = None if own or named_start else EXAMPLES.get(source.table.name)
+            defaults = LAB_DEFAULTS | ({"seed": example.seed} if example else {}) | defaults
         config = self.config(**defaults)
         open_k = config.clusters is None and config.random
         finds_k = self.finds_clusters or (
             open_k and (auto or own) and not (in_window and named_start)
         )
         if not finds_k:
-            config = with_clusters(config, source)
+            config = with_clusters(config, source, "label_column" in self.options)
         criterion = self._criterion or ("overall" if finds_k or auto else "bic")
         models = self.covariance_models or (AUTO if finds_k else (config.covariance,))
         if models == AUTO and criterion != "overall":
@@ -202,22 +208,20 @@ class Request:
         label = self.options.get("label_column", example.label if example else None)
         chosen = None if columns is None else tuple(columns)
         spec = replace(self.spec(table), columns=chosen, label_column=label, weights_column=weights)
-        unrelated = self.options.get("unrelated", ())
+        rounding = "use" if getattr(self._start, "rounding_steps", None) else "ignore"
         left_out = RowSet.parse(self.options.get("exclude_rows", ""), table.row_count)
         spec = replace(
             spec,
             transforms=self._transforms,
             left_out=left_out,
             categories=category_choice(self.options.get("categories", "auto"), table.names),
-            rounding=str(self.options.get("rounding", "ignore")).lower(),
+            rounding=str(self.options.get("rounding", rounding)).lower(),
             hold_labels=self.options.get("hold_labels", False),
-            unrelated=names_given(
-                () if unrelated == "none" else unrelated, table.names, "unrelated"
-            ),
+            unrelated=self._unrelated(table.names, chosen),
         )
         if spec.categories == "auto" and isinstance(init, GivenStart):
             spec = replace(spec, categories=categories_of_start(table, init, chosen))
-        if spec.categories == "auto" and self.config().algorithm not in ("em", "viterbi"):
+        if spec.categories == "auto" and self.config().algorithm not in _FOR_ANY_COLUMNS:
             with suppress(InputError):  # without measurements, the algorithm names the cause
                 return select(table, replace(spec, categories="none"))
         return select(table, spec)
@@ -239,20 +243,33 @@ class Request:
         )
 
     @property
+    def _start(self) -> Any:
+        """A model brings its scales, intervals and unrelated columns, unless options name them."""
+        return self.saved_model or self.options.get("init")
+
+    @property
     def _transforms(self) -> tuple[tuple[str, str], ...]:
-        """A start brings its own, as its means are on those scales."""
-        start = self.saved_model or self.options.get("init")
-        return transform_pairs(self.options.get("transform", getattr(start, "transforms", {})))
+        own = getattr(self._start, "transforms", {})
+        return transform_pairs(self.options.get("transform", own))
+
+    def _unrelated(self, known: Sequence[str], chosen: Sequence[str] | None) -> tuple[str, ...]:
+        if (given := self.options.get("unrelated")) is None:
+            able = self.config().algorithm in _FOR_ANY_COLUMNS
+            own = getattr(self._start, "unrelated_columns", ()) if able else ()
+            return tuple(name for name in own if find_name(name, chosen or known) is not None)
+        if isinstance(given, str) and given.strip().lower() == "none":
+            return ()
+        return names_given(given, known, "unrelated")
 
     def fit(self, source: Source) -> Outcome:
         return fit_to_the_end(source.dataset, *self.plan(source))
 
 
-def _classes(source: Source) -> int:
-    """The number of known classes, if it can stand for K."""
+def _classes(source: Source, named: bool) -> int:
+    """The number of known classes, if it can stand for K. That of a guessed column cannot."""
     if held := source.dataset.points.cells.classes:
         return max(2, held)
-    classes = len(source.dataset.classes.names) if source.dataset.classes else 0
+    classes = len(source.dataset.classes.names) if named and source.dataset.classes else 0
     usable = 1 < classes <= _MOST_CLUSTERS_FROM_CLASSES
     return classes if usable and source.dataset.classes_differ else 0
 
@@ -263,12 +280,14 @@ def _start_size(config: FitConfig, source: Source) -> int:
     return len(source.dataset.classes.names) if source.dataset.classes else 1
 
 
-def with_clusters(config: FitConfig, source: Source) -> FitConfig:
+def with_clusters(config: FitConfig, source: Source, named_classes: bool = False) -> FitConfig:
     """The default K, where neither the user nor the start gives one."""
     if config.clusters is not None or not config.random:
         return config
     dataset = source.dataset
-    wanted = _classes(source) or (_USUAL_COLOURS if dataset.pixels else USUAL_CLUSTERS)
+    wanted = _classes(source, named_classes) or (
+        _USUAL_COLOURS if dataset.pixels else USUAL_CLUSTERS
+    )
     if source.table.bundled and source.table.name in EXAMPLES:
         wanted = max(EXAMPLES[source.table.name].clusters, dataset.points.cells.classes)
     return replace(config, clusters=len(dataset.points.distinct_rows_up_to(wanted)) or wanted)
@@ -281,9 +300,7 @@ def own_data(model: SavedModel, known: Iterable[Path] = ()) -> Request | None:
         "label_column": model.label_column,
         "weights_column": model.weights_column,
         "missing_codes": model.missing_codes,
-        "rounding": "use" if model.facts.get("rounding_steps") else None,
         "hold_labels": model.hold_labels or None,
-        "unrelated": model.unrelated_columns or None,
     }
     if model.data_file is None or model.data_file in EXAMPLES:
         columns = {*(model.start.columns or ()), *model.facts.get("categories", ())}

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from ..api.request import OPTIONS, Request
 from ..charts.figures import FIGURE_SUFFIXES, PANELS, figure_size, resolution
 from ..core.errors import InputError
+from ..engine.results.account import are_slices, on_separation
 from ..engine.results.bootstrap import bootstrap, check_resamples
 from ..engine.run.config import FitConfig
 from ..engine.select.criteria import CRITERIA
@@ -36,7 +37,8 @@ _OUTPUTS = {
 }
 _CHOICES = {
     "clusters": ", a range such as 1-9, or auto, which is the default on your own data",
-    "covariance": "; several between commas, or all; default: full, or with auto the best",
+    "covariance": "; several between commas, or all; auto is Find clusters, with K held at -k N; "
+    "default: full with -k N, else auto",
 }
 _KINDS: dict[object, tuple[Any, str]] = {
     int: (int, "N"),
@@ -76,14 +78,18 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     add("--columns", metavar="A,B", help="the columns to fit; default: the measurements")
     about = "the columns to fit as categories; default: auto, where the table is mostly those"
     add("--categories", metavar="auto|all|none|A,B", help=about)
-    about = "whether a rounded cell counts as an interval"
+    about = (
+        "whether a rounded cell counts as an interval; default: ignore, or Find clusters chooses"
+    )
     add("--rounding", type=str.lower, choices=["use", "ignore"], help=about)
-    add("--unrelated", metavar="A,B", help="fitted columns that are alike in every cluster")
+    about = "fitted columns that are alike in every cluster; none stops Find clusters choosing any"
+    add("--unrelated", metavar="A,B|none", help=about)
     add("--label-column", metavar="NAME", help="known classes to compare with")
     add("--hold-labels", action="store_true", help="rows with a known class stay in it")
     add("--weights-column", metavar="NAME", help="frequency weights: 3 counts as three rows")
-    about = "fit a column as log, sqrt or asinh[:COFACTOR]; may be repeated"
-    add("--transform", action="append", metavar="COLUMN=KIND", help=about)
+    about = "fit a column as log, sqrt or asinh[:COFACTOR]; may be repeated; "
+    about += "none stops Find clusters choosing scales"
+    add("--transform", action="append", metavar="COLUMN=KIND|none", help=about)
     add("--exclude-rows", metavar="3,7-12", help="rows not to fit; the first below the header is 1")
     _add_reading_options(add, "detected")
     about = "show, or write to the history and the GIF, the state after each M and each E step"
@@ -204,8 +210,9 @@ def _fit(arguments: argparse.Namespace) -> None:
         source.dataset.as_picture()
     with progress_line("Fitting"):
         outcome = request.fit(source)
-        result = outcome.result()
-    for note in result.notes:
+        source, result = source.treated_as(outcome.dataset), outcome.result()
+        slices = on_separation(outcome) if are_slices(outcome) else []
+    for note in dict.fromkeys([*result.notes, *slices]):
         tell(f"Note: {note}")
     for warning in result.warnings:
         tell(f"Warning: {warning}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,13 @@ from ..engine.results.result import Outcome
 from ..tables.source import Source
 from .cells import exact, percent, share_cell, summary_cell, title_cell
 from .segments import Members, Segment
+from .spans import Spans
 from .summaries import Category, Summary, level_counts, summarise
 
 _MOST_WORDS = 3
 _NOTABLE = 0.5  # standard deviations between a segment and the other rows
 _EXTREME = 2.0  # as a z-score
+_OFTEN = 0.25
 _TELLING = 0.5  # the R² from which it is worth saying that a segment lies in the middle
 
 
@@ -36,10 +39,11 @@ class Profiles:
     segments: tuple[Segment, ...]
     sizes: Floats
     columns: tuple[Summary | Category, ...]
+    spans: Spans
 
     @classmethod
     def of(cls, source: Source, outcome: Outcome) -> "Profiles":
-        members, dataset = Members.of(outcome), source.dataset
+        members, dataset = Members.of(outcome), outcome.dataset
         columns: list[Summary | Category] = []
         for at, name in enumerate(dataset.columns):
             checkpoint(at / len(dataset.columns))
@@ -55,7 +59,7 @@ class Profiles:
             counts = level_counts(dataset.points.cells.codes[at], len(levels), members)
             columns.append(Category.of(name, levels, counts, members))
         columns.sort(key=lambda column: -column.separation)
-        return cls(members.segments, members.sizes(), tuple(columns))
+        return cls(members.segments, members.sizes(), tuple(columns), Spans.of(dataset, members))
 
     @cached_property
     def lines(self) -> tuple[Summary, ...]:
@@ -95,12 +99,21 @@ class Profiles:
         # A large segment is close to the average because it makes the average.
         contrasts = np.abs(scores) / others
         notable = [c for c in np.argsort(-contrasts, kind="stable") if contrasts[c] >= _NOTABLE]
-        words = [_phrase(lines[c], at) for c in notable[:_MOST_WORDS]]
+        throughout = (lines[c] for c in notable if self._holds_throughout(lines[c], at))
+        words = [_phrase(line, at) for line in islice(throughout, _MOST_WORDS)]
+        if notable and not words:
+            sides = (("lower", "higher")[int(scores[c] > 0)] + f" {lines[c].name}" for c in notable)
+            return f"on average {', '.join(islice(sides, _MOST_WORDS))}"
         best = lines[0]
-        telling = best.level is None and best.separation >= _TELLING
-        if len(words) < _MOST_WORDS and contrasts[0] < _NOTABLE and telling:
+        telling = best.level is None and best.separation >= _TELLING and contrasts[0] < _NOTABLE
+        if len(words) < _MOST_WORDS and telling and self.spans.is_narrow(best.name, at):
             words.append(f"medium {best.name}")
         return ", ".join(words) or "near the average in every column"
+
+    def _holds_throughout(self, line: Summary, at: int) -> bool:
+        if line.level is not None:
+            return True
+        return self.spans.keeps_to_its_side(line.name, at, line.scores[at] > 0)
 
     def frame(self) -> Any:
         """A DataFrame with a row for each column, and a mean, SD and z-score for each segment.
@@ -131,7 +144,9 @@ def _fitted_values(points: Points, column: int) -> Iterator[Floats]:
 
 def _phrase(line: Summary, segment: int) -> str:
     if line.level is not None:
-        return f"{line.name} {'mostly' if line.means[segment] > 0.5 else 'often'} {line.level}"
+        share = line.means[segment]
+        how = "mostly" if share > 0.5 else "often" if share >= _OFTEN else "more often"
+        return f"{line.name} {how} {line.level}"
     score = line.scores[segment]
     return f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"
 

@@ -8,15 +8,18 @@ from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
 from ..charts.text.wording import shortened
 from ..core.arrays import Floats
+from ..engine.model.covariance import variances
+from ..engine.results.account import are_slices
 from ..engine.results.bootstrap import Bootstrap
 from ..engine.results.result import Outcome
 from .cells import NO_VALUE, exact, least_spread, rounded, share_cell
-from .segments import Segment, pooling, segments_of
+from .segments import Segment, pooling, segment_numbers, segments_of
 from .summaries import ratio
 
 LEVEL = 0.95
 # Hennig's (2007) marks on the Jaccard similarity.
 RECOVERED, DISSOLVED = 0.75, 0.5
+_FINEST_SHARE, _FINEST_MEAN = 0.01, 1e-3  # the latter in a cluster's standard deviations
 _VERDICTS = ((0.85, "very stable"), (RECOVERED, "stable"), (0.6, "doubtful"), (0.0, "unstable"))
 
 
@@ -28,6 +31,7 @@ class Trust:
     Each level of a category follows the numeric columns, with its probability as the mean.
     A transformed column's mean is transformed back: under log it is the geometric mean.
     `similarities` is R×S: a segment's Jaccard similarity to the most similar one of each refit.
+    `finest` is the least width by which each column is rounded, since an interval may have none.
     """
 
     segments: tuple[Segment, ...]
@@ -35,6 +39,8 @@ class Trust:
     priors: Floats
     means: Floats
     similarities: Floats
+    finest: Floats
+    slices: bool
 
     @classmethod
     def of(cls, found: Bootstrap, outcome: Outcome) -> "Trust":
@@ -52,13 +58,19 @@ class Trust:
                 pooled = (own * centres[:, segment.groups]).sum(axis=1)
                 means[at] = _with_interval(ratio(pooled, own.sum(axis=1)))
         names = list(dataset.columns)
+        steps = _FINEST_MEAN * np.sqrt(variances(mixture.vars))
+        finest = np.full(own_means.shape[1], _FINEST_SHARE)
         for at, name in enumerate(dataset.columns):
+            ends = mixture.means[:, at] + np.outer([0, 1], steps[:, at])
             if transform := dataset.transforms.get(name):
                 means[:, at] = transform.inverse(means[:, at])
                 names[at] = f"{name} (via {transform.kind})"
+                ends = transform.inverse(ends)
+            finest[at] = least_spread(ends[1] - ends[0])
         names += [f"{c}: {level}" for c, levels in dataset.categories.items() for level in levels]
         priors = _with_interval(shares @ pooling(segments))
-        return cls(segments, tuple(names), priors, means, _similarities(found.overlaps, segments))
+        similarities = _similarities(found.overlaps, segments)
+        return cls(segments, tuple(names), priors, means, similarities, finest, are_slices(outcome))
 
     @property
     def resamples(self) -> int:
@@ -72,7 +84,13 @@ class Trust:
         return float(own.mean()), float(np.mean(own > RECOVERED)), float(np.mean(own <= DISSOLVED))
 
     def verdict(self, segment: int) -> str:
+        """A slice may well come back, as the halves of a long cloud do. It is still no group."""
         similarity = self.stability(segment)[0]
+        if not self.segments[segment].noise and not np.isnan(similarity):
+            if self.slices:
+                return "a slice"
+            if sum(not each.noise for each in self.segments) == 1:
+                return "the only cluster"
         return next((words for least, words in _VERDICTS if similarity >= least), "no rows")
 
 
@@ -86,15 +104,24 @@ def _with_interval(values: Floats) -> Floats:
 
 
 def _similarities(overlaps: Floats, segments: tuple[Segment, ...]) -> Floats:
-    """NaN where none of a segment's rows was drawn."""
-    if len(segments) < overlaps.shape[1]:
-        overlaps = pooling(segments).T @ overlaps @ pooling(segments)
-    before, after = overlaps.sum(axis=2, keepdims=True), overlaps.sum(axis=1, keepdims=True)
-    jaccard = ratio(overlaps, before + after - overlaps)
+    """NaN where none of a segment's rows was drawn.
+
+    A refit's numbers are arbitrary. So a segment of several clusters may also be matched by all
+    those of the refit's clusters together that have most of their rows in it.
+    """
+    overlaps = pooling(segments).T @ overlaps
+    before, after = overlaps.sum(axis=2), overlaps.sum(axis=1)
+    jaccard = np.nan_to_num(ratio(overlaps, before[:, :, None] + after[:, None] - overlaps))
     # Rows that went to the noise together have not come back as a cluster, nor the reverse.
     noise = np.array([segment.noise for segment in segments])
-    best = np.where(noise[:, None] == noise, np.nan_to_num(jaccard), 0.0).max(axis=2)
-    return np.where(before[:, :, 0] > 0, best, np.nan)
+    alike = noise[:, None] == noise[segment_numbers(segments)]
+    best = np.where(alike, jaccard, 0.0).max(axis=2)
+    for at, segment in enumerate(segments):
+        if segment.groups[1:]:
+            within = (2 * overlaps[:, at] > after) & alike[at]
+            shared, taken = (overlaps[:, at] * within).sum(axis=1), (after * within).sum(axis=1)
+            best[:, at] = np.fmax(best[:, at], ratio(shared, before[:, at] + taken - shared))
+    return np.where(before > 0, best, np.nan)
 
 
 def stability_grid(trust: Trust, style: Style) -> Grid:
@@ -106,7 +133,7 @@ def stability_grid(trust: Trust, style: Style) -> Grid:
         if not at:
             return trust.segments[row].cell(style)
         if at == 1:
-            fill = style.theme.warning if similarity < RECOVERED else None
+            fill = style.theme.warning if similarity < RECOVERED or trust.slices else None
             return Cell(trust.verdict(row), fill=fill)
         if at < 4:
             return share_cell(recovered if at == 2 else dissolved)
@@ -127,7 +154,8 @@ def interval_grid(trust: Trust, style: Style) -> Grid:
         figures = trust.means[:, row - 1] if row else trust.priors
         if np.isnan(figures[at - 1]).any():
             return NO_VALUE
-        spread, pattern = least_spread(figures[:, 2] - figures[:, 1]), "{} ({}, {})"
+        finest = float(trust.finest[row - 1]) if row else _FINEST_SHARE
+        spread, pattern = max(least_spread(figures[:, 2] - figures[:, 1]), finest), "{} ({}, {})"
         return Cell(
             pattern.format(*(rounded(figure, spread) for figure in figures[at - 1])),
             pattern.format(*map(exact, figures[at - 1])),

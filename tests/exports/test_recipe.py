@@ -79,7 +79,7 @@ def in_window(data, until=None, **options):
 
 def test_a_searched_run_of_the_window_is_repeated_by_its_search():
     entry = in_window("old_faithful", clusters="auto")
-    outcome = entry.outcome(entry.selection)
+    outcome = entry.outcome(entry.found.selection)
     recipe = Recipe.of(entry.source, outcome)
     assert "-k auto" in recipe.command
     assert not recipe.files

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from gmm_explorer.charts.base.style import Style
 from gmm_explorer.core import threads
 from gmm_explorer.core.progress import Cancelled, Monitor
 from gmm_explorer.engine.fit.algorithms import ALGORITHMS
+from gmm_explorer.engine.fit.batch import Batch
 from gmm_explorer.engine.model.cluster_names import ClusterNames
 from gmm_explorer.engine.results import bootstrap as engine
 from gmm_explorer.engine.results.bootstrap import bootstrap
@@ -20,6 +22,10 @@ from tests.support import apart
 
 def trusted(outcome, resamples=200):
     return Trust.of(bootstrap(outcome, resamples), outcome)
+
+
+def the_fit_itself(outcome, rng):
+    return Batch.of(outcome.run.problem, [outcome.run.mixture])
 
 
 def test_intervals_agree_with_mclusts():
@@ -39,8 +45,9 @@ def test_each_refit_is_scikit_learns_on_the_same_rows(faithful, monkeypatch, alg
     rows = np.random.default_rng(5).integers(len(faithful), size=len(faithful))
     times = np.bincount(rows, minlength=len(faithful)).astype(float)
     monkeypatch.setattr(engine, "_drawn", lambda _, count, rng: np.tile(times, (count, 1)))
-    monkeypatch.setattr(engine, "FRESH_STARTS", 0)
+    monkeypatch.setattr(engine, "fresh_starts", the_fit_itself)
     monkeypatch.setattr(engine, "_LEAST_GAIN", 1e-10)
+    monkeypatch.setattr(engine, "_LEAST_FRESH_GAIN", 1e-10)
     monkeypatch.setattr(engine, "_SMALL_PASS", np.inf if small else 0)
     _, outcome = fitted(faithful, 3, algorithm=algorithm, covariance="tied", noise="off")
     found, fit = bootstrap(outcome, 20), outcome.run.mixture
@@ -82,10 +89,10 @@ def test_halves_of_one_group_are_less_stable_than_their_segment():
     _, outcome = fitted(rows, init=start)
     found = bootstrap(outcome)
     _, *halves, whole = texts(stability_grid(Trust.of(found, outcome), Style()))
-    assert whole == ["Cluster 3", "very stable", "100%", "0%", "1.00"]
+    assert whole[1] in ("stable", "very stable")  # a refit may halve this one instead
     assert {"doubtful", "unstable"} & {row[1] for row in halves}
     named = Trust.of(found, replace(outcome, naming=ClusterNames(("left", "left"))))
-    assert [named.verdict(at) for at in range(2)] == ["very stable"] * 2
+    assert named.stability(0) == pytest.approx((1, 1, 0), abs=0.01)
     headings, priors, first, _ = texts(interval_grid(named, Style()))
     assert headings[1:] == ["1+2 left", "Cluster 3"]
     assert priors[1].startswith(f"{np.mean(rows[:, 0] < 4.5):.3f} (0.")
@@ -101,8 +108,34 @@ def test_fresh_starts_shake_slices_of_one_group_but_no_real_groups(monkeypatch, 
     _, slices = fitted(apart(2000, 2, 1), 3, algorithm="kmeans")
     shaken = trusted(slices, 30)
     assert np.ptp(shaken.means, axis=2).max() < 2  # no cluster has taken another's number
-    monkeypatch.setattr(engine, "FRESH_STARTS", 0)
+    monkeypatch.setattr(engine, "fresh_starts", the_fit_itself)
     assert shaken.similarities.mean() < trusted(slices, 30).similarities.mean() - 0.02
+
+
+@pytest.mark.parametrize(("clusters", "stretch"), [(3, 1), (2, 10)])
+@pytest.mark.parametrize("algorithm", ["em", "kmeans"])
+def test_slices_of_one_cloud_are_never_stable(algorithm, clusters, stretch):
+    rows = np.random.default_rng(0).normal(size=(600, 2)) * [stretch, 1]
+    trust = trusted(fitted(rows, clusters, algorithm=algorithm)[1], 40)
+    assert {trust.verdict(at) for at in range(clusters)} == {"a slice"}
+    if (algorithm, stretch) == ("em", 1):
+        assert trust.similarities.mean() < 0.6
+
+
+def test_real_groups_that_kmeans_misses_still_come_back():
+    rng = np.random.default_rng(0)
+    along, side = 10 * rng.normal(size=400), rng.normal(size=400) / 4 + 3 * (np.arange(400) % 2)
+    trust = trusted(fitted(np.column_stack([along + side, along - side]), 2)[1], 40)
+    assert [trust.verdict(at) for at in range(2)] == ["very stable"] * 2
+
+
+def test_an_interval_without_width_has_few_digits():
+    rng = np.random.default_rng(0)
+    group = np.arange(300) % 2
+    rows = np.column_stack([np.where(group, 0.7, 0.1), rng.normal(size=300) + 9 * group])
+    _, outcome = fitted(rows, 2, categories="none")
+    cells = np.ravel(texts(interval_grid(trusted(outcome, 40), Style())))
+    assert not any(re.search(r"\d{8}|e[-−]\d", cell) for cell in cells)
 
 
 def test_noise_has_a_prior_but_no_mean_and_an_empty_cluster_nothing():

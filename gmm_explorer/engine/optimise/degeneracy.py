@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Mask
 from ...core.wording import counted, listing
 from ..data.points import Points
 from ..data.resolution import spreads_over_bound
+from ..fit.algorithms import SOFT_EM
+from ..fit.labelling import all_labels
 from ..model.mixture import Mixture
 
 _STARVED = 0.02  # of an equal share
 _INVOLVED = 0.01  # of a column that lies in the flat directions
+_EXACT, _CLOSE = 1e-6, 0.1  # distances from a plane, in the columns' standard deviations
 
 
 @dataclass(frozen=True)
@@ -36,42 +39,90 @@ def degeneracies(
 
 
 def explained(found: Degeneracy, mixture: Mixture, points: Points, columns: Sequence[str]) -> str:
-    k, size = found.cluster, mixture.dimensions
-    rows, flat = round(mixture.priors[k] * points.total_weight), int(mixture.regularized[k])
+    k = found.cluster
     if found.kind == "empty":
         cause = "it has no points and its prior is 0"
     elif found.kind == "starved":
-        cause = f"it ended with {rows:,} of {counted(points.count, 'point')}"
-    elif 1 < rows <= size:
-        cause = f"{rows} rows are too few for {counted(size, 'column')}"
+        rows, total = round(mixture.shares[k] * points.total_weight), round(points.total_weight)
+        cause = f"it ended with {rows:,} of {counted(total, 'point')}"
     else:
-        involved, weights = _flat_columns(mixture.vars[k], flat, points, columns)
-        if flat == size > 1 or rows <= 1:
-            cause = f"it sits on a single point{_far_column(mixture.means[k], points, columns)}"
-        elif (weights > 0.95).all():
-            cause = f"its points all have the same {involved}"
-        else:
-            cause = f"its points lie on a line or plane in {involved}"
+        cause = _why_collapsed(k, mixture, points, columns)
     return f"Cluster {k + 1} is {found.kind}: {cause}."
 
 
+def _why_collapsed(k: int, mixture: Mixture, points: Points, columns: Sequence[str]) -> str:
+    """A variance also reaches its bound on values that merely lie close, so the rows are asked."""
+    size = mixture.dimensions
+    labels = all_labels(points, SOFT_EM.classifier(mixture, np.ones(size)))
+    values = points.known(np.flatnonzero(labels == k))
+    rows = values.shape[1]
+    same = np.fmax.reduce(values, axis=1, initial=-np.inf) == np.fmin.reduce(
+        values, axis=1, initial=np.inf
+    )
+    if rows == 1 or (size > 1 and same.all()):
+        return f"it sits on a single point{_far_column(mixture.means[k], points, columns)}"
+    if 1 < rows <= size:
+        return f"{rows} rows are too few for {counted(size, 'column')}"
+    if same.any():
+        return f"its points all have the same {_named(same, columns)}"
+    if rows and not np.isnan(values).any():
+        planes = _thin_directions(np.atleast_2d(np.cov(values)), _EXACT)
+        if planes.shape[1] > points.flat_directions:
+            return f"its points lie on a line or plane in {_named(_involved(planes), columns)}"
+    involved = _at_the_bound(mixture.vars[k], int(mixture.regularized[k]), points)
+    return f"along {_named(involved, columns)} it is as thin as the data's resolution allows"
+
+
 def dependence(points: Points, columns: Sequence[str]) -> list[str]:
-    """A warning, if some columns follow from each other in every row."""
-    if not points.dimensions or not points.flat_directions:
+    """A warning, if in some direction the rows spread no more than their rounding."""
+    if not points.dimensions or not (flat := points.flat_directions):
         return []
-    involved, _ = _flat_columns(points.core_covariance, points.flat_directions, points, columns)
+    covariance = points.core_covariance
+    if not (close := _thin_directions(covariance, _CLOSE)[:, :flat]).size:
+        names = _named(_at_the_bound(covariance, flat, points), columns)
+        return [f"Along {names} the rows hardly spread, so the likelihood depends on the rounding."]
+    planes = _thin_directions(covariance, _EXACT)
+    if planes.size and _hold_in_every_row(planes, covariance, points):
+        names = _named(_involved(planes), columns)
+        finding = f"{names} depend on each other: all rows lie on a line or plane"
+    else:
+        names = _named(_involved(close), columns)
+        finding = f"{names} nearly depend on each other: most rows are close to a line or plane"
     return [
-        f"The columns {involved} depend on each other: all rows lie on a line or plane. "
-        "The clusters are found within it, but the likelihood depends on the rounding."
+        f"The columns {finding}. "
+        "The clusters are found along it, but the likelihood depends on the rounding."
     ]
 
 
-def _flat_columns(
-    covariance: Floats, flat: int, points: Points, columns: Sequence[str]
-) -> tuple[str, Floats]:
-    weights = (spreads_over_bound(covariance, points.least_variances)[1][:, :flat] ** 2).sum(axis=1)
-    involved = np.flatnonzero(weights > _INVOLVED * weights.max()).tolist()
-    return listing((f"“{columns[at]}”" for at in involved), 6), weights[involved]
+def _thin_directions(covariance: Floats, thickness: float) -> Floats:
+    """Among the standardized columns, thinnest first. A constant column is part of none."""
+    deviations = _deviations(covariance)
+    correlations = covariance / np.outer(deviations, deviations)
+    np.fill_diagonal(correlations, 1.0)
+    spreads, directions = np.linalg.eigh(correlations)
+    return np.asarray(directions[:, spreads < thickness**2])
+
+
+def _deviations(covariance: Floats) -> Floats:
+    return np.sqrt(np.where(covariance.diagonal() > 0, covariance.diagonal(), 1.0))
+
+
+def _hold_in_every_row(planes: Floats, covariance: Floats, points: Points) -> bool:
+    heights = (planes.T / _deviations(covariance)) @ points.values
+    return bool(np.ptp(heights, axis=1).max() < 100 * _EXACT)
+
+
+def _at_the_bound(covariance: Floats, flat: int, points: Points) -> Mask:
+    return _involved(spreads_over_bound(covariance, points.least_variances)[1][:, :flat])
+
+
+def _involved(directions: Floats) -> Mask:
+    weights = (directions**2).sum(axis=1)
+    return np.asarray(weights > _INVOLVED * weights.max())
+
+
+def _named(which: Mask, columns: Sequence[str]) -> str:
+    return listing((f"“{columns[at]}”" for at in np.flatnonzero(which).tolist()), 6)
 
 
 def _far_column(mean: Floats, points: Points, columns: Sequence[str]) -> str:

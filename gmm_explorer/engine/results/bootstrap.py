@@ -12,20 +12,20 @@ from ...core.limits import check_limit, check_whole
 from ...core.progress import checkpoint, current_monitor
 from ...core.threads import ordered_map, serial_blas
 from ..data.points import Points
-from ..fit import starts
 from ..fit.batch import Batch
 from ..fit.labelling import all_labels
 from ..fit.problem import Problem
 from ..kernels.layout import MODEL, NOISE, arrays_in
 from ..kernels.passes import drive_reweighted, pass_work
 from ..model.mixture import Mixture
+from .fresh_starts import fresh_starts
 from .result import Outcome
 
 DEFAULT_RESAMPLES, LEAST_RESAMPLES, MAX_RESAMPLES = 200, 20, 2000
 FRESH_STARTS = 3
-_SEEDING_SAMPLE = 2000
-_MOST_STEPS = 1000
+_MOST_STEPS, _TRIAL_STEPS = 1000, 5
 _LEAST_GAIN = 1e-3  # of the whole log-likelihood, in one iteration
+_LEAST_FRESH_GAIN = 0.03  # only their labels count, which settle sooner
 _SMALL_PASS, _BATCH_WORK, _LARGEST_BATCH = 1_000_000, 10_000_000, 100
 
 
@@ -35,7 +35,7 @@ class Bootstrap:
 
     `shares` is R×G and `means` R×K×D, with any levels' probabilities after the D means.
     `overlaps` is R×G×G: of the rows that were drawn, how many went from each group of the fit to
-    each of the refit. A row drawn twice counts once.
+    each of a refit from scratch. A row drawn twice counts once.
     """
 
     mixture: Mixture
@@ -66,15 +66,18 @@ class _Refits(NamedTuple):
         )
         means = np.concatenate([fits.means, arrays["probabilities"][:, MODEL]], axis=2)
         shares = np.hstack([fits.priors * (1 - noise), noise])[:, :groups]
-        flaws = ((fits.priors == 0) | (fits.regularized > 0)).sum(axis=1)
-        return cls(shares, means, labels, fits.costs, flaws)
+        return cls(shares, means, labels, fits.costs, _flaws(fits))
+
+
+def _flaws(fits: Batch) -> Integers:
+    return np.asarray(((fits.priors == 0) | (fits.regularized > 0)).sum(axis=1))
 
 
 def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 0) -> Bootstrap:
-    """Each refit starts from the fit, as in mclust, so that its clusters keep their numbers.
+    """The intervals come from refits that start at the fit, as in mclust. Those hardly move, even
+    on data without clusters, so the overlaps come from refits that start from scratch.
 
-    A hard algorithm hardly moves from there, even on data without clusters. So it also tries some
-    fresh starts, and the best counts.
+    Under a hard algorithm the better of the two counts for the intervals.
     """
     check_resamples(resamples)
     check_whole(seed, 0, "The seed")
@@ -87,7 +90,19 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
     small = work <= _SMALL_PASS and not points.incomplete
     size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
     refit = _refit_together if small else _refit_alone
-    rivals = 0 if problem.algorithm.soft or mixture.clusters == 1 else FRESH_STARTS
+    with serial_blas:
+        pool = fresh_starts(outcome, np.random.default_rng(seed)) if mixture.clusters > 1 else None
+
+    def from_scratch(pool: Batch, weights: Floats, rng: np.random.Generator) -> _Refits:
+        """Each resample tries a few of the starts, and goes on with the best."""
+        count = len(weights)
+        picks = rng.random((count, len(pool))).argsort(axis=1)[:, :FRESH_STARTS].T
+        if not small:
+            return refit(problem, pool[picks[:, 0]], weights, gain=_LEAST_FRESH_GAIN)
+        trials = [refit(problem, pool[own], weights, _TRIAL_STEPS) for own in picks]
+        ranks = np.lexsort(([t.costs for t in trials], [t.flaws for t in trials]), axis=0)
+        starts = pool[picks[ranks[0], np.arange(count)]]
+        return refit(problem, starts, weights, gain=_LEAST_FRESH_GAIN)
 
     def batch(first: int) -> tuple[Floats, Floats, Floats]:
         with monitor.watching():
@@ -96,10 +111,10 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
             weights = _drawn(points, min(size, resamples - first), rng)
             counted = np.where(weights > 0, 1.0 if points.weights is None else points.weights, 0.0)
             best = refit(problem, Batch.of(problem, [mixture])[[0] * len(weights)], weights)
-            for _ in range(rivals):
-                fresh = Batch.of(problem, [_fresh_start(problem, mixture, rng) for _ in weights])
-                _keep_the_better(best, refit(problem, fresh, weights), labels, counted)
-        return best.shares, best.means, _overlaps(labels, best.labels, counted, mixture.groups)
+            fresh = from_scratch(pool, weights, rng) if pool else best
+            if pool and not problem.algorithm.soft:
+                _keep_the_better(best, fresh, labels, counted)
+        return best.shares, best.means, _overlaps(labels, fresh.labels, counted, mixture.groups)
 
     parts, firsts = [], range(0, resamples, size)
     with serial_blas:
@@ -125,32 +140,32 @@ def _drawn(points: Points, resamples: int, rng: np.random.Generator) -> Floats:
     return np.asarray(rng.multinomial(draws, points.weights / total, resamples) * (total / draws))
 
 
-def _refit_together(problem: Problem, fits: Batch, weights: Floats) -> _Refits:
+def _refit_together(
+    problem: Problem, fits: Batch, weights: Floats, steps: int = _MOST_STEPS, gain: float = 0.0
+) -> _Refits:
     """On small data, where Python's overhead would be most of a refit's time."""
     runs, groups = fits.runs, fits.mixture().groups
-    runs["steps"], runs["leaps"] = _MOST_STEPS, problem.algorithm.soft
-    runs["tol"] = _tolerance(problem)
+    runs["steps"], runs["leaps"] = steps, problem.algorithm.soft
+    runs["tol"] = _tolerance(problem, gain)
     labels = drive_reweighted(problem.points, weights, fits.fits, runs, problem.column_facts)
     return _Refits.of(fits, labels, groups)
 
 
-def _refit_alone(problem: Problem, fits: Batch, weights: Floats) -> _Refits:
-    """On the rows that were drawn, which spares each pass a third of its work."""
-    points, rows, tolerance = problem.points, np.flatnonzero(weights[0]), _tolerance(problem)
+def _refit_alone(
+    problem: Problem, fits: Batch, weights: Floats, steps: int = _MOST_STEPS, gain: float = 0.0
+) -> _Refits:
+    """On the rows that were drawn, which spares each pass a third of its work. Of several
+    starts, the best after a few steps goes on."""
+    points, rows, tolerance = problem.points, np.flatnonzero(weights[0]), _tolerance(problem, gain)
     times = weights[0, rows] / (1 if points.weights is None else points.weights[rows])
     again = replace(problem, points=points.take(rows, times))
-    fits = fits.on(again).converge(_MOST_STEPS, tolerance)
+    if len(fits := fits.on(again)) > 1:
+        fits.converge(_TRIAL_STEPS, tolerance)
+        fits = fits[np.lexsort((fits.costs, _flaws(fits)))[:1]]
+    fits.converge(steps, tolerance)
     labels, fit = np.zeros(weights.shape, np.uint8), fits.mixture()
     labels[0, rows] = all_labels(again.points, again.classifier(fit))
     return _Refits.of(fits, labels, fit.groups)
-
-
-def _fresh_start(problem: Problem, fit: Mixture, rng: np.random.Generator) -> Mixture:
-    points = problem.points.inliers if fit.noise else problem.points.plain
-    sample = starts.random_sample(points, _SEEDING_SAMPLE, fit.clusters, rng)
-    plain = replace(problem, points=sample, anchor=None)
-    start = starts.kmeans_result(plain.on_coordinates, fit.clusters, rng, steps=3)
-    return plain.shaped(start.means, start.vars, start.priors).replace(noise=fit.noise)
 
 
 def _keep_the_better(best: _Refits, rivals: _Refits, labels: Integers, weights: Floats) -> None:
@@ -167,9 +182,9 @@ def _keep_the_better(best: _Refits, rivals: _Refits, labels: Integers, weights: 
         best.costs[at], best.flaws[at] = rivals.costs[at], rivals.flaws[at]
 
 
-def _tolerance(problem: Problem) -> float:
+def _tolerance(problem: Problem, gain: float) -> float:
     """Sampling noise moves a log-likelihood by about 1, however many rows there are."""
-    return _LEAST_GAIN / max(problem.points.total_weight, problem.points.count)
+    return (gain or _LEAST_GAIN) / max(problem.points.total_weight, problem.points.count)
 
 
 def _overlaps(before: Integers, after: Integers, weights: Floats, groups: int) -> Floats:

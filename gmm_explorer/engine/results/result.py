@@ -21,6 +21,7 @@ from ..select.find_clusters import separation
 from ..select.model_search import evaluated
 from ..select.plan import Chosen, chosen_run
 from ..select.selection import Scope, Selection
+from .account import account
 from .metrics import compare
 from .predictor import FACTS, Predictor
 from .row_facts import noise_account
@@ -145,8 +146,8 @@ class Outcome:
         scored = Score.of(run.problem, mixture, seen.cost, seen.hard_entropy)
         most_entropy = points.total_weight * math.log(mixture.groups)
         faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
-        warnings = [*dataset.warnings, *dependence(points, dataset.columns)]
-        warnings += [explained(fault, mixture, points, dataset.columns) for fault in faults]
+        warnings = [*dataset.warnings, *dependence(points, dataset.scale_names)]
+        warnings += [explained(fault, mixture, points, dataset.scale_names) for fault in faults]
         model = self._predictor(mixture)
         warnings += noise_account(dataset, model.grouped)
         gaussian = run.algorithm.e_step.gaussian
@@ -157,6 +158,8 @@ class Outcome:
                 f"{run.algorithm.title} takes a limit such as <0.5 as the value 0.5. "
                 "Soft EM and Viterbi-EM fit it as a bound."
             )
+        notes = [*dataset.notes, *([chosen.near_tie] if chosen and chosen.near_tie else [])]
+        notes += account(self) if chosen and chosen.answers else []
         untold = None if dataset.held_classes else dataset.classes
         agreement = untold and compare(points, model.grouped, untold)
         return Result(
@@ -182,7 +185,7 @@ class Outcome:
             iterations=iteration,
             converged=run.converged_at(iteration),
             warnings=warnings + (chosen.warnings if chosen else []),
-            notes=[*dataset.notes, *([chosen.near_tie] if chosen and chosen.near_tie else [])],
+            notes=notes,
             label_column=dataset.classes.column if dataset.classes else None,
             accuracy=agreement.accuracy if agreement else None,
             adjusted_rand_index=agreement.adjusted_rand_index if agreement else None,
@@ -190,7 +193,7 @@ class Outcome:
             selection=chosen.scores if chosen else None,
             not_fitted=list(chosen.not_fitted) if chosen else None,
             history=run.history[: iteration + 1],
-            _outcome=replace(self, attributed=True),
+            _outcome=self if self.attributed else replace(self, attributed=True),
         )
 
 

@@ -25,7 +25,7 @@ _FIRST_BYTES = b"cluster,prior,"
 _PROBABILITY = "probability_"
 _ARRAYS = [array for array in FLAT_ORDER if array.heading]
 # Further columns, whose cells are JSON. A transform has a column of its own.
-_OF_DATA = tuple(name for name in FACTS if name != "transforms")
+_OF_DATA = (*(name for name in FACTS if name != "transforms"), "unrelated_columns")
 _OF_ALGORITHM = ("epsilon", "concentration", "total_weight", "standardize", "scale")
 _JSON_CELLS = (*_OF_DATA, *_OF_ALGORITHM)
 _TEXTS = ("algorithm", "name", *_JSON_CELLS)

@@ -48,20 +48,22 @@ def entries_of(result: Result, folder: Path) -> dict[str, Any]:
     for name, value in ((field.name, getattr(result, field.name)) for field in fields(Result)):
         entries |= result.config.plain() if name == "config" else {name: value}
     del entries["_outcome"]
-    others = result._outcome.alternatives
-    entries["separation"] = result.separation
-    entries["alternatives"] = [
-        {"k": score.k, "priors": fit.shares.tolist(), "overall": score.overall}
-        for score, fit in others
-    ] or None
     if result.data_file and Path(result.data_file).is_absolute():
         entries["data_file"] = relative(result.data_file, folder)
     entries |= {name: entries[name] or None for name in _ONLY_IF_USED}
+    entries["separation"] = result.separation
+    if (found := result._outcome.selection) and found.answers:
+        entries["unrelated_columns"] = result.unrelated_columns
+        entries["alternatives"] = [
+            {"k": score.k, "priors": fit.shares.round(2).tolist(), "overall": score.overall}
+            for score, fit in result._outcome.alternatives
+        ]
     return {name: value for name, value in entries.items() if value is not None}
 
 
 def nested_as_text(entries: dict[str, Any]) -> dict[str, str]:
-    return {key: json.dumps(entries[key], default=as_plain) for key in NESTED if key in entries}
+    keys = (key for key in (*NESTED, "alternatives") if key in entries)
+    return {key: json.dumps(entries[key], default=as_plain) for key in keys}
 
 
 def scalars(entries: dict[str, Any]) -> dict[str, Any]:

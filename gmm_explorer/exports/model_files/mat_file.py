@@ -18,7 +18,7 @@ _KEYS = (
     *("columns", "log_likelihood", "history", *FILED, "covariance", "standardize", "data_file"),
     *("noise_prior", "noise_sides", "scale", "epsilon", "concentration", "total_weight"),
     *("weights_column", *(name for name in FACTS if name not in NESTED), "names", *NESTED),
-    "unrelated_columns",
+    *("unrelated_columns", "separation", "alternatives"),
 )
 # The cell arrays, with the number of axes in a cell.
 _CELLS = {array.name: len(array.axes) for array in PARAMETERS if array.axes}

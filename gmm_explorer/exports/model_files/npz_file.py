@@ -29,7 +29,7 @@ def write(result: Result, folder: Path, file: BinaryIO) -> None:
     entries = entries_of(result, folder)
     entries |= nested_as_text(entries)
     entries |= {f"start_{name}": part for name, part in result.start.entries().items()}
-    for key in ("start", "selection", "not_fitted", "alternatives"):
+    for key in ("start", "selection", "not_fitted"):
         entries.pop(key, None)
     np.savez(file, allow_pickle=False, **entries)
 

@@ -60,6 +60,14 @@ class SavedModel:
         return dict(self.facts.get("transforms", {}))
 
     @property
+    def rounding_steps(self) -> dict[str, float]:
+        return dict(self.facts.get("rounding_steps", {}))
+
+    @property
+    def covariance(self) -> str | None:
+        return self.options.get("covariance")
+
+    @property
     def missing_codes(self) -> MissingCodes | None:
         return self.facts.get("missing_codes")
 

@@ -6,17 +6,23 @@ from ...core.wording import counted, listing
 from ...engine.data.dataset import Dataset
 from ...engine.model.blocks import NO_LEVEL
 from ...engine.model.covariance import distinct_models
-from ...engine.results.bootstrap import FRESH_STARTS, Bootstrap
+from ...engine.results.account import on_separation
+from ...engine.results.bootstrap import Bootstrap
 from ...engine.results.result import Outcome, Result
 from ...engine.select.criteria import CRITERIA, winner
+from ...engine.select.selection import Selection
 from ...findings.cells import nats
 from ...findings.trust import LEVEL
 from ...tables.source import Source
 from ...version import __version__
 
 _OVERALL = (
-    "a BIC that discounts neighbouring clusters with no dip in density between them, "
-    "and parameters that rest on few rows"
+    "their expected adjusted Rand index with the other good fits (Fritsch and Ickstadt 2009) and "
+    "how well they kept nearest neighbours together"
+)
+_FIND_CLUSTERS = (
+    f"Mixtures over a range of K were ranked by {_OVERALL}. A finer fit with a better BIC was "
+    "preferred if its clusters were plainly apart."
 )
 
 
@@ -26,6 +32,7 @@ def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap 
         *_cells(outcome),
         *_model(outcome, result),
         *_choice(outcome),
+        *on_separation(outcome),
     ]
     sentences.append(_ending(outcome, result))
     for first, *rest in outcome.naming.segments(len(result.priors)):
@@ -33,13 +40,20 @@ def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap 
             numbers, name = listing(k + 1 for k in (first, *rest)), outcome.naming.name(first)
             sentences.append(f"Clusters {numbers} are reported together, as “{name}”.")
     if refits:
-        fresh = "" if outcome.run.algorithm.soft else f" and from {FRESH_STARTS} fresh starts"
+        several, soft = len(result.priors) > 1, outcome.run.algorithm.soft
+        start = (
+            "the fit" if soft or not several else "the fit or from scratch, whichever did better"
+        )
         sentences.append(
             f"The model was refitted to {refits.resamples:,} bootstrap resamples (seed "
-            f"{refits.seed}), each time starting from the fit{fresh}. These gave {LEVEL:.0%} "
-            "percentile intervals, and each cluster's stability as its mean Jaccard similarity to "
-            "the most similar cluster of a refit (Hennig 2007)."
+            f"{refits.seed}). Refits that started from {start} gave {LEVEL:.0%} "
+            "percentile intervals."
         )
+        if several:
+            sentences.append(
+                "Refits that started from scratch gave each cluster's mean Jaccard similarity to "
+                "the most similar cluster of a refit (Hennig 2007)."
+            )
     return " ".join([*sentences, f"The analysis was made with GMM Explorer {__version__}."])
 
 
@@ -124,8 +138,8 @@ def _model(outcome: Outcome, result: Result) -> list[str]:
         sentences.append(f"Its {algorithm.option} was {value:g}.")
     if result.noise_sides is not None:
         sentences.append(
-            f"A uniform noise component, with a prior of {result.noise_prior:.3f}, took outliers "
-            "(Banfield and Raftery 1993)."
+            f"A uniform noise component, with a prior of {result.noise_prior:.2g}, allowed for "
+            "outliers (Banfield and Raftery 1993)."
         )
     return sentences
 
@@ -133,6 +147,8 @@ def _model(outcome: Outcome, result: Result) -> list[str]:
 def _choice(outcome: Outcome) -> list[str]:
     if not (selection := outcome.selection):
         return []
+    if selection.answers:
+        return _found(outcome, selection)
     scope, ks, config = selection.scope, [s.k for s in selection.scores], outcome.run.config
     models = counted(
         len(distinct_models(scope.models, len(outcome.dataset.columns) or 1)), "covariance model"
@@ -143,7 +159,36 @@ def _choice(outcome: Outcome) -> list[str]:
     won = best and (best.k, best.covariance) == (config.clusters, config.covariance)
     verdict = "This model ranked first." if won else "This model did not rank first."
     tried = f"{sizes} and {models}" if outcome.dataset.columns else sizes
-    return [f"Fits with {tried} were ranked by {criterion}.", verdict]
+    sentences = [f"Fits with {tried} were ranked by {criterion}.", verdict]
+    if scope.criterion == "overall" and not scope.ks:
+        return ["The procedure Find clusters chose K.", *(sentences if len(ks) > 1 else [])]
+    return sentences
+
+
+def _found(outcome: Outcome, selection: Selection) -> list[str]:
+    ks, k, answer = selection.scope.ks, outcome.run.start.clusters, selection.answers[0]
+    dataset, given = outcome.dataset, selection.given
+    if ks and not ks[1:]:
+        sentences = [f"The analyst set K = {ks[0]}, and the procedure Find clusters chose the fit."]
+    else:
+        among = f", from {ks[0]} to {ks[-1]}" if ks else ""
+        sentences = [f"The procedure Find clusters chose K = {answer}{among}."]
+        if not ks or 1 in ks:
+            sentences.append(
+                "It tested for more than one group by the columns' modes, and by comparing "
+                "mixtures with one elliptical cloud on normal scores."
+            )
+        sentences += [_FIND_CLUSTERS] * (answer > 1)
+    if k != answer:
+        sentences.append(f"The analyst took its fit with K = {k} instead.")
+    parts = {
+        "the columns' scales": dataset.transforms != given.transforms,
+        "the intervals": dataset.rounding_steps and not given.rounding,
+        "the columns that the clusters share": dataset.treatment.unrelated != given.unrelated,
+    }
+    if chosen := [part for part, changed in parts.items() if changed]:
+        sentences.append(f"The procedure also chose {' and '.join(chosen)}, from the same data.")
+    return sentences
 
 
 def _ending(outcome: Outcome, result: Result) -> str:

@@ -13,14 +13,13 @@ from ...charts.base.grid import Cell, Grid
 from ...charts.base.style import Style
 from ...charts.runs.parameters import ParameterColumns
 from ...charts.runs.run_drawings import RunDrawings, Setting
-from ...charts.runs.scores import score_drawing
 from ...charts.text.wording import size
 from ...core.progress import stage
 from ...core.wording import counted, listing
-from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.results.account import account
 from ...engine.results.bootstrap import Bootstrap
 from ...engine.results.result import Outcome
-from ...engine.select.criteria import CRITERIA, ranked
+from ...engine.select.criteria import CRITERIA
 from ...findings.cells import nats
 from ...findings.classes import KnownClasses, class_grid, confusion_grid
 from ...findings.cut_offs import cut_off_grid, cut_offs
@@ -35,11 +34,12 @@ from ...version import __version__
 from .. import REPORT_SUFFIXES
 from ..writing import check_suffix, check_target, replacing
 from .blocks import Attachment, Block, Code, Facts, Figure, Paragraph, Remarks, Table
+from .choice import choice_blocks
 from .methods import methods
 from .privacy import unnamed_where_rare
 from .recipe import START_FILE, Recipe
 
-_MOST_MODELS, _MOST_NAMES, _MOST_MAP_ROWS = 8, 40, 30
+_MOST_NAMES, _MOST_MAP_ROWS = 40, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,8 @@ class _Page:
     def __init__(self, report: Report) -> None:
         # Half a step shows one model with another's clusters, which no table could explain.
         self._whole = replace(report.outcome, attributed=True)
-        source, outcome = unnamed_where_rare(report.source, self._whole)
+        treated = report.source.treated_as(report.outcome.dataset)
+        source, outcome = unnamed_where_rare(treated, self._whole)
         self._report, self._source, self._dataset = report, source, source.dataset
         self._outcome = outcome
         self._result, self._snapshot = outcome.result(), outcome.snapshot()
@@ -130,6 +131,8 @@ class _Page:
             texts = profiles.words[row], profiles.size_text(row)
             return Cell(texts[at - 1]) if at else profiles.segments[row].cell(style)
 
+        if sentences := account(self._outcome):
+            yield Paragraph(" ".join(sentences))
         headings = ("Cluster", "What sets it apart", "Size")
         grid = Grid(len(profiles.segments), 3, headings.__getitem__, cell, worded=2)
         yield Table.of("Each row counts towards its likeliest cluster.", grid)
@@ -168,7 +171,7 @@ class _Page:
             yield Remarks(remarks)
 
     def _model(self) -> Iterator[Block]:
-        result, run, selection = self._result, self._outcome.run, self._outcome.selection
+        result, run = self._result, self._outcome.run
         model, shaped = run.problem.covariance_model, run.algorithm.m_step.updates_vars
         criteria = (
             f"{CRITERIA[key]} {nats(getattr(result, key))}" for key in ("bic", "icl", "aic")
@@ -183,33 +186,7 @@ class _Page:
                 "Criteria": f"{', '.join(criteria)} (lower is better)",
             }
         )
-        if not selection:
-            yield Paragraph(
-                "The number of clusters and the model were given, not chosen by a criterion."
-            )
-            return
-        criterion = selection.scope.criterion
-        best, keys = ranked(selection.scores, criterion)[:_MOST_MODELS], [criterion, "bic", "icl"]
-        keys = list(dict.fromkeys(keys))
-        headings = ["Model", "K", "Parameters", *(CRITERIA[key] for key in keys)]
-
-        def cell(row: int, at: int) -> Cell:
-            score = best[row]
-            title = COVARIANCE_MODELS[score.covariance].title
-            texts = [f"{title} (degenerate)" if score.degenerate else title, str(score.k)]
-            texts += [f"{score.free_parameters:,}", *(nats(getattr(score, k)) for k in keys)]
-            shown = (score.k, score.covariance) == (len(result.priors), model.key)
-            return Cell(texts[at], fill=self._style.theme.info if shown else None)
-
-        caption = f"The best {len(best)} of {len(selection.fits)} fits. This one is shaded."
-        yield Table.of(caption, Grid(len(best), len(headings), headings.__getitem__, cell))
-        if selection.near_tie:
-            yield Remarks([selection.near_tie])
-        if len({score.k for score in selection.scores}) > 1:
-            drawing = score_drawing(selection.scores, criterion, Style(), model.key)
-            yield Figure.of(
-                "The criterion for each covariance model. The ring marks the best.", drawing, 3.6
-            )
+        yield from choice_blocks(self._outcome, self._style)
 
     def _profile_blocks(self) -> Iterator[Block]:
         profiles, style = self._profiles, self._style
@@ -283,11 +260,19 @@ class _Page:
             return
         trust = Trust.of(self._report.bootstrap, self._outcome)
         caption = (
-            f"In {trust.resamples:,} bootstrap refits, a cluster comes back if its Jaccard "
-            f"similarity to one of theirs is above {RECOVERED}, and dissolves at {DISSOLVED} or "
-            "less. A stable cluster may still be a slice of a wider group."
+            f"In {trust.resamples:,} bootstrap refits from scratch, a cluster comes back if its "
+            f"Jaccard similarity to one of theirs is above {RECOVERED}, and dissolves at "
+            f"{DISSOLVED} or less. "
         )
-        yield Table.of(caption, stability_grid(trust, self._style))
+        caption += (
+            "These are slices of one cloud, so coming back does not make them groups."
+            if trust.slices
+            else "A cluster that comes back may still be part of a wider group."
+        )
+        if self._dataset.held_classes:
+            caption += " Rows whose labels were held always come back."
+        if len(self._result.priors) > 1:
+            yield Table.of(caption, stability_grid(trust, self._style))
         kinds = ["priors", *["means"] * bool(self._dataset.columns)]
         kinds += ["probabilities"] * bool(self._dataset.categories)
         named = f"{', '.join(kinds[:-1])} and {kinds[-1]}"
@@ -308,7 +293,7 @@ class _Page:
     def _recipe(self) -> Iterator[Block]:
         recipe = Recipe.of(self._report.source, self._whole, self._report.asked)
         if START_FILE in recipe.files:
-            yield Paragraph("No seed gives this run's start, so the start comes as a file.")
+            yield Paragraph("The options alone do not give this fit, so its start comes as a file.")
         yield from (Attachment(*file) for file in recipe.files.items())
         if recipe.command:
             place = "" if self._source.table.bundled else f", in the folder of {recipe.data}"

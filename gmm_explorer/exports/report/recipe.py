@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import InputError
+from ...engine.data.dataset import Dataset
 from ...engine.model.covariance import MCLUST_MODELS, variances
 from ...engine.results.result import Outcome, fit_to_the_end
 from ...engine.run.config import FitConfig
@@ -28,6 +29,11 @@ START_FILE, ROWS_FILE = "start.json", "excluded-rows.txt"
 _LONGEST_INLINE, _LONGEST_ARGUMENT = 400, 100_000  # characters
 _LINE = 84
 _SAME_MEANS, _SAME_COST = 0.01, 1e-6  # in standard deviations, and relative
+_AS_IT_IS = {
+    "transforms": ("transform", "none"),
+    "rounding": ("rounding", "ignore"),
+    "unrelated": ("unrelated", "none"),
+}
 
 
 class _Code(str):
@@ -59,7 +65,17 @@ class Recipe:
         prove to give the same fit, and otherwise its start as a file.
         """
         table, files = source.table, {}
-        options, remarks = _data_options(source)
+        plan = next(
+            (
+                p
+                for p, sure in _plans(outcome)
+                if (sure and asked is not None) or _gives(p, outcome)
+            ),
+            None,
+        )
+        options, remarks = _data_options(source.treated_as(_asked_about(plan, outcome)))
+        if plan and plan.scope:
+            options = dict(_AS_IT_IS[part] for part in plan.scope.leaves) | options
         if table.attached and source.spec.weights_column == table.names[-1]:
             options["weights"] = _Code("weights")
             del options["weights_column"]
@@ -67,11 +83,12 @@ class Recipe:
         if len(options.get("exclude_rows", "")) > _LONGEST_INLINE:
             files[ROWS_FILE] = options["exclude_rows"]
             options["exclude_rows"] = _Code(f"open({ROWS_FILE!r}).read()")
-        plans = (plan for plan in _plans(outcome) if asked is not None or _gives(plan, outcome))
-        if plan := next(plans, None):
+        if plan:
             options = _fit_options(plan) | options
             if asked is None and plan.config.init == "best":
-                remarks.append("It reaches this optimum from another start, so last digits differ.")
+                remarks.append(
+                    "It reaches this optimum from another start, so last digits may differ."
+                )
         else:
             files[START_FILE] = _start_text(outcome)
             config = replace(_stopping_here(outcome), clusters=None, init="best", seed=0)
@@ -155,15 +172,33 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
     return options, remarks
 
 
-def _plans(outcome: Outcome) -> Iterator[Plan]:
-    """Those that options can express, beginning with the one that repeats the choice of model."""
-    config, scope = outcome.run.config, outcome.selection and outcome.selection.scope
+def _plans(outcome: Outcome) -> Iterator[tuple[Plan, bool]]:
+    """Those that options can express, beginning with the one that repeats the choice of model.
+    With each, whether it is just what a request that led straight here has run."""
+    config, found = outcome.run.config, outcome.selection
     if not isinstance(config.init, str):
         return
-    ks = scope.ks if scope else None
-    if scope and (not ks or ks == tuple(range(ks[0], ks[-1] + 1))):
-        yield Plan(config, scope)
-    yield Plan(config if config.init == "best" else _stopping_here(outcome))
+    if found:
+        scope, ks = found.scope, found.scope.ks
+        if scope.finds:  # an option that names a part of the treatment also fixes it
+            named = (
+                part for part in _AS_IT_IS if part in scope.leaves or getattr(found.given, part)
+            )
+            scope = replace(scope, leaves=tuple(named))
+        leads = not found.answers or found.answers[0] == config.clusters
+        if leads and (not ks or ks == tuple(range(ks[0], ks[-1] + 1))):
+            yield Plan(config, scope), set(scope.leaves) == set(found.scope.leaves)
+        if scope.finds and ks != (held := (outcome.run.start.clusters,)):
+            yield Plan(config, replace(scope, ks=held)), False
+    spelled_out = Plan(config if config.init == "best" else _stopping_here(outcome))
+    yield spelled_out, not (found and found.answers)
+
+
+def _asked_about(plan: Plan | None, outcome: Outcome) -> Dataset:
+    """Find clusters starts from the data as it was before it chose anything."""
+    if plan and plan.scope and plan.scope.finds and outcome.selection:
+        return outcome.dataset.treated(outcome.selection.given)
+    return outcome.dataset
 
 
 def _stopping_here(outcome: Outcome) -> FitConfig:
@@ -179,9 +214,12 @@ def _gives(plan: Plan, outcome: Outcome) -> bool:
     if plan.config.init == "best" and not run.converged_at(last):
         return False
     try:
-        again = fit_to_the_end(outcome.dataset, *plan).run
+        made = fit_to_the_end(_asked_about(plan, outcome), *plan)
     except InputError:
         return False
+    if made.dataset.treatment != outcome.dataset.treatment:
+        return False
+    again = made.run
     ours, theirs = run.mixture_at(last), again.mixture
     if (again.config.task, theirs.groups) != (run.config.task, ours.groups):
         return False
@@ -203,7 +241,8 @@ def _fit_options(plan: Plan) -> dict[str, Any]:
         options["clusters"] = "auto" if not ks else f"{ks[0]}-{ks[-1]}" if ks[1:] else ks[0]
         everything = scope.models == MCLUST_MODELS
         options["covariance"] = "all" if everything else ",".join(scope.models)
-        options["criterion"] = scope.criterion
+        if not scope.finds:
+            options["criterion"] = scope.criterion
     return options
 
 

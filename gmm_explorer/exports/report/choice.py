@@ -1,0 +1,73 @@
+"""The fits among which a report's model was chosen."""
+
+from collections.abc import Iterator
+
+from ...charts.base.grid import Cell, Grid
+from ...charts.base.style import Style
+from ...charts.runs.scores import score_drawing
+from ...core.wording import counted, listing
+from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.results.account import is_one_group
+from ...engine.results.result import Outcome
+from ...engine.select.criteria import CRITERIA, Score, ranked
+from ...engine.select.selection import Selection
+from ...findings.cells import nats, percent
+from .blocks import Block, Figure, Paragraph, Remarks, Table
+
+_MOST_MODELS = 8
+
+
+def choice_blocks(outcome: Outcome, style: Style) -> Iterator[Block]:
+    if not (selection := outcome.selection):
+        yield Paragraph(
+            "The number of clusters and the model were given, not chosen by a criterion."
+        )
+    elif not selection.answers:
+        yield from _ranking(outcome, selection, style)
+    elif selection.answers[1:]:
+        yield _answers(outcome, selection, style)
+
+
+def _answers(outcome: Outcome, selection: Selection, style: Style) -> Table:
+    ks, own = selection.answers, outcome.run.start.clusters
+    other = "Slices" if is_one_group(outcome) else "An alternative"
+
+    def cell(row: int, at: int) -> Cell:
+        shares = sorted(selection.with_k(ks[row])[1].shares, reverse=True)
+        sizes = listing(map(percent, shares), _MOST_MODELS)
+        texts = other if row else "The answer", sizes, str(ks[row])
+        return Cell(texts[at], fill=style.theme.info if ks[row] == own else None)
+
+    headings = ("Find clusters", "Rough sizes", "K")
+    caption = "The answers that Find clusters gave." + " This one is shaded." * (own in ks)
+    return Table.of(caption, Grid(len(ks), 3, headings.__getitem__, cell, worded=2))
+
+
+def _figure(score: Score, criterion: str) -> str:
+    return f"{score.overall:.2f}" if criterion == "overall" else nats(getattr(score, criterion))
+
+
+def _ranking(outcome: Outcome, selection: Selection, style: Style) -> Iterator[Block]:
+    criterion = selection.scope.criterion
+    best = ranked(selection.scores, criterion)[:_MOST_MODELS]
+    keys = list(dict.fromkeys([criterion, "bic", "icl"]))
+    headings = ["Model", "K", "Parameters", *(CRITERIA[key] for key in keys)]
+    own = outcome.run.start.clusters, outcome.run.problem.covariance_model.key
+    shaded = [(score.k, score.covariance) == own for score in best]
+
+    def cell(row: int, at: int) -> Cell:
+        score = best[row]
+        title = COVARIANCE_MODELS[score.covariance].title
+        texts = [f"{title} (degenerate)" if score.degenerate else title, str(score.k)]
+        texts += [f"{score.free_parameters:,}", *(_figure(score, key) for key in keys)]
+        return Cell(texts[at], fill=style.theme.info if shaded[row] else None)
+
+    caption = f"The best {len(best)} of {counted(len(selection.fits), 'fit')}. This one is "
+    caption += "shaded." if any(shaded) else "not among them."
+    yield Table.of(caption, Grid(len(best), len(headings), headings.__getitem__, cell))
+    if selection.near_tie:
+        yield Remarks([selection.near_tie])
+    if len({score.k for score in selection.scores}) > 1:
+        drawing = score_drawing(selection.scores, criterion, Style(), own[1])
+        caption = "The criterion for each covariance model. The ring marks the best."
+        yield Figure.of(caption, drawing, 3.6)

@@ -1,0 +1,137 @@
+"""What is said of Find clusters' answers, and how they are saved and made again."""
+
+import html
+import json
+import pickle
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gmm_explorer as gx
+from gmm_explorer.cli import main
+from gmm_explorer.exports.report.recipe import Recipe
+
+
+def awkward():
+    """Two groups in a skewed column and a count, beside bystanders."""
+    rng = np.random.default_rng(3)
+    group = np.arange(500) % 2
+    frame = pd.DataFrame({name: rng.uniform(size=500) for name in ("u", "v", "w")})
+    frame["spend"] = np.exp(4 * group + 0.7 * rng.normal(size=500))
+    frame["visits"] = rng.poisson(6 + 4 * group)
+    return frame
+
+
+def cloud():
+    return np.random.default_rng(0).normal(size=(400, 2))
+
+
+def page_of(result, tmp_path, **options):
+    result.report(tmp_path / "r.html", **options)
+    return html.unescape(re.sub(r'"data:[^"]*"', "", (tmp_path / "r.html").read_text("utf-8")))
+
+
+def treatment(result):
+    return result.transforms, result.rounding_steps, result.unrelated_columns
+
+
+@pytest.fixture(scope="module")
+def treated():
+    result = gx.fit(awkward())
+    assert all(treatment(result))
+    return result
+
+
+def test_one_group_is_said_plainly_and_its_alternatives_are_slices(tmp_path):
+    result = gx.fit(cloud())
+    for text in (repr(result), " ".join(result.notes), page_of(result, tmp_path, bootstrap=20)):
+        assert "form one group" in text
+        assert "good slices have K" in text
+        assert "stable" not in text
+    assert "are slices of one cloud" in repr(result.alternatives[0])
+    assert "one group" not in repr(gx.fit("old_faithful", 1))
+    assert "one group" not in repr(gx.fit("old_faithful", 1, covariance="auto"))
+
+
+def test_the_command_calls_slices_slices(tmp_path, capsys):
+    np.savetxt(data := tmp_path / "d.csv", cloud(), delimiter=",")
+    report = tmp_path / "r.html"
+    assert not main(["fit", str(data), "-k", "3", "--bootstrap", "20", "--report", str(report)])
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["separation"] == "none"
+    assert "slices of one cloud" in printed.err
+    assert not re.search(r"\bstable\b", report.read_text("utf-8"))
+
+
+def test_what_was_chosen_is_told(treated, tmp_path):
+    for text in (repr(treated), " ".join(treated.notes), page_of(treated, tmp_path)):
+        assert "Find clusters fitted log(spend)" in text
+        assert "visits as intervals" in text
+        assert "alike in every cluster: u, v, w" in text
+
+
+@pytest.mark.parametrize("suffix", [None, ".json", ".csv", ".npz", ".mat"])
+def test_an_answer_is_a_start_with_all_its_treatment(treated, tmp_path, suffix):
+    start = {"init": treated}
+    if suffix:
+        treated.save(path := tmp_path / f"m{suffix}")
+        start = {"init_file": path}
+    again = gx.fit(awkward(), **start)
+    assert treatment(again) == treatment(treated)
+    assert again.log_likelihood == pytest.approx(treated.log_likelihood, abs=0.01)
+    assert not gx.fit(awkward(), unrelated="none", **start).unrelated_columns
+    assert len(gx.fit(awkward(), algorithm="kmeans", **start).priors) == 2
+
+
+@pytest.mark.parametrize("suffix", [".json", ".npz", ".mat"])
+def test_the_file_has_the_keys_and_loads(tmp_path, suffix):
+    result = gx.fit("iris", "auto")
+    result.save(path := tmp_path / f"m{suffix}")
+    np.testing.assert_array_equal(gx.load(path).means, result.means)
+    assert not gx.fit("iris", init_file=path).unrelated_columns
+    if suffix == ".json":
+        keys = json.loads(path.read_text())
+        assert (keys["separation"], keys["unrelated_columns"]) == (result.separation, [])
+        assert [a["k"] for a in keys["alternatives"]] == [
+            len(a.priors) for a in result.alternatives
+        ]
+
+
+def test_a_pickle_has_no_other_column_and_keeps_its_answers():
+    frame = awkward()
+    result = gx.fit(frame.assign(email=[f"p{n}@example.org" for n in frame.index]))
+    sizes = [len(other.priors) for other in result.alternatives]
+    saved = pickle.dumps(result)
+    assert b"example.org" not in saved
+    assert len(saved) < 12 * frame.to_numpy().nbytes
+    again = pickle.loads(saved)
+    assert [len(other.priors) for other in again.alternatives] == sizes
+    assert again.separation == result.separation
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"clusters": 3, "covariance": "auto"},
+        {"transform": "none", "rounding": "ignore", "unrelated": "none"},
+        {"transform": {"spend": "sqrt"}},
+        {"algorithm": "viterbi"},
+    ],
+)
+def test_the_recipe_makes_the_answer_and_its_alternatives_again(tmp_path, monkeypatch, options):
+    monkeypatch.chdir(tmp_path)
+    awkward().to_csv("d.csv", index=False)
+    answer = gx.fit("d.csv", **options)
+    for result in (answer, *answer.alternatives[:1]):
+        recipe = Recipe.of(result._source, result._outcome, result._asked)
+        for name, text in recipe.files.items():
+            (tmp_path / name).write_text(text)
+        assert not main([*shlex.split(recipe.command.replace("\\\n", ""))[1:], "-o", "m.json"])
+        exec(recipe.python, made := {})
+        for again in (gx.load("m.json"), made["result"]):
+            assert treatment(result)[:2] == (again.transforms, again.rounding_steps)
+            np.testing.assert_allclose(again.means, result.means, rtol=1e-3, atol=1e-3)
