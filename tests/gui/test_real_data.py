@@ -52,7 +52,7 @@ def test_a_long_tail_is_offered_its_transform(launch):
         .click("Fit on the log scale")
         .press("End")
     )
-    assert len(user.window.result().priors) == 1
+    assert list(user.session.dataset.transforms) == ["a", "b"]
     axis = user.window.scatter.x_axis
     places = axis.tickValues(*axis.range, axis.width())[0][1]
     labels = [float(text.replace(",", "")) for text in axis.tickStrings(places, 1, 1)]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import gmm_explorer as gx
+from gmm_explorer.charts.scatter.projection import SEPARATING
 from gmm_explorer.engine.data.dataset import Treatment
 from gmm_explorer.gui.panels.column_roles import FIT, UNRELATED
 from tests.gui.user import texts
@@ -66,7 +67,8 @@ def test_bystanders_are_shown_and_put_back_in_one_click(launch, bystanders):
 
 
 def test_scales_are_shown_saved_and_undone(launch, tmp_path):
-    logs = np.random.default_rng(0).normal(size=(2, 600)) + 5 * (np.arange(600) % 3)
+    logs = np.random.default_rng(0).normal(0, 2, (2, 600))
+    logs[0] += 12 * (np.arange(600) % 2)
     user = launch(written(tmp_path, a=np.exp(logs[0]), b=np.exp(logs[1]))).press("End")
     assert "Fitted as log(a)" in user.messages
     user.window.save(tmp_path / "work.gmmw")
@@ -143,3 +145,13 @@ def test_a_workspace_keeps_the_answers_and_what_was_overruled(launch, bystanders
         "unrelated",
     )
     assert not launch(tmp_path / "found.gmmw").click("New start").session.dataset.unrelated_columns
+
+
+def test_the_first_view_is_a_plane_only_where_no_pair_shows_the_groups(launch, tmp_path):
+    rows, side = np.random.default_rng(0).normal(size=(8, 600)), np.arange(600) % 2
+    spread = launch(written(tmp_path, **dict(zip("abcdefgh", rows + 2 * side, strict=True))))
+    assert (spread.mixture.clusters, spread.explorer.display.view.axes) == (2, SEPARATING)
+    rows[2] += 8 * side
+    rows[6] += 8 * (np.arange(600) % 4 > 1)
+    paired = launch(written(tmp_path, **dict(zip("abcdefgh", rows, strict=True))))
+    assert paired.explorer.display.view.axes == (2, 6)
