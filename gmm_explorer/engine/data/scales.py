@@ -33,9 +33,13 @@ def cell_variances(values: Floats, step: float, transform: Transform | None) -> 
     """Of a value spread evenly over its interval, on the fitted scale. 0 in a gap."""
     if not transform:
         return np.where(np.isnan(values), 0.0, step * step / 12)
+    low, high = interval_ends(values, step, transform)
+    return np.asarray(np.nan_to_num(high - low, posinf=0, neginf=0) ** 2 / 12)
+
+
+def interval_ends(values: Floats, step: float, transform: Transform) -> tuple[Floats, Floats]:
     low = values - step / 2 if transform.kind == "asinh" else np.fmax(values - step / 2, values / 2)
-    widths = transform.forward(values + step / 2) - transform.forward(low)
-    return np.asarray(np.nan_to_num(widths, posinf=0, neginf=0) ** 2 / 12)
+    return transform.forward(low), transform.forward(values + step / 2)
 
 
 def with_intervals(

@@ -152,7 +152,7 @@ class Grid:
         self.problems = [replace(problem, covariance_model=m) for m in models]
         self._scouts = np.array([m.key in _SCOUTS or len(models) <= len(_SCOUTS) for m in models])
         self._own = np.eye(len(models), dtype=bool)
-        self._tilts = np.array([p.covariance_model.tilts for p in self.problems])
+        self._dear = np.array([model.tilts and not model.shrunk for model in models])
         self._wide = self._points.dimensions >= _WIDE
         self._far = _FAR_BEHIND * self._points.dimensions
         self.rows: dict[int, Row] = {}
@@ -180,9 +180,9 @@ class Grid:
 
     def _given_up(self, k: int) -> Mask:
         if not (self._wide and k - 1 in self.rows and k - 2 in self.rows):
-            return np.zeros_like(self._tilts)
+            return np.zeros_like(self._dear)
         last, before = self.rows[k - 1].lags, self.rows[k - 2].lags
-        return np.asarray(self._tilts & (last >= before) & (last > self._far) & (last.min() == 0))
+        return np.asarray(self._dear & (last >= before) & (last > self._far) & (last.min() == 0))
 
     def _climb(self, row: Row, k: int, kmeans: list[Moments]) -> None:
         scouts = self._scouts & row.searched

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from ...core.arrays import Integers
 from ..data.points import Points
 from ..fit.algorithms import SOFT_EM
-from ..fit.batch import Batch, optimum
+from ..fit.batch import Batch, Moments, optimum
 from ..fit.classifier import Classifier
 from ..fit.problem import Problem
 from ..fit.views import View
@@ -75,6 +75,17 @@ def best_at(points: Points, clusters: int, rng: Generator) -> Candidate:
     """For a K that was asked for, and that a sweep does not give."""
     problem = Problem.on(points, SOFT_EM, SHRUNK)
     return Candidate(optimum(problem, find_best(problem, clusters, rng), 0), SHRUNK)
+
+
+def in_best_family(points: Points, start: Moments, steps: int) -> Candidate:
+    """With their own covariances or one for all, whichever BIC prefers."""
+    fits = (
+        Candidate(
+            Batch.from_moments(Problem.on(points, SOFT_EM, model), start).converge(steps), model
+        )
+        for model in FAMILIES[:2]
+    )
+    return min(fits, key=lambda fit: fit.bic)
 
 
 def valid_fits(grid: Grid) -> list[Candidate]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ...core.arrays import Floats
-from ..data.scales import cell_variances
+from ...core.arrays import Floats, Integers
+from ..data.cells import ABOVE, BELOW
+from ..data.scales import cell_variances, interval_ends
 from ..data.transforms import Transform, first_step
 from .modes import Line, best_mixtures, dip_is_seen, even_score, has_a_valley
 
-_FEW_VALUES = 7  # a rating has no scale to choose, and no dip between its values
+_FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
 _PILE = 0.04  # of the rows
 _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
 
@@ -26,23 +27,22 @@ class Column:
 
 
 def examined(
-    values: Floats, steps: Floats, scales: list[list[Transform | None]], spread: Floats
+    values: Floats, steps: Floats, scales: list[list[Transform | None]], limits: Integers
 ) -> list[Column]:
     """Of D×n values with NaN in the gaps. Each column gets the one of its `scales` on which a
-    mixture of up to three Gaussians explains it best. `spread` is any variance that cells have."""
+    mixture of up to three Gaussians explains it best."""
     if not len(values):
         return []
-    piles = [_piles(column[~np.isnan(column)]) for column in values]
+    piles = list(map(_piles, values, limits))
     ordered = [
-        np.sort(column[~np.isnan(column) & (column != low) & (column != high)])
-        for column, (low, high) in zip(values, piles, strict=True)
+        np.sort(c[~np.isnan(c) & (side == 0)]) for c, side in zip(values, piles, strict=True)
     ]
     fine = [np.count_nonzero(np.diff(column)) >= _FEW_VALUES for column in ordered]
     trials = [(at, how) for at, own in enumerate(scales) for how in (own if fine[at] else own[:1])]
     lines, jacobians = [], np.zeros(len(trials))
     for trial, (at, how) in enumerate(trials):
         own = ordered[at]
-        lines.append(Line.of(how.forward(own) if how else own, cell_variances(own, steps[at], how)))
+        lines.append(Line.of(_midpoints(own, steps[at], how), cell_variances(own, steps[at], how)))
         if how:  # it counts as one parameter
             jacobians[trial] = how.log_slopes(own, first_step(own)).sum() - np.log(len(own)) / 2
     single, tied = best_mixtures(lines, (1,), False), best_mixtures(lines, (2, 3), False)
@@ -58,17 +58,18 @@ def examined(
         scaled = how.forward(even) if how and ordered[at][0] < 0 else scaled
         fits, which = (looser, at) if looser.scores[at] > tied.scores[trial] else (tied, trial)
         one = max((single.scores + jacobians)[owners == at].max(), even_score(even))
-        modes = bool(fine[at]) and (
-            (
-                fits.scores[which] + jacobians[trial] > one + _EVIDENCE
-                and dip_is_seen(fits, which, scaled)
-            )
-            or (has_a_valley(even, steps[at]) and has_a_valley(scaled))
-        )
-        columns.append(
-            Column(how, *_scaled(values[at], steps[at], how, piles[at], spread[at]), modes)
-        )
+        gains = fine[at] and fits.scores[which] + jacobians[trial] > one + _EVIDENCE
+        modes = bool(gains and dip_is_seen(fits, which, scaled))
+        modes = modes or (has_a_valley(even, steps[at]) and has_a_valley(scaled))
+        columns.append(Column(how, *_scaled(values[at], steps[at], how, piles[at]), modes))
     return columns
+
+
+def _midpoints(column: Floats, step: float, how: Transform | None) -> Floats:
+    if not how:
+        return column.copy()
+    low, high = interval_ends(column, step, how)
+    return (low + high) / 2
 
 
 def _spread_out(ordered: Floats, step: float) -> Floats:
@@ -90,36 +91,43 @@ def possible_scales(column: Floats, least: float) -> list[Transform | None]:
     return [None, Transform("sqrt"), Transform("asinh", cofactor)]
 
 
-def _piles(column: Floats) -> tuple[float, float]:
-    """The floor and the ceiling, or NaN: an end that far more rows reach than its neighbours."""
-    levels, counts = np.unique(column, return_counts=True)
-    found = [np.nan, np.nan]
-    for end, near in ((0, slice(1, 4)), (-1, slice(-4, -1)))[: 2 * (len(levels) > _FEW_VALUES)]:
-        if counts[end] > max(_PILE * len(column), 4, 1.5 * counts[near].max()):
-            # A pile that lies apart from the rest is a group.
-            gap = abs(levels[end] - levels[1 + 3 * end])
-            found[end] = levels[end] if gap < column[column != levels[end]].std() else np.nan
-    return found[0], found[1]
+def _piles(column: Floats, limits: Integers) -> Integers:
+    """The `limits`, and any floor or ceiling: an end that far more rows reach than its neighbours.
+
+    A pile that lies apart from the rest is none. It is a group.
+    """
+    levels, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    piles = np.zeros(len(column), np.int8)
+    for side, end, near in ((BELOW, 0, slice(1, 4)), (ABOVE, -1, slice(-4, -1))):
+        piled = limits == side
+        if len(levels) > _FEW_VALUES and counts[end] > max(
+            _PILE * counts.sum(), 4, 1.5 * counts[near].max()
+        ):
+            piled |= column == levels[end]
+        rest = column[~piled & (piles == 0) & ~np.isnan(column)]
+        if piled.any() and len(rest) > _FEW_VALUES:
+            gap = (side * column[piled]).min() - (side * rest).max()
+            piles[piled] = side * (gap < rest.std())
+    return piles
 
 
 def _scaled(
-    column: Floats, step: float, how: Transform | None, piles: tuple[float, float], spread: Floats
+    column: Floats, step: float, how: Transform | None, piles: Integers
 ) -> tuple[Floats, Floats]:
-    """A pile is read as the cut-off tail of a normal."""
-    values, variances = (
-        how.forward(column) if how else column.copy(),
-        cell_variances(column, step, how),
-    )
-    if how and spread.any():
-        spread = spread * np.exp(2 * how.log_slopes(column, first_step(column)))
+    """A pile is read as the cut-off tail of a normal that carries on from the rows next to it."""
+    values, variances = _midpoints(column, step, how), cell_variances(column, step, how)
     known = ~np.isnan(column)
-    for sign, pile in zip((1, -1), piles, strict=True):
-        if (piled := column == pile).any():
-            rest, share = np.sort(sign * values[known & ~piled]), piled.sum() / known.sum()
-            scores = ndtri(share + (1 - share) * (np.arange(len(rest)) + 0.5) / len(rest))
-            deviation, edge = np.cov(scores, rest)[0, 1] / scores.var(ddof=1), ndtri(share)
+    for side in (BELOW, ABOVE):
+        if count := int((piled := piles == side).sum()):
+            near, share = (
+                np.sort(-side * values[known & (piles == 0)])[: max(count, 20)],
+                count / known.sum(),
+            )
+            scores = ndtri(share + (np.arange(len(near)) + 0.5) / known.sum())
+            deviation, edge = np.cov(scores, near)[0, 1] / scores.var(ddof=1), ndtri(share)
+            deviation = min(deviation, 2 * values[known].std())
             hazard = np.exp(-edge * edge / 2) / np.sqrt(2 * np.pi) / share
-            values[piled] -= sign * deviation * (edge + hazard)
-            variances[piled] = deviation**2 * (1 - hazard * (edge + hazard))
+            values[piled] += side * deviation * (edge + hazard)
+            variances[piled] += deviation**2 * (1 - hazard * (edge + hazard))
     unit = values[known].std() or 1.0
-    return ((values - values[known].mean()) / unit).round(9), (variances + spread) / unit**2
+    return ((values - values[known].mean()) / unit).round(9), variances / unit**2

@@ -33,6 +33,7 @@ from .sampling import unweighted
 from .selection import Scope, Selection
 from .separation import are_clear, stands_alone
 
+_CERTAIN = 0.97  # as of two Gaussians that are four deviations apart
 _TABLE_WORK = 3e7  # for the steps of a fit that only fills a row of the table
 _verdicts: WeakKeyDictionary[Points, tuple[Prepared, bool]] = WeakKeyDictionary()
 
@@ -148,4 +149,8 @@ def separation(dataset: Dataset, classifier: Classifier) -> str:
     if data.empty or len(np.unique(labels[kept])) < 2:
         return "none"
     clear = are_clear(data.points.take(kept), labels[kept], beyond_doubt=not several)
+    if clear and dataset.points.cells.levels:  # some line always parts a few patterns of answers
+        posterior = SOFT_EM.classifier(classifier.mixture, classifier.scale)
+        shares = posterior.attribute(dataset.points.part(data.rows)).responsibilities
+        clear = shares.max(axis=0).mean() > _CERTAIN
     return "clear" if clear else "overlapping" if several else "none"

@@ -14,7 +14,7 @@ from ..fit.views import View
 from ..model.covariance import SHRUNK
 from ..optimise.moves import SPLITS, Members, merged
 from ..optimise.validity import degenerate
-from .candidates import FAMILIES, USUAL_MOST, Candidate
+from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
 
 _ROWS_EACH = 10
 _PROBES = 16, 40, 100, 256
@@ -30,17 +30,18 @@ def many_groups(points: Points, bar: float, rng: Generator) -> Candidate | None:
     most = len(points.distinct_rows_up_to(min(MAX_CLUSTERS, points.count // _ROWS_EACH)))
     if not (ks := sorted({min(k, most) for k in _PROBES if min(k, most) > USUAL_MOST})):
         return None
-    problem = Problem.on(points, SOFT_EM, SHRUNK)
+    problem = Problem.on(points, SOFT_EM, FAMILIES[1])
     view, scores = View.scaled(problem), {}
     seeds, unit = spread_seeds(view.kmeans, ks[-1], rng), np.log(points.count) / 2
     for k in ks:
         start = view.moments([seeds[:k]], 3)
-        probe = Batch.from_moments(Problem.on(points, SOFT_EM, FAMILIES[1]), start).converge(1)
+        probe = Batch.from_moments(problem, start).converge(1)
         # The start is rough, and so pays only half of BIC's price.
         scores[probe.costs[0] + problem.free_parameters(k) * unit / 2] = probe
     if min(scores) > bar / 2:
         return None
-    fit = Batch.from_moments(problem, scores[min(scores)].moments()).converge(*_STEPS)
+    fit = in_best_family(points, scores[min(scores)].moments(), 5).fit
+    problem = fit.problem
     for turn in range(_ROUNDS):
         checkpoint()
         before, everyone = fit.priors.shape[1], np.ones(fit.priors.shape[1], bool)
@@ -52,4 +53,7 @@ def many_groups(points: Points, bar: float, rng: Generator) -> Candidate | None:
             break
     if (small := degenerate(fit)[0]).any() and not small.all():
         fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
-    return found if (found := Candidate(fit, SHRUNK)).bic < bar else None
+    if Candidate(fit, problem.covariance_model).bic > bar:
+        return None
+    own = Batch.from_moments(Problem.on(points, SOFT_EM, SHRUNK), fit.moments())
+    return Candidate(own.converge(*_STEPS), SHRUNK)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...core.arrays import Floats, Integers, Mask
 
-DIP = 0.75  # of the lower peak
+_DIP = 0.75  # of the lower peak
 _SEEN_DIP = 0.85  # the same in the rows themselves
+_SLACK = 0.1  # where a fit to the whole table has found the two modes already
 _BINS, _WIDEST_GAPS, _STEPS = 40, 8, 20
 _PATH = np.linspace(0, 1, 48)
 
@@ -86,13 +87,13 @@ def _deepest_dip(density: Floats) -> Floats:
     return np.asarray(((density + 1e-300) / (np.minimum(left, right) + 1e-300)).min(axis=-1))
 
 
-def dip_is_seen(fits: Mixtures, at: int, ordered: Floats) -> bool:
+def dip_is_seen(fits: Mixtures, at: int, ordered: Floats, slack: float = 0.0) -> bool:
     """Gaussians side by side have a dip even where they stand for one flat or cut-off group."""
-    if not fits.dips[at] < DIP:
+    if not fits.dips[at] < _DIP + slack:
         return False
     reach = fits.widths[at] * np.array([-0.7, -0.3, 0.3, 0.7])[:, None]
     counts = [-1, -1, 1, 1] @ np.searchsorted(ordered, fits.paths[at] + reach)
-    return bool(_deepest_dip(counts) < _SEEN_DIP)
+    return bool(_deepest_dip(counts) < _SEEN_DIP + slack)
 
 
 def even_score(ordered: Floats) -> float:
@@ -100,13 +101,13 @@ def even_score(ordered: Floats) -> float:
     return float(-len(ordered) * np.log(np.ptp(ordered) + 1e-300) - np.log(len(ordered)))
 
 
-def have_two_modes(lines: list[tuple[Floats, float]]) -> Mask:
-    """Each line is sorted values, and the variance of each."""
-    fits = best_mixtures([Line.of(*line) for line in lines], (1, 2), own_spreads=True)
+def have_two_modes(lines: list[Floats]) -> Mask:
+    """Each line is sorted values."""
+    fits = best_mixtures([Line.of(line, 0.0) for line in lines], (1, 2), own_spreads=True)
     return np.array(
         [
-            fits.scores[at] > even_score(values) and dip_is_seen(fits, at, values)
-            for at, (values, _) in enumerate(lines)
+            fits.scores[at] > even_score(values) and dip_is_seen(fits, at, values, _SLACK)
+            for at, values in enumerate(lines)
         ]
     )
 

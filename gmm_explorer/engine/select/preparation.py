@@ -56,11 +56,7 @@ def _prepared(
     whole = dataset.untreated.points
     sample, names = unweighted(whole, rows), [dataset.columns[at] for at in order]
     values, cells = sample.known(slice(None))[order], sample.cells
-    spread = np.zeros_like(values)
-    if cells.limits is not None:  # half-way to 0 if that is a natural end, or else just beyond
-        reach = cells.limits[order] * (np.nan_to_num(np.nanstd(values, axis=1, keepdims=True)) / 3)
-        reach = np.where((values > 0) & (reach < -values / 2), -values / 2, reach)
-        values, spread = values + reach, reach * reach / 3
+    limits = np.zeros(values.shape, np.int8) if cells.limits is None else cells.limits[order]
     scales = [
         [given.transforms.get(name)]
         if name in given.transforms or "transforms" in leaves
@@ -68,7 +64,7 @@ def _prepared(
         for name, column, least in zip(names, values, whole.bounds[0][order], strict=True)
     ]
     seen = np.flatnonzero(~np.isnan(values).all(axis=1))
-    columns = examined(values[seen], steps[order][seen], [scales[at] for at in seen], spread[seen])
+    columns = examined(values[seen], steps[order][seen], [scales[at] for at in seen], limits[seen])
     names = [names[at] for at in seen]
     values = np.array([column.values for column in columns]).reshape(-1, len(rows))
     codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes

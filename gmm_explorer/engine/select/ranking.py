@@ -1,6 +1,6 @@
 """Find clusters on the prepared sample: its fits, and which of them are answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +10,7 @@ from ...core.limits import MAX_CLUSTERS
 from ...core.wording import counted
 from ..data.points import Points
 from ..model.covariance import SHRUNK
-from .candidates import USUAL_MOST, Candidate, best_at, sweep, valid_fits
+from .candidates import USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import many_groups
 from .preparation import Prepared
 from .scattered import with_noise
@@ -21,6 +21,7 @@ SEARCHED_ROWS = 2500
 _WORK = 6e5  # rows × columns²
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
+_CLOSE = 10.0  # of BIC
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
 
@@ -37,15 +38,15 @@ def ranked(
     data: Prepared, several: bool, wanted: tuple[int, ...] | None, noise: str, rng: Generator
 ) -> Ranking:
     """With `wanted`, only those K can be answers. The others still vote."""
-    fits, overall = _voted(data.points, wanted, rng)
+    fits, overall, bics = _voted(data.points, wanted, rng)
     order = sorted((k for k in fits if not wanted or k in wanted), key=overall.__getitem__)
     lead = fits[order[0]] if order else None
-    many = None if wanted else many_groups(data.points, _best_bic(data.points, fits), rng)
+    many = None if wanted else many_groups(data.points, _best_bic(data.points, fits, bics), rng)
     if many and many.k > (lead.k if lead else 1) and plainly_apart(many):
         lead, several = many, several or plainly_apart(many, clearly=True)
     if lead and lead is fits.get(lead.k):
-        finer = [fits[k] for k in order if k > lead.k and fits[k].bic < lead.bic]
-        lead = next(filter(plainly_apart, sorted(finer, key=lambda fit: fit.bic)), lead)
+        finer = [fits[k] for k in order if k > lead.k and bics[k] < bics[lead.k] + _CLOSE]
+        lead = next(filter(plainly_apart, sorted(finer, key=lambda fit: bics[fit.k])), lead)
     if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:
         lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
     if lead and lead is not fits.get(order[0] if order else 0):
@@ -65,7 +66,8 @@ def ranked(
 
 def _voted(
     points: Points, wanted: tuple[int, ...] | None, rng: Generator
-) -> tuple[dict[int, Candidate], dict[int, float]]:
+) -> tuple[dict[int, Candidate], dict[int, float], dict[int, float]]:
+    """By K: the fit, its overall score, and the best BIC of any family."""
     least = max(1, points.cells.classes)
     top = max(USUAL_MOST + least - 1, wanted[-1] if wanted else 0)
     size = max(30 * top, int(np.clip(_WORK / max(1, points.dimensions) ** 2, 800, SEARCHED_ROWS)))
@@ -86,20 +88,24 @@ def _voted(
         scores = zip(voters, 1 - merits(points, votes), strict=True) if votes else ()
         own = {fit.k: (fit, float(score)) for fit, score in scores if fit.model == SHRUNK}
         last = max(grid.rows, default=most)
-        if wanted or last >= most or min(own, key=lambda k: own[k][1], default=0) < last:
-            return {k: fit for k, (fit, _) in own.items()}, {k: s for k, (_, s) in own.items()}
+        bics = {k: min(fit.bic for fit in voters if fit.k == k) for k in own}
+        leads = last in own and (
+            last == min(own, key=lambda k: own[k][1])
+            or (last == min(bics, key=bics.__getitem__) and plainly_apart(own[last][0]))
+        )
+        if wanted or last >= most or not leads:
+            return {k: own[k][0] for k in own}, {k: own[k][1] for k in own}, bics
         grid.extend(range(last + 1, min(last + last // 2, most) + 1))
 
 
-def _best_bic(points: Points, fits: dict[int, Candidate]) -> float:
+def _best_bic(points: Points, fits: dict[int, Candidate], bics: dict[int, float]) -> float:
     """On all these points, of which the fits may have seen a sample."""
     if not fits:
         return np.inf
-    best = min(fits.values(), key=lambda fit: fit.bic)
+    best = fits[min(bics, key=bics.__getitem__)]
     if best.fit.problem.points is points:
-        return best.bic
-    carried = best.fit[[0]].on(replace(best.fit.problem, points=points)).converge(1)
-    return Candidate(carried, SHRUNK).bic
+        return bics[best.k]
+    return in_best_family(points, best.fit.moments(), 2).bic
 
 
 def _distinct(fits: list[Candidate]) -> list[int]:

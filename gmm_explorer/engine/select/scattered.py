@@ -11,7 +11,7 @@ from .candidates import Candidate
 
 _WORTHWHILE = 10.0  # of BIC
 _LEAST, _MOST = 0.02, 0.4  # of the rows
-_FAR, _MOSTLY = 0.001, 0.75  # the chance of a member to lie so far out, and how much noise must
+_FAR = 0.001  # a member's chance to lie beyond a squared distance; noise must lie at twice that
 _STEPS = 30, 1e-4
 
 
@@ -42,4 +42,4 @@ def _are_outliers(fit: Candidate) -> bool:
         return False
     offsets = fit.fit.problem.points.values[:, noise] - mixture.means[:, :, None]
     squares = (np.linalg.solve(np.linalg.cholesky(mixture.vars), offsets) ** 2).sum(axis=1)
-    return bool((squares.min(axis=0) > chdtri(mixture.dimensions, _FAR)).mean() > _MOSTLY)
+    return bool(np.median(squares.min(axis=0)) > 2 * chdtri(mixture.dimensions, _FAR))

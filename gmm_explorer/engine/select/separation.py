@@ -10,59 +10,53 @@ from .candidates import Candidate
 from .modes import have_two_modes
 
 _NEIGHBOURS = 2
-_MOST_ROWS = 1000  # of a cluster
 _CLEAR, _WIDE = 2.0, 2.5  # margins; slices of a flat cloud have 1.7
-_ROWS_A_COLUMN = 10  # with fewer, a line finds a dip by chance
+_LEAST_ROWS, _ROWS_A_COLUMN = 15, 3  # with fewer, a line finds a dip by chance
 _CLUSTERS_A_FAILURE = 10  # among many clusters, a few may touch
 
 
-def _pairs(points: Points, labels: Integers) -> Iterator[tuple[Floats, Floats, float]]:
-    """The places of both clusters' rows on their line, and the variance that rounding adds."""
-    values, size = points.coordinates.values, points.coordinates.dimensions
-    groups = [values[:, np.flatnonzero(labels == k)[:_MOST_ROWS]] for k in np.unique(labels)]
+def _pairs(points: Points, labels: Integers) -> Iterator[tuple[Floats, Floats]]:
+    """The places of both clusters' rows on their line."""
+    values = points.coordinates.values.copy()
+    if (variances := points.cells.variances) is not None:  # or any two values would have a dip
+        draws = np.random.default_rng(0).uniform(-1, 1, variances.shape)
+        values[: points.dimensions] += draws * np.sqrt(3 * variances)
+    groups = [values[:, np.flatnonzero(labels == k)] for k in np.unique(labels)]
     means = np.array([group.mean(axis=1) for group in groups])
     offsets = [group - mean[:, None] for group, mean in zip(groups, means, strict=True)]
-    blur = np.zeros(size)
-    if points.cells.variances is not None:
-        blur[: points.dimensions] = np.median(points.cells.variances, axis=1)
-    floor = np.diag(blur + points.coordinates.least_variances)
+    floor = np.diag(points.coordinates.least_variances)
     scatters = np.array([own @ own.T + own.shape[1] * floor for own in offsets])
     whitened = np.linalg.solve(np.linalg.cholesky(scatters.sum(axis=0)), means.T)
     distances = ((whitened[:, :, None] - whitened[:, None]) ** 2).sum(axis=0)
     nearest = np.argsort(distances)[:, 1 : 1 + _NEIGHBOURS]
     for a, b in sorted({(min(a, b), max(a, b)) for a, own in enumerate(nearest) for b in own}):
         line = np.linalg.solve(scatters[a] + scatters[b], means[b] - means[a])
-        yield line @ groups[a], line @ groups[b], float(line**2 @ blur)
+        yield line @ groups[a], line @ groups[b]
 
 
-def _shaken(count: int, blur: float) -> Floats:
-    """Offsets that undo the rounding, which would leave a dip between any two values."""
-    return np.asarray(np.random.default_rng(0).uniform(-1, 1, count) * np.sqrt(3 * blur))
-
-
-def _margin(first: Floats, second: Floats, blur: float) -> float:
+def _margin(first: Floats, second: Floats) -> float:
     """The distance of their means, over the sum of their deviations."""
-    spread = np.sqrt(first.var() + blur) + np.sqrt(second.var() + blur) + 1e-300
-    return float((second.mean() - first.mean()) / spread)
+    return float((second.mean() - first.mean()) / (first.std() + second.std() + 1e-300))
 
 
 def plainly_apart(fit: Candidate, clearly: bool = False) -> bool:
     """Whether a dip parts neighbours that are large, and a wide margin those that are not."""
     points, failures, close = fit.fit.problem.points, 0, []
-    size = points.coordinates.dimensions
-    for first, second, blur in _pairs(points, fit.labels) if points.dimensions else ():
-        chance = np.sqrt(size / min(len(first), len(second)))  # of the line, which suits the rows
-        if _margin(first, second, blur) < max(_WIDE, _CLEAR * (1 + chance)):
-            if chance**-2 >= _ROWS_A_COLUMN and not clearly:
-                close.append(
-                    (np.sort(np.r_[first, second] + _shaken(len(first) + len(second), blur)), 0.0)
-                )
+    if points.cells.levels or not points.dimensions:  # any two levels have a dip between them
+        return False
+    size = points.dimensions
+    for first, second in _pairs(points, fit.labels):
+        rows = min(len(first), len(second))
+        chance = np.sqrt(size / rows)  # of the line, which suits the rows
+        if _margin(first, second) < max(_WIDE, _CLEAR * (1 + chance)):
+            if rows >= _LEAST_ROWS + _ROWS_A_COLUMN * size and not clearly:
+                close.append(np.sort(np.r_[first, second]))
             else:
                 failures += 1
         if failures > fit.k // _CLUSTERS_A_FAILURE:
             return False
     failures += int((~have_two_modes(close)).sum()) if close else 0
-    return points.dimensions > 0 and failures <= fit.k // _CLUSTERS_A_FAILURE
+    return failures <= fit.k // _CLUSTERS_A_FAILURE
 
 
 def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
@@ -70,10 +64,10 @@ def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
     size, margins = points.coordinates.dimensions, []
     if beyond_doubt and len(np.unique(labels)) < _CLUSTERS_A_FAILURE:
         return False
-    for first, second, blur in _pairs(points, labels):
+    for first, second in _pairs(points, labels):
         # A line that is fitted to the rows flatters their margin.
         margins.append(
-            _margin(first, second, blur) * max(0, 1 - size / (len(first) + len(second))) ** 0.5
+            _margin(first, second) * max(0, 1 - size / (len(first) + len(second))) ** 0.5
         )
     least = _WIDE if beyond_doubt else _CLEAR
     return sum(margin < least for margin in margins) <= len(margins) // _CLUSTERS_A_FAILURE
