@@ -3,7 +3,16 @@
 import argparse
 import importlib
 
-ALL = ("engine", "real_data", "search", "selection", "categories", "bootstrap", "everything")
+ALL = (
+    "engine",
+    "real_data",
+    "search",
+    "selection",
+    "find_clusters",
+    "categories",
+    "bootstrap",
+    "everything",
+)
 GROWING = ("everything", "window", "pages")  # the first includes the others
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -5,8 +5,8 @@ variants of one source share a half.
 
 The real sets are read at run time from the R packages mclust, MASS, mlbench, locfit, carData, ks,
 ddalpha, ipred, lattice and modeldata, whose help pages credit those who measured and labelled
-them; from scikit-learn; and from `data/`. The generated ones only imitate the public benchmarks
-that some are named after (Fränti's S- and A-sets, Ultsch's FCPS and the classic shape sets).
+them; from scikit-learn and `real_tables`; and from `data/`. The generated ones only imitate public
+benchmarks that some are named after (Fränti's S- and A-sets, Ultsch's FCPS, the classic shapes).
 """
 
 import csv
@@ -21,6 +21,7 @@ from sklearn.datasets import load_digits, load_wine
 from sklearn.decomposition import PCA
 
 from .generated import Recipe
+from .real_tables import numeric_tables
 
 HERE = Path(__file__).parent
 
@@ -35,7 +36,11 @@ class Labelled:
 
 
 def labelled_sets():
-    return [*_halves(_real(), real=True), *_halves(_generated(), real=False)]
+    return [
+        *_halves(_real(), real=True),
+        *_halves(numeric_tables(), real=True),
+        *_halves(_generated(), real=False),
+    ]
 
 
 def _halves(sets, real):

@@ -30,7 +30,7 @@ ONE_POPULATION = {
     "heavy tails": _heavy,
     "ratings of one trait": _ratings,
     "ceiling": lambda *size: (85 + 14 * _cloud(*size)).round().clip(0, 100),
-    "unrelated yes/no": lambda rng, n, d: (rng.random((n, d + 5)) < rng.uniform(0.2, 0.8, d + 5)),
+    "unrelated yes/no": lambda rng, n, d: rng.random((n, d + 5)) < rng.uniform(0.2, 0.8, d + 5),
 }
 SIZES = ((40, 2), (150, 1), (300, 5), (1000, 3), (20_000, 2), (2000, 8))
 

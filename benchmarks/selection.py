@@ -1,4 +1,4 @@
-"""Find clusters, and the comparison of all 14 models, beside R's mclust.
+"""The comparison of all 14 models, beside R's mclust.
 
 Only the held-out sets are used, unless GMM_BENCHMARK_ALL is set. GMM_BENCHMARK_CACHE may name a
 folder that keeps mclust's results for quick reruns; its times are then those of an earlier run.
@@ -7,10 +7,9 @@ folder that keeps mclust's results for quick reruns; its times are then those of
 import os
 import time
 from dataclasses import dataclass
-from statistics import mean, median
+from statistics import median
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 
@@ -30,8 +29,6 @@ class Outcome:
     seconds: tuple[float, float]
     best_bic: tuple[float, float]
     cells: np.ndarray  # whether ours is no worse, for each cell that can be compared
-    clusters: tuple[int, int]
-    index: tuple[float, float]
 
     @property
     def speed_up(self):
@@ -62,15 +59,11 @@ def compare(data):
     seconds = time.perf_counter() - start
     bic, degenerate = grid(result, data.rows.shape[1])
     sound = np.isfinite(theirs.bic) & ~theirs.degenerate
-    found = gx.fit(data.rows)
-    labellings = found.labels, theirs.labels
     return Outcome(
         data,
         seconds=(seconds, theirs.seconds),
         best_bic=(bic[~degenerate].min(), theirs.bic[sound].min()),
         cells=no_worse(bic, theirs.bic)[sound & ~degenerate],
-        clusters=(len(found.priors), theirs.k),
-        index=tuple(adjusted_rand_score(data.labels, labels) for labels in labellings),
     )
 
 
@@ -82,8 +75,6 @@ def per_set(outcomes):
             " / ".join(map(ms, o.seconds)),
             f"{o.best_bic[0] - o.best_bic[1]:+,.1f}",
             f"{o.cells.sum()} of {len(o.cells)}",
-            "{} / {}".format(*o.clusters),
-            "{:.2f} / {:.2f}".format(*o.index),
         )
 
 
@@ -99,19 +90,11 @@ def speed_and_quality(outcomes):
     yield "Cells no worse, degenerate fits aside", f"{cells.mean():.1%} of {len(cells):,}"
 
 
-def mean_indices(outcomes):
-    for name, kinds in {"All": (True, False), "Real": (True,), "Generated": (False,)}.items():
-        pairs = [o.index for o in outcomes if o.data.real in kinds]
-        ours, theirs = map(mean, zip(*pairs, strict=True))
-        yield name, len(pairs), f"{ours:.3f}", f"{theirs:.3f}", f"{ours - theirs:+.3f}"
-
-
 def main():
     sets = [d for d in labelled_sets() if d.held_out or os.environ.get("GMM_BENCHMARK_ALL")]
+    sets = [d for d in sets if d.rows.shape[1] <= 20]  # beyond, mclust takes minutes
     gx.fit(sets[0].rows[:100], "1-3", covariance="all")  # load the engine before timing it
     outcomes = [compare(data) for data in sets]
     print_table(["14 models × K = 1–9", "Against mclust"], speed_and_quality(outcomes))
-    headings = ["Mean adjusted Rand index", "Sets", "Find clusters", "mclust", "Difference"]
-    print_table(headings, mean_indices(outcomes))
     headings = ["Set", "Size", "Time, ours / mclust's", "Best BIC − mclust's", "Cells no worse"]
-    print_table([*headings, "K found", "Adjusted Rand index"], per_set(outcomes))
+    print_table(headings, per_set(outcomes))

@@ -17,7 +17,6 @@ from ..run.given_start import GivenStart
 from ..run.run import Run
 from ..run.snapshot import Snapshot, take_snapshot
 from ..select.criteria import NotFitted, Score
-from ..select.find_clusters import separation
 from ..select.model_search import evaluated
 from ..select.plan import Chosen, chosen_run
 from ..select.selection import Scope, Selection
@@ -114,6 +113,8 @@ class Outcome:
 
     @cached_property
     def separation(self) -> str:
+        from ..select.find_clusters import separation
+
         with serial_blas:
             return separation(
                 self.dataset, self._predictor(self.run.mixture_at(self.iteration)).grouped

@@ -111,6 +111,14 @@ def _piles(column: Floats, limits: Integers) -> Integers:
     return piles
 
 
+def _heaps(column: Floats) -> Floats:
+    """Values that far more rows share than those next to them."""
+    levels, counts = np.unique(column, return_counts=True)
+    beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
+    heaped = counts > np.maximum(max(_PILE * len(column), 4), 4 * beside)
+    return levels[heaped & (len(levels) > _FEW_VALUES)]
+
+
 def _scaled(
     column: Floats, step: float, how: Transform | None, piles: Integers
 ) -> tuple[Floats, Floats]:
@@ -129,5 +137,10 @@ def _scaled(
             hazard = np.exp(-edge * edge / 2) / np.sqrt(2 * np.pi) / share
             values[piled] += side * deviation * (edge + hazard)
             variances[piled] += deviation**2 * (1 - hazard * (edge + hazard))
+    for heap in _heaps(column[known & (piles == 0)]):  # or a spike on it would gain without end
+        rest = values[known & (column != heap)]
+        variances[column == heap] += (
+            rest.var() * min(1.0, (len(column) / len(rest) - 1) * 2.5) ** 2 / 12
+        )
     unit = values[known].std() or 1.0
     return ((values - values[known].mean()) / unit).round(9), variances / unit**2

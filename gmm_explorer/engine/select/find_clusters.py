@@ -1,4 +1,7 @@
-"""Find clusters. docs/search.md has the method, in the order in which it is called here."""
+"""Find clusters. docs/search.md has the method.
+
+It needs SciPy, which is slow to import, so other modules import this one where they use it.
+"""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary

@@ -33,7 +33,6 @@ from ..optimise.validity import can_be_valid, degenerate, least_rows
 from ..run.config import FitConfig
 from ..run.run import build_run
 from .criteria import NotFitted, Score, ranked, winner
-from .find_clusters import find_clusters, has_groups
 from .selection import AUTO, Scope, Selection
 from .vote import Voter, merits, voting_rows
 
@@ -50,6 +49,8 @@ _LEAST_WEIGHT = 10.0  # in all, unless the rows are as few
 def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection:
     """A range under a hard algorithm or a named start compares the fits that those give.
     Otherwise the fits are the best that soft EM finds."""
+    from .find_clusters import find_clusters
+
     points = dataset.points
     if points.total_weight < min(points.count / 2, _LEAST_WEIGHT):
         raise InputError(
@@ -81,6 +82,8 @@ def select_model(dataset: Dataset, config: FitConfig, scope: Scope) -> Selection
 
 def _with_overall(dataset: Dataset, found: Selection) -> Selection:
     """By the vote of Find clusters, among these fits."""
+    from .find_clusters import has_groups
+
     points, ones = dataset.points, np.ones(dataset.points.dimensions)
     sample = points.part(voting_rows(points))
     voters = {

@@ -9,7 +9,6 @@ from ..fit.algorithms import SOFT_EM, VITERBI
 from ..run.config import FitConfig
 from ..run.run import Run, build_run
 from .criteria import Score
-from .find_clusters import settled
 from .model_search import select_model
 from .selection import Scope, Selection
 
@@ -43,6 +42,8 @@ def run_of(dataset: Dataset, config: FitConfig, selection: Selection, score: Sco
     Another algorithm or start takes only its K, and as much of its model as it can.
     """
     if selection.answers:
+        from .find_clusters import settled
+
         if score.k != selection.answers[0]:
             with serial_blas:
                 selection = settled(dataset, selection, score.k)

@@ -15,7 +15,7 @@ from .relations import related
 from .sampling import sampled_rows, unweighted, with_categories
 
 _SAMPLE = 8000
-_MOST_COLUMNS = 32
+_MOST_COLUMNS, _ROWS_A_COLUMN = 32, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,12 @@ def _prepared(
     seen = np.flatnonzero(~np.isnan(values).all(axis=1))
     columns = examined(values[seen], steps[order][seen], [scales[at] for at in seen], limits[seen])
     names = [names[at] for at in seen]
+    # Beside a very far outlier, z-scores would make all other rows equal.
+    unscaled = [
+        c.transform.forward(own) if c.transform else own
+        for c, own in zip(columns, values[seen], strict=True)
+    ]
+    unscaled = [np.where(np.isnan(own), np.nanmedian(own), own) for own in unscaled]
     values = np.array([column.values for column in columns]).reshape(-1, len(rows))
     codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes
     multimodal = np.array([column.multimodal for column in columns], bool)
@@ -78,7 +84,7 @@ def _prepared(
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
     far = np.zeros(len(rows), bool)
-    far[Points(values).outliers] = True
+    far[Points(np.array(unscaled).reshape(values.shape)).outliers] = True
     numbers = kept[: len(columns)]
     variances = np.array([column.variances for column in columns]).reshape(values.shape)[numbers]
     cells = Cells(cells.codes, cells.levels, cells.classes, variances if variances.any() else None)
@@ -90,6 +96,7 @@ def _prepared(
         for name, column, own in zip(names, columns, numbers, strict=True)
         if column.transform and (own or name in given.transforms)
     }
+    most = int(np.clip(len(rows) / _ROWS_A_COLUMN, 8, _MOST_COLUMNS))
     chosen = {name for name, own in zip(everything, kept, strict=True) if own}
     treatment = Treatment(
         {name: transforms[name] for name in dataset.columns if name in transforms},
@@ -98,7 +105,7 @@ def _prepared(
     )
     return Prepared(
         rows,
-        reduced(points) if points.dimensions > _MOST_COLUMNS else points,
+        reduced(points, most) if points.dimensions > most else points,
         points,
         treatment,
         bool(multimodal[numbers].any()),
@@ -106,7 +113,7 @@ def _prepared(
     ), far
 
 
-def reduced(points: Points, most: int = _MOST_COLUMNS) -> Points:
+def reduced(points: Points, most: int) -> Points:
     """With the first principal components in place of the numeric columns."""
     axes, cells = np.linalg.eigh(points.covariance)[1][:, : -most - 1 : -1].T, points.cells
     values = axes @ points.values
