@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_breast_cancer, load_digits
 
 
 def _table(package, name):
@@ -57,9 +56,6 @@ def numeric_tables():
         yield name.lower().replace("_", ""), *_numeric(table, label, columns)
     yield "sonar", *_numeric(_mlbench("Sonar"), "Class", slice("V1", "V60"))
     yield "ionosphere", *_numeric(_mlbench("Ionosphere"), "Class", slice("V3", "V34"))
-    yield "cancer", *load_breast_cancer(return_X_y=True)
-    pixels, digits = load_digits(return_X_y=True)
-    yield "pixels", pixels[:600, pixels[:600].std(axis=0) > 0], digits[:600]
 
 
 def categorical_tables():
