@@ -9,7 +9,7 @@ from ...core.arrays import Floats, Integers
 from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, interval_ends
 from ..data.transforms import Transform, first_step
-from .modes import Line, best_mixtures, dip_is_seen, even_score, has_a_valley
+from .modes import Line, best_mixtures, dip_is_seen, even_score, has_a_valley, skewed_score
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
 _PILE = 0.04  # of the rows
@@ -58,6 +58,8 @@ def examined(
         scaled = how.forward(even) if how and ordered[at][0] < 0 else scaled
         fits, which = (looser, at) if looser.scores[at] > tied.scores[trial] else (tied, trial)
         one = max((single.scores + jacobians)[owners == at].max(), even_score(even))
+        if len(scales[at]) == 1:
+            one = max(one, skewed_score(even))
         gains = fine[at] and fits.scores[which] + jacobians[trial] > one + _EVIDENCE
         modes = bool(gains and dip_is_seen(fits, which, scaled))
         modes = modes or (has_a_valley(even, steps[at]) and has_a_valley(scaled))

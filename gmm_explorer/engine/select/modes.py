@@ -101,6 +101,12 @@ def even_score(ordered: Floats) -> float:
     return float(-len(ordered) * np.log(np.ptp(ordered) + 1e-300) - np.log(len(ordered)))
 
 
+def skewed_score(ordered: Floats) -> float:
+    """Likewise for an exponential tail from either end, for a column that takes no transform."""
+    reach = min(ordered.mean() - ordered[0], ordered[-1] - ordered.mean())
+    return float(-len(ordered) * (1 + np.log(reach + 1e-300)) - np.log(len(ordered)))
+
+
 def have_two_modes(lines: list[Floats]) -> Mask:
     """Each line is sorted values."""
     fits = best_mixtures([Line.of(line, 0.0) for line in lines], (1, 2), own_spreads=True)

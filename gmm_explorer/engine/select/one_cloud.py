@@ -18,7 +18,8 @@ from .preparation import Prepared, reduced
 from .relations import midranks
 
 _SAMPLE = 2500
-_LET_OFF = 0.3  # of BIC's price; one cloud gains about a third of it, and seldom over 0.6
+_LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
+_MOST_COLUMNS = 16
 _SWEEPS = 6
 _FREEDOMS = (3.0, 5.0, 9.0, 20.0)
 
@@ -31,13 +32,24 @@ def several_groups(data: Prepared) -> bool:
     rng, sample = np.random.default_rng(0), data.unreduced.take(data.points.spread_rows(_SAMPLE))
     scores = _normal_scores(sample.values, rng)
     points = Points(scores, cells=replace(sample.cells, variances=None))
-    if points.dimensions > 1:
-        points = reduced(points, int(np.clip(points.count / 20, 4, 16)))
+    size, few = len(scores), int(np.clip(points.count / 20, 4, _MOST_COLUMNS))
+    tails = _heavy_tails(scores, copula=True) if size <= _MOST_COLUMNS else 0.0
+    if size <= _MOST_COLUMNS and _clusters_win(points, tails, rng):
+        return True
+    if size < 2:
+        return False
+    # Along the principal axes, a cluster needs fewer parameters.
+    points = reduced(points, few)
+    if size > few:
+        tails = _heavy_tails(points.values / points.deviations[:, None], copula=False)
+    return _clusters_win(points, tails, rng)
+
+
+def _clusters_win(points: Points, heavy_tails: float, rng: Generator) -> bool:
     fits = valid_fits(sweep(points, range(1, 5), rng, effort=QUICK))
-    scored = [(fit.k, fit.bic - _LET_OFF * (fit.bic - 2 * fit.fit.costs[0])) for fit in fits]
-    one = min((score for k, score in scored if k == 1), default=np.inf)
-    whole = points.dimensions == len(scores)
-    one -= 2 * _heavy_tails(scores if whole else points.values / points.deviations[:, None], whole)
+    let_off = _LET_OFF if points.dimensions else 0.0
+    scored = [(fit.k, fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) for fit in fits]
+    one = min((score for k, score in scored if k == 1), default=np.inf) - 2 * heavy_tails
     return any(score < one for k, score in scored if k > 1)
 
 

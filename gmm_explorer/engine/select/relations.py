@@ -7,6 +7,7 @@ from ...core.arrays import Floats, Integers, Mask
 from ..model.blocks import NO_LEVEL
 
 _CHANCE = 0.01  # that an unrelated column passes as related
+_MOST_FOR_TRIPLES = 12
 _FEW_ROWS = 200  # below which the test grows lenient, as it would miss too much
 
 
@@ -50,4 +51,10 @@ def related(values: Floats, codes: Integers) -> Mask:
     )
     np.fill_diagonal(chances, 1)
     lenience = max(1, _FEW_ROWS / count) ** 2
-    return np.asarray(chances.min(axis=1) < _CHANCE * min(1, lenience / (len(codes) - 1)))
+    found = chances.min(axis=1) < _CHANCE * min(1, lenience / (len(codes) - 1))
+    if 2 < size <= _MOST_FOR_TRIPLES:  # groups on a chequerboard show in no pair
+        triples = count**2 * ((scores[:, None] * scores) @ scores.T) ** 2
+        distinct = 1 - np.eye(size)
+        triples *= distinct[:, :, None] * distinct[:, None] * distinct
+        found[:size] |= chdtrc(1, triples.max(axis=(1, 2))) < _CHANCE / size**2
+    return np.asarray(found)
