@@ -167,5 +167,5 @@ def test_figures_and_models_with_categories(opened, tmp_path):
 def test_a_table_of_answers_opens_on_its_classes(launch, tmp_path):
     table()[ITEMS].to_csv(tmp_path / "answers.csv", index=False)
     user = launch(str(tmp_path / "answers.csv"))
-    assert "Found 3 clusters." in user.messages
+    assert "Found 3 clusters, clearly apart." in user.messages
     assert user.trigger("converge").session.snapshot.sizes == pytest.approx([200] * 3, abs=30)
