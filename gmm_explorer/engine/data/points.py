@@ -29,7 +29,7 @@ from ..model.blocks import (
 from ..model.covariance import COVARIANCE_MODELS, CovarianceModel
 from .categories import LevelAxes
 from .cells import NUMBERS_ALONE, Cells
-from .outliers import outlying_rows
+from .outliers import FAR, outlying_rows
 from .resolution import gaps_between, least_deviation, spreads_over_bound
 
 _WIDTH_SAMPLE = 4096
@@ -234,7 +234,10 @@ class Points:
     @cached_property
     def outliers(self) -> Integers:
         """Rows of `plain` that are far from all others."""
-        return outlying_rows(self.plain.values, self._ordered_sample, self.widths)
+        return self.beyond(FAR)
+
+    def beyond(self, gap: float) -> Integers:
+        return outlying_rows(self.plain.values, self._ordered_sample, self.widths, gap)
 
     @property
     def inliers(self) -> Points:

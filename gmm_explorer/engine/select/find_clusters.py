@@ -55,16 +55,18 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         ranking = ranked(data, several, scope.ks, config.noise, np.random.default_rng(config.seed))
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
     sample = replace(whole, points=unweighted(whole.points, data.rows))
-    far = data.outliers or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
+    far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
     rows: dict[int, tuple[Score, Mixture]] = {}
     with stage(1, 2):
         for k, overall in sorted(ranking.overall.items()):
             checkpoint(len(rows) / len(ranking.overall))
             start = _start(sample, data, ranking.fits.get(k))
-            if (far or config.noise == "on") and allows_noise(whole, config.noise, k):
+            if (far or (data.apart and k > 1) or config.noise == "on") and allows_noise(
+                whole, config.noise, k
+            ):
                 share = start.noise_prior or max(1, whole.points.outliers.size) / whole.points.count
                 start = start.replace(noise=noise_on(whole.points, min(share, 0.5)))
-            steps = min(3, int(_TABLE_WORK / pass_work(whole.points, k)))
+            steps = min(2, int(_TABLE_WORK / pass_work(whole.points, k)))
             rows[k] = _row(optimum(whole, start, steps), overall)
         treatments = dict.fromkeys(rows, data.treatment)
         found = Selection(

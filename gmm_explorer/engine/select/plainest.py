@@ -7,17 +7,17 @@ import numpy as np
 from ...core.arrays import Floats
 from ..data.dataset import Dataset, Treatment
 from ..fit.algorithms import SOFT_EM
-from ..fit.batch import Batch, optimum
+from ..fit.batch import Batch
+from ..fit.classifier import Attribution
 from ..fit.problem import DEFAULT_TOLERANCE, Problem
-from ..model.covariance import COVARIANCE_MODELS, SHRUNK
+from ..model.covariance import COVARIANCE_MODELS
 from ..model.mixture import Mixture
 from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .vote import rand_indices
 
 _SAMPLE = 8000
-_SAME = 0.93  # an adjusted Rand index
-_FULL = COVARIANCE_MODELS["full"]
+_SAME, _NEAR = 0.93, 0.8  # adjusted Rand indices
 
 
 def from_shares(problem: Problem, shares: Floats, like: Mixture) -> Mixture:
@@ -40,28 +40,37 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     # Where most columns carry nothing, that is part of the answer.
     aside = len(found.unrelated) >= max(2, len(dataset.fitted_columns) / 2) and fit.clusters > 1
     plain = replace(given, unrelated=found.unrelated if aside else given.unrelated)
-    ladder = [plain, replace(found, transforms=given.transforms), found]
-    for treatment in (own for at, own in enumerate(ladder) if own not in ladder[:at]):
-        problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, _FULL)
-        apart = sum(at < fit.dimensions for at in problem.points.cells.unrelated)
-        if fit.dimensions and fit.shares.min() * points.total_weight < 2 * (fit.dimensions - apart):
+    treatments = [plain, replace(found, transforms=given.transforms), found]
+    ladder = [(own, "full") for at, own in enumerate(treatments) if own not in treatments[:at]]
+    ladder += [(found if fit.clusters > 1 else plain, "shrunk")]
+    # Where groups overlap, a long climb can lead away from them. Fewer parameters may hold on.
+    ladder += [(found, key) for key in ("tied", "diag") if fit.dimensions and fit.clusters > 1]
+    best = -np.inf, (found, "shrunk", fit)
+    for treatment, key in ladder:
+        problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, COVARIANCE_MODELS[key])
+        related = fit.dimensions - sum(at < fit.dimensions for at in problem.points.cells.unrelated)
+        if key == "full" and fit.shares.min() * points.total_weight < 2 * related:
             continue
-        trial = Batch.of(problem, [from_shares(problem, seen.responsibilities, fit)])
-        for steps in (6, 400):
-            mixture = trial.converge(steps, DEFAULT_TOLERANCE).mixture()
-            labels = problem.classifier(mixture).labels(problem.points)
-            collapsed = (mixture.regularized > problem.points.flat_directions).any()
-            if collapsed or degenerate(trial).any():
-                break
-            if rand_indices([seen.labels, labels])[0, 1] < _SAME:
-                break
-        else:
-            return treatment, _FULL.key, mixture
-    if fit.clusters > 1:
-        return found, SHRUNK.key, fit
-    problem = Problem.on(dataset.treated(given).points, SOFT_EM, SHRUNK)
-    return (
-        given,
-        SHRUNK.key,
-        optimum(problem, from_shares(problem, seen.responsibilities, fit), 5).mixture(),
-    )
+        least = _SAME if key == "full" else _NEAR
+        agreement, mixture = _climbed(problem, seen, fit, _SAME if key == "full" else best[0])
+        if agreement >= least:
+            return treatment, key, mixture
+        if key != "full" and agreement > best[0]:
+            best = agreement, (treatment, key, mixture)
+    return best[1]
+
+
+def _climbed(
+    problem: Problem, seen: Attribution, like: Mixture, least: float
+) -> tuple[float, Mixture]:
+    """How well the fit that these shares lead to agrees with them. It gives up below `least`."""
+    trial = Batch.of(problem, [from_shares(problem, seen.responsibilities, like)])
+    for steps in (6, 400):
+        mixture = trial.converge(steps, DEFAULT_TOLERANCE).mixture()
+        collapsed = (mixture.regularized > problem.points.flat_directions).any()
+        if (collapsed and not problem.covariance_model.shrunk) or degenerate(trial).any():
+            return -np.inf, mixture
+        labels = problem.classifier(mixture).labels(problem.points)
+        if (agreement := float(rand_indices([seen.labels, labels])[0, 1])) < least:
+            break
+    return agreement, mixture

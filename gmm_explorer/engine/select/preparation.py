@@ -8,6 +8,7 @@ from ...core.arrays import Integers, Mask
 from ..data.cells import Cells
 from ..data.dataset import Dataset, Treatment
 from ..data.filling import fill_from_neighbours
+from ..data.outliers import APART
 from ..data.points import Points
 from ..data.scales import rounding_steps
 from .columns import examined, possible_scales
@@ -20,14 +21,18 @@ _MOST_COLUMNS, _ROWS_A_COLUMN = 32, 5
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`points` are the table's `rows`. Far `outliers` are in neither."""
+    """`points` are the table's `rows`. Rows that lie `apart` are in neither.
+
+    Some of those may be `far` enough to be noise even beside a single cluster.
+    """
 
     rows: Integers
     points: Points
     unreduced: Points
     treatment: Treatment
     multimodal: bool
-    outliers: bool
+    far: bool
+    apart: bool = False
 
     @property
     def empty(self) -> bool:
@@ -39,10 +44,12 @@ def prepared(dataset: Dataset, leaves: tuple[str, ...] = (), noise: bool = True)
     whole, given = dataset.untreated.points, dataset.treatment
     rows, order = sampled_rows(whole, _SAMPLE)
     steps = rounding_steps(whole)
-    first, far = _prepared(dataset, rows, order, steps, given, leaves)
-    if not (noise and far.any()):
-        return first
-    return replace(_prepared(dataset, rows[~far], order, steps, given, leaves)[0], outliers=True)
+    first, apart = _prepared(dataset, rows, order, steps, given, leaves)
+    if not (noise and apart.any()):
+        return replace(first, far=False)
+    return replace(
+        _prepared(dataset, rows[~apart], order, steps, given, leaves)[0], far=first.far, apart=True
+    )
 
 
 def _prepared(
@@ -83,8 +90,8 @@ def _prepared(
         ].astype(bool)
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
-    far = np.zeros(len(rows), bool)
-    far[Points(np.array(unscaled).reshape(values.shape)).outliers] = True
+    apart, cloud = np.zeros(len(rows), bool), Points(np.array(unscaled).reshape(values.shape))
+    apart[cloud.beyond(APART)] = True
     numbers = kept[: len(columns)]
     variances = np.array([column.variances for column in columns]).reshape(values.shape)[numbers]
     cells = Cells(cells.codes, cells.levels, cells.classes, variances if variances.any() else None)
@@ -109,8 +116,8 @@ def _prepared(
         points,
         treatment,
         bool(multimodal[numbers].any()),
-        False,
-    ), far
+        cloud.outliers.size > 0,
+    ), apart
 
 
 def reduced(points: Points, most: int) -> Points:
