@@ -248,6 +248,7 @@ class Decoder:
                 selection,
                 treatments=dict(zip(sizes, taken, strict=True)),
                 answers=answers,
+                slices=bool(saved.get("slices")),
                 given=source.dataset.treatment,
             )
         return Comparison(source, FitConfig(**saved["config"]), selection)

@@ -160,7 +160,10 @@ class Encoder:
         treatments = [
             _treatment(selection.treatments[s.k]) for s in selection.scores if comparison.finds
         ]
-        answers = {"answers": selection.answers, "treatments": treatments} if treatments else {}
+        answers: dict[str, Any] = (
+            {"answers": selection.answers, "treatments": treatments} if treatments else {}
+        )
+        answers |= {"slices": True} if selection.slices else {}
         return answers | {
             "source": sources.index(comparison.source),
             "config": _config(comparison.config),

@@ -215,13 +215,9 @@ def finished(chosen: Chosen) -> Outcome:
         # So that the winner's row has the very figures of the result.
         final = evaluated(run.problem, run.mixture, dataset.columns)
         if not final.degenerate:
-            final = replace(
-                final,
-                overall=next(
-                    s.overall
-                    for s in selection.scores
-                    if (s.k, s.covariance) == (final.k, final.covariance)
-                ),
+            twins = (
+                s for s in selection.scores if (s.k, s.covariance) == (final.k, final.covariance)
             )
+            final = replace(final, overall=next(twins).overall)
             selection = selection.with_fit(final, run.mixture)
     return Outcome(dataset, run, run.iteration, selection)

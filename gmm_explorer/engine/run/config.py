@@ -131,7 +131,7 @@ def _check_takes(algorithm: Algorithm, model: CovarianceModel, cells: Cells) -> 
     needs = {
         "fit categorical columns": cells.levels,
         "hold labels": cells.classes,
-        "shrink covariances": model.shrunk and algorithm.m_step.updates_vars,
+        "shrink covariances": model.shrunk,
         "keep unrelated columns alike": cells.unrelated,
     }
     for what, needed in needs.items():

@@ -118,7 +118,7 @@ def _heaps(column: Floats) -> Floats:
     levels, counts = np.unique(column, return_counts=True)
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
     heaped = counts > np.maximum(max(_PILE * len(column), 4), 4 * beside)
-    return levels[heaped & (len(levels) > _FEW_VALUES)]
+    return np.asarray(levels[heaped & (len(levels) > _FEW_VALUES)])
 
 
 def _scaled(

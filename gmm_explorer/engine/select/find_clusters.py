@@ -11,7 +11,7 @@ import numpy as np
 from ...core.progress import checkpoint, stage
 from ..data.dataset import Dataset, Treatment
 from ..data.points import Points
-from ..fit.algorithms import SOFT_EM
+from ..fit.algorithms import KMEANS, SOFT_EM
 from ..fit.batch import Batch, optimum
 from ..fit.classifier import Classifier
 from ..fit.completion import check_classes
@@ -24,6 +24,7 @@ from ..optimise.large_data import MOST_SMALL_CLUSTERS, with_small_cluster
 from ..optimise.noise import allows_noise, noise_on
 from ..optimise.numbering import numbered
 from ..optimise.quasi_newton import converged
+from ..optimise.single_k import find_best
 from ..optimise.validity import degenerate
 from ..run.config import FitConfig
 from .candidates import Candidate
@@ -37,6 +38,7 @@ from .selection import Scope, Selection
 from .separation import are_clear, stands_alone
 
 _CERTAIN = 0.97  # as of two Gaussians that are four deviations apart
+_SLICES = 3  # the most that are offered
 _TABLE_WORK = 3e7  # for the steps of a fit that only fills a row of the table
 _verdicts: WeakKeyDictionary[Points, tuple[Prepared, bool]] = WeakKeyDictionary()
 
@@ -47,12 +49,18 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         dataset.points.distinct_rows(scope.ks[0])
     data = prepared(dataset, scope.leaves, config.noise != "off")
     several = several_groups(data)
-    if not scope.leaves and config.noise != "off" and dataset.treatment == Treatment():
-        _verdicts[dataset.points] = data, several
+    verdict = data
     if data.empty:  # slices may still be wanted
         data = prepared(dataset, (*scope.leaves, "unrelated"), config.noise != "off")
     with stage(0, 2):
         ranking = ranked(data, several, scope.ks, config.noise, np.random.default_rng(config.seed))
+    if not scope.leaves and config.noise != "off" and dataset.treatment == Treatment():
+        _verdicts[dataset.points] = verdict, several
+    large = not scope.ks and dataset.points.count > SEARCHED_ROWS
+    numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated
+    if not ranking.several and numbers_alone and not data.far and config.noise != "on":
+        found = _one_cloud(dataset, data, scope)
+        return _with_small_clusters(dataset, found) if large else found
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
@@ -73,9 +81,27 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
             scope, tuple(rows.values()), (), treatments, ranking.ks, dataset.treatment
         )
         found = settled(dataset, found, ranking.ks[0])
-        if not scope.ks and dataset.points.count > SEARCHED_ROWS:
+        if large:
             found = _with_small_clusters(dataset, found)
     return found
+
+
+def _one_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
+    """A mixture would fit one cloud with clusters inside each other, so K-means cuts the slices."""
+    cut = replace(dataset.treatment, transforms=data.treatment.transforms)
+    points = dataset.treated(cut).points
+    sample = unweighted(points, data.rows[data.points.spread_rows(SEARCHED_ROWS)])
+    kmeans, rows = Problem.on(sample, KMEANS, standardize=True), {}
+    for k in scope.ks or range(1, len(sample.distinct_rows_up_to(_SLICES)) + 1):
+        own = dataset.points if k == 1 else points
+        start = find_best(kmeans, k, np.random.default_rng(0)) if k > 1 else None
+        problem = Problem.on(own, SOFT_EM, COVARIANCE_MODELS["full"] if start else SHRUNK)
+        fit = optimum(problem, start or problem.around(own.mean[None]), int(not start))
+        rows[k] = _row(fit, 1 - 1 / k)
+    treatments = {k: dataset.treatment if k == 1 else cut for k in rows}
+    answers = tuple(rows)[:_SLICES]
+    found = Selection(scope, tuple(rows.values()), (), treatments, answers, dataset.treatment, True)
+    return settled(dataset, found, answers[0])
 
 
 def _start(sample: Problem, data: Prepared, fit: Candidate | None) -> Mixture:
@@ -96,6 +122,8 @@ def _row(fit: Batch, overall: float) -> tuple[Score, Mixture]:
 def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
     """With the fit of so many clusters in its plainest form, and converged."""
     score, fit = found.with_k(k)
+    if found.slices and k > 1:
+        return found
     treatment, covariance, start = plainest(dataset.treated(found.given), found.treatments[k], fit)
     problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, COVARIANCE_MODELS[covariance])
     if start.noise:
@@ -122,6 +150,8 @@ def _with_small_clusters(dataset: Dataset, found: Selection) -> Selection:
         ):
             break
         others = tuple(k for k in found.answers[1:] if k != better.k)
+        if found.slices:  # they were cut for want of groups
+            found, others = replace(found, fits=found.fits[:1], slices=False), ()
         found = replace(found.with_fit(better, fit, treatment), answers=(better.k, *others))
     return found
 

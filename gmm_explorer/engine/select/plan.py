@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...core.threads import serial_blas
 from ..data.dataset import Dataset
-from ..fit.algorithms import SOFT_EM, VITERBI
+from ..fit.algorithms import KMEANS, SOFT_EM, VITERBI
 from ..run.config import FitConfig
 from ..run.run import Run, build_run
 from .criteria import Score
@@ -48,7 +48,12 @@ def run_of(dataset: Dataset, config: FitConfig, selection: Selection, score: Sco
             with serial_blas:
                 selection = settled(dataset, selection, score.k)
         score, fit = selection.with_k(score.k)
-        if config.algorithm in (SOFT_EM.key, VITERBI.key):
+        if selection.slices and score.k > 1 and config.algorithm in (SOFT_EM.key, KMEANS.key):
+            dataset = dataset.treated(selection.treatments[score.k])
+            config = replace(config, algorithm=KMEANS.key, standardize=True, clusters=score.k)
+            if config.init == "best":
+                return Chosen(dataset, Run(dataset.points, fit, **vars(config)), selection)
+        elif config.algorithm in (SOFT_EM.key, VITERBI.key):
             dataset = dataset.treated(selection.treatments[score.k])
         else:
             dataset = dataset.treated(selection.given)

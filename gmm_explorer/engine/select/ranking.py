@@ -32,6 +32,7 @@ class Ranking:
     fits: dict[int, Candidate]
     overall: dict[int, float]
     ks: tuple[int, ...]
+    several: bool
 
 
 def ranked(
@@ -61,7 +62,7 @@ def ranked(
             f"The rows are too few, or too alike, for {counted((wanted or [2])[0], 'cluster')}."
         )
     allowed = {k: score for k, score in overall.items() if not wanted or k in wanted}
-    return Ranking(fits, allowed, tuple(ks[: 1 + _ALTERNATIVES]))
+    return Ranking(fits, allowed, tuple(ks[: 1 + _ALTERNATIVES]), several)
 
 
 def _voted(

@@ -40,6 +40,7 @@ class Selection:
     treatments: dict[int, Treatment] = field(default_factory=dict)
     answers: tuple[int, ...] = ()
     given: Treatment = field(default_factory=Treatment)  # that of the data it was asked about
+    slices: bool = False  # the data is one cloud, and the fits are K-means' cuts of it
 
     def with_k(self, k: int) -> tuple[Score, Mixture]:
         return next(fit for fit in self.fits if fit[0].k == k)
