@@ -21,7 +21,6 @@ from ..engine.run.config import FitConfig
 from ..engine.run.rough_start import run_towards
 from ..engine.run.run import Run, check_start
 from ..engine.run.snapshot import Snapshot, stop_reason, take_snapshot
-from ..engine.select.find_clusters import separation
 from ..engine.select.plan import Chosen, Plan, chosen_run
 from ..engine.select.selection import Selection
 from ..tables.source import Source
@@ -44,6 +43,9 @@ def measured(source: Source) -> Source:
         source.table.bundled or source.dataset.skewed,  # no one is advised on an example's
     )
     return source
+
+
+_FOUND_OPTIONS = ("covariance", "algorithm", "standardize")
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +117,8 @@ class RunEntry:
         cls, found: Comparison, chosen: Chosen, until: int | None, known: Callable[[Source], Source]
     ) -> "RunEntry":
         """The run to one of the answers of Find clusters."""
+        from ..engine.select.find_clusters import separation
+
         source, run = found.source, chosen.run
         if chosen.dataset is not source.dataset:
             source = measured(known(source.treated_as(chosen.dataset)))
@@ -176,7 +180,7 @@ class RunEntry:
 
     @property
     def own_config(self) -> FitConfig:
-        """Without the covariance model that Find clusters chose, or its K of 1, which would
+        """Without the model that Find clusters chose, or its K of 1, which would
         leave nothing to watch."""
         config = self.config
         if not self.found:
@@ -184,7 +188,8 @@ class RunEntry:
         answers = self.found.selection.answers
         if config.random and config.clusters == 1 and answers[0] == 1 and answers[1:]:
             config = replace(config, clusters=answers[1])
-        return replace(config, covariance=self.found.config.covariance)
+        asked = self.found.config  # slices come from another algorithm
+        return replace(config, **{name: getattr(asked, name) for name in _FOUND_OPTIONS})
 
     def relabelled(self, new: Source) -> "RunEntry":
         """With this source's known classes, if it has the same points before any treatment."""

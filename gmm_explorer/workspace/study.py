@@ -95,7 +95,7 @@ class Study:
         return self._holding(finds=True)
 
     def _holding(self, finds: bool) -> Comparison | None:
-        asked = self.entry.own_source.dataset.points, self.entry.config
+        asked = self.entry.own_source.dataset.points, self.entry.own_config
         return next((c for c in self.comparisons if c.finds == finds and c.holds_for(*asked)), None)
 
     @property

@@ -13,7 +13,6 @@ from ...engine.model.mixture import Mixture
 from ...engine.optimise.single_k import find_best
 from ...engine.run.config import FitConfig
 from ...engine.run.run import Run
-from ...engine.select.find_clusters import separation
 from ...workspace.run_list import accuracy_reached
 from ...workspace.runs import RunEntry
 from ..workers import Memo, Worker
@@ -63,6 +62,8 @@ class Analyses(QObject):
             return entry.separation
         if not shown.stop_reason or entry.plan or dataset.pixels or entry.source.table.painted:
             return ""
+        from ...engine.select.find_clusters import separation
+
         key = entry.run.past, shown.iteration, entry.naming.names
         found = self._separation.get(
             key, lambda: (key, separation(dataset, shown.grouped(entry.naming).classifier))
