@@ -22,12 +22,14 @@ from ..engine.select.plan import Plan
 from ..engine.select.selection import AUTO, Scope
 from ..examples.data_sets import EXAMPLES, find_example
 from ..exports.model_files.saved_model import SavedModel, read_model
+from ..tables.offers import select_or_offer
 from ..tables.readers.formats import read_table
 from ..tables.readers.matrices import from_memory, with_column
 from ..tables.row_set import RowSet
 from ..tables.source import Source, select
 from ..tables.spec import DataSpec
 from ..tables.table import ReadOptions, Table
+from ..tables.transposed import as_asked
 from .option_values import (
     category_choice,
     cluster_counts,
@@ -35,6 +37,7 @@ from .option_values import (
     covariance_keys,
     missing_codes,
     names_given,
+    rating_steps,
     read_options_among,
     transform_pairs,
 )
@@ -49,6 +52,7 @@ OPTIONS = (
     "init_file",
     "columns",
     "categories",
+    "rating",
     "rounding",
     "unrelated",
     "label_column",
@@ -218,18 +222,23 @@ class Request:
             rounding=str(self.options.get("rounding", rounding)).lower(),
             hold_labels=self.options.get("hold_labels", False),
             unrelated=self._unrelated(table.names, chosen),
+            ratings=self._ratings(table.names),
         )
         if spec.categories == "auto" and isinstance(init, GivenStart):
             spec = replace(spec, categories=categories_of_start(table, init, chosen))
         if spec.categories == "auto" and self.config().algorithm not in _FOR_ANY_COLUMNS:
             with suppress(InputError):  # without measurements, the algorithm names the cause
                 return select(table, replace(spec, categories="none"))
-        return select(table, spec)
+        return select_or_offer(table, spec)
 
     def table(self) -> Table:
-        if example := find_example(self.data):
-            return example.table()
-        return read_table(self.path, self.read_options) if self.path else from_memory(self.data)
+        if self.path:
+            return read_table(self.path, self.read_options)
+        example = find_example(self.data)
+        table = example.table() if example else from_memory(self.data)
+        if self.read_options.transpose:
+            return as_asked(replace(table, options=replace(table.options, transpose=True)))
+        return table
 
     def spec(self, table: Table) -> DataSpec:
         """What the options say of missing values."""
@@ -251,6 +260,11 @@ class Request:
     def _transforms(self) -> tuple[tuple[str, str], ...]:
         own = getattr(self._start, "transforms", {})
         return transform_pairs(self.options.get("transform", own))
+
+    def _ratings(self, known: Sequence[str]) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        own = getattr(self._start, "ratings", None) or {}
+        own = {name: steps for name, steps in own.items() if find_name(name, known) is not None}
+        return tuple((own | rating_steps(self.options.get("rating", {}), known)).items())
 
     def _unrelated(self, known: Sequence[str], chosen: Sequence[str] | None) -> tuple[str, ...]:
         if (given := self.options.get("unrelated")) is None:

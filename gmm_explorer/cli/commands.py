@@ -24,6 +24,7 @@ from ..exports.model_files.json_file import json_text
 from ..exports.model_files.npz_file import check_options
 from ..exports.recoloured import RECOLOURED_SUFFIXES, write_recoloured
 from ..exports.writing import check_suffix, check_target, real_path
+from ..tables.offers import hints
 from ..version import __version__
 from .terminal import check_standard_output, printing, progress_line, tell, unwinding_on_interrupt
 
@@ -84,6 +85,8 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     add("--rounding", type=str.lower, choices=["use", "ignore"], help=about)
     about = "fitted columns that are alike in every cluster; none stops Find clusters choosing any"
     add("--unrelated", metavar="A,B|none", help=about)
+    about = "fit a column's words as rising numbers, in this order; may be repeated"
+    add("--rating", action="append", metavar="COLUMN=A,B,C", help=about)
     add("--label-column", metavar="NAME", help="known classes to compare with")
     add("--hold-labels", action="store_true", help="rows with a known class stay in it")
     add("--weights-column", metavar="NAME", help="frequency weights: 3 counts as three rows")
@@ -116,7 +119,8 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
 
 
 def _add_reading_options(add: Callable[..., object], usual_codes: str) -> None:
-    add("--table", metavar="NAME", help="the sheet or variable to read")
+    add("--table", metavar="NAME", help="the sheet, variable or table to read")
+    add("--transpose", action="store_true", help="the file's columns are the things to cluster")
     add(
         "--decimal", choices=["point", "comma", ".", ","], metavar="{point,comma}", help="for 1,234"
     )
@@ -212,7 +216,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         outcome = request.fit(source)
         source, result = source.treated_as(outcome.dataset), outcome.result()
         slices = on_separation(outcome) if are_slices(outcome) else []
-    for note in dict.fromkeys([*result.notes, *slices]):
+    for note in dict.fromkeys([*result.notes, *slices, *hints(source)]):
         tell(f"Note: {note}")
     for warning in result.warnings:
         tell(f"Warning: {warning}")

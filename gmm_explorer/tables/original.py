@@ -27,12 +27,13 @@ class Original:
         """UTF-8."""
         self._file.write(content)
 
-    def blocks(self) -> Iterator[bytes]:
+    def blocks(self, size: int = _BLOCK) -> Iterator[bytes]:
+        """Of whole lines, a little over `size` each."""
         done = 0
         while True:
             with self._lock:
                 self._file.seek(done)
-                block = self._file.read(_BLOCK)
+                block = self._file.read(size) + self._file.readline()
             if not block:
                 return
             done += len(block)
@@ -40,12 +41,8 @@ class Original:
 
     def lines(self) -> Iterator[str]:
         """Each with its line end. The first is line 1 of `Table.lines`."""
-        rest = b""
         for block in self.blocks():
-            whole, end, rest = (rest + block).rpartition(b"\n")
-            yield from io.StringIO((whole + end).decode(errors="replace"), newline="\n")
-        if rest:
-            yield rest.decode(errors="replace")
+            yield from io.StringIO(block.decode(errors="replace"), newline="\n")
 
     def write_to(self, file: IO[bytes]) -> None:
         for block in self.blocks():

@@ -50,12 +50,16 @@ class ReadOptions:
     separator: str | None = None  # one character; a space stands for any run of them
     encoding: str | None = None
     header_line: int | None = None  # from 1; 0 if there is none
+    transpose: bool | None = None  # never guessed
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
         if self.header not in (None, True, False):
             raise InputError(f"The header option must be yes or no, not “{self.header}”.")
+        if self.transpose not in (None, True, False):
+            raise InputError(f"transpose is True or False, not “{self.transpose}”.")
+        object.__setattr__(self, "transpose", True if self.transpose else None)
         if self.separator is not None:
             object.__setattr__(self, "separator", _separator(self.separator))
         if self.encoding is not None:
@@ -215,6 +219,8 @@ class Table:
     picture: Levels | None = None  # whose pixels are the rows, and channels the first columns
     truth: Truth | None = None  # of a sample
     painted: bool = False  # made by hand, so that a stroke may replace it
+    clocks: tuple[str, ...] = ()  # columns in which an instrument timed its rows
+    weights_column: str | None = None  # as the file declares
     attached: bool = False  # its last column was given beside the data, as an array
 
     @property
@@ -225,6 +231,10 @@ class Table:
     def origin(self) -> str | None:
         """What opens this table again: a path, or the name of an example."""
         return self.name if self.bundled else str(self.path) if self.path else None
+
+    @property
+    def rereadable(self) -> bool:
+        return bool(self.path or self.original) and not self.bundled
 
     @property
     def own_names(self) -> tuple[str, ...]:

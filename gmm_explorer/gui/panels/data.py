@@ -15,6 +15,7 @@ from ..widgets.controls import button, check_box, column, describe, label, row
 from ..widgets.grid_view import GridView
 from ..widgets.reading import ReadingSettings
 from .column_roles import CATEGORY, CLASSES, WEIGHT, columns_grid, ticked
+from .data_ratings import RatingDialog, word_orders
 from .panel import Panel
 
 
@@ -45,10 +46,19 @@ class ColumnsPanel(_SourcePanel):
             "Tick what each column is. Shift+click ticks all from the last one clicked"
         )
         self.table.toggled.connect(self._toggle)
-        self.setLayout(column(self.table, margin=4))
+        self.order = button(
+            "Order of words…", "Fit a column's words as a rating, in your order", self._ask_order
+        )
+        self.setLayout(column((self.table, 1), row(self.order, None), margin=4))
 
     def show_source(self, source: Source) -> None:
         self.table.show_grid(columns_grid(source), self._display.theme.hover)
+        self.order.setVisible(bool(word_orders(source)))
+
+    def _ask_order(self) -> None:
+        source = self._session.source
+        wanted = source.table.names[max(0, self.table.currentIndex().row())]
+        RatingDialog(self, source, wanted, self._loader.reselect).open()
 
     def _toggle(self, position: int, at: int) -> None:
         source, grid = self._session.source, self.table.grid
@@ -111,6 +121,7 @@ class ReadingPanel(_SourcePanel):
         table, dataset = source.table, source.dataset
         self.reading.show_options(replace(table.read_as, table=table.part), table.parts)
         self.reading.setEnabled(not table.bundled)
+        self.reading.transpose.setVisible(table.rereadable and table.picture is None)
         if not self.codes.isModified():
             self.codes.setText(_codes_text(source))
         self.with_gaps.setChecked(source.spec.missing == "use")

@@ -18,10 +18,12 @@ from ...engine.run.config import FitConfig
 from ...engine.select.plan import Plan
 from ...engine.select.selection import Scope
 from ...examples.data_sets import EXAMPLES, Example
+from ...tables.offers import select_or_offer
 from ...tables.readers.formats import read_clipboard, read_table, reading
 from ...tables.row_set import RowSet
 from ...tables.source import Source, select
 from ...tables.table import AmbiguityError, ReadOptions, Table
+from ...tables.transposed import as_asked
 from ...workspace.overruling import own_changes
 from ...workspace.runs import RunEntry
 from ...workspace.workspace import Workspace
@@ -51,8 +53,8 @@ def _from_original(table: Table, options: ReadOptions) -> Table:
     lines = table.original.lines()
     with reading(table.name):
         again = read_text(iter(lambda: "".join(islice(lines, 20_000)), ""), table.name, options)
-    read_as = replace(again.read_as, encoding=table.read_as.encoding)
-    return replace(again, path=table.path, options=options, read_as=read_as)
+    read_as = replace(again.read_as, encoding=table.read_as.encoding, table=again.part)
+    return as_asked(replace(again, path=table.path, options=options, read_as=read_as))
 
 
 class Loader:
@@ -75,7 +77,8 @@ class Loader:
         """With other settings. The kept text serves if it can, as the file may be gone."""
         table = self._session.source.table
         other_part = "table" in changes
-        options = ReadOptions(changes["table"]) if other_part else replace(table.options, **changes)
+        fresh = ReadOptions(encoding=table.options.encoding)
+        options = replace(fresh if other_part else table.options, **changes)
         if "header_line" in changes:
             options = replace(options, header=None)
         if table.original and "encoding" not in changes:
@@ -215,7 +218,7 @@ class Loader:
         def work() -> RunEntry:
             with stage(0, 1):
                 table = read(options)
-            source = select(table)
+            source = select_or_offer(table)
             return first_run(source, self.named.plan(source, in_window=True), workspace)
 
         def failed(error: InputError) -> None:

@@ -15,6 +15,7 @@ Topic = Literal[
     "lab",
     "lesson",
     "data",
+    "offer",
     "health",
     "scale",
     "labels",

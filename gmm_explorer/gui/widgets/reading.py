@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from ...tables.table import ReadOptions
-from .controls import label, row
+from .controls import check_box, label, row
 from .fields import Choice, WholeNumber
 
 _ENCODINGS = {
@@ -57,9 +57,11 @@ class ReadingSettings(QWidget):
         self._labels = {
             field: label(name, "muted") for field, name in zip(fields, names, strict=True)
         }
-        self.setLayout(
-            row(*(part for field in fields for part in (self._labels[field], field)), gap=8)
+        self.transpose = check_box(
+            "Transpose", "The columns are the things to cluster", lambda v: changed(transpose=v)
         )
+        labelled = (part for field in fields for part in (self._labels[field], field))
+        self.setLayout(row(*labelled, self.transpose, gap=8))
 
     def show_options(
         self, options: ReadOptions, parts: tuple[str, ...] = (), open_choice: bool = False
@@ -75,6 +77,7 @@ class ReadingSettings(QWidget):
             titles = titles | {value: titles.get(value, "Guess" if value is None else value)}
             choice.offer([(key, title, "") for key, title in titles.items()], value)
             self._show(choice, value is not None or (open_choice and choice is not self.parts))
+        self.transpose.setChecked(bool(options.transpose))
         self.header_line.show_value(options.header_line or 0)
         self._show(self.header_line, options.header_line is not None or open_choice)
         self.header_line.setSpecialValueText("Guess" if options.header_line is None else "None")

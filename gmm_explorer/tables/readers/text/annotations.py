@@ -20,11 +20,15 @@ _TAG = re.compile(
 _PROSE = re.compile(r"\w:( |$)|^\d+[.)] [^\W\d]| (the|of|and|is|are|was|were|from|for|with|by) ")
 
 
+def is_unit(cell: str) -> bool:
+    return bool(_UNIT.fullmatch(cell) or _TAG.fullmatch(cell))
+
+
 def holds_units(row: Row, numeric: list[int]) -> bool:
     cells = [cell for cell in row.at(numeric) if cell]
     if any(map(readings, cells)) or not any(map(is_name, cells)):
         return False
-    units = sum(bool(_UNIT.fullmatch(cell) or _TAG.fullmatch(cell)) for cell in cells)
+    units = sum(map(is_unit, cells))
     return units == len(cells) or (len(cells) > 2 and 2 * units >= len(cells))
 
 

@@ -137,6 +137,10 @@ def find_dialect(lines: list[str], options: ReadOptions, sheet: bool) -> Dialect
     )
 
 
+def separator_of(lines: list[str]) -> str:
+    return _likeliest_separator(_bare(lines, 0, comment_pattern(lines, False), ",;\t|"))
+
+
 def _of_words(
     rows: list[Row], separator: str, comment: re.Pattern[str], options: ReadOptions
 ) -> Dialect:

@@ -1,11 +1,12 @@
 """Telling the row of names from titles, export details, units and data."""
 
+import math
 import re
 from itertools import pairwise
 
-from ...cells import is_word, readings
+from ...cells import is_missing, is_word, readings
 from ...table import AmbiguityError
-from .annotations import annotates, is_prose, numbers_the_columns
+from .annotations import annotates, is_prose, is_unit, numbers_the_columns
 from .rows import Row, is_name, values_in
 
 _DEEPEST = 80  # rows
@@ -19,11 +20,13 @@ def find_header(
     """The row of names, if there is one, and the index of the first row of data."""
     prose = _prose(rows, width, numeric) if spaced else set()
     headings = _headings(rows, width, numeric, prose) if header is not False else []
+    if header is not False and (at := _numbered_heading(rows, headings, numeric)) is not None:
+        return rows[at], first_below(rows, at, numeric)
     if headings:
         top = last = headings[-1]
         while top - 1 in headings and annotates(rows[top], rows[top - 1], numeric):
             top -= 1
-        return rows[top], first_below(rows, last, numeric)
+        return _best_named(rows, top, numeric), first_below(rows, last, numeric)
     filled = [
         index
         for index, row in enumerate(rows)
@@ -33,6 +36,38 @@ def find_header(
     if header is None:
         header = _names_are_numbers(rows[first], rows[first + 1 : first + 200], numeric)
     return (rows[first], first_below(rows, first, numeric)) if header else (None, first)
+
+
+def heads(row: Row, below: list[Row], numeric: list[int]) -> bool:
+    """Whether the row's cells differ in kind from the columns below it."""
+    if row.has_number:
+        return _numbers_are_names(row, below, numeric)
+    cells = row.at([at for at in numeric if at] or numeric)
+    return all(map(is_name, cells)) and not _repeats_a_label(row, below, numeric)
+
+
+def _best_named(rows: list[Row], top: int, numeric: list[int]) -> Row:
+    """A heading of units or with gaps gives way to one just above it that names more columns."""
+
+    def names(row: Row) -> int:
+        return len({cell for cell in row.at(numeric) if is_name(cell) and not is_unit(cell)})
+
+    cells = rows[top].at(numeric)
+    if len(set(cells)) == len(cells) or 3 * sum(not c or is_unit(c) for c in cells) < len(cells):
+        return rows[top]
+    near = rows[max(0, top - 3) : top][::-1]
+    return max([rows[top], *(r for r in near if 2 * names(r) >= len(numeric))], key=names)
+
+
+def _numbered_heading(rows: list[Row], headings: list[int], numeric: list[int]) -> int | None:
+    """The first row full of numbers, if they are names, and no row above it has a name for each."""
+    for index, row in enumerate(rows[:_DEEPEST]):
+        if 2 * sum(bool(readings(cell)) for cell in row.at(numeric)) > len(numeric):
+            above = (rows[at].at(numeric) for at in headings if at < index)
+            if any(all(cells) and len(set(cells)) * 2 > len(cells) for cells in above):
+                return None
+            return index if _numbers_are_names(row, rows[index + 1 :][:60], numeric) else None
+    return None
 
 
 def _prose(rows: list[Row], width: int, numeric: list[int]) -> set[int]:
@@ -118,7 +153,7 @@ def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
     """Whether a first row such as “0,1,2”, “id,400,410” or “country,2019,2020” holds names."""
     if below and row.cells == ["", *map(str, range(len(row.cells) - 1))] and row.cells[1:]:
         return all(other.cells[0] for other in below)  # pandas, with its index
-    if numbers_the_columns(row, below, numeric) or _names_years(row, below, numeric):
+    if numbers_the_columns(row, below, numeric) or _numbers_are_names(row, below[:60], numeric):
         return True
     names = _names_by_pattern(row, below, numeric)
     if not names and _stands_apart(row, below, numeric):
@@ -126,21 +161,51 @@ def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
     return names
 
 
-def _names_years(row: Row, below: list[Row], numeric: list[int]) -> bool:
-    """Whether the row has names over the text, and years in order over what are no years."""
-    years = [int(cell) for cell in row.at(numeric) if re.fullmatch(r"(1[89]|20)\d\d", cell)]
-    if len(years) < max(2, sum(bool(readings(cell)) for cell in row.cells)):
+def _numbers_are_names(row: Row, below: list[Row], numeric: list[int]) -> bool:
+    """Whether distinct whole numbers, such as years or samples, follow a name or an empty corner.
+
+    It takes an order that the rows below lack, or cells of a kind that their columns lack.
+    """
+    places = [at for at, cell in enumerate(row.cells) if readings(cell)]
+    own = [value for at in places for value in values_in([row], at)]
+    if not below or not own or len(set(own)) < len(own) or any(v % 1 or v < 0 for v in own):
         return False
-    if sorted(set(years)) not in (years, years[::-1]):
+    corner = not row.cells[0] and all(other.cells[0] for other in below)
+    if not (corner or any(map(is_name, row.cells))) or _repeats_a_label(row, below, numeric):
         return False
-    values = [value for at in numeric for value in values_in(below, at)]
-    alike = sum(value.is_integer() and 1500 <= value <= 2500 for value in values)
-    return (
-        10 * alike < len(values)
-        and (len(years) > 2 or abs(years[1] - years[0]) in (1, 5, 10))
-        and any(map(is_name, row.cells))
-        and not _repeats_a_label(row, below, numeric)
-    )
+    odd = corner + sum(_is_odd(cell, below, at) for at, cell in enumerate(row.cells) if cell)
+    order = _order(own)
+    others = ([v for at in places for v in values_in([other], at)] for other in below)
+    if 20 * sum(len(v) > 2 and _order(v) >= order for v in others) > len(below):
+        order = 0
+    if all(_kind(row.cells[at]) == "year" for at in places) and 2 * odd >= len(own):
+        if len(own) > 2 or (own[1:] and abs(own[1] - own[0]) in (1, 5, 10)):
+            return bool(_order(own))
+        if not own[1:] and len(below) >= 10:
+            return odd > 1 or all(value % 1 for value in values_in(below[:3], places[0]))
+    if len(own) > 2 and len(own) + odd >= (math.inf, 7, 4)[order]:
+        return True
+    return len(own) > 2 and len(below) >= 10 and odd >= max(3, row.filled / 3)
+
+
+def _order(values: list[float]) -> int:
+    """2 for even steps, 1 if they only rise or only fall, else 0."""
+    steps = {second - first for first, second in pairwise(values)}
+    return (min(steps) > 0 or max(steps) < 0) * (1 + (len(steps) == 1)) if steps else 0
+
+
+def _kind(cell: str) -> str:
+    for value in readings(cell).values():
+        return "fraction" if value % 1 else "year" if 1800 <= value < 2100 else "whole"
+    return "code" if _DIGITS.search(cell) or cell.isupper() else "word"
+
+
+def _is_odd(cell: str, below: list[Row], at: int) -> bool:
+    """Whether hardly a cell of its column is of its kind, or is the same where words recur."""
+    column = [text for other in below if not is_missing(text := other.at([at])[0])]
+    if is_word(cell) and 0 < 3 * len(set(column)) <= len(column):
+        return cell not in column
+    return 10 * list(map(_kind, column)).count(_kind(cell)) < len(column)
 
 
 def _stands_apart(row: Row, below: list[Row], numeric: list[int]) -> bool:

@@ -6,7 +6,7 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -18,13 +18,22 @@ from ....core.limits import MAX_ROWS
 from ....core.progress import checkpoint
 from ...cells import readings
 from ...original import Original
-from ...table import Column, ReadOptions, Table, joined, unique_names
+from ...table import Column, ReadOptions, Table, joined, pick_part, unique_names
 from .aligned import count_cells, placed
 from .comments import comments_out, has_marks, without_comments
 from .decoding import guess_encoding, noting_losses
-from .dialect import Dialect, find_dialect
+from .dialect import Dialect, find_dialect, separator_of
 from .numbers import DecimalMarks
-from .rows import HEAD_CHARACTERS, HEAD_LINES, WHITESPACE, head_of
+from .rows import HEAD_CHARACTERS, HEAD_LINES, WHITESPACE, head_of, survey
+from .stacked import (
+    SAMPLED,
+    Section,
+    find_sections,
+    paragraphs_of,
+    section_at,
+    section_note,
+    usual_section,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,16 +66,67 @@ def _blocks(stream: TextIO, size: int) -> Iterator[str]:
     while block := stream.read(_BLOCK_CHARACTERS):
         block += stream.readline(64 * _BLOCK_CHARACTERS)
         done += len(block)
-        checkpoint(done / size)
+        checkpoint(done / size / 10)
         yield block
 
 
-def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: bool = False) -> Table:
-    """`blocks` are whole lines. Those of a sheet have tabs between their cells."""
-    original = Original()
-    blocks = _kept_in(original, blocks)
+def read_text(blocks: Iterable[str], name: str, options: ReadOptions) -> Table:
+    """`blocks` are whole lines."""
+    original, size, plain = Original(), 0, True
+    for block in blocks:
+        content = (block if size else block.removeprefix("\ufeff")).encode(errors="replace")
+        original.append(content)
+        size, plain = size + len(content), plain and survey(content)[1]
+    sections = [Section()] if plain else _sections(original, options)
+    parts = [str(at + 1) for at in range(len(sections))]
+    chosen = usual_section(sections)
+    if options.header_line:
+        chosen = section_at(sections, options.header_line)
+    elif options.table is not None and parts[1:]:
+        chosen = parts.index(pick_part(options.table, parts, "it", "table"))
+    table = _read_section(original, size, sections[chosen], name, options)
+    if not parts[1:]:
+        return table
+    notes = (*table.notes, section_note(sections, parts, chosen, "line"))
+    return replace(table, parts=tuple(parts), part=parts[chosen], notes=notes)
+
+
+def _sections(original: Original, options: ReadOptions) -> list[Section]:
+    head = list(islice(original.lines(), HEAD_LINES))
+    if sum(map(len, head[:SAMPLED])) > 10 * HEAD_CHARACTERS:  # too wide to split twice
+        return [Section()]
+    try:
+        paragraphs = paragraphs_of(original.lines())
+        if len(first := list(islice(paragraphs, 2))) < 2:
+            return [Section()]
+        return find_sections(chain(first, paragraphs), options.separator or separator_of(head))
+    except InputError:  # the reader proper names the line
+        return [Section()]
+
+
+def _blocks_of(original: Original, size: int, section: Section) -> Iterator[str]:
+    """The lines above the section are empty, so that all keep their numbers."""
+    line = done = 0
+    for content in original.blocks(_BLOCK_CHARACTERS):
+        done += len(content)
+        checkpoint((1 + 9 * done / size) / 10)
+        block = content.decode(errors="replace")
+        if section.start > line or section.stop is not None:
+            lines = list(io.StringIO(block, newline="\n"))
+            stop = None if section.stop is None else max(0, section.stop - line)
+            start = min(len(lines), max(0, section.start - line))
+            block, line = "\n" * start + "".join(lines[start:stop]), line + len(lines)
+        if not block:
+            return
+        yield block
+
+
+def _read_section(
+    original: Original, size: int, section: Section, name: str, options: ReadOptions
+) -> Table:
+    blocks = _blocks_of(original, size, section)
     opening = next(blocks, "")
-    above = options.header_line or 0
+    above = options.header_line or section.start
     while above and opening.count("\n") < above + HEAD_LINES and (more := next(blocks, "")):
         opening += more
         if len(opening) > 64 * _BLOCK_CHARACTERS + HEAD_CHARACTERS:
@@ -74,7 +134,7 @@ def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: boo
     if not opening.strip():
         raise InputError("it is empty")
     head = head_of(opening, above)
-    dialect = find_dialect(head, options, sheet)
+    dialect = find_dialect(head, options, sheet=False)
     decimals = DecimalMarks(dialect, options.decimal)
     body = _Body(dialect, decimals)
     body.read(chain([opening[sum(map(len, head[: dialect.first_line])) :]], blocks))
@@ -94,22 +154,15 @@ def read_text(blocks: Iterable[str], name: str, options: ReadOptions, sheet: boo
     )
 
 
-def _kept_in(original: Original, blocks: Iterable[str]) -> Iterator[str]:
-    for index, block in enumerate(blocks):
-        block = block if index else block.removeprefix("\ufeff")
-        original.append(block.encode(errors="replace"))
-        yield block
-
-
 def _exact_floats(pandas_version: str) -> dict[str, Any]:
     """Before 3.1, the fast way of pandas could be wrong in the last digit."""
     version = tuple(map(int, pandas_version.split(".")[:2]))
     return {"float_precision": "round_trip"} if version < (3, 1) else {}
 
 
-def _check_padding(block: str, width: int, line: int) -> None:
+def _check_padding(block: str, ends: int, width: int, line: int) -> None:
     """pandas fills each short line up with empty cells."""
-    if block.count("\n") * width > _MOST_PADDING + 4 * len(block):
+    if ends * width > _MOST_PADDING + 4 * len(block):
         raise InputError(f"from line {line} on, very many lines lack most of its {width:,} columns")
 
 
@@ -127,6 +180,7 @@ class _Body:
         self._parts: list[list[Column]] = [[] for _ in dialect.names]
         self._next_line = dialect.first_line + 1
         self._rows = 0
+        self._ends, self._plain = 0, False  # the survey of the block in hand
         self.lines: list[Integers] = []
         self.faults: dict[int, str] = {}
 
@@ -140,12 +194,14 @@ class _Body:
             if "\0" in more:
                 raise InputError(f"it has binary bytes after line {self._next_line}")
             block, unfinished = unfinished + more, ""
-            _check_padding(block, self._width, self._next_line)
+            self._ends, self._plain = survey(block.encode())
+            _check_padding(block, self._ends, self._width, self._next_line)
             frame = self._parse(block)
             if frame is None:  # the block ends inside a quoted cell, so its last row must wait
                 whole = int(self._line_numbers(block, -1)[-1]) - self._next_line
                 unfinished = block.split("\n", whole)[-1]
                 block = block.removesuffix(unfinished)
+                self._ends = block.count("\n")
                 frame = self._parse(block) if block else None
                 unfinished = unfinished if frame is not None else block + unfinished
             if frame is not None and block:
@@ -180,14 +236,16 @@ class _Body:
         for parts, column in zip(self._parts, columns, strict=False):
             parts.append(column if kept.all() else column[kept])
         self.lines.append(lines[kept])
-        self._next_line += block.count("\n")
+        self._next_line += self._ends
 
     def _without_comments(self, block: str) -> str:
+        if self._plain:
+            return block
         return without_comments(block, self._dialect.comment, self._dialect.separator)
 
     def _commented_out(self, block: str, lines: Integers) -> list[int]:
         comment = self._dialect.row_comment
-        if not comment or not has_marks(block) or not comment.search(block):
+        if not comment or self._plain or not has_marks(block) or not comment.search(block):
             return []
         texts, starts = block.split("\n"), (lines - self._next_line).tolist()
         return [row for row, start in enumerate(starts) if comments_out(comment, texts[start])]
@@ -232,7 +290,7 @@ class _Body:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return pd.read_csv(
-                    io.StringIO(ruler + text),
+                    io.BytesIO((ruler + text).encode()),
                     sep=r"\s+" if separator == WHITESPACE else separator,
                     header=None,
                     dtype=self._as_text,
@@ -280,7 +338,7 @@ class _Body:
         return "\n".join(rows)
 
     def _line_numbers(self, block: str, rows: int) -> Integers:
-        if rows == block.count("\n") + (not block.endswith("\n")):
+        if rows == self._ends + (not block.endswith("\n")):
             return np.arange(self._next_line, self._next_line + rows, dtype=np.int32)
         lines = self._without_comments(block).removesuffix("\n").split("\n")
         starts = []

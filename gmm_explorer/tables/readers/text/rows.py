@@ -6,11 +6,17 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ....core.errors import InputError
 from ...cells import is_word, readings
 
 WHITESPACE = " "
 HEAD_LINES, HEAD_CHARACTERS = 400, 200_000
+# For each byte: 0 in a word or number, 2 if no row begins with it for sure, else 1.
+_SIGNS = np.array(
+    [2 if c in b"\n#%/`" else c < 128 and not chr(c).isalnum() for c in range(256)], np.uint8
+)
 _MISTYPED_NUMBER = re.compile(r"[+-]?[\d.,]++\w?[\d.,]*+")
 _NO_READING = re.compile(r"[<>≤≥] ?(lo[dq]|[\d.,]+)|n\.?d\.?|bdl|fail(ed)?", re.IGNORECASE)
 
@@ -57,6 +63,23 @@ def head_of(opening: str, above: int) -> list[str]:
 def _has_data(lines: list[str]) -> bool:
     """Long blocks of comments must not use up the lines that the layout is judged on."""
     return sum(line.lstrip()[:1] not in "#%/" for line in lines[-100:]) > min(30, len(lines) // 2)
+
+
+def survey(content: bytes) -> tuple[int, bool]:
+    """The number of line ends, and whether every line is sure to be a row.
+
+    An empty line, a comment or a rule shows in its first two bytes. NumPy finds those several
+    times as fast as a search of the text does.
+    """
+    codes = np.frombuffer(content, np.uint8)
+    ends = np.flatnonzero(codes == 10)
+    starts = np.append(0, ends[: len(ends) - content.endswith(b"\n")] + 1)
+    if not content:
+        return 0, True
+    signs = _SIGNS[codes[starts]]
+    doubtful = starts[signs > 0]
+    plain = signs.max() < 2 and not _SIGNS[codes.take(doubtful + 1, mode="clip")].any()
+    return len(ends), bool(plain)
 
 
 def split_rows(lines: list[str], separator: str) -> list[Row]:

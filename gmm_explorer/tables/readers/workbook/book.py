@@ -1,5 +1,6 @@
 """Opening a workbook and choosing its sheet."""
 
+import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -62,27 +63,33 @@ def _read(book: Any, path: Path, options: ReadOptions) -> Table:
     }
     if not (titles := tuple(hidden)):
         raise InputError("it has no sheet of cells")
+    number = None
     if options.table is None:
         candidates = sorted(titles, key=hidden.__getitem__)
+    elif options.table not in titles and (lower := re.fullmatch(r"(.+) #(\d{1,9})", options.table)):
+        candidates, number = [pick_part(lower[1], titles, "it", "sheet")], int(lower[2])
     else:
         candidates = [pick_part(options.table, titles, "it", "sheet")]
     sheet, markup = _first_table(book, path, candidates)
     try:
-        table = read_sheet(sheet, path.name, options)
+        table = read_sheet(sheet, markup, number, path.name, options)
     except InputError as error:
         if markup.unsaved_formulas and not isinstance(error, AmbiguityError):
             raise InputError(markup.formula_note()) from None
         raise
     notes = part_note(sheet.name, titles, "sheet") if options.table is None else ()
     notes = (*table.notes, *notes, *markup.notes(table.lines))
-    return replace(table, parts=titles, part=sheet.name, notes=notes)
+    at = titles.index(sheet.name)
+    return replace(table, parts=(*titles[:at], *table.parts, *titles[at + 1 :]), notes=notes)
 
 
 def _first_table(book: Any, path: Path, titles: list[str]) -> tuple[Any, Markup]:
     fallback = None
     for title in titles:
         markup = read_markup(path, title) if zipfile.is_zipfile(path) else Markup()
-        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=markup.may_merge)
+        if markup.may_merge:
+            markup.merged = sheet.merged_cell_ranges
         if _has_table(sheet) or markup.unsaved_formulas > 20:
             return sheet, markup
         if fallback is None or fallback[0].height < min(sheet.height, 3):

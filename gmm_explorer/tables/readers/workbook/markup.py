@@ -1,4 +1,4 @@
-"""What a sheet's XML says and calamine does not: hidden rows, unsaved formulas, its extent."""
+"""What a sheet's XML says and calamine does not: hidden rows and columns, unsaved formulas, its extent."""
 
 import re
 import zipfile
@@ -17,6 +17,10 @@ from ...table import MAX_BYTES, check_size
 
 # Every scan is bounded, or a tag that never ends would be gone through from each of its starts.
 _HIDDEN_ROW = re.compile(rb'row (?=[^>]{0,999}\bhidden="(?:1|true)")[^>]{0,999}?\br="(\d{1,9})"')
+_HIDDEN_COLUMNS = re.compile(
+    rb'col (?=[^>]{0,999}\bhidden="(?:1|true)")(?=[^>]{0,999}\bmin="(\d{1,5})")'
+    rb'[^>]{0,999}\bmax="(\d{1,5})"'
+)
 # The cell's attributes and its saved value.
 _FORMULA = re.compile(rb"<c ([^<>]*+)>\s*+<f\b[^<>]*?(?:/>|>[^<]*+</f>)\s*(?:<v>([^<]*))?")
 _FAR_COLUMN = re.compile(rb'r="([A-Z]{2,9})\d++"[^>/]{0,999}+>')
@@ -27,11 +31,16 @@ _CELL_BYTES = 32  # calamine keeps the whole rectangle, empty cells too
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
+Merged = tuple[tuple[int, int], tuple[int, int]]  # the first and last row and column, from 0
+
 
 @dataclass
 class Markup:
     hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)  # from 0
     unsaved_formulas: int = 0
+    may_merge: bool = True  # calamine takes a second pass over the sheet to find out
+    merged: list[Merged] = field(default_factory=list)
 
     def formula_note(self) -> str:
         return (
@@ -59,10 +68,13 @@ def read_markup(path: Path, title: str) -> Markup:
 
 def _of_xlsx(archive: zipfile.ZipFile, title: str) -> Markup:
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-    markup, formulas, zeros, height, width = Markup(), 0, 0, 0, 26
+    markup, formulas, zeros, height, width = Markup(may_merge=False), 0, 0, 0, 26
     for block in _whole_rows(archive, _sheet_entry(archive, book, title)):
         if b"h" in block and b"hidden=" in block:  # one byte is found far sooner
             markup.hidden_rows += map(int, _HIDDEN_ROW.findall(block))
+            spans = _HIDDEN_COLUMNS.findall(block)
+            markup.hidden_columns += (range(int(low) - 1, int(high)) for low, high in spans)
+        markup.may_merge |= b"g" in block and b"mergeCell" in block
         for attributes, value in (
             _FORMULA.findall(block) if b"f" in block and b"<f" in block else ()
         ):
@@ -135,24 +147,44 @@ def _repeats(what: bytes, xml: bytes) -> int:
 
 
 def _of_ods(archive: zipfile.ZipFile, title: str) -> Markup:
-    markup, row, within = Markup(), 1, False
+    markup, row, column, within = Markup(may_merge=False), 1, 0, False
     blocks = _whole_rows(archive, "content.xml")
-    if not any(b":visibility=" in block or b":formula=" in block for block in blocks):
+    if not any(
+        sign in block for block in blocks for sign in (b":visibility=", b":formula=", b"-spanned=")
+    ):
         return markup
     with archive.open("content.xml") as stream:
         for event, element in ElementTree.iterparse(stream, ("start", "end")):
             if element.tag == f"{_TABLE}table":
                 within = event == "start" and element.get(f"{_TABLE}name") == title
+            elif element.tag == f"{_TABLE}table-column" and event == "end" and within:
+                first, column = column, column + _count(element, "columns-repeated")
+                if element.get(f"{_TABLE}visibility", "visible") != "visible":
+                    markup.hidden_columns.append(range(first, column))
             elif element.tag == f"{_TABLE}table-row" and event == "end":
                 checkpoint()
                 if within:
-                    repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
+                    repeats = _count(element, "rows-repeated")
                     if element.get(f"{_TABLE}visibility", "visible") != "visible":
                         markup.hidden_rows += range(row, min(row + repeats, 2**24))
                     markup.unsaved_formulas += sum(map(_lacks_value, element))
+                    markup.merged += _spans(element, row - 1)
                     row += repeats
                 element.clear()
     return markup
+
+
+def _count(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
+
+
+def _spans(cells: ElementTree.Element, row: int) -> Iterator[Merged]:
+    column = 0
+    for cell in cells:
+        height, width = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+        if height * width > 1:
+            yield (row, column), (row + height - 1, column + width - 1)
+        column += _count(cell, "columns-repeated")
 
 
 def _lacks_value(cell: ElementTree.Element) -> bool:

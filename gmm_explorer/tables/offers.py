@@ -1,0 +1,85 @@
+"""Other ways to take a table, which its shape suggests but only its owner can confirm."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from .source import Source, select
+from .spec import DataSpec
+from .table import AmbiguityError, Table
+from .transposed import MOST_TURNED, naming_column
+from .vocabulary import words
+
+_COUNTS = re.compile(
+    r"(.* )?(counts?|freq|frequency|frequencies|tally|occurrences)|n|(number|no|n) of .*"
+    r"|anzahl|häufigkeit|effectifs?|frecuencia"
+)
+_MOST_BINNED = 2  # columns
+TURN = "Each column may be a sample, as there are far more columns than rows."
+
+
+def looks_turned(table: Table) -> bool:
+    if table.options.transpose or table.bundled or table.row_count > MOST_TURNED:
+        return False
+    numeric = sum(column.number_count > 0 for column in table.columns)
+    return numeric >= max(10, 2 * table.row_count) and naming_column(table) is not None
+
+
+def select_or_offer(table: Table, spec: DataSpec | None = None) -> Source:
+    """A table that is refused as it stands may be meant to be turned."""
+    try:
+        return select(table, spec)
+    except InputError as error:
+        if not looks_turned(table):
+            raise
+        raise AmbiguityError(
+            f"{error} {TURN}", "To cluster them, add --transpose.", "transpose", {"Transpose": True}
+        ) from None
+
+
+def next_table(table: Table) -> str | None:
+    """The one below this, in the same text or sheet."""
+    if table.part is None or table.part == table.parts[-1]:
+        return None
+    following = table.parts[table.parts.index(table.part) + 1]
+    return following if table.original or re.search(r" #\d+$", following) else None
+
+
+def likely_weights(source: Source) -> str | None:
+    """A fitted column of counts, beside values that each occur once and lie on a grid."""
+    table, names = source.table, source.dataset.columns
+    if source.spec.weights_column or table.bundled or len(names) > _MOST_BINNED + 1:
+        return None
+    name = next((name for name in reversed(names) if _COUNTS.fullmatch(words(name))), None)
+    if name is None or table.row_count > 100_000:
+        return None
+    # Bins at even steps may have been taken for a counter.
+    beside = [other for other in names if other != name] or [n for n in table.names if n != name]
+    counts = table.column(name).numbers[source.used]
+    if not 0 < len(beside) <= _MOST_BINNED or not ((counts >= 0) & (counts % 1 == 0)).all():
+        return None
+    values = np.array([table.column(other).numbers[source.used] for other in beside])
+    once = np.unique(values, axis=1).shape[1] == len(counts)
+    return name if once and all(map(_on_a_grid, values)) else None
+
+
+def _on_a_grid(values: Floats) -> bool:
+    steps = np.diff(np.unique(values))
+    return len(steps) > 1 and bool(np.isclose(steps, np.median(steps), rtol=0.02).mean() > 0.6)
+
+
+def about_weights(name: str) -> str:
+    return f"“{name}” may say how often each row occurs."
+
+
+def hints(source: Source) -> Iterator[str]:
+    """The offers in the words of the command line."""
+    if name := likely_weights(source):
+        yield f"{about_weights(name)} To use it as the weights, name it with --weights-column."
+    if looks_turned(source.table):
+        yield f"{TURN} To cluster them, add --transpose."
+    if next_table(source.table):
+        yield "To read another table, name it with --table."
