@@ -89,6 +89,21 @@ def transform_pairs(given: Any) -> tuple[tuple[str, str], ...]:
     return tuple((name, how) for name, _, how in pairs)
 
 
+def rating_steps(given: Any, known: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """From a mapping, “q1=bad,fine,good” or a list of those."""
+    if not isinstance(given, Mapping):
+        given = dict(_column_and_rest(str(text), known) for text in np.atleast_1d(given))
+    return {str(name): names_given(steps, (), "A rating") for name, steps in given.items()}
+
+
+def _column_and_rest(text: str, known: Sequence[str]) -> tuple[str, str]:
+    """Both a name and a step may hold an equals sign."""
+    splits = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "="]
+    if not splits:
+        raise InputError("A rating needs its column, as in q1=bad,fine,good.")
+    return next((pair for pair in splits if find_name(pair[0], known) is not None), splits[0])
+
+
 def missing_codes(given: Any) -> MissingCodes | None:
     """From “-999,-200”, “none”, a number, a list of numbers, or a result's `missing_codes`."""
     if given is None:

@@ -7,14 +7,16 @@ import numpy as np
 
 from ..core.arrays import Integers, Mask
 from ..core.wording import counted, listing
-from .cells import names_nothing
+from .cells import is_declared_code, is_flagged, names_nothing
 from .levels import Levels
 from .missing_codes import blanked, code_warnings, codes_of
+from .ratings import rated, step_values
 from .roles import Role
 from .spec import DataSpec
 from .table import Table
 
 _SKIPS_NAMED = 5
+_TEXTS_SEEN = 10_000
 
 
 class Account:
@@ -56,6 +58,9 @@ class Account:
             if (rows := np.flatnonzero(used & ~np.isfinite(column.numbers))).size:
                 counts.append(f"“{name}” ({len(rows):,})")
                 spelt = column.codes is not None and column.codes[rows] >= 0
+                if table.original is None and column.codes is not None and np.any(spelt):
+                    declared = np.array([*map(is_declared_code, column.texts), False])
+                    spelt &= ~declared[column.codes[rows]]
                 worded = rows[np.isinf(column.numbers[rows]) | spelt]
                 for row in worded[:1].tolist():
                     place = f"{table.line_word} {table.lines[row]}, column “{name}”"
@@ -71,6 +76,22 @@ class Account:
                 "Rows with gaps are fitted on the values that they have. "
                 f"Missing: {listing(counts)}."
             )
+
+    def of_readings(self, fitted: Sequence[str]) -> None:
+        """How cells with words or flags became numbers."""
+        ratings, sharing, flagged = dict(self._spec.ratings), dict[str, list[str]](), []
+        for name in fitted:
+            if steps := ratings.get(name):
+                values = step_values(steps)
+                order = f"from {values[0]} to {values[-1]} ({' < '.join(steps)})"
+                sharing.setdefault(order, []).append(f"“{name}”")
+            elif any(map(is_flagged, self._given.column(name).texts[:_TEXTS_SEEN])):
+                flagged.append(f"“{name}”")
+        self.notes += [
+            f"Read as ratings {how}: {listing(names)}." for how, names in sharing.items()
+        ]
+        if flagged:
+            self.notes.append(f"Flags after a number are passed over in {listing(flagged)}.")
 
     def of_kinds(
         self, numbers: Sequence[str], levels: Mapping[str, Levels], limits: Integers | None
@@ -127,11 +148,13 @@ def why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -
         known = blanked(cell, codes_of(name, spec.missing_codes or ()))
         if name in spec.categories and not names_nothing(known.cell(0)):
             continue
+        if steps := dict(spec.ratings).get(name):
+            known = rated(known, steps)[0]
         if not np.isfinite(known.numbers[0]):
             text = cell.cell(0)[:40]
             fault = (
                 "means “missing”"
-                if cell.number_count or name in spec.categories
+                if cell.number_count or name in spec.categories or is_declared_code(text)
                 else "is not a number"
             )
             return f"{place}, column “{name}”: " + (

@@ -10,9 +10,23 @@ _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|N/V|[A-Z]+(?:/0)?[!?])")
-_DECORATION = re.compile(r"(?:^|(?<=^[+-]))[$€£¥]\s*|(?<!\s)\s*+[$€£¥%]$")
-# A negative number as accountants and their software write it: (5), $(5) or 5-.
-_DEBIT = re.compile(r"([$€£¥]?)\s*\((.*)\)|(.*\d)-")
+_NO_FIGURE = re.compile(r": ?(?:@?[A-Za-z]{1,3})?|\.\.\.?|…")  # as statistical offices write it
+_MONEY_SIGN = r"(?:[A-Z]{0,3}\$|[£¥฿\u20a0-\u20c0])"
+_MONEY_WORD = (
+    "(?:USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|SEK|NOK|DKK|ISK|PLN|CZK|HUF|RON|RUB|UAH|TRY|INR|BRL"
+    r"|MXN|ZAR|KRW|SGD|HKD|[Kk]r|zł|Kč|Ft|lei|Rs|Rp|RM|S?Fr|руб|грн|円|元)"
+)
+_BEFORE = rf"(?:{_MONEY_SIGN}|{_MONEY_WORD}[.\s])"  # without the space, kr1 is a name
+_AFTER = rf"(?:{_MONEY_SIGN}|{_MONEY_WORD}\.?)"
+# Eurostat's letters, which come in the alphabet's order, and the marks of footnotes.
+_FLAG = r"(?: (?=[b-z])b?c?d?e?f?i?n?p?r?s?u?z?(?<! )| ?(?:\*{1,3}|[†‡]|\([a-z]\)|\[[a-z]\]))"
+_FLAGGED = re.compile(rf"(?<=\d){_FLAG}$", re.MULTILINE)
+_SUFFIXED = re.compile(r"^[-\d.,]++(?<=\d) [a-z]++$", re.MULTILINE)
+_DECORATION = re.compile(rf"(?:^|(?<=^[+-])){_BEFORE}\s*|(?<!\s)\s*+(?:{_AFTER}|%)$")
+# As accountants and their software write them: (5), $(5) or 5- below zero, and $ - for zero.
+_DEBIT = re.compile(rf"({_BEFORE}?)\s*\((.*)\)|(.*\d)-")
+_DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}")
+_NO_CENTS = re.compile(r"(?<=\d[.,])[-\u2013]{1,2}$")  # as in 12,-
 _SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))")
 # The typeset minus, and the full-width forms that East Asian keyboards type.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(character): character for character in "+,-.0123456789"}
@@ -28,8 +42,9 @@ _NUMBER = {
 _LIMIT = re.compile(r"\s*(?:([<≤⩽\uff1c])|[>≥⩾\uff1e])=?")
 _NUMBER_LIKE = re.compile(
     r"\n((?:[^\S\n]*+[<≤⩽\uff1c>≥⩾\uff1e]=?)?+"
-    r"(?:[-+($€£¥\u2212\uff0b\uff0d]|[^\S\n])*+[\d.,\uff0c\uff0e' \u00a0\u202f\u2009\u2019]++"
-    r"(?:[eEdD][-+\u2212]?\d+)?+(?:[-\u2212\uff0d$€£¥%)]|[^\S\n])*+)(?=\n)"
+    rf"(?:[-+(\u2212\uff0b\uff0d\u2013\u2014]|[^\S\n]|{_BEFORE}(?<!\n))*+"
+    r"(?:[\d.,\uff0c\uff0e' \u00a0\u202f\u2009\u2019]++(?:[eEdD][-+\u2212]?\d+)?+|(?<=[^\n]))"
+    rf"(?:[-\u2212\uff0d\u2013%)]|[^\S\n]|{_AFTER})*+(?:(?<= )[b-z]{{1,4}}|{_FLAG})?)(?=\n)"
 )
 # A number that is really a code: reading it as a float would lose zeros or digits.
 CODE = re.compile(r"0\d+|[+-]?\d{16,}")
@@ -37,7 +52,23 @@ CODE = re.compile(r"0\d+|[+-]?\d{16,}")
 
 def is_missing(text: str) -> bool:
     text = text.strip()
-    return text.casefold() in _MISSING or bool(SPREADSHEET_ERROR.fullmatch(text))
+    return text.casefold() in _MISSING or bool(
+        SPREADSHEET_ERROR.fullmatch(text) or _NO_FIGURE.fullmatch(text)
+    )
+
+
+def is_declared_code(text: str) -> bool:
+    """Of a cell without a number: whether it is a missing code of SPSS or Stata, as 99 or .a."""
+    return bool(re.fullmatch(r"-?\d+(\.\d+)?|\.[a-z]", text))
+
+
+def is_decorated(text: str) -> bool:
+    """Whether a number has a currency, a per cent sign or a flag."""
+    return bool(_DECORATION.search(text) or _FLAGGED.search(text))
+
+
+def is_flagged(text: str) -> bool:
+    return bool(_FLAGGED.search(text) and bound_readings(text))
 
 
 def names_nothing(text: str) -> bool:
@@ -61,11 +92,13 @@ def readings(text: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     if _SURE_DECIMAL.fullmatch(text):
         return {".": float(text)}
-    text = text.translate(_TO_ASCII).strip()
+    text = _FLAGGED.sub("", text.translate(_TO_ASCII).strip())
     if text.endswith((")", "-")) and (debit := _DEBIT.fullmatch(text)):
         text = "-" + "".join(debit.groups(""))
-    text = _DECORATION.sub("", text)
-    text = _SOFT_GROUPING.sub("", text)
+    bare = _DECORATION.sub("", text)
+    if bare in _DASHES and bare != text and "%" not in text:
+        bare = "0"
+    text = _SOFT_GROUPING.sub("", _NO_CENTS.sub("00", bare))
     return {
         mark: float(text.replace(other, "").replace(mark, ".").lower().replace("d", "e"))
         for mark, other in (".,", ",.")
@@ -75,7 +108,12 @@ def readings(text: str) -> dict[str, float]:
 
 def maybe_numbers(texts: list[str]) -> list[int]:
     """Where `bound_readings` is worth trying. One search spares it a million names or dates."""
-    found = set(_NUMBER_LIKE.findall("\n".join(["", *texts, ""])))
+    lines = "\n".join(["", *texts, ""])
+    found = set(_NUMBER_LIKE.findall(lines))
+    if found and (suffixed := set(_SUFFIXED.findall(lines))):
+        flagged = set(filter(_FLAGGED.search, suffixed))
+        if 4 * len(flagged) <= 3 * len(suffixed):  # beside “2 min”, “30 s” has a unit, not a flag
+            found -= flagged
     return [index for index, text in enumerate(texts) if text in found] if found else []
 
 

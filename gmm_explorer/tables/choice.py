@@ -33,12 +33,14 @@ class Choice:
 def choose(table: Table, spec: DataSpec, roles: list[Role]) -> Choice:
     """Columns of two codes that are left out get the role of a category."""
     label = table.position(spec.label_column) if spec.label_column else None
-    weights = table.position(spec.weights_column) if spec.weights_column else None
+    weighing = table.weights_column if spec.weights_column is None else spec.weights_column
+    weights = table.position(weighing) if weighing else None
     guess = guess_label(table, roles) if spec.label_column is None else None
     listed = not isinstance(spec.categories, str)
     categories = _positions(table, spec.categories) if listed else []
     if spec.columns is None:
         numbers = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT and at != label]
+        numbers = _despite_guesses(table, spec, roles, numbers, (label, weights))
         if spec.categories != "none":
             for at in _two_coded(table, numbers, spec.categories == "all"):
                 if table.names[at] not in dict(spec.transforms):
@@ -56,9 +58,7 @@ def choose(table: Table, spec: DataSpec, roles: list[Role]) -> Choice:
     categories = list(dict.fromkeys(categories))
     numbers = [at for at in numbers if at not in categories]
     if [*numbers, *categories] == [weights]:
-        raise InputError(
-            f"Column “{spec.weights_column}” holds the weights, which leaves no column to fit."
-        )
+        raise InputError(f"Column “{weighing}” holds the weights, which leaves no column to fit.")
     for at in numbers:
         if not table.columns[at].exact_count:
             raise InputError(f"Column “{table.names[at]}” holds no numbers to fit.")
@@ -69,6 +69,22 @@ def choose(table: Table, spec: DataSpec, roles: list[Role]) -> Choice:
         label = guess
     numbers, categories = ([at for at in part if at != weights] for part in (numbers, categories))
     return Choice(numbers, categories, label, weights)
+
+
+def _despite_guesses(
+    table: Table,
+    spec: DataSpec,
+    roles: list[Role],
+    numbers: list[int],
+    beside: tuple[int | None, ...],
+) -> list[int]:
+    """Adds those that an option takes to be fitted, and the doubtful ones if there is no other."""
+    wanted = {table.position(name) for name, _ in spec.transforms}
+    if not any(at not in beside for at in numbers):
+        doubtful = (at for at, role in enumerate(roles) if role in (Role.SPARSE, Role.CLOCK))
+        wanted |= {at for at in doubtful if not _has_two_codes(table.columns[at])}
+    able = (at for at in wanted if at not in beside and holds_numbers(table.columns[at]))
+    return sorted({*numbers, *able})
 
 
 def why_no_category(column: Column, role: Role) -> str:
@@ -133,6 +149,8 @@ def _categories_among(
 
 
 def _has_two_codes(column: Column) -> bool:
+    if column.ordered:  # a rating
+        return False
     head = column.numbers[:100]
     if (np.abs(head) > 2).any() or (head % 1 > 0).any() or column.number_count < _LEAST_ROWS:
         return False

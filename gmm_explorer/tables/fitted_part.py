@@ -17,9 +17,10 @@ def fitted_part(source: Source) -> Source:
     def seen(name: str, column: Column) -> Column:
         hidden = excluded.mask if excluded else np.zeros(table.row_count, bool)
         numbers = np.where(hidden, np.nan, column.numbers) if excluded else column.numbers
-        if column.codes is None or (column.limits is None and name not in dataset.categories):
+        worded = name in dataset.categories or name in dataset.ratings
+        if column.codes is None or (column.limits is None and not worded):
             return Column(numbers)
-        hidden = hidden | (~source.used if name in dataset.categories else column.limits == 0)
+        hidden = hidden | (~source.used if worded else column.limits == 0)
         kept, codes = np.unique(
             np.append(np.where(hidden, -1, column.codes), -1), return_inverse=True
         )

@@ -16,6 +16,7 @@ from ..core.column_names import tidy
 from ..core.progress import checkpoint
 from ..engine.model.blocks import NO_LEVEL
 from .cells import names_nothing, number_text, readings
+from .rating_words import in_order
 from .table import Column
 
 MAX_LEVELS, MAX_ALL_LEVELS = 100, 2000
@@ -25,10 +26,6 @@ _SCALES = (
     "nein|non|ja|oui",
     "none|very low|low|mild|medium|moderate|high|severe|very high",
     "small|medium|large",
-    "never|rarely|seldom|sometimes|often|usually|always",
-    "never|yearly|monthly|weekly|daily",
-    "very poor|poor|fair|good|very good|excellent",
-    "strongly disagree|disagree|neutral|neither agree nor disagree|agree|strongly agree",
 )
 
 
@@ -120,6 +117,8 @@ def _levels(texts: list[str], cells: Integers, ordered: bool) -> Levels | None:
         return None
     scales = (scale.split("|") for scale in _SCALES)
     scale = next((steps for steps in scales if spelled.keys() <= set(steps)), None)
+    if not scale and spelled.keys() <= set(rating := in_order(spelled.keys())):
+        scale = rating
     order = (
         list(spelled) if ordered else sorted(spelled, key=scale.index if scale else _natural_order)
     )

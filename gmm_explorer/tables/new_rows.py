@@ -19,6 +19,7 @@ from ..engine.results.predictor import Predictor
 from .levels import coded_as
 from .missing_codes import code_places, code_warnings, codes_of, without_codes
 from .numbers import gathered, gathered_limits, magnitude, rows_with_numbers
+from .ratings import rated
 from .source import codes_in_force, rows_of_totals
 from .spec import DataSpec
 from .table import Table
@@ -78,6 +79,7 @@ def rows_for(given: Table, model: Predictor, spec: DataSpec) -> Rows:
     codes, warnings = _codes(given, model, spec, positions, totals)
     table = without_codes(given, codes)
     positions, categorical = positions[: len(model.columns)], positions[len(model.columns) :]
+    table = _with_ratings(table, model, positions, warnings)
     for position in positions:
         own = table.columns[position]
         if own.word_count and own.word_count > own.number_count:
@@ -131,19 +133,34 @@ def rows_for(given: Table, model: Predictor, spec: DataSpec) -> Rows:
     return Rows(values, used, jacobians, tuple(warnings), cells=cells)
 
 
+def _with_ratings(
+    table: Table, model: Predictor, positions: list[int], warnings: list[str]
+) -> Table:
+    columns = list(table.columns)
+    for position, name in zip(positions, model.columns, strict=True):
+        if steps := model.ratings.get(name):
+            columns[position], unseen = rated(columns[position], steps)
+            warnings += _of_unseen(table, position, unseen)
+    return replace(table, columns=tuple(columns))
+
+
 def _known_levels(
     table: Table, position: int, names: Sequence[str], warnings: list[str]
 ) -> Integers:
     codes, unseen = coded_as(table.columns[position], names)
-    if unseen.any():
-        first = int(unseen.argmax())
-        place = f"{table.line_word} {table.lines[first]}"
-        warnings.append(
-            f"Column “{table.names[position]}” has {counted(int(unseen.sum()), 'cell')} with a "
-            f"level that the model has not seen, taken as missing; the first is "
-            f"“{table.columns[position].cell(first)[:40]}” in {place}."
-        )
+    warnings += _of_unseen(table, position, unseen)
     return codes
+
+
+def _of_unseen(table: Table, position: int, unseen: Mask) -> list[str]:
+    if not unseen.any():
+        return []
+    first = int(unseen.argmax())
+    return [
+        f"Column “{table.names[position]}” has {counted(int(unseen.sum()), 'cell')} with a "
+        f"level that the model has not seen, taken as missing; the first is "
+        f"“{table.columns[position].cell(first)[:40]}” in {table.line_word} {table.lines[first]}."
+    ]
 
 
 def _codes(

@@ -14,11 +14,16 @@ from ..core.limits import MAX_CLUSTERS
 from ..core.progress import checkpoint
 from . import vocabulary
 from .categories import identifies, is_scattered
+from .cells import is_declared_code, is_word
 from .table import Column, Table
 
 _SAMPLE, _TEXT_SAMPLE = 5000, 300
 _LONGEST_SCALE = 12
 _SMALL_COUNT = 20
+_TIMESTAMP = (
+    r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d|\d\d?/\d\d?/\d\d"
+    r"|\d\d?:\d\d:\d\d)(?!\d)"
+)
 _ROWS_A_CODE = 4  # with fewer, any column has few values
 
 
@@ -27,6 +32,7 @@ class Role(Enum):
 
     MEASUREMENT = ""
     COUNTER = "a row counter"
+    CLOCK = "a date or time"
     IDENTIFIER = "an identifier"
     POSTCODE = "a postcode"
     PHONE = "a phone number"
@@ -92,13 +98,15 @@ def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
         name = vocabulary.words(table.names[position])
         if position in metadata:
             role = Role.METADATA
+        elif table.names[position] in table.clocks:
+            role = Role.CLOCK
         elif not holds_numbers(column):
             role = _role_of_text(column, name)
         elif table.all_measurements:
             role = Role.MEASUREMENT
         else:
             sample = _Sample(name, column[rows])
-            role = _role_by_itself(table, position, sample)
+            role = Role.MEASUREMENT if column.ordered else _role_by_itself(table, position, sample)
             if role is Role.MEASUREMENT and 2 * column.number_count < fullest:
                 role = Role.SPARSE
             if role is Role.MEASUREMENT and len(sample.distinct) > 1:
@@ -121,8 +129,11 @@ def _spread_rows(count: int, totals: Sequence[int], most: int = _SAMPLE) -> Inte
 def _role_of_text(column: Column, name: str) -> Role:
     if not (column.word_count or column.number_count):
         return Role.EMPTY
-    if identifies(name, _level_sizes(column, _TEXT_SAMPLE)):
+    levels = _level_sizes(column, _TEXT_SAMPLE)
+    if identifies(name, levels):
         return Role.IDENTIFIER
+    if 2 * sum(bool(re.match(_TIMESTAMP, level)) for level in levels) > len(levels):
+        return Role.CLOCK
     if re.fullmatch(vocabulary.CLASS, name):
         return Role.CLASS
     return Role.MIXED if 10 * column.exact_count > column.word_count else Role.TEXT
@@ -134,8 +145,14 @@ def _role_by_itself(table: Table, position: int, sample: _Sample) -> Role:
         re.fullmatch(vocabulary.LATER_OUTPUT, name) and "responsibility_1" in table.names[:position]
     ):
         return Role.OUTPUT
+    if distinct > _LONGEST_SCALE and _is_clock(sample):
+        return Role.CLOCK
     if distinct < 2 or not sample.whole or sample.cells.limits is not None:
         return Role.MEASUREMENT
+    if distinct <= _LONGEST_SCALE and _has_worded_answers(sample.cells):
+        return Role.CATEGORY
+    if table.names[1:] and _numbers_objects(table.columns[position], sample):
+        return Role.COUNTER
     few = min(MAX_CLUSTERS, max(_LONGEST_SCALE, len(sample.values) / _ROWS_A_CODE))
     if re.fullmatch(vocabulary.CLASS, name) and distinct <= few:
         return Role.CLASS
@@ -157,6 +174,37 @@ def _role_by_itself(table: Table, position: int, sample: _Sample) -> Role:
     if _is_counter(table.columns[position], sample):
         return Role.COUNTER
     return Role.IDENTIFIER if _has_long_codes(sample, position == 0) else Role.MEASUREMENT
+
+
+def _has_worded_answers(column: Column) -> bool:
+    """A word that many give beside a few numbers is an answer, not a typo."""
+    if not column.word_count:
+        return False
+    sizes = _level_sizes(column, _TEXT_SAMPLE)
+    often = (text for text, size in sizes.items() if size >= max(3, sizes.total() / 20))
+    return any(is_word(text) and not is_declared_code(text) for text in often)
+
+
+def _is_clock(sample: _Sample) -> bool:
+    """Unlike durations, even sorted ones, it runs on at a steady rate or counts from 1970."""
+    if not re.fullmatch(vocabulary.CLOCK, sample.name):
+        return False
+    values = sample.values
+    if values.min() >= 1e8 and values.max() < 3 * values.min():
+        return True
+    steady = np.linspace(values[0], values[-1], len(values))
+    rises = (np.diff(values) >= 0).all()
+    return bool(rises and np.abs(values - steady).max() < 0.1 * np.ptp(values))
+
+
+def _numbers_objects(column: Column, sample: _Sample) -> bool:
+    """It rises from row to row, though it may skip, or start again with each image."""
+    named = re.fullmatch(f"labels?|{vocabulary.MAYBE_IDENTIFIER}", sample.name)
+    if not named or len(sample.distinct) <= _LONGEST_SCALE:
+        return False
+    head = column.numbers[:_SAMPLE]
+    steps = np.diff(head[np.isfinite(head)])
+    return bool(steps.size and steps.all() and np.mean(steps > 0) > 0.9)
 
 
 def _is_counter(column: Column, sample: _Sample) -> bool:
@@ -245,7 +293,7 @@ def _is_coded(sample: _Sample) -> bool:
     values = sample.distinct
     if len(values) > 3 or not sample.whole or len(sample.values) < _ROWS_A_CODE * len(values):
         return False
-    if sample.cells.limits is not None:
+    if sample.cells.limits is not None or sample.cells.ordered:
         return False
     small = values[0] >= -1 and values[-1] <= (9 if len(values) == 2 and sample.nameless else 3)
     return bool(small) and not re.fullmatch(vocabulary.QUANTITY, sample.name)

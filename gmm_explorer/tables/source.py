@@ -1,6 +1,7 @@
 """From a table to the points that are fitted, with an account of all that was left out."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -16,9 +17,10 @@ from .classes import known_classes
 from .few_points import few_points_dataset
 from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes
 from .numbers import named_transforms, points_of, row_weights
+from .ratings import known_ratings, rated, ratings_in_force, with_ratings
 from .roles import Role, guess_roles, holds_numbers
 from .row_set import RowSet
-from .spec import NO_LABELS, DataSpec
+from .spec import NO_LABELS, NO_WEIGHTS, DataSpec
 from .table import Table
 from .totals import find_totals
 from .usable import cells_of, usable
@@ -36,8 +38,12 @@ class Source:
 
     def numbers(self, position: int) -> Floats:
         """A column's numbers in every row of the table, with NaN for its missing codes."""
-        codes = codes_of(self.table.names[position], self.spec.missing_codes or ())
-        return blanked(self.table.columns[position], codes).numbers
+        name = self.table.names[position]
+        column = blanked(
+            self.table.columns[position], codes_of(name, self.spec.missing_codes or ())
+        )
+        steps = dict(self.spec.ratings).get(name)
+        return (rated(column, steps)[0] if steps else column).numbers
 
     @property
     def fitted_names(self) -> tuple[str, ...]:
@@ -121,6 +127,8 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
     totals = rows_of_totals(given, spec)
     codes = codes_in_force(given, spec, totals)
     table = without_codes(given, codes)
+    ratings = known_ratings(table, spec)
+    table = with_ratings(table, ratings_in_force(table, spec, ratings))
     roles = guess_roles(table, totals)
     choice = choose(table, spec, roles)
     chosen, label, weighting = choice.numbers, choice.label, choice.weights
@@ -135,7 +143,12 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
     for position in {*chosen, *choice.categories} - {*fitted, *map(table.position, levels)}:
         roles[position] = Role.CONSTANT
     names = tuple(table.names[position] for position in fitted)
-    classes = None if label is None else known_classes(table, label, used)
+    classes = None
+    if label is not None:
+        # A column that only we took for the classes must not stop the fit.
+        with suppress(*([InputError] if spec.label_column is None else [])):
+            classes = known_classes(table, label, used)
+    unweighted = NO_WEIGHTS if table.weights_column else None
     made = replace(
         spec,
         columns=columns,
@@ -143,15 +156,18 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         excluded=tuple(totals),
         missing_codes=codes,
         transforms=tuple((name, str(transform)) for name, transform in transforms.items()),
-        weights_column=None if weighting is None else table.names[weighting],
+        weights_column=unweighted if weighting is None else table.names[weighting],
         categories=tuple(table.names[position] for position in choice.categories),
         unrelated=tuple(table.names[table.position(name)] for name in spec.unrelated),
+        ratings=tuple(ratings.items()),
+        guess_ratings=False,
     )
     cells = cells_of(made, names, levels, classes)
     points = points_of(table, fitted, used, transforms, weights, replace(cells, unrelated=()))
     account = Account(given, made)
     account.of_columns(spec, roles, (*names, *levels))
     account.of_gaps(table, fitted, levels, used)
+    account.of_readings(names)
     account.of_kinds(names, levels, points.cells.limits)
     account.of_rows((*names, *levels), used)
     if classes and spec.label_column is None:
@@ -169,12 +185,13 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         table.origin,
         table.options.chosen(),
         {},
-        made.weights_column,
+        made.weights_column or None,
         partial(_place, given.line_word, given.lines, used),
         None if levels else _pixels(table, fitted),
         missing_codes=codes,
         input_columns=len(table.own_names) if table.nameless and not as_it_stands else None,
         categories={name: own.names for name, own in levels.items()},
+        ratings={name: ratings[name] for name in names if name in ratings},
         column_notes=tuple(account.column_notes),
     )
     scales = {name: transforms[name] for name in names if name in transforms}

@@ -6,7 +6,7 @@ from ..core.errors import InputError
 from ..engine.data.dataset import MissingCodes
 from .row_set import RowSet
 
-NO_LABELS = ""
+NO_LABELS = NO_WEIGHTS = ""
 CATEGORY_RULES = ("auto", "all", "none")
 
 
@@ -24,12 +24,14 @@ class DataSpec:
     missing_codes: MissingCodes | None = None
     missing: str = "use"  # or "skip", for the rows with gaps
     transforms: tuple[tuple[str, str], ...] = ()  # each with its column, such as "asinh:150"
-    weights_column: str | None = None
+    weights_column: str | None = None  # guessed: those that the file declares
     left_out: RowSet | None = None  # by the user
     categories: tuple[str, ...] | str = "auto"
     rounding: str = "ignore"  # or "use", to take a rounded cell as an interval
     hold_labels: bool = False
     unrelated: tuple[str, ...] = ()  # fitted, but alike in every cluster
+    ratings: tuple[tuple[str, tuple[str, ...]], ...] = ()  # columns, with their words in order
+    guess_ratings: bool = True  # for the other columns
 
     def __post_init__(self) -> None:
         if self.missing not in ("use", "skip"):

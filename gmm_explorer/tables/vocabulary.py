@@ -22,6 +22,7 @@ _THING = (
     "|sample|specimen|case|record|row|line|obs(ervation)?|object|obj|serial|seq(uence)?|entry"
     "|animal|mouse|rat|plot|well|household|card|policy|contract|roll|ref(erence)?|stock|sl|sr|s"
     "|star|galaxy|plant|tree|fish|bird|speaker|token|player|school"
+    "|image|img|frame|slice|roi|track|event|cat|catalog(ue)?|accession"
     "|kunden?|proband(en)?|teilnehmer|proben?|personal|artikel|matrikel|lfd|laufende|vp"
     "|sujet|echantillon|commande|cliente|paciente|sujeto|muestra|amostra|paziente|campione|klant"
 )
@@ -55,7 +56,11 @@ MAYBE_PERSONAL = rf"names?|nom|nombre|nome|naam|имя|who|.* by|(.* )?({_PERSON
 # These also name counts and quantities, so the values must agree.
 MAYBE_IDENTIFIER = (
     rf"(.* )?({_NUMBER}|{_CODE})|({_NUMBER}|{_CODE}) (d[eiou] )?({_THING})|.*(nummer|nr)|{_THING}"
+    r"|hip|hd|ngc|sao|kic|tic"  # catalogues of stars
     r"|index|indice|idx|ind|i|n|pid|sid|rn|lp|stt|name|номер|(.* )?no п п|序号|連番|순번"
+)
+CLOCK = (
+    r"(date ?)?time( ?stamp)?( (s|ms|sec|utc))?|.* time ?stamp|(unix|epoch)( time)?|clock|.+ed at"
 )
 POSTCODE = (
     r"(.* )?(zip ?(code|5)?|post(al)? ?code|postal|pin ?code|plz|postleitzahl|code postal"

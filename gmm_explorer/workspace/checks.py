@@ -67,6 +67,8 @@ def checked_source(table: Table, saved: dict[str, Any], left_out: RowSet | None)
         rounding=str(saved.get("rounding", "ignore")),
         hold_labels=saved.get("hold_labels", False),
         unrelated=texts(saved.get("unrelated", []), "the unrelated columns"),
+        ratings=tuple((str(n), texts(steps, "a rating")) for n, steps in saved.get("ratings", ())),
+        guess_ratings=False,
     )
     source = select(table, replace(spec, left_out=left_out))
     said = {name: texts(saved[name], name) for name in ("warnings", "notes")}

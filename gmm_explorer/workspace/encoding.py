@@ -190,10 +190,12 @@ RUN_FACTS = ("number", "name", "edited")
 
 
 _SINCE_VERSION_2 = {"categories": (), "rounding": "ignore", "hold_labels": False, "unrelated": ()}
+_SINCE_VERSION_2 |= {"ratings": ()}
 
 
 def _spec(spec: DataSpec) -> dict[str, Any]:
     unused = {name for name, usual in _SINCE_VERSION_2.items() if getattr(spec, name) == usual}
+    unused.add("guess_ratings")  # a saved spec has every choice made
     return {name: value for name, value in vars(spec).items() if name not in unused}
 
 

@@ -95,7 +95,7 @@ def test_levels_have_a_natural_order_whatever_the_rows_case_and_spaces(levels):
     survey = items(*levels).astype(object)
     survey.loc[0, "q1"] = f" {levels[0].upper()}.  "
     for rows in (survey, survey[::-1]):
-        assert Request(rows).source().dataset.categories["q1"] == levels
+        assert Request(rows, categories="all").source().dataset.categories["q1"] == levels
 
 
 def test_a_row_needs_only_one_cell_of_either_kind():

@@ -15,6 +15,7 @@ from ..data.dataset import MissingCodes
 from ..data.transforms import Transform
 from ..fit.classifier import Classifier
 from ..fit.grouping import grouped
+from ..model.blocks import NO_LEVEL
 from ..model.category_entries import Levels, category_entries, levels_in
 from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture
@@ -54,6 +55,14 @@ def _steps(key: str, entry: Any) -> dict[str, float]:
     return steps
 
 
+def _ratings(entry: Any) -> dict[str, tuple[str, ...]]:
+    for steps in dict(entry).values():
+        worded = isinstance(steps, list) and all(isinstance(step, str) for step in steps)
+        if not worded or not 1 < len(steps) < NO_LEVEL:
+            raise InputError("its “ratings” must give each column a list of words")
+    return {tidy(name): tuple(steps) for name, steps in dict(entry).items()}
+
+
 FACTS = {
     "input_columns": Fact(lambda count: int(count or 0) or None, nested=False),
     "transforms": Fact(_transforms, _transform_texts),
@@ -61,6 +70,7 @@ FACTS = {
     "sqrt_steps": Fact(partial(_steps, "sqrt_steps")),
     "categories": Fact(levels_in),
     "rounding_steps": Fact(partial(_steps, "rounding_steps"), dict),
+    "ratings": Fact(_ratings),
 }
 
 
@@ -78,6 +88,7 @@ class Predictor:
     sqrt_steps: dict[str, float] = field(default_factory=dict)
     categories: Levels = field(default_factory=dict)
     rounding_steps: dict[str, float] = field(default_factory=dict)
+    ratings: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def fitted_columns(self) -> tuple[str, ...]:

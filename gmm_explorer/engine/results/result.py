@@ -11,7 +11,7 @@ from ..data.dataset import Dataset, MissingCodes
 from ..fit.algorithms import SOFT_EM
 from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture
-from ..optimise.degeneracy import degeneracies, dependence, explained
+from ..optimise.degeneracy import degeneracies, dependence, explained, undetermined
 from ..run.config import FitConfig
 from ..run.given_start import GivenStart
 from ..run.run import Run
@@ -46,6 +46,7 @@ class Result:
     transforms: dict[str, str]
     sqrt_steps: dict[str, float] | None = None
     rounding_steps: dict[str, float]
+    ratings: dict[str, tuple[str, ...]] | None = None
     scale: Floats | None = None  # of standardized K-means, which its distances need
     total_weight: float | None = None  # under variational Bayes, whose doubt depends on it
     weights_column: str | None = None
@@ -152,6 +153,8 @@ class Outcome:
         model = self._predictor(mixture)
         warnings += noise_account(dataset, model.grouped)
         gaussian = run.algorithm.e_step.gaussian
+        if gaussian:
+            warnings += undetermined(mixture, points, dataset.scale_names)
         if run.config.noise == "on" and not mixture.noise:
             warnings.append("There is no noise component under K-means, or with 256 clusters.")
         if points.cells.limits is not None and not gaussian:
@@ -199,7 +202,7 @@ class Outcome:
 
 
 def _least_version(model: Predictor) -> int:
-    if model.categories or model.rounding_steps:
+    if model.categories or model.rounding_steps or model.ratings:
         return 3
     return 2 if model.mixture.noise or model.transforms else 1
 

@@ -64,6 +64,10 @@ class SavedModel:
         return dict(self.facts.get("rounding_steps", {}))
 
     @property
+    def ratings(self) -> dict[str, tuple[str, ...]]:
+        return dict(self.facts.get("ratings", {}))
+
+    @property
     def covariance(self) -> str | None:
         return self.options.get("covariance")
 

@@ -19,6 +19,7 @@ from ...engine.select.plan import Plan
 from ...tables.cells import number_text
 from ...tables.choice import choose
 from ...tables.missing_codes import codes_of, is_code, without_codes
+from ...tables.ratings import guess_ratings, with_ratings
 from ...tables.roles import guess_label
 from ...tables.source import Source, codes_in_force, rows_of_totals
 from ...tables.spec import DataSpec
@@ -124,15 +125,21 @@ def _arguments(name: str, value: Any) -> Iterator[str]:
         yield f'{flag} "$(cat {ROWS_FILE})"'
     elif isinstance(value, dict):
         for column, kind in value.items():
-            yield from _arguments(name, f"{column}={kind}")
+            yield from _arguments(
+                name, f"{column}={_csv(kind) if isinstance(kind, list) else kind}"
+            )
     elif isinstance(value, list):
-        line = io.StringIO()
-        csv.writer(line, lineterminator="").writerow(value)
-        yield from _arguments(name, line.getvalue())
+        yield from _arguments(name, _csv(value))
     elif value is True:
         yield flag
     else:
         yield f"{flag}{'=' if str(value).startswith('-') else ' '}{shlex.quote(str(value))}"
+
+
+def _csv(cells: list[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(cells)
+    return line.getvalue()
 
 
 def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
@@ -145,12 +152,15 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
         options["separator"] = words.get(options["separator"], options["separator"])
     options["columns"] = [*(spec.columns or ()), *spec.categories]
     known = without_codes(table, spec.missing_codes or ())
+    guessed, ratings = guess_ratings(known), source.dataset.ratings
+    known = with_ratings(known, ratings)
     if spec.categories or choose(known, DataSpec(spec.columns), source.roles).categories:
         options["categories"] = list(spec.categories) or "none"
     if spec.label_column or guess_label(table, source.roles) is not None:
         options["label_column"] = spec.label_column
     given = {
         "weights_column": spec.weights_column,
+        "rating": {name: list(own) for name, own in ratings.items() if own != guessed.get(name)},
         "transform": dict(spec.transforms),
         "missing": spec.missing if spec.missing != "use" else None,
         "rounding": spec.rounding if spec.rounding != "ignore" else None,

@@ -11,7 +11,7 @@ from ...core.arrays import Floats
 from ...engine.data.transforms import KINDS
 from ...tables.choice import why_no_category
 from ...tables.source import Source
-from ...tables.spec import NO_LABELS
+from ...tables.spec import NO_LABELS, NO_WEIGHTS
 
 FIT, CLASSES, CATEGORY, UNRELATED, WEIGHT = "Fit", "Classes", "Category", "Unrelated", "Weight"
 _BINS, _SAMPLE = 14, 20_000
@@ -21,13 +21,18 @@ _TIPS = {
 }
 
 
-def ticked(source: Source, heading: str, names: Sequence[str], on: bool) -> dict[str, Any]:
-    """The changes to the spec when these columns are ticked, or unticked, under a heading."""
+def ticked(
+    source: Source, heading: str, names: Sequence[str], on: bool, rated: Sequence[str] = ()
+) -> dict[str, Any]:
+    """The changes to the spec when these columns are ticked, or unticked, under a heading.
+
+    `rated` are about to become ratings.
+    """
     spec, dataset, chosen = source.spec, source.dataset, set(names)
     numbers, categories = set(dataset.columns), set(dataset.categories)
     labels, weights, scales = spec.label_column, spec.weights_column, dict(spec.transforms)
     unrelated = set(spec.unrelated)
-    worded = {name for name in names if not _has_numbers(source, name)}
+    worded = {name for name in names if not (name in rated or _has_numbers(source, name))}
     if heading == UNRELATED:
         unrelated = unrelated | chosen if on else unrelated - chosen
     elif heading in KINDS:
@@ -55,7 +60,7 @@ def ticked(source: Source, heading: str, names: Sequence[str], on: bool) -> dict
         "columns": ordered(numbers, dataset.columns),
         "categories": ordered(categories, list(dataset.categories)),
         "label_column": labels,
-        "weights_column": weights,
+        "weights_column": weights or NO_WEIGHTS,
         "transforms": tuple(pair for pair in scales.items() if pair[0] in numbers),
         "unrelated": ordered(unrelated & (numbers | categories), spec.unrelated),
         "hold_labels": spec.hold_labels and labels == spec.label_column,
@@ -66,6 +71,7 @@ def columns_grid(source: Source) -> Grid:
     table, dataset, spec = source.table, source.dataset, source.spec
     roles = (FIT, CLASSES, CATEGORY, *[UNRELATED] * bool(spec.unrelated))
     headings = (*roles, "Column", "Values", "Missing", "", *KINDS, WEIGHT)
+    headings += ("Order",) * bool(dataset.ratings)
 
     @cache
     def cells(position: int) -> list[Cell]:
@@ -80,6 +86,7 @@ def columns_grid(source: Source) -> Grid:
             UNRELATED: name in spec.unrelated if fitted else None,
         }
         scale = getattr(dataset.transforms.get(name), "kind", None)
+        order = " < ".join(dataset.ratings.get(name, ()))
         return [
             *(Cell("", ticked=ticks[heading], tip=_TIPS.get(heading, "")) for heading in roles),
             Cell(name),
@@ -91,6 +98,7 @@ def columns_grid(source: Source) -> Grid:
                 for kind in KINDS
             ),
             Cell("", ticked=weighs if values.number_count else None),
+            Cell(order, tip=order),
         ]
 
     return Grid(
@@ -105,14 +113,15 @@ def columns_grid(source: Source) -> Grid:
 
 
 def _has_numbers(source: Source, name: str) -> bool:
-    return source.table.column(name).exact_count > 0
+    return name in dict(source.spec.ratings) or source.table.column(name).exact_count > 0
 
 
 def _summary(source: Source, position: int) -> tuple[Floats, float]:
     """A column's histogram, and the share of its cells that are missing."""
     values, numbers = source.table.columns[position], source.numbers(position)
     sample = slice(None, None, 1 + source.table.row_count // _SAMPLE)
-    if values.number_count >= values.word_count or values.codes is None:
+    is_rating = source.table.names[position] in source.dataset.ratings
+    if is_rating or values.number_count >= values.word_count or values.codes is None:
         present, shown = np.isfinite(numbers), numbers[sample]
         shown = shown[np.isfinite(shown)]
         spread = (shown - shown.min()) / (np.ptp(shown) or 1) if shown.size else shown

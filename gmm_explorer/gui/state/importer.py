@@ -48,11 +48,13 @@ class Importer:
             other_columns = other_columns or set(saved.start.categories) != set(
                 old.dataset.categories
             )
-            if other_columns or saved.transforms != old.dataset.transforms:
+            reordered = not saved.ratings.items() <= old.dataset.ratings.items()
+            if other_columns or reordered or saved.transforms != old.dataset.transforms:
                 transforms = tuple((name, str(how)) for name, how in saved.transforms.items())
                 categories = categories_of_start(old.table, saved.start, columns)
                 spec = replace(old.spec, columns=columns or old.spec.columns, transforms=transforms)
-                spec = replace(spec, categories=categories, unrelated=())
+                ratings = tuple((dict(spec.ratings) | saved.ratings).items())
+                spec = replace(spec, categories=categories, unrelated=(), ratings=ratings)
                 source = select(old.table, spec)
             config = replace(current, **saved.options, init=saved.start, clusters=None)
             entry = RunEntry.begin(workspace.known(source), Plan(config))

@@ -15,7 +15,7 @@ from .columns import names_column, series_column
 from .matrices import from_columns
 
 _RATING = re.compile(r"agree|satisf|likely|\b(never|always|very|poor|not at all)\b", re.IGNORECASE)
-_FEWEST_STEPS = 4
+_FEWEST_STEPS, _MOST_CODES = 4, 12
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Variable:
     coded: Mask  # the cells that hold a missing code
     missing_codes: Sequence[str]  # one for each of those cells
     labels: Mapping[Any, str]
-    ordered: bool = False  # declared to be ordinal or a scale
+    measure: str | None = None  # "nominal", "ordinal" or "scale", if the file declares it
 
 
 def from_variables(variables: Sequence[Variable], name: str) -> Table:
@@ -42,24 +42,31 @@ def _column(variable: Variable, variables: Sequence[Variable]) -> Column:
     if column.codes is not None:
         return column
     present = np.unique(column.numbers[~np.isnan(column.numbers)]).tolist()
-    if present and all(value in variable.labels for value in present):
+    nominal = variable.measure == "nominal"
+    labelled = all(value in variable.labels for value in present)
+    if present and (labelled or (nominal and len(present) <= _MOST_CODES)):
         codes = np.where(np.isnan(column.numbers), -1, np.searchsorted(present, column.numbers))
-        labels = [variable.labels[value] or number_text(value) for value in present]
-        column = Column(column.numbers, codes, np.array(labels, object))
+        labels = [variable.labels.get(value) or number_text(value) for value in present]
         if not _is_rating(variable, variables):
-            return Column.of_texts(codes, labels)
+            return Column.of_texts(codes, labels, ordered=nominal)
+        column = Column(column.numbers, codes, np.array(labels, object), ordered=True)
+    elif variable.measure == "ordinal":
+        column = Column(column.numbers, np.full(len(column.numbers), -1), ordered=True)
     if not variable.coded.any():
         return column
     # The codes stay as text, so that an export still tells “refused” from “not asked”.
     missing = names_column(variable.missing_codes)
     codes = np.full(len(column.numbers), -1) if column.codes is None else column.codes
     codes[variable.coded] = np.add(len(column.texts), np.asarray(missing.codes))
-    return Column(column.numbers, codes, np.concatenate([column.texts, missing.texts]))
+    return replace(column, codes=codes, texts=np.concatenate([column.texts, missing.texts]))
 
 
 def _is_rating(variable: Variable, variables: Sequence[Variable]) -> bool:
     """The steps of a rating scale are measurements; other labelled values are categories."""
+    if variable.measure in ("nominal", "ordinal", "scale"):
+        # Two steps have no distances, and “scale” is what a variable is until someone says.
+        return variable.measure != "nominal" and len(variable.labels) > 2
     if any(map(_RATING.search, variable.labels.values())):
         return True
     shared = sum(other.labels == variable.labels for other in variables) > 1
-    return len(variable.labels) >= _FEWEST_STEPS and (variable.ordered or shared)
+    return len(variable.labels) >= _FEWEST_STEPS and shared

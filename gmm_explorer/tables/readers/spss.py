@@ -33,5 +33,5 @@ def _variable(name: str, values: Any, facts: Any) -> Variable:
         coded,
         [number_text(code) if isinstance(code, float) else code for code in values[coded]],
         facts.variable_value_labels.get(name, {}),
-        facts.variable_measure.get(name) in ("ordinal", "scale"),
+        facts.variable_measure.get(name),
     )

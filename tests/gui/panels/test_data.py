@@ -1,9 +1,12 @@
 """Every guess about a file can be seen and undone."""
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from scipy.io import savemat
 
 from gmm_explorer.gui.menus.reading_dialog import ReadingDialog
+from gmm_explorer.gui.panels.data_ratings import RatingDialog
 from gmm_explorer.tables.table import ReadOptions
 from tests.gui.user import texts
 from tests.support import ROOT, apart
@@ -90,3 +93,23 @@ def test_the_chosen_format_beats_the_suggested_suffix(launch, tmp_path):
         "Right", "Ctrl+M"
     )
     assert [path.name for path in tmp_path.glob("a.*")] == ["a.mat"]
+
+
+def test_the_order_of_a_scale_is_shown_changed_and_kept(launch, tmp_path):
+    steps = ["Never", "Sometimes", "Always"]
+    body = "".join(f"{steps[at % 3]},{x},{y}\n" for at, (x, y) in enumerate(ROWS))
+    user = opened(launch, tmp_path / "a.csv", f"q,x,y\n{body}")
+    columns = user.window.views.columns.table
+    assert texts(columns)["Order"][0] == "Never < Sometimes < Always"
+    dialog = user.click("Order of words…").window.findChild(RatingDialog)
+    user.click("Reverse").click("Down")
+    QTest.mouseClick(dialog.buttons.buttons()[0], Qt.MouseButton.LeftButton)
+    assert texts(user.settle().window.views.columns.table)["Order"][0] == (
+        "Sometimes < Always < Never"
+    )
+    user.answer_dialogs_with(path := tmp_path / "a.gmmw").press("Ctrl+S")
+    again = opened(launch, path)
+    assert again.session.source.numbers(0)[:3].tolist() == [3, 1, 2]
+    assert (
+        "q" in again.click_cell(again.window.views.columns.table, 0, 2).session.dataset.categories
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...cells import CODE, bound_readings, limit_side, maybe_numbers, readings
+from ...cells import CODE, bound_readings, is_decorated, limit_side, maybe_numbers, readings
 from ...table import AmbiguityError, Column
 from .dialect import Dialect
 
@@ -89,7 +89,7 @@ class DecimalMarks:
 
 def _is_plain(text: str) -> bool:
     """Whether writing the number back loses nothing of the cell."""
-    return not (CODE.fullmatch(text) or limit_side(text) or set(text) & set("$€£¥%"))
+    return not (CODE.fullmatch(text) or limit_side(text) or is_decorated(text))
 
 
 def _evidence(cells: tuple[str, ...]) -> Counter[str]:
