@@ -11,6 +11,7 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.progress import Cancelled
 from ..table import AmbiguityError, ReadOptions, Table, check_size
+from ..transposed import as_asked
 from .pictures import PICTURE_SUFFIXES
 
 # By name, so that a launch imports only the one that it needs.
@@ -20,7 +21,7 @@ _READERS = {
     ".arff": "arff:read_arff",
     **dict.fromkeys((".sav", ".zsav"), "spss:read_spss"),
     ".dta": "stata:read_stata",
-    ".fcs": "fcs:read_fcs",
+    **dict.fromkeys((".fcs", ".lmd"), "fcs:read_fcs"),
     **dict.fromkeys((".parquet", ".pq"), "parquet:read_parquet"),
     ".npy": "numpy_files:read_npy",
     ".npz": "numpy_files:read_npz",
@@ -92,11 +93,11 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         if options.table is not None and not table.parts:
             raise InputError("it has no sheets or variables to choose from")
     read_as = replace(table.read_as, table=table.part)
-    return replace(table, path=path.resolve(), options=options, read_as=read_as)
+    return as_asked(replace(table, path=path.resolve(), options=options, read_as=read_as))
 
 
 def read_clipboard(text: str, options: ReadOptions) -> Table:
     from .text.parser import read_pasted
 
     with reading("the clipboard"):
-        return replace(read_pasted(text, options), options=options)
+        return as_asked(replace(read_pasted(text, options), options=options))

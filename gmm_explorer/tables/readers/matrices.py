@@ -15,6 +15,7 @@ from ..table import Column, Table, check_size, unique_names
 from .columns import array_column, series_column
 
 _WIDEST = 20 * MAX_COLUMNS
+_MOST_WIDE_SPARSE_CELLS = 20_000_000
 
 
 def from_memory(data: Any) -> Table:
@@ -99,3 +100,13 @@ def check_shape(rows: int, columns: int) -> None:
     check_limit(rows, MAX_ROWS, "rows")
     check_limit(columns, _WIDEST, "columns")
     check_size(8 * rows * columns, "unpacked, it")
+
+
+def check_sparse_shape(rows: int, columns: int) -> None:
+    """A small file would otherwise fill the memory with zeros, only to prove too wide to fit."""
+    check_shape(rows, columns)
+    if columns > MAX_COLUMNS and rows * columns > _MOST_WIDE_SPARSE_CELLS:
+        raise InputError(
+            f"it is a sparse table of {rows:,} rows and {columns:,} columns, and at most "
+            f"{MAX_COLUMNS} columns can be fitted. Save it with fewer columns"
+        )

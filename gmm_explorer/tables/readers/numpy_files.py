@@ -1,5 +1,6 @@
 """NumPy's .npy and .npz files. Nothing is unpickled."""
 
+import math
 import re
 import zipfile
 from collections.abc import Callable
@@ -13,7 +14,9 @@ from ...core.errors import InputError
 from ...core.limits import MAX_ROWS, check_limit
 from ..table import ReadOptions, Table
 from .containers import check_unpacked_size, read_variable
-from .matrices import from_array
+from .matrices import check_sparse_shape, from_array
+
+_SPARSE_INDEXES = {"indices", "row", "coords", "offsets"}
 
 
 def _refusing_objects(load: Callable[[], NDArray[Any]]) -> NDArray[Any]:
@@ -46,8 +49,22 @@ def npz_sizes(path: Path) -> dict[str, int]:
     return {entry.filename.removesuffix(".npy"): entry.file_size for entry in entries}
 
 
+def _read_sparse(path: Path) -> Table:
+    """SciPy saves one sparse matrix as several arrays."""
+    from scipy import sparse
+
+    rows, *rest = map(int, load_npz(path, "shape"))
+    check_sparse_shape(rows, math.prod(rest))
+    matrix = sparse.load_npz(path)
+    if hasattr(matrix, "check_format"):
+        matrix.check_format()  # compiled code trusts the indexes
+    return from_array(matrix.toarray(), path.name)
+
+
 def read_npz(path: Path, options: ReadOptions) -> Table:
     sizes = npz_sizes(path)
+    if {"format", "shape", "data"} <= sizes.keys() and sizes.keys() & _SPARSE_INDEXES:
+        return _read_sparse(path)
     with zipfile.ZipFile(path) as archive:
         for name in sizes:
             with archive.open(f"{name}.npy") as entry:

@@ -1,5 +1,6 @@
 """Stata's .dta files."""
 
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from ..table import ReadOptions, Table
 from .labelled import Variable, from_variables
 from .matrices import check_shape
 
+_DATE = re.compile(r"%(t[cCdwmqhy]|d)")
+
 
 def read_stata(path: Path, options: ReadOptions) -> Table:
     import pandas as pd
@@ -17,10 +20,14 @@ def read_stata(path: Path, options: ReadOptions) -> Table:
     # The labels are applied here: pandas refuses two values with one label.
     reader = pd.read_stata(path, iterator=True, convert_categoricals=False, convert_missing=True)
     with warnings.catch_warnings(action="ignore"), reader:
-        frame = reader.read()
+        frame = reader.read(convert_dates=False)  # it fails on a date with a missing code
         label_sets = reader.value_labels()
-        set_names = reader._lbllist  # which variable has which set is not public
-    check_shape(*frame.shape)
+        # Which variable has which set, and which format, is not public.
+        set_names, formats = reader._lbllist, reader._fmtlist
+        check_shape(*frame.shape)
+        dated = [name for name, form in zip(frame, formats, strict=True) if _DATE.match(form)]
+        if dated:
+            frame[dated] = pd.read_stata(path, columns=dated, convert_categoricals=False)
     variables = [
         _variable(name, frame[name], label_sets.get(set_name, {}))
         for name, set_name in zip(frame, set_names, strict=True)

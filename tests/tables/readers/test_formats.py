@@ -9,6 +9,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 from scipy.io import savemat
 
 import gmm_explorer as gx
@@ -16,6 +17,7 @@ from gmm_explorer.tables import table as table_module
 from gmm_explorer.tables.readers.formats import read_table
 from gmm_explorer.tables.readers.matrices import from_memory
 from gmm_explorer.tables.source import select
+from gmm_explorer.tables.spec import NO_WEIGHTS, DataSpec
 from gmm_explorer.tables.table import ReadOptions
 
 POINTS = np.random.default_rng(0).normal(size=(60, 2))
@@ -78,6 +80,66 @@ def test_fcs(tmp_path):
     assert dataset.columns == ("FSC-A", "FL1-A")
     assert_array_equal(dataset.points.values.T, POINTS.astype(np.float32))
     assert "FL1-A is CD3" in dataset.notes[1]
+
+
+ARFF_HEAD = (
+    "@relation r\n@attribute a real % in cm\n@attribute fat% real\n"
+    "@attribute kind {x\t'y, 5% {z}'} % not {w}\n@data % rows\n"
+)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "1.5\t2\t'y, 5% {z}'",
+        "1.5 , 2  'y, 5% {z}' % it's {3}",
+        '1.5,2,"y, 5% {z}"%c',
+        "{0\t1.5 , 1 2\t2 'y, 5% {z}'} % c",
+    ],
+)
+def test_arff_with_tabs_and_comments(tmp_path, row):
+    (path := tmp_path / "a.arff").write_text(f"{ARFF_HEAD}{row}\n", encoding="utf-8")
+    table = read(path)
+    assert table.names == ("a", "fat%", "kind")
+    assert [column.cell(0) for column in table.columns] == ["1.5", "2", "y, 5% {z}"]
+
+
+def test_arff_row_weights_apply_until_they_are_declined(tmp_path):
+    rows = "1.5,2.1,x,{5}\n2.5,3.2,x\n{0 4.5, 1 1.3}, {0.5} % c\n7.1 8.4 x { 2 }\n"
+    (path := tmp_path / "a.arff").write_text(ARFF_HEAD + rows, encoding="utf-8")
+    dataset = select(table := read(path)).dataset
+    assert (dataset.columns, list(dataset.points.weights)) == (("a", "fat%"), [5, 1, 0.5, 2])
+    declined = select(table, DataSpec(("a", "fat%"), weights_column=NO_WEIGHTS))
+    assert select(table, declined.spec).dataset.points.weights is None
+    path.write_text(ARFF_HEAD + rows + "1,2,x,{many}\n", encoding="utf-8")
+    with pytest.raises(gx.InputError, match="line 10"):
+        read(path)
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo", "bsr", "dia"])
+def test_a_sparse_npz(tmp_path, layout):
+    values = POINTS.clip(min=0)
+    sparse.save_npz(path := tmp_path / "a.npz", sparse.coo_array(values).asformat(layout))
+    assert_array_equal([column.numbers for column in read(path).columns], values.T)
+
+
+def test_wide_sparse_files_are_refused_before_they_are_unpacked(tmp_path):
+    head = "".join(f"@attribute w{at} real\n" for at in range(5000))
+    (tmp_path / "a.arff").write_text(f"{head}@data\n" + "{7 1}\n" * 40_000, encoding="utf-8")
+    sparse.save_npz(tmp_path / "a.npz", sparse.csr_array((40_000, 5000)))
+    for name in ("a.arff", "a.npz"):
+        with pytest.raises(gx.InputError, match="sparse table of 40,000 rows and 5,000 columns"):
+            read(tmp_path / name)
+
+
+@pytest.mark.parametrize("form", ["td", "tc", "tm"])
+def test_a_stata_file_with_a_missing_date(tmp_path, form):
+    days = pd.Series(pd.date_range("2020-01-01", periods=60, freq="MS")).mask(np.arange(60) == 1)
+    path = tmp_path / "a.dta"
+    FRAME.assign(day=days).to_stata(path, write_index=False, convert_dates={"day": form})
+    table = read(path)
+    assert [cell[:10] for cell in cells(table, "day")] == ["2020-01-01", "", "2020-03-01"]
+    assert select(table).dataset.columns == ("a", "b")
 
 
 def test_parquet(tmp_path, monkeypatch):
