@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Mask
 from ..engine.model.blocks import NO_LEVEL
+from ..engine.results.beyond_limits import beyond_limits
 from ..engine.results.predictor import Predictor
 from ..engine.results.result import Outcome
 from ..engine.results.row_facts import completed, distances, likeliest_levels
@@ -87,12 +88,15 @@ def write_clusters(
         apart = found.responsibilities
         if (gappy or unanswered) and model.grouped is not model.classifier:
             apart = model.classifier.attribute(some).responsibilities
+        inexact = np.isnan(values)
+        if gappy and (limits := some.cells.limits) is not None:
+            values, inexact = beyond_limits(mixture, values, limits, apart), inexact | (limits != 0)
         filled = completed(mixture, values, apart) if gappy else values
         for at in gappy:
             transform = model.transforms.get(model.columns[at])
             guesses = transform.inverse(filled[at]) if transform else filled[at]
             given = table.column(fitted[at]).numbers[part][used]
-            columns.append(np.where(np.isnan(values[at]), guesses, given))
+            columns.append(np.where(inexact[at], guesses, given))
         for at in unanswered:
             own = codes[at][taken]
             columns.append(np.where(own == NO_LEVEL, likeliest_levels(mixture, at, apart), own))

@@ -10,6 +10,7 @@ from ...engine.run.snapshot import Snapshot, take_snapshot
 from ..base.drawing import Axis, Drawing
 from ..base.style import Style
 from ..base.viewport import Bounds
+from ..scatter.first_view import telling_axes
 from ..scatter.layers import scatter_drawing
 from ..scatter.pairs import pairs_drawing
 from ..scatter.picture import Picture
@@ -34,7 +35,12 @@ class Setting:
 
 
 def first_projection(outcome: Outcome) -> Projection:
-    run, axes = outcome.run, first_axes(outcome.dataset.points)
+    """The window's first view: for an answer of Find clusters, the one that shows it best."""
+    run, points = outcome.run, outcome.dataset.points
+    found = outcome.selection and outcome.selection.answers and run.config.init == "best"
+    axes = (
+        telling_axes(points, run.problem.classifier(run.mixture)) if found else first_axes(points)
+    )
     plane = separating_plane(run.mixture_at(outcome.iteration)) if axes == SEPARATING else None
     return Projection.of(outcome.dataset, run.problem.scale, axes, plane)
 

@@ -1,5 +1,6 @@
-"""Names the clusters of a mixture that are empty, collapsed or starved, and the cause."""
+"""Names the clusters that are empty, collapsed or starved, and what is undetermined."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -71,6 +72,47 @@ def _why_collapsed(k: int, mixture: Mixture, points: Points, columns: Sequence[s
             return f"its points lie on a line or plane in {_named(_involved(planes), columns)}"
     involved = _at_the_bound(mixture.vars[k], int(mixture.regularized[k]), points)
     return f"along {_named(involved, columns)} it is as thin as the data's resolution allows"
+
+
+def undetermined(mixture: Mixture, points: Points, columns: Sequence[str]) -> list[str]:
+    """Warnings of parameters that could have other values, and fit just as well."""
+    return [*_too_many_classes(mixture, points), *_beyond_a_limit(mixture, points, columns)]
+
+
+def _too_many_classes(mixture: Mixture, points: Points) -> list[str]:
+    """Numbers and held labels tell classes apart beyond what the answers do."""
+    cells, size, k = points.cells, points.dimensions, int(np.count_nonzero(~mixture.empty))
+    levels = [n for at, n in enumerate(cells.levels, size) if at not in cells.unrelated]
+    if not levels or cells.classes or any(at not in cells.unrelated for at in range(size)):
+        return []
+    each, patterns = 1 + sum(levels) - len(levels), math.prod(levels)
+    if k * each <= patterns:
+        return []
+    return [
+        f"{k} classes have {k * each - 1:,} free parameters, but the {patterns:,} possible "
+        f"patterns of answers determine only {patterns - 1:,}, so other classes fit just as well. "
+        f"Fit at most {patterns // each}, or add columns."
+    ]
+
+
+def _beyond_a_limit(mixture: Mixture, points: Points, columns: Sequence[str]) -> list[str]:
+    if (limits := points.cells.limits) is None:
+        return []
+    labels = all_labels(points, SOFT_EM.classifier(mixture, np.ones(mixture.dimensions)))
+    beyond = np.zeros((mixture.clusters, points.dimensions), bool)
+    for at, sides in enumerate(limits):
+        if sides.any() and at not in points.cells.unrelated:
+            below, above, exact = (
+                np.bincount(labels[rows], minlength=mixture.groups)[: mixture.clusters] > 0
+                for rows in (sides < 0, sides > 0, points.exact(at))
+            )
+            beyond[:, at] = (below != above) & ~exact
+    return [
+        f"Cluster {k + 1} lies wholly beyond a limit in {_named(which, columns)}, "
+        "so its mean and spread there cannot be determined."
+        for k, which in enumerate(beyond)
+        if which.any()
+    ]
 
 
 def dependence(points: Points, columns: Sequence[str]) -> list[str]:

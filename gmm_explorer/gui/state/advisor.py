@@ -11,11 +11,13 @@ from ...charts.text.answers import answer_title, treatments, verdict
 from ...charts.text.wording import number
 from ...core.wording import counted, listing
 from ...engine.model.covariance import COVARIANCE_MODELS
-from ...engine.optimise.degeneracy import dependence, explained
+from ...engine.optimise.degeneracy import dependence, explained, undetermined
 from ...engine.results.metrics import dominant_column
 from ...engine.results.row_facts import noise_account
 from ...engine.select.criteria import winner
 from ...engine.select.selection import Selection
+from ...tables.offers import TURN, about_weights, likely_weights, looks_turned, next_table
+from ...tables.source import Source
 from .analyses import Analyses
 from .display import Display
 from .editor import Editor
@@ -47,8 +49,11 @@ class Advisor(QObject):
         self._session, self._display = session, display
         self._playback, self._editor, self._notices = playback, editor, notices
         self._analyses, self._loader = analyses, loader
+        self._offered: tuple[Source | None, Notice | None] = None, None
         self._noise_of: object = None
         self._noise: list[str] = []
+        self._undetermined_of: object = None
+        self._undetermined = ""
         self._said: dict[Topic, str] = {}
         self._past, self._awaited = session.run.past, False
         session.changed.connect(self._review)
@@ -66,6 +71,7 @@ class Advisor(QObject):
                 self._notices.withdraw("model")
         self._awaited = bool(session.entry.plan)
         self._say("data", self._about_data())
+        self._say("offer", self._about_shape())
         scenes, staged = session.workspace.scenes, session.workspace.scene
         asked = staged is not None and scenes[staged].is_about(session.entry)
         # The diagnosis of a scene's own run is for its note to give.
@@ -87,21 +93,41 @@ class Advisor(QObject):
     def _about_data(self) -> Notice | None:
         """What was left out. The examples come with their columns chosen."""
         dataset, table = self._session.dataset, self._session.study.table
-        warnings = [*dataset.warnings, *dependence(dataset.points, dataset.columns)]
+        warnings = [*dataset.warnings, *dependence(dataset.points, dataset.scale_names)]
         text = " ".join([*warnings, *(() if table.bundled else dataset.notes)])
         if len(text) > _LONGEST_ACCOUNT:
             text = text[:_LONGEST_ACCOUNT].rpartition(" ")[0] + " …"
         remedy = Remedy("Show data", partial(self._display.open_tab, "data"))
         if self._session.source.spec.left_out:
             remedy = Remedy("Put the rows back", self._loader.put_back)
-        return Notice("warning" if warnings else "info", text, (remedy,)) if text else None
+        remedies = [remedy]
+        if other := next_table(table):
+            remedies.append(
+                Remedy("Open the next table", partial(self._loader.read_again, table=other))
+            )
+        return Notice("warning" if warnings else "info", text, tuple(remedies)) if text else None
+
+    def _about_shape(self) -> Notice | None:
+        source = self._session.entry.own_source
+        if source is not self._offered[0]:
+            self._offered = source, self._offer(source)
+        return self._offered[1]
+
+    def _offer(self, source: Source) -> Notice | None:
+        if name := likely_weights(source):
+            weigh = partial(self._loader.reselect, weights_column=name, columns=None)
+            return Notice("warning", about_weights(name), (Remedy("Use as weights", weigh),))
+        if source.table.rereadable and looks_turned(source.table):
+            turn = partial(self._loader.read_again, transpose=True)
+            return Notice("warning", TURN, (Remedy("Transpose", turn),))
+        return None
 
     def _about_health(self) -> Notice | None:
         dataset, snapshot = self._session.dataset, self._session.snapshot
         mixture, ended = snapshot.mixture, self._session.run.ended_by_chance(snapshot.iteration)
         if not (found := visible_faults(snapshot, ended)):
-            return None
-        text = explained(found[0], mixture, dataset.points, dataset.columns)
+            return self._about_undetermined()
+        text = explained(found[0], mixture, dataset.points, dataset.scale_names)
         first = found[0].cluster
         if found[1:]:
             text += f" Also affected: {listing(other.cluster + 1 for other in found[1:])}."
@@ -110,6 +136,17 @@ class Advisor(QObject):
             Remedy(f"Remove {first + 1}", partial(self._editor.remove_cluster, first)),
         )
         return Notice("warning", text, remedies if mixture.clusters > 1 else ())
+
+    def _about_undetermined(self) -> Notice | None:
+        dataset, snapshot = self._session.dataset, self._session.snapshot
+        if not snapshot.stop_reason or dataset.points.count > _MOST_FOR_A_PASS:
+            return None
+        if not self._session.run.algorithm.e_step.gaussian:
+            return None
+        if self._undetermined_of is not snapshot:
+            found = undetermined(snapshot.mixture, dataset.points, dataset.scale_names)
+            self._undetermined_of, self._undetermined = snapshot, " ".join(found[:2])
+        return Notice("warning", self._undetermined) if self._undetermined else None
 
     def _about_search(self) -> Notice | None:
         entry, selection = self._session.entry, self._session.study.selection
