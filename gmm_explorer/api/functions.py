@@ -26,7 +26,7 @@ def _in_python_words() -> Iterator[None]:
         yield
     except AmbiguityError as error:
         hint = re.sub(
-            r"--([\w-]+) (\w+)",
+            r"--([\w-]+)(?: (\w+))?",
             _keyword,
             str(error).removeprefix(error.question).strip(),
         )
@@ -35,6 +35,8 @@ def _in_python_words() -> Iterator[None]:
 
 def _keyword(option: re.Match[str]) -> str:
     name, value = option[1].replace("-", "_"), option[2]
+    if value is None:
+        return f"{name}=True"
     return f"{name}={value}" if value.isdecimal() or value == "N" else f'{name}="{value}"'
 
 

@@ -9,6 +9,7 @@ from typing import IO
 
 _IN_MEMORY = 1_000_000  # bytes
 _BLOCK = 1_000_000
+LOST = "\N{REPLACEMENT CHARACTER}"
 
 
 class Original:
@@ -21,11 +22,13 @@ class Original:
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
+        self.has_losses = False
         weakref.finalize(self, self._file.close)
 
     def append(self, content: bytes) -> None:
         """UTF-8."""
         self._file.write(content)
+        self.has_losses |= b"\xef" in content and LOST.encode() in content
 
     def blocks(self, size: int = _BLOCK) -> Iterator[bytes]:
         """Of whole lines, a little over `size` each."""

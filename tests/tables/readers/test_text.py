@@ -8,6 +8,7 @@ import gmm_explorer as gx
 from gmm_explorer.tables import table as table_module
 from gmm_explorer.tables.cells import maybe_numbers, readings
 from gmm_explorer.tables.readers.formats import read_clipboard, read_table
+from gmm_explorer.tables.readers.text import body
 from gmm_explorer.tables.readers.text import parser as text
 from gmm_explorer.tables.source import select
 from gmm_explorer.tables.spec import DataSpec
@@ -309,7 +310,7 @@ def test_limits(read, tmp_path, monkeypatch):
         read(pd.DataFrame(np.random.default_rng(0).normal(size=(9, 257))).to_csv(index=False))
     with pytest.raises(gx.InputError, match="257 clusters; the limit is 256"):
         gx.fit("allvow", 257)
-    monkeypatch.setattr(text, "MAX_ROWS", 29)
+    monkeypatch.setattr(body, "MAX_ROWS", 29)
     with pytest.raises(gx.InputError, match="more than 29 rows"):
         read(CLEAN)
 

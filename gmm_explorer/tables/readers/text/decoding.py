@@ -1,7 +1,9 @@
 """From bytes to text: the encoding, and word of any bytes that do not follow it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+
+from ...original import LOST, Original
 
 _SAMPLE_BYTES = 65_536
 LIKELY_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
@@ -20,15 +22,11 @@ def guess_encoding(path: Path) -> str:
     return str(UnicodeDammit(sample, user_encodings=LIKELY_ENCODINGS).original_encoding)
 
 
-def noting_losses(blocks: Iterable[str], encoding: str, notes: list[str]) -> Iterator[str]:
-    """The same blocks of whole lines. The first replacement character adds to `notes`."""
-    lines = 1
-    for block in blocks:
-        if not notes and (lost := block.find("\N{REPLACEMENT CHARACTER}")) >= 0:
-            line = lines + block.count("\n", 0, lost)
-            notes.append(
-                f"From line {line} on, “{block[lost]}” stands for bytes that could not be read as "
-                f"text. If the file is not in {encoding}, choose its encoding."
-            )
-        lines += block.count("\n")
-        yield block
+def loss_notes(original: Original, encoding: str) -> Iterator[str]:
+    """Names the first line with a replacement character."""
+    if original.has_losses:
+        line = next(at for at, text in enumerate(original.lines(), 1) if LOST in text)
+        yield (
+            f"From line {line} on, “{LOST}” stands for bytes that could not be read as "
+            f"text. If the file is not in {encoding}, choose its encoding."
+        )

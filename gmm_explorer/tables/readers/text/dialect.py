@@ -231,7 +231,10 @@ def _likeliest_separator(lines: list[str]) -> str:
         characters += len(line)
         if characters > _TRIAL_CHARACTERS and len(trial) > 80:
             break
-    return max(_SEPARATORS, key=lambda separator: _merit(trial, separator))
+    # Those that never occur all give one column, so one of them stands for the rest.
+    absent = [mark for mark in _SEPARATORS[:-1] if not any(mark in line for line in trial)]
+    tried = (mark for mark in _SEPARATORS if mark not in absent[1:])
+    return max(tried, key=lambda separator: _merit(trial, separator))
 
 
 def _merit(lines: list[str], separator: str) -> tuple[float, bool]:

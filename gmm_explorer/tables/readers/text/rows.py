@@ -65,21 +65,22 @@ def _has_data(lines: list[str]) -> bool:
     return sum(line.lstrip()[:1] not in "#%/" for line in lines[-100:]) > min(30, len(lines) // 2)
 
 
-def survey(content: bytes) -> tuple[int, bool]:
-    """The number of line ends, and whether every line is sure to be a row.
+def line_ends(content: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == 10))
+
+
+def is_plain(content: bytes) -> bool:
+    """Whether every line is sure to be a row.
 
     An empty line, a comment or a rule shows in its first two bytes. NumPy finds those several
     times as fast as a search of the text does.
     """
-    codes = np.frombuffer(content, np.uint8)
-    ends = np.flatnonzero(codes == 10)
-    starts = np.append(0, ends[: len(ends) - content.endswith(b"\n")] + 1)
-    if not content:
-        return 0, True
-    signs = _SIGNS[codes[starts]]
-    doubtful = starts[signs > 0]
-    plain = signs.max() < 2 and not _SIGNS[codes.take(doubtful + 1, mode="clip")].any()
-    return len(ends), bool(plain)
+    codes = np.frombuffer(b"\n" + content, np.uint8)
+    ends = np.flatnonzero(codes[:-1] == 10)
+    signs = _SIGNS.take(codes[1:].take(ends))
+    seconds = codes.take(ends.compress(signs) + 2, mode="clip")
+    return bool(signs.max(initial=0) < 2 and not _SIGNS.take(seconds).any())
 
 
 def split_rows(lines: list[str], separator: str) -> list[Row]:

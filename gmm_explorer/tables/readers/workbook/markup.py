@@ -1,4 +1,4 @@
-"""What a sheet's XML says and calamine does not: hidden rows and columns, unsaved formulas, its extent."""
+"""What a sheet's XML says and calamine does not: what is hidden, unsaved formulas, its extent."""
 
 import re
 import zipfile
@@ -114,6 +114,7 @@ def _whole_rows(archive: zipfile.ZipFile, entry: str) -> Iterator[bytes]:
             if len(rest) > _LONGEST_ROW:
                 block, end, rest = block + end + rest, b"", b""
             yield block + end
+    yield rest
 
 
 def _has_two_capitals(block: bytes) -> bool:
@@ -175,7 +176,7 @@ def _of_ods(archive: zipfile.ZipFile, title: str) -> Markup:
 
 
 def _count(element: ElementTree.Element, what: str) -> int:
-    return int(element.get(f"{_TABLE}number-{what}", 1))
+    return max(1, int(element.get(f"{_TABLE}number-{what}", 1)))
 
 
 def _spans(cells: ElementTree.Element, row: int) -> Iterator[Merged]:

@@ -1,0 +1,31 @@
+"""What the window offers for a table's shape."""
+
+import numpy as np
+import pandas as pd
+
+VALUES = np.random.default_rng(0).normal(size=(40, 3)).round(3)
+
+
+def test_counts_become_weights(launch, tmp_path):
+    lengths = np.arange(10, 50)
+    counts = (90 * np.exp(-(((lengths - 30) / 6) ** 2))).astype(int)
+    pd.DataFrame({"length": lengths, "count": counts}).to_csv(tmp_path / "a.csv", index=False)
+    user = launch(tmp_path / "a.csv", 1).click("Use as weights")
+    assert user.session.source.spec.weights_column == "count"
+    assert user.session.dataset.columns == ("length",)
+    assert "how often" not in user.messages
+
+
+def test_a_table_is_turned_and_turned_back(launch, tmp_path):
+    pd.DataFrame(VALUES.T, list("abc")).add_prefix("s").to_csv(tmp_path / "a.csv")
+    user = launch(tmp_path / "a.csv", 1).click("Transpose")
+    assert (user.session.dataset.columns, user.session.dataset.points.count) == (tuple("abc"), 40)
+    user.open("data")
+    assert user.click("Transpose").session.dataset.points.count == 3
+
+
+def test_the_next_table_opens(launch, tmp_path):
+    tables = (pd.DataFrame(VALUES, columns=list(names)) for names in ("abc", "xyz"))
+    (tmp_path / "a.csv").write_text("\n".join(table.to_csv(index=False) for table in tables))
+    user = launch(tmp_path / "a.csv", 1).click("Open the next table")
+    assert user.session.dataset.columns == tuple("xyz")
