@@ -37,6 +37,7 @@ class Role(Enum):
     POSTCODE = "a postcode"
     PHONE = "a phone number"
     METADATA = "a survey tool's metadata"
+    WEIGHT = "the file's row weights"
     CLASS = "a class"
     CATEGORY = "a category"
     TEXT = "text"
@@ -98,6 +99,8 @@ def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
         name = vocabulary.words(table.names[position])
         if position in metadata:
             role = Role.METADATA
+        elif table.names[position] == table.weights_column:
+            role = Role.WEIGHT
         elif table.names[position] in table.clocks:
             role = Role.CLOCK
         elif not holds_numbers(column):

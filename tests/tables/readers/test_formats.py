@@ -109,7 +109,8 @@ def test_arff_row_weights_apply_until_they_are_declined(tmp_path):
     (path := tmp_path / "a.arff").write_text(ARFF_HEAD + rows, encoding="utf-8")
     dataset = select(table := read(path)).dataset
     assert (dataset.columns, list(dataset.points.weights)) == (("a", "fat%"), [5, 1, 0.5, 2])
-    declined = select(table, DataSpec(("a", "fat%"), weights_column=NO_WEIGHTS))
+    declined = select(table, DataSpec(weights_column=NO_WEIGHTS))
+    assert declined.dataset.columns == ("a", "fat%")
     assert select(table, declined.spec).dataset.points.weights is None
     path.write_text(ARFF_HEAD + rows + "1,2,x,{many}\n", encoding="utf-8")
     with pytest.raises(gx.InputError, match="line 10"):
