@@ -28,7 +28,7 @@ _NUMBERED = (
 _NO_ANSWER = r"know|applicable|n/a|refus|prefer not|no answer|no opinion|\bother\b"
 
 
-def known_ratings(table: Table, spec: DataSpec) -> dict[str, Steps]:
+def known_ratings(table: Table, spec: DataSpec, totals: Sequence[int]) -> dict[str, Steps]:
     """The spec's own, and the guesses if it leaves room for them."""
     named = {table.names[table.position(name)]: steps for name, steps in spec.ratings}
     for name, steps in named.items():
@@ -36,7 +36,7 @@ def known_ratings(table: Table, spec: DataSpec) -> dict[str, Steps]:
         if not 1 < len(keys) == len(steps):
             raise InputError(f"The rating “{name}” needs two or more steps, each named once.")
         check_limit(len(steps), MAX_LEVELS, f"steps in the rating “{name}”")
-    return (guess_ratings(table) if spec.guess_ratings else {}) | named
+    return (guess_ratings(table, totals) if spec.guess_ratings else {}) | named
 
 
 def ratings_in_force(table: Table, spec: DataSpec, known: Mapping[str, Steps]) -> dict[str, Steps]:
@@ -51,12 +51,13 @@ def ratings_in_force(table: Table, spec: DataSpec, known: Mapping[str, Steps]) -
     }
 
 
-def with_ratings(table: Table, ratings: Mapping[str, Steps]) -> Table:
+def with_ratings(table: Table, ratings: Mapping[str, Steps], totals: Sequence[int]) -> Table:
     """A copy with numbers for the words, each of which must be a step."""
     columns = list(table.columns)
     for name, steps in ratings.items():
         at = table.position(name)
         columns[at], unknown = rated(columns[at], steps)
+        unknown[[*totals, *table.faults]] = False
         if unknown.any():
             row = int(unknown.argmax())
             raise InputError(
@@ -87,13 +88,17 @@ def step_values(steps: Steps) -> list[int]:
     return list(range(first, first + len(steps)))
 
 
-def guess_ratings(table: Table) -> dict[str, Steps]:
+def guess_ratings(table: Table, totals: Sequence[int]) -> dict[str, Steps]:
     """A column that was declared a category, or is named as the classes, stays so."""
     anchored: dict[str, Steps] = {}
     worded: dict[str, list[str]] = {}
     spellings: dict[str, str] = {}
+    aside = [*totals, *table.faults]
+    sound = np.delete(np.arange(table.row_count), aside) if aside else None
     for name, column in zip(table.names, table.columns, strict=True):
-        if column.ordered or not column.word_count or not (levels := levels_of(column)):
+        if column.ordered or not column.word_count:
+            continue
+        if not (levels := levels_of(column if sound is None else column[sound])):
             continue
         if not 1 < len(levels.names) <= _MOST_STEPS or not vocabulary.doubt_of_label(name):
             continue

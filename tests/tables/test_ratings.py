@@ -49,6 +49,13 @@ def test_a_scale_is_read_in_its_order(tmp_path, steps, first):
         assert_array_equal(found.points.values[0], places + first)
 
 
+def test_a_row_of_totals_is_no_step(tmp_path):
+    frame, places = answers(AGREE)
+    frame.loc[120] = "Total", frame.x.sum()
+    frame.to_csv(path := tmp_path / "a.csv", index=False)
+    assert_array_equal(dataset(path).points.values[0], places + 1)
+
+
 def test_questions_share_steps_that_one_of_them_lacks():
     (full, _), (part, places) = answers(AGREE), answers(AGREE[3:])
     assert_array_equal(dataset(full.assign(r=part.q)).points.values[2], places + 4)

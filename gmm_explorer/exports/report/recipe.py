@@ -152,8 +152,8 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
         options["separator"] = words.get(options["separator"], options["separator"])
     options["columns"] = [*(spec.columns or ()), *spec.categories]
     known = without_codes(table, spec.missing_codes or ())
-    guessed, ratings = guess_ratings(known), source.dataset.ratings
-    known = with_ratings(known, ratings)
+    guessed, ratings = guess_ratings(known, spec.excluded or ()), source.dataset.ratings
+    known = with_ratings(known, ratings, spec.excluded or ())
     if spec.categories or choose(known, DataSpec(spec.columns), source.roles).categories:
         options["categories"] = list(spec.categories) or "none"
     if spec.label_column or guess_label(table, source.roles) is not None:

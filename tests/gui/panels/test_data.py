@@ -107,8 +107,8 @@ def test_the_order_of_a_scale_is_shown_changed_and_kept(launch, tmp_path):
     assert texts(user.settle().window.views.columns.table)["Order"][0] == (
         "Sometimes < Always < Never"
     )
-    user.answer_dialogs_with(path := tmp_path / "a.gmmw").press("Ctrl+S")
-    again = opened(launch, path)
+    user.answer_dialogs_with(path := tmp_path / "a.gmmw").trigger("save")
+    again = launch(path).open("data")
     assert again.session.source.numbers(0)[:3].tolist() == [3, 1, 2]
     assert (
         "q" in again.click_cell(again.window.views.columns.table, 0, 2).session.dataset.categories
