@@ -29,3 +29,9 @@ def test_the_next_table_opens(launch, tmp_path):
     (tmp_path / "a.csv").write_text("\n".join(table.to_csv(index=False) for table in tables))
     user = launch(tmp_path / "a.csv", 1).click("Open the next table")
     assert user.session.dataset.columns == tuple("xyz")
+    user.window.save(tmp_path / "work.gmmw")
+    again = launch(tmp_path / "work.gmmw").open("data")
+    assert again.session.source.table.part == "2"
+    assert again.click("Transpose").session.dataset.points.count == 3
+    again.window.save(tmp_path / "turned.gmmw")
+    assert launch(tmp_path / "turned.gmmw").session.source.table.same_as(again.session.source.table)

@@ -81,6 +81,11 @@ def test_numbers_as_names(path, form, values):
     assert_array_equal(last_four(table), values)
 
 
+def test_an_empty_corner_at_the_end(path):
+    table = read(write(path, [[4, 3, 2, 1, ""], *(row[::-1] for row in named(VALUES))]))
+    assert (table.names[:4], table.row_count) == (tuple("4321"), 30)
+
+
 def test_years_over_empty_columns(path):
     rows = [[place, place[:3].upper(), "", "", *row] for place, *row in named(VALUES)]
     rows[0][4:] = [""] * 4

@@ -144,8 +144,9 @@ def _repeats_a_label(row: Row, below: list[Row], numeric: list[int]) -> bool:
     return any(
         _DIGITS.sub("0", other.at([at])[0]) == _DIGITS.sub("0", cell) and other.has_number
         for at, cell in enumerate(row.cells)
-        if at not in numeric and is_word(cell)
+        if is_word(cell)
         for other in below
+        if at not in numeric or other.at([at])[0] == cell  # as the worded end of a scale does
     )
 
 
@@ -170,7 +171,10 @@ def _numbers_are_names(row: Row, below: list[Row], numeric: list[int]) -> bool:
     own = [value for at in places for value in values_in([row], at)]
     if not below or not own or len(set(own)) < len(own) or any(v % 1 or v < 0 for v in own):
         return False
-    corner = not row.cells[0] and all(other.cells[0] for other in below)
+    ends = [at for at in (0, len(row.cells) - 1) if not row.cells[at]]
+    corner = any(
+        all(is_word(c) or (c and not at) for o in below for c in o.at([at])) for at in ends
+    )
     if not (corner or any(map(is_name, row.cells))) or _repeats_a_label(row, below, numeric):
         return False
     odd = corner + sum(_is_odd(cell, below, at) for at, cell in enumerate(row.cells) if cell)

@@ -41,7 +41,7 @@ def paragraphs_of(lines: Iterable[str]) -> Iterator[Paragraph]:
             continue
         if '"' in line:
             quoted ^= line.count('"') % 2 == 1
-        if len(sample) < SAMPLED and not (MARK.match(line) or RULE.match(line)):
+        if len(sample) < SAMPLED and not (MARK.match(line) or RULE.match(line) or line[0] == "`"):
             sample.append(line)
     if sample:
         yield start, number + 1, sample
@@ -89,7 +89,8 @@ def _is_headed(rows: list[Row]) -> bool:
     first = next(at for at, row in enumerate(rows) if row.has_number)
     for at in range(max(0, first - 3), min(first + 1, len(rows) - 2)):
         below = rows[max(first, at + 1) :]
-        wide = rows[at].filled >= max(2, below[0].filled, below[1].filled)
+        # A heading of numbers may have its empty corner at the end.
+        wide = rows[at].filled + (at == first) >= max(2, below[0].filled, below[1].filled)
         if wide and (numeric := _columns_of_numbers(below)) and heads(rows[at], below, numeric):
             return True
     return False
