@@ -56,6 +56,13 @@ def test_a_row_of_totals_is_no_step(tmp_path):
     assert_array_equal(dataset(path).points.values[0], places + 1)
 
 
+def test_a_first_row_without_a_bare_number_is_not_the_header(tmp_path):
+    frame, _ = answers(["1 - hate it", "2", "3", "4", "5 - love it"])
+    frame.loc[0] = "5 - love it", np.nan
+    frame.to_csv(path := tmp_path / "a.csv", index=False, na_rep="n/a")
+    assert (dataset(path).columns, dataset(path).points.count) == (("q", "x"), 120)
+
+
 def test_questions_share_steps_that_one_of_them_lacks():
     (full, _), (part, places) = answers(AGREE), answers(AGREE[3:])
     assert_array_equal(dataset(full.assign(r=part.q)).points.values[2], places + 4)
