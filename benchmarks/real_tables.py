@@ -68,7 +68,10 @@ def fresh_tables():
         "uscrime_SvsN", "cloud",
     ):  # fmt: skip
         table = _from_r("ddalpha", name)
-        yield name.split("_")[0], *_numeric(table, "C", slice(None, table.columns[-2]))
+        yield (
+            name.split("_")[0],
+            *_numeric(table, table.columns[-1], slice(None, table.columns[-2])),
+        )
     for package, name, label, columns in (
         ("MASS", "synth.tr", "yc", "xs ys"),
         ("modeldata", "two_class_dat", "Class", "A B"),
@@ -79,7 +82,6 @@ def fresh_tables():
         ("ggplot2", "mpg", "drv", "displ cty hwy"),
         ("gapminder", "gapminder", "continent", "lifeExp pop gdpPercap"),
         ("MASS", "UScereal", "shelf", "calories protein fat sodium fibre carbo sugars"),
-        ("datasets", "CO2", "Type", "conc uptake"),
         ("DAAG", "frogs", "pres.abs", "altitude distance NoOfPools avrain meanmin meanmax"),
     ):
         yield name.lower().replace("_", ""), *_numeric(_table(package, name), label, columns)
