@@ -1,0 +1,178 @@
+"""Find clusters: the true groups, however many, skewed, rounded or rare, and no others."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.metrics import adjusted_rand_score
+
+import gmm_explorer as gx
+from benchmarks.populations import ONE_POPULATION, PLANTED
+from gmm_explorer.engine.select.vote import rand_indices
+
+DATA = Path(__file__).parents[3] / "data"
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def groups(centres, each, draw):
+    centres = np.asarray(centres, float)
+    return centres.repeat(each, axis=0) + draw(size=(len(centres) * each, centres.shape[1]))
+
+
+def found(rows, **options):
+    return len(gx.fit(rows, **options).priors)
+
+
+@pytest.mark.parametrize("size", [(150, 1), (400, 4), (12_000, 2)])
+@pytest.mark.parametrize("name", ONE_POPULATION)
+def test_one_population_is_one_plain_cluster(rng, name, size):
+    result = gx.fit(ONE_POPULATION[name](rng, *size) * 1.0)
+    assert not result.labels.any()
+    assert (result.separation, result.covariance, result.transforms) == ("none", "full", {})
+    slices = result.alternatives[0]
+    assert len(slices.priors) > 1
+    assert slices.separation == "none"
+    assert slices.priors.min() > 0.15
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_planted_groups_are_found(rng, name):
+    rows, labels = PLANTED[name](rng)
+    result = gx.fit(rows)
+    assert adjusted_rand_score(labels, result.labels) > 0.85
+    assert result.separation != "none"
+    assert result.converged
+
+
+@pytest.mark.parametrize(("name", "clusters"), [("allvow", 5), ("penguins", 3), ("iris", 3)])
+def test_known_tables_get_the_textbook_fit(name, clusters):
+    result, textbook = gx.fit(DATA / f"{name}.csv"), gx.fit(DATA / f"{name}.csv", clusters)
+    assert (result.covariance, result.transforms, result.unrelated_columns) == ("full", {}, [])
+    assert result.means == pytest.approx(textbook.means, rel=1e-3)
+
+
+def test_wine():
+    rows, labels = load_wine(return_X_y=True)
+    assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.9
+
+
+def test_bystanders_keep_their_place_and_are_alike(rng):
+    rows = np.c_[rng.uniform(0, 9, (400, 2)), groups([[0], [6]], 200, rng.normal), rng.random(400)]
+    result = gx.fit(rows)
+    assert result.unrelated_columns == ["x1", "x2", "x4"]
+    assert result.means[:, [0, 1, 3]] == pytest.approx(
+        np.tile(rows.mean(axis=0)[[0, 1, 3]], (2, 1))
+    )
+    assert result.vars[:, 0, 0] == pytest.approx(rows[:, 0].var())
+    assert not gx.fit(rows, unrelated="none").unrelated_columns
+
+
+def test_a_scale_is_chosen_only_where_it_matters(rng):
+    rows = np.exp(groups([[0, 0], [3.5, 3.5], [0, 7]], 200, rng.normal))
+    assert gx.fit(rows).transforms == {"x1": "log", "x2": "log"}
+    assert not gx.fit(rows, transform="none").transforms
+    assert not gx.fit(
+        np.exp(groups([[0, 0], [1, 1]], 200, rng.normal) / 10 + np.arange(400)[:, None] // 200)
+    ).transforms
+
+
+def test_a_repeated_value_far_from_the_rest_is_a_cluster(rng):
+    assert found(np.append(rng.normal(size=150), np.full(50, 10.0))) == 2
+
+
+def test_a_few_values_far_apart_are_groups(rng):
+    assert found(rng.choice([1.0, 2, 3, 98, 99, 100], 200)) == 2
+
+
+@pytest.mark.parametrize(("low", "clusters"), [(0.6, 2), (-3, 2)])
+def test_rows_below_a_limit_are_no_group_by_that_alone(rng, low, clusters):
+    values = groups([[low], [4]], 150, lambda size: rng.normal(0, 0.4, size))[:, 0].round(2)
+    assert (
+        found(pd.DataFrame({"Mo": np.where(values < 0.5, "<0.5", values.astype(str))})) == clusters
+    )
+
+
+def test_a_column_of_totals(rng):
+    rows = groups([[0, 0], [7, 0], [3, 7]], 60, rng.normal)
+    assert found(np.column_stack([rows, rows.sum(axis=1)])) == 3
+
+
+@pytest.mark.parametrize(("columns", "clusters"), [(30, 5), (12, 12), (120, 4)])
+def test_clean_groups_in_many_columns(rng, columns, clusters):
+    centres = rng.normal(size=(clusters, columns)) * 8 / columns**0.5
+    assert found(groups(centres, 100, rng.normal)) == clusters
+
+
+def test_overlapping_groups_are_told_apart_and_called_so(rng):
+    result = gx.fit(groups([[0, 0], [3, 0], [1.5, 2.6]], 300, rng.normal))
+    assert (len(result.priors), result.separation) == (3, "overlapping")
+
+
+def test_a_far_group_does_not_hide_two_near_ones(rng):
+    assert found(groups([[0, 0], [3, 0], [1e4, 1e4]], 400, rng.normal)) == 3
+
+
+@pytest.mark.parametrize("centres", [[[0, 0]], [[0, 0], [8, 0]]])
+def test_a_tiny_cluster_that_the_sample_missed(rng, centres):
+    result = gx.fit(np.vstack([groups(centres, 50_000, rng.normal), rng.normal(14, size=(10, 2))]))
+    assert (len(result.priors), result.separation) == (len(centres) + 1, "clear")
+    assert result.means[-1] == pytest.approx([14, 14], abs=1)
+
+
+def test_noise_takes_scattered_rows_and_no_others(rng):
+    rows = groups([[0, 0], [8, 0]], 200, rng.normal)
+    assert not gx.fit(rows).noise_prior
+    result = gx.fit(np.vstack([rows, rng.uniform(-40, 40, (40, 2))]))
+    assert len(result.priors) == 2
+    assert (result.labels[400:] == -1).sum() > 35 > 3 > (result.labels[:400] == -1).sum()
+
+
+def test_the_noise_has_mclusts_volume(iris):
+    assert gx.fit(iris, 2, noise="on").noise_sides.prod() == pytest.approx(27.24, abs=0.01)
+
+
+def test_the_lowest_overall_wins_and_alternatives_differ():
+    result = gx.fit(DATA / "penguins.csv")
+    best = min(result.selection, key=lambda score: score.overall)
+    assert (best.k, best.covariance, best.bic) == (3, "full", pytest.approx(result.bic))
+    assert len(result.alternatives) == 2
+    for other in result.alternatives:
+        assert adjusted_rand_score(result.labels, other.labels) < 0.8
+        again = gx.fit(DATA / "penguins.csv", len(other.priors), covariance="auto")
+        assert (again.labels == other.labels).all()
+
+
+def test_a_model_that_is_spelled_out_stays_the_textbook_fit(rng):
+    rows = np.exp(groups([[0, 0], [3.5, 3.5], [0, 7]], 200, rng.normal)).round(1)
+    result = gx.fit(rows, covariance="diag")
+    assert (len(result.priors), result.transforms, result.rounding_steps) == (3, {}, {})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_order_and_units_change_nothing(seed):
+    rng, rows = np.random.default_rng(seed), load_wine().data[:, 2 * seed : 2 * seed + 5]
+    order, columns = rng.permutation(len(rows)), rng.permutation(5)
+    moved = gx.fit(rows[order][:, columns] * [1e-3, 2.54, 1, 1e4, 7])
+    assert adjusted_rand_score(gx.fit(rows).labels[order], moved.labels) == 1
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 12])
+def test_a_handful_of_rows_is_one_group(rng, count):
+    assert found(rng.normal(size=(count, 2))) == 1
+
+
+def test_rand_indices_equal_scikit_learns(rng):
+    labels = [rng.integers(k, size=60) for k in (2, 3, 7)]
+    expected = [[adjusted_rand_score(a, b) for b in labels] for a in labels]
+    assert rand_indices(labels) == pytest.approx(np.array(expected))
+
+
+def test_one_model_under_two_names_is_no_near_tie(rng):
+    result = gx.fit(rng.normal(size=(300, 3)) @ rng.normal(size=(3, 3)), "1-2", covariance="all")
+    assert not any("near tie" in note for note in result.notes)
