@@ -35,49 +35,23 @@ def load(s: Floats, first: int, codes: Integers, tiled: Integers, start: int, co
 
 
 @helper
-def add_costs(s: Floats, own: int, padded: int, first: int, tiled: Integers, costs: Floats) -> None:
-    """Four levels at a time. The scratch has zeros beyond the last."""
-    last, constant = len(tiled) - 1, 0.0
+def set_slopes(slopes: Floats, first: int, tiled: Integers, costs: Floats) -> float:
+    """Gives the cost of the implied levels."""
+    constant = 0.0
     for row in range(len(tiled)):
-        constant += costs[tiled[row, IMPLIED]] if _opens(tiled, row) else 0.0
-    for row in range(0, len(tiled), 4):
-        a, b = _cost(tiled, row, costs), _cost(tiled, min(row + 1, last), costs)
-        c, d = _cost(tiled, min(row + 2, last), costs), _cost(tiled, min(row + 3, last), costs)
-        at = first + row
-        for t in range(padded):
-            more = a * s[at, t] + b * s[at + 1, t] + c * s[at + 2, t] + d * s[at + 3, t]
-            s[own, t] += constant + more
-        constant = 0.0
+        implied = costs[tiled[row, IMPLIED]] if tiled[row, IMPLIED] >= 0 else 0.0
+        slopes[first + row] = costs[tiled[row, LEVEL]] - implied
+        constant += implied * (tiled[row, CODE] == 1)
+    return constant
 
 
 @helper
-def _opens(tiled: Integers, row: int) -> bool:
-    """Whether this is the first row of a column that has an implied level."""
-    return bool(tiled[row, IMPLIED] >= 0 and tiled[row, CODE] == 1)
-
-
-@helper
-def _cost(tiled: Integers, row: int, costs: Floats) -> float:
-    implied = tiled[row, IMPLIED]
-    return float(costs[tiled[row, LEVEL]] - (costs[implied] if implied >= 0 else 0.0))
-
-
-@helper
-def accumulate(
-    s: Floats, own: int, padded: int, first: int, tiled: Integers, counts: Floats, size: float
-) -> None:
-    """`size` is the sum of the weights in row `own`."""
-    for row in range(0, len(tiled), 4):
-        at, a, b, c, d = first + row, 0.0, 0.0, 0.0, 0.0
-        for t in range(padded):
-            share = s[own, t]
-            a, b = a + share * s[at, t], b + share * s[at + 1, t]
-            c, d = c + share * s[at + 2, t], d + share * s[at + 3, t]
-        totals = a, b, c, d
-        for n in range(min(4, len(tiled) - row)):
-            counts[tiled[row + n, LEVEL]] += totals[n]
-            if tiled[row + n, IMPLIED] >= 0:
-                counts[tiled[row + n, IMPLIED]] += size * _opens(tiled, row + n) - totals[n]
+def take_counts(summed: Floats, first: int, tiled: Integers, counts: Floats, size: float) -> None:
+    for row in range(len(tiled)):
+        counts[tiled[row, LEVEL]] = summed[first + row]
+        if tiled[row, IMPLIED] >= 0:
+            rest = size if tiled[row, CODE] == 1 else counts[tiled[row, IMPLIED]]
+            counts[tiled[row, IMPLIED]] = rest - summed[first + row]
 
 
 @kernel(SLAB, SLAB, MATRIX, FLOAT)

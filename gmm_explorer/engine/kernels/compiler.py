@@ -1,15 +1,18 @@
 """Numba's options for the kernels, and the few operations that it would not vectorise."""
 
+import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import wraps
+from typing import Any, NamedTuple
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import intrinsic, overload, register_jitable
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, overload, register_jitable
 from numba.np.arrayobj import populate_array
 
 from ...core.arrays import Floats
@@ -23,7 +26,8 @@ EDGES, MASKS = types.Array(INT, 1, "C"), types.Array(types.bool_, 2, "C")
 _CODES = types.Array(types.uint8, 2, "C")
 # A pass's points: values, weights, variances, codes, tiled levels, each level's cost to the noise,
 # and the table of levels. Any may be empty.
-DATA = types.Tuple((MATRIX, VECTOR, MATRIX, _CODES, types.Array(INT, 2, "C"), VECTOR, MATRIX))
+DATA = types.Tuple((MATRIX, MATRIX, MATRIX, _CODES, types.Array(INT, 2, "C"), VECTOR, MATRIX))
+SCRATCH = types.UniTuple(MATRIX, 3)  # the tile, and for each cluster its features' slopes and sums
 LIMITS, NONE = types.Array(types.int8, 2, "C"), types.none
 ONE_RUN = numba.from_dtype(RUN)
 RUNS = types.Array(ONE_RUN, 1, "C")
@@ -36,7 +40,16 @@ _OPTIONS = {
     "_nrt": False,  # no kernel allocates, so none need count references
 }
 
-_kernels: dict[str, tuple[Any, tuple[Any, ...]]] = {}
+_RESULTS = {None: NONE, bool: types.boolean, int: INT, float: FLOAT}
+
+
+class _Kernel(NamedTuple):
+    dispatcher: Any
+    signature: Any
+    address: ctypes.c_void_p  # of its code, once that is built
+
+
+_kernels: dict[str, _Kernel] = {}
 
 
 @contextmanager
@@ -51,39 +64,72 @@ def _compiling() -> Iterator[None]:
 
 
 def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
-    """For Python to call, with exactly these types: any others would be compiled anew."""
+    """Compiled once, for exactly these types. Another kernel calls it by its address, and so must
+    not run before it is built: Numba would otherwise compile it into that one all over again."""
 
     def declared(function: Callable[..., Any]) -> Any:
         with _compiling():
             dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
         with suppress(RuntimeError):  # no folder is writable
             dispatcher._cache = KernelCache(function)
-        _kernels[function.__name__] = dispatcher, arguments
+        name, gives = function.__name__, _RESULTS[function.__annotations__.get("return")]
+        variants = {arguments: name}
         if NONE in arguments:  # the code for limits is compiled only for data that has some
-            limited = tuple(LIMITS if kind == NONE else kind for kind in arguments)
-            _kernels[f"{function.__name__}, limited"] = dispatcher, limited
-        return dispatcher
+            variants[tuple(LIMITS if k == NONE else k for k in arguments)] = f"{name}, limited"
+        for kinds, variant in variants.items():
+            _kernels[variant] = _Kernel(dispatcher, gives(*kinds), ctypes.c_void_p())
+            binding.add_symbol(_symbol(variant), ctypes.addressof(_kernels[variant].address))
+        address = _kernels[name].address
+
+        @wraps(function)
+        def entry(*given: Any) -> Any:
+            if not address:
+                build(name)
+            return dispatcher(*given)
+
+        class Typing(ConcreteTemplate):
+            key, cases = entry, tuple(gives(*kinds) for kinds in variants)
+
+        infer_global(entry, types.Function(Typing))
+
+        @lower_builtin(entry, types.VarArg(types.Any))
+        def call(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            kind = context.call_conv.get_function_type(gives, signature.args)
+            symbol = _symbol(variants[signature.args])
+            slot = builder.module.globals.get(symbol) or ir.GlobalVariable(
+                builder.module, kind.as_pointer(), symbol
+            )
+            target = builder.load(slot)
+            return context.call_conv.call_function(builder, target, gives, signature.args, given)[1]
+
+        return entry
 
     return declared
 
 
+def _symbol(name: str) -> str:
+    return f"gmm_explorer.{name}"
+
+
 def build(name: str) -> None:
-    dispatcher, arguments = _kernels[name]
+    dispatcher, signature, address = _kernels[name]
     with _compiling():
         dispatcher.disable_compile(False)
-        dispatcher.compile(arguments)
-    dispatcher.disable_compile()
+        dispatcher.compile(signature)
+        dispatcher.disable_compile()
+    compiled = dispatcher.overloads[signature.args]
+    address.value = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 
 
 def awaits_caching(name: str) -> bool:
-    dispatcher, arguments = _kernels[name]
+    dispatcher, signature, _ = _kernels[name]
     cache, codegen = dispatcher._cache, dispatcher.targetctx.codegen()
-    return isinstance(cache, KernelCache) and not cache.stored(arguments, codegen)
+    return isinstance(cache, KernelCache) and not cache.stored(signature, codegen)
 
 
 def glue(function: Callable[..., Any]) -> Any:
     """Calls kernels and does little else. Python runs it as it is, so that a first step compiles
-    only the kernels that it needs. A kernel that calls it compiles it too."""
+    only the kernels that it needs. A kernel that calls it compiles it."""
     return register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
@@ -91,6 +137,12 @@ def helper(function: Callable[..., Any]) -> Any:
     """For kernels to call. It is compiled with the first of them that is not in the cache."""
     with _compiling():
         return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A helper whose call would cost as much as its work."""
+    with _compiling():
+        return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
 @intrinsic
@@ -143,16 +195,3 @@ def flat(context: Any, cluster: Any) -> Any:
         return vector._getvalue()
 
     return VECTOR(cluster), build
-
-
-def _binary(name: str) -> Any:
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        kind = given[0].type
-        declared = builder.module.declare_intrinsic(name, [kind], ir.FunctionType(kind, [kind] * 2))
-        return builder.call(declared, given, fastmath=("nnan", "nsz"))
-
-    return intrinsic(lambda context, first, second: (FLOAT(FLOAT, FLOAT), build))
-
-
-# With Python's min and max, LLVM makes masked stores, which some processors do very slowly.
-smaller, larger = _binary("llvm.minnum"), _binary("llvm.maxnum")

@@ -1,7 +1,8 @@
 """The pass over the data: attribute a tile of points, add up its statistics, move on.
 
-The blocks add their costs to the tile, and take their sums from it. What lies between, the
-attribution, is the same for all.
+The blocks give their costs for a strip of the tile, and take their sums from the whole of it. What
+lies between, the attribution, is the same for all. The cells' variances and the levels' indicators
+are *features*: each adds a multiple of itself to a cost, and is summed as it is.
 """
 
 from typing import Any
@@ -11,42 +12,42 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from . import categorical, gaussian
 from . import limits as censoring
-from .compiler import (
-    DATA,
-    INT,
-    LABELS,
-    MATRIX,
-    NONE,
-    SLAB,
-    VECTOR,
-    flat,
-    from_bits,
-    helper,
-    kernel,
+from .compiler import DATA, INT, LABELS, MATRIX, NONE, SCRATCH, SLAB, VECTOR, flat, inlined, kernel
+from .lanes import (
+    WIDTH,
+    Strip,
+    copy_run,
+    exponent,
+    floor,
+    get,
+    if_equal,
+    if_less,
     larger,
+    power_of_two,
+    prefetch,
+    put,
     smaller,
-    to_bits,
+    spread,
+    total,
 )
 from .layout import (
     CHANGED,
     COST,
-    COSTS_ONLY,
+    DIAGONAL_SUMS,
     ENTROPY,
     EXTRA,
-    FIRST,
     FULL_SUMS,
-    GATHERED,
     GIVEN,
     HARD,
     HARD_ENTROPY,
     LEAST,
+    LIMITED,
     NO_SUMS,
     NOISE,
     POINTS,
     SCALARS,
-    SECOND,
     SOFT,
-    TOTAL,
+    TILE,
     UNREACHABLE,
     WEIGHT,
     WINNER,
@@ -54,37 +55,36 @@ from .layout import (
 
 _NEGLIGIBLE = 50.0  # nats above the cheapest cluster, beyond which a responsibility is 0
 _VANISHING = 2e-22  # just above exp(−_NEGLIGIBLE)
-_ROUNDER = 6755399441055744.0  # 1.5 × 2⁵²: adding it leaves a whole number in the low bits
+_MANY = 8  # columns and clusters, from which on sums are quicker row by row
 _LN2 = 0.6931471805599453
 
 
-@helper
-def _exp(x: float) -> float:
+@inlined
+def _exp(x: Strip) -> Strip:
     """For x from −700 to 0, to 14 digits."""
-    power = np.floor(x * (1 / _LN2) + 0.5)
+    power = floor(x * (1 / _LN2) + 0.5)
     r = x - power * _LN2
     square = r * r
     fourth = square * square
-    low = 1 + r + square * (1 / 2 + r * (1 / 6))
+    low = 1.0 + r + square * (1 / 2 + r * (1 / 6))
     middle = 1 / 24 + r * (1 / 120) + square * (1 / 720 + r * (1 / 5040))
     high = 1 / 40320 + r * (1 / 362880) + square * (1 / 3628800 + r * (1 / 39916800))
-    series = low + fourth * (middle + fourth * high)
-    return float(series * from_bits((to_bits(power + _ROUNDER) + 1023) << 52))
+    return (low + fourth * (middle + fourth * high)) * power_of_two(power)
 
 
-@helper
-def _log(x: float) -> float:
+@inlined
+def _log(x: Strip) -> Strip:
     """For x from 1 up, by the series of 2·atanh."""
-    power = (to_bits(x * 1.4142135623730951) >> 52) - 1023
-    mantissa = from_bits(to_bits(x) - (power << 52))
-    s = (mantissa - 1) / (mantissa + 1)
+    power = exponent(x * 1.4142135623730951)
+    nearest = power_of_two(power)
+    s = (x - nearest) / (x + nearest)
     z = s * s
     high = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
-    series = 1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * high))))
-    return float(2 * s * series + np.int32(power) * _LN2)
+    series = 1.0 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * high))))
+    return 2.0 * s * series + power * _LN2
 
 
-@kernel(DATA, NONE, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, VECTOR, MATRIX, MATRIX)
+@kernel(DATA, NONE, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, MATRIX, MATRIX, SCRATCH)
 def e_step(
     data: Any,
     limits: Integers | None,
@@ -98,116 +98,134 @@ def e_step(
     labels: Integers,
     point_costs: Floats,
     table: Floats,
-    s: Floats,
+    scratch: Any,
 ) -> None:
     """Fills `sums`, about the centres that it holds, and `totals` from points `first` to `last`.
 
     `table` is K×N, with one more row for noise, whose label is K. It may be empty, as may `labels`
-    and `point_costs`. `s` is a `new_scratch`. With `limits` this is compiled a second time.
+    and the 1×N `point_costs`. With `limits` this is compiled a second time.
     """
-    clusters, _, even = factors.shape
     values, weights, variances, codes, tiled, noise_costs, _ = data
-    size, costs, tilted = len(values), POINTS + 3 * even, factors[0, SCALARS, 1] > 0
-    indicators, intervals = costs + clusters + 1, len(variances) > 0 or limits is not None
-    tile = s.shape[1] // 16 * 16
-    cost = hard_entropy = entropy = 0.0
-    changed, noise = 0, factors[0, NOISE, 0]
-    noisy = rule != GIVEN and noise < UNREACHABLE
-    for start in range(first, last, tile):
-        count = min(tile, last - start)
-        padded = (count + 15) // 16 * 16  # with weightless copies, so that no loop has a remainder
-        at = np.uint64(start)
+    s, slopes, summed = scratch
+    clusters, _, even = factors.shape
+    size, tilted, noise = len(values), factors[0, SCALARS, 1] > 0, factors[0, NOISE, 0]
+    groups = clusters + (rule != GIVEN and noise < UNREACHABLE)
+    features = POINTS + 2 * even
+    lowest, highest = 0 if len(variances) or limits is not None else even, even + len(tiled)
+    costs = features + highest
+    for k in range(groups):
+        level_costs = noise_costs if k == clusters else flat(factors[k])
+        constant = categorical.set_slopes(slopes[k], even, tiled, level_costs)
+        slopes[k, highest] = constant + (noise if k == clusters else factors[k, SCALARS, 0])
+        if not lowest:
+            gaussian.set_slopes(slopes[k], factors[min(k, clusters - 1)], size * (k < clusters))
+    by_rows = wanted_sums == DIAGONAL_SUMS and rule == HARD and min(size, clusters) >= _MANY
+    by_rows &= limits is None
+    spherical = gaussian.all_spherical(factors, size) and not tilted
+    cost = hard_entropy = entropy = spread(0.0)
+    changed = 0
+    for start in range(first, last, TILE):
+        count = min(TILE, last - start)
+        padded = (count + WIDTH - 1) // WIDTH * WIDTH  # with weightless copies of a point
         for i in range(size):
-            for t in range(count):
-                s[POINTS + i, t] = values[i, at + np.uint64(t)]
-            for t in range(count, padded):
-                s[POINTS + i, t] = s[POINTS + i, 0]
-            for t in range(count if len(variances) else 0):
-                s[POINTS + 2 * even + i, t] = variances[i, at + np.uint64(t)]
-            for t in range(count if intervals and not len(variances) else 0):
-                s[POINTS + 2 * even + i, t] = 0.0
-        categorical.load(s, indicators, codes, tiled, start, count)
-        for t in range(padded):
-            s[WEIGHT, t] = 1.0 if t < count else 0.0
-            s[LEAST, t] = np.inf
-            s[WINNER, t] = s[TOTAL, t] = s[FIRST, t] = s[SECOND, t] = 0.0
-        for t in range(count if len(weights) else 0):
-            s[WEIGHT, t] = weights[at + np.uint64(t)]
+            copy_run(s, POINTS + i, 0, values, i, start, count)
+            if count < padded:
+                put(s, POINTS + i, count, spread(values[i, start]))
+            if len(variances):
+                copy_run(s, features + i, 0, variances, i, start, count)
+        categorical.load(s, features + even, codes, tiled, start, count)
+        for t in range(0, padded, WIDTH):
+            put(s, WEIGHT, t, spread(1.0))
+        if weights.size:
+            copy_run(s, WEIGHT, 0, weights, 0, start, count)
+        if count < padded:
+            put(s, WEIGHT, count, spread(0.0))
 
-        for k in range(0 if rule == GIVEN else clusters + noisy):
-            own, number = costs + k, float(k)
-            penalty = noise if k == clusters else factors[k, SCALARS, 0]
-            for t in range(padded):
-                s[own, t] = penalty
-            if k == clusters:
-                categorical.add_costs(s, own, padded, indicators, tiled, noise_costs)
+        for t in range(0, 0 if rule == GIVEN else padded, WIDTH):
+            least, winner, weight = spread(np.inf), spread(0.0), get(s, WEIGHT, t)
+            for k in range(groups):
+                for i in range(k, size, groups):  # a few at a time, so that none is waited for
+                    prefetch(values, i, start + 2 * TILE + t)
+                own = spread(slopes[k, highest])
                 if limits is not None:
-                    censoring.charge_noise(s, own, limits, start, count, factors[0, EXTRA])
-            else:
-                if limits is not None:
-                    censoring.fill(s, own, values, limits, start, count, factors[k])
-                if size:
-                    gaussian.add_costs(s, own, padded, factors[k], tilted)
-                if intervals:
-                    gaussian.add_interval_costs(s, own, padded, factors[k], size)
-                categorical.add_costs(s, own, padded, indicators, tiled, flat(factors[k]))
-            for t in range(padded):
-                cheaper = s[own, t] < s[LEAST, t]
-                s[WINNER, t] = larger(s[WINNER, t], number if cheaper else 0.0)
-                s[LEAST, t] = smaller(s[LEAST, t], s[own, t])
+                    end = min(t + WIDTH, count)
+                    if k < clusters:
+                        censoring.fill(s, data, limits, start, t, end, factors[k])
+                    else:
+                        censoring.charge_noise(s, limits, start, t, end, factors[0, EXTRA])
+                    own += get(s, LIMITED, t)
+                if k < clusters:
+                    own += gaussian.cost(s, t, factors, k, size, tilted, spherical)
+                for f in range(lowest, highest):
+                    own += slopes[k, np.uint64(f)] * get(s, features + f, t)
+                put(s, costs + k, t, own)
+                winner, least = if_less(own, least, k, winner), smaller(least, own)
+            if rule == SOFT:
+                whole = gaps = spread(0.0)
+                for k in range(costs, costs + groups):
+                    gap = smaller(_NEGLIGIBLE, get(s, k, t) - least)
+                    share = larger(0.0, _exp(0.0 - gap) - _VANISHING)
+                    put(s, k, t, share)
+                    whole, gaps = whole + share, gaps + share * gap
+                doubt, scale = _log(whole), weight / whole
+                for k in range(costs, costs + groups):
+                    put(s, k, t, get(s, k, t) * scale)
+                least -= doubt
+                hard_entropy, entropy = hard_entropy + weight * doubt, entropy + scale * gaps
+            for k in range(groups if rule == HARD else 0):
+                put(s, costs + k, t, if_equal(winner, k, weight, 0.0))
+            cost += if_less(0.0, weight, weight * least, 0.0)
+            put(s, WINNER, t, winner)
+            put(s, LEAST, t, least)
 
-        if rule == SOFT:
-            for k in range(clusters + noisy):
-                for t in range(padded):
-                    gap = smaller(_NEGLIGIBLE, s[costs + k, t] - s[LEAST, t])
-                    share = larger(0.0, _exp(-gap) - _VANISHING)
-                    s[costs + k, t] = share
-                    s[TOTAL, t] += share
-                    s[FIRST, t] += share * gap
-            for t in range(padded):
-                spread, weight = _log(s[TOTAL, t]), s[WEIGHT, t]
-                s[TOTAL, t] = scale = weight / s[TOTAL, t]
-                s[LEAST, t] -= spread
-                hard_entropy += weight * spread
-                entropy += scale * s[FIRST, t]
-        for t in range(count if rule <= SOFT else 0):
-            cost += s[WEIGHT, t] * s[LEAST, t]
+        at = np.uint64(start)
         for t in range(count if len(labels) else 0):
-            winner = np.uint8(np.int32(s[WINNER, t]))
-            changed += labels[at + np.uint64(t)] != winner
-            labels[at + np.uint64(t)] = winner
-        for t in range(count if len(point_costs) else 0):
-            point_costs[at + np.uint64(t)] = s[LEAST, t]
+            label = np.uint8(np.int32(s[WINNER, t]))
+            changed += labels[at + np.uint64(t)] != label
+            labels[at + np.uint64(t)] = label
+        if point_costs.size:
+            copy_run(point_costs, 0, start, s, LEAST, 0, count)
 
-        for k in range(clusters + noisy):
-            own, total, members = costs + k, 0.0, 0
+        for k in range(groups if table.size else 0):
             if rule == GIVEN:
-                for t in range(padded):
-                    s[own, t] = table[k, start + min(t, count - 1)]
-            if rule == HARD:
-                for t in range(padded):
-                    weight = s[WEIGHT, t]
-                    s[own, t] = share = weight if s[WINNER, t] == k else 0.0
-                    total, members = total + share, members + (share > 0)
-            elif rule != COSTS_ONLY:
-                scales = TOTAL if rule == SOFT else WEIGHT
-                for t in range(padded):
-                    s[own, t] = share = s[own, t] * s[scales, t]
-                    total, members = total + share, members + (share > 0)
-            for t in range(count if table.size and rule != GIVEN else 0):
-                table[k, at + np.uint64(t)] = s[own, t]
-            if wanted_sums == NO_SUMS or not members:
-                continue
+                copy_run(s, costs + k, 0, table, k, start, count)
+                for t in range(0, padded, WIDTH):
+                    put(s, costs + k, t, get(s, costs + k, t) * get(s, WEIGHT, t))
+            else:
+                copy_run(table, k, start, s, costs + k, 0, count)
+        if by_rows:
+            gaussian.accumulate_winners(s, count, sums, summed)
+        for k in range(0 if wanted_sums == NO_SUMS else groups):
+            row = costs + k
+            weight = members = spread(0.0)
+            for t in range(0, padded, WIDTH):
+                share = get(s, row, t)
+                weight, members = weight + share, members + if_less(0.0, share, 1.0, 0.0)
             if k == clusters:
-                sums[0, NOISE, 0] += total
+                sums[0, NOISE, 0] += total(weight)
                 continue
-            sums[k, SCALARS, 0] += total
-            categorical.accumulate(s, own, padded, indicators, tiled, flat(sums[k]), total)
+            taken = int(total(members)) if even > 2 else padded
+            if not taken:
+                continue
+            sums[k, SCALARS, 0] += total(weight)
             if limits is not None:
-                censoring.fill(s, GATHERED, values, limits, start, count, factors[k])
-            if intervals:
-                gaussian.accumulate_intervals(s, own, padded, sums[k])
-            if size:
-                gaussian.accumulate(s, own, padded, members, sums[k], wanted_sums == FULL_SUMS)
-    totals[COST], totals[CHANGED] = cost, changed
-    totals[HARD_ENTROPY], totals[ENTROPY] = hard_entropy, hard_entropy + entropy
+                censoring.fill(s, data, limits, start, 0, count, factors[k])
+            for f in range(lowest, highest, 2):  # the scratch has room for one more
+                one = other = spread(0.0)
+                for t in range(0, padded, WIDTH):
+                    share = get(s, row, t)
+                    one += share * get(s, features + f, t)
+                    other += share * get(s, features + f + 1, t)
+                summed[k, f] += total(one)
+                summed[k, f + 1] += total(other)
+            if size and not by_rows:
+                gaussian.accumulate(s, row, padded, taken, sums, k, wanted_sums == FULL_SUMS)
+
+    for k in range(clusters if wanted_sums != NO_SUMS and (by_rows or lowest < highest) else 0):
+        categorical.take_counts(summed[k], even, tiled, flat(sums[k]), sums[k, SCALARS, 0])
+        for f in range(highest + 1):
+            if f < size:
+                sums[k, f, f] += summed[k, f]
+            summed[k, f] = 0.0
+    totals[COST], totals[CHANGED] = total(cost), changed
+    totals[HARD_ENTROPY], totals[ENTROPY] = total(hard_entropy), total(hard_entropy + entropy)

@@ -16,6 +16,7 @@ from .compiler import (
     MASKS,
     MATRIX,
     NONE,
+    SCRATCH,
     SLAB,
     SLABS,
     VECTOR,
@@ -79,7 +80,7 @@ def _complete(sums: Floats, dropped: Floats, mean: Floats, missing: Mask, gaussi
 
 
 @kernel(
-    DATA, NONE, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, VECTOR, MATRIX, MATRIX,
+    DATA, NONE, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, MATRIX, MATRIX, SCRATCH,
     EDGES, MASKS, SLABS,
 )  # fmt: skip
 def e_step_with_gaps(
@@ -95,7 +96,7 @@ def e_step_with_gaps(
     labels: Integers,
     point_costs: Floats,
     table: Floats,
-    scratch: Floats,
+    scratch: Any,
     edges: Integers,
     patterns: Mask,
     work: Floats,

@@ -1,127 +1,140 @@
 """The Gaussian block's part of a pass.
 
-Every inner loop runs over the tile, so that it vectorises for any number of columns. Columns are
-taken two at a time, which halves the loads. Offsets are taken from each mean before anything is
-multiplied, so data far from the origin stays exact.
+Columns are taken two at a time, which halves the loads. Offsets are taken from each mean before
+anything is multiplied, so data far from the origin stays exact.
 """
 
 import numpy as np
 
 from ...core.arrays import Floats
-from .compiler import from_bits, helper, to_bits
-from .layout import EXTRA, FIRST, GATHERED, MEAN, POINTS, SECOND
+from .compiler import from_bits, helper, inlined, to_bits
+from .lanes import WIDTH, Strip, get, put, spread, total
+from .layout import EXTRA, FIRST, GATHERED, MEAN, POINTS, SECOND, WEIGHT, WINNER
 
 
 @helper
-def add_costs(s: Floats, own: int, padded: int, factor: Floats, tilted: bool) -> None:
-    """Adds ‖whitener·(x − mean)‖² to row `own` of the scratch."""
-    even = factor.shape[1]
-    offsets = POINTS + even
-    for i in range(0, even, 2):
-        x, y, u, v = POINTS + i, POINTS + i + 1, offsets + i, offsets + i + 1
-        mean_x, mean_y = factor[MEAN, i], factor[MEAN, i + 1]
-        xx, yx, yy = factor[i, i], factor[i + 1, i], factor[i + 1, i + 1]
-        if even == 2 or not tilted:
-            for t in range(padded):
-                a, b = s[x, t] - mean_x, s[y, t] - mean_y
-                p, q = xx * a, yx * a + yy * b
-                s[own, t] += p * p + q * q
+def set_slopes(slopes: Floats, factor: Floats, size: int) -> None:
+    """A cell with the variance v costs v·(Σ⁻¹)ᵢᵢ / 2 more: the mean cost over its interval."""
+    for i in range(factor.shape[1]):
+        slopes[i] = 0.0
+        for a in range(i, size):
+            slopes[i] += factor[a, i] * factor[a, i]
+
+
+@helper
+def all_spherical(factors: Floats, size: int) -> bool:
+    alike = True
+    for k in range(len(factors)):
+        for i in range(size):
+            alike &= factors[k, i, i] == factors[k, 0, 0]
+    return alike
+
+
+@inlined
+def cost(
+    s: Floats, t: int, factors: Floats, cluster: int, size: int, tilted: bool, spherical: bool
+) -> Strip:
+    """‖whitener·(x − mean)‖², for the strip at `t`."""
+    k, mean, one = np.uint64(cluster), np.uint64(factors.shape[1] + MEAN), np.uint64(1)
+    offsets, squares, others = POINTS + factors.shape[2], spread(0.0), spread(0.0)
+    for first in range(0, size, 2):
+        i = np.uint64(first)
+        a = get(s, POINTS + first, t) - factors[k, mean, i]
+        b = get(s, POINTS + first + 1, t) - factors[k, mean, i + one]
+        if spherical:
+            squares, others = squares + a * a, others + b * b
             continue
-        for j in range(i % 4, i, 4):
-            w, z, at_j = factor[i], factor[i + 1], offsets + j
-            w0, w1, w2, w3 = w[j], w[j + 1], w[j + 2], w[j + 3]
-            z0, z1, z2, z3 = z[j], z[j + 1], z[j + 2], z[j + 3]
-            for t in range(padded):
-                a, b, c, d = s[at_j, t], s[at_j + 1, t], s[at_j + 2, t], s[at_j + 3, t]
-                p = s[FIRST, t] + w0 * a + w1 * b + w2 * c + w3 * d
-                q = s[SECOND, t] + z0 * a + z1 * b + z2 * c + z3 * d
-                s[FIRST, t], s[SECOND, t] = p, q
-        # Two columns may be left over from the fours. If not, they get no weight.
-        left = 1.0 if i % 4 else 0.0
-        w0, w1 = left * factor[i, 0], left * factor[i, 1]
-        z0, z1 = left * factor[i + 1, 0], left * factor[i + 1, 1]
-        spare = offsets if i else POINTS
-        for t in range(padded):
-            a, b = s[x, t] - mean_x, s[y, t] - mean_y
-            c, d = s[spare, t], s[spare + 1, t]
-            p = s[FIRST, t] + xx * a + w0 * c + w1 * d
-            q = s[SECOND, t] + yx * a + yy * b + z0 * c + z1 * d
-            s[u, t], s[v, t], s[FIRST, t], s[SECOND, t] = a, b, 0.0, 0.0
-            s[own, t] += p * p + q * q
+        p, q = factors[k, i, i] * a, factors[k, i + one, i + one] * b
+        if tilted:
+            q += factors[k, i + one, i] * a
+            for j in range(first):
+                offset = get(s, offsets + j, 0)
+                p += factors[k, i, np.uint64(j)] * offset
+                q += factors[k, i + one, np.uint64(j)] * offset
+            if first + 2 < size:
+                put(s, offsets + first, 0, a)
+                put(s, offsets + first + 1, 0, b)
+        squares, others = squares + p * p, others + q * q
+    return (squares + others) * (factors[k, 0, 0] * factors[k, 0, 0] if spherical else 1.0)
 
 
-@helper
-def accumulate(s: Floats, own: int, padded: int, members: int, sums: Floats, full: bool) -> None:
-    """Adds the tile to a cluster's sums, with the weights in row `own`, which it uses up."""
-    even = sums.shape[1]
+@inlined
+def accumulate(
+    s: Floats, own: int, padded: int, members: int, sums: Floats, k: int, full: bool
+) -> None:
+    """Adds the tile to cluster k's sums, with the weights in row `own`, which it uses up."""
+    even = sums.shape[2]
     source, offsets, length = POINTS, POINTS + even, padded
-    if even > 2 and members * (2 if full and even > 6 else 6) < padded:
-        # Few of the tile's points belong to this cluster, so only those are summed.
-        n = 0
-        for t in range(padded):
-            share = s[own, t]
-            s[GATHERED, np.uint64(n)], s[own, np.uint64(n)] = from_bits(t), share
-            n += share > 0
-        source, length = offsets, (members + 7) // 8 * 8
-        for t in range(members, length):
-            s[own, t] = s[GATHERED, t] = 0.0
-        for i in range(even):
-            for t in range(length):
-                s[offsets + i, t] = s[POINTS + i, np.uint64(to_bits(s[GATHERED, t]))]
-    for i in range(0, even, 2):
-        x, y = source + i, source + i + 1
-        mean_x, mean_y = sums[MEAN, i], sums[MEAN, i + 1]
-        sum_x = sum_y = xx = yx = yy = 0.0
-        for t in range(length):
-            a, b = s[x, t] - mean_x, s[y, t] - mean_y
-            p, q = s[own, t] * a, s[own, t] * b
+    if members * (2 if full and even > 6 else 8 if full else 24) < padded:
+        source, length = offsets, _gathered(s, own, padded, members, even)
+    for i in range(0 if full else even):
+        mean_x = sums[k, MEAN, i]
+        sum_x = xx = spread(0.0)
+        for t in range(0, length, WIDTH):
+            a = get(s, source + i, t) - mean_x
+            p = get(s, own, t) * a
+            sum_x, xx = sum_x + p, xx + p * a
+        sums[k, EXTRA, i] += total(sum_x)
+        sums[k, i, i] += total(xx)
+    for i in range(0, even if full else 0, 2):
+        mean_x, mean_y = sums[k, MEAN, i], sums[k, MEAN, i + 1]
+        sum_x = sum_y = xx = yx = yy = spread(0.0)
+        for t in range(0, length, WIDTH):
+            a, b = get(s, source + i, t) - mean_x, get(s, source + i + 1, t) - mean_y
+            share = get(s, own, t)
+            p, q = share * a, share * b
             sum_x, sum_y = sum_x + p, sum_y + q
             xx, yx, yy = xx + p * a, yx + q * a, yy + q * b
-        sums[EXTRA, i] += sum_x
-        sums[EXTRA, i + 1] += sum_y
-        sums[i, i] += xx
-        sums[i + 1, i] += yx
-        sums[i + 1, i + 1] += yy
-        if even == 2 or not full:
+            if even > 2:
+                put(s, offsets + i, t, a)
+                put(s, offsets + i + 1, t, b)
+                put(s, FIRST, t, p)
+                put(s, SECOND, t, q)
+        sums[k, EXTRA, i] += total(sum_x)
+        sums[k, EXTRA, i + 1] += total(sum_y)
+        sums[k, i, i] += total(xx)
+        sums[k, i + 1, i] += total(yx)
+        sums[k, i + 1, i + 1] += total(yy)
+        for j in range(0, i, 2):
+            px = py = qx = qy = spread(0.0)
+            for t in range(0, length, WIDTH):
+                a, b = get(s, offsets + j, t), get(s, offsets + j + 1, t)
+                p, q = get(s, FIRST, t), get(s, SECOND, t)
+                px, py, qx, qy = px + p * a, py + p * b, qx + q * a, qy + q * b
+            sums[k, i, j] += total(px)
+            sums[k, i, j + 1] += total(py)
+            sums[k, i + 1, j] += total(qx)
+            sums[k, i + 1, j + 1] += total(qy)
+
+
+@helper
+def accumulate_winners(s: Floats, count: int, sums: Floats, squares: Floats) -> None:
+    """Diagonal sums point by point, where each has one cluster and there are many to go through."""
+    even = np.uint64(sums.shape[2])
+    mean, extra = np.uint64(sums.shape[1] + MEAN), np.uint64(sums.shape[1] + EXTRA)
+    for t in range(count):
+        k, share = np.uint64(s[WINNER, t]), s[WEIGHT, t]
+        if k == len(sums):  # noise
             continue
-        for t in range(length):
-            a, b = s[x, t] - mean_x, s[y, t] - mean_y
-            s[offsets + i, t], s[offsets + i + 1, t] = a, b
-            s[FIRST, t], s[SECOND, t] = s[own, t] * a, s[own, t] * b
-        for j in range(0, i, 4):
-            w0 = w1 = w2 = w3 = z0 = z1 = z2 = z3 = 0.0
-            at_j = offsets + j
-            for t in range(length):
-                a, b, c, d = s[at_j, t], s[at_j + 1, t], s[at_j + 2, t], s[at_j + 3, t]
-                p, q = s[FIRST, t], s[SECOND, t]
-                w0, w1, w2, w3 = w0 + p * a, w1 + p * b, w2 + p * c, w3 + p * d
-                z0, z1, z2, z3 = z0 + q * a, z1 + q * b, z2 + q * c, z3 + q * d
-            for n, (p, q) in enumerate(((w0, z0), (w1, z1), (w2, z2), (w3, z3))):
-                if j + n < i:
-                    sums[i, j + n] += p
-                    sums[i + 1, j + n] += q
+        for i in range(even):
+            s[FIRST, i] = s[np.uint64(POINTS) + i, t]
+        for i in range(even):
+            offset = s[FIRST, i] - sums[k, mean, i]
+            sums[k, extra, i] += share * offset
+            squares[k, i] += share * offset * offset
 
 
 @helper
-def add_interval_costs(s: Floats, own: int, padded: int, factor: Floats, size: int) -> None:
-    """A cell with the variance v costs v·(Σ⁻¹)ᵢᵢ / 2 more: the mean cost over its interval."""
-    variances = POINTS + 2 * factor.shape[1]
-    for i in range(0, size, 2):
-        first, second = factor[i, i] * factor[i, i], 0.0
-        for a in range(i + 1, size):
-            first += factor[a, i] * factor[a, i]
-            second += factor[a, i + 1] * factor[a, i + 1]
-        for t in range(padded):
-            s[own, t] += first * s[variances + i, t] + second * s[variances + i + 1, t]
-
-
-@helper
-def accumulate_intervals(s: Floats, own: int, padded: int, sums: Floats) -> None:
-    variances = POINTS + 2 * sums.shape[1]
-    for i in range(0, sums.shape[1], 2):
-        first = second = 0.0
-        for t in range(padded):
-            first += s[own, t] * s[variances + i, t]
-            second += s[own, t] * s[variances + i + 1, t]
-        sums[i, i] += first
-        sums[i + 1, i + 1] += second
+def _gathered(s: Floats, own: int, padded: int, members: int, even: int) -> int:
+    """Few of the tile's points belong to this cluster, so those are put side by side."""
+    n = 0
+    for t in range(padded):
+        share = s[own, t]
+        s[GATHERED, np.uint64(n)], s[own, np.uint64(n)] = from_bits(t), share
+        n += share > 0
+    put(s, own, members, spread(0.0))
+    for i in range(even):
+        for t in range(members):
+            s[POINTS + even + i, t] = s[POINTS + i, np.uint64(to_bits(s[GATHERED, t]))]
+        put(s, POINTS + even + i, members, spread(s[POINTS + i, 0]))
+    return (members + WIDTH - 1) // WIDTH * WIDTH

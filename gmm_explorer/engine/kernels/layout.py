@@ -22,6 +22,7 @@ from ..model.blocks import Blocks
 from ..model.mixture import Mixture, Noise
 
 NOISE, MEAN, EXTRA, SCALARS = -4, -3, -2, -1
+TILE = 256  # rows at a time
 UNREACHABLE = 1e300  # the cost of an empty cluster, or of noise in a model without it
 
 # A *fit* is three slabs: a model, the sums that it leads to, and its axes.
@@ -34,8 +35,8 @@ AIM, WORK_SLABS = 10, 11
 # Variational Bayes adds its prior's mean, and the D rows of its covariance's Cholesky factor.
 UNIT, WIDTH, BOUND, UNRELATED, PRIOR_MEAN, PRIOR_ROOT = range(6)
 # The first rows of a pass's scratch. From POINTS on: the tile's P columns, P offsets and
-# P variances, then its K + 1 costs and its levels' indicators.
-WEIGHT, LEAST, WINNER, TOTAL, FIRST, SECOND, GATHERED, POINTS = range(8)
+# P variances, then its levels' indicators and its K + 1 costs.
+WEIGHT, LEAST, WINNER, LIMITED, FIRST, SECOND, GATHERED, POINTS = range(8)
 
 # What a pass does with the costs: the cheapest takes the point, they share it, they are only
 # written to the table, or the table has the responsibilities already.

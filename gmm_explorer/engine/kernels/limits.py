@@ -6,10 +6,11 @@ limit in a row. Several are taken as independent, in the best way, which gives a
 """
 
 import math
+from typing import Any
 
 from ...core.arrays import Floats, Integers
 from .compiler import helper
-from .layout import MEAN, POINTS
+from .layout import LIMITED, MEAN, POINTS
 
 _SWEEPS, _SETTLED = 300, 1e-9
 _BEYOND = 0.02  # of the noise
@@ -33,16 +34,18 @@ def _below(bound: float) -> tuple[float, float, float]:
 
 @helper
 def fill(
-    s: Floats, own: int, values: Floats, limits: Integers, start: int, count: int, factor: Floats
+    s: Floats, data: Any, limits: Integers, start: int, first: int, last: int, factor: Floats
 ) -> None:
-    """For one cluster. The entropies are taken off row `own`."""
-    size, even = len(values), factor.shape[1]
+    """Part of the tile, for one cluster. Row `LIMITED` gets what to add to its costs."""
+    values, size, even = data[0], len(limits), factor.shape[1]
     whitened, variances = POINTS + even, POINTS + 2 * even
-    for t in range(count):
+    for t in range(first, last):
         limited = 0
         for j in range(size):
             if limits[j, start + t]:
                 s[POINTS + j, t], limited = values[j, start + t], limited + 1
+            elif not len(data[2]):
+                s[variances + j, t] = 0.0
         for a in range(size if limited else 0):
             s[whitened + a, t] = 0.0
             for j in range(a + 1):
@@ -70,15 +73,16 @@ def fill(
                 moved = max(moved, abs(shift) / spread)
             if moved < _SETTLED:
                 break
-        s[own, t] -= entropies
+        s[LIMITED, t] = -entropies
 
 
 @helper
 def charge_noise(
-    s: Floats, own: int, limits: Integers, start: int, count: int, sides: Floats
+    s: Floats, limits: Integers, start: int, first: int, last: int, sides: Floats
 ) -> None:
     """The noise's box is taken to reach a little beyond a limit."""
-    for j in range(len(limits)):
-        cost = -math.log(_BEYOND * sides[j])
-        for t in range(count):
-            s[own, t] += cost if limits[j, start + t] else 0.0
+    for t in range(first, last):
+        s[LIMITED, t] = 0.0
+        for j in range(len(limits)):
+            if limits[j, start + t]:
+                s[LIMITED, t] -= math.log(_BEYOND * sides[j])

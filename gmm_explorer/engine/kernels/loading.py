@@ -1,25 +1,28 @@
 """Getting the kernels ready: from Numba's cache, or else by compiling them on two cores."""
 
+import atexit
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from ...core.progress import checkpoint
 
-# What each stage compiles here, and what a second process compiles meanwhile.
+# In order. A kernel comes no earlier than those that it calls.
 _STAGES = {
-    "steps": (
-        ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost"),
-        ("e_step",),
+    "steps": ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost", "e_step"),
+    "models": ("squarem", "thicken", "keep_the_likelier", "project"),
+    "searches": (
+        *("share_columns", "estimate_levels", "level_costs", "shrink", "charge_shrinkage"),
+        *("posterior_moments", "posterior_priors", "charge_posterior", "advance_all"),
     ),
-    "models": (("squarem", "thicken", "keep_the_likelier"), ("project",)),
-    "searches": (("advance_all",), ()),
-    "gaps": (("e_step_with_gaps",), ()),
-    "limits": (("e_step, limited", "e_step_with_gaps, limited"), ()),
+    "gaps": ("e_step_with_gaps",),
+    "limits": ("e_step, limited", "e_step_with_gaps, limited"),
 }
+_ELSEWHERE = "e_step", "project"  # half of the work, which a second process does meanwhile
 _ready: set[str] = set()
 _lock = threading.Lock()
 
@@ -29,7 +32,7 @@ def ready(stage: str = "steps") -> bool:
 
 
 def cached() -> bool:
-    """Whether loading will take a moment, rather than the many seconds of compiling."""
+    """Whether loading will take a moment, rather than the seconds of compiling."""
     from . import compiler, many_runs  # noqa: F401
 
     return ready("searches") or not compiler.awaits_caching("advance_all")
@@ -37,37 +40,47 @@ def cached() -> bool:
 
 def load(until: str = "searches", meanwhile: Sequence[str] = ()) -> None:
     """`meanwhile` names the caller's own kernels, to be ready with the first stage."""
-    for stage, (here, elsewhere) in _STAGES.items():
+    for stage, names in _STAGES.items():
         if stage not in _ready:
             with _lock:
                 if stage not in _ready:
-                    _load([*meanwhile, *here], elsewhere)
+                    _load([*meanwhile, *names])
                     _ready.add(stage)
         if stage == until:
             return
 
 
-def _load(here: Sequence[str], elsewhere: Sequence[str]) -> None:
+def _load(names: Sequence[str]) -> None:
     from . import compiler, expectation, gaps, many_runs  # noqa: F401  (they declare kernels)
 
-    helper = None
-    if missing := [name for name in elsewhere if compiler.awaits_caching(name)]:
-        command = [sys.executable, "-c", f"from {__name__} import _load; _load({missing}, ())"]
-        with suppress(OSError):
-            quiet = subprocess.DEVNULL
-            root = Path(__file__).parents[__name__.count(".")]
-            helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=root)
-    try:
-        for name in here:
+    helper = _helper()
+    later = (name for name in _STAGES["models"] + _STAGES["searches"] if name not in _ELSEWHERE)
+    for name in names:
+        checkpoint()
+        while name in _ELSEWHERE and helper and helper.poll() is None:
+            if not compiler.awaits_caching(name):
+                break
             checkpoint()
-            compiler.build(name)
-        while helper and helper.poll() is None:
-            checkpoint()
-            with suppress(subprocess.TimeoutExpired):
-                helper.wait(0.05)
-    finally:
-        if helper:
-            helper.kill()
-            helper.wait()
-    for name in elsewhere:
+            if spare := next(later, None):
+                compiler.build(spare)
+            else:
+                time.sleep(0.02)
         compiler.build(name)
+
+
+@cache
+def _helper() -> "subprocess.Popen[bytes] | None":
+    from . import compiler
+
+    if not (missing := [name for name in _ELSEWHERE if compiler.awaits_caching(name)]):
+        return None
+    code = f"from {__package__} import compiler, many_runs; [*map(compiler.build, {missing})]"
+    quiet, root = subprocess.DEVNULL, Path(__file__).parents[__name__.count(".")]
+    try:
+        command = [sys.executable, "-c", code]
+        helper = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=root)
+    except OSError:
+        return None
+    atexit.register(helper.wait)
+    atexit.register(helper.kill)
+    return helper

@@ -3,13 +3,13 @@
 from typing import Any
 
 from ...core.arrays import Floats, Integers
-from .compiler import DATA, FITS, INT, LABELS, MATRIX, RUNS, SLABS, VECTOR, kernel
+from .compiler import DATA, FITS, INT, LABELS, MATRIX, RUNS, SCRATCH, SLABS, VECTOR, kernel
 from .e_step import e_step
 from .layout import DONE, FACTORS, SUMMED, SUMS
 from .loop import advance
 
 
-@kernel(DATA, LABELS, FITS, SLABS, MATRIX, RUNS, VECTOR, MATRIX, INT)
+@kernel(DATA, LABELS, FITS, SLABS, MATRIX, RUNS, VECTOR, SCRATCH, INT)
 def advance_all(
     data: Any,
     labels: Integers,
@@ -18,7 +18,7 @@ def advance_all(
     columns: Floats,
     runs: Any,
     totals: Floats,
-    scratch: Floats,
+    scratch: Any,
     passes: int,
 ) -> bool:
     """Whether all runs are done. If so many passes were not enough, the next call goes on."""
@@ -31,7 +31,7 @@ def advance_all(
                 passes -= 1
                 e_step(
                     data, None, 0, data[0].shape[1], work[FACTORS], run.rule, run.sums,
-                    fit[SUMS], totals, labels, totals[:0], scratch[:0], scratch,
+                    fit[SUMS], totals, labels, columns[:0], columns[:0], scratch,
                 )  # fmt: skip
             advance(fit, work, columns, data[-1], run, totals)
     return True

@@ -23,11 +23,11 @@ from .layout import (
     NOISE,
     SUMMED,
     SUMS,
+    TILE,
     WORK_SLABS,
     Runs,
 )
 
-_TILE = 256
 _CHUNK_WORK = 6_000_000  # about a millisecond
 _MOST_CHUNK_WORK = 200_000_000
 _USUAL_CHUNKS = 8
@@ -47,14 +47,16 @@ def pass_work(points: Points, clusters: int, tilted: bool = True) -> int:
     return points.count * work_per_point(clusters, points.dimensions, tilted, levels)
 
 
-def new_scratch(slab: Floats) -> Floats:
-    """Zeros that begin on a cache line. The 8 beyond a tile spread the rows over the cache."""
+def new_scratch(slab: Floats) -> tuple[Floats, Floats, Floats]:
+    """Zeros that begin on a cache line. A row has room for a strip beyond the tile, and an odd
+    number of cache lines, which spreads the rows over the cache."""
     clusters, rows, even = slab.shape[-3:]
-    height = 12 + clusters + (rows - even - 1) * even
-    size = height * (_TILE + 8)
+    features = (rows - even - 3) * even
+    size, length = (9 + clusters + 2 * even + features) * (TILE + 40), TILE + 40
     memory = np.zeros(size + 8)
     skipped = -memory.__array_interface__["data"][0] // 8 % 8
-    return memory[skipped : skipped + size].reshape(-1, _TILE + 8)
+    slopes, summed = np.zeros((2, clusters + 1, features + 2))
+    return memory[skipped : skipped + size].reshape(-1, length), slopes, summed
 
 
 def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
@@ -69,7 +71,7 @@ def _data(points: Points, gaussian: bool) -> tuple[Any, ...]:
     cells = points.cells
     return (
         points.values,
-        NO_VALUES if points.weights is None else points.weights,
+        NO_TABLE if points.weights is None else points.weights[None],
         cells.variances if gaussian and cells.variances is not None else NO_TABLE,
         _NO_CODES if cells.codes is None else cells.codes,
         points.tiled_levels,
@@ -106,7 +108,7 @@ def make_pass(
         own, totals = blank.copy() if several else sums, np.empty(4)
         last, scratch = min(first + size, points.count), new_scratch(factors)
         given = data, limits if gaussian else None, first, last, factors, rule, wanted_sums
-        outputs = own, totals, labels, costs, table, scratch
+        outputs = own, totals, labels, costs[None], table, scratch
         if isinstance(points, ByGaps):
             work = np.zeros((3, *factors.shape))
             e_step_with_gaps(*given, *outputs, points.edges, points.patterns, work)
@@ -201,5 +203,5 @@ def drive_reweighted(
     for at in range(len(runs)):
         monitor.check()
         state = fits[at : at + 1], work, columns, runs[at : at + 1]
-        advance_all((values, weights[at], *rest), labels[at], *state, *spare)
+        advance_all((values, weights[at : at + 1], *rest), labels[at], *state, *spare)
     return labels

@@ -23,7 +23,7 @@ def scaled(x):
 from {compiler.__name__} import INT, kernel
 from .inner import scaled
 @kernel(INT)
-def answer(x):
+def answer(x) -> int:
     return scaled(x) + 1
 """,
 }
@@ -32,7 +32,7 @@ import {compiler.__name__} as compiler
 from gmm_explorer.trial.outer import answer
 awaited = compiler.awaits_caching("answer")
 compiler.build("answer")
-assert awaited == (not answer.stats.cache_hits)
+assert awaited == (not compiler._kernels["answer"].dispatcher.stats.cache_hits)
 print(answer(10), "compiled" if awaited else "cached")
 """
 
