@@ -55,7 +55,10 @@ def test_the_command_lines_report_tells_the_fit_and_its_command_repeats_it(tmp_p
         assert told in section("The data").text
     assert rows(section("The model").table)[1][:4:3] == ["Full (VVV)", f"{result['bic']:,.1f}"]
     assert "plan" in section("Known classes").text
-    assert "very stable" in section("How far to trust it").text
+    assert [h.text for h in page()("h2")][:2] == ["What was found", "How far to trust it"]
+    assert len(page().select(".lead img")) == 1
+    for told in ("very stable", "BIC is best at K = ", "90% certainty"):
+        assert told in section("How far to trust it").text
     assert "20 bootstrap resamples" in section("Methods").text
     assert not page().select(".caution, script, link")
     addresses = [tag.get("src") or tag["href"] for tag in page().select("[src], [href]")]

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def account(outcome: "Outcome") -> list[str]:
-    return [*on_separation(outcome), *_on_alternatives(outcome), *on_treatment(outcome)]
+    return [*on_separation(outcome), *on_alternatives(outcome), *on_treatment(outcome)]
 
 
 def is_one_group(outcome: "Outcome") -> bool:
@@ -43,7 +43,7 @@ def _reported(outcome: "Outcome") -> int:
     return len(outcome.naming.segments(outcome.run.start.clusters))
 
 
-def _on_alternatives(outcome: "Outcome") -> list[str]:
+def on_alternatives(outcome: "Outcome") -> list[str]:
     ks = [score.k for score, _ in outcome.alternatives]
     if not (ks := [k for k in ks if k > 1]):
         return []

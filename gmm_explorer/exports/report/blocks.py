@@ -14,6 +14,11 @@ _NARROW = " .,()/fijlrt"
 
 
 @dataclass(frozen=True)
+class Headline:
+    text: str
+
+
+@dataclass(frozen=True)
 class Paragraph:
     text: str
 
@@ -86,7 +91,7 @@ class Table:
         return cls(caption, parts, grid.worded)
 
 
-Block = Paragraph | Remarks | Facts | Code | Attachment | Figure | Table
+Block = Headline | Paragraph | Remarks | Facts | Code | Attachment | Figure | Table
 
 
 def _width(column: list[Cell]) -> float:

@@ -12,17 +12,15 @@ from ...engine.results.result import Outcome
 from ...engine.select.criteria import CRITERIA, Score, ranked
 from ...engine.select.selection import Selection
 from ...findings.cells import nats, percent
-from .blocks import Block, Figure, Paragraph, Remarks, Table
+from .blocks import Block, Figure, Remarks, Table
 
 _MOST_MODELS = 8
 
 
 def choice_blocks(outcome: Outcome, style: Style) -> Iterator[Block]:
     if not (selection := outcome.selection):
-        yield Paragraph(
-            "The number of clusters and the model were given, not chosen by a criterion."
-        )
-    elif not selection.answers:
+        return
+    if not selection.answers:
         yield from _ranking(outcome, selection, style)
     elif selection.answers[1:]:
         yield _answers(outcome, selection, style)

@@ -1,0 +1,116 @@
+"""The sections that describe the clusters."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...charts.base.grid import Cell, Grid
+from ...charts.runs.parameters import ParameterColumns
+from ...findings.classes import class_grid, confusion_grid
+from ...findings.heat_map import profile_drawing
+from ...findings.other_columns import OtherColumns, nameable_classes, other_grid
+from ...findings.profiles import profile_grid
+from ...findings.trust import DISSOLVED, RECOVERED, interval_grid, stability_grid
+from ...tables.categories import LEAST_ROWS
+from .blocks import Block, Figure, Paragraph, Table
+from .subject import Subject
+
+_MOST_MAP_ROWS = 30
+
+
+def profile_blocks(fit: Subject) -> Iterator[Block]:
+    profiles, style = fit.profiles, fit.style
+    caption = (
+        "The fitted columns in their own units, best separating first. R², on the scale that "
+        "was fitted, is the share of the "
+        "variance that lies between the clusters. Red is above the average and blue below it."
+    )
+    if fit.dataset.categories:
+        caption += " A category has each level's share, or of two levels the second's."
+    if fit.dataset.points.cells.limits is not None:
+        caption += " Here a limit counts as its value."
+    yield Table.of(caption, profile_grid(profiles, style))
+    if len(profiles.columns) > 1 and len(profiles.segments) > 1:
+        height = max(2.4, 0.9 + 0.22 * min(len(profiles.shown_lines), _MOST_MAP_ROWS))
+        caption = "How many standard deviations each cluster's mean lies from the average."
+        yield Figure.of(caption, profile_drawing(profiles, style), height)
+
+
+def other_columns(fit: Subject) -> Iterator[Block]:
+    if (others := OtherColumns.of(fit.source, fit.outcome)).columns:
+        caption = "The columns that were not fitted: mean ± SD, or the share of each level."
+        yield Table.of(caption, other_grid(others, fit.style))
+
+
+def figures(fit: Subject) -> Iterator[Block]:
+    if fit.dataset.categories and fit.dataset.columns:  # otherwise it leads the report
+        caption = "The model's probabilities of the levels, in each cluster."
+        yield Figure.of(caption, fit.plots.of("probabilities", fit.snapshot), 4.6)
+    if len(fit.dataset.columns) > 2:
+        caption = "The columns that separate the clusters best, pair by pair."
+        yield Figure.of(caption, fit.plots.of("pairs", fit.snapshot), 5.2)
+    if fit.snapshot.mixture.groups > 1:
+        caption = "How firmly the rows belong to their clusters."
+        yield Figure.of(caption, fit.plots.of("attribution", fit.snapshot), 2.6)
+
+
+def known_classes(fit: Subject) -> Iterator[Block]:
+    if not (found := fit.classes):
+        return
+    yield Paragraph(f"{found.summary}.")
+    shown = nameable_classes(fit.source).nonzero()[0].tolist()
+    if hidden := len(found.classes.names) - len(shown):
+        yield Paragraph(
+            f"Not listed: {hidden:,} of the {len(found.classes.names):,} classes, which have "
+            f"fewer than {LEAST_ROWS} rows or may identify someone."
+        )
+    if not shown:
+        return
+    whole = confusion_grid(found, fit.style)
+    counts = replace(whole, rows=len(shown), cell=lambda row, at: whole.cell(shown[row], at))
+    yield Table.of("How many rows of each class went to each cluster.", counts)
+    grid, kinds = class_grid(found, fit.style), len(found.estimates)
+
+    parameters = ParameterColumns(found.columns, found.categories)
+    listed = [*range(1 + len(found.columns))]
+    listed += filter(parameters.is_probability, range(len(parameters)))
+
+    # Turned, since a page has room for many rows but few columns.
+    def heading(at: int) -> str:
+        code, kind = divmod(at - 1, kinds)
+        return f"{found.classes.names[shown[code]]}: {found.estimates[kind]}" if at else "Class"
+
+    def cell(row: int, at: int) -> Cell:
+        position = grid.worded + listed[row]
+        if not at:
+            return Cell(grid.heading(position))
+        code, kind = divmod(at - 1, kinds)
+        return grid.cell(shown[code] * len(found.estimates) + kind, position)
+
+    caption = "Each class's matching cluster (fitted), beside its own rows (supervised)."
+    yield Table.of(caption, Grid(len(listed), 1 + kinds * len(shown), heading, cell), kinds)
+
+
+def refits(fit: Subject) -> Iterator[Block]:
+    if not (trust := fit.trust):
+        return
+    caption = (
+        f"In {trust.resamples:,} bootstrap refits from scratch, a cluster comes back if its "
+        f"Jaccard similarity to one of theirs is above {RECOVERED}, and dissolves at "
+        f"{DISSOLVED} or less. "
+    )
+    caption += (
+        "These are slices of one cloud, so coming back does not make them groups."
+        if trust.slices
+        else "A cluster that comes back may still be part of a wider group."
+    )
+    if fit.dataset.held_classes:
+        caption += " Rows whose labels were held always come back."
+    if len(fit.result.priors) > 1:
+        yield Table.of(caption, stability_grid(trust, fit.style))
+    kinds = ["priors", *["means"] * bool(fit.dataset.columns)]
+    kinds += ["probabilities"] * bool(fit.dataset.categories)
+    named = f"{', '.join(kinds[:-1])} and {kinds[-1]}"
+    caption = f"The model's {named}, which share each row out among the clusters."
+    if fit.dataset.transforms:
+        caption += " A mean “via” a transform is transformed back."
+    yield Table.of(caption, interval_grid(trust, fit.style))

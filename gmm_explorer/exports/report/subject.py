@@ -1,0 +1,63 @@
+"""What a report is asked to show, and the view of it that all sections share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from ...charts.base.drawing import Drawing
+from ...charts.base.grid import Grid
+from ...charts.base.style import Style
+from ...charts.runs.run_drawings import RunDrawings, Setting
+from ...engine.results.bootstrap import Bootstrap
+from ...engine.results.result import Outcome
+from ...findings.classes import KnownClasses
+from ...findings.profiles import Profiles
+from ...findings.trust import Trust
+from ...tables.source import Source
+from .privacy import unnamed_where_rare
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """`setting` is the window's view of the scatter, and `runs` and `run_curves` compare its runs.
+
+    `asked` are the options of a request that led straight to the outcome. Without them the fit is
+    made once more, to check the command that the report gives.
+    """
+
+    source: Source
+    outcome: Outcome
+    bootstrap: Bootstrap | None = None
+    runs: Grid | None = None
+    run_curves: Drawing | None = None
+    setting: Setting = field(default_factory=Setting)
+    asked: Mapping[str, Any] | None = None
+
+
+class Subject:
+    """Sections take `source`, `dataset` and `outcome` from here, where rare levels have no names.
+
+    Those of `report` still have them.
+    """
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        # Half a step shows one model with another's clusters, which no table could explain.
+        self.whole = replace(report.outcome, attributed=True)
+        treated = report.source.treated_as(report.outcome.dataset)
+        self.source, self.outcome = unnamed_where_rare(treated, self.whole)
+        self.dataset, outcome = self.source.dataset, self.outcome
+        self.result, self.snapshot = outcome.result(), outcome.snapshot()
+        # Paper is white, and knows no selection.
+        self.style = Style(trails=False).named(outcome.naming, self.snapshot.mixture.clusters)
+        view = Setting(self.style, report.setting.projection, report.setting.bounds)
+        self.plots, self.profiles = RunDrawings(outcome, view), Profiles.of(self.source, outcome)
+
+    @cached_property
+    def trust(self) -> Trust | None:
+        return Trust.of(self.report.bootstrap, self.outcome) if self.report.bootstrap else None
+
+    @cached_property
+    def classes(self) -> KnownClasses | None:
+        return KnownClasses.of(self.outcome)
