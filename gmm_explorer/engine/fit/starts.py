@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Integers
 from ...core.limits import MAX_CLUSTERS, check_limit
 from ...core.progress import checkpoint, chunks
 from ..data.dataset import Classes
@@ -42,21 +42,26 @@ def spread_seeds(problem: Problem, clusters: int, rng: Generator) -> Floats:
     pool = random_sample(problem.points, _SEEDING_SAMPLE, clusters, rng).values
     scaled = (pool - pool[:, :1]) / problem.scale[:, None]
 
-    def distances(row: int) -> Floats:
+    lengths, ones = np.einsum("dn,dn->n", scaled, scaled), np.ones(pool.shape[1])
+    lifted = np.vstack([scaled, lengths, ones])
+
+    def distances(rows: Integers) -> Floats:
+        """One matrix product, which loses digits, but is good enough to rank candidates."""
+        return np.column_stack([-2 * scaled[:, rows].T, ones[rows], lengths[rows]]) @ lifted
+
+    def exact(row: int) -> Floats:
         offsets = scaled - scaled[:, row, None]
         return np.asarray(np.einsum("dn,dn->n", offsets, offsets))
 
     chosen = [int(rng.integers(pool.shape[1]))]
-    nearest = distances(chosen[0])
+    nearest = exact(chosen[0])
     while len(chosen) < clusters:
         checkpoint()
         reach = np.cumsum(nearest)
         draws = rng.random(2 + int(np.log(clusters))) * reach[-1]
         rows = np.searchsorted(reach, draws, side="right").clip(max=len(reach) - 1)
-        outcomes = [np.minimum(nearest, distances(row)) for row in rows]
-        best = int(np.argmin([outcome.sum() for outcome in outcomes]))
-        chosen.append(int(rows[best]))
-        nearest = outcomes[best]
+        chosen.append(int(rows[np.minimum(nearest, distances(rows)).sum(axis=1).argmin()]))
+        nearest = np.minimum(nearest, exact(chosen[-1]))
     return pool[:, chosen].T.copy()
 
 

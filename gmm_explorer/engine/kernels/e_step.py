@@ -16,6 +16,7 @@ from .compiler import DATA, INT, LABELS, MATRIX, NONE, SCRATCH, SLAB, VECTOR, fl
 from .lanes import (
     WIDTH,
     Strip,
+    all_zero,
     copy_run,
     exponent,
     floor,
@@ -164,6 +165,9 @@ def e_step(
                 whole = gaps = spread(0.0)
                 for k in range(costs, costs + groups):
                     gap = smaller(_NEGLIGIBLE, get(s, k, t) - least)
+                    if all_zero(gap - _NEGLIGIBLE):
+                        put(s, k, t, spread(0.0))
+                        continue
                     share = larger(0.0, _exp(0.0 - gap) - _VANISHING)
                     put(s, k, t, share)
                     whole, gaps = whole + share, gaps + share * gap
@@ -204,9 +208,9 @@ def e_step(
             if k == clusters:
                 sums[0, NOISE, 0] += total(weight)
                 continue
-            taken = int(total(members)) if even > 2 else padded
-            if not taken:
+            if all_zero(members):
                 continue
+            taken = int(total(members)) if even > 2 else padded
             sums[k, SCALARS, 0] += total(weight)
             if limits is not None:
                 censoring.fill(s, data, limits, start, 0, count, factors[k])

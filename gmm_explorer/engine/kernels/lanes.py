@@ -110,6 +110,12 @@ def _total(builder: Any, x: Any) -> Any:
     )
 
 
+def _all_zero(builder: Any, x: Any) -> Any:
+    lanes = builder.bitcast(builder.fcmp_unordered("!=", x, _DOUBLES(None)), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("==", lanes, lanes.type(0))
+
+
+all_zero = _unary(_all_zero, types.boolean)
 spread, total = _unary(lambda _, x: x), _unary(_total, types.float64)
 floor = _unary(lambda builder, x: _llvm(builder, "floor", x))
 power_of_two, exponent = _unary(_power_of_two), _unary(_exponent)

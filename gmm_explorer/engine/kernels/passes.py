@@ -28,7 +28,7 @@ from .layout import (
     Runs,
 )
 
-_CHUNK_WORK = 6_000_000  # about a millisecond
+_CHUNK_WORK, _SHARE_WORK = 16_000_000, 6_000_000  # worth a thread: of a pass, and of a batch
 _MOST_CHUNK_WORK = 200_000_000
 _USUAL_CHUNKS = 8
 _CALL_WORK = 100_000_000  # between two chances to cancel
@@ -184,7 +184,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
 
     # A hard run compares its labels with those of the run before it, so the shares must not vary.
     passes = min(10, int(runs["steps"][0] - runs["iteration"][0]) + 1)
-    shares = min(len(runs), _USUAL_CHUNKS, 1 + len(runs) * passes * work // _CHUNK_WORK)
+    shares = min(len(runs), _USUAL_CHUNKS, 1 + len(runs) * passes * work // _SHARE_WORK)
     size = math.ceil(len(runs) / shares)
     for _ in ordered_map(share, [slice(at, at + size) for at in range(0, len(runs), size)]):
         pass

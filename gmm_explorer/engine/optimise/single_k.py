@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from ...core.arrays import Integers
 from ...core.progress import checkpoint, stage
 from ...core.threads import serial_blas
+from ..data.points import Points
 from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch, Moments, optimum
 from ..fit.problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
@@ -23,19 +25,17 @@ from .quasi_newton import converged
 from .validity import Candidate, best_of, faults
 
 _SHORT_ROUNDS = 3  # at most, of four runs each; they end when three runs agree on the best
-_STUCK_STEPS, _SHORT_STEPS, _STEPS = 2, 12, 150
+_STUCK_STEPS, _SHORT_STEPS, _CROWD_STEPS, _STEPS = 2, 12, 24, 150
 _SHORT_TOLERANCE, _TOLERANCE = 1e-4, 1e-6
 # The search ends when failed moves add up to its patience. A move that leads back to the same
 # optimum says more than one that finds yet another, so it counts for more. Where points stick,
 # no move leads back, and the time is better spent on perturbations.
 _PATIENCE, _STUCK, _CAME_BACK, _ELSEWHERE = 15, 8, 3, 1
-_FEW_CLUSTERS = 7
+_FEW_CLUSTERS, _CROWD = 7, 32
 _LEAST_MOVES, _MOST_MOVES, _MOVES_WORK = 10, 100, 4e8  # the last is moves × one pass's work
-_LEAST_PERTURBATIONS, _MOST_PERTURBATIONS, _PERTURBATIONS_WORK = (
-    5,
-    10,
-    2.5e6,
-)  # in a round, likewise
+_CLUSTER_WORK = 1e5
+# In a round, likewise.
+_LEAST_PERTURBATIONS, _MOST_PERTURBATIONS, _PERTURBATIONS_WORK = 5, 10, 2.5e6
 _PERTURBING_ROUNDS = 8
 _SAMPLE = 20_000
 _EXACT_STEPS = 1000  # with the gaps, weights and noise that the search leaves aside
@@ -82,17 +82,26 @@ def _find_among_plain(problem: Problem, clusters: int, rng: Generator) -> Mixtur
     points = problem.points
     size = max(_SAMPLE, 30 * clusters * (points.dimensions + 1))
     sample = problem
-    if points.count > 1.5 * size:
+    if sampled := points.count > 1.5 * size:
         sample = replace(problem, points=random_sample(points, size, clusters, rng))
+    if clusters >= _CROWD and points.dimensions:
+        sample = replace(sample, points=sample.points.take(_neighbours_together(sample.points)))
     with serial_blas:
         if clusters == 1:
             return problem.estimate(problem.around(points.mean[None].copy()))
         with stage(0, 2):
-            found = _Search(sample, clusters, rng).from_scratch()
+            found = _Search(sample, clusters, rng).from_scratch(perturb=not sampled)
         with stage(1, 2):
-            if sample is not problem:
+            if sampled:
                 found[:0] = _with_small_clusters(problem, found[0].fit.mixture())
-            return numbered(_finish(problem, found), points)
+            return numbered(_finish(problem if sampled else sample, found), points)
+
+
+def _neighbours_together(points: Points) -> Integers:
+    """An order in which a pass can skip most clusters for most strips of rows."""
+    from scipy.spatial import KDTree
+
+    return np.asarray(KDTree((points.values / points.widths[:, None]).T).indices)
 
 
 class _Search:
@@ -101,18 +110,20 @@ class _Search:
         self._leave_one_out = LeaveOneOut(problem)
         self._work = pass_work(problem.points, clusters)
 
-    def from_scratch(self) -> list[Candidate]:
-        """Each fit that has led at some time, the best first."""
+    def from_scratch(self, perturb: bool) -> list[Candidate]:
+        """Each fit that has led at some time, the best first. Points that stick in a sample need
+        no `perturb`: all the rows will free them."""
         problem, found = self._problem, self._short_runs()
         if problem.algorithm.objective.is_likelihood and not problem.algorithm.soft:
             # Hard attribution sticks at small optima that soft attribution slides past.
             with stage(0, 2):
                 soft = _Search(replace(problem, algorithm=SOFT_EM), self._clusters, self._rng)
-                start = soft.from_scratch()[0].fit.mixture()
+                start = soft.from_scratch(perturb)[0].fit.mixture()
             found = sorted([*found, self.relaxed(Batch.of(problem, [start]))])
-        leader = self.relaxed(found[0].fit[[0]])
+        steps = _CROWD_STEPS if self._clusters >= _CROWD else _STEPS
+        leader = self.relaxed(found[0].fit[[0]], steps)
         found = self.improved(leader, self._patience(leader.fit.mixture())) + found
-        return sorted([self._perturbed(found[0]), *found])
+        return sorted([self._perturbed(found[0]), *found] if perturb else found)
 
     def relaxed(self, fits: Batch, steps: int = _STEPS, tol: float = _TOLERANCE) -> Candidate:
         return best_of(fits.converge(steps, tol))
@@ -120,7 +131,9 @@ class _Search:
     def improved(self, leader: Candidate, patience: int) -> list[Candidate]:
         """Every leader that the moves have led to, the last one first."""
         leaders, failures, parents = [leader], 0, None
-        for move in range(int(np.clip(_MOVES_WORK / self._work, _LEAST_MOVES, _MOST_MOVES))):
+        # A crowd's move changes many clusters at once, and costs more than its passes.
+        work = self._work + _CLUSTER_WORK * self._clusters * (self._clusters >= _CROWD)
+        for move in range(int(np.clip(_MOVES_WORK / work, _LEAST_MOVES, _MOST_MOVES))):
             checkpoint(0.2 + 0.8 * move / (move + (patience - failures) / 2))
             parents = parents or Members(leader.fit)
             stuck = self._clusters <= _FEW_CLUSTERS and self._leave_one_out.sticks(
@@ -142,7 +155,7 @@ class _Search:
         problem, found, costs = self._problem, list[Candidate](), list[float]()
         likely = problem.algorithm.objective.is_likelihood
         metrics = [View.scaled(problem, units * likely) for units in ("widths", "deviations")]
-        for done in range(_SHORT_ROUNDS):
+        for done in range(1 if self._clusters >= _CROWD else _SHORT_ROUNDS):
             checkpoint(0.2 * done / _SHORT_ROUNDS)
             starts = [
                 m.moments([spread_seeds(m.kmeans, self._clusters, self._rng) for _ in range(2)], 5)
@@ -206,6 +219,8 @@ class _Search:
 
     def _challenger(self, start: Moments, leader: Candidate) -> Candidate:
         problem, margin = self._problem, self._margin(leader)
+        if self._clusters >= _CROWD:  # some cluster is always still moving, and moves gain more
+            return self.relaxed(Batch.from_moments(problem, start), _CROWD_STEPS, _SHORT_TOLERANCE)
         challenger = self.relaxed(Batch.from_moments(problem, start), _STEPS, 10 * _TOLERANCE)
         if not problem.algorithm.soft:
             return challenger
