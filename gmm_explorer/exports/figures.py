@@ -10,15 +10,18 @@ import numpy as np
 from PIL import Image
 
 from ..charts.base.drawing import Drawing
-from ..charts.figures import FIGURE_SUFFIXES, Inches, resolution, usual_size
+from ..charts.figures import FIGURE_SUFFIXES, PANELS, Inches, figure_size, resolution, usual_size
 from ..charts.figures.house_style import house_style
 from ..charts.figures.sheet import Sheet
 from ..charts.runs.run_drawings import RunDrawings, Setting
 from ..charts.text.wording import status
 from ..core.errors import InputError
 from ..core.progress import checkpoint
+from ..engine.results.bootstrap import quick_refits, refitted
 from ..engine.results.result import Outcome
 from ..engine.run.snapshot import Snapshot, take_snapshot
+from ..findings.profile_lines import ProfileLines
+from ..findings.profile_plot import profile_plot
 from .writing import check_suffix, replacing
 
 _MOST_FRAMES = 60
@@ -34,6 +37,17 @@ class FigureOptions:
     inches: Inches | None = None
     setting: Setting = field(default_factory=Setting)
     drawing: Drawing | None = None
+    resamples: int | None = None  # for the profile plot; if None, only refits that cost little
+
+    @classmethod
+    def asked(
+        cls,
+        panel: str,
+        size: str | None = None,
+        dpi: int | None = None,
+        bootstrap: int | None = None,
+    ) -> "FigureOptions":
+        return cls(panel, dpi, figure_size(str(size)) if size else None, resamples=bootstrap)
 
 
 def write_figure(
@@ -46,9 +60,15 @@ def write_figure(
 
 def figure_bytes(outcome: Outcome, options: FigureOptions, suffix: str) -> bytes:
     """In memory, since Matplotlib answers a full disk with errors of its own."""
+    if options.panel not in PANELS and not options.drawing:
+        raise InputError(f"There is no plot “{options.panel}”. There are: {', '.join(PANELS)}.")
     inches, dpi = options.inches or usual_size(options.panel), resolution(suffix, options.dpi)
     if options.drawing and suffix != ".gif":
         return drawing_bytes(options.drawing, suffix, inches, dpi)
+    if options.panel == "profile_plot":
+        if suffix == ".gif":
+            raise InputError("The profile plot is not animated. Save it as .png, .svg or .pdf.")
+        return drawing_bytes(_profile_plot(outcome, options), suffix, inches, dpi)
     if options.panel == "pairs" and len(outcome.dataset.columns) < 2:
         raise InputError("Pairs of columns need two columns or more.")
     plots = RunDrawings(outcome, options.setting)
@@ -60,6 +80,12 @@ def figure_bytes(outcome: Outcome, options: FigureOptions, suffix: str) -> bytes
     if suffix == ".gif":
         return _animation(outcome, drawn, inches, dpi, options.setting.style.half_steps)
     return _still(drawn(outcome.snapshot()), suffix, inches, dpi)
+
+
+def _profile_plot(outcome: Outcome, options: FigureOptions) -> Drawing:
+    refits = refitted(outcome, options.resamples) if options.resamples else quick_refits(outcome)
+    style = options.setting.style.named(outcome.naming, outcome.run.start.clusters)
+    return profile_plot(ProfileLines.of(outcome, refits), style)
 
 
 def drawing_bytes(drawing: Drawing, suffix: str, inches: Inches, dpi: int) -> bytes:

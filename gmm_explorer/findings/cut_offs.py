@@ -1,7 +1,9 @@
 """With one column, the values at which one segment gives way to the next."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,68 +11,173 @@ from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
 from ..charts.text.wording import located
 from ..core.arrays import Floats, Integers
+from ..core.errors import InputError
+from ..core.progress import checkpoint
 from ..engine.data.cells import Cells
+from ..engine.data.dataset import Dataset
 from ..engine.data.points import Points
 from ..engine.data.scales import cell_variances
 from ..engine.fit.classifier import Classifier
-from ..engine.fit.grouping import Grouped
+from ..engine.fit.grouping import Grouped, grouped
 from ..engine.model.mixture import Mixture
+from ..engine.results.bootstrap import Refits, refitted
 from ..engine.results.result import Outcome
-from .cells import exact
+from .cells import exact, rounded
 from .segments import Segment, segment_numbers, segments_of
+from .trust import LEVEL
 
-_PROBES, _HALVINGS = 2001, 60
+SURE = 0.9  # the responsibility at which a grey zone ends
+_PROBES, _HALVINGS, _REFIT_HALVINGS = 2001, 60, 12
+_UNKNOWN = math.nan, math.nan
 
 
 @dataclass(frozen=True)
 class CutOff:
-    """`value` is in the data's own units, and `place` on the scale that was fitted."""
+    """`place` is on the scale that was fitted, and the other figures in the data's own units.
+
+    No segment is `SURE` within the `grey` zone. Both it and the `interval` stop at the data's ends.
+    """
 
     value: float
     place: float
     below: Segment
     above: Segment
     text: str
+    grey: tuple[float, float] = _UNKNOWN
+    interval: tuple[float, float] = _UNKNOWN
 
 
-def cut_offs(outcome: Outcome) -> list[CutOff]:
+def has_cut_offs(dataset: Dataset) -> bool:
+    return dataset.points.dimensions == 1 and not dataset.categories
+
+
+def cut_offs(outcome: Outcome, refits: Refits | None = None) -> list[CutOff]:
     """Those within the range of the data, in rising order. There are none in several columns.
 
     A wide cluster may lie on both sides of a narrow one, and so may the noise.
     """
-    dataset = outcome.dataset
-    if dataset.points.dimensions != 1 or dataset.categories:
+    if not has_cut_offs(outcome.dataset):
         return []
-    classifier, (low, high) = outcome.model().grouped, np.ravel(dataset.points.bounds)
-    transform = dataset.transforms.get(dataset.columns[0])
-    step = dataset.rounding_steps.get(dataset.columns[0])
-
-    def labels_at(places: Floats) -> Integers:
-        """As rows with these values would be judged."""
-        if not step:
-            return classifier.labels(places[None])
-        variances = cell_variances(
-            transform.inverse(places) if transform else places, step, transform
-        )
-        return classifier.labels(Points(places[None], cells=Cells(variances=variances[None])))
-
-    ties = _ties(classifier)
-    if (step or isinstance(classifier, Grouped)) and classifier.gaussian:
-        marks = np.append(ties, np.linspace(low, high, _PROBES))
-        ties = _sought_ties(classifier.mixture, labels_at, marks, low, high)
-    edges = np.unique([low, *ties[(low < ties) & (ties < high)], high])
+    classifier = outcome.model().grouped
     segments = segments_of(classifier.mixture, outcome.naming)
-    winners = segment_numbers(segments)[labels_at((edges[1:] + edges[:-1]) / 2)]
-    changes = np.flatnonzero(winners[1:] != winners[:-1])
-    places = np.array([low, *edges[changes + 1], high])
-    values = transform.inverse(places) if transform else places
-    gaps = np.diff(values)
-    found = []
-    for at, change in enumerate(changes, 1):
-        below, above = segments[winners[change]], segments[winners[change + 1]]
-        text = located(values[at], min(gaps[at - 1], gaps[at]))
-        found.append(CutOff(float(values[at]), float(places[at]), below, above, text))
-    return found
+    column = _Column(outcome.dataset, segment_numbers(segments))
+    edges, winners = column.stretches(classifier, _HALVINGS)
+    values = column.values(edges)
+    gaps, greys = np.diff(values), column.values(column.grey_zones(classifier, edges[1:-1]))
+    ends = np.full(greys.shape, np.nan)
+    if refits and len(greys):
+        ends = column.values(_intervals(outcome, column, refits, edges[1:-1], winners))
+    return [
+        CutOff(
+            float(values[at + 1]),
+            float(edges[at + 1]),
+            segments[winners[at]],
+            segments[winners[at + 1]],
+            located(values[at + 1], min(gaps[at], gaps[at + 1])),
+            tuple(greys[at].tolist()),
+            tuple(ends[at].tolist()),
+        )
+        for at in range(len(greys))
+    ]
+
+
+def cut_off_frame(outcome: Outcome, resamples: int | None) -> Any:
+    import pandas as pd
+
+    if not has_cut_offs(outcome.dataset):
+        raise InputError("Cut-offs need a fit of one numeric column alone. Choose it as `columns`.")
+    found = cut_offs(outcome, refitted(outcome, resamples) if resamples else None)
+    rows = [(c.value, *c.interval, *c.grey, c.below.title, c.above.title) for c in found]
+    return pd.DataFrame(
+        rows, columns=["value", "low", "high", "grey_low", "grey_high", "below", "above"]
+    )
+
+
+class _Column:
+    """The one fitted column, along which models are read. `numbers` are the groups' segments."""
+
+    def __init__(self, dataset: Dataset, numbers: Integers) -> None:
+        self.low, self.high = np.ravel(dataset.points.bounds)
+        self._transform = dataset.transforms.get(dataset.columns[0])
+        self._step, self._numbers = dataset.rounding_steps.get(dataset.columns[0]), numbers
+
+    def values(self, places: Floats) -> Floats:
+        return self._transform.inverse(places) if self._transform else places
+
+    def stretches(self, classifier: Classifier, halvings: int) -> tuple[Floats, Integers]:
+        """Their edges, from one end of the data to the other, and the segment that wins each."""
+
+        def labels_at(places: Floats) -> Integers:
+            return classifier.labels(self._rows(places))
+
+        ties, low, high = _ties(classifier), self.low, self.high
+        if (self._step or isinstance(classifier, Grouped)) and classifier.gaussian:
+            ties = _changes(labels_at, self._probes(classifier.mixture, ties), halvings)
+        edges = np.unique([low, *ties[(low < ties) & (ties < high)], high])
+        winners = self._numbers[labels_at((edges[1:] + edges[:-1]) / 2)]
+        firsts = np.flatnonzero(np.diff(winners.astype(int), prepend=-1))
+        return np.append(edges[firsts], high), winners[firsts]
+
+    def grey_zones(self, classifier: Classifier, places: Floats) -> Floats:
+        """The two ends around each cut-off. K-means has no probabilities, and so none."""
+        if not classifier.gaussian or not places.size:
+            return np.full((len(places), 2), np.nan)
+        soft = replace(classifier, soft=True)
+
+        def sure_at(probes: Floats) -> Integers:
+            return np.asarray(
+                soft.attribute(self._rows(probes)).responsibilities.max(axis=0) >= SURE
+            )
+
+        changes = _changes(sure_at, self._probes(classifier.mixture, places), _HALVINGS)
+        edges, after = np.array([self.low, *changes, self.high]), changes.searchsorted(places)
+        return np.column_stack([edges[after], edges[after + 1]])
+
+    def _rows(self, places: Floats) -> Points:
+        """As rows with these values would be judged."""
+        if not self._step:
+            return Points(places[None])
+        variances = cell_variances(self.values(places), self._step, self._transform)
+        return Points(places[None], cells=Cells(variances=variances[None]))
+
+    def _probes(self, mixture: Mixture, marks: Floats) -> Floats:
+        around = mixture.means + np.sqrt(mixture.vars[:, 0]) * np.linspace(-6, 6, 49)
+        even = np.linspace(self.low, self.high, _PROBES)
+        probes = np.unique(np.concatenate([marks, even, around.ravel()]))
+        return np.asarray(probes[(self.low <= probes) & (probes <= self.high)])
+
+
+def _intervals(
+    outcome: Outcome, column: _Column, refits: Refits, places: Floats, winners: Integers
+) -> Floats:
+    """Each cut-off is followed to the nearest of a refit that has the same sides, or else one.
+
+    Where there is none, it has moved out of the data, away from the side that has won.
+    """
+    fit, found = outcome.run.mixture_at(outcome.iteration), []
+    for shares, means, variances in zip(refits.shares, refits.means, refits.variances, strict=True):
+        checkpoint()
+        priors = shares[: fit.clusters]
+        mixture = fit.replace(
+            means=means.copy(),
+            vars=variances[:, :, None].copy(),
+            priors=priors / priors.sum(),
+            noise=fit.noise and replace(fit.noise, prior=float(shares[-1])),
+        )
+        classifier = grouped(outcome.run.problem.classifier(mixture), outcome.naming)
+        edges, theirs = column.stretches(classifier, _REFIT_HALVINGS)
+        moved = []
+        for place, below, above in zip(places, winners[:-1], winners[1:], strict=True):
+            sides = (theirs[:-1] == below).astype(int) + (theirs[1:] == above)
+            if sides.any():
+                likely = edges[1:-1][sides == sides.max()]
+                moved.append(likely[np.abs(likely - place).argmin()])
+            else:
+                won = theirs[edges[1:-1].searchsorted(place)]
+                upwards = won == below or (won != above and 2 * place > column.low + column.high)
+                moved.append(column.high if upwards else column.low)
+        found.append(moved)
+    return np.asarray(np.quantile(found, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0).T)
 
 
 def _ties(classifier: Classifier) -> Floats:
@@ -96,33 +203,42 @@ def _ties(classifier: Classifier) -> Floats:
         return np.concatenate([means[one] + q / a, means[one] + c / q])
 
 
-def _sought_ties(
-    mixture: Mixture,
-    labels_at: Callable[[Floats], Integers],
-    marks: Floats,
-    low: float,
-    high: float,
-) -> Floats:
+def _changes(labels_at: Callable[[Floats], Integers], probes: Floats, halvings: int) -> Floats:
     """Sums of Gaussians cross where no formula says, so each change of label is closed in on."""
-    around = mixture.means + np.sqrt(mixture.vars[:, 0]) * np.linspace(-6, 6, 49)
-    probes = np.unique(np.append(marks, around))
-    probes = probes[(low <= probes) & (probes <= high)]
     labels = labels_at(probes)
     changes = np.flatnonzero(labels[1:] != labels[:-1])
     left, right = probes[changes], probes[changes + 1]
-    for _ in range(_HALVINGS):
+    for _ in range(halvings):
         middle = (left + right) / 2
         same = labels_at(middle) == labels[changes]
         left, right = np.where(same, middle, left), np.where(same, right, middle)
     return right
 
 
+def cut_off_caption(found: Sequence[CutOff]) -> str:
+    grey = any(not math.isnan(cut.grey[0]) for cut in found)
+    zone = f" In the grey zone, no cluster reaches {SURE:.0%}."
+    return f"Where one cluster gives way to the next.{zone * grey}"
+
+
 def cut_off_grid(found: Sequence[CutOff], style: Style) -> Grid:
+    """It leaves out the intervals or the grey zones if there are none."""
+    spans = {
+        f"{LEVEL:.0%} interval": [cut.interval for cut in found],
+        "Grey zone": [cut.grey for cut in found],
+    }
+    headings = ["Below", "Above", "Cut-off"]
+    headings += [name for name, ends in spans.items() if not np.isnan(ends).all()]
+
     def cell(row: int, at: int) -> Cell:
         cut = found[row]
-        return (
-            (cut.below, cut.above)[at].cell(style) if at < 2 else Cell(cut.text, exact(cut.value))
-        )
+        if at < 2:
+            return (cut.below, cut.above)[at].cell(style)
+        if at == 2:
+            return Cell(cut.text, exact(cut.value))
+        low, high = spans[headings[at]][row]
+        text = f"{rounded(low, high - low)} to {rounded(high, high - low)}"
+        return Cell(text, f"{exact(low)} to {exact(high)}")
 
-    headings = ("Below", "Above", "Cut-off")
-    return Grid(len(found), 3, headings.__getitem__, cell, worded=2, widths_key=tuple(found))
+    rows = len(found)
+    return Grid(rows, len(headings), headings.__getitem__, cell, worded=2, widths_key=tuple(found))

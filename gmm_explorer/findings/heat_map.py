@@ -5,16 +5,16 @@ from functools import partial
 import numpy as np
 
 from ..charts.base.drawing import Drawing
-from ..charts.base.marks import Area, Chart, Mark, Text
+from ..charts.base.marks import Chart
 from ..charts.base.style import Style
 from ..charts.base.themes import ink_on
 from ..charts.base.viewport import UNIT_SQUARE, Viewport
-from ..charts.text.wording import cut, shortened
+from ..charts.text.wording import shortened
 from .cells import FULL_TINT, percent, tint
+from .pixel_sheet import GAP, LETTER, LINE, PixelSheet, within
 from .profiles import Profiles
 
 # In pixels at normal text size.
-_LETTER, _LINE, _GAP = 6.9, 15.0, 8.0
 _LOWEST_ROW, _HIGHEST_ROW, _NARROWEST_CELL, _WIDEST_CELL = 16.0, 44.0, 17.0, 170.0
 _ROOM_FOR_A_SCORE, _KEY_WIDTH, _KEY_BAR, _KEY_HEIGHT, _BAND = 36.0, 48.0, 10.0, 150.0, 4.0
 _KEY_STEPS, _UPRIGHT_LETTERS = 17, 12
@@ -28,30 +28,11 @@ def profile_drawing(profiles: Profiles, style: Style) -> Drawing:
     return Drawing(chart, UNIT_SQUARE, style.theme, words=tuple(words))
 
 
-class _Sheet:
-    """Collects marks that are placed in pixels from the top left."""
-
-    def __init__(self, viewport: Viewport, style: Style) -> None:
-        self.marks: list[Mark] = []
-        self.width, self.height = viewport.width / style.zoom, viewport.height / style.zoom
-        self._viewport, self._zoom = viewport, style.zoom
-
-    def box(self, left: float, top: float, width: float, height: float, colour: str) -> None:
-        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (width, height) + (left, top)
-        self.marks.append(Area(self._viewport.to_data(corners * self._zoom), colour))
-
-    def text(
-        self, x: float, y: float, text: str, colour: str, along: float = 0.5, upright: bool = False
-    ) -> None:
-        place = self._viewport.to_data(np.array([x, y]) * self._zoom)
-        self.marks.append(Text(place, text, colour, (along, 0.5), upright=upright))
-
-
 def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
-    sheet, theme = _Sheet(viewport, style), style.theme
+    sheet, theme = PixelSheet(viewport, style), style.theme
     candidates = profiles.shown_lines[: max(1, int(sheet.height / _LOWEST_ROW))]
-    letters = min(max(len(c.title) for c in candidates), max(6, int(0.4 * sheet.width / _LETTER)))
-    left = letters * _LETTER + 2 * _GAP
+    letters = min(max(len(c.title) for c in candidates), max(6, int(0.4 * sheet.width / LETTER)))
+    left = letters * LETTER + 2 * GAP
     room = max(sheet.width - left - _KEY_WIDTH, _NARROWEST_CELL)
     largest = np.argsort(-profiles.sizes, kind="stable")[: int(room / _NARROWEST_CELL)]
     shown = sorted(largest.tolist())
@@ -62,13 +43,13 @@ def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
     height = min(max((sheet.height - top - 2) / len(columns), _LOWEST_ROW), _HIGHEST_ROW)
     for row, column in enumerate(columns):
         y = top + row * height
-        sheet.text(left - _GAP, y + height / 2, shortened(column.title, letters), theme.text, 1)
+        sheet.text(left - GAP, y + height / 2, shortened(column.title, letters), theme.text, 1)
         for place, score in enumerate(column.scores[shown]):
             x, fill = left + place * width, tint(score, theme, _STRENGTH)
             sheet.box(x + 0.5, y + 0.5, width - 1, height - 1, fill)
             if width >= _ROOM_FOR_A_SCORE:
                 sheet.text(x + width / 2, y + height / 2, _score_text(score), ink_on(fill))
-    _key(sheet, style, left + width * len(shown) + _GAP, top)
+    _key(sheet, style, left + width * len(shown) + GAP, top)
     parts = ["means as z-scores"]
     if len(columns) < len(profiles.shown_lines):
         parts.append(f"best {len(columns)} of {len(profiles.shown_lines)} columns")
@@ -87,35 +68,31 @@ def _score_text(score: float) -> str:
 
 
 def _headings(
-    sheet: _Sheet, profiles: Profiles, style: Style, shown: list[int], left: float, width: float
+    sheet: PixelSheet, profiles: Profiles, style: Style, shown: list[int], left: float, width: float
 ) -> float:
     """Each segment's title and share over a band of its colour. Gives the height of it all."""
     titles = [profiles.segments[at].title for at in shown]
-    letters = int((width - 4) / _LETTER)
+    letters = int((width - 4) / LETTER)
     if max(map(len, titles)) > letters:
         titles = [title.removeprefix("Cluster ") for title in titles]
     longest = min(max(map(len, titles)), _UPRIGHT_LETTERS)
     upright = letters < min(longest, 8)
     with_shares = not upright and width >= _ROOM_FOR_A_SCORE
-    band = 3 + (longest * _LETTER + 3 if upright else _LINE * (1 + with_shares))
+    band = 3 + (longest * LETTER + 3 if upright else LINE * (1 + with_shares))
     for place, (at, title) in enumerate(zip(shown, titles, strict=True)):
         x, ink = left + (place + 0.5) * width, style.theme.text
         if upright:
-            sheet.text(x, band - 3, _cut(title, longest), ink, 0, upright=True)
+            sheet.text(x, band - 3, within(title, longest), ink, 0, upright=True)
         else:
-            sheet.text(x, 2 + _LINE / 2, _cut(title, letters), ink)
+            sheet.text(x, 2 + LINE / 2, within(title, letters), ink)
         if with_shares:
-            sheet.text(x, 2 + 1.5 * _LINE, percent(profiles.shares[at]), style.theme.muted)
+            sheet.text(x, 2 + 1.5 * LINE, percent(profiles.shares[at]), style.theme.muted)
         sheet.box(x - width / 2 + 0.5, band, width - 1, _BAND, profiles.segments[at].colour(style))
     return band + _BAND + 2
 
 
-def _cut(title: str, letters: int) -> str:
-    return title if len(title) <= letters else cut(title, letters - 1)
-
-
-def _key(sheet: _Sheet, style: Style, left: float, top: float) -> None:
-    step = min(_KEY_HEIGHT, max(sheet.height - top - _GAP, 3 * _LINE)) / _KEY_STEPS
+def _key(sheet: PixelSheet, style: Style, left: float, top: float) -> None:
+    step = min(_KEY_HEIGHT, max(sheet.height - top - GAP, 3 * LINE)) / _KEY_STEPS
     for at, score in enumerate(np.linspace(FULL_TINT, -FULL_TINT, _KEY_STEPS)):
         y = top + 3 + at * step
         # Each overlaps the next, or smoothing would leave seams.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -78,7 +79,16 @@ def level_counts(codes: Integers, levels: int, members: Members) -> Floats:
     return cells.reshape(-1, width)[:levels]
 
 
-def summarise(name: str, blocks: Iterable[Floats], members: Members) -> Summary:
+class Moments(NamedTuple):
+    """By segment. `sizes` are the weights of the `rows`, by which the variances divide."""
+
+    rows: Floats
+    sizes: Floats
+    means: Floats
+    variances: Floats
+
+
+def moments(blocks: Iterable[Floats], members: Members) -> Moments:
     """`blocks` hold a value for each point in turn, or NaN."""
     count, done = len(members.segments), 0
     anchors = np.full(count, np.nan)
@@ -102,7 +112,11 @@ def summarise(name: str, blocks: Iterable[Floats], members: Members) -> Summary:
         sums += np.bincount(labels, weighted, count)
         squares += np.bincount(labels, weighted * offsets, count)
     shifts = ratio(sums, sizes)
-    means, variances = anchors + shifts, (ratio(squares, sizes) - shifts**2).clip(min=0)
+    return Moments(rows, sizes, anchors + shifts, (ratio(squares, sizes) - shifts**2).clip(min=0))
+
+
+def summarise(name: str, blocks: Iterable[Floats], members: Members) -> Summary:
+    rows, sizes, means, variances = moments(blocks, members)
     copies = np.maximum(sizes, rows)  # a row with a weight below 1 is still a row
     deviations = np.sqrt(variances * ratio(copies, copies - 1))
     scores, between, total = standardised(sizes, means, variances, members.clustered)
@@ -120,7 +134,7 @@ def standardised(
     offsets -= shares @ offsets[filled]
     between = float(shares @ offsets[filled] ** 2)
     total = between + float(shares @ variances[filled])
-    return offsets / (np.sqrt(total) or np.inf), between, total
+    return offsets / (np.sqrt(max(total, 0)) or np.inf), between, total
 
 
 def ratio(above: Floats, below: Floats) -> Floats:

@@ -9,8 +9,9 @@ from ..charts.base.style import Style
 from ..charts.text.wording import shortened
 from ..core.arrays import Floats
 from ..engine.model.covariance import variances
+from ..engine.model.mixture import Mixture
 from ..engine.results.account import are_slices
-from ..engine.results.bootstrap import Bootstrap
+from ..engine.results.bootstrap import Bootstrap, Refits
 from ..engine.results.result import Outcome
 from .cells import NO_VALUE, exact, least_spread, rounded, share_cell
 from .segments import Segment, pooling, segment_numbers, segments_of
@@ -49,17 +50,10 @@ class Trust:
         segments = segments_of(mixture, outcome.naming)
         fitted = np.append(mixture.shares, mixture.noise_prior)[: mixture.groups]
         shares = np.vstack([fitted, found.shares])
-        own_means = np.hstack([mixture.means, mixture.probabilities])
-        centres = np.concatenate([own_means[None], found.means])
-        means = np.full((len(segments), own_means.shape[1], 3), np.nan)
-        for at, segment in enumerate(segments):
-            if not segment.noise:
-                own = shares[:, segment.groups, None]
-                pooled = (own * centres[:, segment.groups]).sum(axis=1)
-                means[at] = _with_interval(ratio(pooled, own.sum(axis=1)))
+        means = pooled_means(mixture, segments, found)
         names = list(dataset.columns)
         steps = _FINEST_MEAN * np.sqrt(variances(mixture.vars))
-        finest = np.full(own_means.shape[1], _FINEST_SHARE)
+        finest = np.full(means.shape[1], _FINEST_SHARE)
         for at, name in enumerate(dataset.columns):
             ends = mixture.means[:, at] + np.outer([0, 1], steps[:, at])
             if transform := dataset.transforms.get(name):
@@ -94,11 +88,28 @@ class Trust:
         return next((words for least, words in _VERDICTS if similarity >= least), "no rows")
 
 
+def pooled_means(
+    mixture: Mixture, segments: tuple[Segment, ...], refits: Bootstrap | Refits | None
+) -> Floats:
+    """Segments × means and probabilities × 3, on the scale that was fitted."""
+    shares, centres = mixture.shares[None], mixture.centres[None]
+    if refits:
+        shares = np.vstack([shares, refits.shares[:, : mixture.clusters]])
+        centres = np.concatenate([centres, refits.means])
+    means = np.full((len(segments), centres.shape[2], 3), np.nan)
+    for at, segment in enumerate(segments):
+        if not segment.noise:
+            own = shares[:, segment.groups, None]
+            pooled = (own * centres[:, segment.groups]).sum(axis=1)
+            means[at] = _with_interval(ratio(pooled, own.sum(axis=1)))
+    return means
+
+
 def _with_interval(values: Floats) -> Floats:
     """The first row is the fit's. A refit in which the segment is empty has no say."""
     refits = values[1:][~np.isnan(values[1:, 0])]
     if not len(refits):
-        return np.full((values.shape[1], 3), np.nan)
+        return np.column_stack([values[0], np.full((values.shape[1], 2), np.nan)])
     ends = np.quantile(refits, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
     return np.column_stack([values[0], *ends])
 

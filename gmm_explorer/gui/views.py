@@ -33,7 +33,7 @@ from .widgets.controls import W, splitter, tool_button
 _PLACES = {
     "fit": ("charts", "parameters"),
     "profiles": ("profiles", "cluster_list"),
-    "heat_map": ("heat_map", "cluster_list"),
+    "heat_map": ("heat_map", "cluster_list", "profile_plot"),
     "other": ("other_columns", "cluster_list"),
     "classes": ("classes", ""),
     "trust": ("trust", ""),
@@ -140,6 +140,12 @@ class Views(QWidget):
     @cached_property
     def charts(self) -> QSplitter:
         return splitter(Qt.Orientation.Vertical, self.card("curve"), self.card("attribution"))
+
+    @cached_property
+    def profile_plot(self) -> DrawnPlot:
+        plot = DrawnPlot(self.explorer, "Profile plot", self.explorer.findings.profile_plot)
+        self.explorer.findings.ready.connect(plot.fetch)
+        return self.keep(plot)
 
     @cached_property
     def heat_map(self) -> DrawnPlot:

@@ -18,8 +18,8 @@ def test_the_cut_off_of_mclusts_model_of_acidity():
     model = gx.Mixture([4.370946, 6.320153], [0.186370] * 2, [0.62336, 0.37664])
     _, outcome = fitted(np.linspace(3, 7, 50), init=model, covariance="tied", max_iter=0)
     assert texts(cut_off_grid(cut_offs(outcome), Style())) == [
-        ["Below", "Above", "Cut-off"],
-        ["Cluster 1", "Cluster 2", "5.3937"],
+        ["Below", "Above", "Cut-off", "Grey zone"],
+        ["Cluster 1", "Cluster 2", "5.3937", "5.18 to 5.60"],  # ± ln 9 × variance / the means' gap
     ]
 
 

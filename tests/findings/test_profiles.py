@@ -149,19 +149,22 @@ def test_other_columns_hold_numbers_and_categories_but_no_identifier(shop):
     found = OtherColumns.of(*fit)
     assert [column.name for column in found.columns] == ["visits", "plan", "town"]
     visits, plan, town = found.columns
-    np.testing.assert_allclose(visits.means, copies.groupby("cluster").visits.mean())
+    # Hardly a row is in doubt, so the correction is slight.
+    np.testing.assert_allclose(visits.means, copies.groupby("cluster").visits.mean(), atol=0.01)
     shares = pd.crosstab(copies.plan, copies.cluster, normalize="columns")
-    np.testing.assert_allclose(plan.shares, shares.loc[list(plan.levels)])
+    np.testing.assert_allclose(plan.shares, shares.loc[list(plan.levels)], atol=0.005)
     assert plan.separation == pytest.approx(
         (copies.plan == "gold").groupby(copies.cluster).transform("mean").var()
-        / (copies.plan == "gold").var()
+        / (copies.plan == "gold").var(),
+        abs=0.005,
     )
     assert town.levels[0] == copies.town.mode()[0]
     assert town.levels[-1] == f"{copies.town.nunique() - 7} others"
     np.testing.assert_allclose(town.shares.sum(axis=0), 1)
-    assert ["plan: gold", *(f"{share:.0%}" for share in shares.loc["gold"])] in [
-        row[:4] for row in texts(other_grid(found, Style()))
-    ]
+    assert [
+        "plan: gold",
+        *(f"{share:.0%}" for share in plan.shares[plan.levels.index("gold")]),
+    ] in [row[:4] for row in texts(other_grid(found, Style()))]
 
 
 def test_a_code_for_missing_is_no_value_of_another_column():

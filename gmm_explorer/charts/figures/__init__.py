@@ -23,6 +23,7 @@ PANELS = {
     "attribution": "Attribution chart",
     "pairs": "Pairs of columns",
     "probabilities": "Probabilities of the categories",
+    "profile_plot": "Profile plot",
     "picture": "Picture and its recolouring",
 }
 Inches = tuple[float, float]
@@ -31,6 +32,7 @@ _USUAL_INCHES = {
     "all": (12.0, 6.0),
     "curve": (7.5, 4.0),
     "attribution": (7.5, 3.5),
+    "profile_plot": (7.5, 4.2),
     "picture": (10.0, 4.2),
 }
 _SIZE = re.compile(r"(\d*\.?\d+)\s*[x×]\s*(\d*\.?\d+)\s*(mm|cm|in)")

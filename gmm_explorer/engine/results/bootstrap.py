@@ -49,11 +49,21 @@ class Bootstrap:
         return len(self.shares)
 
 
+@dataclass(frozen=True, eq=False)
+class Refits:
+    """What intervals need: a `Bootstrap`'s `shares` and `means`, and R×K×D `variances`."""
+
+    shares: Floats
+    means: Floats
+    variances: Floats
+
+
 class _Refits(NamedTuple):
     """Along the first axis, one for each resample. `flaws` counts empty and collapsed clusters."""
 
     shares: Floats
     means: Floats
+    variances: Floats
     labels: Integers
     costs: Floats
     flaws: Integers
@@ -66,7 +76,8 @@ class _Refits(NamedTuple):
         )
         means = np.concatenate([fits.means, arrays["probabilities"][:, MODEL]], axis=2)
         shares = np.hstack([fits.priors * (1 - noise), noise])[:, :groups]
-        return cls(shares, means, labels, fits.costs, _flaws(fits))
+        variances = np.einsum("rkdd->rkd", arrays["vars"][:, MODEL]).copy()
+        return cls(shares, means, variances, labels, fits.costs, _flaws(fits))
 
 
 def _flaws(fits: Batch) -> Integers:
@@ -79,6 +90,23 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
 
     Under a hard algorithm the better of the two counts for the intervals.
     """
+    shares, means, _, overlaps = _resample(outcome, resamples, seed, stability=True)
+    return Bootstrap(outcome.run.mixture_at(outcome.iteration), int(seed), shares, means, overlaps)
+
+
+def refitted(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 0) -> Refits:
+    """The very refits behind the bootstrap's intervals, without the cost of its overlaps."""
+    return Refits(*_resample(outcome, resamples, seed, stability=False)[:3])
+
+
+def quick_refits(outcome: Outcome) -> Refits | None:
+    """For intervals that nobody asked for: only of a finished fit, and if they cost little."""
+    run = outcome.run
+    small = pass_work(run.problem.points, run.start.clusters) <= _SMALL_PASS
+    return refitted(outcome) if small and run.converged_at(outcome.iteration) else None
+
+
+def _resample(outcome: Outcome, resamples: int, seed: int, stability: bool) -> list[Floats]:
     check_resamples(resamples)
     check_whole(seed, 0, "The seed")
     if not outcome.run.converged_at(outcome.iteration):
@@ -90,8 +118,9 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
     small = work <= _SMALL_PASS and not points.incomplete
     size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
     refit = _refit_together if small else _refit_alone
+    afresh = mixture.clusters > 1 and (stability or not problem.algorithm.soft)
     with serial_blas:
-        pool = fresh_starts(outcome, np.random.default_rng(seed)) if mixture.clusters > 1 else None
+        pool = fresh_starts(outcome, np.random.default_rng(seed)) if afresh else None
 
     def from_scratch(pool: Batch, weights: Floats, rng: np.random.Generator) -> _Refits:
         """Each resample tries a few of the starts, and goes on with the best."""
@@ -104,7 +133,7 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
         starts = pool[picks[ranks[0], np.arange(count)]]
         return refit(problem, starts, weights, gain=_LEAST_FRESH_GAIN)
 
-    def batch(first: int) -> tuple[Floats, Floats, Floats]:
+    def batch(first: int) -> tuple[Floats, ...]:
         with monitor.watching():
             checkpoint()
             rng = np.random.default_rng([seed, first])
@@ -114,14 +143,15 @@ def bootstrap(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 
             fresh = from_scratch(pool, weights, rng) if pool else best
             if pool and not problem.algorithm.soft:
                 _keep_the_better(best, fresh, labels, counted)
-        return best.shares, best.means, _overlaps(labels, fresh.labels, counted, mixture.groups)
+        overlaps = _overlaps(labels, fresh.labels, counted, mixture.groups)
+        return best.shares, best.means, best.variances, overlaps
 
     parts, firsts = [], range(0, resamples, size)
     with serial_blas:
         for part in ordered_map(batch, firsts):
             parts.append(part)
             checkpoint(len(parts) / len(firsts))
-    return Bootstrap(mixture, int(seed), *map(np.concatenate, zip(*parts, strict=True)))
+    return list(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def check_resamples(resamples: int) -> None:
@@ -178,6 +208,7 @@ def _keep_the_better(best: _Refits, rivals: _Refits, labels: Integers, weights: 
         order = linear_sum_assignment(overlaps[at], maximize=True)[1]
         with_noise = np.append(order, clusters)[:groups]
         best.shares[at], best.means[at] = rivals.shares[at, with_noise], rivals.means[at, order]
+        best.variances[at] = rivals.variances[at, order]
         best.labels[at] = np.argsort(with_noise)[rivals.labels[at]]
         best.costs[at], best.flaws[at] = rivals.costs[at], rivals.flaws[at]
 

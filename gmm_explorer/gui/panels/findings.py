@@ -10,7 +10,7 @@ from ...charts.base.grid import Grid
 from ...core.wording import listing
 from ...engine.results.bootstrap import DEFAULT_RESAMPLES
 from ...findings.classes import class_grid, confusion_grid
-from ...findings.cut_offs import cut_off_grid
+from ...findings.cut_offs import cut_off_caption, cut_off_grid, has_cut_offs
 from ...findings.other_columns import other_grid
 from ...findings.profiles import profile_grid
 from ...findings.trust import Trust, interval_grid, stability_grid
@@ -65,11 +65,10 @@ class ProfilesPanel(_Tables):
         profiles, style = self._findings.profiles(), self._display.style
         if not profiles:
             self.show_grids(_WORKING)
-        elif len(profiles.columns) == 1:
-            cuts = cut_off_grid(self._findings.cut_offs() or [], style)
-            self.show_grids(
-                "Where one cluster gives way to the next.", cuts, profile_grid(profiles, style)
-            )
+        elif has_cut_offs(self._session.dataset):
+            cuts = self._findings.cut_offs() or []
+            grids = cut_off_grid(cuts, style), profile_grid(profiles, style)
+            self.show_grids(cut_off_caption(cuts), *grids)
         else:
             words = "The columns that separate best come first. Red is high, blue is low."
             if scaled := self._session.dataset.transforms:
@@ -85,9 +84,7 @@ class OtherColumnsPanel(_Tables):
         if not (found := self._findings.other_columns()):
             self.show_grids(_WORKING)
         elif found.columns:
-            self.show_grids(
-                "These columns played no part in the fit.", other_grid(found, self._display.style)
-            )
+            self.show_grids(found.caption, other_grid(found, self._display.style))
         else:
             self.show_grids("The other columns only name the rows.")
 

@@ -9,12 +9,21 @@ from PySide6.QtCore import QObject, Signal
 
 from ...charts.base.drawing import Drawing
 from ...engine.model.cluster_names import ClusterNames
-from ...engine.results.bootstrap import DEFAULT_RESAMPLES, Bootstrap, bootstrap
+from ...engine.results.bootstrap import (
+    DEFAULT_RESAMPLES,
+    Bootstrap,
+    Refits,
+    bootstrap,
+    quick_refits,
+    refitted,
+)
 from ...engine.results.result import Outcome
 from ...findings.classes import KnownClasses
 from ...findings.cut_offs import CutOff, cut_offs
 from ...findings.heat_map import profile_drawing
 from ...findings.other_columns import OtherColumns
+from ...findings.profile_lines import ProfileLines
+from ...findings.profile_plot import profile_plot
 from ...findings.profiles import Profiles
 from ...tables.source import Source
 from ..workers import Memo, Worker
@@ -57,6 +66,13 @@ class Findings(QObject):
         profiles = self.profiles()
         return profile_drawing(profiles, self._display.style) if profiles else None
 
+    def profile_plot(self) -> Drawing | None:
+        """The lines come at once, and their intervals when the refits are done."""
+        if self._display.style.bare:
+            return None
+        lines = ProfileLines.of(self._session.entry.outcome(), self.bootstrap or self._refits())
+        return profile_plot(lines, self._display.style)
+
     def other_columns(self) -> OtherColumns | None:
         return self._get("other columns", OtherColumns.of)
 
@@ -64,7 +80,8 @@ class Findings(QObject):
         return self._get("classes", lambda _, fit: KnownClasses.of(fit))
 
     def cut_offs(self) -> list[CutOff] | None:
-        return self._get("cut-offs", lambda _, fit: cut_offs(fit))
+        refits = self._refits()
+        return self._get("cut-offs", lambda _, fit: cut_offs(fit, refits), refits)
 
     @property
     def bootstrap(self) -> Bootstrap | None:
@@ -86,7 +103,20 @@ class Findings(QObject):
         past, title = outcome.run.past, f"Refitting {DEFAULT_RESAMPLES} resamples"
         self._resampling.start(partial(bootstrap, outcome), arrive, title=title)
 
-    def _get(self, name: str, work: Callable[[Source, Outcome], T]) -> T | None:
+    def _refits(self) -> Refits | None:
+        """Of the very iteration on screen. Large data has them once the bootstrap was asked for."""
+
+        def work(_: Source, fit: Outcome) -> tuple[int, Refits | None]:
+            return fit.iteration, refitted(fit, asked.resamples) if asked else quick_refits(fit)
+
+        asked, snapshot = self.bootstrap, self._session.entry.snapshot
+        found = self._get("refits", work, asked) if snapshot.stop_reason else None
+        return found[1] if found and found[0] == snapshot.iteration else None
+
+    def _get(
+        self, name: str, work: Callable[[Source, Outcome], T], given: object = None
+    ) -> T | None:
+        """`given` is what else the work depends on."""
         if self._display.style.bare:
             return None
         if name not in self._memos:
@@ -95,6 +125,6 @@ class Findings(QObject):
             )
         entry = self._session.entry
         owner = entry.source, entry.run.past
-        key = owner, entry.snapshot, entry.naming.names
+        key = owner, entry.snapshot, entry.naming.names, given
         found = self._memos[name].get(key, lambda: (owner, work(entry.source, entry.outcome())))
         return found[1] if found and found[0] == owner else None

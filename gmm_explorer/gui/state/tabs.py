@@ -16,7 +16,7 @@ class Tab(NamedTuple):
 TABS = {
     "fit": Tab("fit", "Fit", 0.62),
     "profiles": Tab("clusters", "Profiles", 0.42),
-    "heat_map": Tab("clusters", "Heat map", 0.42),
+    "heat_map": Tab("clusters", "Profile plot", 0.6),
     "other": Tab("clusters", "Other columns", 0.42),
     "classes": Tab("clusters", "Known classes", 0.4),
     "trust": Tab("clusters", "How sure?", 0.3),
@@ -34,6 +34,7 @@ PLOTS = {
     "attribution": ("Attribution chart", "fit"),
     "picture": ("Picture and its recolouring", "fit"),
     "pairs": ("Pairs of columns", "fit"),
+    "profile_plot": ("Profile plot", "heat_map"),
     "heat_map": ("Heat map of the profiles", "heat_map"),
     "run_curves": ("Curves of the runs", "runs"),
     "scores": ("Criterion by K", "choose_k"),
