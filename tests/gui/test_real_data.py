@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialogButtonBox
 
 import gmm_explorer as gx
 from gmm_explorer.gui.menus.applied_dialog import AppliedDialog
@@ -64,7 +67,16 @@ def test_apply_to_other_data(launch, untidy, tmp_path):
     untidy[["b", "a"]][:50].to_csv(path := tmp_path / "new.csv", index=False)
     user = launch(untidy, columns=["a", "b"]).press("End")
     dialog = user.answer_dialogs_with(path).trigger("apply").window.findChild(AppliedDialog)
-    assert texts(dialog.shares)["new.csv"][2] == "2.0% (1)"
+    assert texts(dialog.shares)["New rows"][2] == "1"
+    assert texts(dialog.shares)["New, %"][2].startswith("2.0 (0.")
+    assert dialog.plot.drawn.title == "The model on new.csv"
+    user.answer_dialogs_with(tmp_path / "both.html").click("Export the report…")
+    assert "50 rows of new.csv" in (tmp_path / "both.html").read_text("utf-8")
+    user.answer_dialogs_with(tmp_path / "both.png").click("Export the figure…")
+    save = dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Save)
+    QTest.mouseClick(save, Qt.MouseButton.LeftButton)
+    user.settle()
+    assert (tmp_path / "both.png").read_bytes().startswith(b"\x89PNG")
     user.answer_dialogs_with(tmp_path / "rows.csv").click("Export the assignments…")
     labels = gx.fit(untidy, columns=["a", "b"]).labels[:50]
     assert pd.read_csv(tmp_path / "rows.csv")["cluster"].tolist() == (labels + 1).tolist()

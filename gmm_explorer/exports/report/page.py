@@ -13,6 +13,7 @@ from .. import REPORT_SUFFIXES
 from ..writing import check_suffix, check_target, replacing
 from . import clusters, lead, record
 from .blocks import Block
+from .other_data import other_data
 from .subject import Report, Subject
 
 __all__ = ["Report", "write_report"]
@@ -26,6 +27,7 @@ _LEAD: _Sections = {
 _DETAILS: _Sections = {
     "Profiles": [clusters.profile_blocks],
     "Other columns": [clusters.other_columns],
+    "The model on other data": [other_data],
     "Known classes": [clusters.known_classes],
     "A closer look": [clusters.figures],
     "Stability and intervals": [clusters.refits],

@@ -9,8 +9,9 @@ from ...charts.base.drawing import Drawing
 from ...charts.base.grid import Grid
 from ...charts.base.style import Style
 from ...charts.runs.run_drawings import RunDrawings, Setting
-from ...engine.results.bootstrap import Bootstrap
+from ...engine.results.bootstrap import Bootstrap, Refits, quick_refits, refitted
 from ...engine.results.result import Outcome
+from ...findings.applied import Applied
 from ...findings.classes import KnownClasses
 from ...findings.profiles import Profiles
 from ...findings.trust import Trust
@@ -33,6 +34,7 @@ class Report:
     run_curves: Drawing | None = None
     setting: Setting = field(default_factory=Setting)
     asked: Mapping[str, Any] | None = None
+    applied: Applied | None = None
 
 
 class Subject:
@@ -57,6 +59,16 @@ class Subject:
     @cached_property
     def trust(self) -> Trust | None:
         return Trust.of(self.report.bootstrap, self.outcome) if self.report.bootstrap else None
+
+    @cached_property
+    def refits(self) -> Refits | None:
+        """The bootstrap's own, or without one those that cost little."""
+        asked = self.report.bootstrap
+        return (
+            refitted(self.outcome, asked.resamples, asked.seed)
+            if asked
+            else quick_refits(self.outcome)
+        )
 
     @cached_property
     def classes(self) -> KnownClasses | None:

@@ -52,7 +52,14 @@ class ExportDialogs:
     def history(self) -> None:
         self._ask("history", {".csv": "CSV"}, self._exporter.save_history)
 
-    def figure(self, plot: str = "") -> None:
+    def figure(
+        self,
+        plot: str = "",
+        own: dict[str, Drawing | None] | None = None,
+        parent: QWidget | None = None,
+    ) -> None:
+        """A dialog gives its `own` plots, and itself as the `parent`."""
+
         def chosen(panel: str, suffix: str | None, dpi: int, inches: Inches) -> None:
             if suffix is None:
                 self._exporter.copy_figure(panel, inches, drawings.get(panel))
@@ -70,33 +77,50 @@ class ExportDialogs:
         explorer = self._explorer
         if self._exporter.free:
             explorer.playback.pause()
-            drawings = {key: drawing for key, drawing in self._plots_in_view().items() if drawing}
+            in_view = own or self._plots_in_view()
+            drawings = {key: drawing for key, drawing in in_view.items() if drawing}
             stepped = explorer.session.snapshot.iteration > 0
             others = [*drawings, *["probabilities"] * bool(explorer.session.dataset.categories)]
             FigureDialog(
-                self._window, others, plot or explorer.display.filled, stepped, chosen
+                parent or self._window, others, plot or explorer.display.filled, stepped, chosen
             ).open()
 
     def apply_model(self) -> None:
-        from .applied_dialog import Applied, AppliedDialog
+        from .applied_dialog import AppliedDialog, OtherTable
 
-        def show(applied: Applied) -> None:
-            def export() -> None:
-                suggestion = applied.table.path or Path("new")
+        def show(other: OtherTable) -> None:
+            def assignments() -> None:
+                suggestion = other.table.path or Path("new")
                 suggestion = suggestion.with_name(f"{suggestion.stem}_assignments.csv")
                 if target := self._files.ask_for_path(
                     "Export the assignments", suggestion, ASSIGNMENT_FORMATS
                 ):
-                    self._exporter.save_applied(applied.model, applied.table, applied.rows, target)
+                    model = other.applied.model
+                    self._exporter.save_applied(model, other.table, other.rows, target)
 
-            AppliedDialog(self._window, applied, self._explorer, export).open()
+            def figure() -> None:
+                self.figure("applied", {"applied": dialog.plot.drawing()}, dialog)
+
+            def report() -> None:
+                save = partial(self._exporter.save_report, applied=other.applied)
+                self._ask("report", {".html": "Web page"}, save)
+
+            exports = [
+                ("Export the figure…", "Save or copy this plot", figure),
+                ("Export the report…", "The fit's report, with this comparison", report),
+                ("Export the assignments…", "The new table with each row's cluster", assignments),
+            ]
+            dialog = AppliedDialog(self._window, other, self._explorer, exports)
+            dialog.open()
 
         self._explorer.playback.pause()
         if path := self._files.ask_to_open(
             "Apply the model to other data", "Tables", TABLE_SUFFIXES
         ):
             session = self._explorer.session
-            work = partial(Applied.to, path, session.study.outcome(), session.source.spec.missing)
+            work = partial(
+                OtherTable.read, path, session.study.outcome(), session.source.spec.missing
+            )
             self._explorer.loads.start(work, show, title=f"Applying the model to {path.name}")
 
     def _ask(self, what: str, formats: Mapping[str, str], save: Callable[[Path], None]) -> None:

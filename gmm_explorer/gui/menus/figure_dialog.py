@@ -19,6 +19,7 @@ from ..widgets.controls import Dialog, describe, label, row
 from ..widgets.fields import Choice, WholeNumber
 
 _OF_THE_RUN = ("all", "scatter", "curve", "attribution")
+_TITLES = PANELS | {"applied": "The model on other data"}
 
 
 class FigureDialog(Dialog):
@@ -36,7 +37,7 @@ class FigureDialog(Dialog):
         self.setMinimumWidth(360)
         self._stepped, self._chosen = stepped, chosen
         titles = {key: PANELS[key] for key in _OF_THE_RUN} | {
-            key: PLOTS[key][0] if key in PLOTS else PANELS[key] for key in others
+            key: PLOTS[key][0] if key in PLOTS else _TITLES[key] for key in others
         }
         self.panel = Choice("Plots", "", self._choose_panel)
         self.panel.offer(

@@ -1,10 +1,12 @@
 """Saving and copying the iteration on screen. What is slow to import waits until it is needed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
 from ...charts.base.drawing import Drawing
@@ -14,7 +16,7 @@ from ...charts.figures import Inches
 from ...charts.runs.run_drawings import Setting
 from ...core.errors import InputError
 from ...engine.results.predictor import Predictor
-from ...exports.grid_text import grid_text
+from ...exports.grid_text import Copied, copied_grid
 from ...exports.history import write_history
 from ...exports.model_files.formats import write_model
 from ...exports.recoloured import write_recoloured
@@ -31,6 +33,7 @@ from .preferences import Preferences
 from .session import Session
 
 if TYPE_CHECKING:
+    from ...findings.applied import Applied
     from ...tables.new_rows import Rows
 
 _INSTANT_CELLS, _MOST_COPIED = 3000, 2_000_000
@@ -98,7 +101,7 @@ class Exporter:
         protected = self._protected
         self._save(path, lambda: write_profiles(Profiles.of(source, outcome), path, protected))
 
-    def save_report(self, path: Path) -> None:
+    def save_report(self, path: Path, applied: "Applied | None" = None) -> None:
         def work() -> None:
             from ...exports.report.page import Report, write_report  # slow to import
 
@@ -107,7 +110,7 @@ class Exporter:
                 runs = runs_grid(study.runs, style, accuracy_reached)
                 curves = runs_drawing(study, style)
             report = Report(study.entry.source, study.outcome(), bootstrap, runs, curves, setting)
-            write_report(report, path, protected)
+            write_report(replace(report, applied=applied), path, protected)
 
         study, protected = self._session.study, self._protected
         bootstrap = study.entry.shown_bootstrap
@@ -156,18 +159,22 @@ class Exporter:
         self, grid: Grid, exact: bool = True, part: tuple[range, range] | None = None
     ) -> None:
         rows, columns = part or (range(grid.rows), range(grid.columns))
-        text = partial(grid_text, grid, rows, columns, len(rows) == grid.rows, exact)
+        text = partial(copied_grid, grid, rows, columns, len(rows) == grid.rows, exact)
         self._copy(text, "the exact values" if exact else "the table", len(rows) * len(columns))
 
     def _copy_model(self, what: str, write: Callable[..., str], fitted_by: object) -> None:
         mixture, columns = self._session.snapshot.mixture, self._session.dataset.scale_names
         names = list(map(self._session.entry.naming.name, range(mixture.clusters)))
         text = partial(write, mixture, columns, fitted_by, names, self._session.dataset.categories)
-        self._copy(text, what, mixture.vars.size)
+        self._copy(lambda: Copied(text()), what, mixture.vars.size)
 
-    def _copy(self, text: Callable[[], str], what: str, cells: int) -> None:
-        def done(made: str) -> None:
-            QGuiApplication.clipboard().setText(made)
+    def _copy(self, text: Callable[[], Copied], what: str, cells: int) -> None:
+        def done(made: Copied) -> None:
+            content = QMimeData()
+            content.setText(made.text)
+            if made.html:
+                content.setHtml(made.html)
+            QGuiApplication.clipboard().setMimeData(content)
             self._notices.confirm(f"Copied {what}")
 
         if cells > _MOST_COPIED:

@@ -103,6 +103,4 @@ def test_rows_far_from_every_cluster_are_counted_apart_when_a_model_is_applied(l
         .trigger("apply")
         .window.findChild(AppliedDialog)
     )
-    assert sum(
-        float(text.partition("%")[0]) for text in texts(dialog.shares)["Without outliers"]
-    ) == pytest.approx(25, abs=0.6)
+    assert sum(map(int, texts(dialog.shares)["Outliers"])) == pytest.approx(300, abs=2)
