@@ -18,7 +18,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
+from scipy import sparse
 
 import gmm_explorer as gx
 from gmm_explorer.api.request import Request
@@ -31,6 +33,7 @@ from gmm_explorer.workspace.runs import RunEntry
 from gmm_explorer.workspace.workspace import Workspace
 from tests import mutations as damage
 from tests.support import blobs
+from tests.tables.readers.test_fcs import data_set
 
 MOST_BYTES, MOST_CPU_SECONDS, LONGEST_MESSAGE = 3_000_000_000, 10, 2000
 FRAME = pd.DataFrame(blobs(24, 2, 2).round(2) + 20, columns=["x", "y z"]).assign(
@@ -46,10 +49,46 @@ TEXTS = [
     "# x y\n" + FRAME.iloc[:, :2].to_csv(sep=" ", index=False, header=False),
     FRAME["x"].to_csv(index=False),
 ]
+STEPS = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree", "Agree"]
+DRESSED = FRAME.iloc[:, :2].assign(
+    flagged=[f"{x} p" for x in FRAME["x"]],
+    price=["US$3.00", "12 kr", "$ -", "(5.50)"] * 6,
+    worded=STEPS * 4,
+    unsure=[*STEPS[:5], "Don't know"] * 4,
+    anchored=["1 - hate it", "2", "3", "4", "5 - love it", "3"] * 4,
+    limited=["<0.5", "0.7", "1.9", ">9", "2.5", "3.1"] * 4,
+)
+LAYOUTS = [
+    DRESSED.to_csv(index=False),
+    DRESSED.to_csv(index=False, sep="\t"),
+    f"{CSV}\nSecond table\n{DRESSED.to_csv(index=False)}\nmean,1,2\n",
+    "Plate,7\nGain,50\n\nx,y z,kind,code\nppm,mm,,\n" + CSV.partition("\n")[2],
+    FRAME.iloc[:, :2].set_axis(range(1990, 2014)).T.to_csv(index_label="country"),
+    "value,count\n" + "".join(f"{at},{at * (20 - at)}\n" for at in range(20)),
+    "id,x\n" + "".join(f"S{at},{at % 17}.5\n" for at in range(420)),
+]
+LAYOUT_WORDS = ["\n\n", "\n\nx,y\n", " p", " kr", "<", ">=", "Agree", ": c", "1960.0", "5 - "]
 TEXT_WORDS = ["NA", "Total", "sep=;", "// ", "-999", "$", "(5)", "1 000", "1e5", "#N/A", "TRUE"]
 ARFF = "% about\n@relation r\n@attribute x real\n@attribute 'y z' integer\n"
 ARFF += "@attribute kind {a,'b c'}\n@attribute code string\n@data\n{0 19.5, 2 a, 3 q}\n"
 ARFF += FRAME.to_csv(index=False, header=False, na_rep="?").replace("b c", "'b c'")
+SPARSE_ARFF = "@relation r\n@attribute\tx real % cm\n@attribute y real\n@attribute k {a,b}\n@data\n"
+SPARSE_ARFF += "".join(f"{{0 {x}, 1 {y}, 2 b}}, {{2}}\n" for x, y in FRAME.iloc[:, :2].to_numpy())
+FCS_KEYWORDS = {
+    "BYTEORD": ["4,3,2,1", "3,4,1,2", "2,1"],
+    "DATATYPE": ["I", "D", "A"],
+    "P1DATATYPE": ["I", "D"],
+    "P2B": ["8", "16", "24", "64", "*"],
+    "P2E": ["4,0", "4,1"],
+    "P2G": ["2"],
+    "P3R": ["256"],
+    "P3N": ["Time", "FL1"],
+    "TIMESTEP": ["0.01"],
+    "TOT": ["40", "60"],
+    "PAR": ["2", "4"],
+    "NEXTDATA": ["1624"],
+    "SPILLOVER": ["2,FL1,FL2,1,0.3,0.05,1", "2,2,3,1,1,1,1"],
+}
 ARFF_WORDS = ["@data", "\n@attribute ", "@attribute q numeric\n", "date", "relational", "{0 1}"]
 XML_WORDS = ["<row>", "</row>", "<c ", "</c>", "<f>", "<f/>", "<v>", ' hidden="1"', "row ", "XFD"]
 XML_WORDS += ['<c r="XFD1048576"><v>1</v></c>', ' r="ZZZZZZ1"', ' table:visibility="collapse"']
@@ -91,7 +130,18 @@ def sample(name, folder):
     if path.suffix in (".xlsx", ".ods"):
         engine = "odf" if path.suffix == ".ods" else "openpyxl"
         FRAME.assign(sum="=A2+B2").to_excel(path, index=False, engine=engine)
+        if path.stem.endswith("merged"):
+            book = openpyxl.load_workbook(path)
+            book.active.merge_cells("C2:C4")
+            book.active.merge_cells("C1:D1")
+            book.active.column_dimensions["D"].hidden = True
+            for row in [[], ["u", "v"], *FRAME.iloc[:, :2].to_numpy().tolist()]:
+                book.active.append(row)
+            book.save(path)
         use_table(path)  # so that no refusal comes from the sample itself
+    elif path.stem.endswith("sparse"):
+        sparse.save_npz(path, sparse.csr_array(FRAME.iloc[:, :2].to_numpy()))
+        use_table(path)
     elif path.suffix == ".gmmw":
         (data := folder / "sound.csv").write_text(CSV)
         source = Request(data, transform="x=log").source()
@@ -106,7 +156,7 @@ def sample(name, folder):
 
 
 def use_table(path):
-    request = Request(path, 2, init="points", max_iter=2)
+    request = Request(path, 2, init="points", max_iter=2, transpose=path.stem == "turned")
     outcome = request.fit(source := request.source())
     outcome.result()
     write_assignments(source, outcome, path.with_name("out.csv"))
@@ -164,8 +214,32 @@ def arff(rng, folder):
     return "a.arff", as_bytes(damage.damaged_text(rng, ARFF, ARFF_WORDS))
 
 
+def layout(rng, folder):
+    content = damage.damaged_text(rng, rng.choice(LAYOUTS), LAYOUT_WORDS)
+    return rng.choice(["a.csv", "a.csv", "turned.csv"]), as_bytes(content)
+
+
+def sparse_table(rng, folder):
+    if rng.random() < 0.5:
+        return archive(rng, "sparse.npz", folder)
+    return "a.arff", as_bytes(damage.damaged_text(rng, SPARSE_ARFF, ARFF_WORDS))
+
+
+def cytometry(rng, folder):
+    keywords = {"SPILLOVER": FCS_KEYWORDS["SPILLOVER"][0]}
+    for key in rng.sample(list(FCS_KEYWORDS), rng.randint(1, 3)):
+        value = rng.choice(FCS_KEYWORDS[key])
+        spoilt = [value, value, damage.damaged_text(rng, value), rng.choice(damage.NUMBERS)]
+        keywords[key] = as_bytes(rng.choice(spoilt)).decode()
+    name = rng.choice(["a.fcs", "a.lmd"])
+    content = data_set(**keywords) + (data_set() if name == "a.lmd" else b"")
+    return name, damage.damaged_bytes(rng, content) if rng.random() < 0.2 else content
+
+
 def workbook(rng, folder):
-    return archive(rng, rng.choice(["a.xlsx", "a.ods"]), folder, r"sheet1|content|workbook")
+    return archive(
+        rng, rng.choice(["a.xlsx", "a.ods", "merged.xlsx"]), folder, r"sheet1|content|workbook"
+    )
 
 
 def model(rng, folder):
@@ -190,6 +264,9 @@ def options(rng, folder):
 KINDS = {
     "text": (text, use_table),
     "arff": (arff, use_table),
+    "layout": (layout, use_table),
+    "sparse": (sparse_table, use_table),
+    "cytometry": (cytometry, use_table),
     "workbook": (workbook, use_table),
     "model": (model, use_model),
     "workspace": (workspace, use_workspace),

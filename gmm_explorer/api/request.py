@@ -22,6 +22,7 @@ from ..engine.select.plan import Plan
 from ..engine.select.selection import AUTO, Scope
 from ..examples.data_sets import EXAMPLES, find_example
 from ..exports.model_files.saved_model import SavedModel, read_model
+from ..tables.new_rows import as_fitted
 from ..tables.offers import select_or_offer
 from ..tables.readers.formats import read_table
 from ..tables.readers.matrices import from_memory, with_column
@@ -233,7 +234,11 @@ class Request:
 
     def table(self) -> Table:
         if self.path:
-            return read_table(self.path, self.read_options)
+            table = read_table(self.path, self.read_options)
+            if self.saved_model:
+                return as_fitted(table, self.saved_model.facts.get("compensated"))
+            init = self.options.get("init")
+            return as_fitted(table, init.compensated) if isinstance(init, Result) else table
         example = find_example(self.data)
         table = example.table() if example else from_memory(self.data)
         if self.read_options.transpose:

@@ -17,6 +17,7 @@ SPACES = " "  # as a separator: any run of spaces and tabs
 _BLOCK_CELLS = 30_000  # handled between two chances for the window to respond
 _INSIDE_QUOTES = r'[^"]*+(?:""[^"]*+)*+'
 _CLOSING_QUOTE = re.compile(f'{_INSIDE_QUOTES}"')
+_MOST_SURPLUS = 100  # columns, which every row pays for; the last takes any further cells
 
 Cells = Sequence[str]
 
@@ -66,7 +67,7 @@ class GivenCells:
         faults = (row for row in sorted(table.faults) if self._only is None or self._only[row])
         starts = (table.lines[row] for row in faults)
         widest = max(map(_filled, self._text.anew().rows(starts)), default=0) if self._text else 0
-        return names + [""] * (widest - len(names))
+        return names + [""] * min(widest - len(names), _MOST_SURPLUS)
 
     def blocks(self, added: int = 0) -> Iterator[tuple[slice, list[Cells]]]:
         """Each block's rows, and its cells by column. `added` columns make the blocks shorter."""
@@ -82,6 +83,9 @@ class GivenCells:
                 yield part, plain
                 continue
             block = list(text.rows(starts))
+            for cells in block:
+                if len(cells) > width and (filled := _filled(cells)) > width:
+                    cells[width - 1 :] = [text.separator.join(cells[width - 1 : filled])]
             if text.separator == SPACES:
                 numbers = np.arange(part.start, part.stop)[self.kept(part)]
                 for row, cells in zip(numbers.tolist(), block, strict=True):

@@ -10,7 +10,7 @@ from ..core.wording import counted, listing
 from .cells import is_declared_code, is_flagged, names_nothing
 from .levels import Levels
 from .missing_codes import blanked, code_warnings, codes_of
-from .ratings import rated, step_values
+from .ratings import is_scale_with_abstentions, rated, step_values
 from .roles import Role
 from .spec import DataSpec
 from .table import Table
@@ -98,6 +98,11 @@ class Account:
     ) -> None:
         if levels:
             self.notes.append(f"Fitted as categories: {listing(f'“{name}”' for name in levels)}.")
+        if scales := [f"“{n}”" for n in levels if is_scale_with_abstentions(self._given.column(n))]:
+            self.notes.append(
+                f"Answers such as “Don't know” have no place on a scale, so no order is used in "
+                f"{listing(scales)}. Empty those cells to fit ratings with gaps."
+            )
         if limits is not None:
             counts = zip(numbers, np.count_nonzero(limits, axis=1), strict=True)
             places = listing(f"“{name}” ({count:,})" for name, count in counts if count)

@@ -31,6 +31,8 @@ _SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))
 # The typeset minus, and the full-width forms that East Asian keyboards type.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(character): character for character in "+,-.0123456789"}
 _SURE_DECIMAL = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.ASCII)  # most cells; 1.234 is in doubt
+_UNADORNED = re.compile(r"-?[\d.,]*\d", re.ASCII)
+_PLAIN_WORD = re.compile(r"[A-Za-z][\w-]*|", re.ASCII)
 _EXPONENT = r"(?:[eEdD][+-]?\d+)?"
 _NUMBER = {
     mark: re.compile(
@@ -92,18 +94,25 @@ def readings(text: str) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     if _SURE_DECIMAL.fullmatch(text):
         return {".": float(text)}
+    if _PLAIN_WORD.fullmatch(text):
+        return {}
+    if not _UNADORNED.fullmatch(text):
+        text = _unadorned(text)
+    return {
+        mark: float(text.replace(other, "").replace(mark, ".").lower().replace("d", "e"))
+        for mark, other in (".,", ",.")
+        if _NUMBER[mark].fullmatch(text)
+    }
+
+
+def _unadorned(text: str) -> str:
     text = _FLAGGED.sub("", text.translate(_TO_ASCII).strip())
     if text.endswith((")", "-")) and (debit := _DEBIT.fullmatch(text)):
         text = "-" + "".join(debit.groups(""))
     bare = _DECORATION.sub("", text)
     if bare in _DASHES and bare != text and "%" not in text:
         bare = "0"
-    text = _SOFT_GROUPING.sub("", _NO_CENTS.sub("00", bare))
-    return {
-        mark: float(text.replace(other, "").replace(mark, ".").lower().replace("d", "e"))
-        for mark, other in (".,", ",.")
-        if _NUMBER[mark].fullmatch(text)
-    }
+    return _SOFT_GROUPING.sub("", _NO_CENTS.sub("00", bare))
 
 
 def maybe_numbers(texts: list[str]) -> list[int]:

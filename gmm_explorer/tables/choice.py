@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from . import vocabulary
 from .categories import is_free_text, is_scattered
 from .levels import MAX_LEVELS, levels_of
+from .ratings import is_scale_with_abstentions
 from .roles import Role, guess_label, holds_numbers
 from .spec import DataSpec
 from .table import Column, Table
@@ -54,7 +55,22 @@ def choose(table: Table, spec: DataSpec, roles: list[Role]) -> Choice:
     if spec.categories == "all" or (spec.categories == "auto" and spec.columns is None):
         measured = [at for at in numbers if at != weights]
         others = [at for at in range(len(roles)) if at not in (label, weights, *numbers)]
-        categories += _unnamed_categories(table, spec, roles, others, measured, guess)
+        unnamed = _unnamed_categories(table, spec, roles, others, measured, guess)
+        # The other questions are fitted as ratings, so these must not be lost.
+        coded = (at for at in others if roles[at] is Role.CATEGORY)
+        scales = (at for at in coded if is_scale_with_abstentions(table.columns[at]))
+        categories += sorted({*unnamed, *scales})
+    if spec.columns is None:
+        taken = (*numbers, *categories, label, weights)
+        for at in (
+            at for at in dict.fromkeys(map(table.position, spec.unrelated)) if at not in taken
+        ):
+            column = table.columns[at]
+            as_levels = isinstance(spec.categories, str) and spec.categories != "none"
+            if as_levels and looks_categorical(column, roles[at]):
+                categories.append(at)
+            elif holds_numbers(column):
+                numbers = sorted([*numbers, at])
     categories = list(dict.fromkeys(categories))
     numbers = [at for at in numbers if at not in categories]
     if [*numbers, *categories] == [weights]:

@@ -20,6 +20,7 @@ from .levels import coded_as
 from .missing_codes import code_places, code_warnings, codes_of, without_codes
 from .numbers import gathered, gathered_limits, magnitude, rows_with_numbers
 from .ratings import rated
+from .readers.formats import read_table
 from .source import codes_in_force, rows_of_totals
 from .spec import DataSpec
 from .table import Table
@@ -73,10 +74,29 @@ def positions_of(table: Table, model: Predictor) -> list[int]:
     return list(range(width))
 
 
+def as_fitted(table: Table, compensated: bool | None) -> Table:
+    """A cytometer's events are compensated for a model only if its own were, or the user asks."""
+    if compensated or not (table.compensated and table.path) or table.options.table is not None:
+        return table
+    return read_table(table.path, replace(table.options, table=table.uncompensated_part))
+
+
+def _of_compensation(table: Table, model: Predictor) -> list[str]:
+    has_choice = any(part.endswith("uncompensated") for part in table.parts)
+    if table.compensated in (None, model.compensated) or not has_choice:
+        return []
+    read = "compensated" if table.compensated else "uncompensated"
+    fitted = "was fitted on others"
+    if model.compensated is None:
+        fitted = "does not say which it was fitted on (those of release 1.0: uncompensated)"
+    return [f"These events are {read}; the model {fitted}. --table chooses."]
+
+
 def rows_for(given: Table, model: Predictor, spec: DataSpec) -> Rows:
     """The codes for “missing” are the model's, unless the spec names any."""
     positions, totals = positions_of(given, model), rows_of_totals(given, spec)
     codes, warnings = _codes(given, model, spec, positions, totals)
+    warnings += _of_compensation(given, model)
     table = without_codes(given, codes)
     positions, categorical = positions[: len(model.columns)], positions[len(model.columns) :]
     table = _with_ratings(table, model, positions, warnings)

@@ -25,7 +25,7 @@ _NUMBERED = (
     r"(?P<words>[^\W\d].*?)\)?)?",
     r"(?P<words>[^\W\d].*?)\s*\((?P<number>[-+]?\d{1,3})\)",
 )
-_NO_ANSWER = r"know|applicable|n/a|refus|prefer not|no answer|no opinion|\bother\b"
+_NO_ANSWER = r"\bknow\b|unknown|applicable|n/a|refus|prefer not|no answer|no opinion|\bother\b"
 
 
 def known_ratings(table: Table, spec: DataSpec, totals: Sequence[int]) -> dict[str, Steps]:
@@ -96,7 +96,11 @@ def guess_ratings(table: Table, totals: Sequence[int]) -> dict[str, Steps]:
     aside = [*totals, *table.faults]
     sound = np.delete(np.arange(table.row_count), aside) if aside else None
     for name, column in zip(table.names, table.columns, strict=True):
-        if column.ordered or not column.word_count:
+        if name in table.nominal or not column.word_count:
+            continue
+        if column.ordered:
+            if (steps := _declared(column)) and vocabulary.doubt_of_label(name):
+                anchored[name] = steps
             continue
         if not (levels := levels_of(column if sound is None else column[sound])):
             continue
@@ -116,6 +120,30 @@ def guess_ratings(table: Table, totals: Sequence[int]) -> dict[str, Steps]:
     return {name: anchored[name] for name in table.names if name in anchored}
 
 
+def _declared(column: Column) -> Steps:
+    """The order of a pandas Categorical, with the steps that nobody chose."""
+    if column.number_count or not _FEWEST_STEPS <= len(column.texts) <= MAX_LEVELS:
+        return ()
+    keys = set(map(level_key, column.texts)) - {""}
+    sound = len(keys) == len(column.texts) and not any(map(_is_no_answer, keys))
+    return tuple(column.texts) if sound else ()
+
+
+def is_scale_with_abstentions(column: Column) -> bool:
+    """A rating but for answers such as “Don't know”, which have no place in its order."""
+    if not column.word_count or not (levels := levels_of(column)):
+        return False
+    steps = [level for level in levels.names if not _is_no_answer(level)]
+    if not _FEWEST_STEPS <= len(steps) <= min(_MOST_STEPS, len(levels.names) - 1):
+        return False
+    numbered = all(step.isdecimal() for step in steps)
+    return bool(numbered or in_order(set(map(level_key, steps))) or _anchored(steps))
+
+
+def _is_no_answer(text: str) -> bool:
+    return bool(re.search(_NO_ANSWER, level_key(text)))
+
+
 def _anchor(step: str) -> tuple[int | None, str]:
     found = next(filter(None, (re.fullmatch(form, step) for form in _NUMBERED)), None)
     number, words = (int(found["number"]), found["words"] or "") if found else (None, step)
@@ -127,7 +155,7 @@ def _anchored(levels: Sequence[str]) -> Steps:
     anchors = {level: _anchor(level) for level in levels}
     numbers = {level: number for level, (number, _) in anchors.items() if number is not None}
     words = {said: level for level, (_, said) in anchors.items() if said}
-    if not numbers or not words or any(re.search(_NO_ANSWER, said) for said in words):
+    if not numbers or not words or any(map(_is_no_answer, words)):
         return ()
     steps, low, high = (
         sorted(numbers, key=numbers.__getitem__),

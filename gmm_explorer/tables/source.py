@@ -149,6 +149,10 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         with suppress(*([InputError] if spec.label_column is None else [])):
             classes = known_classes(table, label, used)
     unweighted = NO_WEIGHTS if table.weights_column else None
+    alike = [table.names[table.position(name)] for name in spec.unrelated]
+    # What cannot be fitted at all, such as free text, parts no clusters either.
+    taken = (*chosen, *choice.categories, weighting, *([label] if spec.label_column else []))
+    passed_over = [n for n in alike if spec.columns is None and table.position(n) not in taken]
     made = replace(
         spec,
         columns=columns,
@@ -158,7 +162,7 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         transforms=tuple((name, str(transform)) for name, transform in transforms.items()),
         weights_column=unweighted if weighting is None else table.names[weighting],
         categories=tuple(table.names[position] for position in choice.categories),
-        unrelated=tuple(table.names[table.position(name)] for name in spec.unrelated),
+        unrelated=tuple(name for name in alike if name not in passed_over),
         ratings=tuple(ratings.items()),
         guess_ratings=False,
     )
@@ -189,6 +193,7 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         partial(_place, given.line_word, given.lines, used),
         None if levels else _pixels(table, fitted),
         missing_codes=codes,
+        compensated=table.compensated,
         input_columns=len(table.own_names) if table.nameless and not as_it_stands else None,
         categories={name: own.names for name, own in levels.items()},
         ratings={name: ratings[name] for name in names if name in ratings},

@@ -19,7 +19,7 @@ from .cells import is_missing, limit_side, number_text
 from .original import Original
 from .truth import Truth
 
-Texts = NDArray[np.object_]
+Texts = NDArray[Any]  # of Python's strings, or of NumPy's own
 
 MAX_BYTES = 2_000_000_000
 SEPARATOR_WORDS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
@@ -220,6 +220,7 @@ class Table:
     truth: Truth | None = None  # of a sample
     painted: bool = False  # made by hand, so that a stroke may replace it
     clocks: tuple[str, ...] = ()  # columns in which an instrument timed its rows
+    nominal: tuple[str, ...] = ()  # columns that the file declares to be categories
     weights_column: str | None = None  # as the file declares
     attached: bool = False  # its last column was given beside the data, as an array
 
@@ -246,6 +247,19 @@ class Table:
         matrix = self.path is not None and self.path.suffix.lower() in (".npy", ".npz", ".mat")
         bare = self.all_measurements or matrix or self.read_as.header_line == 0
         return bare and all(name == placeholder(at) for at, name in enumerate(self.own_names))
+
+    @property
+    def compensated(self) -> bool | None:
+        """Whether a cytometer's events are, by their file's matrix. None for any other table."""
+        if not self.name.lower().endswith((".fcs", ".lmd")):
+            return None
+        return self.uncompensated_part is not None
+
+    @property
+    def uncompensated_part(self) -> str | None:
+        """The same events as the file stores them."""
+        name = "uncompensated" if self.part == "compensated" else f"{self.part} uncompensated"
+        return name if name in self.parts else None
 
     def same_as(self, other: "Table") -> bool:
         """Wherever its file is: a workspace may know that only by name."""

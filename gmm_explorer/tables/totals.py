@@ -17,7 +17,7 @@ _DEVIATION = r"st(d|andard)? ?(dev(iation)?)?|s ?d|stabw|standardabweichung|ecar
 
 
 def _deviations(values: Floats) -> list[float]:
-    return [values.std(), values.std(ddof=1)]
+    return [values.std(), values.std(ddof=1)] if len(values) > 1 else []
 
 
 # By a row's name: what each of its cells may hold, given the column.

@@ -130,6 +130,8 @@ class Decoder:
         faults = {int(row): str(fault) for row, fault in json.loads(self._read(saved["faults"]))}
         facts = {name: saved[name] for name in TABLE_FACTS}
         facts |= {name: texts(saved[name], name) for name in ("notes", "parts")}
+        facts |= {name: texts(saved.get(name, []), name) for name in ("clocks", "nominal")}
+        facts["weights_column"] = saved.get("weights_column")
         path = (self._folder / saved["file"]).resolve() if saved["file"] else None
         table = Table(
             names=texts([column["name"] for column in saved["columns"]], "a column's name"),

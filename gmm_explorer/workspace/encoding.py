@@ -114,6 +114,9 @@ class Encoder:
         return {name: getattr(table, name) for name in TABLE_FACTS} | {
             "file": self._refer(str(table.path)) if own_file else None,
             "read_options": table.options.chosen(),
+            "clocks": table.clocks,
+            "nominal": table.nominal,
+            "weights_column": table.weights_column,
             "read_as": table.read_as.chosen(),
             "original": table.original
             and self._part(f"{prefix}-original.txt", table.original.write_to),

@@ -40,7 +40,7 @@ def test_the_year_of_recording_is_not_offered():
 @pytest.mark.parametrize("ordered", [True, False])
 def test_an_ordered_categorical_keeps_its_order(ordered, tmp_path):
     table = items(*RANKS).astype(pd.CategoricalDtype(["recruit", *RANKS], ordered))
-    result = pickle.loads(pickle.dumps(gx.fit(table, 2)))
+    result = pickle.loads(pickle.dumps(gx.fit(table, 2, categories="all")))
     assert list(result.categories["q1"]["levels"]) == (list if ordered else sorted)(RANKS)
     assert result.score_samples(table.astype(str)).sum() == pytest.approx(result.log_likelihood)
     again = gx.fit(table.astype(str), init=result, max_iter=0)

@@ -68,6 +68,7 @@ class Dataset:
     categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
     rounding_steps: dict[str, float] = field(default_factory=dict)  # of cells taken as intervals
     ratings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # their words, low to high
+    compensated: bool | None = None  # of a cytometer's events
     treatment: Treatment = field(default_factory=Treatment)
     own_units: Points | None = None  # the points before any treatment
     column_notes: tuple[str, ...] = ()  # those of the notes that name the columns left out

@@ -71,6 +71,7 @@ FACTS = {
     "categories": Fact(levels_in),
     "rounding_steps": Fact(partial(_steps, "rounding_steps"), dict),
     "ratings": Fact(_ratings),
+    "compensated": Fact(bool, lambda known: known),
 }
 
 
@@ -89,6 +90,7 @@ class Predictor:
     categories: Levels = field(default_factory=dict)
     rounding_steps: dict[str, float] = field(default_factory=dict)
     ratings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    compensated: bool | None = None
 
     @property
     def fitted_columns(self) -> tuple[str, ...]:

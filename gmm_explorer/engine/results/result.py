@@ -47,6 +47,7 @@ class Result:
     sqrt_steps: dict[str, float] | None = None
     rounding_steps: dict[str, float]
     ratings: dict[str, tuple[str, ...]] | None = None
+    compensated: bool | None = None  # of a cytometer's events
     scale: Floats | None = None  # of standardized K-means, which its distances need
     total_weight: float | None = None  # under variational Bayes, whose doubt depends on it
     weights_column: str | None = None
@@ -202,7 +203,7 @@ class Outcome:
 
 
 def _least_version(model: Predictor) -> int:
-    if model.categories or model.rounding_steps or model.ratings:
+    if model.categories or model.rounding_steps or model.ratings or model.compensated:
         return 3
     return 2 if model.mixture.noise or model.transforms else 1
 

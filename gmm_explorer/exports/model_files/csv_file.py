@@ -69,6 +69,8 @@ def _extras(result: Result, transforms: Mapping[str, Transform]) -> dict[str, ob
     # A list takes one cell, so that the widest models stay within what release 1.0 reads.
     cells = {key: json.dumps(entries.get(key), default=as_plain) for key in keys}
     extras |= {key: cell for key, cell in cells.items() if cell not in ("null", "false", "[]")}
+    if result.compensated is False:  # which differs from not knowing
+        extras["compensated"] = "false"
     return {"format_version": result.format_version} | extras if extras else {}
 
 

@@ -71,7 +71,6 @@ def columns_grid(source: Source) -> Grid:
     table, dataset, spec = source.table, source.dataset, source.spec
     roles = (FIT, CLASSES, CATEGORY, *[UNRELATED] * bool(spec.unrelated))
     headings = (*roles, "Column", "Values", "Missing", "", *KINDS, WEIGHT)
-    headings += ("Order",) * bool(dataset.ratings)
 
     @cache
     def cells(position: int) -> list[Cell]:
@@ -89,7 +88,7 @@ def columns_grid(source: Source) -> Grid:
         order = " < ".join(dataset.ratings.get(name, ()))
         return [
             *(Cell("", ticked=ticks[heading], tip=_TIPS.get(heading, "")) for heading in roles),
-            Cell(name),
+            Cell(name, tip=order),
             Cell("", bars=tuple((counts / max(1, counts.max())).tolist())),
             Cell(f"{max(missing, 0.001):.1%}" if missing else ""),
             Cell("" if fitted or is_label or weighs else role.value),
@@ -98,7 +97,6 @@ def columns_grid(source: Source) -> Grid:
                 for kind in KINDS
             ),
             Cell("", ticked=weighs if values.number_count else None),
-            Cell(order, tip=order),
         ]
 
     return Grid(

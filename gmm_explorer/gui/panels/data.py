@@ -49,11 +49,22 @@ class ColumnsPanel(_SourcePanel):
         self.order = button(
             "Order of words…", "Fit a column's words as a rating, in your order", self._ask_order
         )
-        self.setLayout(column((self.table, 1), row(self.order, None), margin=4))
+        self.steps = label("", "muted", wrap=True)
+        self.table.selectionModel().currentChanged.connect(self._show_order)
+        self.setLayout(column((self.table, 1), row(self.order, (self.steps, 1)), margin=4))
 
     def show_source(self, source: Source) -> None:
         self.table.show_grid(columns_grid(source), self._display.theme.hover)
         self.order.setVisible(bool(word_orders(source)))
+        self._show_order()
+
+    def _show_order(self) -> None:
+        """Of the chosen column, or else of the first rating. In the table it would have no room."""
+        source = self._session.source
+        ratings, at = source.dataset.ratings, max(0, self.table.currentIndex().row())
+        name = next((n for n in (*source.table.names[at : at + 1], *ratings) if n in ratings), "")
+        self.steps.setText(f"{name}: {' < '.join(ratings[name])}" if name else "")
+        self.steps.setVisible(bool(name))
 
     def _ask_order(self) -> None:
         source = self._session.source

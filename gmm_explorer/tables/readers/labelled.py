@@ -32,6 +32,8 @@ def from_variables(variables: Sequence[Variable], name: str) -> Table:
     columns = (_column(variable, variables) for variable in variables)
     rows = len(variables[0].values) if variables else 0
     table = from_columns([variable.name for variable in variables], columns, rows, name)
+    pairs = zip(table.names, variables, strict=True)
+    table = replace(table, nominal=tuple(name for name, v in pairs if v.measure == "nominal"))
     if coded := [f"“{variable.name}”" for variable in variables if variable.coded.any()]:
         return replace(table, notes=(f"The file's own missing codes apply in {listing(coded)}.",))
     return table

@@ -58,6 +58,8 @@ def _read_sparse(path: Path) -> Table:
     matrix = sparse.load_npz(path)
     if hasattr(matrix, "check_format"):
         matrix.check_format()  # compiled code trusts the indexes
+        if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # unchecked where they end at 0
+            raise InputError("it is damaged: the rows of its sparse matrix overlap")
     return from_array(matrix.toarray(), path.name)
 
 

@@ -99,14 +99,11 @@ def test_the_order_of_a_scale_is_shown_changed_and_kept(launch, tmp_path):
     steps = ["Never", "Sometimes", "Always"]
     body = "".join(f"{steps[at % 3]},{x},{y}\n" for at, (x, y) in enumerate(ROWS))
     user = opened(launch, tmp_path / "a.csv", f"q,x,y\n{body}")
-    columns = user.window.views.columns.table
-    assert texts(columns)["Order"][0] == "Never < Sometimes < Always"
+    assert user.window.views.columns.steps.text() == "q: Never < Sometimes < Always"
     dialog = user.click("Order of words…").window.findChild(RatingDialog)
     user.click("Reverse").click("Down")
     QTest.mouseClick(dialog.buttons.buttons()[0], Qt.MouseButton.LeftButton)
-    assert texts(user.settle().window.views.columns.table)["Order"][0] == (
-        "Sometimes < Always < Never"
-    )
+    assert user.settle().window.views.columns.steps.text() == "q: Sometimes < Always < Never"
     user.answer_dialogs_with(path := tmp_path / "a.gmmw").trigger("save")
     again = launch(path).open("data")
     assert again.session.source.numbers(0)[:3].tolist() == [3, 1, 2]

@@ -4,6 +4,7 @@ import csv
 import io
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from ....core.errors import InputError
 from ....core.limits import MAX_ROWS
 from ...cells import readings
 from ...table import Column
+from .ahead import worked_ahead
 from .aligned import count_cells, placed
 from .comments import comments_out, has_marks, without_comments
 from .dialect import Dialect
+from .identifiers import are_identifiers, identifier_column, identifier_type
 from .numbers import DecimalMarks
 from .rows import WHITESPACE, is_plain, line_ends
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_PADDING = 50_000_000  # cells in a block
+_FEWEST_FOR_LEVELS = 300  # rows
 _GAPS = ["", "NA", "NaN", "nan"]  # in text only the first is one: NA may be Namibia
 
 
@@ -44,26 +48,53 @@ class Body:
     def __init__(self, dialect: Dialect, decimals: DecimalMarks, all_plain: bool) -> None:
         self._dialect, self._decimals = dialect, decimals
         self._width = len(dialect.names)
-        self._as_text = {
-            at: object
+        self._as_text: dict[int, Any] = {
+            at: self._text_type(at)
             for at in range(self._width)
             if dialect.holds_text[at] or dialect.holds_codes(at) or decimals.needs_care(at)
         }
         self._parts: list[list[Column]] = [[] for _ in dialect.names]
         self._next_line = dialect.first_line + 1
         self._rows = 0
-        self._ends, self._plain = 0, False  # of the block in hand
+        self._ends, self._plain = 0, all_plain  # of the block in hand
         self._all_plain = all_plain
         self.lines: list[Integers] = []
         self.faults: dict[int, str] = {}
+
+    def _text_type(self, position: int) -> Any:
+        """Making a Python string of each cell would take longer than all the rest."""
+        if not self._dialect.holds_text[position] or self._dialect.separator == WHITESPACE:
+            return object
+        sample = [row[position] for row in self._dialect.sample]
+        few = 10 * len(set(sample)) < len(sample) > _FEWEST_FOR_LEVELS
+        return "category" if few else identifier_type(sample) or object
 
     def columns(self) -> Iterator[Column]:
         while self._parts:
             yield Column.joined(self._parts.pop(0))
 
     def read(self, blocks: Iterable[str]) -> None:
-        unfinished = ""
-        for more in blocks:
+        # The filters are shared by all threads, so only this one may set them.
+        with warnings.catch_warnings(action="ignore"):
+            self._read(worked_ahead(self._parsed_alone, blocks))
+
+    def _parsed_alone(self, block: str) -> "tuple[int, pd.DataFrame] | None":
+        """Its line ends and rows, unless those or a fault's line depend on the blocks above."""
+        if not self._all_plain or "\0" in block:
+            return None
+        with suppress(InputError):
+            _check_padding(block, ends := line_ends(block.encode()), self._width, 0)
+            if (frame := self._parse(block)) is not None:
+                return ends, frame
+        return None
+
+    def _read(self, blocks: "Iterable[tuple[str, tuple[int, pd.DataFrame] | None]]") -> None:
+        unfinished, frame = "", None
+        for more, parsed in blocks:
+            if parsed and more and not unfinished:
+                self._ends, frame = parsed
+                self._add(more, frame)
+                continue
             if "\0" in more:
                 raise InputError(f"it has binary bytes after line {self._next_line}")
             block, unfinished = unfinished + more, ""
@@ -157,30 +188,38 @@ class Body:
     def _parse(self, block: str, trimmed: bool = False) -> "pd.DataFrame | None":
         import pandas as pd
 
+        kinds = self._as_text  # which another block may replace meanwhile
         separator, spare = self._dialect.separator, self._width + 1
         # A full-width first row stops pandas from taking a longer one for an index.
         ruler = separator.join(['""'] * spare) + "\n"
         text = self._without_comments(block if block.endswith("\n") else block + "\n")
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return pd.read_csv(
-                    io.BytesIO((ruler + text).encode()),
-                    sep=r"\s+" if separator == WHITESPACE else separator,
-                    header=None,
-                    dtype=self._as_text,
-                    decimal=self._decimals.for_parser,
-                    skipinitialspace=True,
-                    skip_blank_lines=False,
-                    keep_default_na=False,
-                    na_values={
-                        at: _GAPS[: 1 if at in self._as_text else None] for at in range(spare)
-                    },
-                    low_memory=False,
-                    **_exact_floats(pd.__version__),
-                ).iloc[1:]
+            frame = pd.read_csv(
+                io.BytesIO((ruler + text).encode()),
+                sep=r"\s+" if separator == WHITESPACE else separator,
+                header=None,
+                dtype=kinds,
+                decimal=self._decimals.for_parser,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                keep_default_na=False,
+                na_values={at: _GAPS[: 1 if at in kinds else None] for at in range(spare)},
+                low_memory=False,
+                **_exact_floats(pd.__version__),
+            ).iloc[1:]
         except pd.errors.ParserError:
             shorter = text if trimmed else self._without_long_tails(text)
             return None if shorter == text else self._parse(shorter, trimmed=True)
+        # From here on, a column whose cells are not all plain names is read as any other text.
+        other = [
+            at
+            for at, kind in kinds.items()
+            if kind not in (object, "category") and not are_identifiers(np.asarray(frame[at], kind))
+        ]
+        if not other:
+            return frame
+        self._as_text = self._as_text | dict.fromkeys(other, object)
+        return self._parse(block, trimmed)
 
     def _records(self, lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
         """Each row's first line, the line after it, and its cells."""
@@ -234,7 +273,12 @@ class Body:
 
         if cells.dtype.kind in "fiu":
             return Column(cells.to_numpy(np.float64))
-        codes, distinct = pd.factorize(cells.to_numpy(object))
+        if len(cells) and isinstance(cells.iloc[0], bytes):
+            return identifier_column(np.asarray(cells, bytes))
+        codes, distinct = pd.factorize(
+            cells.array if cells.dtype == "category" else cells.to_numpy(object)
+        )
+        distinct = np.asarray(distinct, object)
         if position >= self._width:
             return Column(
                 np.array([0.0 if str(c).strip() else np.nan for c in distinct] + [np.nan])[codes]

@@ -232,7 +232,9 @@ def _likeliest_separator(lines: list[str]) -> str:
         if characters > _TRIAL_CHARACTERS and len(trial) > 80:
             break
     # Those that never occur all give one column, so one of them stands for the rest.
-    absent = [mark for mark in _SEPARATORS[:-1] if not any(mark in line for line in trial)]
+    marks = set("".join(trial))
+    marks |= {WHITESPACE} if "\t" in marks else set()
+    absent = [mark for mark in _SEPARATORS if mark not in marks]
     tried = (mark for mark in _SEPARATORS if mark not in absent[1:])
     return max(tried, key=lambda separator: _merit(trial, separator))
 
@@ -249,7 +251,9 @@ def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
         return 0, False
     numbers = [cell for row in body for cell in row.cells if readings(cell)]
     # Cutting 1,05 in two leaves a leading zero behind.
-    digits = sum(sum(map(str.isdigit, cell)) - 0.01 * bool(CODE.match(cell)) for cell in numbers)
+    digits = sum(map(str.isdigit, "".join(numbers))) - 0.01 * sum(
+        map(bool, map(CODE.match, numbers))
+    )
     heading = next((row for row in reversed(rows) if row.line < body[0].line), None)
     above = heading.cells if heading else []
     if width > 1 and separator != WHITESPACE:

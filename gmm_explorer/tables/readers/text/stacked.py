@@ -88,7 +88,8 @@ def _columns_of_numbers(rows: list[Row]) -> list[int]:
 def _is_headed(rows: list[Row]) -> bool:
     first = next(at for at, row in enumerate(rows) if row.has_number)
     for at in range(max(0, first - 3), min(first + 1, len(rows) - 2)):
-        below = rows[max(first, at + 1) :]
+        if len(below := rows[max(first, at + 1) :]) < 2:
+            return False
         # A heading of numbers may have its empty corner at the end.
         wide = rows[at].filled + (at == first) >= max(2, below[0].filled, below[1].filled)
         if wide and (numeric := _columns_of_numbers(below)) and heads(rows[at], below, numeric):

@@ -1,0 +1,92 @@
+"""Numbers that name or time their rows: identifiers, counters and clocks."""
+
+import re
+
+import numpy as np
+
+from . import vocabulary
+from .samples import LONGEST_SCALE, SAMPLE, Sample
+from .table import Column
+
+
+def is_clock(sample: Sample) -> bool:
+    """Unlike durations, even sorted ones, it runs on at a steady rate or counts from 1970."""
+    if not re.fullmatch(vocabulary.CLOCK, sample.name):
+        return False
+    values = sample.values
+    if values.min() >= 1e8 and values.max() < 3 * values.min():
+        return True
+    steady = np.linspace(values[0], values[-1], len(values))
+    rises = (np.diff(values) >= 0).all()
+    return bool(rises and np.abs(values - steady).max() < 0.1 * np.ptp(values))
+
+
+def numbers_objects(column: Column, sample: Sample) -> bool:
+    """It rises from row to row, though it may skip, or start again with each image."""
+    named = re.fullmatch(f"labels?|{vocabulary.MAYBE_IDENTIFIER}", sample.name)
+    if not named or len(sample.distinct) <= LONGEST_SCALE:
+        return False
+    head = column.numbers[:SAMPLE]
+    steps = np.diff(head[np.isfinite(head)])
+    return bool(steps.size and steps.all() and np.mean(steps > 0) > 0.9)
+
+
+def is_counter(column: Column, sample: Sample) -> bool:
+    """Doses and days run from 1 to N too, so any other name keeps a column in."""
+    if sample.nameless:
+        head = column.numbers[:SAMPLE]
+        steps = np.diff(head[np.isfinite(head)])
+        # From another start, it may be years or wavelengths.
+        start = head[0] in (0, 1) or head[0] >= 10_000
+        return bool(start and len(steps) > 3 and np.mean(steps == 1) > 0.95 and steps.min() >= 0)
+    count = len(sample.values)
+    if not re.fullmatch(vocabulary.MAYBE_IDENTIFIER, sample.name) or len(sample.distinct) < count:
+        return False
+    # Measured so closely together, some values would coincide.
+    return bool(np.ptp(sample.distinct) < min(10, count / 4) * column.number_count)
+
+
+def has_long_codes(sample: Sample, first: bool) -> bool:
+    """Numbers of five or more digits that are written or spread as no measurement is."""
+    if re.fullmatch(vocabulary.QUANTITY, sample.name) or sample.distinct[0] < 0:
+        return False
+    cells, count = sample.cells, len(sample.values)
+    if cells.codes is not None and not sample.nameless:
+        texts = cells.texts[cells.codes[(cells.codes >= 0) & np.isfinite(cells.numbers)]]
+        widths = {len(text) for text in texts if text.startswith("0") and text.isdecimal()}
+        if len(widths) == 1 and max(4, np.log10(sample.distinct[-1])) < widths.pop():
+            return True
+    low, high = sample.distinct[[0, -1]]
+    if count < 10 or low < 10_000 or not _all_differ(sample) or high >= 10 * low:
+        return False
+    if re.fullmatch(vocabulary.MAYBE_IDENTIFIER, sample.name):
+        return True
+    if sample.nameless:
+        return False  # only its neighbours can tell it from a coordinate
+    even = np.linspace(low, high, len(sample.distinct))
+    uniform = np.abs(sample.distinct - even).max() < 1.4 * (high - low) / np.sqrt(count)
+    return bool(high - low < 2 * count or (uniform and low >= (1e5 if first else 1e9)))
+
+
+def _all_differ(sample: Sample) -> bool:
+    """Or nearly, since a customer may come twice. Prices and counts are often round."""
+    differ = len(sample.distinct) >= 0.9 * len(sample.values)
+    return bool(differ and np.mean(sample.distinct % 10 == 0) < 0.5)
+
+
+def nameless_identifier(samples: dict[int, Sample]) -> list[int]:
+    """The one column of long whole numbers, if it comes first or has a fixed width."""
+    if len(samples) < 2 or not any(sample.nameless for sample in samples.values()):
+        return []
+    sizes = {at: float(np.median(np.abs(sample.distinct))) for at, sample in samples.items()}
+    *_, second, at = sorted(sizes, key=sizes.__getitem__)
+    sample = samples[at]
+    low, high = sample.distinct[[0, -1]]
+    if not (sample.nameless and sample.whole and low >= 0 and len(sample.values) >= 10):
+        return []
+    long = sizes[at] >= 1e5 if at == 0 else low >= 1e6 and high < 10 * low
+    # Measured so closely together, some values would coincide.
+    count = len(sample.values)
+    packed = at == 0 and low >= 10_000 and len(sample.distinct) == count and high - low < 3 * count
+    stands_out = long and sizes[at] > 20 * sizes[second]
+    return [at] if _all_differ(sample) and (packed or stands_out) else []
