@@ -121,7 +121,7 @@ class Batch:
         lacking = np.flatnonzero(self.runs["sums"] != layout.FULL_SUMS)
         if points.cells.levels:
             sums, size = self._sums_of_coordinates(), points.coordinates.dimensions
-        elif lacking.size and size > 2:  # a pass sums each pair of neighbouring columns anyway
+        elif lacking.size and size > 1:
             again = self[lacking]
             again.runs["phase"], again.runs["sums"] = layout.NEW, layout.FULL_SUMS
             sums[lacking] = again.converge(0).fits[:, SUMS]

@@ -37,7 +37,6 @@ from .layout import (
     DIAGONAL_SUMS,
     ENTROPY,
     EXTRA,
-    FULL_SUMS,
     GIVEN,
     HARD,
     HARD_ENTROPY,
@@ -56,7 +55,7 @@ from .layout import (
 
 _NEGLIGIBLE = 50.0  # nats above the cheapest cluster, beyond which a responsibility is 0
 _VANISHING = 2e-22  # just above exp(−_NEGLIGIBLE)
-_MANY = 8  # columns and clusters, from which on sums are quicker row by row
+_MANY = 8  # clusters, from which on sums are quicker row by row
 _LN2 = 0.6931471805599453
 
 
@@ -120,8 +119,9 @@ def e_step(
         slopes[k, highest] = constant + (noise if k == clusters else factors[k, SCALARS, 0])
         if not lowest:
             gaussian.set_slopes(slopes[k], factors[min(k, clusters - 1)], size * (k < clusters))
-    by_rows = wanted_sums == DIAGONAL_SUMS and rule == HARD and min(size, clusters) >= _MANY
-    by_rows &= limits is None
+    # With limits each cluster sees other points, and so is summed alone.
+    diagonal = wanted_sums == DIAGONAL_SUMS and size > 0 and limits is None
+    by_rows, present = diagonal and rule == HARD and clusters >= _MANY, slopes[:, -1]
     spherical = gaussian.all_spherical(factors, size) and not tilted
     cost = hard_entropy = entropy = spread(0.0)
     changed = 0
@@ -208,7 +208,8 @@ def e_step(
             if k == clusters:
                 sums[0, NOISE, 0] += total(weight)
                 continue
-            if all_zero(members):
+            present[k] = not all_zero(members)
+            if not present[k]:
                 continue
             taken = int(total(members)) if even > 2 else padded
             sums[k, SCALARS, 0] += total(weight)
@@ -222,8 +223,10 @@ def e_step(
                     other += share * get(s, features + f + 1, t)
                 summed[k, f] += total(one)
                 summed[k, f + 1] += total(other)
-            if size and not by_rows:
-                gaussian.accumulate(s, row, padded, taken, sums, k, wanted_sums == FULL_SUMS)
+            if size and not diagonal:
+                gaussian.accumulate(s, row, padded, taken, sums, k)
+        if diagonal and not by_rows:
+            gaussian.accumulate_diagonal(s, costs, padded, sums, present)
 
     for k in range(clusters if wanted_sums != NO_SUMS and (by_rows or lowest < highest) else 0):
         categorical.take_counts(summed[k], even, tiled, flat(sums[k]), sums[k, SCALARS, 0])

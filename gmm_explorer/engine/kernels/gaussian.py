@@ -59,24 +59,13 @@ def cost(
 
 
 @inlined
-def accumulate(
-    s: Floats, own: int, padded: int, members: int, sums: Floats, k: int, full: bool
-) -> None:
+def accumulate(s: Floats, own: int, padded: int, members: int, sums: Floats, k: int) -> None:
     """Adds the tile to cluster k's sums, with the weights in row `own`, which it uses up."""
     even = sums.shape[2]
     source, offsets, length = POINTS, POINTS + even, padded
-    if members * (2 if full and even > 6 else 8 if full else 24) < padded:
+    if members * (2 if even > 6 else 8) < padded:
         source, length = offsets, _gathered(s, own, padded, members, even)
-    for i in range(0 if full else even):
-        mean_x = sums[k, MEAN, i]
-        sum_x = xx = spread(0.0)
-        for t in range(0, length, WIDTH):
-            a = get(s, source + i, t) - mean_x
-            p = get(s, own, t) * a
-            sum_x, xx = sum_x + p, xx + p * a
-        sums[k, EXTRA, i] += total(sum_x)
-        sums[k, i, i] += total(xx)
-    for i in range(0, even if full else 0, 2):
+    for i in range(0, even, 2):
         mean_x, mean_y = sums[k, MEAN, i], sums[k, MEAN, i + 1]
         sum_x = sum_y = xx = yx = yy = spread(0.0)
         for t in range(0, length, WIDTH):
@@ -105,6 +94,23 @@ def accumulate(
             sums[k, i, j + 1] += total(py)
             sums[k, i + 1, j] += total(qx)
             sums[k, i + 1, j + 1] += total(qy)
+
+
+@helper
+def accumulate_diagonal(s: Floats, costs: int, padded: int, sums: Floats, present: Floats) -> None:
+    """For all clusters that are `present`, a column at a time, which then stays in the cache."""
+    mean, extra = np.uint64(sums.shape[1] + MEAN), np.uint64(sums.shape[1] + EXTRA)
+    for i in range(np.uint64(sums.shape[2])):
+        for k in range(np.uint64(len(sums))):
+            if present[k]:
+                first = second = spread(0.0)
+                centre = sums[k, mean, i]
+                for t in range(0, padded, WIDTH):
+                    offset = get(s, POINTS + np.int64(i), t) - centre
+                    weighted = get(s, costs + np.int64(k), t) * offset
+                    first, second = first + weighted, second + weighted * offset
+                sums[k, extra, i] += total(first)
+                sums[k, i, i] += total(second)
 
 
 @helper
