@@ -11,6 +11,7 @@ ALL = (
     "find_clusters",
     "categories",
     "bootstrap",
+    "likelihood_ratio",
     "everything",
 )
 GROWING = ("everything", "window", "pages")  # the first includes the others

@@ -14,6 +14,7 @@ from ..core.wording import listing
 from ..engine.fit.algorithms import ALGORITHMS, FIXED_VARIANCE
 from ..engine.model.covariance import MCLUST_MODELS, SHRUNK
 from ..engine.model.mixture import Mixture
+from ..engine.results.likelihood_ratio import check_draws
 from ..engine.results.result import Outcome, Result, fit_to_the_end
 from ..engine.run.config import USUAL_CLUSTERS, FitConfig
 from ..engine.run.given_start import GivenStart
@@ -50,6 +51,7 @@ READING_OPTIONS = ("missing_codes", "missing", *vars(ReadOptions()))
 OPTIONS = (
     *FitConfig.names(),
     "criterion",
+    "likelihood_ratio",
     "init_file",
     "columns",
     "categories",
@@ -80,6 +82,8 @@ class Request:
         self.data = data
         options["clusters"] = clusters
         self.options = {name: value for name, value in options.items() if value is not None}
+        if "likelihood_ratio" in self.options:
+            check_draws(self.options["likelihood_ratio"])
         columns = self.options.get("columns", "")
         named = {"columns": [] if isinstance(columns, str) else columns}
         named |= {option: [self.options.get(option, "")] for option in ("label_column", "table")}
@@ -189,6 +193,7 @@ class Request:
     def carried_over(self) -> "Request":
         """The named options that also hold for other data that the window opens later."""
         lasting = {"algorithm", "concentration", *FitConfig.names("start", "stopping")}
+        lasting.add("likelihood_ratio")
         options = {name: v for name, v in self.options.items() if name in lasting}
         if not self.config().random:
             options.pop("init", None)

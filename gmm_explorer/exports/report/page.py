@@ -11,7 +11,7 @@ from ...core.wording import counted
 from ...version import __version__
 from .. import REPORT_SUFFIXES
 from ..writing import check_suffix, check_target, replacing
-from . import clusters, lead, record
+from . import clusters, evidence, lead, record
 from .blocks import Block
 from .other_data import other_data
 from .subject import Report, Subject
@@ -32,6 +32,7 @@ _DETAILS: _Sections = {
     "A closer look": [clusters.figures],
     "Stability and intervals": [clusters.refits],
     "The model": [record.model],
+    "Fit and classification": [evidence.fit_indices, evidence.classification],
     "The runs compared": [record.runs],
     "The data": [record.data],
     "Methods": [record.methods_paragraph],

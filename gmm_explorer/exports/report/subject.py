@@ -10,6 +10,7 @@ from ...charts.base.grid import Grid
 from ...charts.base.style import Style
 from ...charts.runs.run_drawings import RunDrawings, Setting
 from ...engine.results.bootstrap import Bootstrap, Refits, quick_refits, refitted
+from ...engine.results.fit_table import FitTable
 from ...engine.results.result import Outcome
 from ...findings.applied import Applied
 from ...findings.classes import KnownClasses
@@ -34,6 +35,7 @@ class Report:
     run_curves: Drawing | None = None
     setting: Setting = field(default_factory=Setting)
     asked: Mapping[str, Any] | None = None
+    fit_table: FitTable | None = None
     applied: Applied | None = None
 
 

@@ -1,4 +1,4 @@
-"""A range of models, ranked."""
+"""A range of models, ranked, or the fit table of the model on screen."""
 
 from ...charts.base.grid import Cell, Grid
 from ...charts.runs.scores import model_colours
@@ -6,10 +6,13 @@ from ...charts.text.answers import bic_remark
 from ...charts.text.wording import number
 from ...core.limits import MAX_CLUSTERS
 from ...engine.model.covariance import COVARIANCE_MODELS, MCLUST_MODELS
+from ...engine.results.fit_table import FitTable
+from ...engine.results.likelihood_ratio import DEFAULT_DRAWS
 from ...engine.select.criteria import CRITERIA, NotFitted, Score, ranked, winner
 from ...engine.select.selection import Scope, Selection
+from ...findings.fit_indices import fit_grid, fit_notes
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, button, column, label, row
+from ..widgets.controls import Caption, button, column, describe, label, row
 from ..widgets.fields import Choice, WholeNumber
 from ..widgets.grid_view import GridView
 from .panel import Panel
@@ -45,12 +48,13 @@ class ChooseKPanel(Panel):
         self.criterion = Choice("Criterion", "What ranks the models", self._batch_fits.rank_by)
         self._offer_criteria("bic")
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
+        self.indices = button("Fit table", "", self._tabulate)
         self.table = GridView("Models, best first", explorer.exporter)
         self.remarks = Caption()
-        self.table.setToolTip("Click a fit to open it")
         self.table.row_chosen.connect(self._open)
         ks = row(label("K"), (self.lowest, 1), label("to"), (self.highest, 1))
-        controls = column(ks, self.models, self.criterion, self.compare, None, margin=3, gap=4)
+        actions = row((self.compare, 1), (self.indices, 1))
+        controls = column(ks, self.models, self.criterion, actions, None, margin=3, gap=4)
         self.setLayout(row((controls, 1), (column(self.remarks, self.table, gap=2), 4), margin=4))
 
     @property
@@ -59,7 +63,8 @@ class ChooseKPanel(Panel):
 
     def state(self) -> object:
         session, theme = self._session, self._display.theme
-        return session.study.comparison, session.run, theme, self._batch_fits.busy
+        batches = self._batch_fits
+        return session.study.comparison, session.run, theme, batches.busy, batches.fit_table
 
     def refresh(self) -> None:
         self._table_the_models()
@@ -78,6 +83,18 @@ class ChooseKPanel(Panel):
         self.models.setVisible(shaped)
         criterion = selection.scope.criterion if selection else self.criterion.choice
         self._offer_criteria(criterion)
+        self.compare.setEnabled(not self._batch_fits.busy)
+        self._offer_next_step(indices := self._batch_fits.fit_table)
+        self.table.setToolTip("" if indices else "Click a fit to open it")
+        if indices:
+            self._ranked = []
+            self.table.show_grid(fit_grid(indices, self._display.style), theme.info)
+            self.remarks.setText(" ".join([*fit_notes(indices), indices.obstacle]).strip())
+        else:
+            self._show_ranking(selection, criterion, shaped)
+
+    def _show_ranking(self, selection: Selection | None, criterion: str, shaped: bool) -> None:
+        study, theme = self._session.study, self._display.theme
         scores = selection.scores if selection else []
         self._ranked = ranked(scores, criterion)
         rows: list[Score | NotFitted] = [
@@ -121,7 +138,23 @@ class ChooseKPanel(Panel):
         )
         self.table.show_grid(grid, theme.info, marked)
         self.remarks.setText(self._remarks(selection) if selection else "")
-        self.compare.setEnabled(not self._batch_fits.busy)
+
+    @property
+    def _draws(self) -> int:
+        return int(self._explorer.loader.named.options.get("likelihood_ratio", DEFAULT_DRAWS))
+
+    def _offer_next_step(self, table: FitTable | None) -> None:
+        """One button makes the fit table, and then tests its rows."""
+        text, tip = "Fit table", "The indices that papers print, for each K of the model on screen"
+        if table:
+            text, tip = "Test each K", f"The bootstrap likelihood-ratio test, {self._draws} draws"
+        self.indices.setText(text)
+        describe(self.indices, text, tip)
+        spent = bool(table and (table.draws or table.obstacle)) or self._session.entry.lacks_points
+        self.indices.setEnabled(not (spent or self._batch_fits.busy))
+
+    def _tabulate(self) -> None:
+        self._batch_fits.tabulate(self._refresh_if_stale, self._draws)
 
     def _table_the_models(self) -> None:
         """Find clusters makes no such table. One that was cancelled is not begun again."""

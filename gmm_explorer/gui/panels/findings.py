@@ -10,6 +10,7 @@ from ...charts.base.grid import Grid
 from ...core.wording import listing
 from ...engine.results.bootstrap import DEFAULT_RESAMPLES
 from ...findings.classes import class_grid, confusion_grid
+from ...findings.classification import classification_grid
 from ...findings.cut_offs import cut_off_caption, cut_off_grid, has_cut_offs
 from ...findings.other_columns import other_grid
 from ...findings.profiles import profile_grid
@@ -117,25 +118,29 @@ class TrustPanel(_Tables):
         self.start = button(
             "Run the bootstrap", f"Refit {DEFAULT_RESAMPLES} resamples of the rows", self._resample
         )
-        super().__init__(explorer, ("Stability", "Intervals"), self.start)
+        super().__init__(explorer, ("Classification", "Stability", "Intervals"), self.start)
         self._playback = explorer.playback
         explorer.work_changed.connect(self._refresh_if_stale)
 
     def state(self) -> object:
-        return self._findings.bootstrap, self._findings.resampling, self._display.style
+        findings, style = self._findings, self._display.style
+        return findings.bootstrap, findings.resampling, findings.classification(), style
 
     def refresh(self) -> None:
         found, style = self._findings.bootstrap, self._display.style
         self.start.setVisible(not found)
         self.start.setEnabled(not (self._findings.resampling or style.bare))
+        sure = self._findings.classification()
+        first, caption = (classification_grid(sure, style), sure.caption) if sure else (Grid(), "")
         if found:
             trust = Trust.of(found, self._session.study.outcome())
-            words = f"From {trust.resamples} resamples of the rows, each fitted again."
-            self.show_grids(words, stability_grid(trust, style), interval_grid(trust, style))
+            words = f"{caption} Then {trust.resamples} resamples of the rows, each fitted again."
+            self.show_grids(words, first, stability_grid(trust, style), interval_grid(trust, style))
         else:
             self.show_grids(
-                "Would other rows like these give the same clusters? The bootstrap gives intervals "
-                "for the means and priors, and how often each cluster comes back."
+                f"{caption} Would other rows like these give the same clusters? The bootstrap "
+                "gives intervals, and how often each cluster comes back.".strip(),
+                *((Grid(), Grid(), first) if sure else ()),
             )
 
     def _resample(self) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...core.progress import stage
 from ...engine.fit.algorithms import SOFT_EM
+from ...engine.results.fit_table import FitTable, fit_table
 from ...engine.select.criteria import Score
 from ...engine.select.model_search import select_model
 from ...engine.select.plan import Plan
@@ -24,6 +25,7 @@ class BatchFits:
 
     def __init__(self, worker: Worker, session: Session) -> None:
         self._worker, self._session = worker, session
+        self._fit_table: FitTable | None = None
         session.travelling.connect(worker.cancel)
 
     @property
@@ -48,6 +50,7 @@ class BatchFits:
     def compare(self, scope: Scope, asked: bool = True) -> None:
         """The criteria are about likelihoods, so this always uses soft EM. A table that nobody
         `asked` for is no step in the undo history."""
+        self._fit_table = None if asked else self._fit_table
         source, report = self._session.entry.own_source, self._reporter("the comparison" * asked)
         config = replace(self._session.own_config, algorithm=SOFT_EM.key, init="best")
 
@@ -56,6 +59,28 @@ class BatchFits:
             report(partial(Study.with_comparison, new=Comparison(source, config, selection)))
 
         self._worker.start(work, lambda _: None, title="Comparing models")
+
+    @property
+    def fit_table(self) -> FitTable | None:
+        """The last one made, while the iteration that it is about is on screen."""
+        if not (table := self._fit_table):
+            return None
+        made, shown = table.outcome, self._session.study.outcome()
+        same = made.run.past is shown.run.past and made.iteration == shown.iteration
+        return table if same else None
+
+    def tabulate(self, done: Callable[[], None], draws: int | None = None) -> None:
+        """With `draws`, the table on screen gets its likelihood-ratio tests."""
+
+        def arrive(table: FitTable) -> None:
+            self._fit_table = table
+            done()
+
+        if draws and (table := self.fit_table):
+            self._worker.start(partial(table.tested, draws), arrive, title="Testing each K")
+        else:
+            work = partial(fit_table, self._session.study.outcome())
+            self._worker.start(work, arrive, title="Fitting each K")
 
     def rank_by(self, criterion: str) -> None:
         session = self._session

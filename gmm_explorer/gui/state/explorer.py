@@ -60,6 +60,7 @@ class Explorer(QObject):
             session,
             display,
             analyses,
+            self.batch_fits,
             filing,
             notices,
             preferences,

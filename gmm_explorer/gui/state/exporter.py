@@ -26,6 +26,7 @@ from ...tables.table import Table
 from ...workspace.run_list import accuracy_reached, runs_drawing, runs_grid
 from ..workers import Worker
 from .analyses import Analyses
+from .batch_fits import BatchFits
 from .display import Display
 from .filing import Filing
 from .notices import Notices
@@ -46,12 +47,13 @@ class Exporter:
         session: Session,
         display: Display,
         analyses: Analyses,
+        batch_fits: BatchFits,
         filing: Filing,
         notices: Notices,
         preferences: Preferences,
     ) -> None:
         (self._worker, self._copies), self._session, self._display = workers, session, display
-        self._filing = filing
+        self._filing, self._batch_fits = filing, batch_fits
         self.ask_for_figure: Callable[[str], None] = lambda plot: None
         self._analyses, self._notices, self._preferences = analyses, notices, preferences
 
@@ -109,11 +111,12 @@ class Exporter:
             if study.runs[1:]:
                 runs = runs_grid(study.runs, style, accuracy_reached)
                 curves = runs_drawing(study, style)
-            report = Report(study.entry.source, study.outcome(), bootstrap, runs, curves, setting)
+            source, outcome = study.entry.source, study.outcome()
+            report = Report(source, outcome, bootstrap, runs, curves, setting, fit_table=indices)
             write_report(replace(report, applied=applied), path, protected)
 
         study, protected = self._session.study, self._protected
-        bootstrap = study.entry.shown_bootstrap
+        bootstrap, indices = study.entry.shown_bootstrap, self._batch_fits.fit_table
         style = Style()
         setting = Setting(projection=self._display.projection, bounds=study.view.bounds)
         self._save(path, work)

@@ -19,6 +19,7 @@ from ...engine.results.bootstrap import (
 )
 from ...engine.results.result import Outcome
 from ...findings.classes import KnownClasses
+from ...findings.classification import Classification
 from ...findings.cut_offs import CutOff, cut_offs
 from ...findings.heat_map import profile_drawing
 from ...findings.other_columns import OtherColumns
@@ -75,6 +76,9 @@ class Findings(QObject):
 
     def other_columns(self) -> OtherColumns | None:
         return self._get("other columns", OtherColumns.of)
+
+    def classification(self) -> Classification | None:
+        return self._get("classification", lambda _, fit: Classification.of(fit))
 
     def classes(self) -> KnownClasses | None:
         return self._get("classes", lambda _, fit: KnownClasses.of(fit))
