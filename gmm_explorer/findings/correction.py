@@ -22,11 +22,10 @@ _LEAST_VARIANCE = 1e-12  # of a mean, over the column's: keeps a test defined wi
 
 @dataclass(frozen=True, eq=False)
 class Tested:
-    """`p` tests that all clusters are alike. `errors` are the standard errors of any means."""
+    """`p` tests that all clusters are alike."""
 
     column: Summary | Category
     p: float
-    errors: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ class Correction:
         if len(tested) > 1 and total > 0:
             own = covariance[np.ix_(tested, tested)] / total + _LEAST_VARIANCE * np.eye(len(tested))
             p = _welch(offsets[tested] / np.sqrt(total), own, effective[tested])
-        return Tested(summary, p, np.where(effective > 1, np.sqrt(covariance.diagonal()), np.nan))
+        return Tested(summary, p)
 
     def category(
         self, name: str, levels: Iterable[str], codes: Integers, merging: Floats

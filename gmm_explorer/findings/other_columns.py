@@ -86,26 +86,19 @@ class OtherColumns:
         )
 
     def frame(self) -> Any:
-        """A row for each column with its means and p, and after a category one for each level.
-
-        Its `attrs` hold the standard errors of the means, by column and segment.
-        """
+        """A row for each column with its means and p, and after a category one for each level."""
         import pandas as pd
 
         titles = [segment.title for segment in self.segments]
-        names, rows, errors = [], [], {}
+        names, rows = [], []
         for each in self.tested:
             name = each.column.name
-            amount, means = self.coded.get(name, each), np.full(len(titles), np.nan)
-            if amount.errors is not None:
-                means = amount.column.lines[0].means
-                errors[name] = dict(zip(titles, amount.errors.tolist(), strict=True))
+            amount = self.coded.get(name, each).column
+            means = amount.means if isinstance(amount, Summary) else np.full(len(titles), np.nan)
             levels = [line for line in each.column.lines if line.level is not None]
             names += [name, *(line.title for line in levels)]
             rows += [[*means, each.p], *([*line.means, np.nan] for line in levels)]
-        frame = pd.DataFrame(rows, pd.Index(names, name="column"), [*titles, "p"], float)
-        frame.attrs = {"se": errors}
-        return frame
+        return pd.DataFrame(rows, pd.Index(names, name="column"), [*titles, "p"], float)
 
 
 def _values(table: Table, position: int, used: Mask) -> Iterator[Floats]:

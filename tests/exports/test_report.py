@@ -63,7 +63,7 @@ def test_the_command_lines_report_tells_the_fit_and_its_command_repeats_it(tmp_p
     assert not page().select(".caution, script, link")
     addresses = [tag.get("src") or tag["href"] for tag in page().select("[src], [href]")]
     assert all(address.startswith(("data:", "#")) for address in addresses)
-    assert len(page()("img")) == 5
+    assert len(page()("img")) == 6
     assert str(tmp_path) not in str(page())
     command = shlex.split(section("Reproducing it").pre.text.replace("\\\n", ""))
     assert main([*command[1:], "-o", "b.json"]) == 0

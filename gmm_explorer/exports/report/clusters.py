@@ -8,6 +8,8 @@ from ...charts.runs.parameters import ParameterColumns
 from ...findings.classes import class_grid, confusion_grid
 from ...findings.heat_map import profile_drawing
 from ...findings.other_columns import OtherColumns, nameable_classes, other_grid
+from ...findings.profile_lines import ProfileLines
+from ...findings.profile_plot import profile_plot
 from ...findings.profiles import profile_grid
 from ...findings.trust import DISSOLVED, RECOVERED, interval_grid, stability_grid
 from ...tables.categories import LEAST_ROWS
@@ -30,6 +32,8 @@ def profile_blocks(fit: Subject) -> Iterator[Block]:
         caption += " Here a limit counts as its value."
     yield Table.of(caption, profile_grid(profiles, style))
     if len(profiles.columns) > 1 and len(profiles.segments) > 1:
+        lines = ProfileLines.of(fit.outcome, fit.report.bootstrap or fit.refits)
+        yield Figure.of(lines.caption, profile_plot(lines, style), 3.8)
         height = max(2.4, 0.9 + 0.22 * min(len(profiles.shown_lines), _MOST_MAP_ROWS))
         caption = "How many standard deviations each cluster's mean lies from the average."
         yield Figure.of(caption, profile_drawing(profiles, style), height)
@@ -37,8 +41,7 @@ def profile_blocks(fit: Subject) -> Iterator[Block]:
 
 def other_columns(fit: Subject) -> Iterator[Block]:
     if (others := OtherColumns.of(fit.source, fit.outcome)).columns:
-        caption = "The columns that were not fitted: mean ± SD, or the share of each level."
-        yield Table.of(caption, other_grid(others, fit.style))
+        yield Table.of(others.caption, other_grid(others, fit.style))
 
 
 def figures(fit: Subject) -> Iterator[Block]:

@@ -11,7 +11,7 @@ from ...engine.fit.labelling import all_shares
 from ...engine.results.account import on_alternatives, on_separation
 from ...engine.select.criteria import CRITERIA, winner
 from ...findings.cells import percent
-from ...findings.cut_offs import cut_off_grid, cut_offs
+from ...findings.cut_offs import cut_off_caption, cut_off_grid, cut_offs, has_cut_offs
 from ...findings.segments import pooling
 from .blocks import Block, Facts, Figure, Headline, Remarks, Table
 from .subject import Subject
@@ -43,8 +43,8 @@ def answer(fit: Subject) -> Iterator[Block]:
 
 
 def cut_off_table(fit: Subject) -> Iterator[Block]:
-    if found := cut_offs(fit.outcome):
-        caption = f"The values of {fit.dataset.columns[0]} at which the cluster changes."
+    if has_cut_offs(fit.dataset) and (found := cut_offs(fit.outcome, fit.refits)):
+        caption = f"Cut-offs in {fit.dataset.columns[0]}. {cut_off_caption(found)}"
         yield Table.of(caption, cut_off_grid(found, fit.style))
 
 

@@ -91,6 +91,20 @@ def test_one_column_has_its_cut_off(launch):
     user = launch("old_faithful", algorithm="em", columns="waiting").press("End").open("profiles")
     cut = float(texts(user.window.views.profiles.tables[0])["Cut-off"][0])
     assert len(set(user.window.result().predict([cut - 0.01, cut + 0.01]))) == 2
+    shown, own = texts(user.window.views.profiles.tables[0]), user.window.result().cut_offs()
+    for heading, ends in (
+        ("95% interval", ["low", "high"]),
+        ("Grey zone", ["grey_low", "grey_high"]),
+    ):
+        figures = list(map(float, shown[heading][0].split(" to ")))
+        assert figures == pytest.approx(own.loc[0, ends].tolist(), abs=0.06)
+
+
+def test_the_profile_plot_has_intervals_only_for_a_finished_fit(user):
+    plot = user.open("heat_map").window.views.profile_plot
+    assert plot.chart(plot.area()).caption == "95% intervals"
+    user.press("Home")
+    assert plot.chart(plot.area()).caption == "no intervals"
 
 
 def test_many_columns_open_on_a_separating_view_that_stays_still(launch):
