@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Floats, Integers
+from ..core.arrays import Floats, Integers, Mask
 from ..core.progress import checkpoint
 from ..engine.results.result import Outcome
 from .segments import Members, pooling
@@ -128,7 +128,7 @@ class Correction:
         sizes = np.where(given_sizes > 0, given_sizes @ self.unmixing, 0.0).clip(min=0)
         return ratio(self.unmixing, sizes), sizes
 
-    def _tested(self, usable: Floats) -> Integers:
+    def _tested(self, usable: Mask) -> Integers:
         return np.flatnonzero(usable[self.members.clustered])
 
 

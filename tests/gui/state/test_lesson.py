@@ -51,7 +51,7 @@ def test_the_algorithm_pages_and_plots_have_keys_in_full_screen(launch):
     user = launch("old_faithful").press("F11", "G")
     assert user.window.toolbar.algorithm.choice == user.session.run.algorithm.key == "em"
     assert user.press("Ctrl+2").window.views.profiles.isVisible()
-    assert user.press("]", "W", "W").explorer.display.filled == "heat_map"
+    assert user.press("]", "W", "W").explorer.display.filled == "profile_plot"
 
 
 def test_a_teacher_makes_a_lesson_and_hands_it_out(launch, tmp_path):
