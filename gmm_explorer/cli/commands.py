@@ -192,8 +192,13 @@ def _targets(arguments: argparse.Namespace) -> dict[str, Path]:
         figure_size(arguments.size)
     if "bootstrap" in arguments:
         check_resamples(arguments.bootstrap)
-        if "report" not in targets:
-            raise InputError("The bootstrap's results go into a report. Name one with --report.")
+        if "report" not in targets and (
+            "figure" not in targets or arguments.panel != "profile_plot"
+        ):
+            raise InputError(
+                "The bootstrap's results go into a report or a profile plot. "
+                "Name one with --report, or with --figure and --panel profile_plot."
+            )
     if len(set(map(real_path, targets.values()))) < len(targets):
         raise InputError("Two outputs have the same file name.")
     return targets
@@ -240,7 +245,8 @@ def _fit(arguments: argparse.Namespace) -> None:
 
         setting = Setting(Style(half_steps="half_steps" in arguments))
         size = figure_size(arguments.size) if "size" in arguments else None
-        options = FigureOptions(arguments.panel, getattr(arguments, "dpi", None), size, setting)
+        dpi, resamples = getattr(arguments, "dpi", None), getattr(arguments, "bootstrap", None)
+        options = FigureOptions(arguments.panel, dpi, size, setting, resamples=resamples)
         with unwinding_on_interrupt(), progress_line("Drawing"):
             write_figure(outcome, options, targets["figure"], protected)
     if "report" in targets:
@@ -267,11 +273,11 @@ def _predict(arguments: argparse.Namespace) -> None:
     from ..api.fitted_model import LoadedModel
     from ..exports.row_tables import write_applied, write_clusters
     from ..findings.misfits import misfit_warnings
-    from ..tables.new_rows import rows_for
+    from ..tables.new_rows import as_fitted, rows_for
 
     model = LoadedModel(arguments.model).model
     with progress_line("Reading"):
-        table = request.table()
+        table = as_fitted(request.table(), model.compensated)
         rows = rows_for(table, model, request.spec(table))
     for warning in (*rows.warnings, *misfit_warnings(model, rows.points)):
         tell(f"Warning: {warning}")
