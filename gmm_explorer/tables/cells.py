@@ -54,7 +54,9 @@ CODE = re.compile(r"0\d+|[+-]?\d{16,}")
 
 def is_missing(text: str) -> bool:
     text = text.strip()
-    return text.casefold() in _MISSING or bool(
+    if text.casefold() in _MISSING:
+        return True
+    return text[0] in "#:.…" and bool(
         SPREADSHEET_ERROR.fullmatch(text) or _NO_FIGURE.fullmatch(text)
     )
 

@@ -83,9 +83,12 @@ class Body:
         if not self._all_plain or "\0" in block:
             return None
         with suppress(InputError):
-            _check_padding(block, ends := line_ends(block.encode()), self._width, 0)
+            # Without quotes each row is a line, which spares a narrow table the count.
+            counts = '"' in block or len(block) * self._width > _MOST_PADDING
+            ends = line_ends(block.encode()) if counts else 0
+            _check_padding(block, ends, self._width, 0)
             if (frame := self._parse(block)) is not None:
-                return ends, frame
+                return ends if counts else len(frame) - (not block.endswith("\n")), frame
         return None
 
     def _read(self, blocks: "Iterable[tuple[str, tuple[int, pd.DataFrame] | None]]") -> None:

@@ -12,7 +12,6 @@ from ....core.errors import InputError
 from ....core.progress import checkpoint
 from ...original import Original
 from ...table import ReadOptions, Table, joined, pick_part, unique_names
-from .ahead import worked_ahead
 from .body import Body
 from .decoding import guess_encoding, loss_notes
 from .dialect import find_dialect, separator_of
@@ -61,13 +60,10 @@ def _blocks(stream: TextIO, size: int) -> Iterator[str]:
 def read_text(blocks: Iterable[str], name: str, options: ReadOptions) -> Table:
     """`blocks` are whole lines."""
     original, size, plain = Original(), 0, True
-    contents = (
-        (block if at else block.removeprefix("\ufeff")).encode(errors="replace")
-        for at, block in enumerate(blocks)
-    )
-    for content, plain_here in worked_ahead(is_plain, contents):
+    for block in blocks:
+        content = (block if size else block.removeprefix("\ufeff")).encode(errors="replace")
         original.append(content)
-        size, plain = size + len(content), plain and plain_here
+        size, plain = size + len(content), plain and is_plain(content)
     sections = [Section()] if plain else _sections(original, options)
     parts = [str(at + 1) for at in range(len(sections))]
     chosen = usual_section(sections)
