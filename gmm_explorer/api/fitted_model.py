@@ -30,11 +30,14 @@ from ..engine.run.config import FitConfig
 from ..engine.select.plan import run_of
 from ..exports.model_files.formats import write_model
 from ..exports.model_files.saved_model import read_model
+from ..findings.cut_offs import cut_off_frame
 from ..findings.misfits import misfit_warnings
+from ..findings.other_columns import OtherColumns
 from ..findings.profiles import Profiles
 from ..tables.fitted_part import fitted_part
-from ..tables.new_rows import Rows, rows_for
+from ..tables.new_rows import Rows, as_fitted, rows_for
 from ..tables.source import Source
+from .other_data import applied_to, compared
 from .request import READING_OPTIONS, Request
 
 _MOST_SHOWN = 12  # clusters, or columns, in a summary
@@ -121,6 +124,20 @@ class _Usable:
             frame[name] = np.array(levels, object)[frame[name].to_numpy(np.intp)]
         return frame, labels
 
+    def compare(
+        self, data: Any, figure: str | os.PathLike[str] | None = None, **options: Any
+    ) -> Any:
+        """A DataFrame of each cluster's share in the original and in `data`, with 95% intervals.
+
+        `figure` is a .png, .svg or .pdf file for the plot of both."""
+        return compared(
+            data,
+            self._rows(data, options, True),
+            self.model,
+            getattr(self, "_outcome", None),
+            figure,
+        )
+
     def _rows(self, data: Any, options: dict[str, Any], assigning: bool = False) -> Rows:
         if unknown := options.keys() - READING_OPTIONS:
             raise TypeError(
@@ -128,7 +145,7 @@ class _Usable:
                 f"There are: {', '.join(READING_OPTIONS)}."
             )
         request = Request(_as_rows(data, self.model), **options)
-        table = request.table()
+        table = as_fitted(request.table(), self.model.compensated)
         rows = rows_for(table, self.model, request.spec(table))
         misfits = misfit_warnings(self.model, rows.points) if assigning else []
         for warning in (*rows.warnings, *misfits):
@@ -226,12 +243,32 @@ class Result(_Usable, result.Result):
         """A DataFrame of each cluster's mean, SD and z-score, best separating column first."""
         return Profiles.of(self._source, self._outcome).frame()
 
-    def report(self, path: str | os.PathLike[str], bootstrap: int | None = None) -> None:
+    def outcomes(self) -> Any:
+        """A DataFrame of the other columns' means by cluster, corrected by BCH, and their `p`."""
+        return OtherColumns.of(self._source, self._outcome).frame()
+
+    def cut_offs(self, bootstrap: int | None = 200) -> Any:
+        """A DataFrame of each cut-off in the one fitted column, with its interval and grey zone."""
+        return cut_off_frame(self._outcome, bootstrap)
+
+    def figure(self, path: str | os.PathLike[str], panel: str = "all", **options: Any) -> None:
+        """As `--figure` and `--panel`, with the options `size`, `dpi` and `bootstrap`."""
+        from ..exports.figures import FigureOptions, write_figure  # slow to import
+
+        asked, data = FigureOptions.asked(panel, **options), self.data_file
+        write_figure(self._outcome, asked, Path(path).expanduser(), [Path(data)] if data else [])
+
+    def report(
+        self, path: str | os.PathLike[str], bootstrap: int | None = None, other: Any = None
+    ) -> None:
         """One self-contained HTML page. `bootstrap` is a number of resamples, such as 200."""
         from ..exports.report.page import Report, write_report  # slow to import
 
         refits = resampled(self._outcome, bootstrap) if bootstrap else None
         report = Report(self._source, self._outcome, refits, asked=self._asked)
+        if other is not None:
+            rows = self._rows(other, {}, assigning=True)
+            report = replace(report, applied=applied_to(other, rows, self.model, self._outcome))
         write_report(
             report, Path(path).expanduser(), [Path(self.data_file)] if self.data_file else []
         )

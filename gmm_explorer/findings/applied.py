@@ -104,17 +104,16 @@ class Applied:
 
 
 def _with_interval(shares: Floats, errors: Floats, points: Points) -> Floats:
-    """Wilson's, for as many rows of known cluster as would give errors of this size.
+    """Wilson's for rows of known cluster, widened by the variance that the errors have beyond it.
 
     Unlike percentiles, it leaves room for a cluster of which no row was seen.
     """
-    shares, variances = shares.clip(0, 1), errors.var(axis=0, ddof=1)
-    usual = (shares + errors).clip(0, 1).mean(axis=0)
-    rows = np.full(len(shares), points.total_weight)
-    np.divide(usual * (1 - usual), variances, out=rows, where=variances > 1e-14)
-    pull = _Z**2 / rows.clip(1e-9, points.total_weight)
-    reach = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
-    low, high = ((shares + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
+    shares, rows = shares.clip(0, 1), points.total_weight
+    pull, counting = _Z**2 / rows, shares * (1 - shares) / rows
+    further = _Z**2 * (errors.var(axis=0, ddof=1) - counting).clip(min=0)
+    reach = np.sqrt(_Z**2 * counting + pull**2 / 4)
+    ends = {side: (shares + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1)}
+    low, high = (shares + side * np.sqrt((ends[side] - shares) ** 2 + further) for side in ends)
     if len(shares) == 1:
         low = high = shares
     return np.column_stack([shares, low.clip(0, shares), high.clip(shares, 1)])

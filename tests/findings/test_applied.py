@@ -7,6 +7,7 @@ from scipy.stats import binomtest, norm
 import gmm_explorer as gx
 from gmm_explorer.engine.data.points import Points
 from gmm_explorer.findings.applied import Applied
+from tests.support import ROOT
 
 
 def numbers(rng, count, share, gap=2.5):
@@ -59,6 +60,14 @@ def test_an_absent_cluster_gets_wilsons_interval():
     wilson = binomtest(0, 50).proportion_ci(method="wilson")
     assert (row.new, row.new_low, row.new_high) == pytest.approx((0, 0, wilson.high), abs=1e-6)
     assert row.difference_high < 0
+
+
+def test_a_cluster_that_overlaps_another_is_still_seen_to_be_gone():
+    frame = pd.read_csv(ROOT / "data" / "penguins.csv").dropna()
+    result = gx.fit(frame, 3, categories="none", covariance="full")
+    gone = result.compare(frame[frame.species != "Chinstrap"]).sort_values("new").iloc[0]
+    assert gone.new_high < 0.05
+    assert gone.difference_high < -0.1
 
 
 def test_k_means_counts_its_rows():
