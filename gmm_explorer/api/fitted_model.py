@@ -24,19 +24,23 @@ from ..engine.model.covariance import COVARIANCE_MODELS
 from ..engine.results import result
 from ..engine.results.account import account
 from ..engine.results.bootstrap import bootstrap as resampled
+from ..engine.results.fit_table import fit_table as tabulated
 from ..engine.results.picture_colours import recoloured
 from ..engine.results.predictor import Predictor
 from ..engine.run.config import FitConfig
 from ..engine.select.plan import run_of
 from ..exports.model_files.formats import write_model
 from ..exports.model_files.saved_model import read_model
+from ..findings.classification import Classification
 from ..findings.cut_offs import cut_off_frame
+from ..findings.fit_indices import fit_frame
 from ..findings.misfits import misfit_warnings
 from ..findings.other_columns import OtherColumns
 from ..findings.profiles import Profiles
 from ..tables.fitted_part import fitted_part
 from ..tables.new_rows import Rows, as_fitted, rows_for
 from ..tables.source import Source
+from .option_values import cluster_counts
 from .other_data import applied_to, compared
 from .request import READING_OPTIONS, Request
 
@@ -258,6 +262,21 @@ class Result(_Usable, result.Result):
         asked, data = FigureOptions.asked(panel, **options), self.data_file
         write_figure(self._outcome, asked, Path(path).expanduser(), [Path(data)] if data else [])
 
+    def fit_table(self, likelihood_ratio: int | None = None, clusters: Any = None) -> Any:
+        """A DataFrame of fit indices for each K, or for these `clusters`, such as "1-4". With a
+        number of draws, such as 199, it has the bootstrap likelihood-ratio test."""
+        draws = self._draws if likelihood_ratio is None else likelihood_ratio
+        ks = None if clusters is None else cluster_counts(clusters)
+        return fit_frame(tabulated(self._outcome, draws or None, ks))
+
+    @property
+    def _draws(self) -> int | None:
+        return (self._asked or {}).get("likelihood_ratio")
+
+    def classification_table(self) -> Any:
+        """A DataFrame of the mean responsibilities of the rows assigned to each cluster."""
+        return Classification.of(self._outcome).frame()
+
     def report(
         self, path: str | os.PathLike[str], bootstrap: int | None = None, other: Any = None
     ) -> None:
@@ -265,7 +284,8 @@ class Result(_Usable, result.Result):
         from ..exports.report.page import Report, write_report  # slow to import
 
         refits = resampled(self._outcome, bootstrap) if bootstrap else None
-        report = Report(self._source, self._outcome, refits, asked=self._asked)
+        table = tabulated(self._outcome, draws) if (draws := self._draws) else None
+        report = Report(self._source, self._outcome, refits, asked=self._asked, fit_table=table)
         if other is not None:
             rows = self._rows(other, {}, assigning=True)
             report = replace(report, applied=applied_to(other, rows, self.model, self._outcome))

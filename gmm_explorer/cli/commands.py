@@ -14,6 +14,7 @@ from ..charts.figures import FIGURE_SUFFIXES, PANELS, figure_size, resolution
 from ..core.errors import InputError
 from ..engine.results.account import are_slices, on_separation
 from ..engine.results.bootstrap import bootstrap, check_resamples
+from ..engine.results.fit_table import fit_table
 from ..engine.run.config import FitConfig
 from ..engine.select.criteria import CRITERIA
 from ..examples.data_sets import EXAMPLES
@@ -115,6 +116,8 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         add("--bootstrap", type=int, metavar="N", help=about)
     else:
         parser.epilog = "The examples, and any named start, default to viterbi from the heuristic."
+    about = "test each K of the fit table against one less, with so many draws, such as 199"
+    add("--likelihood-ratio", type=int, metavar="N", help=about)
     return parser
 
 
@@ -199,6 +202,8 @@ def _targets(arguments: argparse.Namespace) -> dict[str, Path]:
                 "The bootstrap's results go into a report or a profile plot. "
                 "Name one with --report, or with --figure and --panel profile_plot."
             )
+    if "likelihood_ratio" in arguments and "report" not in targets:
+        raise InputError("The likelihood-ratio test goes into a report. Name one with --report.")
     if len(set(map(real_path, targets.values()))) < len(targets):
         raise InputError("Two outputs have the same file name.")
     return targets
@@ -254,8 +259,11 @@ def _fit(arguments: argparse.Namespace) -> None:
 
         with progress_line("Resampling"):
             refits = bootstrap(outcome, arguments.bootstrap) if "bootstrap" in arguments else None
+        with progress_line("Testing each K"):
+            draws = request.options.get("likelihood_ratio")
+            table = fit_table(outcome, draws) if draws else None
         with unwinding_on_interrupt(), progress_line("Reporting"):
-            report = Report(source, outcome, refits, asked=request.options)
+            report = Report(source, outcome, refits, asked=request.options, fit_table=table)
             write_report(report, targets["report"], protected)
     if "output" not in targets:
         with printing():  # last, since its reader may hang up

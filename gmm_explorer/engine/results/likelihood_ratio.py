@@ -99,8 +99,9 @@ class _Test:
         self._latest: dict[int, Redrawn] = {}
 
     def _splits(self) -> Batch:
-        """They are aimed on a draw of their own, so that they favour neither side."""
-        rng, null = np.random.default_rng(self._seed), self._null
+        """They are aimed on a draw of their own, so that they favour neither side. They are the
+        same for every seed, which thus cannot change the real rows' ratio."""
+        rng, null = np.random.default_rng(0), self._null
         points = Redrawn.of(self._problem.points, null, 1, rng).points(0, with_gaps=False)
         problem = replace(self._problem, points=points)
         members, by_size = Members(optimum(problem, null, 0)), np.argsort(-null.priors)

@@ -76,7 +76,7 @@ def test_grouped_clusters_share_a_name_a_colour_and_a_profile(user):
 
 def test_the_bootstrap_and_rounded_or_exact_copies(user):
     user.open("trust").click("Run the bootstrap")
-    stability, intervals = user.window.views.trust.tables
+    _, stability, intervals = user.window.views.trust.tables
     setosa = int(user.mixture.means[:, 2].argmin())
     assert texts(stability)["Comes back"][setosa] == "100%"
     user.click("Copy")
@@ -155,9 +155,9 @@ def test_exporting_a_start_says_so_first(launch, tmp_path):
 
 
 def test_a_bootstrap_follows_its_clusters_and_is_saved(user, tmp_path):
-    before = texts(user.open("trust").click("Run the bootstrap").window.views.trust.tables[1])
+    before = texts(user.open("trust").click("Run the bootstrap").window.views.trust.tables[2])
     user.open("profiles").press("C").click("Down")
-    after = texts(user.open("trust").window.views.trust.tables[1])
+    after = texts(user.open("trust").window.views.trust.tables[2])
     assert (after["Cluster 1"], after["Cluster 2"]) == (before["Cluster 2"], before["Cluster 1"])
     user.window.save(tmp_path / "a.gmmw")
     assert content(open_workspace(tmp_path / "a.gmmw")) == content(user.window.workspace)
