@@ -52,7 +52,7 @@ class ProfileLines:
     def caption(self) -> str:
         kinds = " and ".join(("means", "probabilities")[s.probabilities] for s in self.strips)
         bars = f", with {LEVEL:.0%} intervals from {self.resamples:,} bootstrap refits"
-        return f"The model's {kinds}{bars * bool(self.resamples)}. The key has its priors."
+        return f"The model's {kinds}{bars * bool(self.resamples)}."
 
     @classmethod
     def of(cls, outcome: Outcome, refits: Bootstrap | Refits | None) -> "ProfileLines":

@@ -63,11 +63,16 @@ def test_the_command_lines_report_tells_the_fit_and_its_command_repeats_it(tmp_p
     assert not page().select(".caution, script, link")
     addresses = [tag.get("src") or tag["href"] for tag in page().select("[src], [href]")]
     assert all(address.startswith(("data:", "#")) for address in addresses)
-    assert len(page()("img")) == 6
+    assert len(page()("img")) == 5
     assert str(tmp_path) not in str(page())
     command = shlex.split(section("Reproducing it").pre.text.replace("\\\n", ""))
     assert main([*command[1:], "-o", "b.json"]) == 0
     assert json.loads(Path("b.json").read_text())["history"] == result["history"]
+
+
+def test_a_given_k_is_set_against_the_fit_table():
+    gx.fit(apart(300, 2, 3), 2).report("report.html")
+    assert "BIC prefers K = 3" in section("How far to trust it").text
 
 
 def test_users_text_stays_text():
