@@ -6,18 +6,17 @@ Needs R with mclust and jsonlite. The data sets are R's and mclust's, whose help
 import json
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 import gmm_explorer as gx
 from gmm_explorer.api.request import Request
-from gmm_explorer.engine.results.bootstrap import DEFAULT_RESAMPLES, bootstrap
+from gmm_explorer.engine.results.bootstrap import DEFAULT_RESAMPLES, bootstrap, refitted
 from gmm_explorer.findings.trust import Trust
 
 from .mclust import ONE_COLUMN
-from .measure import ms, print_table, shape
+from .measure import ms, print_table, seconds, shape
 
 
 def mclust_bootstraps():
@@ -33,27 +32,26 @@ def compare(name, theirs):
     request = Request(rows, init=start, covariance=model, noise="off")
     outcome = request.fit(request.source())
     bootstrap(outcome, 20)  # load the engine before timing it
-    times = []
-    for _ in range(theirs["rounds"]):
-        began, cpu_began = time.perf_counter(), time.process_time()
-        trust = Trust.of(bootstrap(outcome), outcome)
-        times.append((time.perf_counter() - began, time.process_time() - cpu_began))
-    seconds, cpu_seconds = np.median(times, axis=0)
+    trust = Trust.of(bootstrap(outcome), outcome)
+    intervals, with_stability = (
+        np.median([seconds(lambda work=work: work(outcome)) for _ in range(theirs["rounds"])])
+        for work in (refitted, bootstrap)
+    )
     ours = np.vstack([trust.priors, *trust.means])[:, 1:]
     ends = np.vstack([theirs["prior_ends"], *theirs["mean_ends"]])
     widths = np.diff(ends)
     return (
         name,
         f"{shape(*rows.shape, start.clusters)}, {theirs['model']}",
-        f"{ms(seconds)} / {ms(theirs['seconds'])}",
-        f"{seconds / theirs['seconds']:.2f}",
-        f"{cpu_seconds / theirs['cpu_seconds']:.2f}",
+        ms(theirs["seconds"]),
+        f"{theirs['seconds'] / intervals:.1f}×",
+        f"{theirs['seconds'] / with_stability:.1f}×",
         f"{np.median(np.diff(ours) / widths):.2f}",
         f"{np.median(np.abs(ours - ends) / widths):.0%}",
     )
 
 
 def main():
-    headings = ["Set", "Size", "Time, ours / mclust's", "Ratio", "CPU time ratio"]
+    headings = ["Set", "Size", "mclust", "Speed-up", "With stability, which mclust lacks"]
     headings += ["Median width / mclust's", "Median gap between ends / width"]
     print_table(headings, [compare(*found) for found in mclust_bootstraps().items()])
