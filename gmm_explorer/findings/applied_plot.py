@@ -80,7 +80,7 @@ def _ticks(
 ) -> list[tuple[float, str]]:
     if scale:
         return [(at, own_tick_text(scale, at)) for at in own_ticks(scale, low, high, count)]
-    step = round_step((high - low) / max(count, 3))
+    step = round_step((high - low) / max(count, 5))
     places = step * np.arange(np.ceil(low / step), np.floor(high / step) + 1)
     return [(at, tick(at, step)) for at in places.tolist()]
 

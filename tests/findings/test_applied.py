@@ -96,5 +96,5 @@ def test_refusals(tmp_path):
     result = gx.fit(numbers(np.random.default_rng(5), 100, 0.5), 2)
     with pytest.raises(gx.InputError, match=r"\.png"):
         result.compare([1.0, 2.0], figure=tmp_path / "a.gif")
-    with pytest.raises(gx.InputError):
+    with pytest.raises(gx.InputError, match="no row"), pytest.warns(match="No cluster"):
         result.compare(pd.DataFrame({"x": [np.nan, np.nan]}))

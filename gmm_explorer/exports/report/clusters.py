@@ -16,15 +16,15 @@ from ...tables.categories import LEAST_ROWS
 from .blocks import Block, Figure, Paragraph, Table
 from .subject import Subject
 
-_MOST_MAP_ROWS = 30
+_MOST_MAP_ROWS, _MOST_PLAIN_LINES, _FEW = 30, 15, 6
 
 
 def profile_blocks(fit: Subject) -> Iterator[Block]:
     profiles, style = fit.profiles, fit.style
+    scale = ", on the scale that was fitted," * bool(fit.dataset.transforms)
     caption = (
-        "The fitted columns in their own units, best separating first. R², on the scale that "
-        "was fitted, is the share of the "
-        "variance that lies between the clusters. Red is above the average and blue below it."
+        f"The fitted columns, best separating first. R²{scale} is the share of the variance that "
+        "lies between the clusters. Red is above the average and blue below it."
     )
     if fit.dataset.categories:
         caption += " A category has each level's share, or of two levels the second's."
@@ -34,6 +34,8 @@ def profile_blocks(fit: Subject) -> Iterator[Block]:
     if len(profiles.columns) > 1 and len(profiles.segments) > 1:
         lines = ProfileLines.of(fit.outcome, fit.report.bootstrap or fit.refits)
         yield Figure.of(lines.caption, profile_plot(lines, style), 3.8)
+        if len(profiles.shown_lines) <= _MOST_PLAIN_LINES and len(profiles.segments) <= _FEW:
+            return  # the table is tinted, and the plot is easy to read
         height = max(2.4, 0.9 + 0.22 * min(len(profiles.shown_lines), _MOST_MAP_ROWS))
         caption = "How many standard deviations each cluster's mean lies from the average."
         yield Figure.of(caption, profile_drawing(profiles, style), height)

@@ -74,7 +74,7 @@ def figure(fit: Subject) -> Iterator[Block]:
 def _on_choice(fit: Subject) -> str:
     found, k = fit.outcome.selection, len(fit.result.priors)
     if not found or len({score.k for score in found.scores}) == 1 == len(found.scope.ks or ()):
-        return f"K = {k} was given. No other number was compared."
+        return f"K = {k} was given. {_on_fit_table(fit)}"
     if found.answers:
         own = f"Find clusters chose K = {found.answers[0]}."
         own += f" The analyst took K = {k} instead." * (k != found.answers[0])
@@ -87,6 +87,14 @@ def _on_choice(fit: Subject) -> str:
     if best.k != k:
         own += f" The analyst took K = {k} instead."
     return f"{own} {found.near_tie or ''}".strip()
+
+
+def _on_fit_table(fit: Subject) -> str:
+    scores = [row.score for row in fit.fit_table.rows] if fit.fit_table else []
+    if not scores[1:] or not (best := winner(scores, "bic")):
+        return "No other number was compared."
+    verb = "agrees" if best.k == len(fit.result.priors) else f"prefers K = {best.k}"
+    return f"In the fit table, of K = {scores[0].k} to {scores[-1].k}, BIC {verb}."
 
 
 def _on_assignment(fit: Subject) -> str:

@@ -26,13 +26,13 @@ _LEAD: _Sections = {
 }
 _DETAILS: _Sections = {
     "Profiles": [clusters.profile_blocks],
+    "Fit and classification": [evidence.fit_indices, evidence.classification],
     "Other columns": [clusters.other_columns],
     "The model on other data": [other_data],
     "Known classes": [clusters.known_classes],
     "A closer look": [clusters.figures],
     "Stability and intervals": [clusters.refits],
     "The model": [record.model],
-    "Fit and classification": [evidence.fit_indices, evidence.classification],
     "The runs compared": [record.runs],
     "The data": [record.data],
     "Methods": [record.methods_paragraph],
@@ -65,7 +65,7 @@ def _html(fit: Subject) -> str:
         "column": len(fit.dataset.fitted_columns),
     }
     return template.render(
-        name=fit.dataset.name,
+        name="the data" if fit.dataset.name == "The data" else fit.dataset.name,
         subtitle=" · ".join(counted(count, noun) for noun, count in counts.items()),
         caution=lead.caution(fit),
         sections=sections,

@@ -9,8 +9,9 @@ from ...charts.base.drawing import Drawing
 from ...charts.base.grid import Grid
 from ...charts.base.style import Style
 from ...charts.runs.run_drawings import RunDrawings, Setting
+from ...engine.fit.algorithms import SOFT_EM
 from ...engine.results.bootstrap import Bootstrap, Refits, quick_refits, refitted
-from ...engine.results.fit_table import FitTable
+from ...engine.results.fit_table import FitTable, fit_table
 from ...engine.results.result import Outcome
 from ...findings.applied import Applied
 from ...findings.classes import KnownClasses
@@ -18,6 +19,8 @@ from ...findings.profiles import Profiles
 from ...findings.trust import Trust
 from ...tables.source import Source
 from .privacy import unnamed_where_rare
+
+_QUICK_WORK = 300_000  # rows × columns × clusters, for which a fit table takes about a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,16 @@ class Subject:
             if asked
             else quick_refits(self.outcome)
         )
+
+    @cached_property
+    def fit_table(self) -> FitTable | None:
+        """Unless it was asked for, only where it is quick and has this fit as a row."""
+        run, dataset = self.whole.run, self.dataset
+        work = dataset.points.count * len(dataset.fitted_columns) * run.start.clusters
+        plain = run.algorithm.key == SOFT_EM.key and self.result.converged
+        if self.report.fit_table or not plain or work > _QUICK_WORK:
+            return self.report.fit_table
+        return fit_table(self.whole)
 
     @cached_property
     def classes(self) -> KnownClasses | None:
