@@ -3,7 +3,6 @@
 import html
 import os
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +11,6 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Integers, Mask
-from ..core.column_names import find_name
-from ..core.errors import InputError
 from ..core.wording import counted, listing
 from ..engine.data.dataset import scale_names
 from ..engine.data.pixels import Rgb
@@ -40,12 +37,12 @@ from ..findings.profiles import Profiles
 from ..tables.fitted_part import fitted_part
 from ..tables.new_rows import Rows, as_fitted, rows_for
 from ..tables.source import Source
+from .given_rows import as_rows
 from .option_values import cluster_counts
 from .other_data import applied_to, compared
 from .request import READING_OPTIONS, Request
 
 _MOST_SHOWN = 12  # clusters, or columns, in a summary
-_WIDEST_ROW = 10_000
 
 
 def _spread(found: Any, used: Mask, blank: float) -> Any:
@@ -55,40 +52,6 @@ def _spread(found: Any, used: Mask, blank: float) -> Any:
     whole = np.full((len(used), *found.shape[1:]), blank, found.dtype)
     whole[used] = found
     return whole
-
-
-def _as_rows(data: Any, model: Predictor) -> Any:
-    """A single row, or records, as a DataFrame. A bare vector would be read as one column."""
-    if isinstance(data, str | os.PathLike) or hasattr(data, "columns"):
-        return data
-    import pandas as pd
-
-    if isinstance(data, pd.Series):
-        named = not pd.api.types.is_numeric_dtype(data.index) and len(data) <= _WIDEST_ROW
-        labels = list(map(str, data.index)) if named else []
-        named = any(find_name(name, labels) is not None for name in model.fitted_columns)
-        is_row = (
-            named or 1 < len(model.fitted_columns) == len(data) or len(data) == model.input_columns
-        )
-        return data.to_frame().T.infer_objects() if is_row else data
-    if isinstance(data, Mapping):
-        try:
-            return pd.DataFrame(dict(data) if any(map(np.ndim, data.values())) else [dict(data)])
-        except ValueError:
-            raise InputError("The columns of the data differ in length.") from None
-    if isinstance(data, np.ndarray):
-        if data.dtype.names or data.ndim not in (1, 2):
-            return data
-    elif not isinstance(data, list | tuple):
-        return data
-    elif data and all(isinstance(row, Mapping | pd.Series) for row in data):
-        return pd.DataFrame([dict(row) for row in data])
-    row = data[0] if len(data) == 1 and np.ndim(data[0]) == 1 else data
-    if not 0 < len(row) <= _WIDEST_ROW or np.ndim(row[0]):
-        return data
-    if len(model.fitted_columns) == 1 and len(row) != model.input_columns:
-        return data
-    return pd.DataFrame(row[None] if isinstance(row, np.ndarray) else [row])
 
 
 class _Usable:
@@ -148,7 +111,7 @@ class _Usable:
                 f"A fitted model takes no option {listing(sorted(unknown))}. "
                 f"There are: {', '.join(READING_OPTIONS)}."
             )
-        request = Request(_as_rows(data, self.model), **options)
+        request = Request(as_rows(data, self.model), **options)
         table = as_fitted(request.table(), self.model.compensated)
         rows = rows_for(table, self.model, request.spec(table))
         misfits = misfit_warnings(self.model, rows.points) if assigning else []
