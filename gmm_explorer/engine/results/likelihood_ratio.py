@@ -73,7 +73,7 @@ def p_value(problem: Problem, null: Mixture, ratio: float, draws: int, seed: int
         if (behind := np.flatnonzero(found < real)).size:
             costs = test.second_round(tables, behind)
             found[behind] = np.maximum(found[behind], 2 * (nulls[part][behind] - costs))
-        return found
+        return np.asarray(found)
 
     with stage(1, 2):
         ratios = np.hstack(test.each_batch(search_on))
@@ -166,10 +166,8 @@ class _Test:
 
     def real_ratio(self) -> float:
         points = self._problem.points
-        codes, variances = (
-            None if cells is None else cells[None]
-            for cells in (points.cells.codes, points.cells.variances)
-        )
+        codes = None if points.cells.codes is None else points.cells.codes[None]
+        variances = None if points.cells.variances is None else points.cells.variances[None]
         real = Redrawn(points, points.values[None], codes, variances)
         null, ratio = self._first_round(real)[:, 0]
         return float(max(ratio, 2 * (null - self.second_round(real, np.zeros(1, np.intp))[0])))

@@ -1,0 +1,22 @@
+"""The fit table and the classification table in the window."""
+
+from tests.gui.user import texts
+
+
+def test_one_button_makes_the_fit_table_and_then_tests_it(launch):
+    user = launch("old_faithful", 3, algorithm="em", init="best", covariance="tied")
+    panel = user.press("End").open("choose_k").window.views.choose_k
+    listed = texts(user.click("Fit table").window.views.choose_k.table)
+    assert (listed["K"][2], listed["BIC"][2]) == ("3 (this fit)", "2,314.3")
+    assert "Tied (EEE)" in panel.remarks.text()
+    user.click("Test each K")
+    assert texts(panel.table)["BLRT p"][:3] == ["–", "0.005", "0.005"]
+    user.click("Compare")
+    assert "Behind" in texts(panel.table)
+
+
+def test_trust_opens_with_the_classification_table(launch):
+    user = launch("iris", algorithm="em", init="best").press("End").open("trust")
+    expected = user.window.result().classification_table()["Cluster 2"]
+    listed = texts(user.window.views.trust.tables[-1])
+    assert listed["Cluster 2"] == [f"{mean:.3f}" for mean in expected]
