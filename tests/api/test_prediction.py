@@ -19,7 +19,7 @@ from gmm_explorer.estimator import GaussianMixture
 from gmm_explorer.exports.model_files.formats import MODEL_FORMATS
 from gmm_explorer.exports.model_files.saved_model import read_model
 from gmm_explorer.exports.report.recipe import Recipe
-from gmm_explorer.gui.menus.applied_dialog import Applied
+from gmm_explorer.gui.menus.applied_dialog import OtherTable
 
 pytestmark = pytest.mark.filterwarnings("ignore:Took .* as missing")
 every_format = pytest.mark.parametrize("suffix", MODEL_FORMATS)
@@ -73,9 +73,10 @@ def test_the_command_and_the_window_use_the_codes(frame, tmp_path):
     frame.loc[150:170, "a"] = 0
     frame.to_csv(data := tmp_path / "data.csv", index=False)
     request = Request(data, 2, missing_codes=0)
-    applied = Applied.to(data, request.fit(request.source()), "use")
-    assert_array_equal(applied.sizes, [np.bincount(gx.fit(data, 2, missing_codes=0).labels)] * 3)
-    assert np.isnan(applied.rows.values).sum() == 21
+    other = OtherTable.read(data, request.fit(request.source()), "use")
+    sizes = np.bincount(gx.fit(data, 2, missing_codes=0).labels)
+    assert_array_equal(other.applied.counts.T, [sizes, [0, 0]])
+    assert np.isnan(other.rows.values).sum() == 21
     model, out = str(tmp_path / "model.csv"), str(tmp_path / "out.csv")
     main(["fit", str(data), "-k", "2", "--missing-codes", "0", "-o", model])
     main(["predict", model, str(data), "-o", out])
