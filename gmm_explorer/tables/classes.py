@@ -28,7 +28,9 @@ def known_classes(table: Table, position: int, used: Mask) -> Classes:
     ids: dict[str, int] = {}
     parts = []
     for part in chunks(table.row_count):
-        parts.append(_class_ids(column[part][used[part]], ids))
+        parts.append(
+            _class_ids(column[part] if used[part].all() else column[part][used[part]], ids)
+        )
         check_limit(len(ids), _MOST_CLASSES, f"or more classes in “{name}”")
     if not ids:
         raise InputError(f"The label column “{name}” is empty.")
@@ -48,10 +50,10 @@ def _class_ids(column: Column, ids: dict[str, int]) -> np.typing.NDArray[np.int3
     found = np.full(len(column.numbers), -1, np.int32)
     numbered = np.isfinite(column.numbers)
     if column.codes is not None:
-        worded = column.codes >= 0
-        codes, inverse = np.unique(column.codes[worded], return_inverse=True)
-        found[worded] = np.array([number(tidy(column.texts[code])) for code in codes])[inverse]
-        numbered &= ~worded
+        present = np.flatnonzero(np.bincount(column.codes + np.intp(1))[1:])
+        by_code = np.full(len(column.texts) + 1, -1, np.int32)  # the last is for no text
+        by_code[present] = [number(tidy(column.texts[code])) for code in present]
+        found, numbered = by_code.take(column.codes), numbered & (column.codes < 0)
     values, inverse = np.unique(column.numbers[numbered], return_inverse=True)
     found[numbered] = np.array([number(number_text(value)) for value in values.tolist()])[inverse]
     return found

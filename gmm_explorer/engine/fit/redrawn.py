@@ -9,7 +9,7 @@ from ...core.progress import current_monitor
 from ..data.points import Points
 from ..kernels import loading
 from ..kernels.layout import WORK_SLABS
-from ..kernels.passes import NO_LABELS, _data, drive_quickly, new_scratch, pass_work
+from ..kernels.passes import NO_LABELS, drive_quickly, kernel_data, new_scratch, pass_work
 from ..model.blocks import NO_LEVEL
 from ..model.mixture import Mixture
 from .batch import Batch
@@ -84,7 +84,7 @@ class Redrawn:
         each, like, monitor = len(batch) // len(tables), self.like, current_monitor()
         fits, runs, columns = batch.fits, batch.runs, batch.problem.column_facts
         small = pass_work(like, fits.shape[2]) <= _SMALL_PASS and not like.incomplete
-        _, weights, variances, codes, *rest = _data(like, True)
+        _, weights, variances, codes, *rest = kernel_data(like, True)
         work = np.zeros((WORK_SLABS, *fits.shape[2:]))
         spare = np.zeros(4), new_scratch(fits), _PASSES_BETWEEN_CHECKS
         for at, which in enumerate(tables.tolist()):

@@ -66,7 +66,7 @@ def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
     return math.ceil(points.count / max(1, chunks + chunks % 2 * (chunks > 1)))
 
 
-def _data(points: Points, gaussian: bool) -> tuple[Any, ...]:
+def kernel_data(points: Points, gaussian: bool) -> tuple[Any, ...]:
     """As the kernels take it. To K-means an interval is its midpoint."""
     cells = points.cells
     return (
@@ -101,7 +101,7 @@ def make_pass(
             points.by_gaps, factors, rule, wanted_sums, sums, labels, costs, table
         )
     gaussian = rule == GIVEN or factors[0, NOISE, 1] > 0
-    data, limits = _data(points, gaussian), points.cells.limits if rule != GIVEN else None
+    data, limits = kernel_data(points, gaussian), points.cells.limits if rule != GIVEN else None
 
     def chunk(first: int) -> tuple[Floats, Floats]:
         monitor.check()
@@ -166,7 +166,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
 
     clusters, _, even = fits.shape[2:]
     work = pass_work(points, clusters) + 20 * even * work_per_point(clusters, points.dimensions)
-    data, monitor = _data(points, runs["gaussian"][0]), current_monitor()
+    data, monitor = kernel_data(points, runs["gaussian"][0]), current_monitor()
     small = _chunk_size(points, clusters, True) == points.count and not points.incomplete
     hard = runs["rule"][0] == HARD
 
@@ -197,7 +197,7 @@ def drive_reweighted(
     loading.load()
     from .many_runs import advance_all
 
-    values, _, *rest = _data(points, runs["gaussian"][0])
+    values, _, *rest = kernel_data(points, runs["gaussian"][0])
     labels, work = np.zeros(weights.shape, np.uint8), np.zeros((WORK_SLABS, *fits.shape[2:]))
     spare, monitor = (np.zeros(4), new_scratch(fits), sys.maxsize), current_monitor()
     for at in range(len(runs)):
