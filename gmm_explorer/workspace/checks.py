@@ -51,6 +51,12 @@ def texts(items: Any, what: str) -> tuple[str, ...]:
     return tuple(items)
 
 
+def checked_stops(saved: Any) -> tuple[float, ...]:
+    require(isinstance(saved, list) and set(map(type, saved)) <= {int, float}, "a scene's stops")
+    require(all(0 < stop < 1e9 and stop % 0.5 == 0 for stop in saved), "a scene's stops")
+    return tuple(sorted(set(saved)))
+
+
 def checked_source(table: Table, saved: dict[str, Any], left_out: RowSet | None) -> Source:
     """Every choice is in the spec, so the points do not depend on this release's guesses."""
     columns = texts(saved["columns"], "the fitted columns")

@@ -36,6 +36,7 @@ from .checks import (
     checked_plane,
     checked_scope,
     checked_source,
+    checked_stops,
     checked_treatment,
     checked_view,
     require,
@@ -70,10 +71,7 @@ class Decoder:
             )
         state = {field.name: manifest[field.name] for field in fields(Workspace)}
         state["studies"] = tuple(map(self._study, state["studies"]))
-        state["scenes"] = tuple(
-            typed(Scene(**scene | {"study": self._study(scene["study"])}))
-            for scene in state["scenes"]
-        )
+        state["scenes"] = tuple(map(self._scene, state["scenes"]))
         workspace = typed(Workspace(**state))
         require(workspace.scene in (None, *range(len(workspace.scenes))), "the scene on stage")
         require(
@@ -84,6 +82,10 @@ class Decoder:
         require(0.1 <= workspace.speed <= 1000, "the view")
         require(FitConfig(init=workspace.method).random, "the start method")
         return workspace
+
+    def _scene(self, saved: dict[str, Any]) -> Scene:
+        study, stops = self._study(saved["study"]), checked_stops(saved.get("stops", []))
+        return typed(Scene(**saved | {"study": study, "stops": stops}))
 
     def _array(self, name: str, kind: type | tuple[type, ...], dimensions: int = 1) -> NDArray[Any]:
         checkpoint()

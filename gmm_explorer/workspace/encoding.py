@@ -26,12 +26,14 @@ from .comparison import Comparison
 from .flat_models import packed
 from .runs import RunEntry
 from .saved_truth import encoded_truth
+from .scene import Scene
 from .study import Study, View
 from .workspace import Workspace
 
 FORMAT = "gmm-explorer workspace"
 FORMAT_VERSION = 2  # a workspace that needs nothing of it is written as version 1
 MANIFEST = "workspace.json"
+_SCENE_IN_VERSION_1 = {"study", "title", "question", "answer", "tab", "filled", "bundled"}
 
 Writer = Callable[[IO[bytes]], object]
 
@@ -51,7 +53,7 @@ class Encoder:
         self.manifest: dict[str, Any] = {"format": FORMAT, "format_version": 1}
         self.manifest |= state | {
             "studies": [self._study(study) for study in workspace.studies],
-            "scenes": [vars(s) | {"study": self._study(s.study)} for s in workspace.scenes],
+            "scenes": [self._scene(scene) for scene in workspace.scenes],
         }
 
     def _part(self, name: str, write: Writer) -> str:
@@ -60,6 +62,13 @@ class Encoder:
 
     def _array(self, name: str, make: Callable[[], NDArray[Any]]) -> str:
         return self._part(f"{name}.npy", lambda file: _write_array(make(), file))
+
+    def _scene(self, scene: Scene) -> dict[str, Any]:
+        """A field that version 1 lacks is written only if it is in use."""
+        kept = {name: v for name, v in vars(scene).items() if v or name in _SCENE_IN_VERSION_1}
+        if kept.keys() - _SCENE_IN_VERSION_1:
+            self.manifest["format_version"] = FORMAT_VERSION
+        return kept | {"study": self._study(scene.study)}
 
     def _study(self, study: Study) -> dict[str, Any]:
         sources = study.sources

@@ -73,7 +73,8 @@ def scene_from(recipe: dict[str, Any], source: Source) -> Scene:
     title, question, answer = (
         " ".join(recipe[key].split()) for key in ("title", "question", "answer")
     )
-    return Scene(study, title, question, answer, tab=recipe.get("tab", "fit"), bundled=True)
+    tab, stops = recipe.get("tab", "fit"), tuple(recipe.get("stops", ()))
+    return Scene(study, title, question, answer, tab=tab, bundled=True, stops=stops)
 
 
 def _run(recipe: dict[str, Any], source: Source, number: int) -> RunEntry:

@@ -17,6 +17,8 @@ class Scene:
     tab: str = "fit"
     filled: str = ""
     bundled: bool = False  # as it came, so another bundled lesson may take its place
+    # Where a presenter's press rests before the run's end, in iterations. 2.5 is after M step 3.
+    stops: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, study: Study, tab: str, filled: str, compares: bool) -> "Scene":
