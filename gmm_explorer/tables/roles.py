@@ -15,6 +15,7 @@ from .class_codes import is_class, is_coded
 from .ratings import is_scale_with_abstentions
 from .samples import LONGEST_SCALE, ROWS_A_CODE, Sample, level_sizes, spread_rows
 from .serial_numbers import (
+    days_of_months,
     has_long_codes,
     is_clock,
     is_counter,
@@ -59,6 +60,7 @@ def holds_numbers(column: Column) -> bool:
 def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
     rows = spread_rows(table.row_count, totals)
     metadata = vocabulary.survey_metadata(table.names)
+    calendar = days_of_months(table)
     fullest = max(column.number_count for column in table.columns)
     roles: list[Role] = []
     samples: dict[int, Sample] = {}
@@ -69,7 +71,7 @@ def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
             role = Role.METADATA
         elif table.names[position] == table.weights_column:
             role = Role.WEIGHT
-        elif table.names[position] in table.clocks:
+        elif table.names[position] in table.clocks or position in calendar:
             role = Role.CLOCK
         elif not holds_numbers(column):
             role = _role_of_text(column, name)

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import vocabulary
 from .samples import LONGEST_SCALE, SAMPLE, Sample
-from .table import Column
+from .table import Column, Table
 
 
 def is_clock(sample: Sample) -> bool:
@@ -19,6 +19,14 @@ def is_clock(sample: Sample) -> bool:
     steady = np.linspace(values[0], values[-1], len(values))
     rises = (np.diff(values) >= 0).all()
     return bool(rises and np.abs(values - steady).max() < 0.1 * np.ptp(values))
+
+
+def days_of_months(table: Table) -> list[int]:
+    """A day beside a month is part of a date."""
+    names = list(map(vocabulary.words, table.names))
+    days = [at for at, name in enumerate(names) if name in ("day", "day of month")]
+    dated = days if "month" in names else []
+    return [at for at in dated if not (table.columns[at].numbers > 31).any()]
 
 
 def numbers_objects(column: Column, sample: Sample) -> bool:

@@ -1,4 +1,5 @@
-"""A sample of the table as Find clusters sees it: on its scales, and without its bystanders."""
+"""A sample of the table as Find clusters sees it: on its scales, and without its bystanders
+and derived columns."""
 
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from ..data.outliers import APART
 from ..data.points import Points
 from ..data.scales import rounding_steps
 from .columns import examined, possible_scales
+from .derived import sources
 from .relations import related
 from .sampling import sampled_rows, unweighted, with_categories
 
@@ -79,20 +81,26 @@ def _prepared(
         for c, own in zip(columns, values[seen], strict=True)
     ]
     unscaled = [np.where(np.isnan(own), np.nanmedian(own), own) for own in unscaled]
+    multimodal = np.array([column.multimodal for column in columns], bool)
+    follows = sources(values[seen], steps[order][seen], multimodal)
     values = np.array([column.values for column in columns]).reshape(-1, len(rows))
     codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes
-    multimodal = np.array([column.multimodal for column in columns], bool)
     everything = [*names, *dataset.categories]
     kept = np.array([name not in given.unrelated for name in everything])
+    derived = np.zeros(len(kept), bool)
+    derived[: len(columns)] = follows.any(axis=1) & ~follows[:, ~kept[: len(columns)]].any(axis=1)
     if "unrelated" not in leaves:
-        kept &= related(values, codes)[: len(kept)] | np.r_[
-            multimodal, [False] * len(cells.levels)
-        ].astype(bool)
+        telling = np.zeros(len(kept), bool)
+        telling[~derived] = related(values[~derived[: len(columns)]], codes)[: (~derived).sum()]
+        telling[: len(columns)] |= multimodal
+        for _ in range(2):  # a source may itself be derived
+            telling[derived] = (follows @ telling[: len(columns)])[derived[: len(columns)]]
+        kept &= telling
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
     apart, cloud = np.zeros(len(rows), bool), Points(np.array(unscaled).reshape(values.shape))
     apart[cloud.beyond(APART)] = True
-    numbers = kept[: len(columns)]
+    numbers = (kept & ~derived)[: len(columns)]
     variances = np.array([column.variances for column in columns]).reshape(values.shape)[numbers]
     cells = Cells(cells.codes, cells.levels, cells.classes, variances if variances.any() else None)
     points = with_categories(
@@ -100,7 +108,7 @@ def _prepared(
     )
     transforms = {
         name: column.transform
-        for name, column, own in zip(names, columns, numbers, strict=True)
+        for name, column, own in zip(names, columns, kept, strict=False)
         if column.transform and (own or name in given.transforms)
     }
     most = int(np.clip(len(rows) / _ROWS_A_COLUMN, 8, _MOST_COLUMNS))

@@ -176,3 +176,31 @@ def test_rand_indices_equal_scikit_learns(rng):
 def test_one_model_under_two_names_is_no_near_tie(rng):
     result = gx.fit(rng.normal(size=(300, 3)) @ rng.normal(size=(3, 3)), "1-2", covariance="all")
     assert not any("near tie" in note for note in result.notes)
+
+
+DERIVED = {
+    "the rest of a day": lambda a, b: 24 - a / 10,
+    "a total": lambda a, b: a + b,
+    "a rounded index": lambda a, b: (b / a**2 * 1e4).round(1),
+    "a product": lambda a, b: a * b,
+    "a rank": lambda a, b: a.argsort().argsort() / 7,
+}
+
+
+@pytest.mark.parametrize("clusters", [1, 2])
+@pytest.mark.parametrize("name", DERIVED)
+def test_a_column_computed_from_others_adds_no_clusters(rng, name, clusters):
+    shared, own, *noise = rng.normal(size=(4, 600))
+    height, mass = (170 + 8 * shared).round(1), (70 + 6 * shared + 8 * own).round(1)
+    shift = 5 * rng.integers(clusters, size=600)
+    rows = np.column_stack([height, mass, DERIVED[name](height, mass), *(noise + shift)])
+    assert found(rows) == clusters
+
+
+def test_columns_that_agree_only_through_far_groups_are_both_searched(rng):
+    assert found(groups([[0, 0], [6, -6], [3000, 3000]], 150, rng.normal)) == 3
+
+
+def test_the_day_of_a_month_is_not_fitted(rng):
+    table = pd.DataFrame({"ozone": rng.normal(size=90), "Day": np.arange(90) % 30 + 1})
+    assert list(gx.fit(table.assign(Month=np.arange(90) // 30), 1).columns) == ["ozone"]

@@ -1,0 +1,82 @@
+"""Columns that were computed from others, such as a total, a ratio or a rank.
+
+They add nothing, and they bend the rows onto a thin sheet, which a mixture would cut into pieces.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from ...core.arrays import Floats, Integers, Mask
+from .relations import midranks
+
+_LEAST_ROWS, _ROWS_A_COLUMN = 20, 3
+_LEAST_VALUES = 5  # fewer might follow another column's order by being its groups
+_ROUNDINGS = 3.0  # times the variance that rounding leaves
+_MOST_UNEXPLAINED = 0.01  # of the variance
+_DIGITS = 1e-4  # of the narrowest tenth of a column, for values whose rounding is unknown
+
+
+def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:
+    """D×D: whether each column follows from each other. `values` is D×n, and NaN in a gap.
+
+    Of columns that follow from each other, those with several modes stay. Then, of a pair, the more
+    normal one stays, and of a sum those that are least correlated.
+    """
+    found = np.zeros((len(values), len(values)), bool)
+    values = values[:, ~np.isnan(values).any(axis=0)]
+    if len(values) < 2 or values.shape[1] < _LEAST_ROWS:
+        return found
+    scores = values - values.mean(axis=1, keepdims=True)
+    scores /= scores.std(axis=1, keepdims=True) + 1e-300
+    squares = scores * scores
+    oddness = (squares * scores).mean(axis=1) ** 2 + ((squares**2).mean(axis=1) - 3) ** 2 / 4
+    order = np.lexsort((oddness.round(9), ~multimodal))
+    order = order[np.ptp(values, axis=1)[order] > 0]
+    for column, source in _in_the_same_order(values, order):
+        found[column, source] = multimodal[source] >= multimodal[column]
+    dependence = ((scores @ scores.T / scores.shape[1]) ** 2).sum(axis=1)
+    order = order[np.lexsort((dependence[order].round(9), ~multimodal[order]))]
+    for logs in (False, True):
+        usable = (found.sum(axis=1) == 0) & ((values.min(axis=1) > 0) | (not logs))
+        own = order[usable[order]]
+        if 1 < len(own) <= values.shape[1] / _ROWS_A_COLUMN:
+            errors = steps[own] ** 2 / 12 * ((values[own] ** -2).mean(axis=1) if logs else 1)
+            found[np.ix_(own, own)] = _sums(np.log(values[own]) if logs else values[own], errors)
+    return found
+
+
+def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, int]]:
+    """A column, and one with at least as many values that it never falls, or never rises, with."""
+    distinct = (np.diff(np.sort(values)) > 0).sum(axis=1) + 1
+    order = order[np.argsort(-distinct[order], kind="stable")]
+    order = order[distinct[order] >= _LEAST_VALUES]
+    agreement = np.corrcoef(midranks(values[order])) if len(order) > 1 else np.zeros((1, 1))
+    for later, row in enumerate(np.tril(agreement, -1)):
+        for earlier in np.flatnonzero(np.abs(row) > 0.95):
+            own = values[order[later]] * np.sign(row[earlier])
+            if (np.diff(own[np.lexsort((own, values[order[earlier]]))]) >= 0).all():
+                yield int(order[later]), int(order[earlier])
+                break
+
+
+def _sums(values: Floats, errors: Floats) -> Mask:
+    """Whether each is a weighted sum of earlier ones, but for these variances of rounding."""
+    tenths = np.diff(np.quantile(values, np.linspace(0, 1, 11), axis=1), axis=0)
+    errors = errors + (_DIGITS * tenths.min(axis=0)) ** 2
+    units = values.std(axis=1)
+    correlation, errors = np.atleast_2d(np.corrcoef(values)), errors / units**2
+    found, root, kept = np.zeros(correlation.shape, bool), np.eye(len(values)), [0]
+    for at in range(1, len(values)):
+        known = root[: len(kept), : len(kept)]
+        half = solve_triangular(known, correlation[kept, at], lower=True, check_finite=False)
+        rest = 1 - half @ half
+        if rest < _MOST_UNEXPLAINED:
+            weights = solve_triangular(known.T, half, check_finite=False)
+            if rest < _ROUNDINGS * (errors[at] + weights**2 @ errors[kept]) + 1e-14:
+                found[at, kept] = np.abs(weights) > _MOST_UNEXPLAINED
+                continue
+        root[len(kept), : len(kept) + 1] = *half, np.sqrt(rest)
+        kept.append(at)
+    return found
