@@ -25,8 +25,16 @@ def rounding_steps(points: Points) -> Floats:
         column = np.sort(column[rows] if exact is None else column[rows[exact[rows]]])
         gaps = gaps_between(column)
         if 0 < gaps.size < min(0.95 * len(column) - 1, _FINEST):
-            steps[at] = float(f"{gaps[gaps.size // 4]:.9g}")
+            steps[at] = float(f"{_common_step(gaps):.9g}")
     return steps
+
+
+def _common_step(gaps: Floats) -> float:
+    """A short gap between neighbouring values, or the part of it of which most are multiples."""
+    short = gaps[gaps.size // 4]
+    multiples = gaps[:, None] * (parts := np.arange(1, 11)) / short
+    whole = (np.abs(multiples - multiples.round()) < 0.01).mean(axis=0) > 0.8
+    return float(short / parts[whole.argmax()])
 
 
 def cell_variances(values: Floats, step: float, transform: Transform | None) -> Floats:
