@@ -1,6 +1,7 @@
 """Undo: every command exchanges the whole workspace for the one on its other side."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtGui import QUndoCommand
 
@@ -26,6 +27,7 @@ class Exchange(QUndoCommand):
         present = self._present()
         target = self._other.seen_like(present) if self._done and self._keeps_view else self._other
         self._other, self._done = present, True
-        self._show(target)
+        # Typed answers have an undo of their own, in their box.
+        self._show(replace(target, student=present.student, replies=present.replies))
 
     undo = redo

@@ -44,8 +44,9 @@ from .checks import (
     typed,
 )
 from .comparison import Comparison
-from .encoding import FORMAT, FORMAT_VERSION, RUN_FACTS, TABLE_FACTS
+from .encoding import FORMAT, FORMAT_VERSION, LESSON_FACTS, RUN_FACTS, TABLE_FACTS
 from .flat_models import unpacked
+from .replies import Reply
 from .runs import RunEntry
 from .saved_truth import decoded_truth
 from .scene import Scene
@@ -69,9 +70,11 @@ class Decoder:
                 f"its format_version is {version}, but this GMM Explorer reads up to "
                 f"{FORMAT_VERSION}; a newer release is needed"
             )
+        manifest = {"student": "", "replies": []} | manifest
         state = {field.name: manifest[field.name] for field in fields(Workspace)}
         state["studies"] = tuple(map(self._study, state["studies"]))
         state["scenes"] = tuple(map(self._scene, state["scenes"]))
+        state["replies"] = tuple(typed(Reply(**reply)) for reply in state["replies"])
         workspace = typed(Workspace(**state))
         require(workspace.scene in (None, *range(len(workspace.scenes))), "the scene on stage")
         require(
@@ -198,6 +201,7 @@ class Decoder:
             options["init"] = GivenStart.at(kept[0], title=str(options["init"]["title"]))
         run = Run.resumed(points, FitConfig(**options), past)
         facts = {name: saved[name] for name in RUN_FACTS}
+        facts |= {name: saved[name] for name in LESSON_FACTS if name in saved}
         facts["naming"] = checked_naming(saved["naming"])
         facts["plane"] = (
             checked_plane(saved["plane"], points.dimensions) if saved["plane"] else None

@@ -51,6 +51,10 @@ class Encoder:
         self.parts: dict[str, Writer] = {}
         state = {name: value for name, value in vars(workspace).items() if name != "studies"}
         self.manifest: dict[str, Any] = {"format": FORMAT, "format_version": 1}
+        del state["student"], state["replies"]
+        if workspace.student or workspace.replies:
+            state |= {"student": workspace.student, "replies": list(map(vars, workspace.replies))}
+            self.manifest["format_version"] = FORMAT_VERSION
         self.manifest |= state | {
             "studies": [self._study(study) for study in workspace.studies],
             "scenes": [self._scene(scene) for scene in workspace.scenes],
@@ -90,6 +94,7 @@ class Encoder:
 
     def _origin(self, entry: RunEntry, sources: list[Source]) -> dict[str, Any]:
         origin: dict[str, Any] = {"source": sources.index(entry.source)}
+        origin |= {name: value for name in LESSON_FACTS if (value := getattr(entry, name))}
         if entry.found:
             origin["found"] = self._comparison(entry.found, sources)
             origin["separation"] = entry.separation
@@ -199,6 +204,7 @@ TABLE_FACTS = (
     "attached",
 )
 RUN_FACTS = ("number", "name", "edited")
+LESSON_FACTS = ("given", "scene")  # of a run, written where they are in use
 
 
 _SINCE_VERSION_2 = {"categories": (), "rounding": "ignore", "hold_labels": False, "unrelated": ()}

@@ -74,7 +74,16 @@ def scene_from(recipe: dict[str, Any], source: Source) -> Scene:
         " ".join(recipe[key].split()) for key in ("title", "question", "answer")
     )
     tab, stops = recipe.get("tab", "fit"), tuple(recipe.get("stops", ()))
-    return Scene(study, title, question, answer, tab=tab, bundled=True, stops=stops)
+    return Scene(
+        study,
+        title,
+        question,
+        answer,
+        tab=tab,
+        bundled=True,
+        written=recipe.get("written", False),
+        stops=stops,
+    )
 
 
 def _run(recipe: dict[str, Any], source: Source, number: int) -> RunEntry:

@@ -80,6 +80,8 @@ class RunEntry:
     found: Comparison | None = None  # by Find clusters, whose choices this run has taken over
     separation: str = ""  # of the answer that it leads to
     axes: tuple[int, ...] | None = None  # that show that answer best
+    given: int = 0  # the iterations that came ready-made with a scene
+    scene: str = ""  # the title of the one that was on stage when the user started this run
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "naming", self.source.dataset.naming(self.naming, self.run.start))
@@ -230,6 +232,11 @@ class RunEntry:
     def is_work(self) -> bool:
         """Whether it is more than a start that anyone could draw again."""
         return bool(self.run.iteration or self.edited or self.name or self.has_names)
+
+    @property
+    def is_users(self) -> bool:
+        """Whether the user has stepped it, and not only been shown it."""
+        return self.run.iteration > self.given
 
     @property
     def shown_bootstrap(self) -> Bootstrap | None:

@@ -19,6 +19,11 @@ class Scene:
     bundled: bool = False  # as it came, so another bundled lesson may take its place
     # Where a presenter's press rests before the run's end, in iterations. 2.5 is after M step 3.
     stops: tuple[float, ...] = ()
+    written: bool = False  # though bundled, it asks for an answer in writing
+
+    @property
+    def takes_reply(self) -> bool:
+        return bool(self.question) and (self.written or not self.bundled)
 
     @classmethod
     def of(cls, study: Study, tab: str, filled: str, compares: bool) -> "Scene":
@@ -34,7 +39,8 @@ class Scene:
 
     def staged_on(self, present: Study | None) -> Study:
         """The runs that were made on its table stay."""
-        own = replace(self.study, runs=tuple(entry.rewound() for entry in self.study.runs))
+        runs = (replace(e.rewound(), given=e.snapshot.iteration) for e in self.study.runs)
+        own = replace(self.study, runs=tuple(runs))
         if not present:
             return own
         shown = own.entry
@@ -64,6 +70,7 @@ def _tidied(study: Study) -> Study:
             e
             for e in study.runs
             if (e.run.iteration, -e.number) > (entry.run.iteration, -entry.number)
+            and e.is_users >= entry.is_users
         )
         own = entry.name or entry.edited or entry.bootstrap or entry.has_names
         return not own and (not entry.run.iteration or any(_same_start(e, entry) for e in longer))

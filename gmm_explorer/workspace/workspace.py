@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..tables.source import Source
 from ..tables.table import Table
+from .replies import Reply
 from .runs import RunEntry
 from .scene import Scene
 from .study import Study, View
@@ -22,6 +23,8 @@ class Workspace:
     placeholder: bool = False  # the only data is the example that a plain launch shows
     scenes: tuple[Scene, ...] = ()  # which make it a lesson
     scene: int | None = None  # the one on stage
+    student: str = ""
+    replies: tuple[Reply, ...] = ()
 
     @classmethod
     def of(cls, entry: RunEntry) -> "Workspace":
@@ -33,7 +36,7 @@ class Workspace:
 
     @property
     def is_work(self) -> bool:
-        return bool(self.studies[1:]) or self._has_own_scenes or self.study.is_work
+        return bool(self.studies[1:]) or self._has_own_words or self.study.is_work
 
     @property
     def all_studies(self) -> tuple[Study, ...]:
@@ -56,7 +59,7 @@ class Workspace:
         staged = {entry.name for scene in self.scenes for entry in scene.study.runs}
         return not (
             self.own_tables
-            or self._has_own_scenes
+            or self._has_own_words
             or any(e.has_names or (e.name and e.name not in staged) for e in runs)
         )
 
@@ -85,6 +88,8 @@ class Workspace:
         """With this run on screen, in the study of its table or in a new one."""
         if study := self.study_of(entry.source.table):
             shown = self.showing(self.studies.index(study))
+            if shown.scene is not None:
+                entry = replace(entry, scene=self.scenes[shown.scene].title)
             return shown.with_study(study.introducing(entry))._drawing_like(entry)
         # A scene's switches would mislead on other data.
         staged = self.scene is not None
@@ -127,8 +132,8 @@ class Workspace:
         return seen.with_view(view)
 
     @property
-    def _has_own_scenes(self) -> bool:
-        return any(not scene.bundled for scene in self.scenes)
+    def _has_own_words(self) -> bool:
+        return bool(self.student or self.replies) or any(not s.bundled for s in self.scenes)
 
     def _drawing_like(self, entry: RunEntry) -> "Workspace":
         init = entry.config.init
