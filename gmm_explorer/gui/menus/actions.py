@@ -19,7 +19,8 @@ _ROLES = {"about": QAction.MenuRole.AboutRole, "quit": QAction.MenuRole.QuitRole
 
 @dataclass(frozen=True)
 class Command:
-    """`key` is the action's object name. `face` gives a title and an icon that change."""
+    """`key` is the action's object name. `face` gives a title and an icon that change. Unless it
+    is `offered`, it is out of the menus and its keys do nothing."""
 
     key: str
     title: str
@@ -31,6 +32,7 @@ class Command:
     enabled: Callable[[], object] | None = None
     checked: Callable[[], bool] | None = None
     face: Callable[[], tuple[str, str]] | None = None
+    offered: Callable[[], object] | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Menu:
     exclusive: bool = False
     fill: Callable[[QMenu], None] | None = None
     if_empty: str = ""
+    offered: Callable[[], object] | None = None
 
 
 class Actions(QObject):
@@ -53,6 +56,7 @@ class Actions(QObject):
         self.by_key: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         self._commands: list[tuple[Command, QAction]] = []
+        self._offers: list[tuple[Callable[[], object], QAction]] = []
         self._icons: dict[str, str] = {}
         self._transport: object = None
         for menu in menus:
@@ -72,6 +76,8 @@ class Actions(QObject):
         menu = self.menus[declared.key] = QMenu(declared.title, self._window, toolTipsVisible=True)
         if declared.icon:  # for a button; the menu bar would show the icon in place of the title
             self._register(declared.key, QAction(declared.title, self._window), declared.icon)
+        if declared.offered:
+            self._offers.append((declared.offered, menu.menuAction()))
         group = QActionGroup(menu) if declared.exclusive else None
         for item in declared.items:
             if item is None:
@@ -100,6 +106,8 @@ class Actions(QObject):
         action.triggered.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self._window.addAction(action)  # so that its keys work while the menu bar is hidden
         self._commands.append((command, action))
+        if command.offered:
+            self._offers.append((command.offered, action))
         self._register(command.key, action, command.icon)
         return action
 
@@ -116,6 +124,8 @@ class Actions(QObject):
 
     def _refresh(self) -> None:
         self._transport = self._playback.transport
+        for offered, action in self._offers:
+            action.setVisible(bool(offered()))
         for command, action in self._commands:
             if command.enabled:
                 action.setEnabled(bool(command.enabled()))
