@@ -1,6 +1,6 @@
 """Every view of the window, each made when it is first shown, and which of them a tab holds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
@@ -13,7 +13,6 @@ from ..charts.base.drawing import Drawing
 from ..charts.text.wording import shortened
 from ..workspace.run_list import plotted_runs, runs_drawing
 from .menus.actions import Actions
-from .menus.toolbar import menu_button
 from .panels.brush_bar import BrushBar
 from .panels.panel import Panel
 from .panels.parameters import ParametersPanel
@@ -125,8 +124,9 @@ class Views(QWidget):
 
     def card(self, key: str) -> Card:
         if key not in self._cards:
-            tools = self._tools(key) if key in ("scatter", "pairs") else []
-            self._cards[key] = self.keep(getattr(self, key).in_card(key, *tools))
+            self._cards[key] = self.keep(getattr(self, key).in_card(key, *self._tools(key)))
+            if options := self._options(key):
+                self._cards[key].offer(options)
         return self._cards[key]
 
     def plots_in_view(self) -> dict[str, Drawing | None]:
@@ -186,20 +186,26 @@ class Views(QWidget):
         return self.card(name) if isinstance(view, Plot) else view
 
     def _tools(self, key: str) -> list[QWidget]:
-        tools = {
-            name: tool_button(self._by_key[name], "small", text=False)
-            for name in (("pairs", "lasso", "fit") if key == "scatter" else ("pairs",))
+        """Each is in view only while it applies."""
+        display, tools = self._display, []
+        applies: dict[str, Callable[[], bool]] = {
+            "pairs": lambda: len(self.explorer.session.dataset.columns) > 2,
+            "lasso": lambda: display.tool == "lasso",
+            "fit": lambda: display.view.bounds is not None,
         }
-        for name, tool in tools.items():
+        for name in {"scatter": tuple(applies), "pairs": ("pairs",)}.get(key, ()):
+            tool: QWidget = self.keep(tool_button(self._by_key[name], "small", text=False))
             tool.setProperty("tool", True)
-            action = self._by_key[name]
-            if name == "pairs":  # not for two columns
-                action.enabledChanged.connect(tool.setVisible)
-                self.keep(tool).setHidden(not action.isEnabled())
-        if key == "pairs":
-            return list(tools.values())
-        overlays = menu_button(self.commands, "overlays", "Ellipses, colours and more", "small")
-        return [*tools.values(), overlays]
+            tool.setHidden(not applies[name]())
+            display.changed.connect(lambda tool=tool, name=name: tool.setVisible(applies[name]()))
+            tools.append(tool)
+        return tools
+
+    def _options(self, key: str) -> list[QAction]:
+        menus = self.commands.menus
+        if key == "scatter":
+            return [*menus["overlays"].actions(), self._by_key["lasso"]]
+        return menus["curves"].actions() if key in ("curve", "run_curves") else []
 
     def _show_runs(self) -> None:
         side_by_side, rival = self.explorer.side_by_side, self._display.rival

@@ -94,7 +94,7 @@ def test_every_view_and_edit_works(opened, kind, tmp_path):
 
 def test_answers_are_spread_out_and_the_classes_pull_apart(opened):
     user = opened(ITEMS)
-    assert not user.window.sidebar.covariance.isVisible()
+    assert not user.more_options().window.sidebar.covariance.isVisible()
     before = texts(user.window.parameters.table)["cycles\nYes"]
     assert texts(user.trigger("converge").window.parameters.table)["cycles\nYes"] != before
     assert user.window.parameters.table.grid.cell(0, 3).meter[0] == user.mixture.probabilities[0, 1]

@@ -34,8 +34,13 @@ def test_noise_and_gaps_are_shown_edited_and_saved(launch, untidy, tmp_path):
     user.window.save(tmp_path / "work.gmmw")
     before, again = user.window.result(), launch(tmp_path / "work.gmmw").window.result()
     assert (again.bic, again.noise_prior) == (before.bic, result.noise_prior)
-    assert user.choose(user.window.sidebar.noise, "Off").window.result().noise_prior == 0
-    user.choose(user.window.sidebar.noise, "On").choose(user.window.sidebar.algorithm, "K-means")
+    assert (
+        user.choose(user.window.sidebar.noise, "Keep in the clusters").window.result().noise_prior
+        == 0
+    )
+    user.choose(user.window.sidebar.noise, "Set aside as noise").choose(
+        user.window.sidebar.algorithm, "K-means"
+    )
     assert user.click("Step").window.result().noise_prior == 0
 
 

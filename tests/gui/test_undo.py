@@ -44,8 +44,13 @@ def test_a_comparison_outlasts_an_undone_open(launch):
 def test_a_comparison_shows_only_beside_the_scale_it_was_made_on(launch):
     user = launch("old_faithful")
     listed = compared(user)
-    assert not texts(user.click("Standardize columns").window.views.choose_k.table)["K"]
-    assert texts(user.click("Standardize columns").window.views.choose_k.table) == listed
+    assert not texts(user.more_options().click("Standardize columns").window.views.choose_k.table)[
+        "K"
+    ]
+    assert (
+        texts(user.more_options().click("Standardize columns").window.views.choose_k.table)
+        == listed
+    )
 
 
 def test_twenty_starts_are_undone_together(launch):

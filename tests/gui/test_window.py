@@ -85,12 +85,10 @@ def test_any_plot_fills_the_window_and_exports(launch, tmp_path, plot):
     user = launch("picture") if plot == "picture" else launch("iris", algorithm="em")
     user.press("End").press("N").press("End").open(PLOTS[plot][1])
     card = (user.press("M") if plot == "pairs" else user).window.views.card(plot)
-    named = {each.accessibleName(): each for each in card.findChildren(QAbstractButton)}
-    export, fill = named["Export this plot"], named["Fill the window"]
-    QTest.mouseClick(fill, Qt.MouseButton.LeftButton)
+    user.pick(card.menu, "Fill the window")
     assert user.settle().window.width() - card.plot.width() < 40
     user.answer_dialogs_with(tmp_path / "plot.png")
-    QTest.mouseClick(export, Qt.MouseButton.LeftButton)
+    user.pick(card.menu, "Export or copy this plot…")
     dialog = user.window.findChild(FigureDialog)
     assert dialog.panel.choice == plot
     for side in dialog.sides:
@@ -101,13 +99,13 @@ def test_any_plot_fills_the_window_and_exports(launch, tmp_path, plot):
     with Image.open(tmp_path / "plot.png") as image:
         assert image.size == (240, 240)
         assert len(image.getcolors(2**24)) > 50
-    assert user.trigger("dismiss").window.sidebar.isVisible()
+    assert user.click("Back to all plots").window.sidebar.isVisible()
     assert card.plot.width() < 700
 
 
 @pytest.mark.parametrize("tab", TABS)
 def test_at_1280_by_720_every_control_is_whole_named_and_reached_by_tab(launch, tab):
-    user = launch("penguins", algorithm="kmeans").press("Right", "H").open(tab)
+    user = launch("penguins", algorithm="kmeans").press("Right", "H").open(tab).more_options()
     window, reached = user.window, set()
     assert window.size().toTuple() == (1280, 720)
     for _ in range(80):

@@ -112,6 +112,15 @@ class User:
         QTest.mouseClick(button, LEFT, pos=QPoint(10, button.height() // 2))
         return self.settle() if settle else self
 
+    def more_options(self):
+        return self if self.button("More options").isChecked() else self.click("More options")
+
+    def pick(self, menu, title):
+        menu.popup(self.window.mapToGlobal(QPoint(99, 99)))
+        action = next(a for a in menu.actions() if a.isVisible() and a.text() == title)
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        return self.settle()
+
     def choose(self, choice, title):
         titles = [choice.itemText(i).partition(": ")[0] for i in range(choice.count())]
         choice.setCurrentIndex(titles.index(title))

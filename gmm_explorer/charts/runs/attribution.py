@@ -60,8 +60,11 @@ def attribution_frame(algorithm: Algorithm) -> tuple[Bounds, tuple[Axis, Axis]]:
     if algorithm.soft:
         return (0, 1, 0, 1), (across, Axis("Responsibility"))
     if algorithm.e_step.gaussian:
-        return (0, 1, 0, float(np.arcsinh(_TOP_NATS))), (across, Axis("Lead, in nats", scale=_NATS))
-    return (0, 1, 0, 1), (across, Axis("Lead, 1 − d₁/d₂"))
+        return (0, 1, 0, float(np.arcsinh(_TOP_NATS))), (
+            across,
+            Axis("Winning margin", scale=_NATS),
+        )
+    return (0, 1, 0, 1), (across, Axis("Winning margin"))
 
 
 def attribution_drawing(run: Run, snapshot: Snapshot, style: Style) -> Drawing:
@@ -106,12 +109,12 @@ def make_bars(
         if snapshot.classifier.gaussian:
             lead = _NATS.forward(lead) / np.arcsinh(_TOP_NATS)
         image = _leading(by_column(lead), own, leads.runners_up(order[starts]), palette)
-        caption = "low: narrowly won"
+        caption = "short bars: close calls"
         if snapshot.previous is not None:
             before = snapshot.previous.labels(values)[order].astype(np.intp)
             came = np.maximum.reduceat(np.where(before != leads.labels[order], before, -1), starts)
             image[:_CAP, came >= 0] = _inks(palette, 255)[came[came >= 0]]
-            caption = "caps: just came from there" if came.max() >= 0 else caption
+            caption = "top stripe: previous cluster" if came.max() >= 0 else caption
     pixels = image.view(np.uint8).reshape(_LEVELS, -1, 4)
     if style.picked and len(style.picked.points) > 1:
         kept = (0.15 + 0.85 * by_column(style.picked.mask[rows]))[:, None]

@@ -24,7 +24,11 @@ from .given_start import GivenStart
 from .start_methods import STARTS
 
 USUAL_CLUSTERS = 3  # where nothing gives K
-NOISE_CHOICES = {"auto": "If needed", "on": "On", "off": "Off"}
+NOISE_CHOICES = {
+    "auto": "Find clusters decides",
+    "on": "Set aside as noise",
+    "off": "Keep in the clusters",
+}
 # The least and the greatest value of each option that only one algorithm heeds.
 _TUNINGS = {"epsilon": (1e-100, 1e100), "concentration": (1e-9, 1e6)}
 _USUAL_EPSILON = 0.1  # of the columns' mean variance

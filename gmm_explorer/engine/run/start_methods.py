@@ -74,7 +74,7 @@ STARTS = {
         ),
         StartMethod("labels", "Known classes", "One Gaussian fitted to each class.", None),
         StartMethod(
-            "best", "Best fit", "The result of a search for the best optimum.", _best, True
+            "best", "Find clusters", "The result of a search for the best optimum.", _best, True
         ),
     )
 }

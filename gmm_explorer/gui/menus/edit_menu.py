@@ -76,25 +76,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
             enabled=lambda: session.source.spec.left_out,
         ),
     ]
-    items: list[Command | Menu | None] = [
-        Command(
-            "undo",
-            "&Undo",
-            explorer.undo,
-            keys=("Ctrl+Z",),
-            enabled=lambda: explorer.can_undo,
-            face=lambda: (f"&Undo {literal(shortened(stack.undoText()))}".strip(), ""),
-        ),
-        Command(
-            "redo",
-            "&Redo",
-            session.redo,
-            keys=("Ctrl+Shift+Z", "Ctrl+Y"),
-            enabled=stack.canRedo,
-            face=lambda: (f"&Redo {literal(shortened(stack.redoText()))}".strip(), ""),
-        ),
-        None,
-        Menu("selection", "Se&lection", selection),
+    clusters = [
         Command("select_next", "Select &next cluster", display.select_next, keys=("C",)),
         Command(
             "add_cluster",
@@ -119,17 +101,41 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
             partial(on_selected, editor.reseed_cluster),
             enabled=can_drop,
         ),
-        None,
+    ]
+    copies: list[Command | Menu] = [
         Command(
             "copy_parameters",
-            "&Copy the parameters",
+            "The &parameters",
             lambda: exporter.copy_table(parameters()),
             "As a table, for a spreadsheet",
             ("Ctrl+C",),
         ),
-        export("copy_python", "Copy as &Python", exporter.copy_python, "A ready GaussianMixture"),
-        export("copy_matlab", "Copy as MATLA&B", exporter.copy_matlab, "VITERB's result variables"),
-        Menu("copy_figure", "Copy a &figure", figures),
+        export("copy_python", "As P&ython", exporter.copy_python, "A ready GaussianMixture"),
+        export("copy_matlab", "As &MATLAB", exporter.copy_matlab, "VITERB's result variables"),
+        Menu("copy_figure", "A &figure", figures),
+    ]
+    items: list[Command | Menu | None] = [
+        Command(
+            "undo",
+            "&Undo",
+            explorer.undo,
+            keys=("Ctrl+Z",),
+            enabled=lambda: explorer.can_undo,
+            face=lambda: (f"&Undo {literal(shortened(stack.undoText()))}".strip(), ""),
+        ),
+        Command(
+            "redo",
+            "&Redo",
+            session.redo,
+            keys=("Ctrl+Shift+Z", "Ctrl+Y"),
+            enabled=stack.canRedo,
+            face=lambda: (f"&Redo {literal(shortened(stack.redoText()))}".strip(), ""),
+        ),
+        None,
+        Menu("selection", "Se&lection", selection),
+        Menu("clusters", "Clu&sters", clusters),
+        None,
+        Menu("copy", "&Copy", copies),
         Command(
             "paste",
             "Paste a &table as data",

@@ -77,7 +77,8 @@ def file_menu(
             "Export the recoloured &picture…",
             exports.recoloured,
             "Each pixel in its cluster's mean colour, at full size",
-            enabled=lambda: can_export() and explorer.session.dataset.pixels,
+            enabled=can_export,
+            offered=lambda: explorer.session.dataset.pixels,
         ),
     ]
     items: list[Command | Menu | None] = [
@@ -120,7 +121,7 @@ def file_menu(
             "Close this &data set",
             explorer.editor.close_study,
             "Take it and its runs out of the workspace",
-            enabled=lambda: explorer.session.workspace.studies[1:],
+            offered=lambda: explorer.session.workspace.studies[1:],
         ),
         Command("quit", "&Close", close, keys=("Ctrl+Q", "Ctrl+W")),
     ]
@@ -132,4 +133,5 @@ def examples_menu(explorer: Explorer) -> Menu:
         Command(key, example.title, partial(explorer.loader.open_example, example), example.summary)
         for key, example in EXAMPLES.items()
     ]
-    return Menu("examples", "E&xamples", [*examples, None, *making_commands(explorer)], "examples")
+    making = Menu("making", "&Make your own", making_commands(explorer))
+    return Menu("examples", "E&xamples", [*examples, None, making])

@@ -45,6 +45,11 @@ def making_commands(explorer: Explorer) -> list[Command | Menu]:
             painter.paint_on_copy,
             "The points as the scatter shows them. The data itself stays as it is",
         ),
-        Menu("brushes", "&Brush", [brush(key, *words) for key, words in _BRUSHES.items()]),
+        Menu(
+            "brushes",
+            "&Brush",
+            [brush(key, *words) for key, words in _BRUSHES.items()],
+            offered=lambda: painter.on_canvas,
+        ),
         Menu("sample", "Draw a &sample from this model", list(map(sample, _SAMPLE_SIZES))),
     ]

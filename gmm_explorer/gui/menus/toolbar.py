@@ -1,8 +1,10 @@
 """The toolbar: open, the transport, export."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from ...engine.fit.algorithms import ALGORITHMS
@@ -17,12 +19,11 @@ from .actions import Actions
 _ICON = 18
 
 
-def menu_button(actions: Actions, key: str, tip: str, role: str = "") -> QToolButton:
-    made = tool_button(actions.by_key[key], role)
-    made.setMenu(actions.menus[key])
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    actions.by_key[key].setToolTip(tip)
-    return made
+def _split(button: QToolButton, more: Sequence[QAction]) -> None:
+    menu = QMenu(button.parentWidget(), toolTipsVisible=True)
+    menu.addActions(more)
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
 
 
 class Toolbar(QToolBar):
@@ -33,44 +34,52 @@ class Toolbar(QToolBar):
         self._display, self._playback = explorer.display, explorer.playback
         keys = ("open", "reset", "back", "step", "run", "converge", "present")
         self.buttons = {key: tool_button(actions.by_key[key]) for key in keys}
-        step, more = self.buttons["step"], QMenu(self)
-        more.addActions([actions.by_key[key] for key in ("step_5", "step_10", "half_steps")])
-        step.setObjectName("primary")
-        step.setMenu(more)
-        step.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        self.buttons["step"].setObjectName("primary")
         self.speed = Slider(
             "Speed", "How fast Run steps", lambda at: self._playback.set_speed(SPEEDS[at])
         )
         self.speed.setFixedWidth(80)
         self._pace, spring = label(role="muted"), QWidget()
         spring.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        examples = menu_button(actions, "examples", "Data sets to try")
         self._everyday = [
             self.addWidget(self.buttons["open"]),
-            self.addWidget(examples),
             self.addSeparator(),
         ]
         for key in keys[1:-1]:
             self.addWidget(self.buttons[key])
-        self.addSeparator()
-        self._everyday += [self.addWidget(self.speed), self.addWidget(self._pace)]
+        self._pacing = [self.addWidget(self.speed), self.addWidget(self._pace)]
+        self._usual_speed, self._paced = self._playback.speed, False
         self._spring = self.addWidget(spring)
         self._pace.setIndent(6)
         self.buttons["find"] = tool_button(actions.by_key["find"])
         self._everyday += [self.addWidget(self.buttons["find"]), self.addSeparator()]
-        self._everyday.append(
-            self.addWidget(menu_button(actions, "export", "Save the iteration on screen"))
-        )
+        export = tool_button(actions.by_key["export"])
+        export.setMenu(actions.menus["export"])
+        export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        actions.by_key["export"].setToolTip("Save the iteration on screen")
+        self._everyday.append(self.addWidget(export))
+        self.buttons["find"].setObjectName("split")
+        _split(self.buttons["step"], actions.menus["pace"].actions())
+        _split(self.buttons["find"], [actions.by_key[key] for key in ("find", "best")])
         self._on_stage = [self.addWidget(self.buttons["present"])]
         self.algorithm: Choice | None = None
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._display.changed.connect(self._show_speed)
+        actions.by_key["run"].triggered.connect(self._offer_speed)
         self._display.restyled.connect(self._restyle)
         self._show_speed()
         self._restyle()
 
+    def _offer_speed(self) -> None:
+        self._paced = True
+        self._show_speed()
+
     def _show_speed(self) -> None:
+        """The slider comes with the first use of Run or of another speed, and then stays."""
         speed = self._playback.speed
+        self._paced |= speed != self._usual_speed
+        for action in self._pacing:
+            action.setVisible(self._paced and not self._display.presenting)
         self.speed.show_value(bisect_left(SPEEDS, speed), len(SPEEDS) - 1)
         self._pace.setText(f"{speed:g} step{'s' * (speed != 1)} a second")
 

@@ -125,10 +125,17 @@ def view_menu(
             exclusive=True,
         ),
     ]
-    items: list[Command | Menu | None] = [
+    curves = [
+        switch("likelihood", "Plot the mixture &log-likelihood", "L"),
+        switch("other_runs", "Plot other &runs", "O"),
+    ]
+    zooms = [
         Command("fit", "&Fit to data", fit, "Undo the zoom", ("F", "Ctrl+0"), "fit"),
         Command("zoom_in", "Zoom &in", partial(scatter.zoom, 1 / _ZOOM_STEP), keys=("+", "=")),
         Command("zoom_out", "Zoom &out", partial(scatter.zoom, _ZOOM_STEP), keys=("-",)),
+        Command("fill", "Fill the &window with each plot in turn", fill_next, keys=("W",)),
+    ]
+    planes = [
         replace(
             switch("pairs", "&Matrix of pairs", "M", many_columns),
             icon="pairs",
@@ -136,30 +143,32 @@ def view_menu(
         ),
         Command(
             "turn",
-            "T&urn to the clusters",
+            "&Turn to the clusters",
             explorer.editor.turn_to_the_clusters,
             "Look from where the clusters on screen lie farthest apart",
             enabled=lambda: many_columns() and not display.style.bare,
         ),
-        Menu("overlays", "O&verlays", overlays, "layers"),
+    ]
+    pages = [
+        *(page(*item) for item in enumerate(PAGES, 1)),
         None,
-        switch("likelihood", "Plot the mixture &log-likelihood", "L"),
-        switch("other_runs", "Plot other &runs", "O"),
+        Command("next_tab", "&Next tab", partial(next_tab, 1), keys=("]", "Ctrl+PgDown")),
+        Command("last_tab", "&Previous tab", partial(next_tab, -1), keys=("[", "Ctrl+PgUp")),
+        Command("dismiss", "Cancel, deselect or &dismiss", dismiss, keys=("Esc",)),
+    ]
+    looks = [
+        *(theme(*item) for item in _THEMES.items()),
         None,
-        Menu(
-            "pages",
-            "P&age",
-            [
-                *(page(*item) for item in enumerate(PAGES, 1)),
-                None,
-                Command("next_tab", "&Next tab", partial(next_tab, 1), keys=("]", "Ctrl+PgDown")),
-                Command(
-                    "last_tab", "&Previous tab", partial(next_tab, -1), keys=("[", "Ctrl+PgUp")
-                ),
-            ],
-        ),
-        Command("fill", "Fill the &window with each plot in turn", fill_next, keys=("W",)),
-        Menu("theme", "&Theme", [theme(*item) for item in _THEMES.items()], exclusive=True),
+        Command("reset_layout", "Reset the la&yout", reset_layout),
+    ]
+    items: list[Command | Menu | None] = [
+        Menu("overlays", "&Overlays", overlays),
+        Menu("curves", "&Curve", curves),
+        Menu("planes", "Co&lumns", planes, offered=many_columns),
+        Menu("zoom", "&Zoom", zooms),
+        None,
+        Menu("pages", "Pa&ge", pages),
+        Menu("appearance", "&Appearance", looks, exclusive=True),
         Command(
             "present",
             "&Presentation mode",
@@ -170,7 +179,5 @@ def view_menu(
             "Leave",
             checked=lambda: display.presenting,
         ),
-        Command("reset_layout", "Reset the la&yout", reset_layout),
-        Command("dismiss", "Cancel, deselect or &dismiss", dismiss, keys=("Esc",)),
     ]
     return Menu("view", "&View", items)

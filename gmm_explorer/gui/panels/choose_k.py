@@ -16,7 +16,7 @@ from ..widgets.controls import Caption, button, column, describe, label, row
 from ..widgets.fields import Choice, WholeNumber
 from ..widgets.grid_view import GridView
 from .panel import Panel
-from .sidebar import covariance_options
+from .shapes import ShapeChoice
 
 _ALL = "all"
 _FIGURES = {
@@ -43,8 +43,8 @@ class ChooseKPanel(Panel):
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest = WholeNumber("Highest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest.show_value(9)
-        self.models = Choice("Covariance models", "Which to compare", lambda _: None)
-        self.models.abridged = True
+        every = [(_ALL, "All shapes", "mclust's 14 covariance models")]
+        self.models = ShapeChoice("Covariance models", "Which to compare", lambda _: None, every)
         self.criterion = Choice("Criterion", "What ranks the models", self._batch_fits.rank_by)
         self._offer_criteria("bic")
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
@@ -70,7 +70,6 @@ class ChooseKPanel(Panel):
         self._table_the_models()
         study, theme = self._session.study, self._display.theme
         selection = study.comparison.selection if study.comparison else None
-        options = [(_ALL, "All models", ""), *covariance_options(study.entry.points.dimensions)]
         chosen = self.models.choice if self.models.count() else _ALL
         if selection and selection.scope is not self._scope:  # the controls say what is shown
             self._scope = scope = selection.scope
@@ -78,7 +77,7 @@ class ChooseKPanel(Panel):
             if scope.ks and scope.ks[1:]:
                 self.lowest.show_value(scope.ks[0])
                 self.highest.show_value(scope.ks[-1])
-        self.models.offer(options, chosen if chosen in [key for key, _, _ in options] else _ALL)
+        self.models.show_model(chosen, study.entry.points.dimensions)
         shaped = study.entry.points.dimensions > 0
         self.models.setVisible(shaped)
         criterion = selection.scope.criterion if selection else self.criterion.choice

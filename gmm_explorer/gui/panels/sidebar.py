@@ -11,8 +11,7 @@ from ...charts.scatter.projection import PRINCIPAL, SEPARATING
 from ...core.limits import MAX_CLUSTERS
 from ...core.wording import counted
 from ...engine.fit.algorithms import ALGORITHMS
-from ...engine.model.covariance import COVARIANCE_MODELS
-from ...engine.run.config import NOISE_CHOICES
+from ...engine.run.config import NOISE_CHOICES, FitConfig
 from ...engine.run.start_methods import STARTS
 from ...tables.table import unique_names
 from ..state.explorer import Explorer
@@ -26,30 +25,22 @@ from ..widgets.controls import (
     fold,
     frame,
     label,
+    link,
     row,
 )
 from ..widgets.fields import Choice, Option, WholeNumber
 from .answers import Answers
+from .shapes import ShapeChoice
 from .tuning import TuningPanel
 
 _WIDTH = 236
 _TOLERANCES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 0.0)
+_NOISE_IN_BRIEF = {"on": "outliers set aside", "off": "outliers kept"}
 _LARGEST_INT = 2**31 - 1
 
 
 def options_of(choices: Mapping[str, Any]) -> list[Option]:
     return [(key, choice.title, choice.summary) for key, choice in choices.items()]
-
-
-def covariance_options(dimensions: int) -> list[Option]:
-    """Each title has the model in words after a colon."""
-    if dimensions <= 1:
-        return [
-            ("full", "Varying (V): own variance", ""),
-            ("tied", "Equal (E): one variance for all", ""),
-            ("shrunk", "Shrunk: own variance, drawn towards the shared one", ""),
-        ]
-    return [(key, f"{model.title}: {model.words}", "") for key, model in COVARIANCE_MODELS.items()]
 
 
 class Sidebar(QScrollArea):
@@ -66,10 +57,11 @@ class Sidebar(QScrollArea):
         self.clusters = WholeNumber(
             "Clusters", "K, the number of clusters", 1, MAX_CLUSTERS, lambda k: change(clusters=k)
         )
-        self.covariance = Choice(
-            "Covariance", "Which shapes the clusters may take", lambda key: change(covariance=key)
+        self.covariance = ShapeChoice(
+            "Shape",
+            "The covariance model: which shapes the clusters may take",
+            lambda key: change(covariance=key),
         )
-        self.covariance.abridged = True
         self._in_words = label(role="muted", wrap=True)
         self.standardize = check_box(
             "Standardize columns",
@@ -77,7 +69,7 @@ class Sidebar(QScrollArea):
             lambda on: change(standardize=on),
         )
         self.noise = Choice(
-            "Noise", "A uniform component that takes the outliers", lambda key: change(noise=key)
+            "Outliers", "A grey, uniform component can take them", lambda key: change(noise=key)
         )
         self.method = Choice(
             "Start method", "How iteration 0 is made", lambda key: change(init=key)
@@ -89,8 +81,13 @@ class Sidebar(QScrollArea):
             "Tolerance", "Soft EM stops at this gain per point", lambda tol: change(tol=tol)
         )
         self.limit = WholeNumber(
-            "Iteration limit", "A run stops here", 0, _LARGEST_INT, lambda n: change(max_iter=n)
+            "Most steps",
+            "The iteration limit: a run stops here",
+            0,
+            _LARGEST_INT,
+            lambda n: change(max_iter=n),
         )
+        self.summary = label(role="muted", wrap=True)
         self.tuning = TuningPanel(explorer)
         self.answers = Answers(explorer)
         self._lay_out(actions)
@@ -109,28 +106,42 @@ class Sidebar(QScrollArea):
 
     def _lay_out(self, actions: Mapping[str, QAction]) -> None:
         self._axes = _form(("X", self.x_axis), ("Y", self.y_axis))
-        stopping = _form(("Tolerance", self.tolerance), ("Limit", self.limit))
-        stopping.hide()
-        more = fold(
-            "Stopping rule", "Show the tolerance and the iteration limit", stopping.setVisible
+        self._swap = link(
+            "Swap X and Y", "", lambda: self._choose_x(self._display.projection.axes[1])
         )
-        model = (("Algorithm", self.algorithm), ("Clusters", self.clusters))
-        self._shapes = _form(("Covariance", self.covariance))
+        self._shapes = _form(("Shape", self.covariance))
+        self._outliers = QWidget()
+        self._outliers.setLayout(column(label("Outliers"), self.noise, gap=2))
+        self._seeding = _form(("Seed", self.seed))
+        self._gain = _form(("Tolerance", self.tolerance))
+        self._options = QWidget()
+        self._options.setLayout(
+            column(
+                self._shapes,
+                self._in_words,
+                self.standardize,
+                self._outliers,
+                self._seeding,
+                self._gain,
+                _form(("Most steps", self.limit)),
+                row(self._swap, None),
+                gap=5,
+            )
+        )
+        self._options.hide()
+        more = fold("More options", "Shapes, outliers, the seed and when to stop", self._unfold)
         layout = column(
             column(self._name, self.studies, self._size, gap=0),
             self._axes,
             _heading("Model"),
-            _form(*model),
-            self._shapes,
-            self._in_words,
+            _form(
+                ("Algorithm", self.algorithm), ("Clusters", self.clusters), ("Start", self.method)
+            ),
             self.tuning,
-            _form(("Noise", self.noise)),
-            self.standardize,
-            _heading("Start"),
-            _form(("Method", self.method), ("Seed", self.seed)),
-            row(action_button(actions["new_start"]), action_button(actions["best"]), gap=4),
+            action_button(actions["new_start"]),
             row(more, None),
-            stopping,
+            self.summary,
+            self._options,
             self.answers,
             None,
         )
@@ -139,6 +150,10 @@ class Sidebar(QScrollArea):
         self.setFixedWidth(_WIDTH)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def _unfold(self, opened: bool) -> None:
+        self._options.setVisible(opened)
+        self.summary.setHidden(opened)
 
     def _show_data(self) -> None:
         dataset, axes = self._session.dataset, self._display.projection.axes
@@ -154,7 +169,9 @@ class Sidebar(QScrollArea):
             rows = f"{dataset.points.count:,} of {self._session.source.table.row_count:,} rows"
         fitted = len(dataset.columns) + len(dataset.categories)
         self._size.setText(f"{rows} · {counted(fitted, 'column')}")
-        self._axes.setVisible(len(dataset.columns) > 1)
+        only_pair = len(dataset.columns) == 2 and not dataset.categories
+        self._axes.setVisible(len(dataset.columns) > 1 and not only_pair)
+        self._swap.setVisible(only_pair)
         columns = [(index, name, name) for index, name in enumerate(dataset.columns)]
         for at, (choice, axis) in enumerate(zip((self.x_axis, self.y_axis), axes, strict=False)):
             apart, spread = "Where the clusters lie farthest apart", "The directions of most spread"
@@ -170,39 +187,50 @@ class Sidebar(QScrollArea):
         config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]
         self.algorithm.offer(options_of(ALGORITHMS), config.algorithm)
         describe(self.algorithm, "Algorithm", algorithm.summary)
-        model = COVARIANCE_MODELS[config.covariance]
-        dimensions = self._session.dataset.points.dimensions
-        for control in (self._shapes, self._in_words, self.standardize):
-            control.setVisible(dimensions > 0)
-        in_one_column = model.key if model.shrunk else "full" if model.code[0] == "V" else "tied"
-        self.covariance.offer(
-            covariance_options(dimensions), model.key if dimensions > 1 else in_one_column
-        )
-        words = self.covariance.currentText().partition(": ")[2]
-        self._in_words.setText(
-            words if algorithm.e_step.gaussian else "K-means uses it only for its vars"
-        )
         self.clusters.show_value(config.clusters or self._session.snapshot.mixture.clusters)
         self.clusters.setSpecialValueText(
             "" if config.clusters or not self._session.entry.plan else "to be found"
         )
-        self.noise.offer([(key, title, "") for key, title in NOISE_CHOICES.items()], config.noise)
-        self.covariance.setEnabled(algorithm.option != "epsilon")
-        self.noise.setEnabled(algorithm.e_step.gaussian)
-        self.standardize.setChecked(config.standardize)
         labelled = self._session.dataset.classes or config.init == "labels"
-        methods = options_of(
-            {key: start for key, start in STARTS.items() if start.draw or labelled}
-        )
+        starts = {key: start for key, start in STARTS.items() if start.draw or labelled}
+        if config.init != "best":  # the toolbar's Find clusters is the way to that one
+            del starts["best"]
+        methods = options_of(starts)
         if not isinstance(config.init, str):
             methods.append((config.init, config.start_title, config.start_title))
         self.method.offer(methods, config.init)
+        self._show_options(config)
+
+    def _show_options(self, config: FitConfig) -> None:
+        """Only those that this algorithm heeds. While they are folded away, a line sums them up."""
+        algorithm = ALGORITHMS[config.algorithm]
+        dimensions = self._session.dataset.points.dimensions
+        shaped = dimensions > 0 and algorithm.option != "epsilon"
+        self.covariance.show_model(config.covariance, dimensions)
+        shape, _, words = self.covariance.currentText().partition(": ")
+        gaussian = algorithm.e_step.gaussian
+        self._in_words.setText(words if gaussian else "Only for the vars that are reported")
+        self.standardize.setChecked(config.standardize)
+        self.noise.offer([(key, title, "") for key, title in NOISE_CHOICES.items()], config.noise)
         self.seed.show_value(config.seed)
-        self.seed.setEnabled(config.random)
         tolerances = sorted({*_TOLERANCES, config.tol}, reverse=True)
         self.tolerance.offer([(t, f"{t:g}" if t else "Off", "") for t in tolerances], config.tol)
-        self.tolerance.setEnabled(algorithm.soft)
         self.limit.show_value(config.max_iter)
+        usual = FitConfig()
+        said = []
+        for control, heeded, setting in (
+            (self._shapes, shaped, shape * gaussian),
+            (self._in_words, shaped, ""),
+            (self.standardize, dimensions > 0, "standardized" * config.standardize),
+            (self._outliers, gaussian, _NOISE_IN_BRIEF.get(config.noise, "")),
+            (self._seeding, config.random, f"seed {config.seed}"),
+            (self._gain, algorithm.soft, f"tolerance {config.tol:g}" * (config.tol != usual.tol)),
+        ):
+            control.setVisible(heeded)
+            said.append(setting * heeded)
+        if config.max_iter != usual.max_iter:
+            said.append(f"at most {counted(config.max_iter, 'step')}")
+        self.summary.setText(" · ".join(filter(None, said)))
 
     def _choose_x(self, axis: int) -> None:
         self._display.set_axes(self._paired(axis, *self._display.projection.axes))

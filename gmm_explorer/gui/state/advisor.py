@@ -233,7 +233,8 @@ class Advisor(QObject):
             return None
         side = "below" if objective.is_likelihood else "above"
         text = f"This run ended {number(entry.cost - best, 3)} {side} the best fit found."
-        return Notice("warning", text, (Remedy("Show the best fit", self._session.find_best),))
+        search = f"Find {counted(entry.snapshot.mixture.clusters, 'cluster')}"
+        return Notice("warning", text, (Remedy(search, self._session.find_best),))
 
     def _about_labels(self) -> Notice | None:
         source, classes = self._session.source, self._session.dataset.classes

@@ -109,6 +109,8 @@ class BatchFits:
             if (study := session.workspace.study_of(table)) and title:
                 session.commit_study(title, change(study), batch)
             elif study:
-                session.amend(session.workspace.with_study(change(study)))
+                before = session.workspace
+                session.amend(before.with_study(change(study)))
+                session.looked.emit(before)
 
         return lambda change: self._worker.report(partial(apply, change))

@@ -16,6 +16,7 @@ from .display import Display
 from .editor import Editor
 from .exporter import Exporter
 from .filing import Filing
+from .finisher import Finisher
 from .importer import Importer
 from .lesson import Lesson
 from .loader import Loader
@@ -70,6 +71,7 @@ class Explorer(QObject):
         self.side_by_side = SideBySide(self, self.new_worker(), session, display)
         self.lesson = Lesson(self, loads, session, display, self.playback, self.tuner, notices)
         Advisor(self, session, display, self.playback, self.editor, self.loader, analyses, notices)
+        Finisher(self, session, display, self.playback)
         self._engine = self.new_worker()
 
     @cached_property

@@ -1,6 +1,7 @@
 """The workspace's own file: saving it, opening another, and whether anything is unsaved."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -37,11 +38,12 @@ class Filing(QObject):
         # Every data file that this window has had open. No export may replace one.
         self.data_files: set[Path] = set()
         session.changed.connect(self._note_data_files)
+        session.looked.connect(self._excuse)
         self._note_data_files()
 
     @property
     def modified(self) -> bool:
-        return self._session.workspace != self._saved
+        return not self._is_saved(self._session.workspace)
 
     def content_of(self, path: Path) -> Workspace | None:
         """What this file is known to hold."""
@@ -93,6 +95,17 @@ class Filing(QObject):
         self.file, self._saved = SavedFile.at(path), workspace
         self._preferences.add_recent(path.absolute())
         self.changed.emit()
+
+    def _is_saved(self, workspace: Workspace) -> bool:
+        """The page that is open is no change."""
+        saved = self._saved
+        return bool(saved and replace(workspace, tab=saved.tab, filled=saved.filled) == saved)
+
+    def _excuse(self, before: Workspace) -> None:
+        """Nor is what a page works out by itself, since it would do so again."""
+        if self._is_saved(before):
+            self._saved = self._session.workspace
+            self.changed.emit()
 
     def _note_data_files(self) -> None:
         self.data_files.update(table.path for table in self._session.workspace.tables if table.path)

@@ -39,6 +39,7 @@ class Session(QObject):
     travelling = Signal()  # to another point in the undo history, or to another workspace
     opened = Signal()  # another workspace
     changed = Signal()
+    looked = Signal(object)  # mere looking has made the present workspace out of this one
 
     def __init__(
         self, parent: QObject, worker: Worker, notices: Notices, workspace: Workspace

@@ -173,7 +173,7 @@ def test_a_cancelled_finding_is_worked_out_when_next_asked_for(user):
 def test_a_search_that_finds_the_same_clusters_keeps_names_colours_and_order(user, tmp_path):
     colour = name(user, 0, "first").explorer.display.style.theme.cluster(0)
     before = user.click("Down").window.result()
-    after = user.click("Find best").window.result()
+    after = user.press("Ctrl+B").window.result()
     assert (after.names, user.session.entry.searched) == (["", "first", ""], True)
     assert np.array_equal(after.labels, before.labels)
     assert user.explorer.display.style.theme.cluster(1) == colour

@@ -32,7 +32,13 @@ def test_twenty_starts_are_listed_by_optimum_and_can_be_restored(launch):
 
 
 def test_curves_overlay_only_against_the_same_quantity(launch):
-    user = launch("iris", algorithm="kmeans").press("End").click("Standardize columns").press("End")
+    user = (
+        launch("iris", algorithm="kmeans")
+        .press("End")
+        .more_options()
+        .click("Standardize columns")
+        .press("End")
+    )
     curve = user.window.curve
     assert curve.curves.others == []
     first = user.session.study.runs[0].run
@@ -66,7 +72,7 @@ def test_known_classes(launch):
 def test_find_best_equals_fit_and_shows_how_far_a_run_is(launch):
     user = launch("iris", algorithm="em", seed=1).press("End")
     local = user.window.result()
-    best = user.click("Find best").window.result()
+    best = user.press("Ctrl+B").window.result()
     np.testing.assert_allclose(best.means, gx.fit("iris", 3, seed=1).means, rtol=1e-4)
     assert best.history[-1] - best.history[0] > 20  # a real curve
     user.open("runs").click_cell(user.window.views.runs.table, 0, 0)
@@ -77,7 +83,7 @@ def test_find_best_equals_fit_and_shows_how_far_a_run_is(launch):
 def test_a_search_can_be_cancelled(launch):
     user = launch(blobs(30_000, 6, 30), 30, algorithm="em").click("Step")
     before = user.window.result()
-    user.click("Find best", settle=False)
+    user.action("best").trigger()
     wait_until(user.window.status.progress.isVisible)
     assert not user.action("step").isEnabled()
     user.click("Cancel")
@@ -102,7 +108,7 @@ def test_choose_k(launch):
 def test_a_dominant_column_is_named_and_standardizing_is_offered(launch):
     user = launch("penguins", algorithm="kmeans")
     assert "“body_mass_g” has 99.9% of the variance" in user.messages
-    user.click("Standardize").press("End")
+    user.more_options().click("Standardize").press("End")
     expected = gx.fit("penguins", algorithm="kmeans", init="heuristic", standardize=True)
     assert_same_model(user.window.result(), expected)
     assert "variance" not in user.messages

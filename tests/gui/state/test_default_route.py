@@ -74,15 +74,7 @@ def test_a_poor_ending_and_a_starved_cluster_are_told(launch):
     user = launch().press("End")
     assert "1,121 below the best fit" in user.messages
     assert "starved: it ended with 13 of 20,000 points" in user.messages
-    assert not user.click("Show the best fit").messages
-
-
-def test_the_models_are_offered_in_words(launch):
-    choice = launch("iris").window.sidebar.covariance
-    titles = [choice.itemText(at) for at in range(choice.count())]
-    assert [title.split()[0] for title in titles[:4]] == ["Full", "Tied", "Diagonal", "Spherical"]
-    assert "EVE: equal volume, own shape, common axes" in titles
-    assert launch("iris", columns="petal_length").window.sidebar.covariance.count() == 3
+    assert not user.click("Find 5 clusters").messages
 
 
 def test_a_column_of_text_that_has_nothing_to_do_with_the_groups_does_not_give_k(launch, tmp_path):

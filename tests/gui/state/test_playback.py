@@ -35,7 +35,7 @@ def test_clicking_through_gives_what_fit_gives(launch, tmp_path, algorithm):
     assert_same_model(user.window.result(), fitted(path, 3, algorithm=algorithm, max_iter=2))
     assert user.status.startswith("Iteration 2 ·")
 
-    user.window.toolbar.speed.setFocus()
+    user.trigger("faster").window.toolbar.speed.setFocus()
     assert user.press("End").explorer.playback.speed == 60
     user.click("Run")
     expected = fitted(path, 3, algorithm=algorithm)
@@ -92,8 +92,8 @@ def test_ellipses_glide_but_the_numbers_do_not(launch):
 
 def test_settings_start_a_new_run(launch):
     user = launch("iris")
-    sidebar = user.window.sidebar
-    user.choose(sidebar.algorithm, "Soft EM").choose(sidebar.covariance, "Tied (EEE)")
+    sidebar = user.more_options().window.sidebar
+    user.choose(sidebar.algorithm, "Soft EM").choose(sidebar.covariance, "One shared ellipse")
     user.choose(sidebar.method, "k-means++").type_into(sidebar.clusters, "4")
     user.type_into(sidebar.seed, "7").click("New start").press("End")
     expected = gx.fit("iris", 4, covariance="tied", init="kmeans++", seed=8)

@@ -19,7 +19,7 @@ from tests.support import log_joint
 def test_raising_the_limit_goes_on_from_where_the_run_stopped(launch):
     user = launch(max_iter=3).press("End")
     assert "iteration limit" in user.status
-    user.click("Stopping rule").type_into(user.window.sidebar.limit, "5")
+    user.more_options().type_into(user.window.sidebar.limit, "5")
     assert (user.session.snapshot.iteration, "limit" in user.status) == (3, False)
     expected = gx.fit("allvow", algorithm="viterbi", init="heuristic", max_iter=5)
     assert user.press("End").window.result().history == expected.history
