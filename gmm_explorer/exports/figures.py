@@ -98,7 +98,11 @@ def _still(drawings: Sequence[Drawing], suffix: str, inches: Inches, dpi: int) -
         sheet = Sheet(drawings, inches, dpi)
         sheet.show(drawings)
         checkpoint()
-        sheet.figure.savefig(file, format=suffix[1:])
+        if suffix == ".png":  # quicker to pack than by Matplotlib's choices, and no larger
+            picture = Image.fromarray(sheet.pixels()).convert("RGB")
+            picture.save(file, "PNG", compress_level=2, dpi=(dpi, dpi))
+        else:
+            sheet.figure.savefig(file, format=suffix[1:])
     return file.getvalue()
 
 

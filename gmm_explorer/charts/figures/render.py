@@ -1,13 +1,19 @@
 """Drawing a chart's marks on Matplotlib axes."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.font_manager import FontProperties
+from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.text import Text as Label
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import Formatter, MaxNLocator
 
+from ...core.arrays import Floats
 from ..base.drawing import Drawing
 from ..base.marks import Area, Bitmap, Chart, Dots, Legend, Line, Mark, Text
 from ..base.scale_ticks import own_tick_text, own_ticks
@@ -16,7 +22,8 @@ from ..text.wording import shortened, tick
 
 PIXELS_PER_INCH = 96  # the scale at which a figure looks like the window
 _POINT = 72 / PIXELS_PER_INCH
-_TEXT, _SMALLEST = 9.5, 4  # points
+_TEXT, _TICKS, _SMALLEST = 9.5, 9, 4  # points
+_EDGE, _LINE, _TITLE, _TICK = 0.06, 0.19, 0.22, 0.1  # inches
 
 
 class _Ticks(Formatter):
@@ -26,6 +33,17 @@ class _Ticks(Formatter):
     def format_ticks(self, values: list[float]) -> list[str]:
         spacing = abs(values[1] - values[0]) if len(values) > 1 else 1
         return [tick(value, spacing) for value in values]
+
+
+class _Image(AxesImage):
+    """Most bitmaps are made for the very pixels that they cover, and need no resampling."""
+
+    def make_image(self, renderer: Any, magnification: float = 1, unsampled: bool = False) -> Any:
+        box, pixels = self.get_window_extent(), np.asarray(self.get_array())
+        fits = np.abs(box.size[::-1] * magnification - pixels.shape[:2]).max() < 1
+        if fits and not unsampled and pixels.shape[2:] == (4,) and pixels.dtype == np.uint8:
+            return np.ascontiguousarray(pixels[::-1]), round(box.x0), round(box.y0), None
+        return super().make_image(renderer, magnification, unsampled)
 
 
 def frame(axes: Axes, drawing: Drawing, inches: tuple[float, float]) -> None:
@@ -46,9 +64,37 @@ def frame(axes: Axes, drawing: Drawing, inches: tuple[float, float]) -> None:
             low, high = axis.get_view_interval()
             places = own_ticks(wanted.scale, low, high, count)
             axis.set_ticks(places, [own_tick_text(wanted.scale, place) for place in places])
-    axes.tick_params(colors=theme.muted, labelsize=_TEXT - 0.5, length=3)
+    axes.tick_params(colors=theme.muted, labelsize=_TICKS, length=3)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[:].set_color(theme.muted)
+
+
+def margins(axes: Axes) -> tuple[float, float, float, float]:
+    """In inches: left, below, right and above."""
+    if not axes.axison:
+        return _EDGE, _EDGE, _EDGE, _EDGE + _TITLE
+    across, up = map(_tick_widths, (axes.xaxis, axes.yaxis))
+    left = _EDGE + _LINE * bool(axes.get_ylabel()) + (max(up) + _TICK if up else 0)
+    below = _EDGE + _LINE * bool(axes.get_xlabel()) + (_LINE + _TICK / 2) * bool(across)
+    overhang = _EDGE + max(across, default=0) / 2
+    return max(left, overhang), below, overhang, _EDGE + _TITLE
+
+
+def _tick_widths(axis: Axis) -> list[float]:
+    places, (low, high) = axis.get_majorticklocs(), sorted(axis.get_view_interval())
+    texts, font = axis.get_major_formatter().format_ticks(list(places)), FontProperties(size=_TICKS)
+    return [
+        text_to_path.get_text_width_height_descent(text, font, False)[0] / 72
+        for text, place in zip(texts, places, strict=True)
+        if low <= place <= high
+    ]
+
+
+def place_labels(axes: Axes, room: Floats) -> None:
+    """At the margins' outer edges. Left to itself, each drawing would measure every tick."""
+    width, height = axes.bbox.size / axes.figure.dpi
+    axes.yaxis.set_label_coords((_EDGE + 0.8 * _LINE - room[0]) / width, 0.5)
+    axes.xaxis.set_label_coords(0.5, (_EDGE + 0.8 * _LINE - room[1]) / height)
 
 
 def shrink_to(label: Label, room: float) -> None:
@@ -74,9 +120,9 @@ def draw(axes: Axes, chart: Chart, theme: Theme) -> None:
 def _draw_mark(axes: Axes, mark: Mark, theme: Theme, depth: float) -> None:
     match mark:
         case Bitmap():
-            axes.imshow(
-                mark.image, extent=mark.bounds, aspect="auto", interpolation="none", zorder=depth
-            )
+            image = _Image(axes, interpolation="none", extent=mark.bounds, zorder=depth)
+            image.set_data(mark.image)
+            axes.add_image(image).set_clip_path(axes.patch)
         case Line():
             axes.plot(
                 *mark.points.T,

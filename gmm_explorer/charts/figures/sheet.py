@@ -12,7 +12,9 @@ from matplotlib.figure import Figure
 from ..base.drawing import Drawing
 from ..base.marks import Image
 from ..base.viewport import Viewport
-from .render import PIXELS_PER_INCH, draw, frame, shrink_to
+from .render import PIXELS_PER_INCH, draw, frame, margins, place_labels, shrink_to
+
+_LEFT_SHARE = 0.58
 
 
 def _set_visible(artists: Iterable[Artist], visible: bool) -> None:
@@ -30,19 +32,28 @@ class Sheet:
         self, drawings: Sequence[Drawing], inches: tuple[float, float], dpi: int, footer: str = ""
     ) -> None:
         theme, (width, height) = drawings[0].theme, inches
-        self.figure = Figure(inches, dpi, facecolor=theme.paper, layout="constrained")
-        if drawings[1:]:
-            named = self.figure.subplot_mosaic("ab;ac", width_ratios=[1.45, 1])
-            self._plots, width, height = list(named.values()), width / 2.2, height / 1.6
-        else:
-            self._plots = [self.figure.add_subplot()]
+        self.figure = Figure(inches, dpi, facecolor=theme.paper)
+        FigureCanvasAgg(self.figure)  # whose renderer measures the texts
         self._footer = self.figure.supxlabel(" ", color=theme.muted) if footer else None
         self._set_footer(footer)
+        floor = self._footer.get_window_extent().y1 / dpi if self._footer else 0.0
+        cells = [(0.0, floor, width, height)]
+        if drawings[1:]:
+            edge, middle = _LEFT_SHARE * width, (floor + height) / 2
+            cells = [(0, floor, edge, height), (edge, middle, width, height)]
+            cells.append((edge, floor, width, middle))
+            width, height = width / 2.2, height / 1.6
+        self._plots = [self.figure.add_axes((0, 0, 1, 1)) for _ in drawings]
         for axes, drawing in zip(self._plots, drawings, strict=True):
             frame(axes, drawing, (width, height))
-            axes.set_title(" ", y=1)
-        self.figure.draw_without_rendering()
-        self.figure.set_layout_engine(None)  # "none" would cost each saving a trial drawing
+        # Matplotlib's own layout would take as long as the drawing.
+        rooms = np.array([margins(axes) for axes in self._plots])
+        rooms[1:, ::2] = rooms[1:, ::2].max(axis=0, initial=0)
+        for axes, cell, room in zip(self._plots, np.array(cells), rooms, strict=True):
+            low, size = cell[:2] + room[:2], cell[2:] - cell[:2]
+            size = np.maximum(size - room[:2] - room[2:], size / 10)
+            axes.set_position((*(low / inches), *(size / inches)))
+            place_labels(axes, room)
         for axes, drawing in zip(self._plots, drawings, strict=True):
             shrink_to(axes.xaxis.label, axes.bbox.width)
             shrink_to(axes.yaxis.label, axes.bbox.height)
@@ -56,9 +67,14 @@ class Sheet:
                 artist.remove()
             draw(axes, drawing.chart(self._viewport(axes)), drawing.theme)
 
+    def pixels(self) -> Image:
+        canvas: Any = self.figure.canvas
+        canvas.draw()
+        return np.asarray(canvas.buffer_rgba())
+
     def film(self, frames: Iterable[tuple[Sequence[Drawing], str]]) -> Iterator[Image]:
         """The pixels of each frame, given with its footer. The axes are drawn only once."""
-        canvas: Any = FigureCanvasAgg(self.figure)
+        canvas: Any = self.figure.canvas
         backdrop: list[Artist] = [self.figure.patch]
         backdrop += [part for axes in self._plots for part in (axes.patch, axes.xaxis, axes.yaxis)]
         lines = [
