@@ -40,7 +40,7 @@ class _Image(AxesImage):
 
     def make_image(self, renderer: Any, magnification: float = 1, unsampled: bool = False) -> Any:
         box, pixels = self.get_window_extent(), np.asarray(self.get_array())
-        fits = np.abs(box.size[::-1] * magnification - pixels.shape[:2]).max() < 1
+        fits = np.abs(np.multiply(box.size[::-1], magnification) - pixels.shape[:2]).max() < 1
         if fits and not unsampled and pixels.shape[2:] == (4,) and pixels.dtype == np.uint8:
             return np.ascontiguousarray(pixels[::-1]), round(box.x0), round(box.y0), None
         return super().make_image(renderer, magnification, unsampled)
@@ -92,7 +92,7 @@ def _tick_widths(axis: Axis) -> list[float]:
 
 def place_labels(axes: Axes, room: Floats) -> None:
     """At the margins' outer edges. Left to itself, each drawing would measure every tick."""
-    width, height = axes.bbox.size / axes.figure.dpi
+    width, height = np.divide(axes.bbox.size, axes.figure.dpi)
     axes.yaxis.set_label_coords((_EDGE + 0.8 * _LINE - room[0]) / width, 0.5)
     axes.xaxis.set_label_coords(0.5, (_EDGE + 0.8 * _LINE - room[1]) / height)
 
