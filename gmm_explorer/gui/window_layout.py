@@ -15,6 +15,7 @@ _FRAME = 40  # for the title bar, whose height is unknown until the window shows
 _SCATTER_SHARE, _CARD_HEAD = 0.5, 36  # of the window's height, on Fit; the pixels around the plot
 _FIVE_ROWS = 140  # the lab's, even where the scatter must give way
 _LEVELS_LINE = 14  # under the names of categories, in the headings
+_ROOM_FOR_ALL = 820  # the height that holds a note, three plots and the parameters
 _MOST_BELOW = 0.42  # of the page's height, elsewhere
 
 
@@ -57,6 +58,7 @@ class WindowLayout(QObject):
         self._session = explorer.session
         self._timeline, self._note = timeline, _Slot()
         self._presenting, self._state = False, window.windowState()
+        self._staged = self._folded = False
         self._arranged: object = None
         self._sized: object = None
         self._filling: Card | None = None
@@ -140,10 +142,23 @@ class WindowLayout(QObject):
     def _place_note(self) -> None:
         """At a projector the note stands in for the pages' bar and the messages, for the room."""
         staged = self._lesson.scene is not None
+        if staged != self._staged:
+            self._staged = staged
+            self._make_room_for_note()
         self._note.hold(self._views.scene_bar if staged else None)
         self._header.setHidden(staged and self._presenting)
         if self._header.isHidden() and (error := self._notices.posted.get("error")):
             self._notices.said.emit(error.text)
+
+    def _make_room_for_note(self) -> None:
+        """In a low window the parameters fold away for a lesson, and come back after it."""
+        fold = self._views.parameters.fold
+        if self._staged and fold.isChecked() and self._window.height() < _ROOM_FOR_ALL:
+            self._folded = True
+            fold.setChecked(False)
+        elif self._folded:
+            self._folded = False
+            fold.setChecked(True)
 
     def _size_below(self) -> None:
         """As tall as it wants to be, while the plots keep their room. A drag of the handle holds

@@ -114,10 +114,15 @@ def checked_plane(saved: dict[str, Any], dimensions: int) -> Plane:
     return Plane(matrix, columns)
 
 
-def checked_view(saved: dict[str, Any], entry: RunEntry, picked: RowSet | None) -> View:
-    overlays, axes = typed(Overlays(**saved["overlays"])), tuple(map(int, saved["axes"]))
-    columns = range(max(2, entry.points.dimensions))
+def checked_overlays(saved: dict[str, Any]) -> Overlays:
+    overlays = typed(Overlays(**saved))
     require(overlays.colouring in COLOURINGS, "the colouring")
+    return overlays
+
+
+def checked_view(saved: dict[str, Any], entry: RunEntry, picked: RowSet | None) -> View:
+    overlays, axes = checked_overlays(saved["overlays"]), tuple(map(int, saved["axes"]))
+    columns = range(max(2, entry.points.dimensions))
     require(overlays.selected in (None, *range(entry.snapshot.mixture.clusters)), "the selection")
     require(
         (axes in (PRINCIPAL, SEPARATING) and len(columns) > 2)

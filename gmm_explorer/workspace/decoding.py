@@ -33,6 +33,7 @@ from ..tables.source import Source
 from ..tables.table import Column, ReadOptions, Table
 from .checks import (
     checked_naming,
+    checked_overlays,
     checked_plane,
     checked_scope,
     checked_source,
@@ -115,7 +116,8 @@ class Decoder:
         numbers = [entry.number for entry in runs]
         require(saved["shown"] in numbers and len(set(numbers)) == len(runs), "a run's number")
         comparisons = tuple(self._comparison(c, sources) for c in saved["comparisons"])
-        study = Study(runs, saved["shown"], comparisons)
+        own = checked_overlays(saved["own_overlays"]) if saved.get("own_overlays") else None
+        study = Study(runs, saved["shown"], comparisons, own_overlays=own)
         picked = self._rows(saved["view"]["picked"], table)
         return replace(study, view=checked_view(saved["view"], study.entry, picked))
 

@@ -90,6 +90,7 @@ class Encoder:
             "shown": study.shown,
             "comparisons": [self._comparison(c, sources) for c in study.comparisons],
             "view": self._view(study.view),
+            "own_overlays": study.own_overlays and asdict(study.own_overlays),
         }
 
     def _origin(self, entry: RunEntry, sources: list[Source]) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """A scene of a lesson: a state to come back to, with a question and its answer."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..core.errors import InputError
 from .runs import RunEntry
 from .study import Study
 
@@ -37,6 +39,12 @@ class Scene:
         """Whether the note speaks of this run."""
         return _same_start(entry, self.study.entry)
 
+    def keeps_still(self, rival: RunEntry) -> bool:
+        """Whether it shows this run at its end, as the mark for one that has yet to get there."""
+        ended = (entry for entry in self.study.runs if entry.snapshot.stop_reason)
+        waits = rival.snapshot.stop_reason and not self.study.entry.snapshot.stop_reason
+        return bool(waits) and any(_same_start(entry, rival) for entry in ended)
+
     def staged_on(self, present: Study | None) -> Study:
         """The runs that were made on its table stay."""
         runs = (replace(e.rewound(), given=e.snapshot.iteration) for e in self.study.runs)
@@ -60,6 +68,17 @@ class Scene:
         else:
             study = study.introducing(shown)
         return replace(study, view=replace(own.view, rival=numbers.get(own.view.rival or 0)))
+
+
+def typed_stops(text: str) -> tuple[float, ...]:
+    stops = set()
+    for word in text.replace(",", " ").split():
+        if not re.fullmatch(r"[0-9]{0,6}(\.[05]?)?", word) or not float(f"0{word}"):
+            raise InputError(
+                f"“{word}” is no stop. Give iterations from 1 up, or 2.5 for after M step 3."
+            )
+        stops.add(float(word))
+    return tuple(sorted(stops))
 
 
 def _tidied(study: Study) -> Study:

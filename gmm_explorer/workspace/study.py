@@ -59,6 +59,7 @@ class Study:
     shown: int
     comparisons: tuple[Comparison, ...] = ()
     view: View = field(default_factory=View)
+    own_overlays: Overlays | None = None  # the user's, while a scene's stand in for them
 
     @classmethod
     def of(cls, entry: RunEntry, view: View) -> "Study":

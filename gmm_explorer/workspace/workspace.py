@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ..charts.base.style import Overlays
 from ..tables.source import Source
 from ..tables.table import Table
 from .replies import Reply
@@ -65,7 +66,21 @@ class Workspace:
 
     def showing(self, index: int) -> "Workspace":
         """A scene's note would mislead over other data."""
-        return self if index == self.shown else replace(self, shown=index, scene=None)
+        return self if index == self.shown else replace(self.unstaged(), shown=index)
+
+    def unstaged(self) -> "Workspace":
+        """A scene's way of looking leaves with it. Its runs stay."""
+        if self.scene is None:
+            return self
+        overlays = replace(self.study.own_overlays or Overlays(), selected=None)
+        study = replace(self.study, view=View(overlays, self.study.view.axes), own_overlays=None)
+        return replace(self.with_study(study), scene=None)
+
+    def keeping_own_view(self) -> "Workspace":
+        """For when a scene is about to take the stage."""
+        if self.scene is not None:
+            return self
+        return self.with_study(replace(self.study, own_overlays=self.study.view.overlays))
 
     def study_of(self, table: Table) -> Study | None:
         return next((study for study in self.studies if study.table is table), None)
@@ -91,9 +106,9 @@ class Workspace:
             if shown.scene is not None:
                 entry = replace(entry, scene=self.scenes[shown.scene].title)
             return shown.with_study(study.introducing(entry))._drawing_like(entry)
-        # A scene's switches would mislead on other data.
-        staged = self.scene is not None
-        view = View.first(entry) if staged else self.study.view.carried(self.study.entry, entry)
+        if self.scene is not None:
+            return self.unstaged().introducing(entry)
+        view = self.study.view.carried(self.study.entry, entry)
         kept = () if self.placeholder and not self.is_work else self.studies
         studies = (*kept, Study.of(entry, view))
         return replace(
@@ -101,9 +116,11 @@ class Workspace:
         )._drawing_like(entry)
 
     def staging(self, index: int) -> "Workspace":
+        if self.scene is not None:
+            return self.unstaged().staging(index)
         scene = self.scenes[index]
         present = self.study_of(scene.study.table)
-        study = scene.staged_on(present)
+        study = replace(scene.staged_on(present), own_overlays=present and present.view.overlays)
         if present:
             studies = self.with_study(study).studies
         else:
@@ -124,7 +141,7 @@ class Workspace:
     def seen_like(self, present: "Workspace") -> "Workspace":
         """With the present way of looking at things, which is no part of what gets undone."""
         seen = replace(self, tab=present.tab, filled=present.filled, speed=present.speed)
-        if self.study.table is not present.study.table:
+        if self.study.table is not present.study.table or self.scene != present.scene:
             return seen
         view = present.study.view.carried(present.study.entry, self.study.entry)
         if self.study.entry.run.past is not present.study.entry.run.past:  # numbers may differ

@@ -38,6 +38,7 @@ class Theme:
     warning: str
     error: str
     alarm: str
+    e_step: str  # far from the colours of the first clusters, as is `text`, the M step's
     faded: str
     uncertainty: tuple[str, str, str]
     clusters: tuple[str, ...]
@@ -78,6 +79,7 @@ LIGHT = Theme(
     warning="#fdf0cf",
     error="#fde1df",
     alarm="#c22a1d",
+    e_step="#8a2be2",
     faded="#dadee4",
     uncertainty=("#b4c3d6", "#f09a2c", "#9c0f4a"),
     clusters=_colours(
@@ -98,6 +100,7 @@ DARK = Theme(
     warning="#453814",
     error="#502321",
     alarm="#ff8a7e",
+    e_step="#c77dff",
     faded="#363c46",
     uncertainty=("#46566c", "#e0741f", "#ffee8c"),
     clusters=_colours(

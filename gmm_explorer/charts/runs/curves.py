@@ -123,19 +123,20 @@ class Curves:
         ahead = _thinned(self.values, max(left, self.iteration + (midway is not None)), right)
         if midway is not None and left < midway[0]:
             ahead = np.vstack([midway, ahead])
-        marks: list[Mark] = [Line(ahead, theme.accent, 1, 0.5)]
+        ink = theme.e_step if halves else theme.accent  # an iteration ends with its E step
+        marks: list[Mark] = [Line(ahead, ink, 1, 0.5)]
         if halves:
             marks += halves.marks(self.values, theme, bounds)
             left = max(left, halves.covered(bounds).stop - 1)
         past = _thinned(self.values, left, min(right, self.iteration - 1))
-        marks.append(Line(past, theme.accent, 2))
+        marks.append(Line(past, ink, 2))
         if not halves and right - left <= _MOST_DOTS:
             marks.append(Dots(past, 2.5, theme.accent))
         if midway is not None:
             marks.append(Dots(midway[None], 5, step_colours(theme)["M"], theme.paper))
         elif self.iteration < len(self.values):
             now = np.array([[self.iteration, self.values[self.iteration]]])
-            marks.append(Dots(now, 5, theme.accent, theme.paper))
+            marks.append(Dots(now, 5, ink, theme.paper))
         return marks + (halves.key(theme, bounds, self.objective.sign < 0) if halves else [])
 
 

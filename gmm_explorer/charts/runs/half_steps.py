@@ -17,7 +17,7 @@ _LINE_HEIGHT = 14
 
 
 def step_colours(theme: Theme) -> dict[str, str]:
-    return {"M": theme.uncertainty[2], "E": theme.accent}
+    return {"M": theme.text, "E": theme.e_step}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Halves:
                 continue
             if self.bounded:
                 under.append(Area(corners if whole else corners[[0, 1, 3]], colours["E"], 0.2))
-                under.append(Line(corners[[0, 3, 2] if whole else [0, 3]], theme.text, 1, 0.7))
+                under.append(Line(corners[[0, 3, 2] if whole else [0, 3]], theme.muted, 1))
             for letter, ends in zip(
                 "ME" if whole else "M", (corners[:2], corners[1:3]), strict=False
             ):
@@ -77,7 +77,7 @@ class Halves:
         entries = [("━ M step", colours["M"]), ("━ E step", colours["E"])]
         if self.bounded:
             entries = [
-                ("─ likelihood", theme.text),
+                ("─ likelihood", theme.muted),
                 ("━ M lifts bound", colours["M"]),
                 ("━ E closes gap", colours["E"]),
             ]

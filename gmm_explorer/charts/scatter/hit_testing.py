@@ -11,8 +11,9 @@ from ...engine.fit.editing import with_covariance
 from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture
 from ..base.marks import BADGE_RADIUS
-from ..base.placing import badge_pixels
+from ..base.style import Subset
 from ..base.viewport import Viewport
+from .labels import badge_spots, lone_pick
 from .projection import Projection
 from .shapes import HANDLE_SIGMAS, handle_arms, handle_change, shapes_of
 
@@ -36,6 +37,7 @@ class HitTester:
     projection: Projection
     viewport: Viewport
     zoom: float = 1.0
+    picked: Subset | None = None
 
     def centres(self) -> Floats:
         shown = self.projection.marginal(self.mixture)
@@ -56,13 +58,16 @@ class HitTester:
 
     def handle_at(self, pixel: Floats, active: int | None) -> Handle | None:
         """Only the active cluster shows its handles."""
-        gaps = np.hypot(*(badge_pixels(self.centres(), self.zoom) - pixel).T)
+        shapes = shapes_of(self.projection.marginal(self.mixture), self.viewport)
+        pick = lone_pick(self.problem.points, self.picked, self.projection)
+        gaps = np.hypot(*(badge_spots(shapes, pick, self.viewport, self.zoom) - pixel).T)
         if gaps.min() <= (BADGE_RADIUS + 2) * self.zoom:
             return Handle(len(gaps) - 1 - int(gaps[::-1].argmin()))  # the later one lies on top
         gaps = np.hypot(*(self.handles(active) - pixel).T)
         if active is not None and gaps.size and gaps.min() <= _REACH * self.zoom:
             return Handle(active, int(gaps.argmin()))
-        return None
+        gaps = np.hypot(*(self.centres() - pixel).T)  # of means whose badge has stepped aside
+        return Handle(int(gaps.argmin())) if gaps.min() <= _REACH * self.zoom / 2 else None
 
     def outline_at(self, pixel: Floats) -> int | None:
         """The cluster whose outer ellipse passes by this pixel."""

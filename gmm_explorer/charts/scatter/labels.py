@@ -5,17 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.arrays import Floats
+from ...engine.data.points import Points
 from ...engine.optimise.degeneracy import Degeneracy, degeneracies
 from ...engine.run.snapshot import Snapshot
 from ..base.marks import BADGE_RADIUS, Dots, Line, Mark, Text, badge
 from ..base.placing import LETTER_WIDTH, LINE_HEIGHT, badge_pixels, stacked
-from ..base.style import Style
+from ..base.style import Style, Subset
 from ..base.viewport import Viewport
 from ..text.wording import shortened, size
 from .picture import Picture
 from .projection import Projection
+from .shapes import Shapes
 
 _MOST_COUNTS = 150
+_CLEAR = 1.5  # times as far from a class as its outline; beyond that, a name prefers the top
 _SIDES = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
 
 
@@ -26,14 +29,43 @@ def visible_faults(snapshot: Snapshot, ended: bool = False) -> list[Degeneracy]:
     return [fault for fault in found if shaped or not snapshot.mixture.collapsed[fault.cluster]]
 
 
-def mean_marks(snapshot: Snapshot, style: Style, centres: Floats, viewport: Viewport) -> list[Mark]:
-    theme, true = style.theme, viewport.to_pixels(centres)
-    pixels = badge_pixels(true, style.zoom)
+def lone_pick(points: Points, picked: Subset | None, projection: Projection) -> Floats | None:
+    """The place of the picked point, if there is just one."""
+    if not picked or len(picked.points) > 1 or projection.flat:
+        return None
+    return np.asarray(projection.spots(points, picked.points)[0])
+
+
+def badge_spots(shapes: Shapes, pick: Floats | None, viewport: Viewport, zoom: float) -> Floats:
+    """In pixels. A badge steps aside if it would hide its whole cluster, or the picked point."""
+    true, radius = viewport.to_pixels(shapes.centres), BADGE_RADIUS * zoom
+    wanted = true.copy()
+    if shapes.outer is not None:
+        reach = np.abs((shapes.outer - shapes.centres[:, None]) * viewport.scale).max(axis=(1, 2))
+        inward = np.where(true < (viewport.width - 5 * radius, 5 * radius), 1, -1)
+        wanted += 2.3 * radius * inward * (reach < 1.5 * radius)[:, None]
+    if pick is not None:
+        spot, clear = viewport.to_pixels(pick), radius + 7 * zoom
+        ways = wanted - spot + 1e-6
+        gaps = np.hypot(*ways.T)[:, None]
+        wanted = np.where(gaps < clear, spot + ways * clear / gaps, wanted)
+    return badge_pixels(wanted, zoom)
+
+
+def mean_marks(
+    snapshot: Snapshot, style: Style, shapes: Shapes, projection: Projection, viewport: Viewport
+) -> list[Mark]:
+    theme, centres, true = style.theme, shapes.centres, viewport.to_pixels(shapes.centres)
+    pick = lone_pick(snapshot.problem.points, style.picked, projection)
+    pixels = badge_spots(shapes, pick, viewport, style.zoom)
     moved, faded = np.hypot(*(pixels - true).T) > 1, snapshot.faded
     places = np.where(moved[:, None], viewport.to_data(pixels), centres)
-    tied = moved & ~faded
+    places[faded], tied = centres[faded], moved & ~faded
+    # A tie stops short of the mean, where there may be a point to see.
+    ways = (pixels - true)[tied]
+    tips = viewport.to_data(true[tied] + ways * 5 * style.zoom / np.hypot(*ways.T)[:, None])
     marks: list[Mark] = [
-        Line(np.array(ends), theme.text) for ends in zip(centres[tied], places[tied], strict=True)
+        Line(np.array(ends), theme.text) for ends in zip(tips, places[tied], strict=True)
     ]
     for k, place in enumerate(places):
         rim = theme.text if k == style.selected else theme.paper
@@ -73,13 +105,20 @@ def _names(places: Floats, style: Style, viewport: Viewport) -> list[Mark]:
     return marks
 
 
-def class_names(names: Sequence[str], outlines: Floats, style: Style) -> list[Mark]:
-    """Each at the top of its class's outline."""
-    tops = (line[line[:, 1].argmax()] for line in outlines)
-    return [
-        Text(top, shortened(name, 24), style.theme.text, (0.5, 1), (0, -2), backed=True)
-        for name, top in zip(names, tops, strict=False)
-    ]
+def class_names(names: Sequence[str], outlines: Floats, style: Style, bells: bool) -> list[Mark]:
+    """Each outside its class's outline, on the side that is farthest from the other classes."""
+    low, high = outlines.min(axis=1), outlines.max(axis=1)
+    centres, halves = (low + high) / 2, ((high - low) / 2).clip(min=1e-300)
+    marks: list[Mark] = []
+    for k, (name, line) in enumerate(zip(names, outlines, strict=False)):
+        sides = _SIDES[3:] if bells else _SIDES[::-1]
+        ends = line[(line @ (sides * (1, -1)).T).argmax(axis=0)]
+        gaps = np.abs((ends[:, None] - centres) / halves).max(axis=2)
+        at = np.delete(gaps, k, axis=1).min(axis=1, initial=_CLEAR).argmax()
+        anchor, offset = tuple((1 - sides[at]) / 2), tuple(3 * sides[at])
+        text = shortened(name, 24)
+        marks.append(Text(ends[at], text, style.theme.text, anchor, offset, backed=True))
+    return marks
 
 
 def tie_counts(picture: Picture, style: Style) -> list[Mark]:

@@ -101,11 +101,13 @@ def scatter_chart(
         known = shapes_of(projection.marginal(supervised), viewport)
         lines = known.inner if known.outer is None else known.outer
         outlines += [Line(line, style.theme.text, 1.4, 0.85, dashed=True) for line in lines]
-        outlines += class_names(classes[:_CROWDED], lines, style)
+        outlines += class_names(classes[:_CROWDED], lines, style, known.outer is None)
         said.append("dashed: true parameters" if true else "dashed: known classes")
     if style.trails and not projection.flat and snapshot.mixture.clusters <= _CROWDED:
         marks += _trails(snapshot, style, projection, shapes)
-    marks += outlines + mean_marks(snapshot, style, shapes.centres, viewport)
+    if style.colouring == "none" and not (style.ellipses or outlines):
+        return Chart("The data", "", marks)
+    marks += outlines + mean_marks(snapshot, style, shapes, projection, viewport)
     if picture and picture.legend:
         marks.append(Legend(list(picture.legend[:_LONGEST_LEGEND])))
     title = f"{snapshot.problem.algorithm.title}, K = {snapshot.mixture.clusters}"

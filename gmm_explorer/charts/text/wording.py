@@ -5,6 +5,7 @@ import re
 
 from ...core.wording import counted
 from ...engine.fit.algorithms import FIXED_VARIANCE, SOFT_EM, Algorithm
+from ...engine.optimise.degeneracy import degeneracies
 from ...engine.run.snapshot import Snapshot
 
 _MINUS = "\N{MINUS SIGN}"
@@ -72,7 +73,16 @@ def status(snapshot: Snapshot, half_steps: bool = False) -> str:
         ]
     if faded := int(snapshot.faded.sum()):
         parts.append(f"{faded} of {snapshot.mixture.clusters} clusters faded")
-    return " · ".join(filter(None, [*parts, snapshot.stop_reason]))
+    return " · ".join(filter(None, [*parts, _ending(snapshot)]))
+
+
+def _ending(snapshot: Snapshot) -> str:
+    """A run that only the least variance has stopped has reached no maximum."""
+    if snapshot.stop_reason.startswith("Converged") and snapshot.problem.algorithm is SOFT_EM:
+        for fault in degeneracies(snapshot.mixture, snapshot.problem.points):
+            if fault.kind == "collapsed":
+                return f"Stopped: cluster {fault.cluster + 1} is held at the least variance"
+    return snapshot.stop_reason
 
 
 def half_step(snapshot: Snapshot) -> str:

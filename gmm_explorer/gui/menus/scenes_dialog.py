@@ -5,6 +5,8 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
+from ...core.errors import InputError
+from ...workspace.scene import typed_stops
 from ..state.explorer import Explorer
 from ..widgets.controls import Dialog, button, column, label, named, row
 
@@ -19,6 +21,10 @@ class ScenesDialog(Dialog):
         self.title = named(QLineEdit(maxLength=80), "Title")
         self.question = named(QLineEdit(), "Question")
         self.answer = named(QPlainTextEdit(tabChangesFocus=True), "Answer")
+        self.stops = named(QLineEdit(placeholderText="none: one press plays to the end"), "Stops")
+        self.stops.setToolTip("Iterations such as 1, 2, 10. With half steps, 0.5 is after M step 1")
+        self.refusal = label(role="refusal", wrap=True)
+        self.stops.textEdited.connect(self._set_stops)
         self._left = label(role="muted")
         self.up, self.down = (
             button(name, "", partial(self._move, by)) for name, by in (("Up", -1), ("Down", 1))
@@ -33,12 +39,14 @@ class ScenesDialog(Dialog):
             self.title,
             self.question,
             self.answer,
+            self.stops,
         )
         done = button("Done", "File › Save the workspace makes the file to hand out", self.accept)
         done.setDefault(True)
         words = column(
             label("Title"), self.title, label("Question, shown first"), self.question,
             row(label("Answer, on request or at the end"), None, self._left), (self.answer, 1),
+            row(label("Page Down stops at iterations"), (self.stops, 1)), self.refusal,
             row(self._on_one[1], None, done),
         )  # fmt: skip
         order = column((self.scenes, 1), row(self.up, self.down, self._on_one[0]))
@@ -71,6 +79,8 @@ class ScenesDialog(Dialog):
         if scene:
             self.title.setText(scene.title)
             self.question.setText(scene.question)
+            self.stops.setText(", ".join(f"{stop:.10g}" for stop in scene.stops))
+            self.refusal.clear()
             with QSignalBlocker(self.answer):
                 self.answer.setPlainText(scene.answer)
 
@@ -79,6 +89,13 @@ class ScenesDialog(Dialog):
         self._lesson.reword(self._at, (title, self.question.text(), answer), self._batch)
         self.scenes.currentItem().setText(f"{self._at + 1}. {title}")
         self._left.setText("long: it will be set small" if len(answer) > 220 else "")
+
+    def _set_stops(self, text: str) -> None:
+        self.refusal.clear()
+        try:
+            self._lesson.set_stops(self._at, typed_stops(text), self._batch)
+        except InputError as error:
+            self.refusal.setText(str(error))
 
     def _move(self, by: int) -> None:
         self._lesson.move(self._at, self._at + by)

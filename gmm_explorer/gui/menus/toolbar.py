@@ -7,13 +7,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from ...core.limits import MAX_CLUSTERS
 from ...engine.fit.algorithms import ALGORITHMS
 from ..panels.sidebar import options_of
 from ..panels.tuning import TuningPanel
 from ..state.explorer import Explorer
 from ..state.playback import SPEEDS
 from ..widgets.controls import label, row, tool_button
-from ..widgets.fields import Choice, Slider
+from ..widgets.fields import Choice, Slider, WholeNumber
 from .actions import Actions
 
 _ICON = 18
@@ -90,9 +91,18 @@ class Toolbar(QToolBar):
             "Algorithm", "G takes the next one", lambda key: session.change(algorithm=key)
         )
         choice.setMinimumContentsLength(13)
+        self.clusters = WholeNumber(
+            "Clusters",
+            "The number of clusters",
+            1,
+            MAX_CLUSTERS,
+            lambda k: session.change(clusters=k),
+        )
+        self.clusters.setPrefix("K = ")
+        self.clusters.setFixedWidth(128)
         self.tuning, holder = TuningPanel(self._explorer), QWidget()
         self.tuning.setFixedWidth(300)
-        holder.setLayout(row(choice, self.tuning, gap=14))
+        holder.setLayout(row(choice, self.clusters, self.tuning, gap=14))
         holder.setMinimumHeight(56)  # with or without the slider
         self._on_stage.append(self.insertWidget(self._spring, holder))
         self._show_algorithm()
@@ -100,7 +110,9 @@ class Toolbar(QToolBar):
 
     def _show_algorithm(self) -> None:
         if self.algorithm:
-            self.algorithm.offer(options_of(ALGORITHMS), self._explorer.session.config.algorithm)
+            session = self._explorer.session
+            self.algorithm.offer(options_of(ALGORITHMS), session.config.algorithm)
+            self.clusters.show_value(session.config.clusters or session.snapshot.mixture.clusters)
 
     def _restyle(self) -> None:
         zoom, presenting = self._display.style.zoom, self._display.presenting

@@ -1,4 +1,4 @@
-"""The scene on stage: its question, and its answer once that is asked for."""
+"""The scene on stage: its title, its question, and its answer once that is asked for."""
 
 from collections.abc import Mapping
 
@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction, QColor, QFont, QFontMetrics, QPainter, QPaint
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..state.explorer import Explorer
-from ..widgets.controls import column, label, link, row, tool_button
+from ..widgets.controls import Caption, column, label, link, row, tool_button
 from ..widgets.style_sheet import TEXT_SIZE
 from .panel import Panel
 
-_HEIGHT = 58
+_HEIGHT = 70
 _LINES = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 
 
@@ -50,6 +50,7 @@ class SceneBar(Panel):
         super().__init__(explorer, explorer.lesson.changed)
         self._lesson = explorer.lesson
         self.note, self.place = _Note(explorer), label(role="muted")
+        self.title = Caption("muted")
         self.place.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.answer = link("Answer", "Show or hide the answer (R)", actions["reveal"].trigger)
         last, following, self._leave = (
@@ -61,7 +62,7 @@ class SceneBar(Panel):
             row((self.answer, 1), self._leave, gap=0),
             gap=0,
         )
-        layout = row((self.note, 1), controls, margin=2)
+        layout = row((column(self.title, (self.note, 1), gap=0), 1), controls, margin=2)
         layout.setContentsMargins(10, 3, 3, 2)
         self.setLayout(layout)
 
@@ -80,6 +81,7 @@ class SceneBar(Panel):
         self.place.setFixedWidth(round(46 * zoom))
         self._leave.setHidden(self._display.presenting)
         if scene := lesson.scene:
+            self.title.setText(scene.title)
             self.place.setText(f"{(lesson.index or 0) + 1}/{len(lesson.scenes)}")
             self.answer.setText("Hide" if lesson.revealed else "Answer")
             self.answer.setEnabled(bool(scene.answer))

@@ -35,6 +35,7 @@ from ..widgets.style_sheet import SMALL_SIZE, TEXT_SIZE
 from .painting import MarkPainter
 
 CLICK_SLACK = 4  # pixels that the pointer may slip during a click
+_LOW = 150  # pixels
 
 
 def _multiples(spacing: float, low: float, high: float) -> list[float]:
@@ -137,6 +138,7 @@ class Plot(pg.PlotWidget):
         self._restyle()
         self._box.sigYRangeChanged.connect(self.y_axis.fit_width)
         self._box.sigResized.connect(self.y_axis.fit_width)
+        self.plotItem.geometryChanged.connect(self._spare_the_area)
 
     @property
     def live(self) -> bool:
@@ -211,6 +213,14 @@ class Plot(pg.PlotWidget):
             for item, axis in zip((self.x_axis, self.y_axis), self._axes, strict=True):
                 item.setLabel(html.escape(shortened(axis.name)), **css)
             self.y_axis.fit_width()
+            self._spare_the_area()
+
+    def _spare_the_area(self) -> None:
+        """A low curve has more use for the room than for a name that goes without saying."""
+        low = self.plotItem.height() < _LOW * self.explorer.display.style.zoom
+        named = bool(self.x_axis.labelText) and not (low and self.x_axis.labelText == "Iteration")
+        if named != self.x_axis.label.isVisibleTo(self.x_axis):
+            self.x_axis.showLabel(named)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """An axis counts a margin as its own, and so would be painted along with the area."""

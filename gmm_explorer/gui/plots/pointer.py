@@ -60,8 +60,9 @@ class Pointer:
 
     def hit_tester(self, viewport: Viewport) -> HitTester:
         snapshot, shown = self._plot.shown.snapshot, self._plot.shown
+        zoom, picked = shown.style.zoom, shown.style.picked
         return HitTester(
-            snapshot.problem, snapshot.mixture, shown.projection, viewport, shown.style.zoom
+            snapshot.problem, snapshot.mixture, shown.projection, viewport, zoom, picked
         )
 
     def hover(self, viewport: Viewport, pixel: Floats | None) -> None:

@@ -81,27 +81,44 @@ class Lesson(QObject):
             self.go_to(index)
 
     def go_on(self) -> None:
-        """For a presenter's one button: step or shrink ε; then answer; then the next scene."""
+        """For a presenter's one button: play to the next stop, or shrink ε; then answer; then
+        the next scene. A press on the way to a stop goes there at once."""
+        playback, scene = self._playback, self.scene
+        if not scene:
+            playback.step()
+            return
         epsilon = self._session.run.algorithm.variance
-        first = self.scene.study.entry.run.algorithm.variance if self.scene else None
-        if self._playback.can_advance:
-            self._playback.step()
+        first = scene.study.entry.run.algorithm.variance
+        if playback.can_advance:
+            stop = min((stop for stop in scene.stops if stop > playback.moment), default=None)
+            if not playback.running:
+                playback.play_to(stop)
+            elif stop:
+                playback.seek(stop)
+            else:
+                playback.converge()
         elif epsilon and first and epsilon > first / 50:
-            self._tuner.tune(float(f"{epsilon / 3.2:.1g}"))
-        elif self.scene and self.scene.answer and not self.revealed:
+            self._tuner.tune(float(f"{epsilon / 5:.1g}"))
+        elif scene.answer and not self.revealed:
             self.reveal(True)
-        elif self.scene:
+        else:
             self.turn(1)
 
     def go_back(self) -> None:
-        """From the end of a scene's run it goes to the start at once."""
-        staged = self.scene.study.entry.snapshot.iteration if self.scene else -1
-        if self._session.snapshot.iteration <= staged:
-            self.turn(-1)
-        elif self.scene and self._ended:
-            self._playback.seek(staged)
+        """To the stop before, to the scene's start, and then to the scene before."""
+        playback, scene = self._playback, self.scene
+        if not scene:
+            playback.back()
+            return
+        staged = scene.study.entry.snapshot
+        start = staged.iteration - (not staged.attributed) / 2
+        if earlier := [stop for stop in (start, *scene.stops) if start <= stop < playback.moment]:
+            playback.seek(max(earlier))
         else:
-            self._playback.back()
+            self.turn(-1)
+
+    def set_stops(self, at: int, stops: tuple[float, ...], batch: object) -> None:
+        self._replace("the scene's stops", at, replace(self.scenes[at], stops=stops), batch)
 
     def delete_all(self) -> None:
         self._rewrite("deleting the scenes", (), None)
@@ -111,7 +128,9 @@ class Lesson(QObject):
         self.changed.emit()
 
     def leave(self) -> None:
-        self._session.amend(replace(self._session.workspace, scene=None))
+        self._playback.pause()
+        self._session.amend(self._session.workspace.unstaged())
+        self._playback.set_half_steps(self._playback.half_steps)  # ends a half step under way
 
     def add(self) -> int:
         """The present state, after the scene on stage. Gives its place."""
@@ -122,8 +141,8 @@ class Lesson(QObject):
         return at
 
     def retake(self, at: int) -> None:
-        old = self.scenes[at]
-        new = replace(self._present(), title=old.title, question=old.question, answer=old.answer)
+        now = self._present()
+        new = replace(self.scenes[at], study=now.study, tab=now.tab, filled=now.filled)
         self._replace("the scene's new state", at, new)
 
     def reword(self, at: int, texts: tuple[str, str, str], batch: object) -> None:
@@ -165,7 +184,9 @@ class Lesson(QObject):
     ) -> None:
         """Any change makes the whole lesson the user's own, so that no other takes its place."""
         scenes = tuple(replace(scene, bundled=False) for scene in scenes)
-        workspace = replace(self._session.workspace, scenes=scenes, scene=staged, placeholder=False)
+        workspace = self._session.workspace
+        workspace = workspace.unstaged() if staged is None else workspace.keeping_own_view()
+        workspace = replace(workspace, scenes=scenes, scene=staged, placeholder=False)
         self._session.commit(title, workspace, batch)
 
     def _stage(self, workspace: Workspace, index: int, title: str) -> None:

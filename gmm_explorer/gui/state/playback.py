@@ -1,5 +1,6 @@
 """Moving through the run on screen: step, play, converge, go back."""
 
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from .session import Session
 
 SPEEDS = (0.5, 1, 2, 4, 8, 15, 30, 60)  # steps a second
 _END = sys.maxsize - 1
+_FIRST_STRIDE, _HASTE = 0.4, 1.3  # steps a tick on the way to a stop, and their growth
 _GLIDE_SECONDS = 0.2
 _FASTEST_GLIDE = 4  # steps a second
 
@@ -33,6 +35,7 @@ class Playback(QObject):
         self._worker, self._session = worker, session
         self._goal = 0
         self._then: Callable[[], None] | None = None
+        self._stop_at, self._stride, self._hastens = _END, 1.0, False  # while it plays
         self._display = display
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -49,8 +52,16 @@ class Playback(QObject):
 
     @property
     def entries(self) -> list[RunEntry]:
-        """Two runs that stand side by side move together."""
-        return [self._session.entry, *filter(None, [self._display.rival])]
+        """Two runs that stand side by side move together, unless a scene keeps one at its end."""
+        workspace, rival = self._session.workspace, self._display.rival
+        scene = None if workspace.scene is None else workspace.scenes[workspace.scene]
+        moves = rival and not (scene and scene.keeps_still(rival))
+        return [self._session.entry, *([rival] if rival and moves else [])]
+
+    @property
+    def moment(self) -> float:
+        """The iteration on screen, or the one that a step under way will reach."""
+        return (self.position if self._goal == _END else self._origin) / 2
 
     @property
     def position(self) -> int:
@@ -83,17 +94,22 @@ class Playback(QObject):
 
     def step(self, count: int = 1) -> None:
         self._stop_running_on()
-        self._advance(count)
+        self._go(self._after(count))
 
     def back(self) -> None:
         self._stop_running_on()
         origin = self._origin
         self._go(origin - 1 if self.half_steps else 2 * ((origin - 1) // 2))
 
-    def seek(self, iteration: int) -> None:
+    def seek(self, iteration: float) -> None:
+        """2.5 is the moment after the third M step."""
         if self.running:
             self.pause()
-        self._go(2 * iteration)
+        self._go(round(2 * iteration))
+
+    def play_to(self, stop: float | None) -> None:
+        """Or to the end. It gathers pace, so that a long way takes little longer than a short."""
+        self._play(_END if stop is None else round(2 * stop), _FIRST_STRIDE)
 
     def converge(self, then: Callable[[], None] | None = None) -> None:
         """`then` is called at the end, unless the run is stopped on the way."""
@@ -104,10 +120,8 @@ class Playback(QObject):
     def toggle(self) -> None:
         if self.running:
             self.pause()
-        elif self.can_advance:
-            self._timer.start(round(1000 / self.speed))
-            self._tick()
-            self.changed.emit()
+        else:
+            self._play(_END, 1)
 
     def pause(self) -> None:
         self._then = None
@@ -133,9 +147,23 @@ class Playback(QObject):
         session = self._session
         return not (session.building or session.snapshot.previewed or session.entry.plan)
 
+    def _play(self, stop: int, stride: float) -> None:
+        if self.can_advance:
+            self._stop_at, self._stride, self._hastens = stop, stride, stride != 1
+            self._timer.start(round(1000 / self.speed))
+            self._tick()
+            self.changed.emit()
+
     def _tick(self) -> None:
-        if not self._worker.busy:
-            self._advance(1)
+        if self._worker.busy:
+            return
+        goal = min(self._after(math.ceil(self._stride)), self._stop_at)
+        self._stride *= _HASTE if self._hastens else 1
+        if goal == self._stop_at:
+            self._timer.stop()
+        self._go(goal)
+        if not self._timer.isActive():
+            self.changed.emit()
 
     @property
     def _origin(self) -> int:
@@ -145,9 +173,9 @@ class Playback(QObject):
         if self._timer.isActive() or self._goal == _END:
             self.pause()
 
-    def _advance(self, count: int) -> None:
+    def _after(self, steps: int) -> int:
         origin = self._origin
-        self._go(origin + 1 if self.half_steps and count == 1 else 2 * (origin // 2 + count))
+        return origin + 1 if self.half_steps and steps == 1 else 2 * (origin // 2 + steps)
 
     def _go(self, goal: int) -> None:
         if not self._free:
