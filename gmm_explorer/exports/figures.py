@@ -79,7 +79,7 @@ def figure_bytes(outcome: Outcome, options: FigureOptions, suffix: str) -> bytes
 
     if suffix == ".gif":
         return _animation(outcome, drawn, inches, dpi, options.setting.style.half_steps)
-    return _still(drawn(outcome.snapshot()), suffix, inches, dpi)
+    return still_bytes(drawn(outcome.snapshot()), suffix, inches, dpi)
 
 
 def _profile_plot(outcome: Outcome, options: FigureOptions) -> Drawing:
@@ -89,10 +89,10 @@ def _profile_plot(outcome: Outcome, options: FigureOptions) -> Drawing:
 
 
 def drawing_bytes(drawing: Drawing, suffix: str, inches: Inches, dpi: int) -> bytes:
-    return _still([drawing], suffix, inches, dpi)
+    return still_bytes([drawing], suffix, inches, dpi)
 
 
-def _still(drawings: Sequence[Drawing], suffix: str, inches: Inches, dpi: int) -> bytes:
+def still_bytes(drawings: Sequence[Drawing], suffix: str, inches: Inches, dpi: int) -> bytes:
     file = io.BytesIO()
     with house_style(word for drawing in drawings for word in drawing.words):
         sheet = Sheet(drawings, inches, dpi)

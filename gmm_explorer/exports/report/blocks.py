@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...charts.base.drawing import Drawing
 from ...charts.base.grid import Cell, Grid
 from ...core.progress import checkpoint
-from ..figures import drawing_bytes
+from ..figures import drawing_bytes, still_bytes
 
 _PAGE_INCHES, _DPI = 7.0, 200
 _PAGE_WIDTH, _PADDING, _SWATCH = 106, 2.7, 2.2  # in digits
@@ -20,6 +20,13 @@ class Headline:
 
 @dataclass(frozen=True)
 class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Someone's own words, with their line breaks."""
+
     text: str
 
 
@@ -62,6 +69,12 @@ class Figure:
         image = drawing_bytes(drawing, ".svg", (_PAGE_INCHES, inches_high), _DPI)
         return cls(caption, _data_address("image/svg+xml", image))
 
+    @classmethod
+    def beside(cls, caption: str, drawings: list[Drawing]) -> "Figure":
+        """The three plots of a run, as in the window."""
+        image = still_bytes(drawings, ".svg", (9.0, 4.4), 150)
+        return cls(caption, _data_address("image/svg+xml", image))
+
 
 @dataclass(frozen=True)
 class Table:
@@ -91,7 +104,7 @@ class Table:
         return cls(caption, parts, grid.worded)
 
 
-Block = Headline | Paragraph | Remarks | Facts | Code | Attachment | Figure | Table
+Block = Headline | Paragraph | Quote | Remarks | Facts | Code | Attachment | Figure | Table
 
 
 def _width(column: list[Cell]) -> float:

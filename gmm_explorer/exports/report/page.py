@@ -1,20 +1,17 @@
 """A fit as one self-contained HTML page. Importing this module imports Matplotlib."""
 
 from collections.abc import Callable, Collection, Iterator
-from importlib.resources import files
 from pathlib import Path
-
-from jinja2 import Environment, StrictUndefined
 
 from ...core.progress import stage
 from ...core.wording import counted
-from ...version import __version__
 from .. import REPORT_SUFFIXES
 from ..writing import check_suffix, check_target, replacing
 from . import clusters, evidence, lead, record
 from .blocks import Block
 from .other_data import other_data
 from .subject import Report, Subject
+from .template import html_page
 
 __all__ = ["Report", "write_report"]
 
@@ -54,21 +51,11 @@ def _html(fit: Subject) -> str:
         with stage(at, len(planned)):
             if blocks := [block for make in makers for block in make(fit)]:
                 sections[title] = blocks
-    engine = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    engine.filters["kind"] = lambda block: type(block).__name__
-    template = engine.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))
     counts = {
         "cluster": sum(not segment.noise for segment in fit.profiles.segments),
         "row": fit.dataset.points.count,
         "column": len(fit.dataset.fitted_columns),
     }
-    return template.render(
-        name="the data" if fit.dataset.name == "The data" else fit.dataset.name,
-        subtitle=" · ".join(counted(count, noun) for noun, count in counts.items()),
-        caution=lead.caution(fit),
-        sections=sections,
-        leading=len(_LEAD),
-        version=__version__,
-    )
+    name = "the data" if fit.dataset.name == "The data" else fit.dataset.name
+    subtitle = " · ".join(counted(count, noun) for noun, count in counts.items())
+    return html_page(f"Clusters in {name}", subtitle, sections, lead.caution(fit), len(_LEAD))

@@ -136,6 +136,10 @@ class Exporter:
         protected = self._protected
         self._save(path, work)
 
+    def save_with(self, write: Callable[[Path, tuple[Path, ...]], None], path: Path) -> None:
+        """`write` is also given the files that it must not replace."""
+        self._save(path, partial(write, path, self._protected))
+
     def copy_figure(
         self, panel: str, inches: Inches | None = None, drawing: Drawing | None = None
     ) -> None:
