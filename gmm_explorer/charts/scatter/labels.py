@@ -69,15 +69,16 @@ def mean_marks(
     ]
     for k, place in enumerate(places):
         rim = theme.text if k == style.selected else theme.paper
-        ring = Dots(place[None], 3, None, theme.muted, 1)
-        marks += [ring] if faded[k] else badge(place, k, theme.cluster(k), rim)
+        trace = Dots(place[None], 3, None, theme.muted, 1)
+        marks += [trace] if faded[k] else badge(place, k, theme.cluster(k), rim)
     marks += _names(places, style, viewport)
     for degeneracy in visible_faults(snapshot):
         centre, reach = places[degeneracy.cluster], BADGE_RADIUS + 4
         across, down = viewport.to_pixels(centre) / (viewport.width, viewport.height)
         anchor = (0 if across < 0.08 else 1 if across > 0.92 else 0.5, float(down > 0.1))
         offset = (0, -reach - 2 if anchor[1] else reach + 2)
-        marks.append(Dots(np.array([centre]), reach, None, theme.alarm, 2))
+        ring = 7 if moved[degeneracy.cluster] else reach
+        marks.append(Dots(centres[[degeneracy.cluster]], ring, None, theme.alarm, 2))
         marks.append(Text(centre, degeneracy.kind, theme.alarm, anchor, offset, bold=True))
     return marks
 

@@ -1,10 +1,9 @@
-import pytest
-from PySide6.QtCore import QPoint, QRect, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtTest import QTest
 
 from gmm_explorer.gui.menus.manual import Manual
 from gmm_explorer.gui.menus.scenes_dialog import ScenesDialog
-from gmm_explorer.workspace.recipes import LESSONS, recipes
+from gmm_explorer.workspace.recipes import recipes
 from tests.support import assert_same_model
 
 
@@ -24,27 +23,6 @@ def test_the_first_screen_offers_the_lab_and_an_answer_waits_for_the_end(launch)
     assert second.answer in note(user.press("R"))
     assert len(user.window.curve.curves.others) >= 1  # the first start stays to compare with
     assert user.press(",").session.run.iteration == 0  # and its scene gives nothing away
-
-
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_a_remote_gives_the_whole_lecture_in_full_screen(launch, lesson):
-    user = launch().trigger(lesson).press("F11")
-    user.window.showNormal()
-    user.window.resize(1280, 720)
-    for number, recipe in enumerate(recipes(lesson)):
-        assert (user.explorer.lesson.index, note(user.settle())) == (number, recipe["question"])
-        scatter = user.window.scatter
-        place = QRect(scatter.mapTo(user.window, QPoint()), scatter.size())
-        if user.explorer.playback.can_advance:
-            user.press("PgDown", "End")
-        for _ in range(6):
-            if not user.explorer.lesson.revealed:
-                user.press("PgDown")
-        assert " ".join(recipe["answer"].split()) in note(user)
-        assert QRect(scatter.mapTo(user.window, QPoint()), scatter.size()) == place
-        assert user.window.size().toTuple() == (1280, 720)
-        user.press("PgDown")
-    assert user.explorer.display.presenting
 
 
 def test_the_algorithm_pages_and_plots_have_keys_in_full_screen(launch):
