@@ -22,7 +22,8 @@ _STAGES = {
     "gaps": ("e_step_with_gaps",),
     "limits": ("e_step, limited", "e_step_with_gaps, limited"),
 }
-_ELSEWHERE = "e_step", "project"  # half of the work, which a second process does meanwhile
+# Half of the work, which a second process does meanwhile.
+_ELSEWHERE = "e_step", "project", "charge_posterior"
 _ready: set[str] = set()
 _lock = threading.Lock()
 
