@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
             run_menu(explorer, lambda: views.runs.rename()),
             view_menu(explorer, self.scatter, self.curve, lambda: self.arrangement.reset()),
             examples_menu(explorer),
-            lesson_menu(self, explorer),
+            lesson_menu(self, explorer, self._dialogs),
             help_menu(self),
         )
         views.commands = actions = Actions(self, explorer, menus)

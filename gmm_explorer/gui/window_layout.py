@@ -1,9 +1,12 @@
 """Where the views stand: on each page, when one plot fills the window, and in a presentation."""
 
+from functools import cached_property
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from .panels.panel import Panel
+from .panels.reply_bar import ReplyBar
 from .panels.tab_bars import TabBars
 from .state.explorer import Explorer
 from .views import Views
@@ -56,7 +59,7 @@ class WindowLayout(QObject):
         self._display, self._preferences = explorer.display, explorer.preferences
         self._lesson, self._notices = explorer.lesson, explorer.notices
         self._session = explorer.session
-        self._timeline, self._note = timeline, _Slot()
+        self._timeline, self._note, self._reply = timeline, _Slot(), _Slot()
         self._presenting, self._state = False, window.windowState()
         self._staged = self._folded = False
         self._arranged: object = None
@@ -79,7 +82,13 @@ class WindowLayout(QObject):
         self._header.setLayout(header)
         tabs = row(self.bars.tabs, None)
         pages = column(
-            self._header, self._note, tabs, (self._page, 1), (self._whole, 1), timeline, gap=4
+            self._header,
+            column(self._note, self._reply, gap=2),
+            tabs,
+            (self._page, 1),
+            (self._whole, 1),
+            timeline,
+            gap=4,
         )
         centre.setLayout(row(sidebar, (pages, 1)))
         centre.setContentsMargins(8, 4, 8, 0)
@@ -89,6 +98,14 @@ class WindowLayout(QObject):
         self._display.restyled.connect(self._follow_mode)
         self._display.changed.connect(self._arrange)
         self._notices.changed.connect(self._place_note)
+
+    @cached_property
+    def reply_bar(self) -> ReplyBar:
+        views = self._views
+        return views.keep(ReplyBar(views.explorer, views.commands.by_key, self._take_keys_back))
+
+    def _take_keys_back(self) -> None:
+        (self._views.scatter if self._views.scatter.isVisible() else self._window).setFocus()
 
     def reset(self) -> None:
         room = self._window.screen().availableSize()
@@ -146,6 +163,8 @@ class WindowLayout(QObject):
             self._staged = staged
             self._make_room_for_note()
         self._note.hold(self._views.scene_bar if staged else None)
+        asks = self._lesson.scene and self._lesson.scene.takes_reply and not self._presenting
+        self._reply.hold(self.reply_bar if asks else None)
         self._header.setHidden(staged and self._presenting)
         if self._header.isHidden() and (error := self._notices.posted.get("error")):
             self._notices.said.emit(error.text)

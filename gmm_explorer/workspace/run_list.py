@@ -61,6 +61,8 @@ def runs_grid(
     ranks = optima(entries)
     idle = {
         "Data": len({entry.points for entry in entries}) == 1,
+        # The plot of their curves names it.
+        "Criterion": len({plotted_objective(entry.run, style).name for entry in entries}) == 1,
         "Accuracy": not any(entry.source.dataset.few_classes for entry in entries),
     }
     headings = [heading for heading in (*_WORDS, *_FIGURES) if not idle.get(heading)]
@@ -101,7 +103,8 @@ def _cells(
     cells = [
         Cell(str(entry.number), swatch=run_colour(entry, style)),
         Cell(entry.title, entry.title, editable=True),
-        *map(Cell, (data, ", ".join(details), start, optimum, objective.name)),
+        *(Cell(text, tip=text) for text in (data, ", ".join(details), start, optimum)),
+        Cell(objective.name),
         Cell("…") if value is None or entry.plan else Cell(number(value, 7), repr(value)),
         Cell("") if accuracy is None else Cell(f"{accuracy:.1%}", repr(accuracy)),
         Cell(str(config.clusters)),

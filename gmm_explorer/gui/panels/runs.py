@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 
 from ...workspace.run_list import runs_grid
 from ...workspace.runs import optima
@@ -12,13 +12,34 @@ from ..widgets.controls import Caption, action_button, check_box, column, row
 from ..widgets.grid_view import GridView
 from .panel import Panel
 
+_LEAST_WIDTH = 70
+
+
+class _RunsTable(GridView):
+    """Where it is too wide, its longest words are cut short, so that every figure is in view."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        super()._fit_columns()
+        widths = [self.columnWidth(at) for at in range(min(self.grid.worded, self.grid.columns))]
+        room = sum(widths) + self.viewport().width() - self.horizontalHeader().length()
+        most = max(widths, default=0)
+        while most > _LEAST_WIDTH and sum(min(width, most) for width in widths) > room:
+            most -= 1
+        for at, width in enumerate(widths):
+            self.setColumnWidth(at, min(width, most))
+
 
 class RunsPanel(Panel):
     def __init__(self, explorer: Explorer, actions: Mapping[str, QAction]) -> None:
         super().__init__(explorer, explorer.playback.changed, explorer.analyses.ready)
         self._editor, self._analyses = explorer.editor, explorer.analyses
         self._playback = explorer.playback
-        self.table, self.summary = GridView("Runs", explorer.exporter), Caption("muted")
+        self.table, self.summary = _RunsTable("Runs", explorer.exporter), Caption("muted")
         self.table.setToolTip("Click a run to bring it back. Double-click its name to change it.")
         self.table.row_chosen.connect(self._restore)
         self.table.editing.connect(self._playback.pause)
