@@ -220,7 +220,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         from ..exports.row_files import check_rows
 
         check_rows(source.table, targets["assignments"].suffix.lower())
-    if "recoloured" in targets or arguments.panel == "picture":
+    if "recoloured" in targets or (arguments.panel == "picture" and not source.dataset.grid):
         source.dataset.as_picture()
     with progress_line("Fitting"):
         outcome = request.fit(source)

@@ -16,6 +16,7 @@ from .landscape import landscape
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the data inside the package; a checkout has it at the top.
 FOLDER = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+_NEVER_INKED = (0, 1, 8, 16, 24, 31, 32, 39, 40, 47, 56)  # of the digits' pixels
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,15 @@ EXAMPLES = {
                 *("walks_all_day", "tries_street_food", "gets_up_early", "sleeps_in", "travels_by"),
             ),
             seed=27,  # from most starts Viterbi-EM sticks at a poor fit
+        ),
+        Example(
+            "digits",
+            "Handwritten digits",
+            "541 twos, threes and fours: 8 × 8 pixels in black and white",
+            "Alpaydin and Kaynak (1998), UCI Machine Learning Repository; CC BY 4.0",
+            3,
+            tuple(f"pixel_{at // 8}_{at % 8}" for at in range(64) if at not in _NEVER_INKED),
+            seed=6,
         ),
         _generated("mouse", "Mouse", "A wide cluster and two narrow ones", 3, "part"),
         _generated("moons", "Two moons", "Two curved groups, which no two Gaussians fit", 2),

@@ -57,6 +57,7 @@ class Views(QWidget):
 
     pairs = _when_needed("plots.drawn:PairsPlot")
     picture = _when_needed("plots.drawn:PicturePlot")
+    bound = _when_needed("plots.drawn:BoundPlot")
     cluster_list = _when_needed("panels.cluster_list:ClusterList")
     profiles = _when_needed("panels.findings:ProfilesPanel")
     other_columns = _when_needed("panels.findings:OtherColumnsPanel")
@@ -106,12 +107,12 @@ class Views(QWidget):
     @property
     def share(self) -> float:
         """The left side's part of the width."""
-        tab, pictured = self._display.tab, self.explorer.session.dataset.pixels
+        tab, pictured = self._display.tab, self.explorer.session.dataset.pictured
         return _BESIDE_PICTURE if tab == "fit" and pictured else TABS[tab].share
 
     def choose_charts(self, only_one: bool) -> None:
         """A picture stands above the curve, and in place of the attribution chart."""
-        pictured = bool(self.explorer.session.dataset.pixels)
+        pictured = self.explorer.session.dataset.pictured
         if pictured and self.card("picture").parent() is not self.charts:
             self.charts.insertWidget(0, self.card("picture"))
         if "picture" in self._cards:

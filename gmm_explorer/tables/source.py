@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Floats, Integers, Mask
 from ..core.errors import InputError
 from ..engine.data.dataset import Dataset, MissingCodes, Treatment
+from ..engine.data.pixel_grid import PixelGrid
 from ..engine.data.pixels import Pixels
 from .account import Account, why_skipped
 from .choice import choose, is_offered
@@ -177,6 +178,7 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
     if classes and spec.label_column is None:
         account.of_guessed_classes(classes.column)
     as_it_stands = (*names, *levels) == table.own_names
+    grid = PixelGrid.among(table.names)
     dataset = Dataset(
         table.name,
         names,
@@ -198,6 +200,7 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
         categories={name: own.names for name, own in levels.items()},
         ratings={name: ratings[name] for name in names if name in ratings},
         column_notes=tuple(account.column_notes),
+        grid=grid if grid and not grid.places.keys().isdisjoint((*names, *levels)) else None,
     )
     scales = {name: transforms[name] for name in names if name in transforms}
     unrelated = tuple(dataset.fitted_columns[at] for at in sorted(cells.unrelated))

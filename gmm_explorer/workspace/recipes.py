@@ -1,6 +1,7 @@
 """The bundled lessons. Each is a TOML file of recipes, from which its scenes are made."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,18 @@ import numpy as np
 
 from ..charts.base.style import Overlays
 from ..core.progress import stage
+from ..engine.model.mixture import Mixture
 from ..engine.run.config import FitConfig
 from ..engine.run.given_start import GivenStart
 from ..engine.select.model_search import select_model
 from ..engine.select.plan import Plan
 from ..engine.select.selection import Scope
 from ..examples import data_sets
+from ..tables.classes import class_letters
 from ..tables.row_set import RowSet
 from ..tables.sketch import Sketch
 from ..tables.source import Source
+from ..tables.truth import TRUE_CLASS, Truth
 from .comparison import Comparison
 from .runs import RunEntry
 from .scene import Scene
@@ -27,6 +31,7 @@ LESSONS = {
     "lab": "The lab: five starts, five questions",
     "chapter": "The chapter: from K-means to EM and beyond",
 }
+_SAMPLE_ROWS = 500
 _FOLDER = Path(data_sets.__file__).parent / "lessons"
 
 
@@ -42,13 +47,15 @@ def recipes(lesson: str) -> list[dict[str, Any]]:
 
 
 def scenes_of(lesson: str, workspace: Workspace) -> tuple[Scene, ...]:
-    """On the tables that this workspace has open already."""
+    """On the tables that this workspace has open already. A sample is drawn from its start."""
     sources: dict[str, Source] = {}
     scenes, written = [], recipes(lesson)
     for index, recipe in enumerate(written):
         with stage(index, len(written)):
             if (data := recipe["data"]) == "canvas":
                 sources[data] = Sketch.empty().source()
+            elif data == "sample":
+                sources[data] = sources.get(data) or _sample(recipe["runs"][0]["init"].mixture())
             elif data not in sources:
                 sources[data] = workspace.known(data_sets.EXAMPLES[data].source())
             scenes.append(scene_from(recipe, sources[data]))
@@ -80,12 +87,31 @@ def scene_from(recipe: dict[str, Any], source: Source) -> Scene:
         question,
         answer,
         tab=tab,
+        filled=recipe.get("filled", ""),
         bundled=True,
         written=recipe.get("written", False),
         stops=stops,
     )
 
 
+def _sample(mixture: Mixture) -> Source:
+    points, labels = mixture.sample(_SAMPLE_ROWS, np.random.default_rng(0))
+    columns, classes = ("x", "y"), tuple(islice(class_letters(), mixture.clusters))
+    sketch = Sketch("Sample", columns, points.T, labels, classes, TRUE_CLASS)
+    return sketch.source(Truth(mixture, columns, classes, {}))
+
+
+def _grey_start(source: Source, clusters: int, seed: int) -> GivenStart:
+    """Every level about as likely as any other, so that no cluster knows anything yet."""
+    block = source.dataset.points.blocks.categorical
+    # RandomState's stream is the same in every release of NumPy.
+    odds = np.random.RandomState(seed).uniform(0.9, 1.1, (clusters, sum(block.levels)))
+    arrays = {"means": np.zeros((clusters, 0)), "probabilities": block.normalised(odds)}
+    return GivenStart(arrays, title="Nearly grey", levels=block.levels)
+
+
 def _run(recipe: dict[str, Any], source: Source, number: int) -> RunEntry:
+    if recipe.get("init") == "grey":
+        recipe = recipe | {"init": _grey_start(source, recipe["clusters"], recipe["seed"])}
     plan, until = Plan(FitConfig(**FitConfig.among(recipe))), None if recipe.get("finished") else 0
     return replace(RunEntry.begin(source, plan, until), number=number, name=recipe.get("name", ""))

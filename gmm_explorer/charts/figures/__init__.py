@@ -24,7 +24,7 @@ PANELS = {
     "pairs": "Pairs of columns",
     "probabilities": "Probabilities of the categories",
     "profile_plot": "Profile plot",
-    "picture": "Picture and its recolouring",
+    "picture": "Pictures",
 }
 Inches = tuple[float, float]
 LEAST_INCHES, MOST_INCHES, CM_PER_INCH = 2.0, 20.0, 2.54

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from ...engine.data.dataset import Dataset
 from ...engine.model.cluster_names import ClusterNames
 from ...engine.model.mixture import Mixture
 from ...engine.results.result import Outcome
@@ -19,6 +20,7 @@ from ..scatter.recolouring import in_mean_colours, recoloured_drawing
 from ..scatter.separation import separating_plane
 from .attribution import attribution_drawing
 from .curves import Curves
+from .mean_pictures import mean_pictures_drawing
 from .probabilities import probabilities_drawing
 
 
@@ -45,6 +47,12 @@ def first_projection(outcome: Outcome) -> Projection:
     return Projection.of(outcome.dataset, run.problem.scale, axes, plane)
 
 
+def picture_drawing(dataset: Dataset, snapshot: Snapshot, style: Style) -> Drawing:
+    if dataset.grid:
+        return mean_pictures_drawing(dataset, snapshot, style)
+    return recoloured_drawing(dataset.as_picture(), snapshot, style)
+
+
 class RunDrawings:
     """Their bounds are the same at every iteration, so that an animation stands still."""
 
@@ -58,7 +66,7 @@ class RunDrawings:
         setting, style = self._setting, self._style
         dataset, run = self._outcome.dataset, self._outcome.run
         if panel == "picture":
-            return recoloured_drawing(dataset.as_picture(), snapshot, style)
+            return picture_drawing(dataset, snapshot, style)
         if dataset.pixels:
             theme, naming = in_mean_colours(style.theme, dataset, snapshot), style.naming
             style = replace(style, theme=theme, naming=ClusterNames()).named(

@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ...core.limits import MAX_CLUSTERS
 from ..model.cluster_names import ClusterNames
 from ..model.mixture import Mixture
+from .pixel_grid import PixelGrid
 from .pixels import Pixels
 from .points import Points
 from .scales import rescaled, rounding_steps
@@ -72,6 +73,7 @@ class Dataset:
     treatment: Treatment = field(default_factory=Treatment)
     own_units: Points | None = None  # the points before any treatment
     column_notes: tuple[str, ...] = ()  # those of the notes that name the columns left out
+    grid: PixelGrid | None = None  # if each row is a small picture
 
     @cached_property
     def untreated(self) -> "Dataset":
@@ -128,6 +130,11 @@ class Dataset:
     def few_classes(self) -> Classes | None:
         """The known classes, if there are few enough to stand beside the clusters."""
         return self.classes if self.classes and len(self.classes.names) <= MAX_CLUSTERS else None
+
+    @property
+    def pictured(self) -> bool:
+        """Whether it is a picture, or has one in each row."""
+        return bool(self.pixels or self.grid)
 
     def as_picture(self) -> Pixels:
         if not self.pixels:

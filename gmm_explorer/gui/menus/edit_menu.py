@@ -30,7 +30,7 @@ def edit_menu(explorer: Explorer, parameters: Callable[[], Grid], exports: Expor
         return display.style.selected is not None and session.snapshot.mixture.clusters > 1
 
     def can_copy(panel: str) -> bool:
-        needs = {"picture": session.dataset.pixels, "probabilities": session.dataset.categories}
+        needs = {"picture": session.dataset.pictured, "probabilities": session.dataset.categories}
         return exporter.free and bool(needs.get(panel, True))
 
     figures = [

@@ -57,7 +57,7 @@ def view_menu(
 
     def fill_next() -> None:
         plots = [key for key in PLOTS if PLOTS[key][1] == display.tab and key != "pairs"]
-        plots = [key for key in plots if key != "picture" or explorer.session.dataset.pixels]
+        plots = list(filter(display.can_draw, plots))
         turn = ["", *dict.fromkeys([display.hero, *(key for key in plots if key != "scatter")])]
         turn = turn[:-1] if turn[-1] == "rival" and not display.rival else turn
         display.fill(

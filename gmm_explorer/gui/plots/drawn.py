@@ -8,10 +8,12 @@ from PySide6.QtGui import QMouseEvent, QShowEvent
 from ...charts.base.drawing import Drawing
 from ...charts.base.marks import Chart
 from ...charts.base.viewport import Viewport
+from ...charts.runs.bound import bound_drawing
+from ...charts.runs.run_drawings import picture_drawing
 from ...charts.runs.scores import score_drawing, score_places
 from ...charts.scatter.pairs import PairLayout, pairs_drawing, telling_columns
-from ...charts.scatter.recolouring import recoloured_drawing
 from ...core.arrays import Floats
+from ...engine.results.lower_bound import has_bound
 from ...engine.select.criteria import Score
 from ..state.explorer import Explorer
 from .plot import Plot
@@ -82,11 +84,22 @@ class PairsPlot(DrawnPlot):
 
 class PicturePlot(DrawnPlot):
     def __init__(self, explorer: Explorer) -> None:
-        super().__init__(explorer, "The picture and its recolouring", self._pictures)
+        super().__init__(explorer, "Pictures", self._pictures)
 
     def _pictures(self) -> Drawing | None:
-        shown, pixels = self.shown, self.shown.dataset.pixels
-        return recoloured_drawing(pixels, shown.snapshot, shown.style) if pixels else None
+        dataset, snapshot, style = self.shown.dataset, self.shown.snapshot, self.shown.style
+        return picture_drawing(dataset, snapshot, style) if dataset.pictured else None
+
+
+class BoundPlot(DrawnPlot):
+    def __init__(self, explorer: Explorer) -> None:
+        super().__init__(explorer, "The lower bound under the likelihood", self._bound)
+
+    def _bound(self) -> Drawing | None:
+        shown = self.shown
+        if shown.style.bare or not has_bound(shown.snapshot):
+            return None
+        return bound_drawing(shown.dataset, shown.snapshot, shown.style)
 
 
 class ScorePlot(DrawnPlot):

@@ -13,6 +13,7 @@ from ...charts.scatter.projection import SEPARATING, Projection
 from ...charts.scatter.recolouring import in_mean_colours
 from ...core.arrays import Mask
 from ...engine.kernels import loading
+from ...engine.results.lower_bound import has_bound
 from ...tables.row_set import RowSet
 from ...workspace.runs import RunEntry
 from ...workspace.shown import Shown
@@ -71,9 +72,14 @@ class Display(QObject):
         plot = self._session.workspace.filled
         if plot == "rival" and not self.rival:
             return ""
-        if plot == "picture" and not self._session.dataset.pixels:
+        if not self.can_draw(plot):
             return ""
         return self.hero if plot in ("scatter", "pairs") else plot if plot in PLOTS else ""
+
+    def can_draw(self, plot: str) -> bool:
+        if plot == "bound":
+            return self.view.overlays.half_steps and has_bound(self._session.snapshot)
+        return plot != "picture" or self._session.dataset.pictured
 
     @property
     def hero(self) -> str:

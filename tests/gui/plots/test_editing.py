@@ -164,7 +164,7 @@ def test_continue_with_hands_the_model_on(launch):
 
 @pytest.mark.parametrize(("remedy", "clusters"), [("Re-seed 3", 3), ("Remove 3", 2)])
 def test_a_collapse_is_marked_and_can_be_mended(launch, remedy, clusters):
-    user = launch().scene("chapter", 8).trigger("leave_lesson").press("End")
+    user = launch().scene("chapter", 12).trigger("leave_lesson").press("End")
     assert "Cluster 3 is collapsed" in user.messages
     assert "collapsed" in [mark.text for mark in user.marks(Text)]
     result = user.click(remedy).window.result()

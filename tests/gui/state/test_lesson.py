@@ -98,7 +98,7 @@ def test_an_answer_is_not_given_away_or_given_for_another_run(launch):
 
 
 def test_in_half_steps_a_click_on_a_point_beside_an_ellipse_takes_the_point(launch):
-    user = launch().scene("chapter", 6)
+    user = launch().scene("chapter", 9)
     scatter, places = user.window.scatter, user.session.dataset.points.values.T
     tester = scatter.pointer.hit_tester(scatter.area())
     beside = (p for p in places if tester.outline_at(scatter.area().to_pixels(p)) is not None)

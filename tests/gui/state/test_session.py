@@ -35,7 +35,7 @@ def test_every_new_start_differs(launch, seed):
 
 
 def test_a_collapse_keeps_its_warning(launch):
-    user = launch().scene("chapter", 8).trigger("leave_lesson").press("End")
+    user = launch().scene("chapter", 12).trigger("leave_lesson").press("End")
     collapsed = user.window.result()
     assert "Cluster 3 is collapsed" in user.trigger("continue_viterbi").messages
     assert "Cluster 2 is collapsed" in user.press("C", "Del").messages
