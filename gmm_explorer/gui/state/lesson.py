@@ -130,7 +130,7 @@ class Lesson(QObject):
     def leave(self) -> None:
         self._playback.pause()
         self._session.amend(self._session.workspace.unstaged())
-        self._playback.set_half_steps(self._playback.half_steps)  # ends a half step under way
+        self._playback.end_stray_half()
 
     def add(self) -> int:
         """The present state, after the scene on stage. Gives its place."""
@@ -188,6 +188,7 @@ class Lesson(QObject):
         workspace = workspace.unstaged() if staged is None else workspace.keeping_own_view()
         workspace = replace(workspace, scenes=scenes, scene=staged, placeholder=False)
         self._session.commit(title, workspace, batch)
+        self._playback.end_stray_half()
 
     def _stage(self, workspace: Workspace, index: int, title: str) -> None:
         self._session.prepare_to_travel()

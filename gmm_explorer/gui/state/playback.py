@@ -138,9 +138,13 @@ class Playback(QObject):
 
     def set_half_steps(self, on: bool) -> None:
         self._display.set(half_steps=on)
-        if not on and self.position % 2:
-            self._go(self.position + 1)
+        self.end_stray_half()
         self.changed.emit()
+
+    def end_stray_half(self) -> None:
+        """Without half steps, no run rests between M and E."""
+        if not self.half_steps and self.position % 2:
+            self._go(self.position + 1)
 
     @property
     def _free(self) -> bool:
