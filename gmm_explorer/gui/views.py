@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from ..charts.base.drawing import Drawing
+from ..charts.runs.collapse import collapse_drawing
 from ..charts.text.wording import shortened
 from ..workspace.run_list import plotted_runs, runs_drawing
 from .menus.actions import Actions
@@ -111,17 +112,23 @@ class Views(QWidget):
         return _BESIDE_PICTURE if tab == "fit" and pictured else TABS[tab].share
 
     def choose_charts(self, only_one: bool) -> None:
-        """A picture stands above the curve, and in place of the attribution chart."""
+        """A picture, above the curve, or a collapse takes the place of the attribution chart."""
         pictured = self.explorer.session.dataset.pictured
         if pictured and self.card("picture").parent() is not self.charts:
             self.charts.insertWidget(0, self.card("picture"))
         if "picture" in self._cards:
             self.card("picture").setVisible(pictured)
         self.card("curve").setHidden(only_one and pictured)
-        self.card("attribution").setHidden(only_one or pictured)
+        collapsed = self._display.can_draw("collapse") and not (only_one or pictured)
+        if collapsed and self.card("collapse").parent() is not self.charts:
+            self.charts.addWidget(self.card("collapse"))
+            self.charts.setSizes([10_000] * self.charts.count())
+        if "collapse" in self._cards:
+            self.card("collapse").setVisible(collapsed)
+        self.card("attribution").setHidden(only_one or pictured or collapsed)
         if pictured != self._pictured:
             self._pictured = pictured
-            self.charts.setSizes([21_000, 10_000, 10_000])
+            self.charts.setSizes([21_000, 10_000, 10_000, 10_000])
 
     def card(self, key: str) -> Card:
         if key not in self._cards:
@@ -153,6 +160,13 @@ class Views(QWidget):
         plot = DrawnPlot(self.explorer, "Heat map of the profiles", self.explorer.findings.heat_map)
         self.explorer.findings.ready.connect(plot.fetch)
         return self.keep(plot)
+
+    @cached_property
+    def collapse(self) -> DrawnPlot:
+        def drawing() -> Drawing | None:
+            return collapse_drawing(self.explorer.session.snapshot, self._display.style)
+
+        return self.keep(DrawnPlot(self.explorer, "Likelihood as a cluster shrinks", drawing))
 
     @cached_property
     def scene_bar(self) -> SceneBar:

@@ -133,9 +133,9 @@ class WindowLayout(QObject):
         if self._presenting and below is self._views.parameters:
             below = None
         state = display.tab, left, right, below, display.filled, self._presenting, self._views.share
-        if state == self._arranged:
+        if (arranged := (*state, display.can_draw("collapse"))) == self._arranged:
             return
-        self._arranged = state
+        self._arranged = arranged
         if self._filling:
             self._filling.move_to(None)
         self._page.setHidden(bool(display.filled))

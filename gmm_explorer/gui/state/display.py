@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from ...charts.base.style import Style, Subset
 from ...charts.base.themes import DARK, LIGHT, THEMES
 from ...charts.base.viewport import Bounds
+from ...charts.runs.collapse import lone_cluster
 from ...charts.scatter.projection import SEPARATING, Projection
 from ...charts.scatter.recolouring import in_mean_colours
 from ...core.arrays import Mask
@@ -77,6 +78,9 @@ class Display(QObject):
         return self.hero if plot in ("scatter", "pairs") else plot if plot in PLOTS else ""
 
     def can_draw(self, plot: str) -> bool:
+        if plot == "collapse":  # a lesson's point, and no help with real data
+            staged = self._session.workspace.scene is not None
+            return staged and lone_cluster(self._session.snapshot) is not None
         if plot == "bound":
             return self.view.overlays.half_steps and has_bound(self._session.snapshot)
         return plot != "picture" or self._session.dataset.pictured

@@ -34,6 +34,7 @@ PLOTS = {
     "attribution": ("Attribution chart", "fit"),
     "picture": ("Pictures", "fit"),
     "bound": ("Lower bound", "fit"),
+    "collapse": ("Likelihood as a cluster shrinks", "fit"),
     "pairs": ("Pairs of columns", "fit"),
     "profile_plot": ("Profile plot", "heat_map"),
     "heat_map": ("Heat map of the profiles", "heat_map"),
