@@ -22,19 +22,20 @@ class Excerpt:
 
     @classmethod
     def of(cls, whole: Table, names: Collection[str | None], rows: Mask) -> "Excerpt":
-        """An example is public, and a canvas holds only its points, so both stay whole."""
-        if whole.bundled or whole.painted:
+        """An example is public, so it stays whole."""
+        if whole.bundled:
             return cls(whole, np.ones(whole.row_count, bool))
         kept = tuple(name for name in whole.names if name in names)
         channels = whole.names[: whole.picture.shape[2]] if whole.picture is not None else ()
         table = Table(
-            whole.name,
+            "Sample" if whole.name.startswith("Sample of ") else whole.name,  # of another file
             kept,
             tuple(_of_rows(whole.column(name), rows) for name in kept),
             range(1, int(rows.sum()) + 1),
             all_measurements=whole.all_measurements,
             picture=whole.picture if rows.all() and set(channels) <= set(kept) else None,
             truth=whole.truth if kept == whole.names else None,
+            painted=whole.painted,
             nominal=tuple(name for name in whole.nominal if name in kept),
         )
         return cls(table, rows)

@@ -1,7 +1,6 @@
 """A student's answers and runs as one web page. Importing this module imports Matplotlib."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from ..charts.base.grid import Cell, Grid
@@ -46,8 +45,7 @@ def _html(workspace: Workspace) -> str:
     made = users_runs(workspace)
     if made:
         sections["All my runs"] = [
-            Table.of(f"On {table.name}.", runs_grid(runs, Style(), accuracy_reached))
-            for table, runs in made.items()
+            Table.of(f"On {table.name}.", _overview(runs)) for table, runs in made.items()
         ]
     if strays := [r for r in workspace.replies if not any(map(r.is_to, scenes))]:
         sections["Answers to questions that are no longer in the lesson"] = [
@@ -99,17 +97,26 @@ def _run_blocks(entry: RunEntry) -> Iterator[Block]:
         grid = _parameters(columns, listed, mixture, style)
         yield Table.of(f"The parameters at the {moment} of {title}{left}.", grid)
     if classes:
-        whole = class_grid(classes, style)
-        places = [*range(whole.worded), *(whole.worded + position for position in listed)]
-        yield Table.of(
-            f"{title} beside the supervised model{left}.",
-            replace(
-                whole,
-                columns=len(places),
-                heading=lambda at: whole.heading(places[at]),
-                cell=lambda row, at: whole.cell(row, places[at]),
-            ),
-        )
+        grid = class_grid(classes, style)
+        places = [*range(grid.worded), *(grid.worded + position for position in listed)]
+        yield Table.of(f"{title} beside the supervised model{left}.", _narrowed(grid, places))
+
+
+def _overview(runs: list[RunEntry]) -> Grid:
+    """Narrow enough for a page."""
+    grid = runs_grid(runs, Style(), accuracy_reached)
+    places = [at for at in range(grid.columns) if grid.heading(at) not in ("Run", "Warnings")]
+    return _narrowed(grid, places)
+
+
+def _narrowed(grid: Grid, places: list[int]) -> Grid:
+    return Grid(
+        grid.rows,
+        len(places),
+        lambda at: grid.heading(places[at]),
+        lambda row, at: grid.cell(row, places[at]),
+        sum(place < grid.worded for place in places),
+    )
 
 
 def _listed(columns: ParameterColumns, dimensions: int) -> list[int]:

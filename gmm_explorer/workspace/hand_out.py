@@ -8,6 +8,7 @@ import numpy as np
 from ..core.errors import InputError
 from ..engine.run.given_start import GivenStart
 from ..engine.run.run import Run
+from ..findings.other_columns import OtherColumns
 from ..tables.excerpt import Excerpt
 from ..tables.source import Source
 from ..tables.table import Table
@@ -71,7 +72,9 @@ def _columns_used(scene: Scene) -> set[str | None]:
         names |= {*source.fitted_names, source.spec.weights_column}
         if labelled or source.spec.hold_labels:
             names.add(source.spec.label_column)
-    return names | set(shown.table.names if scene.tab == "other" else ())
+    if scene.tab == "other" and not study.entry.plan:
+        names |= {column.name for column in OtherColumns.of(shown, study.outcome()).columns}
+    return names
 
 
 def _cut(scene: Scene, excerpt: Excerpt) -> Study:

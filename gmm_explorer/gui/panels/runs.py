@@ -13,6 +13,7 @@ from ..widgets.grid_view import GridView
 from .panel import Panel
 
 _LEAST_WIDTH = 70
+_ROWS_IN_VIEW = 5  # the lab's
 
 
 class _RunsTable(GridView):
@@ -75,6 +76,8 @@ class RunsPanel(Panel):
         grid = runs_grid(entries, style, self._analyses.accuracy)
         grid = replace(grid, edit=lambda row, _, name: self._editor.rename_run(entries[row], name))
         self.table.show_grid(grid, style.theme.info, entries.index(shown))
+        heading = self.table.horizontalHeader().sizeHint().height()
+        self.table.setMinimumHeight(heading + _ROWS_IN_VIEW * self.table.rowHeight(0) + 2)
         self.likelihood.setChecked(style.likelihood)
         ranks = optima(entries)
         rivals = [ranks[e.number][0] for e in entries if e.number in ranks and e.task == shown.task]
