@@ -89,7 +89,8 @@ class Decoder:
 
     def _scene(self, saved: dict[str, Any]) -> Scene:
         study, stops = self._study(saved["study"]), checked_stops(saved.get("stops", []))
-        return typed(Scene(**saved | {"study": study, "stops": stops}))
+        checked: dict[str, Any] = {"study": study, "stops": stops}
+        return typed(Scene(**saved | checked))
 
     def _array(self, name: str, kind: type | tuple[type, ...], dimensions: int = 1) -> NDArray[Any]:
         checkpoint()

@@ -120,7 +120,9 @@ class Workspace:
             return self.unstaged().staging(index)
         scene = self.scenes[index]
         present = self.study_of(scene.study.table)
-        study = replace(scene.staged_on(present), own_overlays=present and present.view.overlays)
+        study = replace(
+            scene.staged_on(present), own_overlays=present.view.overlays if present else None
+        )
         if present:
             studies = self.with_study(study).studies
         else:

@@ -39,7 +39,8 @@ def shrunk_likelihoods(snapshot: Snapshot, k: int, powers: Floats) -> Floats:
     roots = np.linalg.cholesky(mixture.vars)
 
     def distances(j: int, centre: Floats) -> Floats:
-        return np.square(np.linalg.solve(roots[j], points.values - centre[:, None])).sum(axis=0)
+        whitened = np.linalg.solve(roots[j], points.values - centre[:, None])
+        return np.asarray(np.square(whitened).sum(axis=0))
 
     with np.errstate(divide="ignore", over="ignore"):  # empty clusters, and far points
         peaks = np.log(mixture.priors) - np.log(roots.diagonal(0, 1, 2)).sum(axis=1)
@@ -68,7 +69,7 @@ def collapse_drawing(snapshot: Snapshot, style: Style) -> Drawing | None:
     ]
 
     def chart(viewport: Viewport) -> Chart:
-        return Chart(f"If cluster {k + 1} shrank on", "log-likelihood", marks)
+        return Chart(f"If cluster {k + 1} kept shrinking", "log-likelihood", marks)
 
     bounds = (-0.04 * _POWERS, 0.97 * _POWERS, *padded(line[0, 1], line[-1, 1], 0.25))
-    return Drawing(chart, bounds, theme, (Axis("Times made 10 × narrower", whole=True), Axis()))
+    return Drawing(chart, bounds, theme, (Axis("Tenfold shrinkings", whole=True), Axis()))

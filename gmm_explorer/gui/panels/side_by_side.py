@@ -65,16 +65,17 @@ class SideBySidePanel(Panel):
             else Grid()
         )
         self.table.show_grid(grid, self._display.theme.info)
+        both = " Step moves both runs." if self._explorer.playback.entries[1:] else ""
         if not disagreement:
             self.summary.setText("Comparing…" if rival else _ALONE)
         elif count := len(disagreement.disputed.points):
             share = count / study.entry.points.count
             self.summary.setText(
                 f"They disagree on {count:,} of {study.entry.points.count:,} points ({share:.1%}), "
-                "which stand out. Step moves both runs."
+                f"which stand out.{both}"
             )
         else:
-            self.summary.setText("They agree on every point. Step moves both runs.")
+            self.summary.setText(f"They agree on every point.{both}")
 
     def _pick(self) -> None:
         if disagreement := self._side_by_side.disagreement:
