@@ -16,6 +16,7 @@ from gmm_explorer.charts.text.wording import size, status
 from gmm_explorer.engine.results.result import fit_to_the_end
 from gmm_explorer.engine.select.selection import Scope
 from gmm_explorer.gui.state.tabs import TABS
+from gmm_explorer.gui.widgets.card import Card
 from gmm_explorer.workspace.archive import open_workspace
 from tests.gui.user import LEFT, texts, wait_until
 from tests.support import assert_same_model, blobs, content
@@ -165,7 +166,8 @@ def check_undo(user):
 
 
 def own_menus(user):
-    return len(user.window.findChildren(QMenu))
+    """A plot's own comes with the plot, when that is first shown."""
+    return len(user.window.findChildren(QMenu)) - len(user.window.findChildren(Card))
 
 
 @pytest.mark.parametrize("seed", [1, 2])
