@@ -73,6 +73,7 @@ def test_any_soft_run_in_half_steps_has_its_bound_and_exports_it(launch, tmp_pat
     assert "bound" not in [user.press("W") and display.filled for _ in range(4)]
     user.press("H", *"WWWW")
     assert display.filled == "bound"
+    assert [user.press("H") and display.filled for _ in range(2)] == ["", "bound"]
     user.answer_dialogs_with(tmp_path / "bound.svg")
     user.pick(user.window.views.card("bound").menu, "Export or copy this plot…")
     dialog = user.window.findChild(FigureDialog)
@@ -80,4 +81,3 @@ def test_any_soft_run_in_half_steps_has_its_bound_and_exports_it(launch, tmp_pat
     dialog.accept()
     user.settle()
     assert "the bound touches the likelihood" in (tmp_path / "bound.svg").read_text()
-    assert not user.press("H").explorer.display.filled
