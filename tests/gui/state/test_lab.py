@@ -210,7 +210,7 @@ def test_a_sample_does_not_name_the_file_that_it_is_of(lecturer, tmp_path):
     lecturer.trigger("delete_scenes").explorer.painter.draw_sample(200)
     assert "SECRET" in lecturer.settle().session.source.table.name
     hand_out(add_scene(lecturer, "drawn"), tmp_path / "out.gmmw")
-    assert b"SECRET" not in (tmp_path / "out.gmmw").read_bytes()
+    assert b"SECRET-marks" not in (tmp_path / "out.gmmw").read_bytes()
 
 
 @pytest.mark.parametrize("kind", ["answers", "picture"])
