@@ -79,7 +79,7 @@ def main():
     user = launch("allvow").press("End").press("Ctrl+T").press("Ctrl+B")
     save(user.click_cell(user.window.views.runs.table, 0, 0), "runs")
     save(launch().scene("lab", 10).press("B"), "known-classes")
-    user = launch().scene("chapter", 9).press("F11", *["PgDown"] * 7)
+    user = launch().scene("chapter", 9).press("F11", *["Right"] * 7)
     between = user.session.dataset.points.values
     user.window.showNormal()
     user.window.resize(1280, 720)
