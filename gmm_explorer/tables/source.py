@@ -122,7 +122,9 @@ def select(given: Table, spec: DataSpec | None = None) -> Source:
     """Makes every choice that the spec leaves open, and takes the points."""
     spec = spec or DataSpec()
     if few := few_points_dataset(given, spec):
-        spec = replace(spec, excluded=(), missing_codes=(), left_out=None, categories=())
+        spec = replace(
+            spec, excluded=(), missing_codes=(), left_out=None, categories=(), guess_ratings=False
+        )
         every = np.ones(given.row_count, bool)
         return Source(given, spec, few, every, [Role.MEASUREMENT] * len(given.names))
     totals = rows_of_totals(given, spec)
