@@ -116,6 +116,7 @@ EXAMPLES = {
         _generated("mouse", "Mouse", "A wide cluster and two narrow ones", 3, "part"),
         _generated("moons", "Two moons", "Two curved groups, which no two Gaussians fit", 2),
         _generated("unequal", "Unequal sizes", "Groups of 2,000, 40 and 20 points", 3),
+        _generated("sample", "A known mixture", "500 points drawn from three Gaussians", 3),
         _generated("overlap", "Heavy overlap", "Two Gaussians that look like one", 2),
         Example(
             "picture",

@@ -1,11 +1,14 @@
-"""Generated data in two columns, each set made to show one way in which a fit goes wrong."""
+"""Generated data in two columns, most of it made to show a way in which a fit goes wrong."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from ..core.arrays import Floats
+from ..engine.model.mixture import Mixture
 from ..tables.table import Column, Table
+from ..tables.truth import Truth
 
 
 def _table(groups: Mapping[str, Floats], label: str = "class") -> Table:
@@ -39,6 +42,15 @@ def moons() -> Table:
 def unequal() -> Table:
     small = {"small": (40, 0.3, (4.2, 1.0)), "tiny": (20, 0.3, (4.2, -1.0))}
     return _table(_round_groups({"large": (2000, 1.0, (0, 0)), **small}))
+
+
+def sample() -> Table:
+    rising, falling = [[1, 0.65], [0.65, 0.7]], [[1, -0.65], [-0.65, 0.7]]
+    true = Mixture([[-2.2, -0.9], [0, 0], [2.2, 0.9]], [rising, falling, rising], [0.5, 0.3, 0.2])
+    rng, roots = np.random.RandomState(0), np.linalg.cholesky(true.vars)
+    parts = zip("ABC", rng.multinomial(500, true.priors), true.means, roots, strict=True)
+    groups = {name: mean + rng.standard_normal((n, 2)) @ root.T for name, n, mean, root in parts}
+    return replace(_table(groups), truth=Truth(true, ("x", "y"), tuple(groups), {}))
 
 
 def overlap() -> Table:

@@ -1,7 +1,6 @@
 """The bundled lessons. Each is a TOML file of recipes, from which its scenes are made."""
 
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +8,15 @@ import numpy as np
 
 from ..charts.base.style import Overlays
 from ..core.progress import stage
-from ..engine.model.mixture import Mixture
 from ..engine.run.config import FitConfig
 from ..engine.run.given_start import GivenStart
 from ..engine.select.model_search import select_model
 from ..engine.select.plan import Plan
 from ..engine.select.selection import Scope
 from ..examples import data_sets
-from ..tables.classes import class_letters
 from ..tables.row_set import RowSet
 from ..tables.sketch import Sketch
 from ..tables.source import Source
-from ..tables.truth import TRUE_CLASS, Truth
 from .comparison import Comparison
 from .runs import RunEntry
 from .scene import Scene
@@ -31,7 +27,6 @@ LESSONS = {
     "lab": "The lab: five starts, five questions",
     "chapter": "The chapter: from K-means to EM and beyond",
 }
-_SAMPLE_ROWS = 500
 _FOLDER = Path(data_sets.__file__).parent / "lessons"
 
 
@@ -47,15 +42,13 @@ def recipes(lesson: str) -> list[dict[str, Any]]:
 
 
 def scenes_of(lesson: str, workspace: Workspace) -> tuple[Scene, ...]:
-    """On the tables that this workspace has open already. A sample is drawn from its start."""
+    """On the tables that this workspace has open already."""
     sources: dict[str, Source] = {}
     scenes, written = [], recipes(lesson)
     for index, recipe in enumerate(written):
         with stage(index, len(written)):
             if (data := recipe["data"]) == "canvas":
                 sources[data] = Sketch.empty().source()
-            elif data == "sample":
-                sources[data] = sources.get(data) or _sample(recipe["runs"][0]["init"].mixture())
             elif data not in sources:
                 sources[data] = workspace.known(data_sets.EXAMPLES[data].source())
             scenes.append(scene_from(recipe, sources[data]))
@@ -92,13 +85,6 @@ def scene_from(recipe: dict[str, Any], source: Source) -> Scene:
         written=recipe.get("written", False),
         stops=stops,
     )
-
-
-def _sample(mixture: Mixture) -> Source:
-    points, labels = mixture.sample(_SAMPLE_ROWS, np.random.default_rng(0))
-    columns, classes = ("x", "y"), tuple(islice(class_letters(), mixture.clusters))
-    sketch = Sketch("Sample", columns, points.T, labels, classes, TRUE_CLASS)
-    return sketch.source(Truth(mixture, columns, classes, {}))
 
 
 def _grey_start(source: Source, clusters: int, seed: int) -> GivenStart:

@@ -14,6 +14,7 @@ from ..base.viewport import padded
 
 _SAMPLES = 49
 _LEAST_FALL = 0.03  # of the bound from its top to the plot's edge, for each point
+_CROWDED_REACH = 5  # steps in half the width, beyond which the labels of both ends would collide
 _FARTHEST = 1e5  # steps
 
 
@@ -47,7 +48,7 @@ def bound_drawing(dataset: Dataset, snapshot: Snapshot, style: Style) -> Drawing
         Line(curve(likelihood), theme.text, 2.4),
         Line(curve(bound), theme.e_step, 2.4),
         note(places[end], likelihood[end], "ln p(X)", theme.text, -ahead * rises, True),
-        note(places[end], bound[end], "bound", theme.e_step, ahead, True),
+        note(places[end], bound[end], "bound", theme.e_step, -ahead, False),
     ]
     if snapshot.attributed:
         title = "After E: the bound touches the likelihood"
@@ -63,13 +64,14 @@ def bound_drawing(dataset: Dataset, snapshot: Snapshot, style: Style) -> Drawing
             Line(np.array([[new, top], [new, after]]), theme.alarm, 3),
             Dots(np.array([[old, before], [new, after]]), 4.5, theme.paper, theme.text),
             Dots(np.array([[new, top]]), 6, theme.e_step, theme.paper),
-            note(old, before, _nats(before), theme.text, -ahead, True),
             note(new, top, _nats(top), theme.e_step, ahead, False),
             note(
                 new, (top + after) / 2, f"KL {max(0, after - top):,.1f}", theme.alarm, ahead, True
             ),
             note(new, after, _nats(after), theme.text, -ahead, True),
         ]
+        if reach < _CROWDED_REACH:
+            marks.append(note(old, before, _nats(before), theme.text, -ahead, True))
     caption = "" if snapshot.attributed else "dashed: the next E step's bound"
     chart = Chart(title, caption, marks)
     bounds = (float(places.min()), float(places.max()), low, high)
@@ -88,5 +90,5 @@ def _leading_mean(dataset: Dataset, climb: Climb) -> tuple[str, float, float]:
     k, column = np.unravel_index(moves.argmax(), moves.shape)
     if moves[k, column] < 1e-9:
         return "Share of the M step", 0.0, 1.0
-    name = f"Mean {dataset.scale_names[column]} of cluster {k + 1} (the rest move in step)"
+    name = f"Mean {dataset.scale_names[column]} of cluster {k + 1}, as all move"
     return name, float(old[k, column]), float(new[k, column])

@@ -30,6 +30,7 @@ def test_a_sample_loses_its_labels_and_gets_responsibilities(launch):
         return len(np.unique(image[image[..., 3] > 150][:, :3] // 24, axis=0))
 
     assert session.dataset.truth.priors.tolist() == [0.5, 0.3, 0.2]
+    assert not session.workspace.own_tables  # or saving the lesson would ask about it
     assert user.explorer.display.style.colouring == "class"
     labelled = colours()
     user.press("PgDown", "PgDown")
