@@ -80,7 +80,7 @@ def test_nothing_jumps_and_the_scatter_has_half_the_height(launch):
         assert places(*steady) == before[:-1], tab
 
 
-@pytest.mark.parametrize("plot", [plot for plot in PLOTS if plot != "bound"])
+@pytest.mark.parametrize("plot", [plot for plot in PLOTS if plot not in ("bound", "collapse")])
 def test_any_plot_fills_the_window_and_exports(launch, tmp_path, plot):
     user = launch("picture") if plot == "picture" else launch("iris", algorithm="em")
     user.press("End").press("N").press("End").open(PLOTS[plot][1])

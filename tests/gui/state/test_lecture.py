@@ -144,4 +144,7 @@ def test_the_collapse_is_seen_and_is_not_called_convergence(launch):
     plot = user.window.views.collapse
     assert plot.isVisible()
     assert plot.area().bounds[3] > user.session.snapshot.criterion + 400
+    user.pick(user.window.views.card("collapse").menu, "Fill the window")
+    assert user.settle().window.width() - plot.width() < 60
+    assert user.window.views.plots_in_view()["collapse"]
     assert user.press("Home").window.attribution.isVisible()
