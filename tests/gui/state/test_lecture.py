@@ -147,4 +147,4 @@ def test_the_collapse_is_seen_and_is_not_called_convergence(launch):
     user.pick(user.window.views.card("collapse").menu, "Fill the window")
     assert user.settle().window.width() - plot.width() < 60
     assert user.window.views.plots_in_view()["collapse"]
-    assert user.press("Home").window.attribution.isVisible()
+    assert user.click("Reset").window.attribution.isVisible()
