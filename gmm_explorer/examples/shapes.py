@@ -46,7 +46,7 @@ def unequal() -> Table:
 
 def sample() -> Table:
     rising, falling = [[1, 0.65], [0.65, 0.7]], [[1, -0.65], [-0.65, 0.7]]
-    true = Mixture([[-2.2, -0.9], [0, 0], [2.2, 0.9]], [rising, falling, rising], [0.5, 0.3, 0.2])
+    true = Mixture([[-2.2, -0.9], [0.0, 0], [2.2, 0.9]], [rising, falling, rising], [0.5, 0.3, 0.2])
     rng, roots = np.random.RandomState(0), np.linalg.cholesky(true.vars)
     parts = zip("ABC", rng.multinomial(500, true.priors), true.means, roots, strict=True)
     groups = {name: mean + rng.standard_normal((n, 2)) @ root.T for name, n, mean, root in parts}
