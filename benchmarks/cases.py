@@ -127,7 +127,7 @@ CASES = [
     Case("Read a DataFrame", M, lambda frame: read(frame)),
 
     Case("Fit", M, lambda rows: gx.fit(rows, K), SKLEARN, lambda rows: scikit(rows)),
-    Case("Fit 30 columns", 100_000, lambda wide: gx.fit(wide, K),
+    Case("Fit 30 columns", 50_000, lambda wide: gx.fit(wide, K),
          SKLEARN, lambda wide: scikit(wide)),
     Case("Fit K = 256", 3000, lambda rows: gx.fit(rows[:, :2], 256),
          SKLEARN, lambda rows: scikit(rows[:, :2], 256)),
@@ -140,6 +140,8 @@ CASES = [
          SKLEARN, lambda rows: BayesianGaussianMixture(n_components=10, random_state=0).fit(rows)),
     Case("Fit K = 1–9", 50_000, lambda rows: gx.fit(rows, "1-9"),
          SKLEARN, lambda rows: lowest_bic(rows)),
+    Case("Fit categories", M, lambda answers: gx.fit(answers, K)),
+    Case("Find clusters, categories", 100_000, lambda answers: gx.fit(answers)),
     Case("Find clusters", M, lambda rows: gx.fit(rows)),
     Case("Find clusters, 30 columns", 10_000, lambda wide: gx.fit(wide)),
 
@@ -158,6 +160,11 @@ CASES = [
     Case("Known classes", M, lambda outcome: KnownClasses.of(outcome)),
     Case("Bootstrap, 100 resamples", 10_000, lambda outcome: bootstrap(outcome, 100),
          SKLEARN, refits),
+
+    Case("Fit table", 50_000, lambda result: result.fit_table(),
+         SKLEARN, lambda rows: lowest_bic(rows)),
+    Case("Classification table", M, lambda result: result.classification_table()),
+    Case("Compare with other data", 100_000, lambda result, frame: result.compare(frame)),
 
     Case("Export and load 4 model formats", M, models_and_back),
     Case("Export the history", M, lambda stepped, folder: write_history(stepped, folder / "h.csv")),

@@ -17,6 +17,7 @@ from gmm_explorer.workspace.archive import save_workspace
 from gmm_explorer.workspace.runs import RunEntry
 from gmm_explorer.workspace.workspace import Workspace
 
+from .categories import survey
 from .generated import Recipe
 
 K = 5
@@ -77,6 +78,10 @@ class Inputs:
     @cached_property
     def wide(self):
         return self._made(30)[0]
+
+    @cached_property
+    def answers(self):
+        return survey(self.count, 12, 3, K)
 
     @cached_property
     def gappy(self):
