@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import chdtri
 
+from ...core.arrays import Floats
 from ..fit.batch import optimum
 from ..model.mixture import Mixture
 from ..optimise.noise import noise_on
@@ -12,11 +13,12 @@ from .candidates import Candidate
 _WORTHWHILE = 10.0  # of BIC
 _LEAST, _MOST = 0.02, 0.4  # of the rows
 _FAR = 0.001  # a member's chance to lie beyond a squared distance; noise must lie at twice that
+_AS_EVEN = 0.7  # of the squared distance of rows spread evenly outside the clusters
 _STEPS = 30, 1e-4
 
 
 def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
-    """Noise beside the clusters, and then in place of the broadest, for as long as BIC gains."""
+    """Noise beside the clusters, and then in place of the sparsest, for as long as BIC gains."""
     problem, mixture = fit.fit.problem, fit.fit.mixture()
     if not forced and problem.points.count < 10 * max(1, mixture.dimensions):
         return fit
@@ -27,8 +29,9 @@ def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
     best = refitted(mixture.replace(noise=noise_on(problem.points)))
     while not keeps_k and best.k > max(2, problem.points.cells.classes):
         mixture = best.fit.mixture()
-        broadest = (np.linalg.slogdet(mixture.vars)[1] - 1e9 * mixture.held.sum(axis=1)).argmax()
-        fewer = refitted(mixture.keeping(np.arange(best.k) != broadest))
+        densities = np.log(mixture.priors + 1e-300) - np.linalg.slogdet(mixture.vars)[1] / 2
+        sparsest = (densities + 1e9 * mixture.held.sum(axis=1)).argmin()
+        fewer = refitted(mixture.keeping(np.arange(best.k) != sparsest))
         if fewer.bic > best.bic:
             break
         best = fewer
@@ -40,6 +43,18 @@ def _are_outliers(fit: Candidate) -> bool:
     mixture, noise = fit.fit.mixture(), fit.labels == fit.k
     if not (mixture.dimensions and _LEAST < noise.mean() < _MOST):
         return False
-    offsets = fit.fit.problem.points.values[:, noise] - mixture.means[:, :, None]
-    squares = (np.linalg.solve(np.linalg.cholesky(mixture.vars), offsets) ** 2).sum(axis=1)
-    return bool(np.median(squares.min(axis=0)) > 2 * chdtri(mixture.dimensions, _FAR))
+    values, edge = fit.fit.problem.points.values, chdtri(mixture.dimensions, _FAR)
+    typical = np.median(_squared_distances(mixture, values[:, noise]))
+    if typical > 2 * edge:
+        return True
+    # Between close clusters nothing lies so far. But tails hug their clusters, unlike noise.
+    low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
+    even = np.random.default_rng(0).uniform(low, high, (len(values), 2000))
+    empty = (squares := _squared_distances(mixture, even))[squares > edge]
+    return bool(empty.size and typical > max(edge, _AS_EVEN * np.median(empty)))
+
+
+def _squared_distances(mixture: Mixture, values: Floats) -> Floats:
+    """To the nearest cluster."""
+    offsets = np.linalg.solve(np.linalg.cholesky(mixture.vars), values - mixture.means[:, :, None])
+    return np.asarray((offsets**2).sum(axis=1).min(axis=0))

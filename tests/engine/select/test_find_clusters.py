@@ -204,3 +204,12 @@ def test_columns_that_agree_only_through_far_groups_are_both_searched(rng):
 def test_the_day_of_a_month_is_not_fitted(rng):
     table = pd.DataFrame({"ozone": rng.normal(size=90), "Day": np.arange(90) % 30 + 1})
     assert list(gx.fit(table.assign(Month=np.arange(90) // 30), 1).columns) == ["ozone"]
+
+
+@pytest.mark.parametrize("scattered", [True, False])
+def test_rows_between_close_clusters_are_noise_but_heavy_tails_are_not(rng, scattered):
+    draw = rng.normal if scattered else lambda size: rng.standard_t(3, size)
+    rows = groups([[0, 0], [7, 1], [3, 7]], 170, draw)
+    result = gx.fit(np.vstack([rows, rng.uniform(-5, 12, (60 * scattered, 2))]))
+    assert len(result.priors) == 3
+    assert result.noise_prior == pytest.approx(0.105 * scattered, abs=0.03)
