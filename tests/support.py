@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
@@ -117,3 +118,19 @@ def apart(count, dimensions, clusters):
     rng = np.random.default_rng(0)
     centres = 9 * np.vstack([np.zeros(dimensions), np.eye(dimensions), -np.eye(dimensions)])
     return centres[rng.integers(clusters, size=count)] + rng.normal(size=(count, dimensions))
+
+
+def every_kind_of_cell(rows):
+    """Two groups in rounded numbers, limits, categories, a worded scale and some labels."""
+    rng = np.random.default_rng(0)
+    group = rng.integers(2, size=rows)
+    frame = pd.DataFrame(
+        (rng.normal(size=(rows, 2)) + 4 * group[:, None]).round(1), columns=[*"uv"]
+    )
+    return frame.assign(
+        lead=["<0.5" if x < 0.5 else f"{x:.2f}" for x in rng.normal(1 + group)],
+        flag=rng.binomial(1, 0.2 + 0.6 * group),
+        word=np.array([*"abc"])[group + rng.integers(2, size=rows)],
+        mood=np.array(["bad", "fine", "good"])[group + rng.integers(2, size=rows)],
+        label=np.where(np.arange(rows) < rows / 5, np.array(["p", "q"])[group], ""),
+    )

@@ -17,6 +17,7 @@ from gmm_explorer.findings.classes import KnownClasses
 from gmm_explorer.findings.cut_offs import cut_offs
 from gmm_explorer.findings.other_columns import OtherColumns
 from gmm_explorer.findings.trust import Trust
+from tests.support import every_kind_of_cell
 
 ROWS = 400
 GROUP = np.arange(ROWS) % 2
@@ -262,3 +263,10 @@ def test_rows_of_a_survey_get_distances_and_filled_gaps(tmp_path):
         ]
     )
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "new.csv"), rows)
+
+
+def test_a_csv_model_with_a_broken_cell_names_its_column(tmp_path):
+    gx.fit(every_kind_of_cell(60), 2, categories="word").save(path := tmp_path / "model.csv")
+    path.write_text(path.read_text().replace("{", "", 1))
+    with pytest.raises(gx.InputError, match="“categories” does not hold valid JSON"):
+        gx.load(path)

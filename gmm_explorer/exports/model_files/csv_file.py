@@ -120,14 +120,20 @@ def _read_extras(table: Table, columns: list[str]) -> dict[str, Any]:
     plain_names = {transform.label(name): name for name, transform in transforms.items()}
     own_names = [plain_names.get(name, name) for name in columns]
     extras: dict[str, Any] = {k: first[k] for k in ("format_version", "noise_prior") if k in first}
-    # A spreadsheet turns true into TRUE.
-    cells = {key: table.column(key).cell(0) for key in _JSON_CELLS if key in first}
-    extras |= {key: json.loads(c.lower() if c.isalpha() else c) for key, c in cells.items()}
+    extras |= {key: _json_cell(table, key) for key in _JSON_CELLS if key in first}
     if "algorithm" in first:
         extras["algorithm"] = table.column("algorithm").cell(0)
     if "noise_prior" in first:
         extras["noise_sides"] = [table.column(f"noise_side_{name}").numbers[0] for name in columns]
     return extras | {"transforms": transforms, "columns": own_names}
+
+
+def _json_cell(table: Table, name: str) -> Any:
+    cell = table.column(name).cell(0)
+    try:
+        return json.loads(cell.lower() if cell.isalpha() else cell)  # a spreadsheet writes TRUE
+    except (ValueError, RecursionError):
+        raise InputError(f"its column “{name}” does not hold valid JSON") from None
 
 
 def _exported_table(path: Path) -> Table | None:
