@@ -14,16 +14,17 @@ from ..engine.model.mixture import Mixture
 from ..engine.results.result import Outcome
 from ..exports import REPORT_SUFFIXES
 from ..exports.report.blocks import Block, Facts, Figure, Headline, Paragraph, Quote, Table
+from ..exports.report.supervised import supervised_table
 from ..exports.report.template import html_page
 from ..exports.writing import check_suffix, check_target, replacing
-from ..findings.classes import KnownClasses, class_grid
+from ..findings.classes import KnownClasses
 from .replies import reply_to
 from .run_list import accuracy_reached, runs_grid
 from .runs import RunEntry
 from .users_runs import runs_by_scene, users_runs
 from .workspace import Workspace
 
-_MOST_PARAMETERS = 300  # of a cluster; beyond that the covariances would fill a book
+_MOST_COVARIANCES = 250  # of a cluster; more would fill a book
 
 
 def write_hand_in(workspace: Workspace, path: Path, protected: Collection[Path] = ()) -> None:
@@ -91,38 +92,20 @@ def _run_blocks(entry: RunEntry) -> Iterator[Block]:
         [plots.of(panel, snapshot) for panel in ("scatter", "curve", "attribution")],
     )
     columns = ParameterColumns(dataset.scale_names, dataset.categories)
-    listed = _listed(columns, len(dataset.columns))
+    listed = columns.printed(_MOST_COVARIANCES)
     left = "" if len(listed) == len(columns) else ", without the covariances"
     for moment, mixture in (("start", run.start), ("end", snapshot.mixture)):
         grid = _parameters(columns, listed, mixture, style)
         yield Table.of(f"The parameters at the {moment} of {title}{left}.", grid)
     if classes:
-        grid = class_grid(classes, style)
-        places = [*range(grid.worded), *(grid.worded + position for position in listed)]
-        yield Table.of(f"{title} beside the supervised model{left}.", _narrowed(grid, places))
+        yield supervised_table(title, classes, style)
 
 
 def _overview(runs: list[RunEntry]) -> Grid:
     """Narrow enough for a page."""
     grid = runs_grid(runs, Style(), accuracy_reached)
     places = [at for at in range(grid.columns) if grid.heading(at) not in ("Run", "Warnings")]
-    return _narrowed(grid, places)
-
-
-def _narrowed(grid: Grid, places: list[int]) -> Grid:
-    return Grid(
-        grid.rows,
-        len(places),
-        lambda at: grid.heading(places[at]),
-        lambda row, at: grid.cell(row, places[at]),
-        sum(place < grid.worded for place in places),
-    )
-
-
-def _listed(columns: ParameterColumns, dimensions: int) -> list[int]:
-    few = len(columns) <= _MOST_PARAMETERS
-    every = range(len(columns))
-    return [at for at in every if few or at <= 2 * dimensions or columns.is_probability(at)]
+    return grid.part(columns=places)
 
 
 def _parameters(

@@ -66,7 +66,7 @@ def test_rare_levels_and_stray_cells_are_not_shown(tmp_path):
     frame = visits(2, 30).assign(ward=["north"] * 57 + ["a lone ward"] * 3).astype({"bp": object})
     frame.loc[:1, "arm"], frame.loc[5, "bp"] = "a rare arm", "ask Mrs Secret"
     text = page(gx.fit(frame, 2), tmp_path)
-    assert all(part in text for part in ("ward: north", "ward: 1 other", "treated: supervised"))
+    assert all(part in text for part in ("ward: north", "ward: 1 other", "treated"))
     assert not any(part in text for part in ("lone ward", "rare arm", "Secret"))
 
 

@@ -136,3 +136,31 @@ def test_refusals(words, message, capsys):
     assert main(["fit", "iris", *words.split()]) == 1
     assert message in capsys.readouterr().err
     assert not list(Path().iterdir())
+
+
+def test_the_methods_name_the_tables_and_tests_that_the_report_has():
+    gx.fit("iris", 2, likelihood_ratio=19).report("report.html")
+    words = section("Methods").text
+    assert all(part in words for part in ("BCH", "The fit table", "ratio test with 19 draws"))
+    gx.fit(shoppers()[["age", "shoe"]], 2).report("report.html")
+    words = section("Methods").text
+    assert "The fit table" in words
+    assert not any(part in words for part in ("BCH", "Wald", "ratio test"))
+    gx.fit("iris", 3, algorithm="kmeans").report("report.html")
+    words = section("Methods").text
+    assert "without a correction" in words
+    assert not any(part in words for part in ("BCH", "The fit table"))
+
+
+@pytest.mark.parametrize("count", [2, 7])
+def test_the_supervised_model_has_its_variances_and_a_few_covariances(count):
+    values = np.random.default_rng(0).normal(size=(200, count)) * 2
+    values[100:] += 20
+    frame = pd.DataFrame(values).add_prefix("x").assign(kind=["a"] * 100 + ["b"] * 100)
+    gx.fit(frame, 2, label_column="kind").report("report.html")
+    known = section("Known classes")
+    parts = map(rows, known("table")[1:])
+    of_a = {key: text for part in parts for key, text in zip(part[0], part[2], strict=True)}
+    assert of_a["Estimate"] == "supervised"
+    assert float(of_a["Var x1"]) == pytest.approx(values[:100, 1].var(), rel=2e-3)
+    assert ("Cov x0, x1" in of_a) == (count == 2) != ("without the covariances" in known.text)

@@ -18,7 +18,9 @@ from gmm_explorer.cli import main
 from gmm_explorer.engine.model.cluster_names import ClusterNames
 from gmm_explorer.exports.model_files.formats import MODEL_FORMATS
 from gmm_explorer.exports.row_tables import write_assignments
+from gmm_explorer.findings.classification import Classification
 from gmm_explorer.findings.cut_offs import cut_offs
+from gmm_explorer.findings.profile_lines import ProfileLines
 from gmm_explorer.findings.profiles import Profiles
 from gmm_explorer.findings.row_list import RowFacts
 from tests.findings.fits import fitted
@@ -93,3 +95,13 @@ def test_a_picture_gives_a_segment_its_mean_colour(tmp_path):
     names = tuple("dark" if mean < 100 else "" for mean in outcome.model().mixture.means[:, 0])
     picture = Result.of(source, replace(outcome, naming=ClusterNames(names))).recoloured()
     assert np.unique(picture).tolist() == [30, 200]
+
+
+def test_the_classification_table_and_the_profile_plot_pool_the_gaussians_of_a_cluster():
+    _, outcome = named()
+    table = Classification.of(outcome)
+    sure = [OF_A[label == LABELS].mean() for label in (0, 2)]
+    assert_allclose(table.means, [[share, 1 - share] for share in sure])
+    lines = ProfileLines.of(outcome, None)
+    assert_allclose(lines.shares, [0.65, 0.35])
+    assert_allclose(lines.strips[0].figures[:, 0, 0], [PRIORS[:2] @ MEANS[:2] / 0.65, 1])

@@ -1,6 +1,6 @@
 """What a table holds, for the window and the report. Cells are made only when they are needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 
@@ -31,3 +31,17 @@ class Grid:
     edit: Callable[[int, int, str], None] | None = None
     widths_key: object = None  # the columns are measured again when this changes
     snug: bool = False
+
+    def part(
+        self, rows: Sequence[int] | None = None, columns: Sequence[int] | None = None
+    ) -> "Grid":
+        """Only to be read."""
+        down = range(self.rows) if rows is None else rows
+        across = range(self.columns) if columns is None else columns
+        return Grid(
+            len(down),
+            len(across),
+            lambda at: self.heading(across[at]),
+            lambda row, at: self.cell(down[row], across[at]),
+            sum(at < self.worded for at in across),
+        )

@@ -44,6 +44,12 @@ class ParameterColumns:
     def is_probability(self, position: int) -> bool:
         return position >= self._numbers
 
+    def printed(self, most_covariances: int) -> list[int]:
+        """The positions for a page, which has all the covariances or none."""
+        first = 1 + 2 * len(self._names)
+        last = self._numbers if self._numbers - first <= most_covariances else first
+        return [*range(last), *range(self._numbers, len(self))]
+
     @property
     def parts(self) -> dict[str, range]:
         """Where all would be too wide to read, the positions after the prior, in parts."""

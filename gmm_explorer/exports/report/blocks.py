@@ -9,7 +9,8 @@ from ...core.progress import checkpoint
 from ..figures import drawing_bytes, still_bytes
 
 _PAGE_INCHES, _DPI = 7.0, 200
-_PAGE_WIDTH, _PADDING, _SWATCH = 106, 2.7, 2.2  # in digits
+_PAGE_WIDTH, _PADDING, _SWATCH = 106, 2.1, 2.2  # in digits
+_BOLD = 1.15  # a heading's width over that of plain text
 _NARROW = " .,()/fijlrt"
 
 
@@ -85,21 +86,20 @@ class Table:
     worded: int
 
     @classmethod
-    def of(cls, caption: str, grid: Grid, together: int = 1) -> "Table":
-        """Every part repeats the worded columns. The others stay `together` in runs."""
+    def of(cls, caption: str, grid: Grid) -> "Table":
+        """Every part repeats the worded columns."""
         columns = []
         for at in range(grid.columns):
             checkpoint()
             columns.append([Cell(grid.heading(at)), *(grid.cell(r, at) for r in range(grid.rows))])
         stubs = columns[: grid.worded]
         room, groups, taken = _PAGE_WIDTH - sum(map(_width, stubs)), [stubs.copy()], 0.0
-        for first in range(grid.worded, grid.columns, together):
-            added = columns[first : first + together]
-            if taken and taken + sum(map(_width, added)) > room:
+        for column in columns[grid.worded :]:
+            if taken and taken + _width(column) > room:
                 groups.append(stubs.copy())
                 taken = 0.0
-            groups[-1] += added
-            taken += sum(map(_width, added))
+            groups[-1].append(column)
+            taken += _width(column)
         parts = [list(map(list, zip(*group, strict=True))) for group in groups]
         return cls(caption, parts, grid.worded)
 
@@ -115,7 +115,9 @@ def _width(column: list[Cell]) -> float:
 
     heading, *cells = column
     widths = [of(cell.text) + (_SWATCH if cell.swatch else 0) for cell in cells]
-    return max([*widths, *map(of, heading.text.split())], default=0) + _PADDING
+    return (
+        max([*widths, *(_BOLD * of(word) for word in heading.text.split())], default=0) + _PADDING
+    )
 
 
 def _data_address(kind: str, content: bytes) -> str:

@@ -1,13 +1,10 @@
 """The sections that describe the clusters."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from ...charts.base.grid import Cell, Grid
-from ...charts.runs.parameters import ParameterColumns
-from ...findings.classes import class_grid, confusion_grid
+from ...findings.classes import confusion_grid
 from ...findings.heat_map import profile_drawing
-from ...findings.other_columns import OtherColumns, nameable_classes, other_grid
+from ...findings.other_columns import nameable_classes, other_grid
 from ...findings.profile_lines import ProfileLines
 from ...findings.profile_plot import profile_plot
 from ...findings.profiles import profile_grid
@@ -15,6 +12,7 @@ from ...findings.trust import DISSOLVED, RECOVERED, interval_grid, stability_gri
 from ...tables.categories import LEAST_ROWS
 from .blocks import Block, Figure, Paragraph, Table
 from .subject import Subject
+from .supervised import supervised_table
 
 _MOST_MAP_ROWS, _MOST_PLAIN_LINES, _FEW = 30, 15, 6
 
@@ -42,7 +40,7 @@ def profile_blocks(fit: Subject) -> Iterator[Block]:
 
 
 def other_columns(fit: Subject) -> Iterator[Block]:
-    if (others := OtherColumns.of(fit.source, fit.outcome)).columns:
+    if (others := fit.other_columns).columns:
         yield Table.of(others.caption, other_grid(others, fit.style))
 
 
@@ -70,29 +68,9 @@ def known_classes(fit: Subject) -> Iterator[Block]:
         )
     if not shown:
         return
-    whole = confusion_grid(found, fit.style)
-    counts = replace(whole, rows=len(shown), cell=lambda row, at: whole.cell(shown[row], at))
+    counts = confusion_grid(found, fit.style).part(shown)
     yield Table.of("How many rows of each class went to each cluster.", counts)
-    grid, kinds = class_grid(found, fit.style), len(found.estimates)
-
-    parameters = ParameterColumns(found.columns, found.categories)
-    listed = [*range(1 + len(found.columns))]
-    listed += filter(parameters.is_probability, range(len(parameters)))
-
-    # Turned, since a page has room for many rows but few columns.
-    def heading(at: int) -> str:
-        code, kind = divmod(at - 1, kinds)
-        return f"{found.classes.names[shown[code]]}: {found.estimates[kind]}" if at else "Class"
-
-    def cell(row: int, at: int) -> Cell:
-        position = grid.worded + listed[row]
-        if not at:
-            return Cell(grid.heading(position))
-        code, kind = divmod(at - 1, kinds)
-        return grid.cell(shown[code] * len(found.estimates) + kind, position)
-
-    caption = "Each class's matching cluster (fitted), beside its own rows (supervised)."
-    yield Table.of(caption, Grid(len(listed), 1 + kinds * len(shown), heading, cell), kinds)
+    yield supervised_table("The fit", found, fit.style, shown)
 
 
 def refits(fit: Subject) -> Iterator[Block]:

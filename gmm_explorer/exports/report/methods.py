@@ -7,14 +7,16 @@ from ...engine.data.dataset import Dataset
 from ...engine.model.blocks import NO_LEVEL
 from ...engine.model.covariance import distinct_models
 from ...engine.results.account import on_separation
-from ...engine.results.bootstrap import Bootstrap
+from ...engine.results.fit_table import FitTable
 from ...engine.results.result import Outcome, Result
 from ...engine.select.criteria import CRITERIA, winner
 from ...engine.select.selection import Selection
 from ...findings.cells import nats
+from ...findings.other_columns import OtherColumns
 from ...findings.trust import LEVEL
 from ...tables.source import Source
 from ...version import __version__
+from .subject import Subject
 
 _OVERALL = (
     "their expected adjusted Rand index with the other good fits (Fritsch and Ickstadt 2009) and "
@@ -26,7 +28,8 @@ _FIND_CLUSTERS = (
 )
 
 
-def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap | None) -> str:
+def methods(fit: Subject) -> str:
+    source, outcome, result, refits = fit.source, fit.outcome, fit.result, fit.report.bootstrap
     sentences = [
         *_data(source, outcome),
         *_cells(outcome),
@@ -38,7 +41,8 @@ def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap 
     for first, *rest in outcome.naming.segments(len(result.priors)):
         if rest:
             numbers, name = listing(k + 1 for k in (first, *rest)), outcome.naming.name(first)
-            sentences.append(f"Clusters {numbers} are reported together, as “{name}”.")
+            sentences.append(f"Components {numbers} are reported as one cluster, “{name}”.")
+    sentences += _fit_indices(fit.fit_table) + _other_columns(fit.other_columns)
     if refits:
         several, soft = len(result.priors) > 1, outcome.run.algorithm.soft
         start = (
@@ -55,6 +59,30 @@ def methods(source: Source, outcome: Outcome, result: Result, refits: Bootstrap 
                 "the most similar cluster of a refit (Hennig 2007)."
             )
     return " ".join([*sentences, f"The analysis was made with GMM Explorer {__version__}."])
+
+
+def _fit_indices(table: FitTable | None) -> list[str]:
+    if not table or not table.rows:
+        return []
+    sentences = [
+        "The fit table gives AIC, BIC, sample-size adjusted BIC, consistent AIC, ICL and entropy "
+        f"for soft-EM fits with K = {listing((row.score.k for row in table.rows), 15)}."
+    ]
+    if tested := [row.score.k for row in table.rows if not np.isnan(row.blrt_p)]:
+        sentences.append(
+            f"A bootstrap likelihood-ratio test with {table.draws:,} draws compared "
+            f"K = {listing(tested, 15)} with K − 1 (McLachlan 1987)."
+        )
+    return sentences
+
+
+def _other_columns(others: OtherColumns) -> list[str]:
+    if not others.columns or sum(not segment.noise for segment in others.segments) < 2:
+        return []
+    how = "with BCH weights for uncertain assignment (Bolck, Croon and Hagenaars 2004)"
+    if not others.corrected:
+        how = "without a correction for uncertain assignment"
+    return [f"Columns that were not fitted were compared between clusters by Wald tests, {how}."]
 
 
 def _data(source: Source, outcome: Outcome) -> list[str]:
@@ -108,7 +136,9 @@ def _cells(outcome: Outcome) -> list[str]:
 
 
 def _model(outcome: Outcome, result: Result) -> list[str]:
-    run, clusters = outcome.run, counted(len(result.priors), "cluster")
+    run, count = outcome.run, len(result.priors)
+    grouped = len(outcome.naming.segments(count)) < count
+    clusters = counted(count, "component" if grouped else "cluster")
     algorithm, model = run.algorithm, run.problem.covariance_model
     if not algorithm.e_step.gaussian:
         sentences = [f"The method was {algorithm.title} with {clusters}."]

@@ -71,7 +71,7 @@ def runs(fit: Subject) -> Iterator[Block]:
 
 
 def methods_paragraph(fit: Subject) -> Iterator[Block]:
-    yield Paragraph(methods(fit.source, fit.outcome, fit.result, fit.report.bootstrap))
+    yield Paragraph(methods(fit))
 
 
 def recipe_blocks(fit: Subject) -> Iterator[Block]:

@@ -15,6 +15,7 @@ from ...engine.results.fit_table import FitTable, fit_table
 from ...engine.results.result import Outcome
 from ...findings.applied import Applied
 from ...findings.classes import KnownClasses
+from ...findings.other_columns import OtherColumns
 from ...findings.profiles import Profiles
 from ...findings.trust import Trust
 from ...tables.source import Source
@@ -84,6 +85,10 @@ class Subject:
         if self.report.fit_table or not plain or work > _QUICK_WORK:
             return self.report.fit_table
         return fit_table(self.whole)
+
+    @cached_property
+    def other_columns(self) -> OtherColumns:
+        return OtherColumns.of(self.source, self.outcome)
 
     @cached_property
     def classes(self) -> KnownClasses | None:
