@@ -1,5 +1,7 @@
 """What Find clusters answers is shown, can be overruled, and does not outstay its run."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,8 @@ import gmm_explorer as gx
 from gmm_explorer.charts.scatter.projection import SEPARATING
 from gmm_explorer.engine.data.dataset import Treatment
 from gmm_explorer.gui.panels.column_roles import FIT, UNRELATED
-from tests.gui.user import texts
+from gmm_explorer.gui.state import batch_fits
+from tests.gui.user import texts, wait_until
 from tests.support import apart
 
 
@@ -78,6 +81,19 @@ def test_scales_are_shown_saved_and_undone(launch, tmp_path):
     assert again.press("Ctrl+Z").trigger("continue_kmeans").session.dataset.transforms
 
 
+def test_rounded_values_can_be_taken_as_exact(launch, tmp_path):
+    a, b = (np.random.default_rng(0).normal(0, 0.35, (2, 600)) + 3 * (np.arange(600) % 2)).round()
+    user = launch(path := written(tmp_path, a=a, b=b))
+    assert "Rounded values count as intervals" in user.messages
+    assert user.session.dataset.rounding_steps == {"a": 1, "b": 1}
+    result = user.click("Take as exact").press("End").window.result()
+    assert not user.session.dataset.rounding_steps
+    assert "Rounded values" not in user.messages
+    exact = gx.fit(path, rounding="ignore")
+    assert result.log_likelihood == pytest.approx(exact.log_likelihood, abs=0.5)
+    assert user.press("Ctrl+Z").session.dataset.rounding_steps == {"a": 1, "b": 1}
+
+
 def test_another_k_is_the_same_method_at_that_k(launch, bystanders):
     user = launch(bystanders)
     result = user.type_into(user.window.sidebar.clusters, "3").press("End").window.result()
@@ -132,6 +148,25 @@ def test_the_table_of_models_is_made_when_its_page_opens(launch, bystanders):
     assert len(set(texts(panel.table)["Model"])) == 14
     assert "on the columns as they are" in panel.remarks.text()
     assert not user.click_cell(panel.table, 0, 0).session.dataset.unrelated_columns
+
+
+def test_a_cancelled_table_of_models_waits_to_be_asked_for(launch, bystanders, monkeypatch):
+    def held_up(*arguments):
+        begun.append(arguments)
+        cancelled.wait(60)
+        return select_model(*arguments)
+
+    user, begun, cancelled = launch(bystanders), [], threading.Event()
+    select_model, shown = batch_fits.select_model, user.session.snapshot
+    monkeypatch.setattr(batch_fits, "select_model", held_up)
+    user.explorer.display.open_tab("choose_k")
+    wait_until(lambda: begun and user.window.status.progress.isVisible())
+    user.click("Cancel", settle=False)
+    cancelled.set()
+    panel = user.settle().open("fit").open("choose_k").window.views.choose_k
+    assert (len(begun), panel.table.grid.rows) == (1, 0)
+    assert user.session.snapshot is shown
+    assert len(set(texts(user.click("Compare").window.views.choose_k.table)["Model"])) == 14
 
 
 def test_a_workspace_keeps_the_answers_and_what_was_overruled(launch, bystanders, tmp_path):
