@@ -1,7 +1,10 @@
 """One history for everything, in which nothing is lost."""
 
+from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QApplication
 
+from gmm_explorer.gui.undo import Exchange
+from gmm_explorer.workspace.workspace import Workspace
 from tests.gui.user import texts
 from tests.support import assert_same_model
 
@@ -100,3 +103,11 @@ def test_undo_while_data_is_opening_only_stops_that(launch):
     user.action("penguins").trigger()
     user.trigger("undo")
     assert (user.session.dataset.name, user.mixture.clusters) == ("iris", 4)
+
+
+def test_a_fault_within_a_command_is_reported_and_does_not_end_the_process(qtbot):
+    stack, blank = QUndoStack(), Workspace(())
+    with qtbot.captureExceptions() as faults:
+        stack.push(Exchange("a fault", blank, lambda: blank, lambda shown: shown.study))
+        stack.undo()
+    assert [kind for kind, *_ in faults] == [IndexError, IndexError]
