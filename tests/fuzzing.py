@@ -14,7 +14,7 @@ import sys
 import traceback
 import warnings
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +31,7 @@ from gmm_explorer.exports.row_tables import write_assignments
 from gmm_explorer.workspace.archive import open_workspace, save_workspace
 from gmm_explorer.workspace.runs import RunEntry
 from gmm_explorer.workspace.workspace import Workspace
+from tests import fuzzing_cells as cells
 from tests import mutations as damage
 from tests.support import blobs
 from tests.tables.readers.test_fcs import data_set
@@ -127,7 +128,9 @@ def as_bytes(text):
 def sample(name, folder):
     """A sound file."""
     path = folder / name
-    if path.suffix in (".xlsx", ".ods"):
+    if path.stem.endswith("cells"):
+        (cells.write_workspace if path.suffix == ".gmmw" else cells.write_model)(path)
+    elif path.suffix in (".xlsx", ".ods"):
         engine = "odf" if path.suffix == ".ods" else "openpyxl"
         FRAME.assign(sum="=A2+B2").to_excel(path, index=False, engine=engine)
         if path.stem.endswith("merged"):
@@ -242,20 +245,20 @@ def workbook(rng, folder):
     )
 
 
-def model(rng, folder):
-    if (name := rng.choice(["m.json", "m.json", "m.csv", "m.npz"])) == "m.npz":
+def model(rng, folder, stem="m"):
+    if (name := stem + rng.choice([".json", ".json", ".csv", ".npz"])).endswith(".npz"):
         return archive(rng, name, folder)
     return name, damaged_part(rng, name, sample(f"sound-{name}", folder))
 
 
-def workspace(rng, folder):
-    return archive(rng, "a.gmmw", folder, r"workspace\.json")
+def workspace(rng, folder, name="a.gmmw"):
+    return archive(rng, name, folder, r"workspace\.json")
 
 
-def options(rng, folder):
-    words = []
-    for option in rng.sample(list(OPTIONS), rng.randint(1, 3)):
-        value = rng.choice(OPTIONS[option])
+def options(rng, folder, known=OPTIONS, switches=()):
+    words = [switch for switch in switches if rng.random() < 0.1]
+    for option in rng.sample(list(known), rng.randint(1, 3)):
+        value = rng.choice(known[option])
         spoilt = [value, value, damage.damaged_text(rng, value), rng.choice(damage.NUMBERS)]
         words.append(f"{option}={rng.choice(spoilt)}")
     return "words.json", json.dumps(words).encode()
@@ -271,6 +274,12 @@ KINDS = {
     "model": (model, use_model),
     "workspace": (workspace, use_workspace),
     "options": (options, use_options),
+    "cells-model": (partial(model, stem="cells"), cells.use_model),
+    "cells-workspace": (partial(workspace, name="cells.gmmw"), cells.use_workspace),
+    "cells-options": (
+        partial(options, known=cells.OPTIONS, switches=cells.SWITCHES),
+        cells.use_options,
+    ),
 }
 
 
