@@ -68,14 +68,11 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     with stage(1, 2):
         for k, overall in sorted(ranking.overall.items()):
             checkpoint(len(rows) / len(ranking.overall))
-            start = _start(sample, data, ranking.fits.get(k))
-            if (far or (data.apart and k > 1) or config.noise == "on") and allows_noise(
-                whole, config.noise, k
-            ):
-                share = start.noise_prior or max(1, whole.points.outliers.size) / whole.points.count
-                start = start.replace(noise=noise_on(whole.points, min(share, 0.5)))
-            steps = min(2, int(_TABLE_WORK / pass_work(whole.points, k)))
-            rows[k] = _row(optimum(whole, start, steps), overall)
+            noisy = far or (data.apart and k > 1) or config.noise == "on"
+            noisy = noisy and allows_noise(whole, config.noise, k)
+            rows[k] = _row(
+                _on_all_columns(whole, sample, data, ranking.fits.get(k), noisy), overall
+            )
         treatments = dict.fromkeys(rows, data.treatment)
         found = Selection(
             scope, tuple(rows.values()), (), treatments, ranking.ks, dataset.treatment
@@ -102,6 +99,24 @@ def _one_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
     answers = tuple(rows)[:_SLICES]
     found = Selection(scope, tuple(rows.values()), (), treatments, answers, dataset.treatment, True)
     return settled(dataset, found, answers[0])
+
+
+def _on_all_columns(
+    whole: Problem, sample: Problem, data: Prepared, found: Candidate | None, noisy: bool
+) -> Batch:
+    """Among more columns than a cluster has rows, the largest may take all the others' rows.
+    It cannot if they share one covariance."""
+    points, fits = whole.points, []
+    for model in (SHRUNK, COVARIANCE_MODELS["tied"])[: 1 + (points.dimensions > 1)]:
+        start = _start(replace(sample, covariance_model=model), data, found)
+        if noisy:
+            share = start.noise_prior or max(1, points.outliers.size) / points.count
+            start = start.replace(noise=noise_on(points, min(share, 0.5)))
+        steps = min(2, int(_TABLE_WORK / pass_work(points, start.clusters)))
+        fits.append(optimum(replace(whole, covariance_model=model), start, steps))
+        if fits[-1].priors.min() * points.count >= 0.5:
+            return fits[-1]
+    return fits[0]
 
 
 def _start(sample: Problem, data: Prepared, fit: Candidate | None) -> Mixture:

@@ -30,7 +30,7 @@ def from_shares(problem: Problem, shares: Floats, like: Mixture) -> Mixture:
 
 
 def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatment, str, Mixture]:
-    """`fit` is a shrunk one under the treatment `found`. The dataset's own treatment stays."""
+    """`fit` is shrunk or tied, under the treatment `found`. The dataset's own treatment stays."""
     given, points = dataset.treatment, dataset.untreated.points
     if points.count > _SAMPLE:
         sample = points.take(points.spread_rows(_SAMPLE))

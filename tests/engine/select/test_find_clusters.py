@@ -213,3 +213,14 @@ def test_rows_between_close_clusters_are_noise_but_heavy_tails_are_not(rng, scat
     result = gx.fit(np.vstack([rows, rng.uniform(-5, 12, (60 * scattered, 2))]))
     assert len(result.priors) == 3
     assert result.noise_prior == pytest.approx(0.105 * scattered, abs=0.03)
+
+
+def test_groups_with_fewer_rows_than_columns_are_not_emptied(rng):
+    """Like spectra: a hundred smooth columns that follow a few hidden amounts."""
+    bands = np.exp(-(((np.linspace(0, 1, 100) - np.linspace(0, 1, 12)[:, None]) / 0.15) ** 2))
+    truth = np.repeat([0, 1, 2], [130, 45, 35])
+    amounts = rng.normal(size=(210, 12)) * 0.6 ** np.arange(12)
+    amounts[:, :2] += np.array([[0, 0], [6, 0], [0, 4]])[truth]
+    result = gx.fit((amounts @ bands).round(5))
+    assert len(result.priors) > 1
+    assert np.bincount(result.labels, minlength=len(result.priors)).min() >= 5
