@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+import gmm_explorer as gx
 from gmm_explorer.api.request import Request
 
 RNG = np.random.default_rng(0)
@@ -58,3 +59,39 @@ def test_no_guess_blocks_a_fit():
     assert source(elsewhere).dataset.points.count == 120
     assert source(FRAME[:40].reindex(range(120)).assign(id=range(120))).fitted_names == ("a", "b")
     assert "id" in source(FRAME.assign(id=range(1, 121)), transform="id=log").fitted_names
+
+
+@pytest.mark.parametrize("form", ["{} cm", "{}kg", "{} °C"])
+@pytest.mark.parametrize("mark", ".,")
+def test_a_column_in_one_unit_is_fitted(tmp_path, form, mark):
+    frame = FRAME.assign(a=[form.format(x).replace(".", mark) for x in FRAME.a[:-1]] + ["NA"])
+    frame.to_csv(path := tmp_path / "a.tsv", sep="\t", index=False)
+    for data in path, frame:
+        found = source(data)
+        assert found.fitted_names == ("a", "b")
+        assert_array_equal(found.table.column("a").numbers, [*FRAME.a[:-1], np.nan])
+        assert found.table.column("a").cell(0) == frame.a[0]
+        assert sum("Read without their units: “a”" in note for note in found.dataset.notes) == 1
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{x} cm" for x in range(119)] + ["2 m"],
+        [f"1,{x} kg" for x in range(100, 220)],
+        ["5 mg", "10 mg", "20 mg"] * 40,
+    ],
+)
+def test_mixed_units_doubtful_commas_and_doses_stay_text(cells):
+    assert not source(FRAME.assign(c=cells)).table.column("c").number_count
+
+
+def test_a_dose_is_the_same_level_in_one_new_row():
+    frame = FRAME.assign(a=FRAME.a + np.tile([0, 3], 60), dose=["5 mg", "10 mg"] * 60)
+    result = gx.fit(frame, 2, categories=["dose"])
+    assert_array_equal(result.predict_proba(frame[:1]), result.predict_proba(frame)[:1])
+
+
+def test_the_step_of_a_root_is_as_it_was_written():
+    found = source(FRAME.assign(a=[0, 0.8, *FRAME.a[2:]]), transform="a=sqrt")
+    assert found.dataset.sqrt_steps == {"a": 0.8}

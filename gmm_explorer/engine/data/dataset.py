@@ -145,11 +145,12 @@ class Dataset:
     def sqrt_steps(self) -> dict[str, float]:
         """The `first_step` of each column under a square root, in its own units."""
         values, gaps = self.points.values, self.points.gaps
-        return {
-            name: first_step(values[at] if gaps is None else values[at, ~gaps[at]]) ** 2
+        roots = {
+            name: first_step(values[at] if gaps is None else values[at, ~gaps[at]])
             for at, name in enumerate(self.columns)
             if self.transforms.get(name) == Transform("sqrt")
         }
+        return {name: float(f"{root**2:.15g}") for name, root in roots.items()}  # as it was written
 
     @cached_property
     def classes_differ(self) -> bool:

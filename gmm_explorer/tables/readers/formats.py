@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ...core.progress import Cancelled
 from ..table import AmbiguityError, ReadOptions, Table, check_size
 from ..transposed import as_asked
+from ..units import with_units_read
 from .pictures import PICTURE_SUFFIXES
 
 # By name, so that a launch imports only the one that it needs.
@@ -93,11 +94,12 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         if options.table is not None and not table.parts:
             raise InputError("it has no sheets or variables to choose from")
     read_as = replace(table.read_as, table=table.part)
-    return as_asked(replace(table, path=path.resolve(), options=options, read_as=read_as))
+    table = replace(table, path=path.resolve(), options=options, read_as=read_as)
+    return with_units_read(as_asked(table))
 
 
 def read_clipboard(text: str, options: ReadOptions) -> Table:
     from .text.parser import read_pasted
 
     with reading("the clipboard"):
-        return as_asked(replace(read_pasted(text, options), options=options))
+        return with_units_read(as_asked(replace(read_pasted(text, options), options=options)))

@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ...core.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from ...core.progress import checkpoint
 from ..table import Column, Table, check_size, unique_names
+from ..units import with_units_read
 from .columns import array_column, series_column
 
 _WIDEST = 20 * MAX_COLUMNS
@@ -92,7 +93,7 @@ def from_columns(names: Sequence[str], columns: Iterable[Column], rows: int, nam
     for column in columns:
         made.append(column)
         checkpoint(len(made) / len(names))
-    return Table(name, unique_names(names), tuple(made), range(1, rows + 1))
+    return with_units_read(Table(name, unique_names(names), tuple(made), range(1, rows + 1)))
 
 
 def check_shape(rows: int, columns: int) -> None:
