@@ -1,6 +1,7 @@
 """How the findings' numbers are rounded and tinted."""
 
 import math
+import re
 
 import numpy as np
 
@@ -76,8 +77,10 @@ def summary_cell(summary: Summary, segment: int, theme: Theme) -> Cell:
     if not figures:
         return NO_VALUE
     spread = least_spread(summary.deviations)
+    text = " ± ".join(rounded(figure, spread) for figure in figures)
+    is_year = re.search("year|date", summary.name, re.IGNORECASE) and 1000 <= figures[0] < 2200
     return Cell(
-        " ± ".join(rounded(figure, spread) for figure in figures),
+        text.replace(",", "") if is_year else text,
         " ± ".join(map(exact, figures)),
         fill=tint(summary.scores[segment], theme),
     )

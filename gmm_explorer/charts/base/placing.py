@@ -11,6 +11,8 @@ from .viewport import Viewport
 
 LETTER_WIDTH, LINE_HEIGHT = 7.0, 15.0  # of a label, at normal text size
 _MOST_BADGES = 64  # beyond this there is no room to make
+_CELL, _MOST_SPOTS = 5, 4000  # in which spots are counted, in pixels, and how many of them
+_MOVES = np.mgrid[-6:7, -6:7].reshape(2, -1).T  # of a label, in its own heights
 
 
 def badge_pixels(centres: Floats, zoom: float) -> Floats:
@@ -38,6 +40,29 @@ def stacked(heights: Floats, gap: float, top: float, bottom: float) -> Floats:
     pushed = np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]
     placed = np.empty(len(heights))
     placed[order] = np.maximum(np.minimum(pushed / 2, bottom - steps[-1:]), top) + steps
+    return placed
+
+
+def clear_places(wanted: Floats, sizes: Floats, spots: Floats, room: Floats) -> Floats:
+    """The centres of labels: near the `wanted` ones, within the room, off each other, and over as
+    few `spots` (2×n) as they can be. All in pixels. The first label chooses first."""
+    spots = spots[:, :: 1 + spots.shape[1] // _MOST_SPOTS]
+    across, down = shape = (room // _CELL).astype(int) + 2
+    cells = (spots[:, ((spots >= 0) & (spots < room[:, None])).all(axis=0)] // _CELL).astype(int)
+    counts = np.bincount((cells[0] + 1) * down + cells[1] + 1, minlength=across * down)
+    sums, placed = counts.reshape(shape).cumsum(axis=0).cumsum(axis=1), wanted.astype(float)
+    for at, size in enumerate(sizes):
+        half = size / 2
+        nearest = wanted[at].clip(half, room - half)
+        tried = (nearest + _MOVES * size[1]).clip(half, room - half)
+        left, top = ((tried - half) // _CELL).astype(int).clip(0, shape - 1).T
+        right, bottom = ((tried + half) // _CELL + 1).astype(int).clip(0, shape - 1).T
+        covered = sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
+        clashes = (np.abs(tried[:, None] - placed[:at]) < (size + sizes[:at]) / 2 - 0.01).all(
+            axis=2
+        )
+        moved = np.hypot(*(tried - nearest).T) / size[1]
+        placed[at] = tried[(1e3 * clashes.sum(axis=1) + 4 * np.log1p(covered) + moved).argmin()]
     return placed
 
 

@@ -9,7 +9,7 @@ from ...engine.data.points import Points
 from ...engine.optimise.degeneracy import Degeneracy, degeneracies
 from ...engine.run.snapshot import Snapshot
 from ..base.marks import BADGE_RADIUS, Dots, Line, Mark, Text, badge
-from ..base.placing import LETTER_WIDTH, LINE_HEIGHT, badge_pixels, stacked
+from ..base.placing import LETTER_WIDTH, LINE_HEIGHT, badge_pixels, clear_places
 from ..base.style import Style, Subset
 from ..base.viewport import Viewport
 from ..text.wording import shortened, size
@@ -139,9 +139,11 @@ def tie_counts(picture: Picture, style: Style) -> list[Mark]:
     ]
 
 
-def direction_marks(projection: Projection, style: Style, viewport: Viewport) -> list[Mark]:
+def direction_marks(
+    projection: Projection, style: Style, viewport: Viewport, spots: Floats
+) -> list[Mark]:
     """From the data's centre, each as long as the column goes with the two axes. Its name stands
-    where the line would leave the plot, clear of the points."""
+    near where the line would leave the plot, clear of the points' `spots` (2×n pixels)."""
     room, theme = np.array([viewport.width, viewport.height]), style.theme
     origin = viewport.to_pixels(np.zeros(2))
     if not (projection.directions and viewport.holds(origin)):
@@ -153,18 +155,16 @@ def direction_marks(projection: Projection, style: Style, viewport: Viewport) ->
     arms = np.where(np.abs(arms) < 1e-6, 1e-6, arms)
     to_edges = (np.where(arms > 0, room - 8, 8) - origin) / arms
     exits = origin + arms * to_edges.min(axis=1, keepdims=True)
+    sizes = style.zoom * np.array([[LETTER_WIDTH * len(name) + 4, LINE_HEIGHT] for name in names])
     marks: list[Mark] = []
-    for leftward in (True, False):
-        side = np.flatnonzero((arms[:, 0] < 0) == leftward)
-        heights = stacked(exits[side, 1], LINE_HEIGHT * style.zoom, 8, viewport.height - 8)
-        for at, height in zip(side.tolist(), heights, strict=True):
-            width = LETTER_WIDTH * style.zoom * len(names[at]) + 4
-            x, inward = exits[at, 0], not width < exits[at, 0] < room[0] - width
-            ends = viewport.to_data(np.array([origin, origin + arms[at], [x, height], exits[at]]))
-            anchor = (bool(x > room[0] / 2) if inward else leftward, 0.5)
-            marks += [
-                Line(ends[:2], theme.muted, 1.2, 0.7),
-                Line(ends[[1, 3]], theme.muted, 1, 0.25, dashed=True),
-                Text(ends[2], names[at], theme.muted, anchor, backed=True),
-            ]
-    return marks
+    on_arms = origin[:, None] + np.kron(arms.T, np.linspace(0.5, 1, 8))
+    centres = clear_places(exits, sizes, np.hstack([spots, on_arms]), room)
+    for name, arm, centre, half in zip(names, arms, centres, sizes / 2, strict=True):
+        tip = origin + arm
+        ends = viewport.to_data(np.array([origin, tip, tip.clip(centre - half, centre + half)]))
+        marks += [
+            Line(ends[:2], theme.muted, 1.2, 0.7),
+            Line(ends[1:], theme.muted, 1, 0.25, dashed=True),
+        ]
+    places = zip(viewport.to_data(centres), names, strict=True)
+    return marks + [Text(place, name, theme.muted, backed=True) for place, name in places]

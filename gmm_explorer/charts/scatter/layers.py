@@ -96,7 +96,8 @@ def scatter_chart(
     if far := _out_of_view(snapshot, projection, viewport):
         said.insert(0, f"{counted(far, 'far point')} not in view")
     if style.directions:
-        marks = direction_marks(projection, style, viewport) + marks
+        spots = picture.raster.spots if picture else np.empty((2, 0))
+        marks = direction_marks(projection, style, viewport, spots) + marks
     if supervised and style.supervised:
         known = shapes_of(projection.marginal(supervised), viewport)
         lines = known.inner if known.outer is None else known.outer

@@ -47,4 +47,4 @@ def bic_remark(won: Score, k: int, covariance: str, treated: bool) -> str:
     text += ", on the columns as they are." if treated else "."
     if won.k == k:
         return f"{text} Find clusters has the same K."
-    return f"{text} It judges the density; Find clusters looks for groups, and has K = {k}."
+    return f"{text} It judges density; Find clusters seeks groups."

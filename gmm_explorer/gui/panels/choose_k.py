@@ -74,9 +74,9 @@ class ChooseKPanel(Panel):
         if selection and selection.scope is not self._scope:  # the controls say what is shown
             self._scope = scope = selection.scope
             chosen = _ALL if scope.models[1:] else scope.models[0]
-            if scope.ks and scope.ks[1:]:
-                self.lowest.show_value(scope.ks[0])
-                self.highest.show_value(scope.ks[-1])
+            if (ks := scope.ks or sorted({score.k for score in selection.scores}))[1:]:
+                self.lowest.show_value(ks[0])
+                self.highest.show_value(ks[-1])
         self.models.show_model(chosen, study.entry.points.dimensions)
         shaped = study.entry.points.dimensions > 0
         self.models.setVisible(shaped)

@@ -10,6 +10,7 @@ from ...core.wording import counted, listing
 from ...engine.data.scales import rounding_steps
 from ...tables.cells import number_text
 from ...tables.source import Source
+from ...tables.table import ReadOptions
 from ..state.explorer import Explorer
 from ..widgets.controls import button, check_box, column, describe, label, row
 from ..widgets.grid_view import GridView
@@ -51,7 +52,7 @@ class ColumnsPanel(_SourcePanel):
         )
         self.steps = label("", "muted", wrap=True)
         self.table.selectionModel().currentChanged.connect(self._show_order)
-        self.setLayout(column((self.table, 1), row(self.order, (self.steps, 1)), margin=4))
+        self.setLayout(column((self.table, 1), row(self.order, (self.steps, 100), None), margin=4))
 
     def show_source(self, source: Source) -> None:
         self.table.show_grid(columns_grid(source), self._display.theme.hover)
@@ -123,6 +124,10 @@ class ReadingPanel(_SourcePanel):
             gap=8,
         )
         self.setLayout(column(row(self.reading, None), gaps, (self.account, 1), margin=7))
+        # Shown all at once, before the first refresh, they would widen the window for good.
+        for optional in (self.rounding, self.hold, self.fit_categories, self.keep_totals):
+            optional.hide()
+        self.reading.show_options(ReadOptions())
 
     @property
     def wanted_height(self) -> int:

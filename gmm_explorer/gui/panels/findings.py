@@ -72,7 +72,9 @@ class ProfilesPanel(_Tables):
             self.show_grids(cut_off_caption(cuts), *grids)
         else:
             words = "The columns that separate best come first. Red is high, blue is low."
-            if scaled := self._session.dataset.transforms:
+            if (profiles.sizes > 0).sum() < 2:
+                words = "All rows are in one group, so these describe the whole table."
+            elif scaled := self._session.dataset.transforms:
                 words += f" For {listing(scaled, 3)}, colour and R² are on the fitted scale."
             self.show_grids(words, Grid(), profile_grid(profiles, style))
 

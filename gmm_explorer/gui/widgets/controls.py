@@ -198,16 +198,18 @@ class Caption(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().height() + 2)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def shown(self) -> str:
         metrics, parts = self.fontMetrics(), self._text.split(" · ")
-        shorter = [
-            self._text,
-            " · ".join([*parts[:-1], parts[-1].partition(": ")[0]]) if parts[1:] else self._text,
-        ]
-        if self.dispensable:
+        shorter = [self._text]
+        if self.dispensable:  # of a key such as “hollow: estimated”, half says nothing
             shorter += [" · ".join(parts[:count]) for count in reversed(range(len(parts)))]
+        elif parts[1:]:
+            shorter.append(" · ".join([*parts[:-1], parts[-1].partition(": ")[0]]))
         fitting = (text for text in shorter if metrics.horizontalAdvance(text) <= self.width())
-        shown = elided(metrics, next(fitting, self._text), self.width())
+        return elided(metrics, next(fitting, self._text), self.width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.shown()
         self.setToolTip(plain_tip(self._text if shown != self._text else ""))
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self._align | Qt.AlignmentFlag.AlignVCenter, shown)

@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 import gmm_explorer as gx
 from gmm_explorer.api.request import Request
 from gmm_explorer.charts.base.marks import BADGE_RADIUS, Area, Line, Text
-from gmm_explorer.charts.base.placing import badge_pixels, stacked
+from gmm_explorer.charts.base.placing import badge_pixels, clear_places, stacked
 from gmm_explorer.charts.base.style import Style
 from gmm_explorer.charts.base.viewport import Viewport
 from gmm_explorer.charts.runs.attribution import make_bars
@@ -110,3 +110,12 @@ def test_rows_are_named_as_ranges():
     for wrong in ("0", "5-3", "13", "a", [1.5]):
         with pytest.raises(InputError):
             RowSet.parse(wrong, 12)
+
+
+def test_labels_leave_the_points_and_each_other():
+    room, sizes = np.array([400, 300]), np.tile([70.0, 15.0], (5, 1))
+    spots = np.random.default_rng(0).uniform((250, 130), (400, 170), (900, 2))
+    centres = clear_places(np.tile([392.0, 150.0], (5, 1)), sizes, spots.T, room)
+    assert cdist(centres / sizes[0], spots / sizes[0], "chebyshev").min() >= 0.5
+    assert pdist(centres / sizes[0], "chebyshev").min() > 0.99
+    assert ((centres >= sizes / 2) & (centres <= room - sizes / 2)).all()

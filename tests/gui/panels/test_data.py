@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from scipy.io import savemat
 
 from gmm_explorer.gui.menus.reading_dialog import ReadingDialog
+from gmm_explorer.gui.panels.data import ReadingPanel
 from gmm_explorer.gui.panels.data_ratings import RatingDialog
 from gmm_explorer.tables.table import ReadOptions
 from tests.gui.user import texts
@@ -110,3 +111,10 @@ def test_the_order_of_a_scale_is_shown_changed_and_kept(launch, tmp_path):
     assert (
         "q" in again.click_cell(again.window.views.columns.table, 0, 2).session.dataset.categories
     )
+
+
+def test_the_reading_settings_do_not_widen_the_window(launch):
+    user = launch(ROOT / "data" / "penguins.csv").open("data")
+    shown, unseen = user.window.findChild(ReadingPanel), ReadingPanel(user.explorer)
+    unseen.setParent(user.window)
+    assert unseen.minimumSizeHint().width() <= shown.minimumSizeHint().width()
