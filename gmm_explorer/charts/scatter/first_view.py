@@ -35,7 +35,9 @@ def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
         return float(own.sum() / max(1, own.size))
 
     units = np.diag(1 / points.deviations)
-    pairs = combinations(sorted(telling_columns(mixture)), 2)
+    telling = sorted(telling_columns(mixture))
+    related = [at for at in telling if at not in points.cells.unrelated]
+    pairs = combinations(related if related[1:] else telling, 2)
     shares = {pair: told(units[list(pair)]) for pair in pairs}
     best = max(shares, key=shares.__getitem__)
     # The plane of the categories has no Gaussians to judge it by.

@@ -159,7 +159,7 @@ def direction_marks(
     marks: list[Mark] = []
     on_arms = origin[:, None] + np.kron(arms.T, np.linspace(0.5, 1, 8))
     centres = clear_places(exits, sizes, np.hstack([spots, on_arms]), room)
-    for name, arm, centre, half in zip(names, arms, centres, sizes / 2, strict=True):
+    for arm, centre, half in zip(arms, centres, sizes / 2, strict=True):
         tip = origin + arm
         ends = viewport.to_data(np.array([origin, tip, tip.clip(centre - half, centre + half)]))
         marks += [
