@@ -64,7 +64,8 @@ def _show_shortcuts(window: QWidget) -> None:
 
 def _show_about(window: QWidget) -> None:
     credits = "".join(
-        f"<p><b>{html.escape(example.title)}</b><br>{html.escape(example.credit)}</p>"
+        f"<p style='margin: 3px 0'><b>{html.escape(example.title)}</b><br>"
+        f"{html.escape(example.credit)}</p>"
         for example in EXAMPLES.values()
     )
     _show(
