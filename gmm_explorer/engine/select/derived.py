@@ -9,9 +9,11 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from ...core.arrays import Floats, Integers, Mask
+from ..model.blocks import NO_LEVEL
 from .relations import midranks
 
 _LEAST_ROWS, _ROWS_A_COLUMN = 20, 3
+_MOST_FOR_PRODUCTS, _PRODUCT_ROWS = 24, 500
 _LEAST_VALUES = 5  # fewer might follow another column's order by being its groups
 _ROUNDINGS = 3.0  # times the variance that rounding leaves
 _MOST_UNEXPLAINED = 0.01  # of the variance
@@ -21,8 +23,8 @@ _DIGITS = 1e-4  # of the narrowest tenth of a column, for values whose rounding 
 def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:
     """D×D: whether each column follows from each other. `values` is D×n, and NaN in a gap.
 
-    Of columns that follow from each other, those with several modes stay. Then, of a pair, the more
-    normal one stays, and of a sum those that are least correlated.
+    Of columns that follow from each other, those with several modes stay. Then, of a sum,
+    those stay that are least correlated, and otherwise the most normal.
     """
     found = np.zeros((len(values), len(values)), bool)
     values = values[:, ~np.isnan(values).any(axis=0)]
@@ -37,14 +39,63 @@ def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:
     for column, source in _in_the_same_order(values, order):
         found[column, source] = multimodal[source] >= multimodal[column]
     dependence = ((scores @ scores.T / scores.shape[1]) ** 2).sum(axis=1)
-    order = order[np.lexsort((dependence[order].round(9), ~multimodal[order]))]
+    loosest = order[np.lexsort((dependence[order].round(9), ~multimodal[order]))]
     for logs in (False, True):
         usable = (found.sum(axis=1) == 0) & ((values.min(axis=1) > 0) | (not logs))
-        own = order[usable[order]]
+        own = loosest[usable[loosest]]
         if 1 < len(own) <= values.shape[1] / _ROWS_A_COLUMN:
             errors = steps[own] ** 2 / 12 * ((values[own] ** -2).mean(axis=1) if logs else 1)
             found[np.ix_(own, own)] = _sums(np.log(values[own]) if logs else values[own], errors)
+    own = order[(found.sum(axis=1) == 0)[order]]
+    if 2 < len(own) <= _MOST_FOR_PRODUCTS:
+        for triple in _products(values[own], steps[own] ** 2 / 12):
+            *firsts, last = own[sorted(triple)]
+            if not found[[*firsts, last]].any():
+                found[last, firsts] = True
     return found
+
+
+def recodings(values: Floats, codes: Integers) -> Mask:
+    """The categorical columns that only restate another, or put a numeric one into bands."""
+    found, known = np.zeros(len(codes), bool), codes != NO_LEVEL
+    sizes = np.array([len(np.unique(own[there])) for own, there in zip(codes, known, strict=True)])
+    for column in values if len(codes) else ():
+        order = np.argsort(column)[: np.count_nonzero(~np.isnan(column))]
+        for at, (own, there) in enumerate(zip(codes[:, order], known[:, order], strict=True)):
+            if there.sum() >= _LEAST_ROWS:
+                found[at] |= np.count_nonzero(np.diff(own[there])) < sizes[at]
+    finest_first = np.argsort(-sizes, kind="stable")
+    for place, at in enumerate(finest_first):
+        finer = finest_first[:place][~found[finest_first[:place]]]
+        both = known[finer] & known[at]
+        # What each level of a finer column stands for, going by its last row.
+        meanings, rows = np.zeros((len(finer), 256), np.uint8), np.arange(len(finer))[:, None]
+        meanings[rows, np.where(both, codes[finer], NO_LEVEL)] = codes[at]
+        agree = ((meanings[rows, codes[finer]] == codes[at]) | ~both).all(axis=1)
+        found[at] |= (agree & (both.sum(axis=1) >= _LEAST_ROWS + 3 * sizes[finer])).any()
+    return found
+
+
+def _products(values: Floats, errors: Floats) -> Iterator[tuple[int, int, int]]:
+    """Triples in which one is a + bx + cy + dxy of the others: a ratio, or a change in percent."""
+    errors, units = _with_unknown_digits(values, errors), values.std(axis=1)
+    scores = ((values.T - values.mean(axis=1)) / units)[:: 1 + values.shape[1] // _PRODUCT_ROWS]
+    errors, (first, second) = errors / units**2, np.triu_indices(len(values), 1)
+    x, y = scores.T[first], scores.T[second]
+    terms = np.stack([np.ones_like(x), x, y, x * y], axis=1)
+    sums = terms @ scores
+    weights = np.linalg.solve(terms @ terms.swapaxes(1, 2) + 1e-9 * np.eye(4), sums)
+    rest = (scores**2).mean(axis=0) - (weights * sums).sum(axis=1) / len(scores)
+    slopes = weights[:, 1:3] ** 2 + weights[:, 3:] ** 2
+    allowed = errors + slopes[:, 0] * errors[first, None] + slopes[:, 1] * errors[second, None]
+    close = rest < np.minimum(_ROUNDINGS * allowed + 1e-10, _MOST_UNEXPLAINED)
+    for pair, third in np.argwhere(close & (np.abs(weights[:, 3]) > _MOST_UNEXPLAINED)).tolist():
+        yield int(first[pair]), int(second[pair]), third
+
+
+def _with_unknown_digits(values: Floats, errors: Floats) -> Floats:
+    tenths = np.diff(np.quantile(values, np.linspace(0, 1, 11), axis=1), axis=0)
+    return np.asarray(errors + (_DIGITS * tenths.min(axis=0)) ** 2)
 
 
 def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, int]]:
@@ -63,9 +114,7 @@ def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, i
 
 def _sums(values: Floats, errors: Floats) -> Mask:
     """Whether each is a weighted sum of earlier ones, but for these variances of rounding."""
-    tenths = np.diff(np.quantile(values, np.linspace(0, 1, 11), axis=1), axis=0)
-    errors = errors + (_DIGITS * tenths.min(axis=0)) ** 2
-    units = values.std(axis=1)
+    errors, units = _with_unknown_digits(values, errors), values.std(axis=1)
     correlation, errors = np.atleast_2d(np.corrcoef(values)), errors / units**2
     found, root, kept = np.zeros(correlation.shape, bool), np.eye(len(values)), [0]
     for at in range(1, len(values)):

@@ -29,8 +29,9 @@ def several_groups(data: Prepared) -> bool:
         return True
     if data.empty or data.points.count < 10:
         return False
-    rng, sample = np.random.default_rng(0), data.unreduced.take(data.points.spread_rows(_SAMPLE))
-    scores = _normal_scores(sample.values, rng)
+    rng, rows = np.random.default_rng(0), data.points.spread_rows(_SAMPLE)
+    sample = data.unreduced.take(rows)
+    scores = _normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
     points = Points(scores, cells=replace(sample.cells, variances=None))
     size, few = len(scores), int(np.clip(points.count / 20, 4, _MOST_COLUMNS))
     tails = _heavy_tails(scores, copula=True) if size <= _MOST_COLUMNS else 0.0
@@ -54,10 +55,12 @@ def _clusters_win(points: Points, heavy_tails: float, rng: Generator) -> bool:
 
 
 def _normal_scores(values: Floats, rng: Generator) -> Floats:
-    """Ties are broken by draws from one cloud, given the other columns (Hoff 2007)."""
+    """Ties and gaps are drawn from one cloud, given the other columns (Hoff 2007)."""
     size, count = values.shape
-    ranks = midranks(values)
-    halves = np.array([_tie_sizes(column) for column in ranks]).reshape(values.shape) / (2 * count)
+    ranks, gaps = midranks(values), np.isnan(values)
+    halves = np.array([_tie_sizes(column) for column in ranks]).reshape(values.shape)
+    halves = halves / (2 * (~gaps).sum(axis=1, keepdims=True).clip(min=1))
+    ranks[gaps] = halves[gaps] = 0.5
     scores = ndtri(ranks + halves * rng.uniform(-0.99, 0.99, values.shape))
     tied = np.flatnonzero((halves > 0.005 + 0.5 / count).any(axis=1))
     low, high = ndtri((ranks - halves).clip(1e-9, 1)), ndtri((ranks + halves).clip(0, 1 - 1e-9))

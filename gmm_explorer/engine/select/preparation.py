@@ -13,9 +13,9 @@ from ..data.outliers import APART
 from ..data.points import Points
 from ..data.scales import rounding_steps
 from .columns import examined, possible_scales
-from .derived import sources
+from .derived import recodings, sources
 from .relations import related
-from .sampling import sampled_rows, unweighted, with_categories
+from .sampling import sampled_rows, unweighted, with_categories, without_copies
 
 _SAMPLE = 8000
 _MOST_COLUMNS, _ROWS_A_COLUMN = 32, 5
@@ -34,6 +34,7 @@ class Prepared:
     treatment: Treatment
     multimodal: bool
     far: bool
+    gaps: Mask  # of `unreduced`, where they are filled in
     apart: bool = False
 
     @property
@@ -45,7 +46,7 @@ def prepared(dataset: Dataset, leaves: tuple[str, ...] = (), noise: bool = True)
     """`leaves` names the parts of the dataset's treatment that are to stay as they are."""
     whole, given = dataset.untreated.points, dataset.treatment
     rows, order = sampled_rows(whole, _SAMPLE)
-    steps = rounding_steps(whole)
+    rows, steps = without_copies(whole, rows), rounding_steps(whole)
     first, apart = _prepared(dataset, rows, order, steps, given, leaves)
     if not (noise and apart.any()):
         return replace(first, far=False)
@@ -82,7 +83,8 @@ def _prepared(
     ]
     unscaled = [np.where(np.isnan(own), np.nanmedian(own), own) for own in unscaled]
     multimodal = np.array([column.multimodal for column in columns], bool)
-    follows = sources(values[seen], steps[order][seen], multimodal)
+    raw = values[seen]
+    follows = sources(raw, steps[order][seen], multimodal)
     values = np.array([column.values for column in columns]).reshape(-1, len(rows))
     codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes
     everything = [*names, *dataset.categories]
@@ -90,8 +92,13 @@ def _prepared(
     derived = np.zeros(len(kept), bool)
     derived[: len(columns)] = follows.any(axis=1) & ~follows[:, ~kept[: len(columns)]].any(axis=1)
     if "unrelated" not in leaves:
+        categories = slice(len(columns), None)
+        kept[categories] &= ~recodings(raw, codes[: len(cells.levels)])
         telling = np.zeros(len(kept), bool)
-        telling[~derived] = related(values[~derived[: len(columns)]], codes)[: (~derived).sum()]
+        judged = ~derived
+        judged[categories] = kept[categories]
+        others = codes[np.r_[kept[categories], [True] * bool(cells.classes)].astype(bool)]
+        telling[judged] = related(values[judged[: len(columns)]], others)[: judged.sum()]
         telling[: len(columns)] |= multimodal
         for _ in range(2):  # a source may itself be derived
             telling[derived] = (follows @ telling[: len(columns)])[derived[: len(columns)]]
@@ -125,6 +132,7 @@ def _prepared(
         treatment,
         bool(multimodal[numbers].any()),
         cloud.outliers.size > 0,
+        gaps[numbers],
     ), apart
 
 

@@ -8,6 +8,7 @@ from ...core.arrays import Floats, Integers
 from ..data.points import Points
 from ..model.blocks import NO_LEVEL
 
+_POINT_MASS, _BY_CHANCE = 0.02, 0.02  # of the rows
 _DIGITS = 7  # of a z-score, so that the last bits, which units and order change, do not count
 
 
@@ -33,6 +34,23 @@ def sampled_rows(points: Points, most: int) -> tuple[Integers, Integers]:
     elif len(rows) > most:  # one from each stratum, at random: even steps would thin the tails
         rows = rows[points.spread_rows(most)]
     return rows, np.argsort(signatures, kind="stable")
+
+
+def without_copies(points: Points, rows: Integers) -> Integers:
+    """Where rows are alike far beyond chance, as after a join or with weights, a copy is no
+    evidence. Many copies of one row are a group, though."""
+    values = np.nan_to_num(points.known(rows), nan=np.inf)
+    cells = (
+        values if points.cells.codes is None else np.vstack([values, points.cells.codes[:, rows]])
+    )
+    first = np.r_[True, (cells[:, 1:] != cells[:, :-1]).any(axis=0)]  # copies lie side by side
+    copies = np.diff(np.flatnonzero(np.r_[first, True]))
+    if first.mean() > 0.9 or copies.max() > _POINT_MASS * len(rows) or not points.dimensions:
+        return rows
+    # The chance that two rows agree in the two finest columns; the others may follow from those.
+    sizes = [np.unique(column, return_counts=True)[1] for column in values[:, first]]
+    chance = np.prod(sorted((own**2).sum() / own.sum() ** 2 for own in sizes)[:2])
+    return rows[first] if chance * len(copies) < _BY_CHANCE else rows
 
 
 def _signature(scores: Floats, weights: Floats | None) -> float:

@@ -183,6 +183,7 @@ DERIVED = {
     "a total": lambda a, b: a + b,
     "a rounded index": lambda a, b: (b / a**2 * 1e4).round(1),
     "a product": lambda a, b: a * b,
+    "a change in percent": lambda a, b: (100 * (b / a - 1)).round(2),
     "a rank": lambda a, b: a.argsort().argsort() / 7,
 }
 
@@ -224,3 +225,27 @@ def test_groups_with_fewer_rows_than_columns_are_not_emptied(rng):
     result = gx.fit((amounts @ bands).round(5))
     assert len(result.priors) > 1
     assert np.bincount(result.labels, minlength=len(result.priors)).min() >= 5
+
+
+@pytest.mark.parametrize("clusters", [1, 2])
+@pytest.mark.parametrize("flaw", ["copies", "weights", "gaps"])
+def test_copies_of_rows_and_gaps_add_no_clusters(rng, flaw, clusters):
+    rows = rng.normal(size=(400, 3)) + rng.normal(size=(400, 1))
+    rows += 8 * rng.integers(clusters, size=(400, 1))
+    table, times = pd.DataFrame(rows, columns=list("abc")), rng.integers(1, 6, 400)
+    assert (
+        clusters
+        == {
+            "copies": lambda: found(rows.repeat(times, axis=0)),
+            "weights": lambda: found(table.assign(times=times), weights="times"),
+            "gaps": lambda: found(table.mask(rng.random(rows.shape) < 0.3)),
+        }[flaw]()
+    )
+
+
+def test_a_category_that_restates_a_column_makes_no_groups(rng):
+    age, town = rng.normal(45, 12, 500).round(), rng.choice(list("abcdef"), 500)
+    band = pd.cut(age, [-99, 30, 45, 60, 200], labels=["young", "middle", "older", "old"])
+    coast = np.where(town < "c", "coast", "inland")
+    table = pd.DataFrame({"age": age, "band": band.astype(str), "town": town, "coast": coast})
+    assert found(table, categories="band,town,coast") == 1
