@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.arrays import Integers, Mask
+from ...core.arrays import Floats, Integers, Mask
 from ..data.cells import Cells
 from ..data.dataset import Dataset, Treatment
 from ..data.filling import fill_from_neighbours
@@ -92,17 +92,8 @@ def _prepared(
     derived = np.zeros(len(kept), bool)
     derived[: len(columns)] = follows.any(axis=1) & ~follows[:, ~kept[: len(columns)]].any(axis=1)
     if "unrelated" not in leaves:
-        categories = slice(len(columns), None)
-        kept[categories] &= ~recodings(raw, codes[: len(cells.levels)])
-        telling = np.zeros(len(kept), bool)
-        judged = ~derived
-        judged[categories] = kept[categories]
-        others = codes[np.r_[kept[categories], [True] * bool(cells.classes)].astype(bool)]
-        telling[judged] = related(values[judged[: len(columns)]], others)[: judged.sum()]
-        telling[: len(columns)] |= multimodal
-        for _ in range(2):  # a source may itself be derived
-            telling[derived] = (follows @ telling[: len(columns)])[derived[: len(columns)]]
-        kept &= telling
+        kept[len(columns) :] &= ~recodings(raw, codes[: len(cells.levels)])
+        kept &= _telling(values, codes, kept & ~derived, multimodal, follows)
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
     apart, cloud = np.zeros(len(rows), bool), Points(np.array(unscaled).reshape(values.shape))
@@ -134,6 +125,19 @@ def _prepared(
         cloud.outliers.size > 0,
         gaps[numbers],
     ), apart
+
+
+def _telling(
+    values: Floats, codes: Integers, judged: Mask, multimodal: Mask, follows: Mask
+) -> Mask:
+    """The columns that may carry groups. Derived ones are not `judged`, but go by their sources."""
+    size, telling = len(values), np.zeros(len(judged), bool)
+    categories = np.r_[judged[size:], np.ones(len(codes) + size - len(judged), bool)]  # and classes
+    telling[judged] = related(values[judged[:size]], codes[categories])[: judged.sum()]
+    telling[:size] |= multimodal
+    for _ in range(2):  # a source may itself be derived
+        telling[:size] |= follows @ telling[:size] & ~judged[:size]
+    return telling
 
 
 def reduced(points: Points, most: int) -> Points:
