@@ -26,6 +26,7 @@ def launch(qtbot, tmp_path, monkeypatch):
         return User(windows[-1], monkeypatch).settle()
 
     yield launch
+    QApplication.clipboard().clear()  # the offscreen one outlives Python, and would crash the exit
     for window in windows:
         window.close_without_asking()
         window.empty()

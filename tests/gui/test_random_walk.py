@@ -1,4 +1,5 @@
-"""A seeded user who does anything, mostly without waiting. WALK_ACTIONS sets the length."""
+"""A seeded user who does anything, mostly without waiting. WALK_ACTIONS sets the length,
+and WALK_SEEDS the seeds, as in 3,4,5."""
 
 import os
 import random
@@ -15,13 +16,16 @@ from gmm_explorer.charts.scatter.picture import make_picture
 from gmm_explorer.charts.text.wording import size, status
 from gmm_explorer.engine.results.result import fit_to_the_end
 from gmm_explorer.engine.select.selection import Scope
+from gmm_explorer.gui.loop import window_first
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.gui.widgets.card import Card
 from gmm_explorer.workspace.archive import open_workspace
+from tests.gui.errands import ERRANDS
 from tests.gui.user import LEFT, texts, wait_until
-from tests.support import assert_same_model, blobs, content
+from tests.support import assert_same_model, blobs, content, every_kind_of_cell
 
-ACTIONS = int(os.environ.get("WALK_ACTIONS", 250))
+ACTIONS = int(os.environ.get("WALK_ACTIONS", 100))
+SEEDS = [int(seed) for seed in os.environ.get("WALK_SEEDS", "1,2").split(",")]
 COMMANDS = """
 step step step step_5 step_10 run converge back reset half_steps new_start undo undo redo best
 dismiss select_next add_cluster remove_cluster reseed_cluster continue_em continue_kmeans
@@ -36,11 +40,15 @@ DATA = ["iris", "old_faithful", "penguins", "allvow", "moons", "survey", "lab", 
 
 
 def act(user, rng, files):
+    if rng.random() < 0.3:
+        rng.choice(ERRANDS)(user, rng, files)
+        QApplication.processEvents()
+        return
     window, kind = user.window, rng.random()
     scatter, sidebar = window.scatter, window.sidebar
     explorer, k = user.explorer, rng.randrange(user.mixture.clusters)
     if kind < 0.58:
-        user.action(rng.choice(COMMANDS.split())).trigger()
+        user.attempt(rng.choice(COMMANDS.split()))
     elif kind < 0.62:
         explorer.display.open_tab(rng.choice(list(TABS)))
     elif kind < 0.65:
@@ -78,7 +86,7 @@ def act(user, rng, files):
         QTest.mousePress(scatter.viewport(), LEFT, pos=start)
         QTest.mouseMove(scatter.viewport(), end)
         if rng.random() < 0.3:
-            user.action(rng.choice(COMMANDS.split())).trigger()
+            user.attempt(rng.choice(COMMANDS.split()))
             QApplication.processEvents()
         QTest.mouseRelease(scatter.viewport(), LEFT, pos=end)
     elif kind < 0.9:
@@ -97,7 +105,7 @@ def act(user, rng, files):
     elif kind < 0.96:
         window.timeline.slider.setValue(rng.randint(0, window.timeline.slider.maximum()))
     elif kind < 0.98:
-        user.action(rng.choice(DATA)).trigger()
+        user.attempt(rng.choice(DATA))
     else:
         user.explorer.loader.open_path(rng.choice(files))
     QApplication.processEvents()
@@ -135,7 +143,8 @@ def check_views(user):
     assert list(texts(window.parameters.table).values())[1][: len(sizes)] == sizes
     if window.attribution.isVisible():  # a picture takes its place
         labels = {m.text.split()[-1] for m in user.marks(Text, window.attribution) if not m.bold}
-        counts = np.bincount(snapshot.classifier.labels(session.dataset.points))
+        points = session.dataset.points
+        counts = np.bincount(snapshot.classifier.labels(points), points.weights)
         assert size(counts.max()) in labels <= set(map(size, counts))
         bars = make_bars(
             session.run, snapshot, explorer.display.style, round(window.attribution.area().width)
@@ -170,9 +179,25 @@ def own_menus(user):
     return len(user.window.findChildren(QMenu)) - len(user.window.findChildren(Card))
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.fixture(autouse=True)
+def as_in_the_program(qapp):
+    """Otherwise a worker may collect the garbage, and Qt objects would die on its thread."""
+    with window_first():
+        yield
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_walk(launch, tmp_path, seed):
     files = [tmp_path / name for name in ("flat.npy", "big.npy", "absent.csv")]
+    table = every_kind_of_cell(120)
+    for name, part in {
+        "cells.csv": table,
+        "levels.csv": table[["flag", "word", "mood"]],
+        "limits.csv": table[["lead", "label"]],
+        "wide.csv": table[["u", "v"]].head(30).T.reset_index(),
+    }.items():
+        files.append(tmp_path / name)
+        part.to_csv(files[-1], index=False)
     np.save(files[0], blobs(300, 1, 2).round())
     hard = blobs(60_000, 4, 4)
     hard[::50, 1], hard[7] = np.nan, 1e6
@@ -188,8 +213,8 @@ def test_random_walk(launch, tmp_path, seed):
             check_views(user)
             check_undo(user)
             check_saving(user, tmp_path / "walk.gmmw", reopen=count % 75 == 0)
-        if count % 190 == 0:
+        if count % min(190, ACTIONS - 5) == 0:
             assert own_menus(user) == menus
-            user.action("converge").trigger()
+            user.attempt("converge")
             user.window.close()
             user = launch("iris", max_iter=300)

@@ -64,6 +64,11 @@ class User:
     def action(self, key):
         return self.window.findChild(QAction, key)
 
+    def attempt(self, key):
+        """Qt would trigger a hidden action, which no user can."""
+        if self.action(key).isEnabled():
+            self.action(key).trigger()
+
     def trigger(self, key):
         assert self.action(key).isEnabled(), key
         self.action(key).trigger()
