@@ -169,3 +169,14 @@ def test_a_table_of_answers_opens_on_its_classes(launch, tmp_path):
     user = launch(str(tmp_path / "answers.csv"))
     assert "Found 3 clusters, clearly apart." in user.messages
     assert user.trigger("converge").session.snapshot.sizes == pytest.approx([200] * 3, abs=30)
+
+
+def test_a_tick_in_the_list_of_data_that_has_just_left_changes_nothing(opened):
+    user = opened([*ITEMS, "height"]).trigger("old_faithful")
+    user.explorer.editor.show_study(0)
+    view = user.settle().open("data").window.views.columns.table
+    spot = view.visualRect(view.model().index(8, 0)).center()
+    user.explorer.editor.show_study(1)
+    source = user.session.source
+    QTest.mouseClick(view.viewport(), LEFT, pos=spot)
+    assert user.settle().session.source is source

@@ -74,6 +74,8 @@ class ColumnsPanel(_SourcePanel):
 
     def _toggle(self, position: int, at: int) -> None:
         source, grid = self._session.source, self.table.grid
+        if not self._listed or self._listed.table is not source.table:
+            return  # other data has arrived since the list was drawn
         heading, on = grid.heading(at), not grid.cell(position, at).ticked
         rows = [position] if heading in (CLASSES, WEIGHT) else self.table.rows_with(position)
         names = [source.table.names[row] for row in rows if grid.cell(row, at).ticked is not None]
