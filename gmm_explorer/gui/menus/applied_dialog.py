@@ -50,7 +50,10 @@ class AppliedDialog(Dialog):
         applied, display = other.applied, explorer.display
         super().__init__(window, f"The model on {applied.name}")
         style = display.style
-        drawing = applied_drawing(applied, style, other.outcome, display.projection)
+        # Other data may have come on screen while the table was read.
+        same = explorer.session.dataset.points is other.outcome.dataset.points
+        view = display.projection if same else None
+        drawing = applied_drawing(applied, style, other.outcome, view)
         self.plot = DrawnPlot(explorer, "Both tables under the same model", lambda: drawing)
         self.shares = GridView("Each cluster's share of the rows", explorer.exporter)
         self.shares.show_grid(applied_grid(applied, style), style.theme.info)

@@ -96,3 +96,11 @@ def test_rows_far_from_every_cluster_are_counted_apart_when_a_model_is_applied(l
         .window.findChild(AppliedDialog)
     )
     assert sum(map(int, texts(dialog.shares)["Outliers"])) == pytest.approx(300, abs=2)
+
+
+def test_a_model_is_applied_though_other_data_has_come_on_screen(launch, own):
+    user = launch(own, 4, init="kmeans").trigger("old_faithful")
+    user.explorer.editor.show_study(0)
+    user.settle().answer_dialogs_with(own).attempt("apply")
+    user.explorer.editor.show_study(1)
+    assert user.settle().window.findChild(AppliedDialog).shares.grid.rows
