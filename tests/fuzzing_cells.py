@@ -57,7 +57,9 @@ def write_model(path):
 
 
 def write_workspace(path):
-    held = RunEntry.begin(Request(TABLE, **CHOICES).source(), Plan(FitConfig(2, init="points")), None)
+    held = RunEntry.begin(
+        Request(TABLE, **CHOICES).source(), Plan(FitConfig(2, init="points")), None
+    )
     held = replace(held, bootstrap=(held.run.iteration, bootstrap(held.outcome(), 20)))
     found = RunEntry.begin(*_found(), None)
     workspace = Workspace.of(found).introducing(held)
