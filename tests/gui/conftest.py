@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from gmm_explorer.api.request import Request
 from gmm_explorer.gui.app import open_window
+from gmm_explorer.gui.loop import window_first
 from tests.gui.user import User
 
 
@@ -25,7 +26,8 @@ def launch(qtbot, tmp_path, monkeypatch):
         qtbot.waitUntil(windows[-1].isActiveWindow)
         return User(windows[-1], monkeypatch).settle()
 
-    yield launch
+    with window_first():  # as in the app, or a worker thread might collect a Qt object
+        yield launch
     QApplication.clipboard().clear()  # the offscreen one outlives Python, and would crash the exit
     for window in windows:
         window.close_without_asking()

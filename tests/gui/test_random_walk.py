@@ -16,7 +16,6 @@ from gmm_explorer.charts.scatter.picture import make_picture
 from gmm_explorer.charts.text.wording import size, status
 from gmm_explorer.engine.results.result import fit_to_the_end
 from gmm_explorer.engine.select.selection import Scope
-from gmm_explorer.gui.loop import window_first
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.gui.widgets.card import Card
 from gmm_explorer.workspace.archive import open_workspace
@@ -177,13 +176,6 @@ def check_undo(user):
 def own_menus(user):
     """A plot's own comes with the plot, when that is first shown."""
     return len(user.window.findChildren(QMenu)) - len(user.window.findChildren(Card))
-
-
-@pytest.fixture(autouse=True)
-def as_in_the_program(qapp):
-    """Otherwise a worker may collect the garbage, and Qt objects would die on its thread."""
-    with window_first():
-        yield
 
 
 @pytest.mark.parametrize("seed", SEEDS)

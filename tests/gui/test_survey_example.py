@@ -10,4 +10,5 @@ def test_the_survey_opens_on_a_start_that_leads_to_its_best_fit(launch, first):
         user.trigger("survey")
     config = user.session.config
     end = gx.fit("survey", 4, algorithm=config.algorithm, init=config.init, seed=config.seed)
-    assert end.history[-1] == pytest.approx(gx.fit("survey", 4, algorithm="viterbi").history[-1])
+    searches = (gx.fit("survey", 4, algorithm="viterbi", seed=seed) for seed in range(4))
+    assert end.history[-1] == pytest.approx(max(found.history[-1] for found in searches))
