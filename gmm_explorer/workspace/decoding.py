@@ -55,6 +55,14 @@ from .study import Study
 from .workspace import Workspace
 
 
+def _with_words_of(own: Source, alike: Source) -> Source:
+    """One made from a guess has notes that the same one, chosen by hand, lacks."""
+    mine, theirs = own.dataset, alike.dataset
+    if (mine.notes, mine.warnings) == (theirs.notes, theirs.warnings):
+        return alike
+    return replace(own, dataset=replace(mine, points=theirs.points))
+
+
 class Decoder:
     """`read` gives a part's bytes. The workspace's file references start from `folder`."""
 
@@ -111,7 +119,8 @@ class Decoder:
         for source in saved["sources"]:
             if (key := json.dumps(source)) not in known:
                 left_out = self._rows(source["left_out"], table)
-                known[key] = checked_source(table, source, left_out).sharing_points(known.values())
+                own = checked_source(table, source, left_out)
+                known[key] = _with_words_of(own, own.sharing_points(known.values()))
             sources.append(known[key])
         runs = tuple(self._run(run, sources) for run in saved["runs"])
         numbers = [entry.number for entry in runs]

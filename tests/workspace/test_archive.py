@@ -170,3 +170,17 @@ def test_a_file_elsewhere_is_stored_by_name_and_still_joins_its_runs(file):
     assert b'"file": "penguins.csv"' in file.read_bytes()
     opened, again = open_workspace(file), Request(ROOT / "data" / "penguins.csv", decimal="point")
     assert opened.known(again.source()).table is opened.study.table
+
+
+def test_runs_on_the_same_points_keep_their_own_notes(tmp_path):
+    source = Request(pd.DataFrame(blobs(50, 2, 2))).source()
+    noted = replace(source, dataset=replace(source.dataset, notes=("A guess.",)))
+    first, second = (
+        RunEntry.begin(own, Plan(FitConfig(2, init="points")), 1) for own in (source, noted)
+    )
+    made = Workspace.of(first)
+    made = made.with_study(replace(made.study, runs=(*made.study.runs, replace(second, number=2))))
+    save_workspace(made, path := tmp_path / "work.gmmw")
+    one, other = (entry.source.dataset for entry in open_workspace(path).study.runs)
+    assert (one.notes, other.notes) == (source.dataset.notes, ("A guess.",))
+    assert one.points is other.points
