@@ -14,7 +14,7 @@ from ...core.progress import checkpoint
 # In order. A kernel comes no earlier than those that it calls.
 _STAGES = {
     "steps": ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost", "e_step"),
-    "models": ("squarem", "thicken", "keep_the_likelier", "project"),
+    "models": ("project", "squarem", "thicken", "keep_the_likelier"),
     "searches": (
         *("share_columns", "estimate_levels", "level_costs", "shrink", "charge_shrinkage"),
         *("posterior_moments", "posterior_priors", "charge_posterior", "advance_all"),
@@ -22,8 +22,9 @@ _STAGES = {
     "gaps": ("e_step_with_gaps",),
     "limits": ("e_step, limited", "e_step_with_gaps, limited"),
 }
-# Half of the work, which a second process does meanwhile.
-_ELSEWHERE = "e_step", "project", "charge_posterior"
+# A second process compiles these, and then helps with the rest, from the far end.
+_ELSEWHERE = "e_step", "advance_all"
+_REST = [name for name in _STAGES["models"] + _STAGES["searches"] if name not in _ELSEWHERE]
 _ready: set[str] = set()
 _lock = threading.Lock()
 
@@ -54,8 +55,7 @@ def load(until: str = "searches", meanwhile: Sequence[str] = ()) -> None:
 def _load(names: Sequence[str]) -> None:
     from . import compiler, expectation, gaps, many_runs  # noqa: F401  (they declare kernels)
 
-    helper = _helper()
-    later = (name for name in _STAGES["models"] + _STAGES["searches"] if name not in _ELSEWHERE)
+    helper, later = _helper(), iter(_REST)
     for name in names:
         checkpoint()
         while name in _ELSEWHERE and helper and helper.poll() is None:
@@ -73,9 +73,10 @@ def _load(names: Sequence[str]) -> None:
 def _helper() -> "subprocess.Popen[bytes] | None":
     from . import compiler
 
-    if not (missing := [name for name in _ELSEWHERE if compiler.awaits_caching(name)]):
+    if not any(map(compiler.awaits_caching, _ELSEWHERE)):
         return None
-    code = f"from {__package__} import compiler, many_runs; [*map(compiler.build, {missing})]"
+    code = f"import gc; gc.disable(); from {__package__} import compiler, many_runs; "
+    code += f"[*map(compiler.build, {[*_ELSEWHERE, *reversed(_REST)]})]"
     quiet, root = subprocess.DEVNULL, Path(__file__).parents[__name__.count(".")]
     try:
         command = [sys.executable, "-c", code]
