@@ -119,8 +119,8 @@ class Decoder:
         for source in saved["sources"]:
             if (key := json.dumps(source)) not in known:
                 left_out = self._rows(source["left_out"], table)
-                own = checked_source(table, source, left_out)
-                known[key] = _with_words_of(own, own.sharing_points(known.values()))
+                read = checked_source(table, source, left_out)
+                known[key] = _with_words_of(read, read.sharing_points(known.values()))
             sources.append(known[key])
         runs = tuple(self._run(run, sources) for run in saved["runs"])
         numbers = [entry.number for entry in runs]
