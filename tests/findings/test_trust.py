@@ -12,6 +12,7 @@ from gmm_explorer.core import threads
 from gmm_explorer.core.progress import Cancelled, Monitor
 from gmm_explorer.engine.fit.algorithms import ALGORITHMS
 from gmm_explorer.engine.fit.batch import Batch
+from gmm_explorer.engine.kernels import passes
 from gmm_explorer.engine.model.cluster_names import ClusterNames
 from gmm_explorer.engine.results import bootstrap as engine
 from gmm_explorer.engine.results.bootstrap import bootstrap
@@ -48,7 +49,7 @@ def test_each_refit_is_scikit_learns_on_the_same_rows(faithful, monkeypatch, alg
     monkeypatch.setattr(engine, "fresh_starts", the_fit_itself)
     monkeypatch.setattr(engine, "_LEAST_GAIN", 1e-10)
     monkeypatch.setattr(engine, "_LEAST_FRESH_GAIN", 1e-10)
-    monkeypatch.setattr(engine, "_SMALL_PASS", np.inf if small else 0)
+    monkeypatch.setattr(passes, "SMALL_PASS", np.inf if small else 0)
     _, outcome = fitted(faithful, 3, algorithm=algorithm, covariance="tied", noise="off")
     found, fit = bootstrap(outcome, 20), outcome.run.mixture
     if algorithm == "em":
@@ -101,7 +102,7 @@ def test_halves_of_one_group_are_less_stable_than_their_segment():
 
 @pytest.mark.parametrize("small", [True, False])
 def test_fresh_starts_shake_slices_of_one_group_but_no_real_groups(monkeypatch, small):
-    monkeypatch.setattr(engine, "_SMALL_PASS", np.inf if small else 0)
+    monkeypatch.setattr(passes, "SMALL_PASS", np.inf if small else 0)
     groups = trusted(fitted(apart(300, 2, 3), 3, algorithm="kmeans")[1], 30)
     assert all(groups.stability(at) == (1, 1, 0) for at in range(3))
     assert np.ptp(groups.means, axis=2).max() < 0.6

@@ -7,14 +7,14 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from ...core.progress import current_monitor
 from ..data.points import Points
-from ..kernels import loading
-from ..kernels.layout import WORK_SLABS
-from ..kernels.passes import NO_LABELS, drive_quickly, kernel_data, new_scratch, pass_work
+from ..kernels.passes import (
+    are_few,
+    drive_each,
+    drive_quickly,
+)
 from ..model.blocks import NO_LEVEL
 from ..model.mixture import Mixture
 from .batch import Batch
-
-_SMALL_PASS, _PASSES_BETWEEN_CHECKS = 1_000_000, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,24 +78,18 @@ class Redrawn:
 
     def driven(self, batch: Batch, tables: Integers) -> Batch:
         """In place. The batch has as many runs for each of these tables."""
-        loading.load()
-        from ..kernels.many_runs import advance_all
-
-        each, like, monitor = len(batch) // len(tables), self.like, current_monitor()
         fits, runs, columns = batch.fits, batch.runs, batch.problem.column_facts
-        small = pass_work(like, fits.shape[2]) <= _SMALL_PASS and not like.incomplete
-        _, weights, variances, codes, *rest = kernel_data(like, True)
-        work = np.zeros((WORK_SLABS, *fits.shape[2:]))
-        spare = np.zeros(4), new_scratch(fits), _PASSES_BETWEEN_CHECKS
+        if are_few(self.like, fits.shape[2]):
+            drawn = {"values": self.values, "variances": self.variances, "codes": self.codes}
+            changes = [
+                {name: own[which] for name, own in drawn.items() if own is not None}
+                for which in tables.tolist()
+            ]
+            drive_each(self.like, changes, fits, runs, columns)
+            return batch
+        each, monitor = len(batch) // len(tables), current_monitor()
         for at, which in enumerate(tables.tolist()):
             monitor.check()
             own = slice(at * each, (at + 1) * each)
-            if not small:
-                drive_quickly(self.points(which), fits[own], runs[own], columns)
-                continue
-            variances = variances if self.variances is None else self.variances[which]
-            codes = codes if self.codes is None else self.codes[which]
-            data = self.values[which], weights, variances, codes, *rest
-            while not advance_all(data, NO_LABELS, fits[own], work, columns, runs[own], *spare):
-                monitor.check()
+            drive_quickly(self.points(which), fits[own], runs[own], columns)
         return batch

@@ -1,7 +1,7 @@
 """Making the passes that the loop asks for: in chunks, on threads, with a chance to cancel."""
 
 import math
-import sys
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ _CHUNK_WORK, _SHARE_WORK = 16_000_000, 6_000_000  # worth a thread: of a pass, a
 _MOST_CHUNK_WORK = 200_000_000
 _USUAL_CHUNKS = 8
 _CALL_WORK = 100_000_000  # between two chances to cancel
+SMALL_PASS, _PASSES_BETWEEN_CHECKS = 1_000_000, 200
 
 NO_VALUES, NO_LABELS, NO_TABLE = np.empty(0), np.empty(0, np.uint8), np.empty((0, 0))
 _NO_CODES = np.empty((0, 0), np.uint8)
@@ -66,7 +67,7 @@ def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
     return math.ceil(points.count / max(1, chunks + chunks % 2 * (chunks > 1)))
 
 
-def kernel_data(points: Points, gaussian: bool) -> tuple[Any, ...]:
+def _data(points: Points, gaussian: bool) -> tuple[Any, ...]:
     """As the kernels take it. To K-means an interval is its midpoint."""
     cells = points.cells
     return (
@@ -101,7 +102,7 @@ def make_pass(
             points.by_gaps, factors, rule, wanted_sums, sums, labels, costs, table
         )
     gaussian = rule == GIVEN or factors[0, NOISE, 1] > 0
-    data, limits = kernel_data(points, gaussian), points.cells.limits if rule != GIVEN else None
+    data, limits = _data(points, gaussian), points.cells.limits if rule != GIVEN else None
 
     def chunk(first: int) -> tuple[Floats, Floats]:
         monitor.check()
@@ -166,7 +167,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
 
     clusters, _, even = fits.shape[2:]
     work = pass_work(points, clusters) + 20 * even * work_per_point(clusters, points.dimensions)
-    data, monitor = kernel_data(points, runs["gaussian"][0]), current_monitor()
+    data, monitor = _data(points, runs["gaussian"][0]), current_monitor()
     small = _chunk_size(points, clusters, True) == points.count and not points.incomplete
     hard = runs["rule"][0] == HARD
 
@@ -190,18 +191,31 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
         pass
 
 
-def drive_reweighted(
-    points: Points, weights: Floats, fits: Floats, runs: Runs, columns: Floats
-) -> Integers:
-    """The same on a few points, each run with its row of `weights`. Gives each run's labels."""
+def are_few(points: Points, clusters: int) -> bool:
+    """Whether Python's overhead would be most of a short fit's time, which `drive_each` spares."""
+    return pass_work(points, clusters) <= SMALL_PASS and not points.incomplete
+
+
+def drive_each(
+    points: Points,
+    changes: Sequence[Mapping[str, Any]],
+    fits: Floats,
+    runs: Runs,
+    columns: Floats,
+    labels: Integers | None = None,
+) -> None:
+    """The same on a few points, with as many runs for each of their `changes`: other values,
+    weights, variances or codes. `labels` has a row for each change."""
     loading.load()
     from .many_runs import advance_all
 
-    values, _, *rest = kernel_data(points, runs["gaussian"][0])
-    labels, work = np.zeros(weights.shape, np.uint8), np.zeros((WORK_SLABS, *fits.shape[2:]))
-    spare, monitor = (np.zeros(4), new_scratch(fits), sys.maxsize), current_monitor()
-    for at in range(len(runs)):
+    values, weights, variances, codes, *rest = _data(points, runs["gaussian"][0])
+    usual = {"values": values, "weights": weights, "variances": variances, "codes": codes}
+    work, each = np.zeros((WORK_SLABS, *fits.shape[2:])), len(runs) // len(changes)
+    spare, monitor = (np.zeros(4), new_scratch(fits), _PASSES_BETWEEN_CHECKS), current_monitor()
+    for at, change in enumerate(changes):
+        data, own = (*{**usual, **change}.values(), *rest), slice(at * each, (at + 1) * each)
+        state = NO_LABELS if labels is None else labels[at], fits[own], work, columns, runs[own]
         monitor.check()
-        state = fits[at : at + 1], work, columns, runs[at : at + 1]
-        advance_all((values, weights[at : at + 1], *rest), labels[at], *state, *spare)
-    return labels
+        while not advance_all(data, *state, *spare):
+            monitor.check()

@@ -16,7 +16,7 @@ from ..fit.batch import Batch
 from ..fit.labelling import all_labels
 from ..fit.problem import Problem
 from ..kernels.layout import MODEL, NOISE, arrays_in
-from ..kernels.passes import drive_reweighted, pass_work
+from ..kernels.passes import SMALL_PASS, are_few, drive_each, pass_work
 from ..model.mixture import Mixture
 from .fresh_starts import fresh_starts
 from .result import Outcome
@@ -26,7 +26,7 @@ FRESH_STARTS = 3
 _MOST_STEPS, _TRIAL_STEPS = 1000, 5
 _LEAST_GAIN = 1e-3  # of the whole log-likelihood, in one iteration
 _LEAST_FRESH_GAIN = 0.03  # only their labels count, which settle sooner
-_SMALL_PASS, _BATCH_WORK, _LARGEST_BATCH = 1_000_000, 10_000_000, 100
+_BATCH_WORK, _LARGEST_BATCH = 10_000_000, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ def refitted(outcome: Outcome, resamples: int = DEFAULT_RESAMPLES, seed: int = 0
 def quick_refits(outcome: Outcome) -> Refits | None:
     """For intervals that nobody asked for: only of a finished fit, and if they cost little."""
     run = outcome.run
-    small = pass_work(run.problem.points, run.start.clusters) <= _SMALL_PASS
+    small = pass_work(run.problem.points, run.start.clusters) <= SMALL_PASS
     return refitted(outcome) if small and run.converged_at(outcome.iteration) else None
 
 
@@ -115,7 +115,7 @@ def _resample(outcome: Outcome, resamples: int, seed: int, stability: bool) -> l
     points, monitor = problem.points, current_monitor()
     labels = all_labels(points, problem.classifier(mixture))
     work = pass_work(points, mixture.clusters)
-    small = work <= _SMALL_PASS and not points.incomplete
+    small = are_few(points, mixture.clusters)
     size = min(max(_BATCH_WORK // work, 1), _LARGEST_BATCH) if small else 1
     refit = _refit_together if small else _refit_alone
     afresh = mixture.clusters > 1 and (stability or not problem.algorithm.soft)
@@ -177,7 +177,8 @@ def _refit_together(
     runs, groups = fits.runs, fits.mixture().groups
     runs["steps"], runs["leaps"] = steps, problem.algorithm.soft
     runs["tol"] = _tolerance(problem, gain)
-    labels = drive_reweighted(problem.points, weights, fits.fits, runs, problem.column_facts)
+    labels, changes = np.zeros(weights.shape, np.uint8), [{"weights": own[None]} for own in weights]
+    drive_each(problem.points, changes, fits.fits, runs, problem.column_facts, labels)
     return _Refits.of(fits, labels, groups)
 
 
