@@ -108,7 +108,7 @@ class Request:
         asked = self.options.get("clusters")
         return isinstance(asked, str) and asked.strip().lower() == "auto"
 
-    @property
+    @cached_property
     def ks(self) -> list[Any]:
         """Every K asked for; [None] if K is left to the start or the example."""
         return [None] if self.finds_clusters else cluster_counts(self.options.get("clusters"))

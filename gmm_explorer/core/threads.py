@@ -2,11 +2,14 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from contextvars import Context, ContextVar
 from functools import cache
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -14,6 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_THREADS = 8  # beyond this the interpreter lock eats the gain
+_in_task = ContextVar("in_task", default=False)
 
 
 def thread_count() -> int:
@@ -24,10 +28,40 @@ def thread_count() -> int:
 def ordered_map(work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
     """Results in the order of the tasks, so that sums do not depend on the thread count."""
     count = thread_count()
-    # A task that waited for tasks behind it in the queue would wait for ever.
-    nested = threading.current_thread().name.startswith("gmm-pass")
-    parallel = count > 1 and len(tasks) > 1 and not nested
-    return _pool(count, os.getpid()).map(work, tasks) if parallel else map(work, tasks)
+    if count == 1 or len(tasks) < 2 or _in_task.get():
+        return map(work, tasks)
+    return _shared_map(work, tasks, count - 1)
+
+
+def _shared_map(work: Callable[[T], R], tasks: Sequence[T], others: int) -> Iterator[R]:
+    """The caller takes tasks too: waking a thread, and being woken, would outlast a short one."""
+    outcomes: list[SimpleQueue[Any]] = [SimpleQueue() for _ in tasks]
+    waiting = deque(zip(tasks, outcomes, strict=True))
+
+    def attempt(task: T) -> tuple[R | None, Exception | None]:
+        _in_task.set(True)
+        try:
+            return work(task), None
+        except Exception as error:
+            return None, error
+
+    def take(until: Callable[[], int] = bool) -> None:
+        with suppress(IndexError):  # none is waiting
+            while not until():
+                task, outcome = waiting.popleft()
+                outcome.put(Context().run(attempt, task))
+
+    try:
+        for _ in range(min(others, len(tasks) - 1)):
+            _pool(others, os.getpid()).submit(take)
+        for outcome in outcomes:
+            take(outcome.qsize)
+            result, error = outcome.get()
+            if error:
+                raise error
+            yield result
+    finally:
+        waiting.clear()
 
 
 @cache

@@ -204,6 +204,24 @@ class Points:
     def by_gaps(self) -> ByGaps:
         return ByGaps(self)
 
+    @property
+    def tallied(self) -> Points:
+        """For sums alone: a small table of categories has each of its patterns once, weighted."""
+        return self if self.dimensions or self.count > _MOST_COPIES else self._tallied
+
+    @cached_property
+    def _tallied(self) -> Points:
+        assert self.cells.codes is not None
+        order = np.lexsort(self.cells.codes)
+        new = np.r_[True, np.diff(self.cells.codes[:, order]).any(axis=0)]
+        weights = np.ones(self.count) if self.weights is None else self.weights[order]
+        patterns = self.part(order[new])
+        patterns = Points(
+            patterns.values, np.add.reduceat(weights, np.flatnonzero(new)), cells=patterns.cells
+        )
+        patterns.level_table = self.level_table
+        return patterns
+
     @cached_property
     def copies(self) -> Integers:
         """Each row's number as often as its weight says, or else in proportion to it."""

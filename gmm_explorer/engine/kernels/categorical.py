@@ -84,6 +84,9 @@ def level_costs(model: Floats, factors: Floats, levels: Floats) -> float:
                 costs[level] = 0.0 if shares[level] else BARRED
                 continue
             costs[level] = -math.log(max(shares[level], _LEAST_PROBABILITY))
-            usual = levels[level, MARGINAL]
-            divergence += usual * (costs[level] + math.log(usual + 1e-300))
+            divergence += levels[level, MARGINAL] * costs[level]
+    for level in range(len(levels)):
+        divergence += (
+            len(model) * levels[level, MARGINAL] * math.log(levels[level, MARGINAL] + 1e-300)
+        )
     return divergence

@@ -12,7 +12,20 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from . import categorical, gaussian
 from . import limits as censoring
-from .compiler import DATA, INT, LABELS, MATRIX, NONE, SCRATCH, SLAB, VECTOR, flat, inlined, kernel
+from .compiler import (
+    DATA,
+    INT,
+    LABELS,
+    MATRIX,
+    NONE,
+    SCRATCH,
+    SLAB,
+    VECTOR,
+    flat,
+    helper,
+    inlined,
+    kernel,
+)
 from .lanes import (
     WIDTH,
     Strip,
@@ -82,6 +95,49 @@ def _log(x: Strip) -> Strip:
     high = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
     series = 1.0 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * high))))
     return 2.0 * s * series + power * _LN2
+
+
+@inlined
+def _weighed(s: Floats, first: int, t: int, slopes: Floats, k: int, low: int, high: int) -> Strip:
+    """The features' part of cluster k's cost, in two sums that do not wait for each other."""
+    one = other = spread(0.0)
+    for f in range(low, high - 1, 2):
+        one += slopes[k, np.uint64(f)] * get(s, first + f, t)
+        other += slopes[k, np.uint64(f + 1)] * get(s, first + f + 1, t)
+    if (high - low) % 2:
+        one += slopes[k, high - 1] * get(s, first + high - 1, t)
+    return one + other
+
+
+@helper
+def _sum_features(
+    s: Floats,
+    first: int,
+    low: int,
+    high: int,
+    shares: int,
+    first_cluster: int,
+    last_cluster: int,
+    padded: int,
+    present: Floats,
+    summed: Floats,
+) -> None:
+    """Two features by two clusters at a time. The scratch has room for one more of each."""
+    for f in range(low, high, 2):
+        for k in range(first_cluster, last_cluster, 2):
+            paired = k + 1 < last_cluster
+            if not (present[k] or present[k + 1]):
+                continue
+            a = b = c = d = spread(0.0)
+            for t in range(0, padded, WIDTH):
+                x, y = get(s, first + f, t), get(s, first + f + 1, t)
+                p, q = get(s, shares + k, t), get(s, shares + k + paired, t)
+                a, b, c, d = a + p * x, b + p * y, c + q * x, d + q * y
+            summed[k, f] += total(a)
+            summed[k, f + 1] += total(b)
+            if paired:
+                summed[k + 1, f] += total(c)
+                summed[k + 1, f + 1] += total(d)
 
 
 @kernel(DATA, NONE, INT, INT, SLAB, INT, INT, SLAB, VECTOR, LABELS, MATRIX, MATRIX, SCRATCH)
@@ -157,8 +213,8 @@ def e_step(
                     own += get(s, LIMITED, t)
                 if k < clusters:
                     own += gaussian.cost(s, t, factors, k, size, tilted, spherical)
-                for f in range(lowest, highest):
-                    own += slopes[k, np.uint64(f)] * get(s, features + f, t)
+                if lowest < highest:
+                    own += _weighed(s, features, t, slopes, k, lowest, highest)
                 put(s, costs + k, t, own)
                 winner, least = if_less(own, least, k, winner), smaller(least, own)
             if rule == SOFT:
@@ -208,23 +264,21 @@ def e_step(
             if k == clusters:
                 sums[0, NOISE, 0] += total(weight)
                 continue
-            present[k] = not all_zero(members)
+            present[k] = total(members)
+            sums[k, SCALARS, 0] += total(weight)
+        if wanted_sums == NO_SUMS:
+            continue
+        if limits is None:
+            _sum_features(s, features, lowest, highest, costs, 0, clusters, padded, present, summed)
+        for k in range(clusters if size and not diagonal else 0):
             if not present[k]:
                 continue
-            taken = int(total(members)) if even > 2 else padded
-            sums[k, SCALARS, 0] += total(weight)
             if limits is not None:
                 censoring.fill(s, data, limits, start, 0, count, factors[k])
-            for f in range(lowest, highest, 2):  # the scratch has room for one more
-                one = other = spread(0.0)
-                for t in range(0, padded, WIDTH):
-                    share = get(s, row, t)
-                    one += share * get(s, features + f, t)
-                    other += share * get(s, features + f + 1, t)
-                summed[k, f] += total(one)
-                summed[k, f + 1] += total(other)
-            if size and not diagonal:
-                gaussian.accumulate(s, row, padded, taken, sums, k)
+                _sum_features(s, features, 0, highest, costs, k, k + 1, padded, present, summed)
+            gaussian.accumulate(
+                s, costs + k, padded, int(present[k]) if even > 2 else padded, sums, k
+            )
         if diagonal and not by_rows:
             gaussian.accumulate_diagonal(s, costs, padded, sums, present)
 

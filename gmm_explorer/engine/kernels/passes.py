@@ -28,7 +28,7 @@ from .layout import (
     Runs,
 )
 
-_CHUNK_WORK, _SHARE_WORK = 16_000_000, 6_000_000  # worth a thread: of a pass, and of a batch
+_CHUNK_WORK, _SHARE_WORK = 16_000_000, 2_000_000  # worth a thread: of a pass, and of a batch
 _MOST_CHUNK_WORK = 200_000_000
 _USUAL_CHUNKS = 8
 _CALL_WORK = 100_000_000  # between two chances to cancel
@@ -165,7 +165,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
     loading.load()
     from .many_runs import advance_all
 
-    clusters, _, even = fits.shape[2:]
+    points, (clusters, _, even) = points.tallied, fits.shape[2:]
     work = pass_work(points, clusters) + 20 * even * work_per_point(clusters, points.dimensions)
     data, monitor = _data(points, runs["gaussian"][0]), current_monitor()
     small = _chunk_size(points, clusters, True) == points.count and not points.incomplete

@@ -83,8 +83,10 @@ class Categorical:
         return np.split(probabilities, np.cumsum(self.levels, dtype=np.intp), axis=-1)[:-1]
 
     def normalised(self, counts: Floats) -> Floats:
-        parts = [part / part.sum(axis=-1, keepdims=True) for part in self.by_column(counts)]
-        return np.concatenate(parts, axis=-1) if parts else counts
+        if not self.levels:
+            return counts
+        totals = np.add.reduceat(counts, np.cumsum((0, *self.levels[:-1])), axis=-1)
+        return np.asarray(counts / totals.repeat(self.levels, axis=-1))
 
 
 @dataclass(frozen=True)

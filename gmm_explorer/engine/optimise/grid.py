@@ -25,8 +25,9 @@ from ..fit.starts import spread_seeds
 from ..fit.views import View
 from ..kernels.layout import slabs
 from ..model.covariance import CovarianceModel
+from .latent_classes import Ladder, suits
 from .moves import each_merge, each_split
-from .validity import can_be_valid, faults, least_rows
+from .validity import Candidate, can_be_valid, faults, least_rows
 
 _SCOUTS = ("full", "tied", "diag", "EII")
 _SKETCH_STEPS, _SHORT_STEPS, _STEPS = 2, 3, 60
@@ -124,6 +125,11 @@ class Row:
             )
             self._finish(fits, models, _SKETCH_STEPS)
 
+    def hold(self, found: Candidate) -> None:
+        """For every model, as they are all one where there are no numbers."""
+        self.best.fits[:], self.best.runs[:] = found.fit.fits, found.fit.runs
+        self.faults[:] = found.faults
+
     def _finish(self, fits: Batch, models: Integers, steps: int = _STEPS) -> None:
         flaws, held = self._converge(fits, steps), self.faults[models]
         better = (flaws < held) | ((flaws == held) & (fits.costs < self.best.costs[models]))
@@ -155,10 +161,14 @@ class Grid:
         self._dear = np.array([model.tilts and not model.shrunk for model in models])
         self._wide = self._points.dimensions >= _WIDE
         self._far = _FAR_BEHIND * self._points.dimensions
+        self._ladder: Ladder | None = None
         self.rows: dict[int, Row] = {}
 
     def extend(self, ks: range, wanted: Mask | None = None) -> None:
         """`wanted` leaves some models out."""
+        if suits(self._problem, ks[-1]):
+            self._extend_ladder(ks)
+            return
         views = [view(self._problem) for view in self._effort.views]
         seeds = [(view, spread_seeds(view.kmeans, ks[-1], self._rng)) for view in views]
         for k in ks:
@@ -177,6 +187,13 @@ class Grid:
             checkpoint(1 - 0.4 * (k - ks[0] + 1) / len(ks))
             if k in self.rows:
                 self._descend(self.rows[k], k)
+
+    def _extend_ladder(self, ks: range) -> None:
+        self._ladder = self._ladder or Ladder(self._problem, self._rng)
+        self._ladder.extend(ks[-1], ks[0])
+        for k in ks:
+            self.rows[k] = Row(self.problems, k, self._effort.tolerance)
+            self.rows[k].hold(self._ladder.rungs[k])
 
     def _given_up(self, k: int) -> Mask:
         if not (self._wide and k - 1 in self.rows and k - 2 in self.rows):

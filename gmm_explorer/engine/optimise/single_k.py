@@ -17,6 +17,7 @@ from ..fit.views import View
 from ..kernels.passes import pass_work
 from ..model.mixture import Mixture
 from .large_data import MOST_SMALL_CLUSTERS, with_small_cluster
+from .latent_classes import Ladder, suits
 from .leave_one_out import LeaveOneOut
 from .moves import SPLITS, Members, merged
 from .noise import searched_points
@@ -113,6 +114,8 @@ class _Search:
     def from_scratch(self, perturb: bool) -> list[Candidate]:
         """Each fit that has led at some time, the best first. Points that stick in a sample need
         no `perturb`: all the rows will free them."""
+        if suits(self._problem, self._clusters):
+            return [Ladder(self._problem, self._rng).best(self._clusters)]
         problem, found = self._problem, self._short_runs()
         if problem.algorithm.objective.is_likelihood and not problem.algorithm.soft:
             # Hard attribution sticks at small optima that soft attribution slides past.
