@@ -10,7 +10,7 @@ from gmm_explorer.gui.state.preferences import HOME_VARIABLE
 from tests.support import load
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-loading.load()
+loading.load("all")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

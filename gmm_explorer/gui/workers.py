@@ -27,7 +27,7 @@ def is_instant(problem: Problem, clusters: int, passes: int = 1, rows: int | Non
     per_cluster = (count + 2000) * (
         points.dimensions * (1 + points.dimensions / 8) + len(points.cells.levels)
     )
-    return loading.ready("models") and passes * clusters * per_cluster <= _INSTANT_WORK
+    return loading.ready("all") and passes * clusters * per_cluster <= _INSTANT_WORK
 
 
 class Worker(QObject):

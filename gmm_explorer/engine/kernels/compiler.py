@@ -1,6 +1,7 @@
 """Numba's options for the kernels, and the few operations that it would not vectorise."""
 
 import ctypes
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
@@ -19,7 +20,8 @@ from ...core.arrays import Floats
 from .cache import KernelCache
 from .layout import RUN
 
-INT, FLOAT = types.int64, types.float64
+Span = tuple[int, int]
+BOOL, INT, FLOAT = types.boolean, types.int64, types.float64
 VECTOR, MATRIX, SLAB, SLABS, FITS = (types.Array(FLOAT, rank, "C") for rank in range(1, 6))
 LABELS = types.Array(types.uint8, 1, "C")
 EDGES, MASKS = types.Array(INT, 1, "C"), types.Array(types.bool_, 2, "C")
@@ -28,6 +30,7 @@ _CODES = types.Array(types.uint8, 2, "C")
 # and the table of levels. Any may be empty.
 DATA = types.Tuple((MATRIX, MATRIX, MATRIX, _CODES, types.Array(INT, 2, "C"), VECTOR, MATRIX))
 SCRATCH = types.UniTuple(MATRIX, 3)  # the tile, and for each cluster its features' slopes and sums
+SPAN = types.UniTuple(INT, 2)  # from, and up to
 LIMITS, NONE = types.Array(types.int8, 2, "C"), types.none
 ONE_RUN = numba.from_dtype(RUN)
 RUNS = types.Array(ONE_RUN, 1, "C")
@@ -49,7 +52,12 @@ class _Kernel(NamedTuple):
     address: ctypes.c_void_p  # of its code, once that is built
 
 
+class _NotBuilt(Exception):
+    """Unwinds compiled code, through which the cause in `_failures` cannot pass."""
+
+
 _kernels: dict[str, _Kernel] = {}
+_failures: list[BaseException] = []
 
 
 @contextmanager
@@ -57,15 +65,19 @@ def _compiling() -> Iterator[None]:
     """NUMBA_DISABLE_JIT is for debugging the user's own code. Python cannot run the kernels."""
     with global_compiler_lock:
         before, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+        collecting = gc.isenabled()
+        gc.disable()  # it would add an eighth
         try:
             yield
         finally:
             numba.config.DISABLE_JIT = before
+            if collecting:
+                gc.enable()
 
 
 def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Compiled once, for exactly these types. Another kernel calls it by its address, and so must
-    not run before it is built: Numba would otherwise compile it into that one all over again."""
+    """Compiled once, for exactly these types, when it is first called. Another kernel calls it by
+    its address: Numba would otherwise compile it into that one all over again."""
 
     def declared(function: Callable[..., Any]) -> Any:
         with _compiling():
@@ -79,13 +91,17 @@ def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
         for kinds, variant in variants.items():
             _kernels[variant] = _Kernel(dispatcher, gives(*kinds), ctypes.c_void_p())
             binding.add_symbol(_symbol(variant), ctypes.addressof(_kernels[variant].address))
-        address = _kernels[name].address
+        plain, limited = name, [*variants.values()][-1]
 
         @wraps(function)
         def entry(*given: Any) -> Any:
-            if not address:
-                build(name)
-            return dispatcher(*given)
+            variant = limited if limited != plain and given[1] is not None else plain
+            if not _kernels[variant].address:
+                build(variant)
+            try:
+                return dispatcher(*given)
+            except _NotBuilt:
+                raise _failures.pop() from None
 
         class Typing(ConcreteTemplate):
             key, cases = entry, tuple(gives(*kinds) for kinds in variants)
@@ -94,13 +110,23 @@ def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Any]:
 
         @lower_builtin(entry, types.VarArg(types.Any))
         def call(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            kind = context.call_conv.get_function_type(gives, signature.args)
-            symbol = _symbol(variants[signature.args])
+            convention, symbol = context.call_conv, _symbol(variants[signature.args])
+            kind = convention.get_function_type(gives, signature.args).as_pointer()
             slot = builder.module.globals.get(symbol) or ir.GlobalVariable(
-                builder.module, kind.as_pointer(), symbol
+                builder.module, kind, symbol
             )
-            target = builder.load(slot)
-            return context.call_conv.call_function(builder, target, gives, signature.args, given)[1]
+            with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(slot))):
+                asking = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+                ask = cgutils.get_or_insert_function(builder.module, asking, _symbol("build"))
+                builder.call(ask, [builder.bitcast(slot, cgutils.voidptr_t)])
+                with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(slot))):
+                    convention.return_user_exc(builder, _NotBuilt)
+            status, result = convention.call_function(
+                builder, builder.load(slot), gives, signature.args, given
+            )
+            with cgutils.if_unlikely(builder, status.is_error):
+                convention.return_status_propagate(builder, status)
+            return result
 
         return entry
 
@@ -121,10 +147,26 @@ def build(name: str) -> None:
     address.value = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
 
 
+@ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+def _build_for_a_caller(slot: int) -> None:
+    try:
+        build(next(n for n, k in [*_kernels.items()] if ctypes.addressof(k.address) == slot))
+    except BaseException as error:  # as of Ctrl+C
+        _failures.append(error)
+
+
+binding.add_symbol(_symbol("build"), ctypes.cast(_build_for_a_caller, ctypes.c_void_p).value)
+
+
+def declared_in(package: str) -> list[str]:
+    homes = {name: own.dispatcher.py_func.__module__ for name, own in [*_kernels.items()]}
+    return sorted(name for name, home in homes.items() if home.startswith(package))
+
+
 def awaits_caching(name: str) -> bool:
-    dispatcher, signature, _ = _kernels[name]
+    dispatcher, signature, address = _kernels[name]
     cache, codegen = dispatcher._cache, dispatcher.targetctx.codegen()
-    return isinstance(cache, KernelCache) and not cache.stored(signature, codegen)
+    return not address and isinstance(cache, KernelCache) and not cache.stored(signature, codegen)
 
 
 def glue(function: Callable[..., Any]) -> Any:

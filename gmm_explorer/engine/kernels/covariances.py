@@ -206,7 +206,8 @@ def keep_the_likelier(
 def constrain(scatters: Floats, fit: Floats, work: Floats, columns: Floats, run: Any) -> None:
     """The model from these moments, following on from the last model and its axes."""
     copy(fit[MODEL], scatters)
-    if not run["volume"] == run["shape"] == run["orientation"]:
+    free = run["volume"] == run["shape"] == VARYING and run["orientation"] == IDENTITY
+    if not (free or run["volume"] == run["shape"] == run["orientation"]):
         copy(fit[AXES], work[LAST_AXES])
         project(scatters, fit, work, columns[run["units"]], run)
     elif run["volume"] == EQUAL:

@@ -7,66 +7,90 @@ anything is multiplied, so data far from the origin stays exact.
 import numpy as np
 
 from ...core.arrays import Floats
-from .compiler import from_bits, helper, inlined, to_bits
-from .lanes import WIDTH, Strip, get, put, spread, total
-from .layout import EXTRA, FIRST, GATHERED, MEAN, POINTS, SECOND, WEIGHT, WINNER
+from .compiler import BOOL, INT, MATRIX, SLAB, SPAN, Span, from_bits, helper, kernel, to_bits
+from .lanes import SQUARE, WIDTH, add_totals, each, get, prefetch, put, spread, turn
+from .layout import EXTRA, FIRST, GATHERED, MEAN, POINTS, SCALARS, SECOND, WEIGHT, WINNER
 
 
 @helper
-def set_slopes(slopes: Floats, factor: Floats, size: int) -> None:
+def set_slopes(slopes: Floats, factor: Floats, size: int, tilted: bool) -> None:
     """A cell with the variance v costs v·(Σ⁻¹)ᵢᵢ / 2 more: the mean cost over its interval."""
     for i in range(factor.shape[1]):
         slopes[i] = 0.0
-        for a in range(i, size):
+        for a in range(i, size if tilted else min(size, i + 1)):
             slopes[i] += factor[a, i] * factor[a, i]
 
 
 @helper
 def all_spherical(factors: Floats, size: int) -> bool:
-    alike = True
+    alike = factors[0, SCALARS, 1] == 0
     for k in range(len(factors)):
         for i in range(size):
             alike &= factors[k, i, i] == factors[k, 0, 0]
     return alike
 
 
-@inlined
-def cost(
-    s: Floats, t: int, factors: Floats, cluster: int, size: int, tilted: bool, spherical: bool
-) -> Strip:
-    """‖whitener·(x − mean)‖², for the strip at `t`."""
-    k, mean, one = np.uint64(cluster), np.uint64(factors.shape[1] + MEAN), np.uint64(1)
-    offsets, squares, others = POINTS + factors.shape[2], spread(0.0), spread(0.0)
-    for first in range(0, size, 2):
-        i = np.uint64(first)
-        a = get(s, POINTS + first, t) - factors[k, mean, i]
-        b = get(s, POINTS + first + 1, t) - factors[k, mean, i + one]
-        if spherical:
-            squares, others = squares + a * a, others + b * b
-            continue
-        p, q = factors[k, i, i] * a, factors[k, i + one, i + one] * b
-        if tilted:
-            q += factors[k, i + one, i] * a
-            for j in range(first):
-                offset = get(s, offsets + j, 0)
-                p += factors[k, i, np.uint64(j)] * offset
-                q += factors[k, i + one, np.uint64(j)] * offset
-            if first + 2 < size:
-                put(s, offsets + first, 0, a)
-                put(s, offsets + first + 1, 0, b)
-        squares, others = squares + p * p, others + q * q
-    return (squares + others) * (factors[k, 0, 0] * factors[k, 0, 0] if spherical else 1.0)
+@kernel(MATRIX, INT, SPAN, INT, SLAB, MATRIX, BOOL, MATRIX, INT)
+def charge_distances(
+    s: Floats,
+    costs: int,
+    clusters: Span,
+    padded: int,
+    factors: Floats,
+    slopes: Floats,
+    spherical: bool,
+    values: Floats,
+    ahead: int,
+) -> None:
+    """Each cost begins as ‖whitener·(x − mean)‖², plus the last of its `slopes`. Meanwhile the
+    `values` from `ahead` on are asked for, a few at a time so that none is waited for."""
+    size, (_, rows, even), tilted = len(values), factors.shape, factors[0, SCALARS, 1] > 0
+    offsets, few = POINTS + even, -(-size // (clusters[1] - clusters[0]))
+    for t in range(0, padded, WIDTH):
+        asked = 0
+        for k in range(clusters[0], clusters[1]):
+            for i in range(asked, min(size, asked + few)):
+                prefetch(values, i, ahead + t)
+            top, mean, asked = k * rows, (k + 1) * rows + MEAN, asked + few
+            squares = others = spread(0.0)
+            if spherical:
+                for i in range(0, size, 2):
+                    a = get(s, POINTS + i, t) - each(factors, mean, i)
+                    b = get(s, POINTS + i + 1, t) - each(factors, mean, i + 1)
+                    squares, others = squares + a * a, others + b * b
+                squares, others = (squares + others) * each(slopes, k, 0), spread(0.0)
+            elif not tilted:  # the slopes are the squared diagonal, in far fewer cache lines
+                for i in range(0, size, 2):
+                    a = get(s, POINTS + i, t) - each(factors, mean, i)
+                    b = get(s, POINTS + i + 1, t) - each(factors, mean, i + 1)
+                    squares += a * each(slopes, k, i) * a
+                    others += b * each(slopes, k, i + 1) * b
+            else:
+                for i in range(0, size, 2):
+                    a = get(s, POINTS + i, t) - each(factors, mean, i)
+                    b = get(s, POINTS + i + 1, t) - each(factors, mean, i + 1)
+                    p, q = a * each(factors, top + i, i), b * each(factors, top + i + 1, i + 1)
+                    q += a * each(factors, top + i + 1, i)
+                    if i + 2 < size:
+                        put(s, offsets + i, 0, a)
+                        put(s, offsets + i + 1, 0, b)
+                    for j in range(i):
+                        offset = get(s, offsets + j, 0)
+                        p += offset * each(factors, top + i, j)
+                        q += offset * each(factors, top + i + 1, j)
+                    squares, others = squares + p * p, others + q * q
+            put(s, costs + k, t, squares + others + each(slopes, k, slopes.shape[1] - 1))
 
 
-@inlined
+@kernel(MATRIX, INT, INT, INT, SLAB, INT)
 def accumulate(s: Floats, own: int, padded: int, members: int, sums: Floats, k: int) -> None:
     """Adds the tile to cluster k's sums, with the weights in row `own`, which it uses up."""
-    even = sums.shape[2]
-    source, offsets, length = POINTS, POINTS + even, padded
-    if members * (2 if even > 6 else 8) < padded:
+    _, rows, even = sums.shape
+    source, offsets, length, top = POINTS, POINTS + even, padded, k * rows
+    if even > 2 and members * (2 if even > 6 else 8) < padded:
         source, length = offsets, _gathered(s, own, padded, members, even)
     for i in range(0, even, 2):
-        mean_x, mean_y = sums[k, MEAN, i], sums[k, MEAN, i + 1]
+        mean_x, mean_y = each(sums, top + rows + MEAN, i), each(sums, top + rows + MEAN, i + 1)
         sum_x = sum_y = xx = yx = yy = spread(0.0)
         for t in range(0, length, WIDTH):
             a, b = get(s, source + i, t) - mean_x, get(s, source + i + 1, t) - mean_y
@@ -79,55 +103,54 @@ def accumulate(s: Floats, own: int, padded: int, members: int, sums: Floats, k: 
                 put(s, offsets + i + 1, t, b)
                 put(s, FIRST, t, p)
                 put(s, SECOND, t, q)
-        sums[k, EXTRA, i] += total(sum_x)
-        sums[k, EXTRA, i + 1] += total(sum_y)
-        sums[k, i, i] += total(xx)
-        sums[k, i + 1, i] += total(yx)
-        sums[k, i + 1, i + 1] += total(yy)
+        add_totals(sums, top + rows + EXTRA, i, sum_x, sum_y)
+        add_totals(sums, top + i, i, xx, spread(0.0))
+        add_totals(sums, top + i + 1, i, yx, yy)
         for j in range(0, i, 2):
             px = py = qx = qy = spread(0.0)
             for t in range(0, length, WIDTH):
                 a, b = get(s, offsets + j, t), get(s, offsets + j + 1, t)
                 p, q = get(s, FIRST, t), get(s, SECOND, t)
                 px, py, qx, qy = px + p * a, py + p * b, qx + q * a, qy + q * b
-            sums[k, i, j] += total(px)
-            sums[k, i, j + 1] += total(py)
-            sums[k, i + 1, j] += total(qx)
-            sums[k, i + 1, j + 1] += total(qy)
+            add_totals(sums, top + i, j, px, py)
+            add_totals(sums, top + i + 1, j, qx, qy)
 
 
-@helper
-def accumulate_diagonal(s: Floats, costs: int, padded: int, sums: Floats, present: Floats) -> None:
-    """For all clusters that are `present`, a column at a time, which then stays in the cache."""
-    mean, extra = np.uint64(sums.shape[1] + MEAN), np.uint64(sums.shape[1] + EXTRA)
-    for i in range(np.uint64(sums.shape[2])):
-        for k in range(np.uint64(len(sums))):
-            if present[k]:
-                first = second = spread(0.0)
-                centre = sums[k, mean, i]
+@kernel(MATRIX, INT, INT, SLAB, MATRIX)
+def accumulate_diagonal(s: Floats, costs: int, padded: int, sums: Floats, squares: Floats) -> None:
+    """Two columns at a time, which then stay in the cache. The last column of `squares` says
+    whether a cluster has rows in the tile."""
+    clusters, rows, even = sums.shape
+    for i in range(0, even, 2):
+        for k in range(clusters):
+            if squares[k, -1]:
+                end = (k + 1) * rows
+                mean_x, mean_y = each(sums, end + MEAN, i), each(sums, end + MEAN, i + 1)
+                sum_x = sum_y = xx = yy = spread(0.0)
                 for t in range(0, padded, WIDTH):
-                    offset = get(s, POINTS + np.int64(i), t) - centre
-                    weighted = get(s, costs + np.int64(k), t) * offset
-                    first, second = first + weighted, second + weighted * offset
-                sums[k, extra, i] += total(first)
-                sums[k, i, i] += total(second)
+                    a, b = get(s, POINTS + i, t) - mean_x, get(s, POINTS + i + 1, t) - mean_y
+                    share = get(s, costs + k, t)
+                    p, q = share * a, share * b
+                    sum_x, sum_y, xx, yy = sum_x + p, sum_y + q, xx + p * a, yy + q * b
+                add_totals(sums, end + EXTRA, i, sum_x, sum_y)
+                add_totals(squares, k, i, xx, yy)
 
 
-@helper
-def accumulate_winners(s: Floats, count: int, sums: Floats, squares: Floats) -> None:
-    """Diagonal sums point by point, where each has one cluster and there are many to go through."""
-    even = np.uint64(sums.shape[2])
-    mean, extra = np.uint64(sums.shape[1] + MEAN), np.uint64(sums.shape[1] + EXTRA)
-    for t in range(count):
-        k, share = np.uint64(s[WINNER, t]), s[WEIGHT, t]
-        if k == len(sums):  # noise
-            continue
-        for i in range(even):
-            s[FIRST, i] = s[np.uint64(POINTS) + i, t]
-        for i in range(even):
-            offset = s[FIRST, i] - sums[k, mean, i]
-            sums[k, extra, i] += share * offset
-            squares[k, i] += share * offset * offset
+@kernel(MATRIX, INT, INT, SLAB, MATRIX)
+def accumulate_winners(s: Floats, spare: int, count: int, sums: Floats, squares: Floats) -> None:
+    """Diagonal sums point by point, where each has one cluster and there are many to go through.
+    It uses up `SQUARE` rows from `spare` on."""
+    clusters, rows, even = sums.shape
+    mean, extra = np.uint64(rows + MEAN), np.uint64(rows + EXTRA)
+    for first in range(0, count, SQUARE):
+        for i in range(0, even, SQUARE):
+            turn(s, spare, i, POINTS + i, first)
+        for t in range(first, min(count, first + SQUARE)):
+            k, share, row = np.uint64(s[WINNER, t]), s[WEIGHT, t], np.uint64(spare + t - first)
+            for j in range(np.uint64(even * (k < clusters))):  # or it is noise
+                offset = s[row, j] - sums[k, mean, j]
+                sums[k, extra, j] += share * offset
+                squares[k, j] += share * offset * offset
 
 
 @helper

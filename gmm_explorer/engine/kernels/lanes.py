@@ -6,6 +6,7 @@ takes +, −, × and ÷ with another strip or a number.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import binding, ir
@@ -17,6 +18,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 _FEATURES = binding.get_host_cpu_features()
 # Four registers, so that four sums are under way at once.
 WIDTH = 32 if _FEATURES.get("avx512f") else 16 if _FEATURES.get("avx") else 8
+SQUARE = 8  # numbers a side
 _DOUBLES, _WHOLES = (ir.VectorType(kind, WIDTH) for kind in (ir.DoubleType(), ir.IntType(64)))
 _FAST = "nnan", "nsz"
 _ROUNDER = 6755399441055744.0  # 1.5 × 2⁵²: adding it leaves a whole number in the low bits
@@ -124,11 +126,11 @@ if_less, if_equal = _chooser("<"), _chooser("==")  # (x, y, then, otherwise)
 
 
 def _address(context: Any, builder: Any, kinds: Any, given: Any) -> Any:
+    """The rows of a slab are counted through all its clusters."""
     array = context.make_array(kinds[0])(context, builder, given[0])
+    length = builder.extract_value(array.shape, kinds[0].ndim - 1)
     row, at = (context.cast(builder, given[n], kinds[n], types.intp) for n in (1, 2))
-    return builder.gep(
-        array.data, [builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), at)]
-    )
+    return builder.gep(array.data, [builder.add(builder.mul(row, length), at)])
 
 
 @intrinsic
@@ -138,6 +140,76 @@ def get(_: Any, matrix: Any, row: Any, at: Any) -> Any:
         return builder.load(builder.bitcast(address, _DOUBLES.as_pointer()), align=8)
 
     return _STRIP(matrix, row, at), build
+
+
+@intrinsic
+def each(_: Any, matrix: Any, row: Any, at: Any) -> Any:
+    """A strip of one number's copies. Plain indexing would test each index for being negative."""
+
+    def build(context: Any, builder: Any, kinds: Any, given: Any) -> Any:
+        number = builder.load(_address(context, builder, kinds.args, given))
+        return _strips(context, builder, [types.float64], [number])[0]
+
+    return _STRIP(matrix, row, at), build
+
+
+def _picked(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(a, b, ir.VectorType(ir.IntType(32), len(lanes))(lanes))
+
+
+@intrinsic
+def turn(_: Any, matrix: Any, row: Any, at: Any, from_row: Any, from_at: Any) -> Any:
+    """Copies a square of the matrix to another place in it, transposed."""
+
+    def build(context: Any, builder: Any, kinds: Any, given: Any) -> Any:
+        def line(first: int, number: int) -> Any:
+            place = given[0], builder.add(given[first], given[first].type(number)), given[first + 1]
+            address = _address(context, builder, kinds.args, place)
+            return builder.bitcast(address, ir.VectorType(ir.DoubleType(), SQUARE).as_pointer())
+
+        lines, half = [builder.load(line(3, n), align=8) for n in range(SQUARE)], SQUARE // 2
+        zipped = [lane + shift for lane in range(SQUARE) for shift in (0, SQUARE)]
+        for _ in range(half.bit_length()):
+            lines = [
+                _picked(builder, lines[n], lines[n + half], lanes)
+                for n in range(half)
+                for lanes in (zipped[:SQUARE], zipped[SQUARE:])
+            ]
+        for n, turned in enumerate(lines):
+            builder.store(turned, line(1, n), align=8)
+        return context.get_dummy_value()
+
+    return types.void(matrix, *[types.intp] * 4), build
+
+
+def _folded(builder: Any, one: Any, other: Any) -> Any:
+    """The totals of both, side by side. They share the last steps, which are the slow ones."""
+
+    part = partial(_picked, builder)
+
+    def halved(x: Any, size: int) -> Any:
+        while (half := x.type.count // 2) >= size:
+            x = builder.fadd(*(part(x, x, [*range(at, at + half)]) for at in (0, half)))
+        return x
+
+    size = WIDTH // 4
+    one, other = halved(one, size), halved(other, size)
+    pairs = [lane + shift for lane in range(0, size, 2) for shift in (0, size)]
+    return halved(builder.fadd(*(part(one, other, [p + odd for p in pairs]) for odd in (0, 1))), 2)
+
+
+@intrinsic
+def add_totals(_: Any, matrix: Any, row: Any, at: Any, one: Any, other: Any) -> Any:
+    """To two numbers side by side."""
+
+    def build(context: Any, builder: Any, kinds: Any, given: Any) -> Any:
+        both = _folded(builder, *given[3:])
+        address = _address(context, builder, kinds.args, given)
+        address = builder.bitcast(address, both.type.as_pointer())
+        builder.store(builder.fadd(builder.load(address, align=8), both), address, align=8)
+        return context.get_dummy_value()
+
+    return types.void(matrix, row, at, one, other), build
 
 
 @intrinsic

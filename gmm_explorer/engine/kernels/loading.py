@@ -1,4 +1,7 @@
-"""Getting the kernels ready: from Numba's cache, or else by compiling them on two cores."""
+"""Getting the kernels ready: from Numba's cache, or else by compiling them on two cores.
+
+A kernel is built when it is first called. The stages only get ahead of that.
+"""
 
 import atexit
 import subprocess
@@ -11,20 +14,22 @@ from pathlib import Path
 
 from ...core.progress import checkpoint
 
-# In order. A kernel comes no earlier than those that it calls.
+# In order. "all" is every other kernel.
 _STAGES = {
-    "steps": ("moments_from_sums", "prepare_pass", "pool", "mark_thin", "expected_cost", "e_step"),
-    "models": ("project", "squarem", "thicken", "keep_the_likelier"),
-    "searches": (
-        *("share_columns", "estimate_levels", "level_costs", "shrink", "charge_shrinkage"),
-        *("posterior_moments", "posterior_priors", "charge_posterior", "advance_all"),
+    "steps": (
+        *("moments_from_sums", "prepare_pass", "mark_thin", "expected_cost", "attribute"),
+        *("charge_distances", "accumulate", "accumulate_diagonal", "sum_features", "e_step"),
     ),
-    "gaps": ("e_step_with_gaps",),
-    "limits": ("e_step, limited", "e_step_with_gaps, limited"),
+    "searches": (
+        *("pool", "charge_features", "accumulate_winners", "charge_shrinkage", "shrink"),
+        *("squarem", "advance_all"),
+    ),
+    "all": (),
 }
-# A second process compiles these, and then helps with the rest, from the far end.
+# A second process compiles these, then the rest from the far end, and then all others.
 _ELSEWHERE = "e_step", "advance_all"
-_REST = [name for name in _STAGES["models"] + _STAGES["searches"] if name not in _ELSEWHERE]
+_REST = [name for names in _STAGES.values() for name in names if name not in _ELSEWHERE]
+_LIKELY = "keep_the_likelier", "thicken"  # as soon as any cluster collapses
 _ready: set[str] = set()
 _lock = threading.Lock()
 
@@ -46,37 +51,47 @@ def load(until: str = "searches", meanwhile: Sequence[str] = ()) -> None:
         if stage not in _ready:
             with _lock:
                 if stage not in _ready:
-                    _load([*meanwhile, *names])
+                    _load([*meanwhile, *(names or _declared())], patient=not names)
                     _ready.add(stage)
         if stage == until:
             return
 
 
-def _load(names: Sequence[str]) -> None:
+def _declared() -> list[str]:
     from . import compiler, expectation, gaps, many_runs  # noqa: F401  (they declare kernels)
 
-    helper, later = _helper(), iter(_REST)
+    return compiler.declared_in(__package__)
+
+
+def _load(names: Sequence[str], patient: bool) -> None:
+    """If `patient`, all is left to the other process: compiling here would slow every thread."""
+    from . import compiler
+
+    _declared()
+    spares = iter(() if patient else _REST)
     for name in names:
         checkpoint()
-        while name in _ELSEWHERE and helper and helper.poll() is None:
-            if not compiler.awaits_caching(name):
-                break
+        while compiler.awaits_caching(name) and (helper := _helper()) and helper.poll() is None:
             checkpoint()
-            if spare := next(later, None):
+            if not (patient or name in _ELSEWHERE):
+                break
+            if spare := next(spares, None):
                 compiler.build(spare)
             else:
                 time.sleep(0.02)
         compiler.build(name)
 
 
-@cache
-def _helper() -> "subprocess.Popen[bytes] | None":
+def compile_from_the_far_end() -> None:
     from . import compiler
 
-    if not any(map(compiler.awaits_caching, _ELSEWHERE)):
-        return None
-    code = f"import gc; gc.disable(); from {__package__} import compiler, many_runs; "
-    code += f"[*map(compiler.build, {[*_ELSEWHERE, *reversed(_REST)]})]"
+    for name in [*_ELSEWHERE, *reversed(_REST), *_LIKELY, *_declared()]:
+        compiler.build(name)
+
+
+@cache
+def _helper() -> "subprocess.Popen[bytes] | None":
+    code = f"import gc; gc.disable(); import {__name__} as m; m.compile_from_the_far_end()"
     quiet, root = subprocess.DEVNULL, Path(__file__).parents[__name__.count(".")]
     try:
         command = [sys.executable, "-c", code]

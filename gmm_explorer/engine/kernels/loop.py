@@ -72,7 +72,11 @@ def moments_from_sums(fit: Floats, moments: Floats, bounds: Floats, run: Any) ->
         size = sums[k, SCALARS, 0] if sums[k, SCALARS, 0] >= _EMPTY_BELOW else 0.0
         moments[k, SCALARS, 0] = size
         total += size
-        for i in range(len(bounds) if size else 0):
+        for i in range(len(bounds)):
+            if not size:
+                for j in range(i if run.orientation == IDENTITY else 0):
+                    moments[k, i, j] = moments[k, j, i] = 0.0
+                continue
             shift = sums[k, EXTRA, i] / size
             moments[k, MEAN, i] = sums[k, MEAN, i] + shift
             for j in range(i + 1 if run.updates_vars else 0):

@@ -56,7 +56,7 @@ def new_scratch(slab: Floats) -> tuple[Floats, Floats, Floats]:
     size, length = (9 + clusters + 2 * even + features) * (TILE + 40), TILE + 40
     memory = np.zeros(size + 8)
     skipped = -memory.__array_interface__["data"][0] // 8 % 8
-    slopes, summed = np.zeros((2, clusters + 1, features + 2))
+    slopes, summed = np.zeros((2, clusters + 1, features + 3))
     return memory[skipped : skipped + size].reshape(-1, length), slopes, summed
 
 
@@ -92,7 +92,7 @@ def make_pass(
     table: Floats = NO_TABLE,
 ) -> Floats:
     """Adds to `sums`, fills those of the last three that are given, and gives the totals."""
-    loading.load("steps" if points.cells.limits is None else "limits")
+    loading.load("steps")
     from .e_step import e_step
     from .gaps import e_step_with_gaps
 
@@ -131,7 +131,6 @@ def _pass_in_groups(
     points: ByGaps, factors: Floats, rule: int, wanted_sums: int, sums: Floats, *outputs: Any
 ) -> Floats:
     """The outputs are in the rows' own order."""
-    loading.load("gaps")
     labels, *others = outputs
     grouped = [labels.take(points.order) if labels.size else labels, *map(np.zeros_like, others)]
     totals = make_pass(points, factors, rule, wanted_sums, sums, *grouped)

@@ -90,9 +90,9 @@ class Explorer(QObject):
 
             blending.load()
             self._engine.report(self.display.changed.emit)
-            loading.load("gaps")
+            loading.load("all")
 
-        if not loading.ready("gaps"):
+        if not loading.ready("all"):
             self._engine.start(work, lambda _: self.notices.withdraw("engine"))
         self.session.resume()
 
