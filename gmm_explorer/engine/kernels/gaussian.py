@@ -46,6 +46,18 @@ def charge_distances(
     `values` from `ahead` on are asked for, a few at a time so that none is waited for."""
     size, (_, rows, even), tilted = len(values), factors.shape, factors[0, SCALARS, 1] > 0
     offsets, few = POINTS + even, -(-size // (clusters[1] - clusters[0]))
+    if 0 < size <= 2:  # setting up the loops below would take longer than the work
+        for k in range(clusters[0], clusters[1]):
+            top, constant = k * rows, each(slopes, k, slopes.shape[1] - 1)
+            x, y = each(factors, top + rows + MEAN, 0), each(factors, top + rows + MEAN, 1)
+            xx, yx, yy = each(factors, top, 0), each(factors, top + 1, 0), each(factors, top + 1, 1)
+            for t in range(0, padded, WIDTH):
+                if k < size:
+                    prefetch(values, k, ahead + t)
+                a = get(s, POINTS, t) - x
+                p, q = a * xx, a * yx + (get(s, POINTS + 1, t) - y) * yy
+                put(s, costs + k, t, constant + p * p + q * q)
+        return
     for t in range(0, padded, WIDTH):
         asked = 0
         for k in range(clusters[0], clusters[1]):

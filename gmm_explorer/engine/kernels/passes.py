@@ -28,7 +28,7 @@ from .layout import (
     Runs,
 )
 
-_CHUNK_WORK, _SHARE_WORK = 16_000_000, 2_000_000  # worth a thread: of a pass, and of a batch
+_CHUNK_WORK, _SHARE_WORK = 30_000_000, 2_000_000  # of a pass, and of a batch, for the first thread
 _MOST_CHUNK_WORK = 200_000_000
 _USUAL_CHUNKS = 8
 _CALL_WORK = 100_000_000  # between two chances to cancel
@@ -63,7 +63,10 @@ def new_scratch(slab: Floats) -> tuple[Floats, Floats, Floats]:
 def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
     """It depends on nothing but the data's size, so the number of threads changes no bit."""
     work = pass_work(points, clusters, tilted)
-    chunks = max(min(work // _CHUNK_WORK, _USUAL_CHUNKS), work // _MOST_CHUNK_WORK)
+    # Each chunk has its overhead, so their number grows slower than the work.
+    chunks = max(
+        min(math.ceil(math.sqrt(work / _CHUNK_WORK)), _USUAL_CHUNKS), work // _MOST_CHUNK_WORK
+    )
     return math.ceil(points.count / max(1, chunks + chunks % 2 * (chunks > 1)))
 
 
