@@ -55,6 +55,8 @@ class Account:
         counts, typos = [], []
         for position in fitted:
             column, name = table.columns[position], table.names[position]
+            if column.span:
+                continue
             if (rows := np.flatnonzero(used & ~np.isfinite(column.numbers))).size:
                 counts.append(f"“{name}” ({len(rows):,})")
                 spelt = column.codes is not None and column.codes[rows] >= 0

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterable
 
 from ..core.errors import InputError
 from ..engine.data.cells import ABOVE, BELOW
@@ -31,6 +33,9 @@ _SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))
 # The typeset minus, and the full-width forms that East Asian keyboards type.
 _TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(character): character for character in "+,-.0123456789"}
 _SURE_DECIMAL = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.ASCII)  # most cells; 1.234 is in doubt
+_PLAIN_NUMBER = re.compile(r"-?\d+\.?\d*", re.ASCII)
+_LEADING_ZERO = re.compile(r"0(?<!\d0)")
+_TO_SHAPE = str.maketrans("023456789\1", "1111111110")
 _UNADORNED = re.compile(r"-?[\d.,]*\d", re.ASCII)
 _PLAIN_WORD = re.compile(r"[A-Za-z][\w-]*|", re.ASCII)
 _EXPONENT = r"(?:[eEdD][+-]?\d+)?"
@@ -99,12 +104,24 @@ def readings(text: str) -> dict[str, float]:
     if _PLAIN_WORD.fullmatch(text):
         return {}
     if not _UNADORNED.fullmatch(text):
+        if not _NUMBER_LIKE.match(f"\n{text.strip()}\n"):
+            return {}
         text = _unadorned(text)
     return {
         mark: float(text.replace(other, "").replace(mark, ".").lower().replace("d", "e"))
         for mark, other in (".,", ",.")
         if _NUMBER[mark].fullmatch(text)
     }
+
+
+def is_number(text: str) -> bool:
+    return bool(_PLAIN_NUMBER.fullmatch(text) or readings(text))
+
+
+def shapes_of(cells: Iterable[str]) -> Counter[str]:
+    """How often each form occurs, with 1 for any digit but a leading zero. Few forms cover all."""
+    marked = _LEADING_ZERO.sub("\1", "\0".join(cells))
+    return Counter(marked.translate(_TO_SHAPE).split("\0"))
 
 
 def _unadorned(text: str) -> str:
@@ -129,7 +146,7 @@ def maybe_numbers(texts: list[str]) -> list[int]:
 
 
 def is_word(text: str) -> bool:
-    return not is_missing(text) and not readings(text)
+    return not is_number(text) and not is_missing(text)
 
 
 def number_text(value: float) -> str:

@@ -38,7 +38,7 @@ def known_classes(table: Table, position: int, used: Mask) -> Classes:
     renumbered = np.full(len(ids) + 1, -1, np.int16)
     renumbered[[ids[label] for label in names]] = np.arange(len(names))
     checkpoint()
-    return Classes(name, tuple(names), np.concatenate([renumbered[part] for part in parts]))
+    return Classes(name, tuple(names), np.concatenate([renumbered.take(part) for part in parts]))
 
 
 def _class_ids(column: Column, ids: dict[str, int]) -> np.typing.NDArray[np.int32]:
@@ -48,12 +48,15 @@ def _class_ids(column: Column, ids: dict[str, int]) -> np.typing.NDArray[np.int3
         return -1 if names_nothing(label) else ids.setdefault(label, len(ids))
 
     found = np.full(len(column.numbers), -1, np.int32)
-    numbered = np.isfinite(column.numbers)
     if column.codes is not None:
-        present = np.flatnonzero(np.bincount(column.codes + np.intp(1))[1:])
-        by_code = np.full(len(column.texts) + 1, -1, np.int32)  # the last is for no text
-        by_code[present] = [number(tidy(column.texts[code])) for code in present]
-        found, numbered = by_code.take(column.codes), numbered & (column.codes < 0)
+        places = column.codes + np.intp(1)  # the first is for no text
+        present = np.flatnonzero(np.bincount(places)[1:])
+        by_place = np.full(len(column.texts) + 1, -1, np.int32)
+        by_place[present + 1] = [number(tidy(text)) for text in column.texts[present]]
+        found = by_place.take(places)
+    if not column.number_count:
+        return found
+    numbered = np.isfinite(column.numbers) & (column.codes is None or column.codes < 0)
     values, inverse = np.unique(column.numbers[numbered], return_inverse=True)
     found[numbered] = np.array([number(number_text(value)) for value in values.tolist()])[inverse]
     return found

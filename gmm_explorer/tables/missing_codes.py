@@ -29,6 +29,9 @@ def guess_codes(table: Table, totals: Sequence[int]) -> MissingCodes:
     rows: dict[float, set[int]] = defaultdict(set)
     for name, column in zip(table.names, table.columns, strict=True):
         checkpoint()
+        exact = not totals and column.limits is None
+        if exact and column.span and not any(map(_may_be_code, column.span)):
+            continue
         if holds_numbers(column):
             values = np.delete(column.exact_numbers, totals) if totals else column.exact_numbers
             for code in _codes_apart(values):

@@ -25,7 +25,10 @@ def rows_with_numbers(
     """`answered` marks, for each category, the rows that have a level, which counts as one."""
     found = np.full(table.row_count, missing == "skip")
     combine = np.logical_and if missing == "skip" else np.logical_or
-    for given in chain((np.isfinite(table.columns[at].numbers) for at in positions), answered):
+    columns = [table.columns[at] for at in positions]
+    if missing != "skip" and any(column.span for column in columns):
+        return ~found
+    for given in chain((np.isfinite(c.numbers) for c in columns if not c.span), answered):
         combine(found, given, out=found)
     return found
 
@@ -51,14 +54,16 @@ def row_weights(table: Table, position: int) -> Floats:
 def gathered(table: Table, positions: Sequence[int], used: Mask) -> Floats:
     """D×n, with NaN where a cell has no finite number."""
     values = np.empty((len(positions), int(np.count_nonzero(used))))
-    done = 0
-    for part in chunks(table.row_count, 16_384):  # so that an array of rows is read only once
+    columns, done = [table.columns[at] for at in positions], 0
+    apart = all(column.numbers.flags.c_contiguous for column in columns)
+    # Few rows at a time, so that an array of rows is read only once.
+    for part in chunks(table.row_count, 262_144 if apart else 16_384):
         count = int(np.count_nonzero(kept := used[part]))
-        for target, position in zip(values, positions, strict=True):
-            numbers = table.columns[position].numbers[part]
+        for target, column in zip(values, columns, strict=True):
+            numbers = column.numbers[part]
             target[done : done + count] = numbers if count == len(kept) else numbers[kept]
         block, done = values[:, done : done + count], done + count
-        if (infinite := np.isinf(block)).any():
+        if not all(column.span for column in columns) and (infinite := np.isinf(block)).any():
             block[infinite] = np.nan
     return values
 
@@ -101,11 +106,12 @@ def points_of(
 ) -> Points:
     """In the cells' own units, which must suit the transforms."""
     values, names = gathered(table, positions, used), [table.names[at] for at in positions]
-    for name, column in zip(names, values, strict=True):
-        check_magnitude(name, column)
+    spans, every = [table.columns[at].span for at in positions], values.shape[1] == len(used)
+    for name, column, span in zip(names, values, spans, strict=True):
+        check_magnitude(name, np.array(span) if span and every else column)
         if name in transforms:
             _check_domain(table, name, column, used, transforms[name])
-    gaps = np.isnan(values) if np.isnan(values.min(initial=0)) else None
+    gaps = np.isnan(values) if not all(spans) and np.isnan(values.min(initial=0)) else None
     if gaps is not None:
         fill_from_neighbours(values, gaps)
     cells = replace(cells, limits=gathered_limits(table, positions, used))

@@ -13,12 +13,14 @@ from ..engine.model.blocks import NO_LEVEL
 from . import vocabulary
 from .levels import MAX_LEVELS, coded_as, level_key, levels_of
 from .rating_words import in_order
+from .samples import level_sizes
 from .spec import DataSpec
 from .table import Column, Table
 
 Steps = tuple[str, ...]
 
 _FEWEST_STEPS, _USUAL_STEPS, _MOST_STEPS = 3, 5, 11
+_GLANCED = 50  # rows
 # As in “3”, “5 - love it”, “5 Love it” and “love it (5)”, but not “3 or more” or “2 kg”.
 _NUMBERED = (
     r"(?P<number>[-+]?\d{1,3})(?:(?:\s*[-\u2013\u2014=:.)(]\s*|\s+(?=[A-Z][a-z]))"
@@ -102,7 +104,8 @@ def guess_ratings(table: Table, totals: Sequence[int]) -> dict[str, Steps]:
             if (steps := _declared(column)) and vocabulary.doubt_of_label(name):
                 anchored[name] = steps
             continue
-        if not (levels := levels_of(column if sound is None else column[sound])):
+        rows = column if sound is None else column[sound]
+        if not _may_be_scale(rows) or not (levels := levels_of(rows)):
             continue
         if not 1 < len(levels.names) <= _MOST_STEPS or not vocabulary.doubt_of_label(name):
             continue
@@ -131,13 +134,21 @@ def _declared(column: Column) -> Steps:
 
 def is_scale_with_abstentions(column: Column) -> bool:
     """A rating but for answers such as “Don't know”, which have no place in its order."""
-    if not column.word_count or not (levels := levels_of(column)):
+    if not (column.word_count and _may_be_scale(column)) or not (levels := levels_of(column)):
         return False
     steps = [level for level in levels.names if not _is_no_answer(level)]
     if not _FEWEST_STEPS <= len(steps) <= min(_MOST_STEPS, len(levels.names) - 1):
         return False
     numbered = all(step.isdecimal() for step in steps)
     return bool(numbered or in_order(set(map(level_key, steps))) or _anchored(steps))
+
+
+def _may_be_scale(column: Column) -> bool:
+    """A few rows rule out most columns, which spares a pass over all."""
+    keys = {level_key(text) for text in level_sizes(column[:_GLANCED], _GLANCED)} - {""}
+    steps = {key for key in keys if not _is_no_answer(key)}
+    numbered = any(character.isdigit() for step in steps for character in step)
+    return len(steps) <= _MOST_STEPS and (len(steps) < 3 or numbered or bool(in_order(steps)))
 
 
 def _is_no_answer(text: str) -> bool:

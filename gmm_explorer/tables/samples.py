@@ -61,5 +61,7 @@ def spread_rows(count: int, totals: Sequence[int], most: int = SAMPLE) -> Intege
 
 
 def level_sizes(column: Column, most_rows: int) -> Counter[str]:
-    rows = spread_rows(len(column.numbers), (), most_rows).tolist()
-    return Counter(filter(None, map(column.cell, rows)))
+    part = column[spread_rows(len(column.numbers), (), most_rows)]
+    if part.codes is not None and part.codes.min(initial=0) >= 0:
+        return Counter(filter(None, map(str, part.texts[part.codes].tolist())))
+    return Counter(filter(None, map(part.cell, range(len(part.numbers)))))

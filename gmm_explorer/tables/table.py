@@ -1,5 +1,6 @@
 """A table as it was read, before anyone decides which columns to fit."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,10 +17,11 @@ from ..core.progress import checkpoint
 from ..core.wording import listing
 from ..engine.data.pixels import Levels
 from .cells import is_missing, limit_side, number_text
+from .encoded_texts import EncodedTexts
 from .original import Original
 from .truth import Truth
 
-Texts = NDArray[Any]  # of Python's strings, or of NumPy's own
+Texts = NDArray[Any] | EncodedTexts  # of Python's strings, or of NumPy's own
 
 MAX_BYTES = 2_000_000_000
 SEPARATOR_WORDS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
@@ -32,12 +34,19 @@ def check_size(size: int, what: str, limit: int | None = None) -> None:
 
 def joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """A concatenation that can be cancelled: filling fresh memory may take tenths of a second."""
-    whole, done = np.empty(sum(map(len, parts)), parts[0].dtype), 0
+    whole, done = np.empty(sum(map(len, parts)), max(parts, key=lambda p: p.itemsize).dtype), 0
     for part in parts:
         checkpoint()
         whole[done : done + len(part)] = part
         done += len(part)
     return whole
+
+
+def joined_texts(parts: Sequence[Texts]) -> Texts:
+    encoded = [part.cells for part in parts if isinstance(part, EncodedTexts)]
+    if len(encoded) == len(parts):
+        return EncodedTexts(joined(encoded))
+    return joined([np.asarray(part) for part in parts])
 
 
 @dataclass(frozen=True)
@@ -137,7 +146,7 @@ class Column:
                 shifted = np.where(part.codes < 0, -1, part.codes + offset)
                 codes[row : row + len(shifted)] = shifted
             row, offset = row + len(part.numbers), offset + len(part.texts)
-        return cls(numbers, codes, joined([part.texts for part in parts]))
+        return cls(numbers, codes, joined_texts([part.texts for part in parts]))
 
     def __getitem__(self, rows: Any) -> "Column":
         codes = None if self.codes is None else self.codes[rows]
@@ -160,9 +169,26 @@ class Column:
         text = self.text(row)
         return number_text(float(self.numbers[row])) if text is None else text
 
+    @property
+    def has_numbers_stored(self) -> bool:
+        """False for a column of text whose one NaN stands for every row."""
+        return bool(self.numbers.strides[0] or not np.isnan(self.numbers[:1]).all())
+
+    @cached_property
+    def span(self) -> tuple[float, float] | None:
+        """Its least and greatest number, if every cell has one. That spares many a pass."""
+        if not (
+            self.has_numbers_stored and len(self.numbers) and np.isfinite(self.numbers[:100]).all()
+        ):
+            return None
+        low, high = float(self.numbers.min()), float(self.numbers.max())
+        return (low, high) if np.isfinite([low, high]).all() else None
+
     @cached_property
     def number_count(self) -> int:
-        return int(np.count_nonzero(np.isfinite(self.numbers)))
+        if self.span:
+            return len(self.numbers)
+        return int(np.count_nonzero(np.isfinite(self.numbers))) if self.has_numbers_stored else 0
 
     @cached_property
     def limits(self) -> Integers | None:
@@ -191,9 +217,12 @@ class Column:
         """About how many cells hold text that is neither a number nor a mark for “missing”."""
         if self.codes is None:
             return 0
-        codes = self.codes[(self.codes >= 0) & np.isnan(self.numbers)]
-        step = 1 + len(codes) // 5000
-        return step * sum(not is_missing(text) for text in self.texts[codes[::step]])
+        worded = self.codes >= 0
+        worded = worded & np.isnan(self.numbers) if self.has_numbers_stored else worded
+        codes = self.codes if worded.all() else self.codes[worded]
+        step = 1 if len(codes) < 5000 else len(codes) // 1000
+        sizes = Counter(self.texts[codes[::step]].tolist())
+        return step * sum(size for text, size in sizes.items() if not is_missing(text))
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,6 +69,8 @@ def _why_nothing(table: Table, choice: Choice, roles: list[Role]) -> str:
 
 def _varies(table: Table, position: int, rows: Mask) -> bool:
     column = table.columns[position]
+    if column.span and rows.all():
+        return column.span[0] < column.span[1]
     numbers, low, high = column.numbers, np.inf, -np.inf
     for part in chunks(len(numbers), 16_384):
         values = numbers[part][rows[part] & np.isfinite(numbers[part])]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +49,8 @@ def _from_original(table: Table, options: ReadOptions) -> Table:
     from ...tables.readers.text.parser import read_text
 
     assert table.original
-    lines = table.original.lines()
     with reading(table.name):
-        again = read_text(iter(lambda: "".join(islice(lines, 20_000)), ""), table.name, options)
+        again = read_text(table.original.blocks(), table.original.size, table.name, options)
     read_as = replace(again.read_as, encoding=table.read_as.encoding, table=again.part)
     return as_asked(replace(again, path=table.path, options=options, read_as=read_as))
 

@@ -14,7 +14,7 @@ from gmm_explorer.core.errors import InputError
 from gmm_explorer.exports.given_cells import GivenCells
 from gmm_explorer.tables.offers import likely_weights, looks_turned
 from gmm_explorer.tables.readers.formats import read_table
-from gmm_explorer.tables.readers.text import parser
+from gmm_explorer.tables.readers.text import decoding
 from gmm_explorer.tables.source import select
 from gmm_explorer.tables.table import ReadOptions
 
@@ -128,7 +128,7 @@ FIRST = [["site", *"abcd"], *named(VALUES)]
 @pytest.mark.parametrize("title", [[[]], [[], ["Results"], []], [[], *SETTINGS, []]])
 @pytest.mark.parametrize("names", [["", 1, 2, 3, 4], ["site", *"abcd"], ["n", "m", "o", *"wxyz"]])
 def test_a_second_table(path, monkeypatch, title, names):
-    monkeypatch.setattr(parser, "_BLOCK_CHARACTERS", 2000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 2000)
     second = [[place, *["k"] * (len(names) - 5), *row] for place, *row in named(VALUES[:9] * 2)]
     table = read(write(path, [*FIRST, *title, names, *second]))
     assert_array_equal(last_four(table), VALUES)

@@ -9,7 +9,7 @@ import pytest
 import gmm_explorer as gx
 from gmm_explorer.cli import main
 from gmm_explorer.tables.readers.formats import read_clipboard
-from gmm_explorer.tables.readers.text import parser
+from gmm_explorer.tables.readers.text import decoding
 from gmm_explorer.tables.table import ReadOptions
 
 IDS = [f"S{at}" for at in range(4000)]
@@ -17,7 +17,7 @@ IDS = [f"S{at}" for at in range(4000)]
 
 @pytest.fixture(autouse=True)
 def _small_blocks(monkeypatch):
-    monkeypatch.setattr(parser, "_BLOCK_CHARACTERS", 9000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 9000)
 
 
 def text_of(names):

@@ -8,8 +8,7 @@ import gmm_explorer as gx
 from gmm_explorer.tables import table as table_module
 from gmm_explorer.tables.cells import maybe_numbers, readings
 from gmm_explorer.tables.readers.formats import read_clipboard, read_table
-from gmm_explorer.tables.readers.text import body
-from gmm_explorer.tables.readers.text import parser as text
+from gmm_explorer.tables.readers.text import body, decoding
 from gmm_explorer.tables.source import select
 from gmm_explorer.tables.spec import DataSpec
 from gmm_explorer.tables.table import AmbiguityError, ReadOptions
@@ -230,7 +229,7 @@ def test_a_stray_cell_is_a_gap_and_is_reported(read, stray, at):
 
 
 def test_line_numbers_hold_across_blocks(read, monkeypatch):
-    monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 300)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 300)
     dataset = read(table(rows=[*ROWS, [""], *ROWS, ["1", "oops"], *ROWS]))
     assert dataset.points.count == 91
     assert "line 63, column “mass”: “oops” is not a number" in dataset.warnings[0]
@@ -316,7 +315,7 @@ def test_limits(read, tmp_path, monkeypatch):
 
 
 def test_bytes_that_break_the_encoding_far_down_get_a_note(read, monkeypatch):
-    monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 30_000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 30_000)
     lines = [f"Zoë,{n % 97},{n % 89}\n".encode() for n in range(9000)]
     assert not any("encoding" in note for note in read(b"n,x,y\n" + b"".join(lines)).notes)
     lines[8500] = "Zoë,1,2\n".encode("windows-1252")

@@ -8,7 +8,7 @@ import pytest
 
 from gmm_explorer.core.errors import InputError
 from gmm_explorer.tables.readers.formats import read_table
-from gmm_explorer.tables.readers.text import parser
+from gmm_explorer.tables.readers.text import decoding
 from gmm_explorer.tables.table import AmbiguityError, ReadOptions
 
 VALUES = np.random.default_rng(1).normal([50, 900], [2, 9], size=(40, 2)).round(2)
@@ -155,7 +155,7 @@ def test_a_short_row_in_unaligned_text_is_reported(read):
 @pytest.mark.parametrize("block", [150, 211, 1_000_000])
 @pytest.mark.parametrize("first", [True, False])
 def test_lines_in_a_quoted_cell_are_no_comments(read, monkeypatch, block, first):
-    monkeypatch.setattr(parser, "_BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
     note = '# one\n# two, and, more\n-----\n% "three"'
     cell = '"' + note.replace('"', '""') + '"'
     rows = [f"{cell},{x},{y}\n" if first else f"{x},{y},{cell}\n" for x, y in VALUES]

@@ -71,7 +71,7 @@ def numbers_the_columns(row: Row, below: list[Row], numeric: list[int]) -> bool:
         return False
     if all(cell.startswith(("(", "[")) for cell in row.cells[: row.filled]):
         return True
-    if any(all(is_word(other.at([at])[0]) for other in below) for at in range(len(cells))):
+    if any(all(is_word(other.cell(at)) for other in below) for at in range(len(cells))):
         return True
     columns = {at + 1: values_in(below, at) for at in numeric}
     return len(below) >= 10 and 2 * sum(

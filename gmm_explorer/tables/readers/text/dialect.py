@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from ....core.errors import InputError
 from ....core.limits import check_limit
-from ...cells import CODE, is_word, readings
+from ...cells import CODE, is_number, is_word, shapes_of
 from ...table import ReadOptions
 from .aligned import Spans, cells_at, find_spans
 from .comments import MARK, comment_pattern, sparing_rows, without_comments
@@ -24,7 +25,7 @@ from .worded import header_of_words, separator_of_words, usual_width
 
 WIDEST = 5000
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # a tie goes to the earlier one
-_TRIAL_CHARACTERS = 12_000
+_TRIAL_CHARACTERS, _STEADY_LINES = 12_000, 60
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,24 @@ class Dialect:
     spans: Spans
     notes: tuple[str, ...]
 
+    @cached_property
+    def columns(self) -> list[tuple[str, ...]]:
+        return list(zip(*self.sample, strict=True))
+
+    @cached_property
+    def shapes(self) -> list[Counter[str]]:
+        return list(map(shapes_of, self.columns))
+
     def holds_codes(self, position: int) -> bool:
-        return any(CODE.fullmatch(row[position]) for row in self.sample)
+        return any(map(CODE.fullmatch, self.shapes[position]))
 
     @cached_property
     def holds_text(self) -> list[bool]:
-        return [
-            2 * sum(map(is_word, cells)) > sum(bool(readings(cell)) for cell in cells)
-            for cells in zip(*self.sample, strict=True)
-        ]
+        return [2 * _count(is_word, own) > _count(is_number, own) for own in self.shapes]
+
+
+def _count(test: Callable[[str], bool], shapes: Counter[str]) -> int:
+    return sum(count for shape, count in shapes.items() if test(shape))
 
 
 def find_dialect(lines: list[str], options: ReadOptions, sheet: bool) -> Dialect:
@@ -213,7 +223,7 @@ def _refuse_huge_lines(lines: list[str], comment: re.Pattern[str], separator: st
 def _lacks_early_cells(row: Row, lines: list[str], spans: Spans) -> bool:
     """Whether a short line above the first full one is a row of the same aligned table."""
     cells = cells_at(lines[row.line], spans)
-    return len(cells) == len(spans) and bool(cells[-1]) and all(map(readings, row.cells))
+    return len(cells) == len(spans) and bool(cells[-1]) and all(map(is_number, row.cells))
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -225,11 +235,14 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _likeliest_separator(lines: list[str]) -> str:
-    trial, characters = [], 0
+    trial, characters, steady, last = [], 0, 0, tuple[int, ...]()
     for line in filter(str.strip, lines):
         trial.append(line)
         characters += len(line)
-        if characters > _TRIAL_CHARACTERS and len(trial) > 80:
+        counts = tuple(map(line.count, "\t;|,"))
+        # So many lines cut alike are the table itself.
+        steady, last = steady + 1 if any(counts) and counts == last else 0, counts
+        if steady > _STEADY_LINES or (characters > _TRIAL_CHARACTERS and len(trial) > 80):
             break
     # Those that never occur all give one column, so one of them stands for the rest.
     marks = set("".join(trial))
@@ -249,9 +262,9 @@ def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
     body = [row for row in rows if len(row.cells) == width and row.has_number]
     if not body:
         return 0, False
-    numbers = [cell for row in body for cell in row.cells if readings(cell)]
+    numbers = [cell for row in body for cell in row.cells if is_number(cell)]
     # Cutting 1,05 in two leaves a leading zero behind.
-    digits = sum(map(str.isdigit, "".join(numbers))) - 0.01 * sum(
+    digits = len(re.sub(r"\D+", "", "".join(numbers))) - 0.01 * sum(
         map(bool, map(CODE.match, numbers))
     )
     heading = next((row for row in reversed(rows) if row.line < body[0].line), None)
@@ -267,7 +280,7 @@ def _merit(lines: list[str], separator: str) -> tuple[float, bool]:
 
 def _numeric_positions(rows: list[Row], width: int) -> list[int]:
     body = [row.cells for row in rows if len(row.cells) == width and row.has_number][-60:]
-    numbers = [sum(bool(readings(cell)) for cell in cells) for cells in zip(*body, strict=True)]
-    words = [sum(map(is_word, cells)) for cells in zip(*body, strict=True)]
+    shapes = list(map(shapes_of, zip(*body, strict=True)))
+    numbers, words = ([_count(test, own) for own in shapes] for test in (is_number, is_word))
     numeric = [at for at in range(width) if numbers[at] >= max(1, words[at], max(numbers) / 4)]
     return numeric or [numbers.index(max(numbers))]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from ...cells import is_missing, is_word, readings
 from ...table import AmbiguityError
@@ -141,13 +141,15 @@ def _headings(rows: list[Row], width: int, numeric: list[int], prose: set[int]) 
 
 def _repeats_a_label(row: Row, below: list[Row], numeric: list[int]) -> bool:
     """A class that comes again further down, or s1 above s2, marks a row of data with a typo."""
-    return any(
-        _DIGITS.sub("0", other.at([at])[0]) == _DIGITS.sub("0", cell) and other.has_number
-        for at, cell in enumerate(row.cells)
-        if is_word(cell)
-        for other in below
-        if at not in numeric or other.at([at])[0] == cell  # as the worded end of a scale does
-    )
+    rows = [other.cells for other in below if other.has_number]
+    for at, (cell, *others) in enumerate(zip_longest(row.cells, *rows, fillvalue="")):
+        # Among numbers only the very word counts, as the worded end of a scale does.
+        if is_word(cell) and cell in others:
+            return True
+        numbered = at not in numeric and is_word(cell) and _DIGITS.search(cell)
+        if numbered and _DIGITS.sub("0", cell) in (_DIGITS.sub("0", other) for other in others):
+            return True
+    return False
 
 
 def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
@@ -206,7 +208,7 @@ def _kind(cell: str) -> str:
 
 def _is_odd(cell: str, below: list[Row], at: int) -> bool:
     """Whether hardly a cell of its column is of its kind, or is the same where words recur."""
-    column = [text for other in below if not is_missing(text := other.at([at])[0])]
+    column = [text for other in below if not is_missing(text := other.cell(at))]
     if is_word(cell) and 0 < 3 * len(set(column)) <= len(column):
         return cell not in column
     return 10 * list(map(_kind, column)).count(_kind(cell)) < len(column)
@@ -236,7 +238,7 @@ def _names_by_pattern(row: Row, below: list[Row], numeric: list[int]) -> bool:
         return False
     if any(map(is_name, cells)):
         return True
-    counted = [at for at in numeric if row.at([at])[0].isdecimal()]
+    counted = [at for at in numeric if row.cell(at).isdecimal()]
     fractions = any(
         not cell.lstrip("-").isdecimal()
         for other in below

@@ -18,7 +18,7 @@ class DecimalMarks:
 
     def __init__(self, dialect: Dialect, chosen: str | None) -> None:
         self._names, self._holds_text = dialect.names, dialect.holds_text
-        evidence = [_evidence(cells) for cells in zip(*dialect.sample, strict=True)]
+        evidence = [_evidence(shapes) for shapes in dialect.shapes]
         overall = sum(evidence, Counter[str]())
         self._known = chosen or _likeliest(overall)
         # A column pasted in from elsewhere may have a mark of its own.
@@ -26,8 +26,7 @@ class DecimalMarks:
         self._commas_separate = dialect.separator == ","
         self._seen: Counter[str] = Counter()
         self._points_in_doubt = dialect.separator != "," and any(
-            _groups_thousands(cells, dialect.separator)
-            for cells in zip(*dialect.sample, strict=True)
+            _groups_thousands(shapes, dialect.separator) for shapes in dialect.shapes
         )
 
     @property
@@ -64,8 +63,9 @@ class DecimalMarks:
         self._seen += seen
         clear = values[np.isfinite(values)]
         whole = not np.any(clear % 1)
-        if mark is None and self._commas_separate and np.isfinite(values[codes]).mean() > 0.5:
-            mark = "."  # "1,250" among whole numbers
+        if doubtful and mark is None and self._commas_separate:
+            # "1,250" among whole numbers
+            mark = "." if np.isfinite(values[codes]).mean() > 0.5 else None
         largest = 0 if whole else np.abs(clear).max()
         for index, options in doubtful.items():
             if mark is None and ("," in texts[index] or self._points_in_doubt):
@@ -84,7 +84,10 @@ class DecimalMarks:
         if not kept.any():
             return Column(values[codes])
         places = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
-        return Column(values[codes], places[codes], spellings[kept])
+        worded = np.isnan(values).all()
+        numbers = np.broadcast_to(np.nan, len(codes)) if worded else values.take(codes)
+        own = codes.astype(np.int32) if kept.all() else places.take(codes)
+        return Column(numbers, own, spellings[kept])
 
 
 def _is_plain(text: str) -> bool:
@@ -92,15 +95,19 @@ def _is_plain(text: str) -> bool:
     return not (CODE.fullmatch(text) or limit_side(text) or is_decorated(text))
 
 
-def _evidence(cells: tuple[str, ...]) -> Counter[str]:
-    return Counter(next(iter(marks)) for marks in map(bound_readings, cells) if len(marks) == 1)
+def _evidence(shapes: Counter[str]) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for shape, count in shapes.items():
+        if len(marks := bound_readings(shape)) == 1:
+            found[next(iter(marks))] += count
+    return found
 
 
 def _likeliest(evidence: Counter[str]) -> str | None:
     return evidence.most_common(1)[0][0] if evidence else None
 
 
-def _groups_thousands(cells: tuple[str, ...], separator: str) -> bool:
+def _groups_thousands(cells: Counter[str], separator: str) -> bool:
     """Whether the column looks like 950 beside 1.234, as whole numbers do in much of Europe."""
     shortest = 1 if separator == ";" else 3  # elsewhere 2 beside 1.234 is the common case
     whole = any(cell.isdecimal() and shortest <= len(cell) <= 3 for cell in cells)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from ....core.progress import checkpoint
 from ....core.wording import listing
 from ...cells import is_word, readings
+from .blocks import Block
 from .comments import MARK, RULE
 from .header import heads
 from .rows import Row, split_rows
@@ -28,23 +28,29 @@ class Section:
     size: int = 0
 
 
-def paragraphs_of(lines: Iterable[str]) -> Iterator[Paragraph]:
+def paragraphs_of(blocks: Iterable[Block]) -> Iterator[Paragraph]:
     start, number, quoted = 0, 0, False
     sample: list[str] = []
-    for number, line in enumerate(lines):
-        if not number % 50_000:
-            checkpoint()
-        if not quoted and not line[0].isalnum() and _EMPTY.fullmatch(line):
-            if sample:
-                yield start, number, sample
-            start, sample = number + 1, []
+    for block in blocks:
+        if block.plain and len(sample) == SAMPLED:  # it can only make the paragraph longer
+            number += block.line_count
+            quoted ^= b'"' in block.content and block.content.count(b'"') % 2 == 1
             continue
-        if '"' in line:
-            quoted ^= line.count('"') % 2 == 1
-        if len(sample) < SAMPLED and not (MARK.match(line) or RULE.match(line) or line[0] == "`"):
-            sample.append(line)
+        for line in block.lines():
+            number += 1
+            if not quoted and not line[0].isalnum() and _EMPTY.fullmatch(line):
+                if sample:
+                    yield start, number - 1, sample
+                start, sample = number, []
+                continue
+            if '"' in line:
+                quoted ^= line.count('"') % 2 == 1
+            if len(sample) < SAMPLED and not (
+                MARK.match(line) or RULE.match(line) or line[0] == "`"
+            ):
+                sample.append(line)
     if sample:
-        yield start, number + 1, sample
+        yield start, number, sample
 
 
 def find_sections(paragraphs: Iterable[Paragraph], separator: str) -> list[Section]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ....core.errors import InputError
 from .rows import WHITESPACE, Row, split_rows
 
-_PLAIN_NUMBERS = re.compile(r"[-+\d.]+[,;\t]")
+_PLAIN_NUMBERS = re.compile(r"(?:^|[,;\t])[-+\d.]+[,;\t]|[,;\t][-+\d.]+$")
 _TRIAL_ROWS = 60
 _LEAST_SURE = 3  # columns, in which only a heading would be unlike every other cell
 
@@ -40,7 +40,7 @@ def separator_of_words(lines: list[str], separators: Sequence[str]) -> str | Non
 
 def _ends_in_numbers(lines: list[str]) -> bool:
     """Spares a table of numbers the trials."""
-    return bool(lines[-10:]) and all(_PLAIN_NUMBERS.match(line) for line in lines[-10:])
+    return bool(lines[-10:]) and all(_PLAIN_NUMBERS.search(line) for line in lines[-10:])
 
 
 def usual_width(rows: list[Row]) -> int:
@@ -54,7 +54,7 @@ def header_of_words(rows: list[Row], width: int, header: bool | None) -> tuple[R
     def answers(index: int) -> int:
         below = rows[index + 1 :]
         return sum(
-            any(cell.casefold() == row.at([at])[0].casefold() for row in below)
+            any(cell.casefold() == row.cell(at).casefold() for row in below)
             for at, cell in zip(positions, rows[index].at(positions), strict=True)
             if cell
         )
