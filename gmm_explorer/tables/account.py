@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Integers, Mask
 from ..core.wording import counted, listing
-from .cells import is_declared_code, is_flagged, names_nothing
+from .cells import is_declared_code, is_flagged, is_no_figure, names_nothing
 from .levels import Levels
 from .missing_codes import blanked, code_warnings, codes_of
 from .ratings import is_scale_with_abstentions, rated, step_values
@@ -60,9 +60,11 @@ class Account:
             if (rows := np.flatnonzero(used & ~np.isfinite(column.numbers))).size:
                 counts.append(f"“{name}” ({len(rows):,})")
                 spelt = column.codes is not None and column.codes[rows] >= 0
-                if table.original is None and column.codes is not None and np.any(spelt):
-                    declared = np.array([*map(is_declared_code, column.texts), False])
-                    spelt &= ~declared[column.codes[rows]]
+                if column.codes is not None and np.any(spelt):
+                    # Marks that the file's own kind has for a gap are no typos.
+                    marks, places = np.unique(column.codes[rows], return_inverse=True)
+                    meant = is_no_figure if table.original else _is_declared
+                    spelt &= ~np.array([*map(meant, column.texts[marks])])[places]
                 worded = rows[np.isinf(column.numbers[rows]) | spelt]
                 for row in worded[:1].tolist():
                     place = f"{table.line_word} {table.lines[row]}, column “{name}”"
@@ -131,6 +133,10 @@ class Account:
     def _note_column(self, note: str) -> None:
         self.notes.append(note)
         self.column_notes.append(note)
+
+
+def _is_declared(text: str) -> bool:
+    return is_declared_code(text) or is_no_figure(text)
 
 
 def without_cells(warning: str) -> str:

@@ -12,16 +12,21 @@ _MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "<na>", "?", ".", "-", "--"]
 ) | {"\N{EN DASH}", "\N{EM DASH}"}
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|N/V|[A-Z]+(?:/0)?[!?])")
-_NO_FIGURE = re.compile(r": ?(?:@?[A-Za-z]{1,3})?|\.\.\.?|…")  # as statistical offices write it
-_MONEY_SIGN = r"(?:[A-Z]{0,3}\$|[£¥฿\u20a0-\u20c0])"
+_NO_FIGURE = re.compile(
+    r":\s?(?:@?[A-Za-z]{1,3})?|\.\.\.?|…|\*{2,}|-{3,}"
+)  # as statistical offices write it
+_MONEY_SIGN = r"(?:(?:US |[A-Z]{0,3})\$|(?:CN|JP)¥|[£¥฿\u20a0-\u20c0])"
 _MONEY_WORD = (
     "(?:USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|SEK|NOK|DKK|ISK|PLN|CZK|HUF|RON|RUB|UAH|TRY|INR|BRL"
+    "|THB|AED|SAR|ILS|PHP|IDR|MYR|VND|TWD|PKR|BDT|NGN|KES|EGP|ARS|CLP|COP|PEN|BGN|KSh|Ksh|TL"
     r"|MXN|ZAR|KRW|SGD|HKD|[Kk]r|zł|Kč|Ft|lei|Rs|Rp|RM|S?Fr|руб|грн|円|元)"
 )
 _BEFORE = rf"(?:{_MONEY_SIGN}|{_MONEY_WORD}[.\s])"  # without the space, kr1 is a name
 _AFTER = rf"(?:{_MONEY_SIGN}|{_MONEY_WORD}\.?)"
+_SPACE = "[ \u00a0\u202f]"
 # Eurostat's letters, which come in the alphabet's order, and the marks of footnotes.
-_FLAG = r"(?: (?=[b-z])b?c?d?e?f?i?n?p?r?s?u?z?(?<! )| ?(?:\*{1,3}|[†‡]|\([a-z]\)|\[[a-z]\]))"
+_FOOTNOTE = r"\*{1,3}|[†‡ᵃᵇᶜᵈᵉᵖʳ]|\([a-z]\)|\[(?:[a-z]|\d\d?)\]"
+_FLAG = rf"(?:{_SPACE}(?=[b-z])b?c?d?e?f?i?n?p?r?s?u?z?(?<=[b-z])| ?(?:{_FOOTNOTE}))"
 _FLAGGED = re.compile(rf"(?<=\d){_FLAG}$", re.MULTILINE)
 _SUFFIXED = re.compile(r"^[-\d.,]++(?<=\d) [a-z]++$", re.MULTILINE)
 _DECORATION = re.compile(rf"(?:^|(?<=^[+-])){_BEFORE}\s*|(?<!\s)\s*+(?:{_AFTER}|%)$")
@@ -30,8 +35,10 @@ _DEBIT = re.compile(rf"({_BEFORE}?)\s*\((.*)\)|(.*\d)-")
 _DASHES = ("-", "\N{EN DASH}", "\N{EM DASH}")
 _NO_CENTS = re.compile(r"(?<=\d[.,])[-\u2013]{1,2}$")  # as in 12,-
 _SOFT_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f\u2009\u2019](?=\d{3}(?!\d))")
-# The typeset minus, and the full-width forms that East Asian keyboards type.
-_TO_ASCII = {0x2212: "-"} | {0xFEE0 + ord(character): character for character in "+,-.0123456789"}
+# The typeset minus and spaces, and the full-width forms that East Asian keyboards type.
+_TO_ASCII = {0x2212: "-", 0xA0: " ", 0x202F: " "} | {
+    0xFEE0 + ord(character): character for character in "+,-.0123456789"
+}
 _SURE_DECIMAL = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.ASCII)  # most cells; 1.234 is in doubt
 _PLAIN_NUMBER = re.compile(r"-?\d+\.?\d*", re.ASCII)
 _LEADING_ZERO = re.compile(r"0(?<!\d0)")
@@ -51,7 +58,17 @@ _NUMBER_LIKE = re.compile(
     r"\n((?:[^\S\n]*+[<≤⩽\uff1c>≥⩾\uff1e]=?)?+"
     rf"(?:[-+(\u2212\uff0b\uff0d\u2013\u2014]|[^\S\n]|{_BEFORE}(?<!\n))*+"
     r"(?:[\d.,\uff0c\uff0e' \u00a0\u202f\u2009\u2019]++(?:[eEdD][-+\u2212]?\d+)?+|(?<=[^\n]))"
-    rf"(?:[-\u2212\uff0d\u2013%)]|[^\S\n]|{_AFTER})*+(?:(?<= )[b-z]{{1,4}}|{_FLAG})?)(?=\n)"
+    rf"(?:[-\u2212\uff0d\u2013%)]|[^\S\n]|{_AFTER})*+(?:(?<={_SPACE})[b-z]{{1,4}}|{_FLAG})?)(?=\n)"
+)
+_MONTH = (
+    "(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sept?(?:ember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
+)
+_TIMESTAMP = (
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/](?:0\d|1[012])$|\d{8}[T_ ]\d{4,6}"
+    r"|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d|\d\d?/\d\d?/\d\d|\d\d([-.])\d\d\1\d\d$"
+    r"|\d\d?:\d\d:\d\d|[012]?\d:[0-5]\d(?: ?[AaPp][Mm])?$"
+    rf"|(?:[A-Z][a-z]+,? )?(?:\d\d?[-. /]*{_MONTH}\b|{_MONTH}\.?[-/ ]\d+))(?!\d)"
 )
 # A number that is really a code: reading it as a float would lose zeros or digits.
 CODE = re.compile(r"0\d+|[+-]?\d{16,}")
@@ -61,7 +78,7 @@ def is_missing(text: str) -> bool:
     text = text.strip()
     if text.casefold() in _MISSING:
         return True
-    return text[0] in "#:.…" and bool(
+    return text[0] in "#:.…*-" and bool(
         SPREADSHEET_ERROR.fullmatch(text) or _NO_FIGURE.fullmatch(text)
     )
 
@@ -69,6 +86,15 @@ def is_missing(text: str) -> bool:
 def is_declared_code(text: str) -> bool:
     """Of a cell without a number: whether it is a missing code of SPSS or Stata, as 99 or .a."""
     return bool(re.fullmatch(r"-?\d+(\.\d+)?|\.[a-z]", text))
+
+
+def is_no_figure(text: str) -> bool:
+    """Whether it is the mark that an office or an instrument puts for a value that it lacks."""
+    return bool(_NO_FIGURE.fullmatch(text))
+
+
+def is_timestamp(text: str) -> bool:
+    return bool(re.match(_TIMESTAMP, text))
 
 
 def is_decorated(text: str) -> bool:

@@ -10,13 +10,14 @@ from ..core.errors import InputError
 from .source import Source, select
 from .spec import DataSpec
 from .table import AmbiguityError, Table
-from .transposed import MOST_TURNED, naming_column
+from .transposed import MOST_TURNED, is_axis, naming_column
 from .vocabulary import words
 
 _COUNTS = re.compile(
     r"(.* )?(counts?|freq|frequency|frequencies|tally|occurrences)|n|(number|no|n) of .*"
-    r"|anzahl|häufigkeit|effectifs?|frecuencia"
+    r"|people|persons|cases|anzahl|häufigkeit|effectifs?|frecuencia"
 )
+_SHARES = re.compile(r"(.* )?(percent(age)?|pct|share|proportion|cum(ulative)?|rel(ative)?)( .*)?|")
 _MOST_BINNED = 2  # columns
 TURN = "Each column may be a sample, as there are far more columns than rows."
 
@@ -25,7 +26,9 @@ def looks_turned(table: Table) -> bool:
     if table.options.transpose or table.bundled or table.row_count > MOST_TURNED:
         return False
     numeric = sum(column.number_count > 0 for column in table.columns)
-    return numeric >= max(10, 2 * table.row_count) and naming_column(table) is not None
+    return numeric >= max(10, 2 * table.row_count) and (
+        naming_column(table) is not None or is_axis(table) or bool(table.path and table.nameless)
+    )
 
 
 def select_or_offer(table: Table, spec: DataSpec | None = None) -> Source:
@@ -49,21 +52,28 @@ def next_table(table: Table) -> str | None:
 
 
 def likely_weights(source: Source) -> str | None:
-    """A fitted column of counts, beside values that each occur once and lie on a grid."""
-    table, names = source.table, source.dataset.columns
+    """A fitted column of counts, beside values that each occur once, sorted or on a grid."""
+    table = source.table
+    names = [name for name in source.dataset.columns if not _SHARES.fullmatch(words(name))]
     if source.spec.weights_column or table.bundled or len(names) > _MOST_BINNED + 1:
         return None
     name = next((name for name in reversed(names) if _COUNTS.fullmatch(words(name))), None)
     if name is None or table.row_count > 100_000:
         return None
-    # Bins at even steps may have been taken for a counter.
-    beside = [other for other in names if other != name] or [n for n in table.names if n != name]
-    counts = table.column(name).numbers[source.used]
-    if not 0 < len(beside) <= _MOST_BINNED or not ((counts >= 0) & (counts % 1 == 0)).all():
+    counts, codes = table.column(name).numbers[source.used], source.dataset.points.cells.codes
+    beside = [other for other in names if other != name]
+    if not beside and codes is None:  # bins at even steps may have been taken for a counter
+        beside = [other for other in table.names if other != name]
+    if len(beside) > _MOST_BINNED or not ((counts >= 0) & (counts % 1 == 0)).all():
         return None
-    values = np.array([table.column(other).numbers[source.used] for other in beside])
-    once = np.unique(values, axis=1).shape[1] == len(counts)
-    return name if once and all(map(_on_a_grid, values)) else None
+    values = [source.numbers(table.position(other))[source.used] for other in beside]
+    keys = [*values, *(() if codes is None else codes)]
+    once = bool(keys) and np.unique(keys, axis=1).shape[1] == len(counts)
+    return name if once and all(_is_sorted(own) or _on_a_grid(own) for own in values) else None
+
+
+def _is_sorted(values: Floats) -> bool:
+    return len(values) > 4 and abs(np.sign(np.diff(values)).sum()) == len(values) - 1
 
 
 def _on_a_grid(values: Floats) -> bool:

@@ -21,11 +21,12 @@ Steps = tuple[str, ...]
 
 _FEWEST_STEPS, _USUAL_STEPS, _MOST_STEPS = 3, 5, 11
 _GLANCED = 50  # rows
-# As in “3”, “5 - love it”, “5 Love it” and “love it (5)”, but not “3 or more” or “2 kg”.
+# As in “3”, “5 - love it”, “(5) Love it”, “love it (5)” and “5 stars”, not “3 or more” or “2 kg”.
 _NUMBERED = (
-    r"(?P<number>[-+]?\d{1,3})(?:(?:\s*[-\u2013\u2014=:.)(]\s*|\s+(?=[A-Z][a-z]))"
-    r"(?P<words>[^\W\d].*?)\)?)?",
+    r"\(?(?P<number>[-+]?\d{1,3})(?:\)|\s*stars?|(?:\s*[-\u2013\u2014=:.)(]\s*"
+    r"|\s+(?=[A-Z][a-z]|(?!or |and |to )[a-z]+ [a-z]))(?P<words>[^\W\d].*?)\)?)?",
     r"(?P<words>[^\W\d].*?)\s*\((?P<number>[-+]?\d{1,3})\)",
+    r"(?P<words>[^\W\d]+(?: [^\W\d]+)+|[^\W\d]+(?= [-=]))\s+(?:[-=] )?(?P<number>\d|10)",
 )
 _NO_ANSWER = r"\bknow\b|unknown|applicable|n/a|refus|prefer not|no answer|no opinion|\bother\b"
 
@@ -166,7 +167,8 @@ def _anchored(levels: Sequence[str]) -> Steps:
     anchors = {level: _anchor(level) for level in levels}
     numbers = {level: number for level, (number, _) in anchors.items() if number is not None}
     words = {said: level for level, (_, said) in anchors.items() if said}
-    if not numbers or not words or any(map(_is_no_answer, words)):
+    starred = all(re.fullmatch(r"\d+ ?stars?", level) for level in levels)
+    if not numbers or not (words or starred) or any(map(_is_no_answer, words)):
         return ()
     steps, low, high = (
         sorted(numbers, key=numbers.__getitem__),
@@ -176,8 +178,9 @@ def _anchored(levels: Sequence[str]) -> Steps:
         return ()
     if len(numbers) == len(levels):
         # With words at every number, they may be codes, as in “1 - north”.
-        ends = {anchors[steps[0]][1], anchors[steps[-1]][1]}
-        is_scale = len(words) < len(levels) or (len(ends) == 2 and in_order(ends))
+        said = [anchors[step][1] for step in steps]
+        telling = ({said[0], said[-1]}, set(said[:3]), set(said[-3:]))
+        is_scale = "" in said or any(len(own) > 1 and in_order(own) for own in telling)
         return tuple(steps) if is_scale else ()
     poles = [words[word] for word in in_order(words) if word in words]
     if len(poles) != 2 or set(poles) & set(numbers):

@@ -6,16 +6,18 @@ from enum import Enum
 
 import numpy as np
 
+from ..core.column_names import placeholder
 from ..core.limits import MAX_CLUSTERS
 from ..core.progress import checkpoint
 from . import vocabulary
 from .categories import identifies, is_scattered
-from .cells import is_declared_code, is_word
+from .cells import is_declared_code, is_timestamp, is_word
 from .class_codes import is_class, is_coded
 from .ratings import is_scale_with_abstentions
 from .samples import LONGEST_SCALE, ROWS_A_CODE, Sample, level_sizes, spread_rows
 from .serial_numbers import (
-    days_of_months,
+    are_dates,
+    calendar_parts,
     has_long_codes,
     is_clock,
     is_counter,
@@ -25,10 +27,6 @@ from .serial_numbers import (
 from .table import Column, Table
 
 _TEXT_SAMPLE = 300
-_TIMESTAMP = (
-    r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d|\d\d?/\d\d?/\d\d"
-    r"|\d\d?:\d\d:\d\d)(?!\d)"
-)
 
 
 class Role(Enum):
@@ -60,7 +58,7 @@ def holds_numbers(column: Column) -> bool:
 def guess_roles(table: Table, totals: Sequence[int]) -> list[Role]:
     rows = spread_rows(table.row_count, totals)
     metadata = vocabulary.survey_metadata(table.names)
-    calendar = days_of_months(table)
+    calendar = calendar_parts(table)
     fullest = max(column.number_count for column in table.columns)
     roles: list[Role] = []
     samples: dict[int, Sample] = {}
@@ -97,7 +95,7 @@ def _role_of_text(column: Column, name: str) -> Role:
     levels = level_sizes(column, _TEXT_SAMPLE)
     if identifies(name, levels):
         return Role.IDENTIFIER
-    if 2 * sum(bool(re.match(_TIMESTAMP, level)) for level in levels) > len(levels):
+    if 2 * sum(map(is_timestamp, levels)) > len(levels):
         return Role.CLOCK
     if re.fullmatch(vocabulary.CLASS, name):
         return Role.CLASS
@@ -112,7 +110,9 @@ def _role_by_itself(table: Table, position: int, sample: Sample) -> Role:
         re.fullmatch(vocabulary.LATER_OUTPUT, name) and "responsibility_1" in table.names[:position]
     ):
         return Role.OUTPUT
-    if distinct > LONGEST_SCALE and is_clock(sample):
+    if (distinct > LONGEST_SCALE and is_clock(table.columns[position], sample)) or are_dates(
+        sample
+    ):
         return Role.CLOCK
     if distinct < 2 or not sample.whole or sample.cells.limits is not None:
         return Role.MEASUREMENT
@@ -176,8 +176,15 @@ def guess_label(table: Table, roles: list[Role]) -> int | None:
     """The class with the clearest name, or else the first column of text with few values."""
     classes = [at for at, role in enumerate(roles) if role is Role.CLASS]
     classes.sort(key=lambda at: vocabulary.doubt_of_label(table.names[at]))
-    ranked = (*classes, *(at for at, role in enumerate(roles) if role is Role.TEXT))
+    texts = (at for at, role in enumerate(roles) if role is Role.TEXT)
+    ranked = (*classes, *(at for at in texts if not _holds_remarks(table, at)))
     return next((at for at in ranked if _has_few_values(table.columns[at], roles[at])), None)
+
+
+def _holds_remarks(table: Table, position: int) -> bool:
+    """Such as flags: a mostly empty column that has no name, though others have."""
+    unnamed = table.names[position] == placeholder(position) and not table.nameless
+    return unnamed and 2 * table.columns[position].word_count < table.row_count
 
 
 def _has_few_values(column: Column, role: Role) -> bool:

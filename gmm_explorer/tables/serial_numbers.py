@@ -9,8 +9,12 @@ from .samples import LONGEST_SCALE, SAMPLE, Sample
 from .table import Column, Table
 
 
-def is_clock(sample: Sample) -> bool:
+def is_clock(column: Column, sample: Sample) -> bool:
     """Unlike durations, even sorted ones, it runs on at a steady rate or counts from 1970."""
+    if re.fullmatch(
+        vocabulary.CALENDAR, sample.name
+    ):  # which starts again with each day or country
+        return bool(np.mean(np.diff(column.numbers[:SAMPLE]) >= 0) > 0.9)
     if not re.fullmatch(vocabulary.CLOCK, sample.name):
         return False
     values = sample.values
@@ -21,12 +25,33 @@ def is_clock(sample: Sample) -> bool:
     return bool(rises and np.abs(values - steady).max() < 0.1 * np.ptp(values))
 
 
-def days_of_months(table: Table) -> list[int]:
-    """A day beside a month is part of a date."""
+def are_dates(sample: Sample) -> bool:
+    """Written as 20240131."""
+    days = sample.distinct
+    if len(days) < 3 or not sample.whole or days[0] < 19e6 or days[-1] > 21e6:
+        return False
+    month, day = np.divmod(days % 10_000, 100)
+    return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+
+
+def calendar_parts(table: Table) -> list[int]:
+    """What follows a month or a year in a date that is spread over columns.
+
+    A `year` or `month` with few values is left to be a category.
+    """
     names = list(map(vocabulary.words, table.names))
-    days = [at for at, name in enumerate(names) if name in ("day", "day of month")]
-    dated = days if "month" in names else []
-    return [at for at in dated if not (table.columns[at].numbers > 31).any()]
+
+    def named(pattern: str, most: int) -> list[int]:
+        found = (at for at, name in enumerate(names) if re.fullmatch(pattern, name))
+        own = ((at, table.columns[at].numbers[:SAMPLE]) for at in found)
+        return [at for at, head in own if not ((head > most) | (head < 0) | (head % 1 > 0)).any()]
+
+    years, months = named("year|yr|yy|yyyy", 2200), named("month|mon|mn|mo|mm", 12)
+    if not months or not (years or "month" in names):
+        return []
+    days = named("day|day of month|dd|dy", 31)
+    times = named("hour|hr|hh|minute|mm|mn", 60) if days else []
+    return [at for at in (*years, *months, *days, *times) if names[at] not in ("year", "month")]
 
 
 def numbers_objects(column: Column, sample: Sample) -> bool:

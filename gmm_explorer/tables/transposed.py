@@ -34,7 +34,7 @@ def _transposed(table: Table) -> Table:
             f"the limit is {MOST_TURNED:,}."
         )
     naming = naming_column(table)
-    if naming is None and (table.blank_first_name or _is_axis(table)):
+    if naming is None and (table.blank_first_name or is_axis(table)):
         naming = 0
     others = [at for at in range(len(table.names)) if at != naming]
     # Beside columns of numbers, one of text describes the rows, and is no sample.
@@ -69,7 +69,7 @@ def _transposed(table: Table) -> Table:
     )
 
 
-def _is_axis(table: Table) -> bool:
+def is_axis(table: Table) -> bool:
     """Whether the first column only rises or falls, as wavelengths and times do."""
     steps = np.diff(table.columns[0].numbers)
     return not table.nameless and len(steps) > 4 and bool((steps > 0).all() or (steps < 0).all())

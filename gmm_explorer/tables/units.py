@@ -1,4 +1,4 @@
-"""Columns whose cells are written with one unit, such as “9 cm”."""
+"""Columns whose cells are written with one unit or currency, such as “9 cm” or “R 9.50”."""
 
 import re
 from dataclasses import replace
@@ -11,8 +11,12 @@ from .samples import LONGEST_SCALE
 from .table import Column, Table
 
 _MEASURED = re.compile(
-    r"(.{0,30}\d)\s?([kcmµn]?m[²³]?|[kmµ]?g|[mµ]?[lL]|in|ft|mi|lbs?|oz|ms|sec|min|h|hrs?|days"
+    r"(?P<figure>.{0,30}\d)\s?(?P<unit>(?<=\s)[^\W\d]{2,12}|[kcmµn]?m[²³]?|[kmµ]?g|[mµ]?[lL]|in|ft|mi|lbs?|oz|ms|sec|min|h|hrs?|days"
     r"|°[CF]?|km/h|m/s|mph|[kM]?Hz|k?Wh?|m?V|[hk]?Pa|mmHg|bpm|kcal|ppm|[kKMG]B)"
+)
+# Without the cents, it would be a code such as NGC 224.
+_PRICED = re.compile(
+    r"(?P<unit>[A-Z][A-Za-z]{0,3}[./]{0,2})\s?(?P<figure>\d[\d.,' ]{0,30}[.,]\d\d)"
 )
 
 
@@ -36,10 +40,10 @@ def _measured(column: Column, decimal: str | None) -> tuple[Column, str] | None:
     for at, text in enumerate(column.texts):
         if is_missing(text):
             continue
-        parts = _MEASURED.fullmatch(text.strip())
-        if not parts or unit not in ("", parts[2]):
+        parts = _MEASURED.fullmatch(text.strip()) or _PRICED.fullmatch(text.strip())
+        if not parts or unit not in ("", parts["unit"]) or not readings(parts["figure"]):
             return None
-        figures[at], unit = parts[1], parts[2]
+        figures[at], unit = parts["figure"], parts["unit"]
     # A few values that recur, as doses do, are levels.
     if column.number_count or len({*figures.values()}) <= min(LONGEST_SCALE, len(column.codes) / 2):
         return None

@@ -62,6 +62,7 @@ MAYBE_IDENTIFIER = (
 CLOCK = (
     r"(date ?)?time( ?stamp)?( (s|ms|sec|utc))?|.* time ?stamp|(unix|epoch)( time)?|clock|.+ed at"
 )
+CALENDAR = r"(decimal )?(year|date)|yr|yyyy|hour|doy|day of year"
 POSTCODE = (
     r"(.* )?(zip ?(code|5)?|post(al)? ?code|postal|pin ?code|plz|postleitzahl|code postal"
     r"|(codigo|codice) postale?|cep|postnummer|postnr|kod pocztowy|fips|邮编|郵便番号|우편번호)"

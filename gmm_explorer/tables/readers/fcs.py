@@ -90,10 +90,15 @@ def _versions(sets: Mapping[int, Any]) -> dict[str, tuple[int, _Spillover | None
     versions: dict[str, tuple[int, _Spillover | None, str]] = {}
     for number, (offset, data) in enumerate(sets.items(), 1):
         name, said = f"data set {number}", "no compensation is applied"
+        if keyword := _earlier_compensation(data.text):
+            said = f"{keyword} is not applied: it records compensation done during acquisition"
         try:
             spillover = _spillover(data.text, data.pnn_labels)
         except InputError as error:
-            spillover, said = None, f"{said}: the file's spillover matrix {error}"
+            spillover, said = (
+                None,
+                f"no compensation is applied: the file's spillover matrix {error}",
+            )
         if spillover:
             done = (
                 f"{len(spillover.channels)} channels are compensated by the file's spillover matrix"
@@ -102,6 +107,13 @@ def _versions(sets: Mapping[int, Any]) -> dict[str, tuple[int, _Spillover | None
             name = f"{name} uncompensated" if len(sets) > 1 else "uncompensated"
         versions[name] = offset, None, said
     return versions
+
+
+def _earlier_compensation(text: Mapping[str, str]) -> str | None:
+    """FCS 3.0 and 2.0 record what was done during acquisition, so it must not be done again."""
+    if text.get("comp", "").strip():
+        return "$COMP"
+    return "$DFCiTOj" if any(re.fullmatch(r"dfc\d+to\d+", key) for key in text) else None
 
 
 def _spillover(text: Mapping[str, str], names: Sequence[str]) -> _Spillover | None:

@@ -128,3 +128,10 @@ def test_the_clock_is_not_fitted(read, clock):
     dataset = select(read(data_set(**clock))).dataset
     assert dataset.columns == ("FSC", "FL1")
     assert "is not fitted (a date or time)" in " ".join(dataset.notes)
+
+
+@pytest.mark.parametrize(("keyword", "named"), [("COMP", "$COMP"), ("DFC1TO2", "$DFCiTOj")])
+def test_compensation_done_during_acquisition_is_named_and_not_repeated(read, keyword, named):
+    table = read(data_set(version="3.0", **{keyword: "2,1,-0.1,-0.05,1"}))
+    assert_array_equal(numbers(table), EVENTS)
+    assert f"{named} is not applied" in table.notes[0]

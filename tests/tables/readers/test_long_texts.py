@@ -8,7 +8,7 @@ import pytest
 
 import gmm_explorer as gx
 from gmm_explorer.cli import main
-from gmm_explorer.tables.readers.formats import read_clipboard
+from gmm_explorer.tables.readers.formats import read_clipboard, read_table
 from gmm_explorer.tables.readers.text import decoding
 from gmm_explorer.tables.table import ReadOptions
 
@@ -33,6 +33,51 @@ def test_an_odd_cell_far_down_comes_back_as_written(names, odd):
     assert table.columns[0].number_count == (odd in ("007", "USD 5"))
     assert table.columns[1].numbers.tolist() == list(range(4000))
     assert table.lines[-1] == 4001 + odd.count("\n")
+
+
+DATES = [f"2020-01-01 {at // 60:02}:{at % 60:02}" for at in range(4000)]
+FORMS = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "old Mac": lambda text: text.replace("\n", "\r").encode(),
+    "with a mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "windows": lambda text: text.encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("odd", ["Zoë", "é\nb"])
+def test_any_encoding_and_line_end_gives_the_same_cells_and_text(tmp_path, form, odd):
+    names = [*DATES[:2500], odd, *DATES[2501:]]
+    (path := tmp_path / "a.csv").write_bytes(FORMS[form](text := text_of(names).replace("\r", "")))
+    table = read_table(path, ReadOptions())
+    assert list(map(table.columns[0].cell, range(4000))) == names
+    assert list(table.columns[0].texts[table.columns[0].codes]) == names
+    assert "".join(table.original.lines()) == text
+
+
+@pytest.mark.parametrize("line", ["", "# 1,2", "-----", ",", "  "])
+@pytest.mark.parametrize("first", ["S{}", "{}"])
+def test_a_line_far_down_that_is_no_row_is_not_fitted(line, first):
+    lines = [f"{first.format(at)},{at}.5" for at in range(4000)]
+    table = read_clipboard("\n".join(["a,b", *lines[:2500], line, *lines[2500:]]), ReadOptions())
+    sound = np.delete(np.arange(table.row_count), list(table.faults))
+    assert table.columns[1].numbers[sound].tolist() == [at + 0.5 for at in range(4000)]
+    assert table.lines[-1] == 4002
+
+
+def test_spaces_before_cells_far_down_are_no_part_of_them():
+    text = text_of(IDS).replace("S2500,2500", ' "S, 2500", NA').replace("S3500,", "S3500 ,")
+    names, numbers = read_clipboard(text, ReadOptions()).columns
+    assert (names.cell(2500), numbers.cell(2500), names.cell(3500)) == ("S, 2500", "", "S3500")
+
+
+def test_rows_that_grow_shorter_and_a_text_that_turns_to_numbers_all_find_room():
+    names = ["a long level's name"] * 500 + ["b"] * 9000 + ["7"] * 3000
+    names_read, numbers = read_clipboard(text_of(names), ReadOptions()).columns
+    assert list(map(names_read.cell, range(len(names)))) == names
+    assert names_read.number_count == 3000
+    assert numbers.numbers.tolist() == list(range(len(names)))
 
 
 def test_identifiers_are_exported_with_their_rows(tmp_path):

@@ -15,7 +15,7 @@ _UNIT = re.compile(
 )
 # A column's type, how a logger sampled it, or a survey tool's key for it.
 _TAG = re.compile(
-    r"\{.*\}|<\w+>|RN|Smp|Avg|Tot|(?i:(float|int)\d*|integer|double|numeric|continuous|discrete)"
+    r"\{.*\}|<\w+>|RN|Smp|Avg|Tot|\d\d?[sdn]|(?i:(float|int)\d*|integer|double|numeric|continuous|discrete)"
 )
 _PROSE = re.compile(r"\w:( |$)|^\d+[.)] [^\W\d]| (the|of|and|is|are|was|were|from|for|with|by) ")
 
@@ -26,7 +26,7 @@ def is_unit(cell: str) -> bool:
 
 def holds_units(row: Row, numeric: list[int]) -> bool:
     cells = [cell for cell in row.at(numeric) if cell]
-    if any(map(readings, cells)) or not any(map(is_name, cells)):
+    if any(map(readings, cells)) or not any(map(is_word, cells)):
         return False
     units = sum(map(is_unit, cells))
     return units == len(cells) or (len(cells) > 2 and 2 * units >= len(cells))

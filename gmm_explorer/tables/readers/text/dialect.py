@@ -94,6 +94,8 @@ def find_dialect(lines: list[str], options: ReadOptions, sheet: bool) -> Dialect
     else:
         header = False if options.header_line == 0 else options.header
         head, first = find_header(rows, width, numeric, header, spaced)
+    if head and options.transpose:  # what would annotate a column is a fact about a sample
+        first = sum(row.line <= head.line for row in rows)
     body = rows[first:]
     if not body:
         raise InputError("it has no rows of data")

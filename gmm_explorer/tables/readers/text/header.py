@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
-from ...cells import is_missing, is_word, readings
+from ...cells import is_missing, is_number, is_word, readings
 from ...table import AmbiguityError
 from .annotations import annotates, is_prose, is_unit, numbers_the_columns
 from .rows import Row, is_name, values_in
@@ -120,7 +121,7 @@ def _headings(rows: list[Row], width: int, numeric: list[int], prose: set[int]) 
             if not (detail and is_word(row.cells[0])):
                 break
             data_may_have_begun |= 0 not in numeric and (
-                bool(found) if width == 2 else row.filled > 2
+                bool(found) if width == 2 else 2 < row.filled <= width and _is_numbered(cells)
             )
             continue
         after_gap = index > 0 and row.line > rows[index - 1].line + 1
@@ -137,6 +138,10 @@ def _headings(rows: list[Row], width: int, numeric: list[int], prose: set[int]) 
         ):
             found.append(index)
     return found
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    return sum(map(is_number, cells)) >= sum(map(is_name, cells))
 
 
 def _repeats_a_label(row: Row, below: list[Row], numeric: list[int]) -> bool:
@@ -165,13 +170,13 @@ def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
 
 
 def _numbers_are_names(row: Row, below: list[Row], numeric: list[int]) -> bool:
-    """Whether distinct whole numbers, such as years or samples, follow a name or an empty corner.
+    """Whether numbers, such as years, samples or doses, follow a name or an empty corner.
 
     It takes an order that the rows below lack, or cells of a kind that their columns lack.
     """
     places = [at for at, cell in enumerate(row.cells) if readings(cell)]
     own = [value for at in places for value in values_in([row], at)]
-    if not below or not own or len(set(own)) < len(own) or any(v % 1 or v < 0 for v in own):
+    if not below or not own or 2 * len(set(own)) < len(own):
         return False
     ends = [at for at in (0, len(row.cells) - 1) if not row.cells[at]]
     corner = any(
@@ -180,7 +185,12 @@ def _numbers_are_names(row: Row, below: list[Row], numeric: list[int]) -> bool:
     if not (corner or any(map(is_name, row.cells))) or _repeats_a_label(row, below, numeric):
         return False
     odd = corner + sum(_is_odd(cell, below, at) for at, cell in enumerate(row.cells) if cell)
-    order = _order(own)
+    order = _order(own, places)
+    if len(set(own)) < len(own) or any(value % 1 or value < 0 for value in own):
+        # Less usual as names, so the name before them must stand out too.
+        named = corner or any(_is_odd(c, below, at) for at, c in enumerate(row.cells) if is_name(c))
+        if not (named and own == sorted(own) and len(below) >= 10):
+            return False
     others = ([v for at in places for v in values_in([other], at)] for other in below)
     if 20 * sum(len(v) > 2 and _order(v) >= order for v in others) > len(below):
         order = 0
@@ -194,10 +204,19 @@ def _numbers_are_names(row: Row, below: list[Row], numeric: list[int]) -> bool:
     return len(own) > 2 and len(below) >= 10 and odd >= max(3, row.filled / 3)
 
 
-def _order(values: list[float]) -> int:
+def _order(values: list[float], places: Sequence[int] = ()) -> int:
     """2 for even steps, 1 if they only rise or only fall, else 0."""
-    steps = {second - first for first, second in pairwise(values)}
+    steps = _steps(values, places)
     return (min(steps) > 0 or max(steps) < 0) * (1 + (len(steps) == 1)) if steps else 0
+
+
+def _steps(values: Sequence[float], places: Sequence[int]) -> set[float]:
+    """A blank cell between two may stand for a step, or for none."""
+    steps = [second - first for first, second in pairwise(values)]
+    spread = {
+        round(step / (b - a), 9) for step, (a, b) in zip(steps, pairwise(places), strict=False)
+    }
+    return spread if len(spread) == 1 else {round(step, 9) for step in steps}
 
 
 def _kind(cell: str) -> str:
@@ -230,22 +249,22 @@ def _stands_apart(row: Row, below: list[Row], numeric: list[int]) -> bool:
 
 def _names_by_pattern(row: Row, below: list[Row], numeric: list[int]) -> bool:
     cells = row.at(numeric)
-    whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
-    steps = {second - first for first, second in pairwise(whole)}
+    counted = [at for at in numeric if row.cell(at).isdecimal() and len(row.cell(at)) < 10]
+    whole = list(map(int, row.at(counted)))
+    steps = _steps(whole, counted)
     if not below or len(whole) < sum(bool(readings(cell)) for cell in cells):
         return False
     if min(steps, default=1) <= 0:
         return False
     if any(map(is_name, cells)):
         return True
-    counted = [at for at in numeric if row.cell(at).isdecimal()]
     fractions = any(
         not cell.lstrip("-").isdecimal()
         for other in below
         for cell in other.at(counted)
         if readings(cell)
     )
-    if whole == list(range(len(whole))) and len(whole) > 1 and fractions:
+    if whole[:1] == [0] and steps == {1} and fractions:
         return True  # pandas numbers the columns of an array
     named = any(map(is_name, row.cells)) and not _repeats_a_label(row, below, numeric)
     years = 1900 <= whole[0] <= whole[-1] <= 2100

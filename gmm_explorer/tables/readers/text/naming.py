@@ -14,7 +14,7 @@ _OFTEN_EMPTY = re.compile(r"(?i)note|comment|remark|flag|status|info|other|extra
 
 def lacks_row_name_heading(head: Row, body: list[Row], width: int, first_line: str) -> bool:
     """R gives its row names no heading. They are distinct, and quoted, text or counting up."""
-    if len(head.cells) != width - 1 or body[0].filled != width:
+    if len(head.cells) != width - 1 or body[0].filled != width or not head.cells[0]:
         return False
     firsts = [row.cells[0] for row in body]
     if len(set(firsts)) < len(firsts):

@@ -19,9 +19,11 @@ from .stacked import (
     SAMPLED,
     Section,
     find_sections,
+    follows_numbers,
+    inner_headings,
     paragraphs_of,
     section_at,
-    section_note,
+    section_notes,
     usual_section,
 )
 
@@ -44,37 +46,41 @@ def read_pasted(text: str, options: ReadOptions) -> Table:
 
 def read_text(contents: Iterable[bytes], size: int, name: str, options: ReadOptions) -> Table:
     """`contents` are whole lines in UTF-8, of about `size` bytes together."""
-    blocks, whole = Blocks(contents, size), None
-    # Nearly every text is one table, so one that begins plainly is parsed while it is read.
-    if blocks.first.plain and not (options.header_line or options.table):
-        with suppress(InputError):  # which may come of another table below
-            whole, plain = _read_section(blocks, Section(), name, options)
-            if plain:
-                return whole
+    blocks, whole, headings = Blocks(contents, size), None, []
+    # Nearly every text is one table, so it is parsed as such while it is read.
+    with suppress(InputError):  # which may come of another table below
+        whole, plain = _read_section(blocks, Section(), name, options)
+        headings = inner_headings(whole)
+        if (line := whole.read_as.header_line) and follows_numbers(blocks, whole):
+            headings.append(line - 1)
+        if plain and blocks.first.plain and not headings:
+            return whole
     blocks.read_to_the_end()
-    sections = _sections(blocks, options)
-    if not sections[1:]:
-        return whole or _read_section(blocks, sections[0], name, options)[0]
+    sections = _sections(blocks, set(headings), options)
     parts = [str(at + 1) for at in range(len(sections))]
     chosen = usual_section(sections)
     if options.header_line:
         chosen = section_at(sections, options.header_line)
-    elif options.table is not None:
+    elif options.table is not None and parts[1:]:
         chosen = parts.index(pick_part(options.table, parts, "it", "table"))
-    table, _ = _read_section(blocks, sections[chosen], name, options)
-    notes = (*table.notes, section_note(sections, parts, chosen, "line"))
-    return replace(table, parts=tuple(parts), part=parts[chosen], notes=notes)
+    section = sections[chosen]
+    if not whole or section.start or section.stop:
+        whole, _ = _read_section(blocks, section, name, options)
+    table = replace(whole, notes=(*whole.notes, *section_notes(sections, parts, chosen, "line")))
+    return replace(table, parts=tuple(parts), part=parts[chosen]) if parts[1:] else table
 
 
-def _sections(blocks: Blocks, options: ReadOptions) -> list[Section]:
+def _sections(blocks: Blocks, headings: set[int], options: ReadOptions) -> list[Section]:
     head = list(islice(blocks.original.lines(), HEAD_LINES))
     if sum(map(len, head[:SAMPLED])) > 10 * HEAD_CHARACTERS:  # too wide to split twice
         return [Section()]
     try:
-        paragraphs = paragraphs_of(blocks)
+        paragraphs = paragraphs_of(blocks, headings)
         if len(first := list(islice(paragraphs, 2))) < 2:
             return [Section()]
-        return find_sections(chain(first, paragraphs), options.separator or separator_of(head))
+        return find_sections(
+            chain(first, paragraphs), options.separator or separator_of(head), options.header_line
+        )
     except InputError:  # the reader proper names the line
         return [Section()]
 

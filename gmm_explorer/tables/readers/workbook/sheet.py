@@ -19,12 +19,13 @@ from ..columns import names_column
 from ..matrices import check_shape
 from ..text.dialect import Dialect, find_dialect
 from ..text.numbers import DecimalMarks
+from ..text.rows import is_name
 from ..text.stacked import (
     SAMPLED,
     Paragraph,
     find_sections,
     section_at,
-    section_note,
+    section_notes,
     usual_section,
 )
 from .markup import Markup, Merged
@@ -43,7 +44,7 @@ def read_sheet(
         raise InputError(f"the sheet “{sheet.name}” is empty")
     check_shape(sheet.end[0] + 1, len(by_place))
     _fill_merged(by_place, markup.merged)
-    sections = find_sections(_paragraphs([*by_place.values()]), "\t")
+    sections = find_sections(_paragraphs([*by_place.values()]), "\t", options.header_line)
     chosen = usual_section(sections)
     parts = [sheet.name + f" #{at + 1}" * (at != chosen) for at in range(len(sections))]
     if number is not None and not 0 < number <= len(sections):
@@ -52,9 +53,12 @@ def read_sheet(
         chosen = section_at(sections, options.header_line)
     elif number:
         chosen = number - 1
-    start, stop, notes = sections[chosen].start, sections[chosen].stop, []
-    if sections[1:]:
-        notes.append(section_note(sections, parts, chosen, "row"))
+    start, stop, notes = (
+        sections[chosen].start,
+        sections[chosen].stop,
+        section_notes(sections, parts, chosen, "row"),
+    )
+    if notes:
         cut = {at: [""] * start + column[start:stop] for at, column in by_place.items()}
         by_place = {at: column for at, column in cut.items() if _is_filled(column)}
     cells = [*by_place.values()]
@@ -121,9 +125,22 @@ def _paragraphs(cells: list[list[Any]]) -> Iterator[Paragraph]:
     empty: Iterable[int] = range(len(cells[0]))
     for column in cells:
         empty = [row for row in empty if column[row] == ""]
-    for above, stop in pairwise([-1, *empty, len(cells[0])] if empty else []):
-        if stop > (start := above + 1):
+    ends = sorted(
+        {(row, row + 1) for row in empty} | {(row, row) for row in _inner_headings(cells)}
+    )
+    for (_, start), (stop, _) in pairwise([(0, 0), *ends, (len(cells[0]), 0)] if ends else []):
+        if stop > start:
             yield start, stop, _lines(cells, start, min(stop, start + SAMPLED))
+
+
+def _inner_headings(cells: list[list[Any]]) -> Iterator[int]:
+    """The rows that have words and no number below a row of numbers."""
+    counted = [c for c in cells if not _NUMBERS.isdisjoint(map(type, c[:: 1 + len(c) // 50]))]
+    for row, (above, cell) in enumerate(pairwise(counted[0] if counted[1:] else ()), 1):
+        if type(cell) is str and cell and type(above) in _NUMBERS:
+            own = [column[row] for column in counted]
+            if set(map(type, own)) == {str} and sum(map(is_name, own)) > 1:
+                yield row
 
 
 def _lines(cells: list[list[Any]], start: int, stop: int) -> list[str]:
