@@ -57,6 +57,12 @@ def test_a_table_goes_on_below_its_own_header_or_a_failed_reading(between):
     assert (source.dataset.points.count, source.table.parts) == (60, ())
 
 
+def test_among_named_rows_a_new_heading_needs_the_old_first_name():
+    body = rows("{site},{},{}")
+    assert not read(f"tree,x,y\n{body}Lime,sick,away\n{body}").parts
+    assert read(f"tree,x,y\n{body}tree,girth,age\n{body}").parts == ("1", "2")
+
+
 def test_a_second_table_and_footnotes_in_a_sheet(tmp_path):
     book, numbers = openpyxl.Workbook(), VALUES[:, :2].tolist()
     for row in (["a", "b"], *numbers[:30], ["p", "q"], *numbers[:8], [], ["Source: us"]):

@@ -28,7 +28,9 @@ class Coded(NamedTuple):
 def fixed_type(sample: Sequence[str]) -> Any:
     """With room for a counter to grow, and for a name that is longer than those seen."""
     lengths = [len(cell.encode()) for cell in set(sample) if cell]
-    width = _WORD * ((2 * max(lengths) - min(lengths) + 2) // _WORD + 1)
+    all_seen = 10 * len(lengths) < len(sample)
+    spare = 0 if all_seen else max(lengths) - min(lengths) + 2
+    width = _WORD * ((max(lengths) + spare) // _WORD + 1)
     return np.dtype((np.bytes_, width)) if width <= _WIDEST else object
 
 

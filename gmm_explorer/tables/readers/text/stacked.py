@@ -112,8 +112,8 @@ def find_sections(
             footnotes = (footnotes or start) if apart else None
             continue
         headed = _is_headed(rows)
-        if adjoins and found:  # files that were joined repeat their header
-            headed = headed and _names_anew(rows[0], found[-1].rows)
+        if adjoins and found:
+            headed = headed and _interrupts(rows, found[-1].rows)
         elif not headed and above and _is_headed(above[1] + rows):
             headed, start = True, above[0]
         elif found and not headed:
@@ -133,11 +133,21 @@ def find_sections(
     return found
 
 
-def _names_anew(row: Row, table: list[Row]) -> bool:
-    """Whether a row amid numbers is a heading, not the old one again or a failed reading."""
+def _interrupts(rows: list[Row], table: list[Row]) -> bool:
+    """Whether words amid numbers head a new table. Joined files repeat their header."""
+    if not _are_names(rows[0]) or any(rows[0].cells == row.cells for row in table):
+        return False
+    numeric = _columns_of_numbers(table)
+    if numeric != _columns_of_numbers(rows[1:]) or len(numeric) == rows[0].filled:
+        return True
+    # Beside a column of text it may be a row with excuses, unless a name recurs.
+    return any(rows[0].cells[0] == row.cells[0] for row in table if not row.has_number)
+
+
+def _are_names(row: Row) -> bool:
+    """Unlike the words for a failed reading."""
     cells = list(filter(None, row.cells))
-    repeated = any(row.cells == other.cells for other in table)
-    return len(set(cells)) == len(cells) and not repeated and not any(map(_FAILURE.search, cells))
+    return len(set(cells)) == len(cells) and not any(map(_FAILURE.search, cells))
 
 
 def _breaks_with(rows: list[Row], table: list[Row]) -> bool:
@@ -147,7 +157,7 @@ def _breaks_with(rows: list[Row], table: list[Row]) -> bool:
         return False
     if not rows[0].has_number:
         names = sum(map(is_name, rows[0].at(numeric)))
-        return names > 1 and rows[1].filled > 1 and _names_anew(rows[0], [])
+        return names > 1 and rows[1].filled > 1 and _are_names(rows[0])
     # In the first column, they may be the labels of its sums and means.
     return any(
         all(is_name(row.cell(at)) for row in rows) for at in numeric if at or _is_wider(rows, table)
