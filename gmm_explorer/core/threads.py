@@ -3,11 +3,12 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from contextvars import Context, ContextVar
 from functools import cache
+from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -62,6 +63,26 @@ def _shared_map(work: Callable[[T], R], tasks: Sequence[T], others: int) -> Iter
             yield result
     finally:
         waiting.clear()
+
+
+def worked_ahead(work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[tuple[T, R]]:
+    """Each task with its result, in order. Only a few are taken ahead, as they may be large."""
+    rest, count = iter(tasks), thread_count()
+    first = list(islice(rest, 2))
+    if len(first) < 2 or count < 2:
+        yield from ((task, work(task)) for task in chain(first, rest))
+        return
+    waiting: deque[tuple[T, Future[R]]] = deque()
+    try:
+        for task in chain(first, rest):
+            waiting.append((task, _pool(count, os.getpid()).submit(work, task)))
+            if len(waiting) > count + 2:
+                oldest, made = waiting.popleft()
+                yield oldest, made.result()
+        yield from ((task, made.result()) for task, made in waiting)
+    finally:
+        for _, made in waiting:
+            made.cancel()
 
 
 @cache

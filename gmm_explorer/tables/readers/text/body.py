@@ -9,9 +9,9 @@ import numpy as np
 from ....core.arrays import Integers, Mask
 from ....core.errors import InputError
 from ....core.limits import MAX_ROWS
+from ....core.threads import worked_ahead
 from ...cells import readings
 from ...table import Column
-from .ahead import worked_ahead
 from .aligned import count_cells, placed
 from .blocks import Block, Blocks
 from .comments import comments_out, has_marks
