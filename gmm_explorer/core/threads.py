@@ -72,10 +72,11 @@ def worked_ahead(work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[tuple[T
     if len(first) < 2 or count < 2:
         yield from ((task, work(task)) for task in chain(first, rest))
         return
+    pool = _pool(count, os.getpid(), "gmm-ahead")  # so as not to wait behind a bootstrap
     waiting: deque[tuple[T, Future[R]]] = deque()
     try:
         for task in chain(first, rest):
-            waiting.append((task, _pool(count, os.getpid()).submit(work, task)))
+            waiting.append((task, pool.submit(work, task)))
             if len(waiting) > count + 2:
                 oldest, made = waiting.popleft()
                 yield oldest, made.result()
@@ -86,9 +87,9 @@ def worked_ahead(work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[tuple[T
 
 
 @cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+def _pool(threads: int, process: int, name: str = "gmm-pass") -> ThreadPoolExecutor:
     """One for each process, since a fork does not inherit threads."""
-    return ThreadPoolExecutor(threads, "gmm-pass")
+    return ThreadPoolExecutor(threads, name)
 
 
 @cache
