@@ -32,6 +32,29 @@ ONE_POPULATION = {
     "ceiling": lambda *size: (85 + 14 * _cloud(*size)).round().clip(0, 100),
     "unrelated yes/no": lambda rng, n, d: rng.random((n, d + 5)) < rng.uniform(0.2, 0.8, d + 5),
 }
+
+
+def _bent(rng, rows):
+    x = rng.normal(size=rows)
+    return np.c_[x, 0.4 * x * x + 0.5 * x + 0.6 * rng.normal(size=rows)]
+
+
+def _fanning(rng, rows):
+    x = rng.normal(size=rows)
+    return np.c_[x, 2 * x + np.exp(0.4 * x) * rng.normal(size=rows)]
+
+
+def _doses(rng, rows):
+    return rng.uniform(0, 10, (rows, 1)) + [0, 1] * rng.normal(size=(rows, 2))
+
+
+# One population that is no ellipse on any scale. Each takes a generator and a number of rows.
+NO_ELLIPSE = {
+    "bent": _bent,
+    "fanning out": _fanning,
+    "even doses and their response": _doses,
+    "a skewed common factor": lambda rng, n: rng.gamma(3, size=(n, 1)) + rng.normal(size=(n, 3)),
+}
 SIZES = ((40, 2), (150, 1), (300, 5), (1000, 3), (20_000, 2), (2000, 8))
 
 

@@ -44,6 +44,14 @@ class Batch:
         return cls(problem, problem.packed(mixtures), problem.new_run.repeat(len(mixtures)))
 
     @classmethod
+    def at_means(cls, problem: Problem, means: Floats) -> "Batch":
+        """For K-means, which needs no more than these C×K×D means."""
+        count, clusters, size = means.shape
+        fits = slabs(count, 3, clusters=clusters, blocks=problem.points.blocks)
+        fits[:, MODEL, :, MEAN, :size], fits[:, MODEL, :, SCALARS, 0] = means, 1 / clusters
+        return cls(problem, fits, problem.new_run.repeat(count))
+
+    @classmethod
     def from_moments(cls, problem: Problem, moments: Moments, runs: Runs | None = None) -> "Batch":
         """Fits that begin with an M step."""
         points, (count, clusters) = problem.points, moments.sizes.shape

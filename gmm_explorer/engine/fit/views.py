@@ -7,11 +7,14 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..data.points import Points
+from ..kernels.layout import FULL_SUMS
 from ..model.covariance import COVARIANCE_MODELS
 from .algorithms import KMEANS
 from .batch import Batch, Moments
 from .completion import around_classes
 from .problem import Problem
+
+_NARROW = 6  # columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,9 @@ class View:
         """Of the clusters that a few steps make from each set of seeds."""
         if self.points.cells.classes:  # K-means would let go of the classes
             seeds, steps = [around_classes(self.points, means) for means in seeds], 0
-        starts = list(map(self.kmeans.around, seeds))
-        sizes, means, scatters = found = Batch.of(self.kmeans, starts).converge(steps).moments()
+        runs = Batch.at_means(self.kmeans, np.array(seeds))
+        if runs.problem.points.dimensions <= _NARROW:  # that spares a pass for the scatters
+            runs.runs["sums"] = FULL_SUMS
+        sizes, means, scatters = found = runs.converge(steps).moments()
         back = self.back
         return found if back is None else Moments(sizes, means @ back.T, back @ scatters @ back.T)

@@ -1,7 +1,9 @@
 """The shrunk covariance model: Σₖ = (Nₖ Sₖ + m Tₖ) / (Nₖ + m), with m = 2D rows.
 
-The target Tₖ = cₖ P is the pooled covariance P, itself drawn towards its diagonal by m rows, at the
-cluster's own volume cₖ. While the targets adapt, no objective is sure to rise. Once they are held,
+The target Tₖ = cₖ P is the pooled covariance P at the cluster's own volume cₖ. P is drawn towards
+its diagonal by m rows times the mean of 1 − r², as a strong correlation is sooner known.
+
+While the targets adapt, no objective is sure to rise. Once they are held,
 a step is EM for the likelihood less m·Σₖ KL(Tₖ ‖ Σₖ). Unrelated columns take no part.
 """
 
@@ -26,6 +28,7 @@ from .layout import (
 from .linalg import whiten
 
 _VOLUME_ROWS = 5  # that draw cₖ towards 1
+_LEAST_DOUBT = 1e-3  # so that columns on one line still give a target of full rank
 
 
 @kernel(SLABS, SLAB, MATRIX, ONE_RUN)
@@ -38,13 +41,22 @@ def shrink(work: Floats, targets: Floats, columns: Floats, run: Any) -> None:
     for i in range(size):
         related += 1 - apart[i]
     if run.shrinks == ADAPTING and related:
-        kept = whole / (whole + PRIOR_ROWS * related)
         for i in range(size):
             for j in range(0 if tilted else i, i + 1):
                 entry = 0.0
                 for k in range(len(aim)):
                     entry += moments[k, SCALARS, 0] * moments[k, i, j]
-                pooled[i, j] = max(entry, 2 * columns[BOUND, i]) if i == j else kept * entry
+                pooled[i, j] = max(entry, 2 * columns[BOUND, i]) if i == j else entry
+        doubt = pairs = 1e-300
+        for i in range(size if tilted else 0):
+            for j in range(i):
+                counts, entry = (1 - apart[i]) * (1 - apart[j]), pooled[i, j]
+                doubt += counts * max(_LEAST_DOUBT, 1 - entry / pooled[i, i] * entry / pooled[j, j])
+                pairs += counts
+        kept = whole / (whole + PRIOR_ROWS * related * doubt / pairs)
+        for i in range(size if tilted else 0):
+            for j in range(i):
+                pooled[i, j] *= kept
         copy(whitener, pooled)
         whiten(whitener, size, tilted)
         for i in range(size):  # P⁻¹ takes the whitener's place

@@ -106,9 +106,8 @@ class Row:
         order = np.lexsort((fits.costs, flaws, models))
         models, flaws, costs = models[order], flaws[order], fits.costs[order]
         places = np.arange(len(models)) - np.searchsorted(models, models)
-        hopes = costs - weight * (
-            _HOPE * np.nan_to_num(fits.runs["gain"][order], posinf=0) - self._tolerance
-        )
+        gains = fits.runs["gain"][order]
+        hopes = costs - weight * (_HOPE * np.where(np.isfinite(gains), gains, 0) - self._tolerance)
         twins = (places > 0) & (np.abs(costs - np.roll(costs, 1)) < 0.01)
         for place in range(_FINISHED):
             held = self.faults[models]
@@ -135,7 +134,8 @@ class Row:
         better = (flaws < held) | ((flaws == held) & (fits.costs < self.best.costs[models]))
         if better.any():
             won = models[better]
-            self.best.fits[won], self.best.runs[won] = fits.fits[better], fits.runs[better]
+            self.best.fits[won] = fits.fits[better]
+            self.best.runs.put(won, fits.runs.compress(better))
             self.faults[won], self._moments = flaws[better], None
 
     def _converge(self, fits: Batch, steps: int) -> Integers:

@@ -1,9 +1,11 @@
 """One group, or several?
 
 Once every column is made normal, any one elliptical cloud, with any margins, is one component.
-There are several groups if two to four clusters beat that by most of BIC's price.
+There are several groups if two to four clusters beat that by most of BIC's price, and a cloud that
+bends or fans out does not explain their gain.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +15,16 @@ from scipy.special import gammaln, ndtr, ndtri, stdtrit
 from ...core.arrays import Floats
 from ..data.points import Points
 from ..model.covariance import PRIOR_ROWS
-from .candidates import QUICK, sweep, valid_fits
+from .bent_cloud import bending_gain, margins_gain
+from .candidates import QUICK, Candidate, sweep, valid_fits
 from .preparation import Prepared, reduced
 from .relations import midranks
+from .separation import plainly_apart
 
-_SAMPLE = 2500
+_SAMPLE, _COARSE_RANKS = 2500, 300  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
+_EXPLAINED = 0.75  # of the clusters' gain, from which a bent cloud is the plainer account
+_DOUBT = 2.0  # nats that it gains by chance, having a choice of shapes
 _MOST_COLUMNS = 16
 _SWEEPS = 6
 _FREEDOMS = (3.0, 5.0, 9.0, 20.0)
@@ -33,25 +39,48 @@ def several_groups(data: Prepared) -> bool:
     sample = data.unreduced.take(rows)
     scores = _normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
     points = Points(scores, cells=replace(sample.cells, variances=None))
-    size, few = len(scores), int(np.clip(points.count / 20, 4, _MOST_COLUMNS))
-    tails = _heavy_tails(scores, copula=True) if size <= _MOST_COLUMNS else 0.0
-    if size <= _MOST_COLUMNS and _clusters_win(points, tails, rng):
-        return True
-    if size < 2:
+    bent = bending_gain(scores) if len(scores) <= _MOST_COLUMNS else 0.0
+    found = False
+    for view, tails in _views(points):
+        gain = _clusters_gain(_fits(view, rng), _LET_OFF * bool(view.dimensions))
+        if gain > max(tails, (bent - _DOUBT) / _EXPLAINED):
+            return True
+        found |= gain > tails
+    if len(scores) < 2 or not (found or points.count < _COARSE_RANKS):
         return False
-    # Along the principal axes, a cluster needs fewer parameters.
-    points = reduced(points, few)
-    if size > few:
-        tails = _heavy_tails(points.values / points.deviations[:, None], copula=False)
-    return _clusters_win(points, tails, rng)
+    # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap.
+    fits = _fits(data.points.take(rows), rng)
+    best, gain = min(fits, key=lambda fit: fit.bic), _clusters_gain(fits, 0.0)
+    if gain > _DOUBT and plainly_apart(best, clearly=True):
+        return True
+    own = best.fit.problem.points
+    return found and (not bent or gain > max(bent + margins_gain(own), bending_gain(own.values)))
 
 
-def _clusters_win(points: Points, heavy_tails: float, rng: Generator) -> bool:
-    fits = valid_fits(sweep(points, range(1, 5), rng, effort=QUICK))
-    let_off = _LET_OFF if points.dimensions else 0.0
-    scored = [(fit.k, fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) for fit in fits]
-    one = min((score for k, score in scored if k == 1), default=np.inf) - 2 * heavy_tails
-    return any(score < one for k, score in scored if k > 1)
+def _views(points: Points) -> Iterator[tuple[Points, float]]:
+    """Each with the gain of heavy tails. Along principal axes, a cluster has fewer parameters."""
+    size, few = points.dimensions, int(np.clip(points.count / 20, 4, _MOST_COLUMNS))
+    tails = 0.0
+    if size <= _MOST_COLUMNS:
+        yield points, (tails := _heavy_tails(points.values, copula=True))
+    if size > 1:
+        points = reduced(points, few)
+        if size > few:
+            tails = _heavy_tails(points.values / points.deviations[:, None], copula=False)
+        yield points, tails
+
+
+def _fits(points: Points, rng: Generator) -> list[Candidate]:
+    return valid_fits(sweep(points, range(1, 5), rng, effort=QUICK))
+
+
+def _clusters_gain(fits: list[Candidate], let_off: float) -> float:
+    """Over one Gaussian cloud, in nats less BIC's price."""
+    scored = [(fit.k > 1, fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) for fit in fits]
+    if not any(several for several, _ in scored):
+        return -np.inf
+    one = min((score for several, score in scored if not several), default=np.inf)
+    return float(one - min(score for several, score in scored if several)) / 2
 
 
 def _normal_scores(values: Floats, rng: Generator) -> Floats:
@@ -95,7 +124,8 @@ def _heavy_tails(scores: Floats, copula: bool) -> float:
     if size < 2:
         return 0.0
 
-    prior = PRIOR_ROWS * size * min(1.0, 5 * size / count)
+    doubt = (1 - np.corrcoef(scores) ** 2).sum() / (size * (size - 1))
+    prior = PRIOR_ROWS * size * doubt * min(1.0, 5 * size / count) + 1e-6
 
     def fitted(values: Floats, weights: Floats) -> tuple[Floats, float]:
         scatter = (values * weights) @ values.T / count

@@ -234,7 +234,9 @@ def test_shrunk_covariances_follow_their_formula(iris):
     result = gx.fit(iris, 3, covariance="shrunk", tol=1e-14)
     shares, offsets = result.responsibilities.T, iris - result.means[:, None]
     sizes, scatters = shares.sum(axis=1), np.einsum("kn,kni,knj->kij", shares, offsets, offsets)
-    pooled = scatters.sum(axis=0) / 150 * (150 + 8 * np.eye(4)) / 158
+    pooled = scatters.sum(axis=0) / 150
+    rows = 8 * (1 - pooled**2 / np.outer(pooled.diagonal(), pooled.diagonal())).sum() / 12
+    pooled *= (150 + rows * np.eye(4)) / (150 + rows)
     volumes = (np.einsum("ij,kij->k", np.linalg.inv(pooled), scatters) / 4 + 5) / (sizes + 5)
     expected = (scatters + 8 * volumes[:, None, None] * pooled) / (sizes + 8)[:, None, None]
     assert_allclose(result.vars, expected, rtol=1e-4)

@@ -9,7 +9,7 @@ from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
-from benchmarks.populations import ONE_POPULATION, PLANTED
+from benchmarks.populations import NO_ELLIPSE, ONE_POPULATION, PLANTED
 from gmm_explorer.engine.select.vote import rand_indices
 
 DATA = Path(__file__).parents[3] / "data"
@@ -39,6 +39,24 @@ def test_one_population_is_one_plain_cluster(rng, name, size):
     assert len(slices.priors) > 1
     assert slices.separation == "none"
     assert slices.priors.min() > 0.15
+
+
+@pytest.mark.parametrize("name", NO_ELLIPSE)
+def test_a_cloud_that_bends_or_fans_out_is_one_cluster(rng, name):
+    assert found(NO_ELLIPSE[name](rng, 1200)) == 1
+
+
+@pytest.mark.parametrize("turn", [0.6, 0.9])
+def test_two_gaussians_that_meet_at_an_angle_are_no_bent_cloud(rng, turn):
+    arm = rng.normal(size=(2, 700, 2)) * [1, 0.4] + [1.3, 0]
+    cos, sin = np.cos(turn), np.sin(turn)
+    assert found(np.r_[-arm[0], arm[1] @ [[cos, sin], [-sin, cos]]]) == 2
+
+
+def test_two_shapes_of_every_size_are_two_groups(rng):
+    shapes, labels = np.array([[0, 0, 0], [0.5, -0.5, 0]]), np.arange(2).repeat(25)
+    rows = 30 + 3 * rng.normal(size=(50, 1)) + shapes[labels] + 0.12 * rng.normal(size=(50, 3))
+    assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.9
 
 
 @pytest.mark.parametrize("name", PLANTED)

@@ -1,0 +1,66 @@
+"""One cloud need not be an ellipse: it may bend, or fan out. A mixture would cut it into pieces."""
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ..data.points import Points
+from .modes import Line, best_mixtures
+
+_DEGREES = (2, 1), (3, 2)  # of a column's mean, and of its log variance
+_STEPS = 4
+_REACH = 3.0  # deviations, beyond which a polynomial would chase single rows
+
+
+def bending_gain(scores: Floats) -> float:
+    """What such a cloud gains over a Gaussian one, in nats less BIC's price. `scores` is D×n.
+
+    Each column in turn has a mean and a spread that are smooth in its linear prediction from the
+    earlier ones.
+    """
+    if len(scores) < 2:
+        return 0.0
+    scores = scores - scores.mean(axis=1, keepdims=True)
+    order = np.argsort(-(np.corrcoef(scores) ** 2).sum(axis=1).round(9), kind="stable")
+    orders = {tuple(own) for own in (order, order[::-1], [order[1], order[0], *order[2:]])}
+    return max(_gain(scores[list(own)]) for own in orders)
+
+
+def margins_gain(points: Points) -> float:
+    """The same for columns of any shape in place of normal ones."""
+    values, variances = points.values, points.cells.variances
+    order = values.argsort()
+    spreads = np.take_along_axis(0 * values if variances is None else variances, order, 1)
+    lines = list(map(Line.of, np.take_along_axis(values, order, 1), spreads))
+    normal, tied = (best_mixtures(lines, ks, False).scores for ks in ((1,), (1, 2, 3)))
+    return float((np.maximum(tied, best_mixtures(lines, (2, 3, 5), True).scores) - normal).sum())
+
+
+def _gain(scores: Floats) -> float:
+    size, count = scores.shape
+    root = np.linalg.cholesky(scores @ scores.T / count + 1e-9 * np.eye(size))
+    rests = np.linalg.solve(root, scores)
+    predicted = (np.tril(root, -1) @ rests)[1:]
+    predicted = (predicted / (predicted.std(axis=1, keepdims=True) + 1e-12)).clip(-_REACH, _REACH)
+    powers = np.stack(
+        [np.ones_like(predicted), predicted, predicted**2, predicted**2 * predicted], 1
+    )
+    gains, rests = np.zeros(size - 1), rests[1:, None]
+    for bend, fan in _DEGREES:
+        means, spreads = powers[:, : bend + 1], powers[:, : fan + 1]
+        logs = np.zeros_like(rests)
+        for _ in range(_STEPS):  # Fisher scoring
+            weights = np.exp(-logs)
+            squares = (rests - _smoothed(rests, means, weights)) ** 2
+            logs += _smoothed(squares * weights - 1, spreads, 1.0).clip(-1, 1)
+        likelihoods = (rests * rests - logs - squares * np.exp(-logs)).sum(axis=(1, 2)) / 2
+        gains = np.maximum(gains, likelihoods - (bend - 1 + fan) * np.log(count) / 2)
+    return float(gains.sum())
+
+
+def _smoothed(values: Floats, terms: Floats, weights: Floats | float) -> Floats:
+    """For each column, the weighted least-squares fit of its terms."""
+    weighted = terms * weights
+    normal = weighted @ terms.swapaxes(1, 2) + 1e-6 * np.eye(terms.shape[1])
+    return np.asarray(
+        np.linalg.solve(normal, weighted @ values.swapaxes(1, 2)).swapaxes(1, 2) @ terms
+    )
