@@ -17,7 +17,7 @@ from ..optimise.validity import degenerate
 from .vote import rand_indices
 
 _SAMPLE = 8000
-_SAME, _NEAR = 0.93, 0.8  # adjusted Rand indices
+_SAME = 0.93  # an adjusted Rand index
 
 
 def from_shares(problem: Problem, shares: Floats, like: Mixture) -> Mixture:
@@ -51,9 +51,8 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
         related = fit.dimensions - sum(at < fit.dimensions for at in problem.points.cells.unrelated)
         if key == "full" and fit.shares.min() * points.total_weight < 2 * related:
             continue
-        least = _SAME if key == "full" else _NEAR
         agreement, mixture = _climbed(problem, seen, fit, _SAME if key == "full" else best[0])
-        if agreement >= least:
+        if agreement >= _SAME:
             return treatment, key, mixture
         if key != "full" and agreement > best[0]:
             best = agreement, (treatment, key, mixture)

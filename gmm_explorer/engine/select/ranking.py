@@ -22,6 +22,7 @@ _WORK = 6e5  # rows × columns²
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
 _CLOSE = 10.0  # of BIC
+_ROWS_A_COLUMN = 10
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
 
@@ -46,8 +47,7 @@ def ranked(
     if many and many.k > (lead.k if lead else 1) and plainly_apart(many):
         lead, several = many, several or plainly_apart(many, clearly=True)
     if lead and lead is fits.get(lead.k):
-        finer = [fits[k] for k in order if k > lead.k and bics[k] < bics[lead.k] + _CLOSE]
-        lead = next(filter(plainly_apart, sorted(finer, key=lambda fit: bics[fit.k])), lead)
+        lead = _unless_bic_knows_better(lead, [fits[k] for k in order], bics)
     if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:
         lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
     if lead and lead is not fits.get(order[0] if order else 0):
@@ -63,6 +63,18 @@ def ranked(
         )
     allowed = {k: score for k, score in overall.items() if not wanted or k in wanted}
     return Ranking(fits, allowed, tuple(ks[: 1 + _ALTERNATIVES]), several)
+
+
+def _unless_bic_knows_better(
+    lead: Candidate, fits: list[Candidate], bics: dict[int, float]
+) -> Candidate:
+    """Clusters that lie plainly apart win if they are more and as good by BIC, or fewer and best.
+    With few rows for each column, BIC asks for too few."""
+    by_bic, points = sorted(fits, key=lambda fit: bics[fit.k]), lead.fit.problem.points
+    rivals = [fit for fit in by_bic if fit.k > lead.k and bics[fit.k] < bics[lead.k] + _CLOSE]
+    if by_bic[0].k < lead.k and points.count >= _ROWS_A_COLUMN * points.dimensions:
+        rivals.insert(0, by_bic[0])
+    return next(filter(plainly_apart, rivals), lead)
 
 
 def _voted(
