@@ -15,6 +15,7 @@ from ..model.covariance import SHRUNK
 from ..optimise.moves import SPLITS, Members, merged
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
+from .separation import plainly_apart
 
 _ROWS_EACH = 10
 _PROBES = 16, 40, 100, 256
@@ -51,6 +52,8 @@ def many_groups(points: Points, bar: float, rng: Generator) -> Candidate | None:
         fit = Batch.from_moments(problem, left).converge(*_STEPS)
         if fit.priors.shape[1] == before and turn:
             break
+        if not turn and not plainly_apart(Candidate(fit, problem.covariance_model), mostly=True):
+            return None  # pieces of a few clouds, which more rounds would not mend
     if (small := degenerate(fit)[0]).any() and not small.all():
         fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
     if Candidate(fit, problem.covariance_model).bic > bar:

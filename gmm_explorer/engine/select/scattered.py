@@ -11,7 +11,9 @@ from ..optimise.validity import degenerate
 from .candidates import Candidate
 
 _WORTHWHILE = 10.0  # of BIC
-_LEAST, _MOST = 0.02, 0.4  # of the rows
+_LEAST, _FEW, _MOST = 0.02, 0.05, 0.4  # of the rows; more than a few must be evenly spread
+_AS_SPARSE = 0.8  # of the distance between neighbours, less what chance may take from it
+_MOST_COMPARED = 400  # rows
 _FAR = 0.001  # a member's chance to lie beyond a squared distance; noise must lie at twice that
 _AS_EVEN = 0.7  # of the squared distance of rows spread evenly outside the clusters
 _STEPS = 30, 1e-4
@@ -45,13 +47,29 @@ def _are_outliers(fit: Candidate) -> bool:
         return False
     values, edge = fit.fit.problem.points.values, chdtri(mixture.dimensions, _FAR)
     typical = np.median(_squared_distances(mixture, values[:, noise]))
+    low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
+    even = np.random.default_rng(0).uniform(low, high, (len(values), 2000))
+    empty = (squares := _squared_distances(mixture, even)) > edge
+    if noise.mean() > _FEW and not _as_sparse(values[:, noise], even[:, empty], high - low):
+        return False  # a group, or a pile on one value
     if typical > 2 * edge:
         return True
     # Between close clusters nothing lies so far. But tails hug their clusters, unlike noise.
-    low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
-    even = np.random.default_rng(0).uniform(low, high, (len(values), 2000))
-    empty = (squares := _squared_distances(mixture, even))[squares > edge]
-    return bool(empty.size and typical > max(edge, _AS_EVEN * np.median(empty)))
+    return bool(empty.any() and typical > max(edge, _AS_EVEN * np.median(squares[empty])))
+
+
+def _as_sparse(rows: Floats, even: Floats, sides: Floats) -> bool:
+    """Whether their nearest neighbours are about as far as those of so many evenly spread rows."""
+    if (count := min(rows.shape[1], even.shape[1], _MOST_COMPARED)) < 2:
+        return False
+
+    def spacing(values: Floats) -> float:
+        some = values[:, np.arange(count) * values.shape[1] // count] / (sides + 1e-300)
+        lengths = (some * some).sum(axis=0)
+        squares = lengths + lengths[:, None] - 2 * some.T @ some
+        return float(np.sqrt(np.abs(np.median(np.partition(squares, 1)[:, 1]))))
+
+    return bool(spacing(rows) > _AS_SPARSE * (1 - count**-0.5) * spacing(even))
 
 
 def _squared_distances(mixture: Mixture, values: Floats) -> Floats:

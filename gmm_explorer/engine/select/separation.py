@@ -36,11 +36,12 @@ def _pairs(points: Points, labels: Integers) -> Iterator[tuple[Floats, Floats]]:
 
 def _margin(first: Floats, second: Floats) -> float:
     """The distance of their means, over the sum of their deviations."""
-    return float((second.mean() - first.mean()) / (first.std() + second.std() + 1e-300))
+    return float((second.mean() - first.mean()) / (first.std() + second.std() + 1e-100))
 
 
-def plainly_apart(fit: Candidate, clearly: bool = False) -> bool:
+def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -> bool:
     """Whether a dip parts neighbours that are large, and a wide margin those that are not."""
+    allowed = fit.k // (2 if mostly else _CLUSTERS_A_FAILURE)
     points, failures, close = fit.fit.problem.points, 0, []
     if points.cells.levels or not points.dimensions:  # any two levels have a dip between them
         return False
@@ -53,10 +54,10 @@ def plainly_apart(fit: Candidate, clearly: bool = False) -> bool:
                 close.append(np.sort(np.r_[first, second]))
             else:
                 failures += 1
-        if failures > fit.k // _CLUSTERS_A_FAILURE:
+        if failures > allowed:
             return False
     failures += int((~have_two_modes(close)).sum()) if close else 0
-    return failures <= fit.k // _CLUSTERS_A_FAILURE
+    return failures <= allowed
 
 
 def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:

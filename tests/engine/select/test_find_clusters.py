@@ -151,6 +151,20 @@ def test_noise_takes_scattered_rows_and_no_others(rng):
     assert (result.labels[400:] == -1).sum() > 35 > 3 > (result.labels[:400] == -1).sum()
 
 
+def test_a_pile_at_zero_is_no_noise(rng):
+    balance = rng.normal(800, 500, 2000).clip(min=0)
+    income = np.r_[rng.normal(40, 10, 1400), rng.normal(18, 4.5, 600)].clip(min=1)
+    result = gx.fit(np.c_[balance + 200 * (balance > 0) * (income < 25), income])
+    assert result.noise_prior == 0
+
+
+def test_a_loose_group_is_no_noise(rng):
+    loose = rng.normal(size=(40, 5)) * [3, 0.3, 0.3, 4, 3] + [9, -3, -3, 10, 9]
+    other = rng.normal(size=(40, 5)) * [2, 3, 3, 0.5, 0.5] + [-5, 8, 8, 0, 0]
+    result = gx.fit(np.r_[rng.normal(size=(150, 5)), loose, other])
+    assert (len(result.priors), result.noise_prior) == (3, 0)
+
+
 def test_the_noise_has_mclusts_volume(iris):
     assert gx.fit(iris, 2, noise="on").noise_sides.prod() == pytest.approx(27.24, abs=0.01)
 
