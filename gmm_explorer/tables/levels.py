@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -67,6 +67,7 @@ def levels_of(column: Column) -> Levels | None:
     return _known[column]
 
 
+@lru_cache(1024)  # a survey has the same answers in every column
 def level_key(text: str) -> str:
     """Letter case and width, spaces and a full stop make no new level. A gap has the empty key."""
     plain = " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 # Each from weak to strong. The empty one is the word by itself.
 _DEGREES = (
@@ -36,12 +37,14 @@ _LADDERS = (
 
 def in_order(words: Collection[str]) -> list[str]:
     """From low to high, with the mirror image of each step. Empty if any word is not known."""
+    return list(_as_given(tuple(words)))
+
+
+@lru_cache(64)  # a survey has the same answers in every column
+def _as_given(words: tuple[str, ...]) -> list[str]:
     usual = {_usual(word): word for word in words}
-    return (
-        [usual.get(step, step) for step in _in_order(usual)]
-        if len(usual) == len(set(words))
-        else []
-    )
+    distinct = len(usual) == len(set(words))
+    return [usual.get(step, step) for step in _in_order(usual)] if distinct else []
 
 
 def _usual(word: str) -> str:

@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from ..core.arrays import Floats, Integers
 from . import vocabulary
+from .cells import number_text
 from .table import Column
 
 SAMPLE, LONGEST_SCALE = 5000, 12
@@ -56,12 +58,14 @@ def spread_rows(count: int, totals: Sequence[int], most: int = SAMPLE) -> Intege
     """Unevenly spaced, since a column may repeat with any period."""
     step = -(-count // most) or 1
     rows = np.arange(count // step) * step
-    rows += np.random.default_rng(0).integers(step, size=len(rows))
-    return np.setdiff1d(rows, np.array(totals, np.intp), assume_unique=True)
+    if step > 1:
+        rows += np.random.default_rng(0).integers(step, size=len(rows))
+    return np.setdiff1d(rows, np.array(totals, np.intp), assume_unique=True) if totals else rows
 
 
 def level_sizes(column: Column, most_rows: int) -> Counter[str]:
     part = column[spread_rows(len(column.numbers), (), most_rows)]
-    if part.codes is not None and part.codes.min(initial=0) >= 0:
-        return Counter(filter(None, map(str, part.texts[part.codes].tolist())))
-    return Counter(filter(None, map(part.cell, range(len(part.numbers)))))
+    codes = np.full(len(part.numbers), -1) if part.codes is None else part.codes
+    numbers = part.numbers[(codes < 0) & ~np.isnan(part.numbers)]
+    texts = map(str, part.texts[codes[codes >= 0]].tolist())
+    return Counter(filter(None, chain(texts, map(number_text, numbers.tolist()))))

@@ -6,7 +6,7 @@ from ...core.arrays import Floats, Mask
 from ...core.progress import chunks
 from ...core.threads import serial_blas
 
-_WORK = 2e7  # rows with gaps × donors
+_WORK = 6e6  # rows with gaps × donors
 
 
 def fill_from_neighbours(values: Floats, gaps: Mask) -> None:
@@ -22,18 +22,21 @@ def fill_from_neighbours(values: Floats, gaps: Mask) -> None:
     low, middle, high = np.nanpercentile(given, [10, 50, 90], axis=1, keepdims=True)
     unit = np.where(high > low, high - low, 1.0)
 
-    def scaled(block: Floats) -> Floats:
-        return np.asarray(np.nan_to_num((block - middle) / unit).clip(-1e3, 1e3))
+    def scaled(block: Floats, lacks: Mask) -> Floats:
+        return np.where(lacks, 0, ((block - middle) / unit).clip(-1e3, 1e3))
 
-    theirs = scaled(given)
+    theirs, size = scaled(given, ~has), 100_000 // len(donors)
     # A column that the donor lacks counts as a typical difference.
     terms, barred = np.vstack([has, theirs**2 + 0.3 * ~has, -2 * theirs]), np.where(has, 0, np.inf)
+    jitter = rng.uniform(0, 1e-4, (min(size, len(lacking)), len(donors)))
     with serial_blas:
-        for part in chunks(len(lacking), 100_000 // len(donors)):
+        for part in chunks(len(lacking), size):
             rows = lacking[part]
-            mine, lacks = scaled(values.take(rows, axis=1)), gaps.take(rows, axis=1)
+            lacks = gaps.take(rows, axis=1)
+            mine = scaled(values.take(rows, axis=1), lacks)
             squares = np.vstack([mine**2, ~lacks, mine]).T @ terms
-            squares += rng.uniform(0, 1e-4, squares.shape)
+            squares += jitter[: len(rows)]
             for column in np.flatnonzero(lacks.any(axis=1)):
-                nearest = (squares[lacks[column]] + barred[column]).argmin(axis=1)
-                values[column, rows[lacks[column]]] = given[column, nearest]
+                own = np.flatnonzero(lacks[column])
+                nearest = (squares.take(own, axis=0) + barred[column]).argmin(axis=1)
+                values[column, rows[own]] = given[column, nearest]
