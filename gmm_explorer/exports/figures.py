@@ -1,6 +1,7 @@
 """Figures as PNG, SVG and PDF, and a whole run as an animated GIF."""
 
 import io
+import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -94,13 +95,14 @@ def drawing_bytes(drawing: Drawing, suffix: str, inches: Inches, dpi: int) -> by
 
 def still_bytes(drawings: Sequence[Drawing], suffix: str, inches: Inches, dpi: int) -> bytes:
     file = io.BytesIO()
-    with house_style(word for drawing in drawings for word in drawing.words):
+    with house_style((word for drawing in drawings for word in drawing.words), suffix == ".svg"):
         sheet = Sheet(drawings, inches, dpi)
         sheet.show(drawings)
         checkpoint()
         if suffix == ".png":  # quicker to pack than by Matplotlib's choices, and no larger
-            picture = Image.fromarray(sheet.pixels()).convert("RGB")
-            picture.save(file, "PNG", compress_level=2, dpi=(dpi, dpi))
+            pixels = sheet.pixels()
+            picture = Image.frombytes("RGB", pixels.shape[1::-1], pixels.data, "raw", "RGBX")
+            picture.save(file, "PNG", compress_type=zlib.Z_RLE, dpi=(dpi, dpi))
         else:
             sheet.figure.savefig(file, format=suffix[1:])
     return file.getvalue()

@@ -20,8 +20,11 @@ logging.getLogger(font_manager.__name__).addFilter(
 
 
 @contextmanager
-def house_style(names: Iterable[str]) -> Iterator[None]:
-    """Build and save a figure inside, so that the user's matplotlibrc changes nothing."""
+def house_style(names: Iterable[str], fonts_by_name: bool = False) -> Iterator[None]:
+    """Build and save a figure inside, so that the user's matplotlibrc changes nothing.
+
+    A file that has its `fonts_by_name` also names a kind of font that every reader has.
+    """
     defaults: Any = {key: value for key, value in rcParamsDefault.items() if key != "backend"}
     with rc_context(defaults), warnings.catch_warnings():
         # With no font for a letter, its box in the picture says it all.
@@ -29,7 +32,11 @@ def house_style(names: Iterable[str]) -> Iterator[None]:
         fallbacks = _fonts_for(frozenset(filter(str.isprintable, "".join(names))))
         truetype = all(_is_truetype(font.fname) for font in fallbacks)
         own: Any = {
-            "font.family": [_USUAL, *(font.name for font in fallbacks), "sans-serif"],
+            "font.family": [
+                _USUAL,
+                *(font.name for font in fallbacks),
+                *["sans-serif"] * fonts_by_name,
+            ],
             # Text stays editable. A PDF can embed only TrueType outlines that way.
             "svg.fonttype": "none",
             "pdf.fonttype": 42 if truetype else 3,

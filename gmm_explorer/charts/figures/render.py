@@ -36,14 +36,28 @@ class _Ticks(Formatter):
 
 
 class _Image(AxesImage):
-    """Most bitmaps are made for the very pixels that they cover, and need no resampling."""
+    """Most bitmaps are made for the very pixels that they cover, or are only stretched.
+    Matplotlib would take them through floats."""
 
     def make_image(self, renderer: Any, magnification: float = 1, unsampled: bool = False) -> Any:
         box, pixels = self.get_window_extent(), np.asarray(self.get_array())
-        fits = np.abs(np.multiply(box.size[::-1], magnification) - pixels.shape[:2]).max() < 1
-        if fits and not unsampled and pixels.shape[2:] == (4,) and pixels.dtype == np.uint8:
-            return np.ascontiguousarray(pixels[::-1]), round(box.x0), round(box.y0), None
-        return super().make_image(renderer, magnification, unsampled)
+        size = np.multiply(box.size[::-1], magnification)
+        modest = (size >= 1).all() and (box.size < 1.5 * self.axes.bbox.size).all()
+        if (
+            unsampled
+            or not modest
+            or pixels.dtype != np.uint8
+            or pixels.shape[2:] not in ((3,), (4,))
+        ):
+            return super().make_image(renderer, magnification, unsampled)
+        if pixels.shape[2] == 3:
+            pixels = np.dstack([pixels, np.full(pixels.shape[:2], 255, np.uint8)])
+        pixels = pixels[::-1]
+        for axis in (1, 0):
+            if abs(size[axis] - pixels.shape[axis]) >= 1:
+                middles = (np.arange(count := round(size[axis])) + 0.5) / count
+                pixels = pixels.take((middles * pixels.shape[axis]).astype(np.intp), axis)
+        return np.ascontiguousarray(pixels), round(box.x0), round(box.y0), None
 
 
 def frame(axes: Axes, drawing: Drawing, inches: tuple[float, float]) -> None:
