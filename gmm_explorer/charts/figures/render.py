@@ -62,7 +62,7 @@ class _Image(AxesImage):
 
 def frame(axes: Axes, drawing: Drawing, inches: tuple[float, float]) -> None:
     theme, bounds = drawing.theme, drawing.bounds
-    axes.set(xlim=bounds[:2], ylim=bounds[2:], facecolor=theme.paper, autoscale_on=False)
+    axes.set(xlim=bounds[:2], ylim=bounds[2:], facecolor="none", autoscale_on=False)
     if not drawing.axes:
         axes.set_axis_off()
         return
@@ -131,6 +131,11 @@ def draw(axes: Axes, chart: Chart, theme: Theme) -> None:
         _draw_mark(axes, mark, theme, 1 + order / len(chart.marks))
 
 
+def _add_line(axes: Axes, points: Floats, **style: Any) -> None:
+    """`plot` would also work out limits, which are fixed."""
+    axes.add_artist(Line2D(points[:, 0], points[:, 1], **style))
+
+
 def _draw_mark(axes: Axes, mark: Mark, theme: Theme, depth: float) -> None:
     match mark:
         case Bitmap():
@@ -138,8 +143,9 @@ def _draw_mark(axes: Axes, mark: Mark, theme: Theme, depth: float) -> None:
             image.set_data(mark.image)
             axes.add_image(image).set_clip_path(axes.patch)
         case Line():
-            axes.plot(
-                *mark.points.T,
+            _add_line(
+                axes,
+                mark.points,
                 color=mark.colour,
                 linewidth=mark.width * _POINT,
                 alpha=mark.opacity,
@@ -149,9 +155,11 @@ def _draw_mark(axes: Axes, mark: Mark, theme: Theme, depth: float) -> None:
         case Area():
             axes.fill(*mark.points.T, color=mark.colour, alpha=mark.opacity, lw=0, zorder=depth)
         case Dots():
-            axes.plot(
-                *mark.places.T,
-                "o",
+            _add_line(
+                axes,
+                mark.places,
+                marker="o",
+                linestyle="none",
                 markersize=2 * mark.radius * _POINT,
                 markerfacecolor=mark.fill or "none",
                 markeredgecolor=mark.rim or "none",

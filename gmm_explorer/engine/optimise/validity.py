@@ -55,8 +55,8 @@ def faults(batch: Batch) -> Integers:
     """
     found = degenerate(batch) & batch.problem.algorithm.objective.is_likelihood
     for at in np.flatnonzero(found.any(axis=1)):
-        means = batch.means[at] / batch.problem.points.widths
-        gaps = np.abs(means[found[at], None] - means).max(axis=2, initial=0)
+        means = np.ascontiguousarray((batch.means[at] / batch.problem.points.widths).T)
+        gaps = np.abs(means.compress(found[at], 1)[:, :, None] - means[:, None]).max(0, initial=0)
         found[at, found[at].copy()] = (gaps <= _ISOLATED).sum(axis=1) > (len(means) > 1)
     return np.where(batch.priors == 0, 2, found)
 
