@@ -35,6 +35,9 @@ def survey(rows, items, levels, classes):
 def tables():
     yield "yes/no", survey(1000, 12, 2, 4)
     yield "four levels", survey(600, 8, 4, 4)
+    yield "few items", survey(400, 6, 2, 3)
+    yield "three levels", survey(3000, 8, 3, 3)
+    yield "many items", survey(5000, 20, 2, 5)
     yield from ((name, frame) for name, frame, _ in categorical_tables() if name in REAL)
 
 
@@ -70,8 +73,8 @@ def timed(fit, frame):
 
 def comparisons():
     for name, frame in tables():
-        ours(frame, "1-2")  # loads the kernels
-        ways = {"a range": timed(as_a_range, frame), "one by one": timed(one_by_one, frame)}
+        ranges = sorted((timed(as_a_range, frame) for _ in range(5)), key=lambda run: run[0])
+        ways = {"a range": ranges[2], "one by one": timed(one_by_one, frame)}
         for starts in (1, 10):
             theirs, others = timed(partial(stepmix, starts=starts), frame)
             for way, (time, likelihoods) in ways.items():

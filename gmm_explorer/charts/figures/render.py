@@ -42,7 +42,7 @@ class _Image(AxesImage):
     def make_image(self, renderer: Any, magnification: float = 1, unsampled: bool = False) -> Any:
         box, pixels = self.get_window_extent(), np.asarray(self.get_array())
         size = np.multiply(box.size[::-1], magnification)
-        modest = (size >= 1).all() and (box.size < 1.5 * self.axes.bbox.size).all()
+        modest = (size >= 1).all() and (np.divide(box.size, self.axes.bbox.size) < 1.5).all()
         if (
             unsampled
             or not modest

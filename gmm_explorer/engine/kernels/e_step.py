@@ -73,8 +73,8 @@ def e_step(
     together = clusters if limits is None else 1
     diagonal = wanted_sums == DIAGONAL_SUMS and size > 0 and limits is None
     spherical, changed = gaussian.all_spherical(factors, size), 0
-    for at in range(len(totals)):
-        totals[at] = 0.0
+    for which in range(len(totals)):
+        totals[which] = 0.0
     for start in range(first, last, TILE):
         count = min(TILE, last - start)
         padded = (count + WIDTH - 1) // WIDTH * WIDTH  # with weightless copies of a point

@@ -27,7 +27,7 @@ def all_spherical(factors: Floats, size: int) -> bool:
     for k in range(len(factors)):
         for i in range(size):
             alike &= factors[k, i, i] == factors[k, 0, 0]
-    return alike
+    return bool(alike)
 
 
 @kernel(MATRIX, INT, SPAN, INT, SLAB, MATRIX, BOOL, MATRIX, INT)

@@ -18,8 +18,8 @@ _MOST_CLASSES = 24  # beyond which a rung for each costs too much
 _LEAN = 1 / 3  # of the way from the data's shares to the row's answers
 _LOOSEN = 0.1  # of the way back to the data's shares: EM never leaves a probability of 0
 # Of each heat of a race: how many runs go on, and for how many steps.
-_UP, _DOWN = ((10, 9), (3, 15), (1, 60)), ((_MOST_CLASSES + 1, 2), (3, 9), (1, 60))
-_TOLERANCE = 1e-5
+_UP, _DOWN = ((8, 12), (2, 60)), ((_MOST_CLASSES + 1, 2), (2, 60))
+_TOLERANCE = 3e-6
 _PATIENCE = 4  # trips to the next rung and back that gain nothing
 
 

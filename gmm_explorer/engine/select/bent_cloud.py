@@ -44,7 +44,7 @@ def _gain(scores: Floats) -> float:
     powers = np.stack(
         [np.ones_like(predicted), predicted, predicted**2, predicted**2 * predicted], 1
     )
-    gains, rests = np.zeros(size - 1), rests[1:, None]
+    gains, rests = np.zeros(size - 1), np.asarray(rests[1:, None], float)
     for bend, fan in _DEGREES:
         means, spreads = powers[:, : bend + 1], powers[:, : fan + 1]
         logs = np.zeros_like(rests)

@@ -41,6 +41,7 @@ _WIDENING_MODELS = 4
 _WIDENED = ("EII", "full")  # always, as the leaders at too small a K say little
 _CLIMB = 4  # values of K below a range, from which its fits are grown
 _ALL_DATA_WORK = 2.5e10  # for carrying a sample's fits over to all the data: about a second
+_SAMPLES = 2500, 10_000  # rows, at least and at most
 _CONTENDERS = 4
 _REACH = 0.01  # of the criterion, for each row: what a fit may yet gain
 _LEAST_WEIGHT = 10.0  # in all, unless the rows are as few
@@ -153,8 +154,11 @@ class _Chooser:
     def choose(self, ks: list[int]) -> Selection:
         scope = self._scope
         points, self._noise = searched_points(self._problem, self._noise_setting, ks[-1])
+        # Answers alone are cheap, and a sample of them often has its best optimum elsewhere.
+        least = _SAMPLES[not points.dimensions]
         size = max(
-            int(np.clip(points.count // 10, 2500, 10_000)), 15 * ks[-1] * (points.dimensions + 1)
+            int(np.clip(points.count // 10, least, _SAMPLES[1])),
+            15 * ks[-1] * (points.dimensions + 1),
         )
         sample = (
             random_sample(points, size, ks[-1], self._rng) if points.count > 1.5 * size else points
