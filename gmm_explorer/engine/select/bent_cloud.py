@@ -38,19 +38,19 @@ def margins_gain(points: Points) -> float:
 def _gain(scores: Floats) -> float:
     size, count = scores.shape
     root = np.linalg.cholesky(scores @ scores.T / count + 1e-9 * np.eye(size))
-    rests = np.linalg.solve(root, scores)
+    rests: Floats = np.asarray(np.linalg.solve(root, scores), float)
     predicted = (np.tril(root, -1) @ rests)[1:]
     predicted = (predicted / (predicted.std(axis=1, keepdims=True) + 1e-12)).clip(-_REACH, _REACH)
     powers = np.stack(
         [np.ones_like(predicted), predicted, predicted**2, predicted**2 * predicted], 1
     )
-    gains, rests = np.zeros(size - 1), np.asarray(rests[1:, None], float)
+    gains, rests = np.zeros(size - 1), rests[1:, None]
     for bend, fan in _DEGREES:
         means, spreads = powers[:, : bend + 1], powers[:, : fan + 1]
         logs = np.zeros_like(rests)
         for _ in range(_STEPS):  # Fisher scoring
-            weights = np.exp(-logs)
-            squares = (rests - _smoothed(rests, means, weights)) ** 2
+            weights: Floats = np.exp(-logs)
+            squares: Floats = (rests - _smoothed(rests, means, weights)) ** 2
             logs += _smoothed(squares * weights - 1, spreads, 1.0).clip(-1, 1)
         likelihoods = (rests * rests - logs - squares * np.exp(-logs)).sum(axis=(1, 2)) / 2
         gains = np.maximum(gains, likelihoods - (bend - 1 + fan) * np.log(count) / 2)
