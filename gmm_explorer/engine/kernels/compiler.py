@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
@@ -65,8 +66,9 @@ def _compiling() -> Iterator[None]:
     """NUMBA_DISABLE_JIT is for debugging the user's own code. Python cannot run the kernels."""
     with global_compiler_lock:
         before, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
-        collecting = gc.isenabled()
-        gc.disable()  # it would add an eighth
+        # Collecting would add an eighth. Another thread must not undo what the window sets.
+        if collecting := gc.isenabled() and threading.current_thread() is threading.main_thread():
+            gc.disable()
         try:
             yield
         finally:
