@@ -14,6 +14,7 @@ from ...original import Original, decoded
 # For each byte: 0 in a word or number, 2 if no row begins with it for sure, else 1.
 _SIGNS = bytes(2 if c in b"\r\n#%/`" else c < 128 and not chr(c).isalnum() for c in range(256))
 _MOST_SIGNS = 50
+_PIECE = 100_000  # bytes
 
 
 def _begin_rows(codes: Integers, places: Integers) -> bool:
@@ -59,6 +60,14 @@ class Block:
 
     def lines(self) -> Iterator[str]:
         return map(decoded, io.BytesIO(self.content))
+
+    def pieces(self) -> Iterator["Block"]:
+        """So that one empty line does not have a whole block gone through line by line."""
+        start = 0
+        while start < len(self.content):
+            stop = self.content.find(b"\n", start + _PIECE) + 1 or len(self.content)
+            yield Block(self.content[start:stop])
+            start = stop
 
     def between(self, start: int, stop: int | None) -> "Block":
         """Of these lines, from 0."""

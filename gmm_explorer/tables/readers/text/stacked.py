@@ -64,7 +64,7 @@ def paragraphs_of(blocks: Iterable[Block], headings: Collection[int]) -> Iterato
     """Empty lines part them, and a new one begins at each of these lines too."""
     start, number, quoted = 0, 0, False
     sample: list[str] = []
-    for block in blocks:
+    for block in chain.from_iterable(map(Block.pieces, blocks)):
         unbroken = block.plain and not any(0 <= at - number <= block.ends for at in headings)
         if unbroken and len(sample) == SAMPLED:  # it can only make the paragraph longer
             number += block.line_count
