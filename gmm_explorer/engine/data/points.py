@@ -29,6 +29,7 @@ from ..model.blocks import (
 from ..model.covariance import COVARIANCE_MODELS, CovarianceModel
 from .categories import LevelAxes
 from .cells import NUMBERS_ALONE, Cells
+from .distinct import first_distinct, tally
 from .outliers import FAR, outlying_rows
 from .resolution import gaps_between, least_deviation, spreads_over_bound
 
@@ -212,13 +213,8 @@ class Points:
     @cached_property
     def _tallied(self) -> Points:
         assert self.cells.codes is not None
-        order = np.lexsort(self.cells.codes)
-        new = np.r_[True, np.diff(self.cells.codes[:, order]).any(axis=0)]
-        weights = np.ones(self.count) if self.weights is None else self.weights[order]
-        patterns = self.part(order[new])
-        patterns = Points(
-            patterns.values, np.add.reduceat(weights, np.flatnonzero(new)), cells=patterns.cells
-        )
+        rows, weights = tally(self.cells.codes, self.weights)
+        patterns = Points(np.empty((0, len(rows))), weights, cells=self.cells.take(rows))
         patterns.level_table = self.level_table
         return patterns
 
@@ -354,27 +350,7 @@ class Points:
         return found
 
     def distinct_rows_up_to(self, wanted: int, first: Integers | None = None) -> Integers:
-        found: list[int] = []
-
-        def collect(rows: Integers) -> None:
-            known = 0
-            while rows.size and len(found) < wanted:
-                if known == len(found):
-                    found.append(int(rows[0]))
-                same = self.values.take(rows, axis=1) == self.values[:, found[known], None]
-                same = same.all(axis=0)
-                if (codes := self.cells.codes) is not None:
-                    same &= (codes.take(rows, axis=1) == codes[:, found[known], None]).all(axis=0)
-                rows = rows[~same]
-                known += 1
-
-        if first is not None:
-            collect(first)
-        for part in chunks(self.count, 8192):
-            collect(np.arange(part.start, part.stop))
-            if len(found) == wanted:
-                break
-        return np.array(found)
+        return first_distinct(self.values, self.cells.codes, wanted, first)
 
 
 class ByGaps(Points):
