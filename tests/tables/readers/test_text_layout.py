@@ -190,3 +190,14 @@ def test_width_costs_little_memory(read, separator):
         assert tracemalloc.get_traced_memory()[1] < 50e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("yes_no", [["urban"], ["urban", "home", "work", "lunch"]])
+def test_a_column_may_be_named_after_one_of_its_levels(read, yes_no):
+    names = ["sex", "age", "income", "plan", *yes_no]
+    lines = [",".join(names)]
+    for n, (x, y) in enumerate(VALUES):
+        levels = (name if n % 3 else f"not {name}" for name in yes_no)
+        lines.append(",".join(["mf"[n % 2], str(x), str(y), "ab"[n % 2], *levels]))
+    table = read("\n".join(lines))
+    assert (list(table.names), table.row_count) == (names, len(VALUES))

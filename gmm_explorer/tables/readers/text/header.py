@@ -145,16 +145,24 @@ def _is_numbered(cells: list[str]) -> bool:
 
 
 def _repeats_a_label(row: Row, below: list[Row], numeric: list[int]) -> bool:
-    """A class that comes again further down, or s1 above s2, marks a row of data with a typo."""
+    """A class that comes again further down, or s1 above s2, marks a row of data with a typo.
+
+    A column may also be named after one of its levels, so words that their columns lack count too.
+    """
     rows = [other.cells for other in below if other.has_number]
+    repeats, strangers = 0, set()
     for at, (cell, *others) in enumerate(zip_longest(row.cells, *rows, fillvalue="")):
+        if not is_word(cell):
+            continue
         # Among numbers only the very word counts, as the worded end of a scale does.
-        if is_word(cell) and cell in others:
-            return True
-        numbered = at not in numeric and is_word(cell) and _DIGITS.search(cell)
-        if numbered and _DIGITS.sub("0", cell) in (_DIGITS.sub("0", other) for other in others):
-            return True
-    return False
+        numbered = at not in numeric and _DIGITS.search(cell)
+        if cell in others or (
+            numbered and _DIGITS.sub("0", cell) in (_DIGITS.sub("0", other) for other in others)
+        ):
+            repeats += 1
+        elif is_name(cell) and (at in numeric or 3 * len(set(others)) <= len(others)):
+            strangers.add(cell)
+    return repeats > 0 and len(strangers) < 2 + repeats // 2
 
 
 def _names_are_numbers(row: Row, below: list[Row], numeric: list[int]) -> bool:
