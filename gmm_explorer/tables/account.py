@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Integers, Mask
 from ..core.wording import counted, listing
-from .cells import is_declared_code, is_flagged, is_no_figure, names_nothing
+from .cells import is_declared_code, is_flagged, is_missing, is_no_figure, names_nothing
 from .levels import Levels
 from .missing_codes import blanked, code_warnings, codes_of
 from .ratings import is_scale_with_abstentions, rated, step_values
@@ -154,6 +154,9 @@ def why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -
         return f"{place}: {table.faults[row]}"
     if spec.weights_column and not table.column(spec.weights_column).numbers[row] > 0:
         return f"{place}: it has no weight"
+    cells = (table.column(name).cell(row) for name in fitted)
+    if fitted[1:] and all(map(is_missing, cells)):
+        return f"{place}: it has no value in any fitted column"
     weights = [spec.weights_column] if spec.weights_column else []
     # A chosen column may have turned constant only by losing this row.
     for name in (*weights, *fitted, *(spec.columns or ())):

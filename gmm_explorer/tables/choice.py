@@ -18,6 +18,7 @@ from .table import Column, Table
 _LEAST_ROWS = 8  # with fewer, any column may have two values
 _FEW_MIXED = 8  # levels, as in 1, 2, “3 or more”
 _PAIRS = ((0, 1), (1, 2), (-1, 1))
+_DOUBTFUL = (Role.SPARSE, Role.CLOCK, Role.UNIT)
 _WORDED = (Role.TEXT, Role.CLASS, Role.CATEGORY, Role.MIXED)
 
 
@@ -97,7 +98,7 @@ def _despite_guesses(
     """Adds those that an option takes to be fitted, and the doubtful ones if there is no other."""
     wanted = {table.position(name) for name, _ in spec.transforms}
     if not any(at not in beside for at in numbers):
-        doubtful = (at for at, role in enumerate(roles) if role in (Role.SPARSE, Role.CLOCK))
+        doubtful = (at for at, role in enumerate(roles) if role in _DOUBTFUL)
         wanted |= {at for at in doubtful if not _has_two_codes(table.columns[at])}
     able = (at for at in wanted if at not in beside and holds_numbers(table.columns[at]))
     return sorted({*numbers, *able})

@@ -23,6 +23,7 @@ from .serial_numbers import (
     is_counter,
     nameless_identifier,
     numbers_objects,
+    numbers_units,
 )
 from .table import Column, Table
 
@@ -36,6 +37,7 @@ class Role(Enum):
     COUNTER = "a row counter"
     CLOCK = "a date or time"
     IDENTIFIER = "an identifier"
+    UNIT = "a numbering of groups or repeats"
     POSTCODE = "a postcode"
     PHONE = "a phone number"
     METADATA = "a survey tool's metadata"
@@ -114,10 +116,12 @@ def _role_by_itself(table: Table, position: int, sample: Sample) -> Role:
         sample
     ):
         return Role.CLOCK
-    if distinct < 2 or not sample.whole or sample.cells.limits is not None:
+    if not sample.whole or sample.cells.limits is not None:
         return Role.MEASUREMENT
     if distinct <= LONGEST_SCALE and _has_worded_answers(sample.cells):
         return Role.CATEGORY
+    if distinct < 2:
+        return Role.MEASUREMENT
     if table.names[1:] and numbers_objects(table.columns[position], sample):
         return Role.COUNTER
     few = min(MAX_CLUSTERS, max(LONGEST_SCALE, len(sample.values) / ROWS_A_CODE))
@@ -140,6 +144,8 @@ def _role_by_itself(table: Table, position: int, sample: Sample) -> Role:
         return Role.COUNTER
     if is_counter(table.columns[position], sample):
         return Role.COUNTER
+    if numbers_units(table.columns[position], sample):
+        return Role.UNIT
     return Role.IDENTIFIER if has_long_codes(sample, position == 0) else Role.MEASUREMENT
 
 

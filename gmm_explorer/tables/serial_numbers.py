@@ -8,12 +8,12 @@ from . import vocabulary
 from .samples import LONGEST_SCALE, SAMPLE, Sample
 from .table import Column, Table
 
+_LEAST_UNITS = 4  # fewer are a category anyway
+
 
 def is_clock(column: Column, sample: Sample) -> bool:
     """Unlike durations, even sorted ones, it runs on at a steady rate or counts from 1970."""
-    if re.fullmatch(
-        vocabulary.CALENDAR, sample.name
-    ):  # which starts again with each day or country
+    if re.fullmatch(vocabulary.CALENDAR, sample.name):  # it starts again with each day or country
         return bool(np.mean(np.diff(column.numbers[:SAMPLE]) >= 0) > 0.9)
     if not re.fullmatch(vocabulary.CLOCK, sample.name):
         return False
@@ -77,6 +77,36 @@ def is_counter(column: Column, sample: Sample) -> bool:
         return False
     # Measured so closely together, some values would coincide.
     return bool(np.ptp(sample.distinct) < min(10, count / 4) * column.number_count)
+
+
+def numbers_units(column: Column, sample: Sample) -> bool:
+    """Whether it numbers the animals, lots or schools that the rows come in, or the rows of each.
+
+    A table may also be sorted by a rating or a count, but those thin out towards an end.
+    """
+    codes, amount = sample.distinct, f"{vocabulary.QUANTITY}|{vocabulary.COORDINATE}"
+    named = bool(re.fullmatch(vocabulary.UNIT, sample.name))
+    if not named and (sample.nameless or re.fullmatch(amount, sample.name)):
+        return False
+    if not sample.whole or len(codes) < _LEAST_UNITS or sample.cells.ordered:
+        return False
+    if codes[0] not in (0, 1) or np.ptp(codes) >= len(codes) * (2 if named else 1.25):
+        return False
+    head = column.numbers[:SAMPLE]
+    steps = np.diff(head[np.isfinite(head)])
+    steps = steps[steps != 0]
+    sizes = np.bincount(np.searchsorted(codes, sample.values))
+    runs = 1 + np.count_nonzero(np.diff(sample.values))
+    in_blocks = runs == len(codes) <= len(sample.values) / 2
+    if named:
+        rounds = steps.size and np.mean(steps == 1) > 0.7
+        return bool(in_blocks or rounds or sizes.min() == sizes.max())
+    if not in_blocks:
+        return False
+    if len(codes) <= LONGEST_SCALE:
+        return bool(codes[0] == 1 and sizes.min() == sizes.max())
+    first, middle, last = (part.mean() for part in np.array_split(sizes, [3, len(sizes) - 3]))
+    return bool(min(first, last) > middle / 2)
 
 
 def has_long_codes(sample: Sample, first: bool) -> bool:

@@ -62,7 +62,15 @@ MAYBE_IDENTIFIER = (
 CLOCK = (
     r"(date ?)?time( ?stamp)?( (s|ms|sec|utc))?|.* time ?stamp|(unix|epoch)( time)?|clock|.+ed at"
 )
-CALENDAR = r"(decimal )?(year|date)|yr|yyyy|hour|doy|day of year"
+YEAR = "year|yr|yyyy|jahr|annee|anno|ano"
+CALENDAR = rf"(decimal )?({YEAR}|date)|hour|week|doy|day of year|jul(ian)? ?(day|date)"
+# What rows are gathered in, or repeated for.
+UNIT = (
+    f"{_THING}|litter|lot|batch|block|run|pair|stratum|cent(er|re)|site|inst(itution)?|hospital"
+    "|clinic|district|region|family|cage|tray|expt|experiment|series|session|trial|rep(licate)?"
+    "|occasion|visit|wave|pupil|worker|operator|rater|judge|dog|rabbit"
+)
+COORDINATE = r"[xyz]( coord(inate)?)?|lat(itude)?|long?(itude)?|east(ing)?|north(ing)?"
 POSTCODE = (
     r"(.* )?(zip ?(code|5)?|post(al)? ?code|postal|pin ?code|plz|postleitzahl|code postal"
     r"|(codigo|codice) postale?|cep|postnummer|postnr|kod pocztowy|fips|邮编|郵便番号|우편번호)"
@@ -83,9 +91,9 @@ SURE_CLASS = (
     r"|(true|known|latent|real|actual) .*"
 )
 # Numbers that say when or in which lot a row was recorded, not what it is like.
-BOOKKEEPING = "year|batch|fold"
+BOOKKEEPING = f"{YEAR}|batch|fold"
 CATEGORY = (
-    r"year|sex|gender|month|season|batch|site|fold|outcome|region|channel|country|state|race"
+    rf"{YEAR}|sex|gender|month|season|batch|site|fold|outcome|region|channel|country|state|race"
     rf"|ethnicity|occupation|marital( status)?|geschlecht|sexe|sexo|.* ({_CODE})"
 )
 QUANTITY = (

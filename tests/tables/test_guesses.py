@@ -186,3 +186,46 @@ def test_points_are_shared_only_where_the_values_agree():
 def test_things_numbered_in_turn_are_not_fitted(thing):
     assert opened(FRAME.assign(**{thing: COUNTING})).dataset.columns == ("a", "b")
     assert thing in opened(FRAME.assign(**{thing: RATING})).dataset.columns
+
+
+THINNING = np.repeat(np.arange(1, 15), [1, 1, 2, 4, 6, 8, 9, 9, 7, 5, 4, 2, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("Chick", np.repeat(np.arange(1, 21), 3), Role.UNIT),
+        ("Mare", np.repeat([3, 1, 2, 6, 5, 4], 10), Role.UNIT),
+        ("Lot", np.repeat([1, 2, 3, 5, 6], [5, 20, 9, 16, 10]), Role.UNIT),
+        ("Run", np.tile(np.arange(1, 7), 10), Role.UNIT),
+        ("WEEK", COUNTING, Role.CLOCK),
+        ("julday", 300 + COUNTING // 2, Role.CLOCK),
+        ("dose", np.repeat(np.arange(1, 7), 10), Role.MEASUREMENT),
+        ("x", np.repeat(np.arange(1, 21), 3), Role.MEASUREMENT),
+        ("eggs", THINNING, Role.MEASUREMENT),
+        ("taste", np.sort(RATING), Role.MEASUREMENT),
+        ("visit", RATING, Role.MEASUREMENT),
+    ],
+)
+def test_numbers_of_groups_are_told_from_a_sorted_measurement(name, values, role):
+    source = opened(FRAME.assign(**{name: values}))
+    assert source.roles[2] is role
+    assert (name in source.dataset.columns) == (role is Role.MEASUREMENT)
+
+
+def test_numbers_of_groups_are_fitted_if_nothing_else_can_be():
+    frame = pd.DataFrame({"who": [f"p{n}" for n in COUNTING], "Lot": COUNTING // 4})
+    assert opened(frame).dataset.columns == ("Lot",)
+
+
+def test_a_row_is_skipped_for_having_no_value_at_all_not_for_one_gap():
+    frame = FRAME.assign(town="Ur")
+    frame.loc[3, ["a", "b"]] = frame.loc[7, "a"] = np.nan
+    warnings = opened(frame).dataset.warnings
+    assert "Skipped 1 row: line 5: it has no value in any fitted column." in warnings
+
+
+def test_brackets_beside_one_plain_number_are_a_category():
+    source = opened(FRAME.assign(share=["0%"] * 45 + ["1 - 10%"] * 10 + ["11 - 23%"] * 5))
+    assert source.roles[2] is Role.CATEGORY
+    assert not source.dataset.warnings
