@@ -29,7 +29,7 @@ from .summaries import Category, Summary, level_counts
 _MOST_LEVELS = 8
 _SAMPLE = 2000
 _AMOUNTS = (Role.MEASUREMENT, Role.SPARSE)
-_CATEGORIES = (Role.CLASS, Role.CATEGORY, Role.TEXT, Role.MIXED, Role.POSTCODE)
+_CATEGORIES = (Role.CLASS, Role.CATEGORY, Role.TEXT, Role.MIXED, Role.POSTCODE, Role.UNIT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +77,8 @@ class OtherColumns:
 
     @property
     def caption(self) -> str:
+        if len(self.segments) == 1:
+            return "Mean ± SD or shares of the columns that were not fitted."
         how = "corrected for uncertain assignment (BCH)"
         if not self.corrected:
             how = "by assigned cluster, since K-means has no probabilities to correct them with"
@@ -150,7 +152,8 @@ def _category(levels: Classes, correction: Correction) -> Tested:
 
 def other_grid(found: OtherColumns, style: Style) -> Grid:
     """Laid out like the profiles, with a row for each level of a category."""
-    headings = ["Not fitted", *(segment.title for segment in found.segments), "R²", "p"]
+    headings = ["Not fitted", *(segment.title for segment in found.segments)]
+    headings += ["R²", "p"] * (len(found.segments) > 1)
     rows = [(line, n, each.p) for each in found.tested for n, line in enumerate(each.column.lines)]
 
     def cell(row: int, at: int) -> Cell:

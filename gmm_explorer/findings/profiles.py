@@ -24,6 +24,7 @@ from .summaries import Category, Summary, level_counts, summarise
 _MOST_WORDS = 3
 _NOTABLE = 0.5  # standard deviations between a segment and the other rows
 _EXTREME = 2.0  # as a z-score
+_CENTRAL = 0.75  # as a z-score; the middle half of a Gaussian ends near here
 _OFTEN = 0.25
 _TELLING = 0.5  # the R² from which it is worth saying that a segment lies in the middle
 
@@ -79,7 +80,10 @@ class Profiles:
     @cached_property
     def words(self) -> tuple[str, ...]:
         """For each segment, such as “high proline, low hue”."""
-        return tuple(map(self._in_words, range(len(self.segments))))
+        words = list(map(self._in_words, range(len(self.segments))))
+        phrases = [set(text.split(", ")) for text in words]
+        twins = ([at for at, other in enumerate(phrases) if other == own] for own in phrases)
+        return tuple(words[at] + self._unlike(at, alike) for at, alike in enumerate(twins))
 
     def size_text(self, segment: int) -> str:
         return f"{size(self.sizes[segment])} ({percent(self.shares[segment])})"
@@ -94,21 +98,48 @@ class Profiles:
         if not others:
             return "all rows" if self.shares[at] == 1 else "all rows but the noise"
         # A category is told by the level that most exceeds its average here.
-        lines = [max(c.lines, key=lambda line: line.scores[at]) for c in self.columns]
+        columns = (c for c in self.columns if self.spans.can_tell(c.name, at))
+        lines = [max(c.lines, key=lambda line: line.scores[at]) for c in columns]
         scores = np.array([line.scores[at] for line in lines])
         # A large segment is close to the average because it makes the average.
         contrasts = np.abs(scores) / others
         notable = [c for c in np.argsort(-contrasts, kind="stable") if contrasts[c] >= _NOTABLE]
-        throughout = (lines[c] for c in notable if self._holds_throughout(lines[c], at))
-        words = [_phrase(line, at) for line in islice(throughout, _MOST_WORDS)]
+        throughout = (c for c in notable if self._holds_throughout(lines[c], at))
+        told = list(islice(throughout, _MOST_WORDS))
+        words = [_phrase(lines[c], at) for c in told]
+        if lines and len(told) < _MOST_WORDS and 0 not in told and self._is_medium(lines[0], at):
+            words.append(f"medium {lines[0].name}")
         if notable and not words:
             sides = (("lower", "higher")[int(scores[c] > 0)] + f" {lines[c].name}" for c in notable)
             return f"on average {', '.join(islice(sides, _MOST_WORDS))}"
-        best = lines[0]
-        telling = best.level is None and best.separation >= _TELLING and contrasts[0] < _NOTABLE
-        if len(words) < _MOST_WORDS and telling and self.spans.is_narrow(best.name, at):
-            words.append(f"medium {best.name}")
-        return ", ".join(words) or "near the average in every column"
+        whole = len(lines) == len(self.columns)
+        return ", ".join(words) or "near the average" + " in every column" * whole
+
+    def _is_medium(self, line: Summary, at: int) -> bool:
+        scores = line.scores[[not segment.noise for segment in self.segments]]
+        between = (scores < scores[at]).any() and (scores > scores[at]).any()
+        telling = line.level is None and line.separation >= _TELLING
+        central = telling and between and abs(scores[at]) < _CENTRAL
+        return bool(central and self.spans.is_narrow(line.name, at))
+
+    def _unlike(self, at: int, alike: list[int]) -> str:
+        """What parts a segment from the nearest of those that have the same words."""
+        others = [other for other in alike if other != at and self.sizes[other]]
+        lines = [line for line in self.lines if others and self.spans.can_tell(line.name, at)]
+        if not lines:
+            return ""
+        gaps = np.nan_to_num([line.scores[at] - line.scores[others] for line in lines])
+        nearest = int(np.abs(gaps).max(axis=0).argmin())
+        leads = [
+            gap if line.level else abs(gap)
+            for line, gap in zip(lines, gaps[:, nearest], strict=True)
+        ]
+        best = int(np.argmax(leads))
+        if leads[best] < _NOTABLE / 2:
+            return ""
+        line, side = lines[best], "higher" if gaps[best, nearest] > 0 else "lower"
+        how = f"{line.name} more often {line.level}" if line.level else f"{side} {line.name}"
+        return f"; {how} than {self.segments[others[nearest]].title}"
 
     def _holds_throughout(self, line: Summary, at: int) -> bool:
         if line.level is not None:
@@ -155,7 +186,8 @@ def profile_grid(profiles: Profiles, style: Style) -> Grid:
     """The sizes, then a row for each column. The segments stand between its name and its R²."""
     segments, lines = profiles.segments, profiles.shown_lines
     kinds = dict.fromkeys("Mean ± SD" if line.level is None else "Share" for line in lines)
-    headings = [" / ".join(sorted(kinds)), *(segment.title for segment in segments), "R²"]
+    headings = [" / ".join(sorted(kinds)), *(segment.title for segment in segments)]
+    headings += ["R²"] * (len(segments) > 1)
 
     def size_cell(at: int) -> Cell:
         whole = f"{exact(profiles.sizes[at])} ({exact(100 * profiles.shares[at])}%)"

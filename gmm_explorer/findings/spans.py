@@ -6,10 +6,12 @@ import numpy as np
 
 from ..core.arrays import Floats, Integers, Mask
 from ..engine.data.dataset import Dataset
+from ..engine.model.blocks import NO_LEVEL
 from .segments import Members
 
 _SAMPLE = 20_000
 _STRAYS = 0.1  # the share of a segment's rows that a word need not hold for
+_PASSED = 0.7  # the share of the other rows that a high segment's median must exceed
 _NARROW = 0.6  # of all rows' span
 
 
@@ -18,6 +20,7 @@ class Spans:
     """A sample of the rows that are not noise."""
 
     values: dict[str, Floats]
+    known: dict[str, Mask]  # of the columns in which the model lets the clusters differ
     labels: Integers
     weights: Floats
 
@@ -27,14 +30,30 @@ class Spans:
         rows = rows[members.labels[rows] < members.clustered.stop]
         values = dict(zip(dataset.columns, dataset.points.known(rows), strict=True))
         weights = np.ones(len(rows)) if members.weights is None else members.weights[rows]
-        return cls(values, members.labels[rows], weights)
+        known = {name: ~np.isnan(own) for name, own in values.items()}
+        if (codes := dataset.points.cells.codes) is not None:
+            known |= zip(dataset.categories, codes[:, rows] != NO_LEVEL, strict=False)
+        known = {name: own for name, own in known.items() if name not in dataset.unrelated_columns}
+        return cls(values, known, members.labels[rows], weights)
+
+    def can_tell(self, column: str, segment: int) -> bool:
+        """Neither a bystander describes a segment, nor a column that most of its rows lack."""
+        own = self.labels == segment
+        if column not in self.known:
+            return False
+        return bool(2 * self.weights[own & self.known[column]].sum() >= self.weights[own].sum())
 
     def keeps_to_its_side(self, column: str, segment: int, high: bool) -> bool:
-        """Whether nearly all its rows lie on that side of the other rows' median."""
+        """Whether nearly all its rows lie on that side of the other rows' median, and its own
+        median beyond most of them, unlike that of a segment between two others."""
         own, sign = self.labels == segment, 1 if high else -1
         near, middle = self._quantiles(column, own, _STRAYS if high else 1 - _STRAYS, 0.5)
-        (others,) = self._quantiles(column, ~own, 0.5)
-        return not (sign * (near - others) < 0 or sign * (middle - others) <= 0)
+        others, most = self._quantiles(column, ~own, 0.5, _PASSED if high else 1 - _PASSED)
+        return not (
+            sign * (near - others) < 0
+            or sign * (middle - others) <= 0
+            or sign * (middle - most) < 0
+        )
 
     def is_narrow(self, column: str, segment: int) -> bool:
         own, whole = (

@@ -135,3 +135,25 @@ def test_the_recipe_makes_the_answer_and_its_alternatives_again(tmp_path, monkey
         for again in (gx.load("m.json"), made["result"]):
             assert treatment(result)[:2] == (again.transforms, again.rounding_steps)
             np.testing.assert_allclose(again.means, result.means, rtol=1e-3, atol=1e-3)
+
+
+def test_the_verdict_tells_how_much_is_noise(tmp_path):
+    rng = np.random.default_rng(0)
+    groups = rng.normal(size=(360, 2)) + 10 * (np.arange(360) % 2)[:, None]
+    result = gx.fit(np.r_[groups, rng.uniform(-60, 60, (40, 2))])
+    share = f"{np.mean(result.labels < 0):.0%}"
+    verdict = f"The 2 clusters are clearly separate. {share} of the rows are noise"
+    for text in (" ".join(result.notes), page_of(result, tmp_path)):
+        assert verdict in text
+    assert "noise" not in " ".join(gx.fit(groups).notes)
+
+
+def test_a_report_on_one_group_compares_no_clusters(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).gamma(3, size=(400, 3)), columns=[*"abc"])
+    result = gx.fit(frame.assign(town=["Ur", "Kish"] * 200))
+    page, best = page_of(result, tmp_path), result.fit_table().set_index("k").bic.idxmin()
+    assert len(result.priors) == 1 < best
+    assert f"BIC prefers K = {best}" in page
+    for words in ("R²", "separating first", "separate the clusters", "the clusters differ"):
+        assert words not in page
+    assert "Other good slices have K = 3." in result.alternatives[0].notes

@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 
 import gmm_explorer as gx
+from gmm_explorer.charts.runs.parameters import ParameterColumns
+from gmm_explorer.findings.classes import KnownClasses
+from tests.findings.fits import fitted
 
 
 def test_a_cluster_that_spans_all_ages_is_not_called_high():
@@ -35,3 +38,57 @@ def test_a_near_copy_of_a_column_makes_no_count_constant_and_no_plane(clusters):
             assert all(rows[name].nunique() == 1 for name in frame if f"“{name}”" in warning)
         if "lie on" in warning:
             assert np.linalg.matrix_rank(rows - rows.mean()) < 3
+
+
+def words_of(frame, groups, **options):
+    """By the true group, for a fit that starts from those groups."""
+    result = gx.fit(frame.assign(label=groups), init="labels", label_column="label", **options)
+    words = list(result.profiles().attrs["words"].values())
+    return [words[np.bincount(result.labels[groups == g]).argmax()] for g in np.unique(groups)]
+
+
+def test_a_cluster_between_two_others_is_not_high():
+    groups = np.repeat([0, 1, 2], [300, 100, 200])
+    ages = np.array([5, 14, 18])[groups] + np.random.default_rng(0).normal(0, 0.6, 600)
+    assert words_of(pd.DataFrame({"age": ages}), groups) == ["low age", "medium age", "high age"]
+
+
+def test_a_column_that_most_of_a_cluster_lacks_does_not_name_it():
+    groups = np.repeat([0, 1], [300, 60])
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(8 * groups, 1, (2, 360)).T, columns=[*"ab"]
+    )
+    frame.loc[306:, "b"] = np.nan
+    assert words_of(frame, groups) == ["low a, low b", "very high a"]
+
+
+def test_a_bystander_names_no_cluster():
+    groups = np.arange(200) % 2
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(8 * groups, 1, (2, 200)).T, columns=[*"ab"]
+    )
+    assert words_of(frame, groups, unrelated="b") == ["low a", "high a"]
+
+
+def test_clusters_that_would_share_their_words_are_told_apart():
+    groups = np.repeat([0, 1, 2], [400, 80, 80])
+    centres = np.array([[0, 0, 0, 0], [30, 30, 30, -4], [30, 30, 30, 4]])
+    spreads = np.array([[1, 1, 1, 6], [1, 1, 1, 1], [1, 1, 1, 1]])
+    values = np.random.default_rng(0).normal(centres[groups], spreads[groups])
+    words = words_of(pd.DataFrame(values, columns=[*"abcd"]), groups)
+    assert "; lower d than" in words[1]
+    assert "; higher d than" in words[2]
+
+
+def test_a_class_matches_no_cluster_that_has_none_of_its_rows():
+    places = np.repeat([0, 20, 40], [100, 50, 50]) + np.random.default_rng(0).normal(size=200)
+    frame = pd.DataFrame({"x": places, "label": np.repeat([*"abc"], [90, 10, 100])})
+    found = KnownClasses.of(fitted(frame, 3)[1])
+    assert [found.cluster_of(code) is None for code in range(3)] == [False, True, False]
+
+
+def test_rounding_error_in_a_covariance_is_shown_as_zero():
+    mixture = gx.Mixture([[0, 0]], [[[4, 1e-50], [1e-50, 9]]], [1])
+    tiny = gx.Mixture([[0, 0]], [[[4e-20, 1e-20], [1e-20, 9e-20]]], [1])
+    columns = ParameterColumns(["a", "b"])
+    assert [columns.entry(each, 0, 5)[1] for each in (mixture, tiny)] == ["0", "1.0000e−20"]

@@ -10,6 +10,8 @@ from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture
 from ..text.wording import located, number, shortened
 
+_DUST = 1e-10  # a correlation that only rounding error leaves
+
 
 class Level(NamedTuple):
     column: str
@@ -84,7 +86,8 @@ class ParameterColumns:
                 return mean, located(mean, math.sqrt(mixture.vars[cluster, axis, axis]))
             case (first, second):
                 value = float(mixture.vars[cluster, first, second])
-                return value, number(value)
+                spreads = (math.sqrt(mixture.vars[cluster, at, at]) for at in (first, second))
+                return value, "0" if abs(value) < _DUST * math.prod(spreads) else number(value)
             case _:
                 prior = float(mixture.shares[cluster])
                 return prior, f"{prior:.4f}" if prior >= 1e-4 else number(prior, 2)

@@ -7,7 +7,7 @@ from ...engine.select.criteria import Score
 
 SEPARATIONS = {
     "clear": "The clusters are clearly apart",
-    "overlapping": "The clusters overlap",
+    "overlapping": "Some clusters overlap",
     "none": "These are slices of one cloud",
 }
 
@@ -16,14 +16,18 @@ def answer_title(k: int, sliced: bool) -> str:
     return "One group" if k == 1 else counted(k, "slice" if sliced else "cluster")
 
 
-def verdict(k: int, separation: str, chosen: bool) -> str:
+def verdict(k: int, separation: str, chosen: bool, noisy: bool) -> str:
     """`chosen` is whether K was left to Find clusters."""
+    noise = " and noise" * noisy
+    if k == 1 and chosen:
+        return f"One group{noise}: no sign of separate clusters."
     if k == 1:
-        return "One group: no sign of separate clusters." if chosen else "Fitted as one group."
+        return f"Fitted as one group{noise}."
     if separation == "none":
-        return f"{k} slices of one cloud, not separate groups."
-    how = "clearly apart" if separation == "clear" else "which overlap"
-    return f"{'Found' if chosen else 'Fitted'} {k} clusters, {how}."
+        return f"{k} slices of one cloud{noise}, not separate groups."
+    overlap = "some of which overlap" if k > 2 else "which overlap"
+    how = "clearly apart" if separation == "clear" else overlap
+    return f"{'Found' if chosen else 'Fitted'} {k} clusters, {how}{noise and f',{noise}'}."
 
 
 def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]:
@@ -32,7 +36,7 @@ def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]
     if scales := [how.label(n) for n, how in taken.transforms.items() if n not in given.transforms]:
         said["transforms"] = f"Fitted as {listing(scales, 3)}.", "Undo scales"
     if aside := [f"“{name}”" for name in taken.unrelated if name not in given.unrelated]:
-        said["unrelated"] = f"Set aside as unrelated: {listing(aside, 3)}.", "Use all columns"
+        said["unrelated"] = f"Set aside: {listing(aside, 3)}.", "Use all columns"
     if taken.rounding and not given.rounding:
         said["rounding"] = "Rounded values count as intervals.", "Take as exact"
     return said

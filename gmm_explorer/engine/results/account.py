@@ -28,14 +28,26 @@ def on_separation(outcome: "Outcome") -> list[str]:
     if (count := _reported(outcome)) == 1:
         if outcome.run.start.clusters > 1 or not is_one_group(outcome):
             return []
-        rows = "Apart from any noise, the rows" if outcome.run.start.noise else "The rows"
-        return [f"{rows} form one group: no separate clusters were found."]
+        noise = _on_noise(outcome)
+        rows = "Apart from the noise, the rows" if noise else "The rows"
+        return [f"{rows} form one group: no separate clusters were found.", *noise]
     words = {
         "clear": "are clearly separate",
-        "overlapping": "are not all clearly separate: some overlap",
+        "overlapping": "are not all clearly separate: some overlap" if count > 2 else "overlap",
         "none": "are slices of one cloud: no separate groups were found",
     }
-    return [f"The {count} clusters {words[outcome.separation]}."]
+    return [f"The {count} clusters {words[outcome.separation]}.", *_on_noise(outcome)]
+
+
+def _on_noise(outcome: "Outcome") -> list[str]:
+    points, rows = outcome.dataset.points, outcome.noise_rows
+    if not rows.size:
+        return []
+    share = (
+        len(rows) if points.weights is None else points.weights[rows].sum()
+    ) / points.total_weight
+    amount = "Under 1%" if share < 0.01 else f"{share:.0%}"
+    return [f"{amount} of the rows are noise, and in no cluster."]
 
 
 def _reported(outcome: "Outcome") -> int:
@@ -48,6 +60,8 @@ def on_alternatives(outcome: "Outcome") -> list[str]:
     if not (ks := [k for k in ks if k > 1]):
         return []
     sizes = " or ".join(map(str, ks))
+    if is_one_group(outcome) and outcome.run.start.clusters > 1:
+        return [f"Other good slices have K = {sizes}."]
     if is_one_group(outcome):
         return [f"If you need segments anyway, good slices have K = {sizes}."]
     return [f"{'Other good answers have' if ks[1:] else 'Another good answer has'} K = {sizes}."]
@@ -68,7 +82,8 @@ def on_treatment(outcome: "Outcome") -> list[str]:
         sentences.append(f"Find clusters took the rounded values of {rounded} as intervals.")
     if alike := [name for name in dataset.unrelated_columns if name not in given.unrelated]:
         sentences.append(
-            f"Find clusters saw no groups in {counted(len(alike), 'column')}, and fitted "
-            f"{'them' if alike[1:] else 'it'} alike in every cluster: {listing(alike)}."
+            f"Find clusters set aside {counted(len(alike), 'column')} for showing no groups or "
+            f"restating another, and fitted {'them' if alike[1:] else 'it'} alike in every "
+            f"cluster: {listing(alike)}."
         )
     return sentences

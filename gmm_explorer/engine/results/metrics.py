@@ -51,9 +51,10 @@ def agreement_of(confusion: Integers, clusters: int) -> Agreement:
         from scipy.optimize import linear_sum_assignment  # slow to import
 
         rows, columns = linear_sum_assignment(confusion[:, :clusters], maximize=True)
+    shared = confusion[rows, columns] > 0  # a cluster that is merely left over matches nothing
     return Agreement(
         confusion,
-        dict(zip(rows.tolist(), columns.tolist(), strict=True)),
+        dict(zip(rows[shared].tolist(), columns[shared].tolist(), strict=True)),
         float(confusion[rows, columns].sum() / confusion.sum()),
         _adjusted_rand_index(confusion),
     )

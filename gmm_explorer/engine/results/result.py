@@ -23,7 +23,7 @@ from ..select.selection import Scope, Selection
 from .account import account
 from .metrics import compare
 from .predictor import FACTS, Predictor
-from .row_facts import noise_account
+from .row_facts import noise_account, noise_rows
 
 FORMAT_VERSION = 3  # a file has the lowest version whose readers would not misread it
 
@@ -122,6 +122,11 @@ class Outcome:
                 self.dataset, self._predictor(self.run.mixture_at(self.iteration)).grouped
             )
 
+    @cached_property
+    def noise_rows(self) -> Integers:
+        model = self._predictor(self.run.mixture_at(self.iteration))
+        return noise_rows(self.dataset.points, model.grouped)
+
     @property
     def alternatives(self) -> list[tuple[Score, Mixture]]:
         """The other answers of Find clusters, before they are brought into their plainest form."""
@@ -152,7 +157,7 @@ class Outcome:
         warnings = [*dataset.warnings, *dependence(points, dataset.scale_names)]
         warnings += [explained(fault, mixture, points, dataset.scale_names) for fault in faults]
         model = self._predictor(mixture)
-        warnings += noise_account(dataset, model.grouped)
+        warnings += noise_account(dataset, self.noise_rows)
         gaussian = run.algorithm.e_step.gaussian
         if gaussian:
             warnings += undetermined(mixture, points, dataset.scale_names)

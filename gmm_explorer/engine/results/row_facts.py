@@ -102,11 +102,13 @@ def completed(mixture: Mixture, values: Floats, responsibilities: Floats) -> Flo
     return filled
 
 
-def noise_account(dataset: Dataset, classifier: Classifier) -> list[str]:
-    points, mixture = dataset.points, classifier.mixture
-    if not mixture.noise:
-        return []
-    rows = np.flatnonzero(all_labels(points, classifier) == mixture.clusters)
+def noise_rows(points: Points, classifier: Classifier) -> Integers:
+    if not classifier.mixture.noise:
+        return np.empty(0, np.intp)
+    return np.flatnonzero(all_labels(points, classifier) == classifier.mixture.clusters)
+
+
+def noise_account(dataset: Dataset, rows: Integers) -> list[str]:
     if not rows.size:
         return []
     places = listing(map(dataset.place, rows[:_ROWS_NAMED].tolist()))

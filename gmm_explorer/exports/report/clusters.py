@@ -24,6 +24,8 @@ def profile_blocks(fit: Subject) -> Iterator[Block]:
         f"The fitted columns, best separating first. R²{scale} is the share of the variance that "
         "lies between the clusters. Red is above the average and blue below it."
     )
+    if not fit.several:
+        caption = "The fitted columns."
     if fit.dataset.categories:
         caption += " A category has each level's share, or of two levels the second's."
     if fit.dataset.points.cells.limits is not None:
@@ -49,7 +51,8 @@ def figures(fit: Subject) -> Iterator[Block]:
         caption = "The model's probabilities of the levels, in each cluster."
         yield Figure.of(caption, fit.plots.of("probabilities", fit.snapshot), 4.6)
     if len(fit.dataset.columns) > 2:
-        caption = "The columns that separate the clusters best, pair by pair."
+        which = "The columns that separate the clusters best" if fit.several else "Fitted columns"
+        caption = f"{which}, pair by pair."
         yield Figure.of(caption, fit.plots.of("pairs", fit.snapshot), 5.2)
     if fit.snapshot.mixture.groups > 1:
         caption = "How firmly the rows belong to their clusters."

@@ -9,7 +9,7 @@ from ...core.progress import chunks
 from ...core.wording import counted, listing
 from ...engine.fit.labelling import all_shares
 from ...engine.results.account import on_alternatives, on_separation
-from ...engine.select.criteria import CRITERIA, winner
+from ...engine.select.criteria import CRITERIA, Score, winner
 from ...findings.cells import percent
 from ...findings.cut_offs import cut_off_caption, cut_off_grid, cut_offs, has_cut_offs
 from ...findings.segments import pooling
@@ -49,12 +49,11 @@ def cut_off_table(fit: Subject) -> Iterator[Block]:
 
 
 def verdicts(fit: Subject) -> Iterator[Block]:
-    several = sum(not segment.noise for segment in fit.profiles.segments) > 1
     yield Facts(
         {
             "Number of clusters": _on_choice(fit),
-            "Assignment": _on_assignment(fit) if several else "",
-            "Stability": _on_stability(fit) if several else "",
+            "Assignment": _on_assignment(fit) if fit.several else "",
+            "Stability": _on_stability(fit) if fit.several else "",
             "Known classes": f"{fit.classes.summary}." if fit.classes else "",
         }
     )
@@ -78,6 +77,8 @@ def _on_choice(fit: Subject) -> str:
     if found.answers:
         own = f"Find clusters chose K = {found.answers[0]}."
         own += f" The analyst took K = {k} instead." * (k != found.answers[0])
+        if (best := _best_by_bic(fit)) and best.k != k:
+            own += f" In the fit table BIC prefers K = {best.k}, but it judges density, not groups."
         return " ".join([own, *on_alternatives(fit.outcome)])
     ks, criterion = [score.k for score in found.scores], found.scope.criterion
     best = winner(found.scores, criterion)
@@ -89,10 +90,15 @@ def _on_choice(fit: Subject) -> str:
     return f"{own} {found.near_tie or ''}".strip()
 
 
-def _on_fit_table(fit: Subject) -> str:
+def _best_by_bic(fit: Subject) -> Score | None:
     scores = [row.score for row in fit.fit_table.rows] if fit.fit_table else []
-    if not scores[1:] or not (best := winner(scores, "bic")):
+    return winner(scores, "bic") if scores[1:] else None
+
+
+def _on_fit_table(fit: Subject) -> str:
+    if not (fit.fit_table and (best := _best_by_bic(fit))):
         return "No other number was compared."
+    scores = [row.score for row in fit.fit_table.rows]
     verb = "agrees" if best.k == len(fit.result.priors) else f"prefers K = {best.k}"
     return f"In the fit table, of K = {scores[0].k} to {scores[-1].k}, BIC {verb}."
 

@@ -62,6 +62,10 @@ class Subject:
         view = Setting(self.style, report.setting.projection, report.setting.bounds)
         self.plots, self.profiles = RunDrawings(outcome, view), Profiles.of(self.source, outcome)
 
+    @property
+    def several(self) -> bool:
+        return sum(not segment.noise for segment in self.profiles.segments) > 1
+
     @cached_property
     def trust(self) -> Trust | None:
         return Trust.of(self.report.bootstrap, self.outcome) if self.report.bootstrap else None

@@ -13,7 +13,7 @@ from ...core.wording import counted, listing
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.optimise.degeneracy import dependence, explained, undetermined
 from ...engine.results.metrics import dominant_column
-from ...engine.results.row_facts import noise_account
+from ...engine.results.row_facts import noise_account, noise_rows
 from ...engine.select.criteria import winner
 from ...engine.select.selection import Selection
 from ...tables.offers import TURN, about_weights, likely_weights, looks_turned, next_table
@@ -177,7 +177,8 @@ class Advisor(QObject):
         session, entry = self._session, self._session.entry
         k, ks, slices = entry.run.start.clusters, selection.scope.ks, selection.answers[1:2]
         held = bool(ks and not ks[1:])
-        text = verdict(k, entry.separation, not held and k == selection.answers[0])
+        noisy = entry.run.start.noise_prior * entry.points.total_weight >= 0.5
+        text = verdict(k, entry.separation, not held and k == selection.answers[0], noisy)
         remedies = []
         if k == 1 and slices and session.study.answers:
             title = answer_title(slices[0], sliced=selection.answers[0] == 1)
@@ -208,7 +209,8 @@ class Advisor(QObject):
         if not snapshot.stop_reason or dataset.points.count > _MOST_FOR_A_PASS:
             return None
         if self._noise_of is not snapshot:
-            self._noise_of, self._noise = snapshot, noise_account(dataset, snapshot.classifier)
+            rows = noise_rows(dataset.points, snapshot.classifier)
+            self._noise_of, self._noise = snapshot, noise_account(dataset, rows)
         remedy = Remedy("Show them", self._show_noise)
         return Notice("info", self._noise[0], (remedy,)) if self._noise else None
 

@@ -13,7 +13,7 @@ def test_one_group_of_years(launch):
     user = launch(frame, 1).open("profiles")
     panel = user.window.views.profiles
     assert "one group" in panel.summary.text()
-    names, cells, _ = texts(panel.tables[-1]).values()
+    names, cells = texts(panel.tables[-1]).values()
     assert {name: cell[:3] for name, cell in zip(names[1:], cells[1:], strict=True)} == {
         "year": "200",
         "price": "2,0",

@@ -61,7 +61,7 @@ def test_a_start_by_hand_on_one_group_has_clusters_to_watch(launch, cloud):
 def test_bystanders_are_shown_and_put_back_in_one_click(launch, bystanders):
     user = launch(bystanders)
     assert "Found 2 clusters, clearly apart" in user.messages
-    assert "Set aside as unrelated: “a”" in user.messages
+    assert "Set aside: “a”" in user.messages
     assert user.window.result().unrelated_columns == gx.fit(bystanders).unrelated_columns
     assert {4, 5} & set(user.explorer.display.view.axes)
     assert not user.click("Use all columns").window.result().unrelated_columns
@@ -190,3 +190,11 @@ def test_the_first_view_is_a_plane_only_where_no_pair_shows_the_groups(launch, t
     rows[6] += 8 * (np.arange(600) % 4 > 1)
     paired = launch(written(tmp_path, **dict(zip("abcdefgh", rows, strict=True))))
     assert paired.explorer.display.view.axes == (2, 6)
+
+
+def test_noise_is_part_of_the_verdict_before_the_fit_is_shown(launch, tmp_path):
+    rng = np.random.default_rng(0)
+    groups = rng.normal(size=(2, 360)) + 10 * (np.arange(360) % 2)
+    a, b = np.c_[groups, rng.uniform(-60, 60, (2, 40))]
+    user = launch(written(tmp_path, a=a, b=b))
+    assert "Found 2 clusters, clearly apart, and noise. This is a rough start" in user.messages
