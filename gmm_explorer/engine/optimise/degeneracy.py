@@ -79,15 +79,27 @@ def undetermined(mixture: Mixture, points: Points, columns: Sequence[str]) -> li
     return [*_too_many_classes(mixture, points), *_beyond_a_limit(mixture, points, columns)]
 
 
-def _too_many_classes(mixture: Mixture, points: Points) -> list[str]:
-    """Numbers and held labels tell classes apart beyond what the answers do."""
-    cells, size, k = points.cells, points.dimensions, int(np.count_nonzero(~mixture.empty))
+def _class_counts(points: Points) -> tuple[int, int] | None:
+    """The parameters of one class, and the possible patterns of answers. Numbers and held labels
+    tell classes apart beyond what the answers do."""
+    cells, size = points.cells, points.dimensions
     levels = [n for at, n in enumerate(cells.levels, size) if at not in cells.unrelated]
     if not levels or cells.classes or any(at not in cells.unrelated for at in range(size)):
+        return None
+    return 1 + sum(levels) - len(levels), math.prod(levels)
+
+
+def determines(points: Points, clusters: int) -> bool:
+    """Whether the patterns of answers are enough for so many classes."""
+    counts = _class_counts(points)
+    return not counts or clusters * counts[0] <= counts[1]
+
+
+def _too_many_classes(mixture: Mixture, points: Points) -> list[str]:
+    k = int(np.count_nonzero(~mixture.empty))
+    if determines(points, k) or not (counts := _class_counts(points)):
         return []
-    each, patterns = 1 + sum(levels) - len(levels), math.prod(levels)
-    if k * each <= patterns:
-        return []
+    each, patterns = counts
     return [
         f"{k} classes have {k * each - 1:,} free parameters, but the {patterns:,} possible "
         f"patterns of answers determine only {patterns - 1:,}, so other classes fit just as well. "
@@ -122,7 +134,10 @@ def dependence(points: Points, columns: Sequence[str]) -> list[str]:
     covariance = points.core_covariance
     if not (close := _thin_directions(covariance, _CLOSE)[:, :flat]).size:
         names = _named(_at_the_bound(covariance, flat, points), columns)
-        return [f"Along {names} the rows hardly spread, so the likelihood depends on the rounding."]
+        return [
+            f"Along {names} the rows spread no more than their rounding, "
+            "so the likelihood depends on it."
+        ]
     planes = _thin_directions(covariance, _EXACT)
     if planes.size and _hold_in_every_row(planes, covariance, points):
         names = _named(_involved(planes), columns)

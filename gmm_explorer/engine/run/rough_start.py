@@ -17,6 +17,7 @@ _ROUGHNESS = (1.0, 0.7, 0.5, 0.3, 0.15, 0.05, 0.01)
 _MOST_ITERATIONS = 400
 _CHECKING_WORK = 4e10  # a few seconds
 _SAME_FIT = 0.25  # nats
+_SAME, _SIMILAR = 0.9995, 0.98  # of the rows
 
 
 def run_towards(points: Points, config: FitConfig, best: Mixture) -> Run:
@@ -37,13 +38,17 @@ def run_towards(points: Points, config: FitConfig, best: Mixture) -> Run:
         start = _roughened(problem, best, roughness, rng)
         # On large data, a sample rules most starts out cheaply.
         if sample.points.count < points.count and not _alike(
-            sample, optimum(sample, start, 100, config.tol).mixture(), aim
+            sample, optimum(sample, start, 100, config.tol).mixture(), aim, _SIMILAR
         ):
             continue
         run = Run(points, start, **vars(config))
         run.converge(min(_MOST_ITERATIONS, budget))
         cost = run.history[-1] * problem.algorithm.objective.sign
-        if run.converged and cost < target.cost + slack and _alike(sample, run.mixture, best):
+        if (
+            run.converged
+            and abs(cost - target.cost) < slack
+            and _alike(sample, run.mixture, best, _SAME)
+        ):
             return run
         if (budget := budget - run.iteration) <= 0:
             break
@@ -73,7 +78,7 @@ def _roughened(
     )
 
 
-def _alike(sample: Problem, first: Mixture, second: Mixture) -> bool:
+def _alike(sample: Problem, first: Mixture, second: Mixture, least: float) -> bool:
     """The same clusters under the same numbers."""
     labels = [sample.classifier(m).labels(sample.points) for m in (first, second)]
-    return bool((labels[0] == labels[1]).mean() > 0.98)
+    return bool((labels[0] == labels[1]).mean() > least)

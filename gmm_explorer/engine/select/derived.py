@@ -31,7 +31,7 @@ def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:
     if len(values) < 2 or values.shape[1] < _LEAST_ROWS:
         return found
     scores = values - values.mean(axis=1, keepdims=True)
-    scores /= scores.std(axis=1, keepdims=True) + 1e-300
+    scores /= np.where(np.ptp(values, axis=1) > 0, scores.std(axis=1) + 1e-300, np.inf)[:, None]
     squares = scores * scores
     oddness = (squares * scores).mean(axis=1) ** 2 + ((squares**2).mean(axis=1) - 3) ** 2 / 4
     order = np.lexsort((oddness.round(9), ~multimodal))

@@ -34,6 +34,7 @@ from .plainest import from_shares, plainest
 from .preparation import Prepared, prepared
 from .ranking import SEARCHED_ROWS, ranked
 from .sampling import unweighted
+from .scattered import has_room_for_noise
 from .selection import Scope, Selection
 from .separation import are_clear, stands_alone
 
@@ -64,11 +65,12 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
+    apart = data.apart and has_room_for_noise(whole.points)
     rows: dict[int, tuple[Score, Mixture]] = {}
     with stage(1, 2):
         for k, overall in sorted(ranking.overall.items()):
             checkpoint(len(rows) / len(ranking.overall))
-            noisy = far or (data.apart and k > 1) or config.noise == "on"
+            noisy = far or (apart and k > 1) or config.noise == "on"
             noisy = noisy and allows_noise(whole, config.noise, k)
             rows[k] = _row(
                 _on_all_columns(whole, sample, data, ranking.fits.get(k), noisy), overall

@@ -15,6 +15,7 @@ from scipy.special import gammaln, ndtr, ndtri, stdtrit
 from ...core.arrays import Floats
 from ..data.points import Points
 from ..model.covariance import PRIOR_ROWS
+from ..optimise.degeneracy import determines
 from .bent_cloud import bending_gain, margins_gain
 from .candidates import QUICK, Candidate, sweep, valid_fits
 from .preparation import Prepared, reduced
@@ -33,7 +34,7 @@ _FREEDOMS = (3.0, 5.0, 9.0, 20.0)
 def several_groups(data: Prepared) -> bool:
     if data.multimodal or data.points.cells.classes > 1:
         return True
-    if data.empty or data.points.count < 10:
+    if data.empty or data.points.count < 10 or not determines(data.points, 2):
         return False
     rng, rows = np.random.default_rng(0), data.points.spread_rows(_SAMPLE)
     sample = data.unreduced.take(rows)

@@ -71,5 +71,6 @@ def _climbed(
             return -np.inf, mixture
         labels = problem.classifier(mixture).labels(problem.points)
         if (agreement := float(rand_indices([seen.labels, labels])[0, 1])) < least:
-            break
-    return agreement, mixture
+            return agreement, mixture
+    endless = not (trial.runs["stopped"][0] or problem.covariance_model.shrunk)
+    return -np.inf if endless else agreement, mixture

@@ -10,6 +10,7 @@ from ...core.limits import MAX_CLUSTERS
 from ...core.wording import counted
 from ..data.points import Points
 from ..model.covariance import SHRUNK
+from ..optimise.degeneracy import determines
 from .candidates import USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import many_groups
 from .preparation import Prepared
@@ -41,7 +42,8 @@ def ranked(
 ) -> Ranking:
     """With `wanted`, only those K can be answers. The others still vote."""
     fits, overall, bics = _voted(data.points, wanted, rng)
-    order = sorted((k for k in fits if not wanted or k in wanted), key=overall.__getitem__)
+    possible = wanted or [k for k in fits if k == 2 or determines(data.points, k)]
+    order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     lead = fits[order[0]] if order else None
     many = None if wanted else many_groups(data.points, _best_bic(data.points, fits, bics), rng)
     if many and many.k > (lead.k if lead else 1) and plainly_apart(many):
@@ -61,7 +63,11 @@ def ranked(
         raise InputError(
             f"The rows are too few, or too alike, for {counted((wanted or [2])[0], 'cluster')}."
         )
-    allowed = {k: score for k, score in overall.items() if not wanted or k in wanted}
+    allowed = {
+        k: score
+        for k, score in overall.items()
+        if k in possible or k in (ks if wanted else [1, *ks])
+    }
     return Ranking(fits, allowed, tuple(ks[: 1 + _ALTERNATIVES]), several)
 
 

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.special import chdtri
 
 from ...core.arrays import Floats
+from ..data.points import Points
 from ..fit.batch import optimum
 from ..model.mixture import Mixture
 from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .candidates import Candidate
 
+_ROWS_A_COLUMN = 10
 _WORTHWHILE = 10.0  # of BIC
 _LEAST, _FEW, _MOST = 0.02, 0.05, 0.4  # of the rows; more than a few must be evenly spread
 _AS_SPARSE = 0.8  # of the distance between neighbours, less what chance may take from it
@@ -19,10 +21,15 @@ _AS_EVEN = 0.7  # of the squared distance of rows spread evenly outside the clus
 _STEPS = 30, 1e-4
 
 
+def has_room_for_noise(points: Points) -> bool:
+    """With fewer rows, the noise's box hugs them more tightly than any cluster."""
+    return points.count >= _ROWS_A_COLUMN * max(1, points.dimensions)
+
+
 def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
     """Noise beside the clusters, and then in place of the sparsest, for as long as BIC gains."""
     problem, mixture = fit.fit.problem, fit.fit.mixture()
-    if not forced and problem.points.count < 10 * max(1, mixture.dimensions):
+    if not forced and not has_room_for_noise(problem.points):
         return fit
 
     def refitted(start: Mixture) -> Candidate:
@@ -43,7 +50,7 @@ def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
 
 def _are_outliers(fit: Candidate) -> bool:
     mixture, noise = fit.fit.mixture(), fit.labels == fit.k
-    if not (mixture.dimensions and _LEAST < noise.mean() < _MOST):
+    if not (mixture.dimensions and noise.mean() > _LEAST and mixture.noise_prior < _MOST):
         return False
     values, edge = fit.fit.problem.points.values, chdtri(mixture.dimensions, _FAR)
     typical = np.median(_squared_distances(mixture, values[:, noise]))

@@ -281,3 +281,25 @@ def test_a_category_that_restates_a_column_makes_no_groups(rng):
     coast = np.where(town < "c", "coast", "inland")
     table = pd.DataFrame({"age": age, "band": band.astype(str), "town": town, "coast": coast})
     assert found(table, categories="band,town,coast") == 1
+
+
+def test_classes_that_the_answers_cannot_determine_are_no_answer(rng):
+    first = rng.random(400) < 0.5
+    answers = np.where([first, first ^ (rng.random(400) < 0.15)], "yes", "no")
+    result = gx.fit(pd.DataFrame({"smokes": answers[0], "coughs": answers[1]}))
+    assert (len(result.priors), result.warnings) == (1, [])
+
+
+def test_noise_takes_no_group_from_a_few_rows_in_many_columns(rng):
+    rows = groups([[0] * 9, [6] * 9], 13, rng.normal) @ rng.normal(size=(9, 9))
+    rows[0, 0] = rows[:, 0].max() + 1.2 * np.ptp(rows[:, 0])
+    result = gx.fit(rows)
+    assert result.noise_prior == 0
+    assert adjusted_rand_score(np.arange(26)[1:] >= 13, result.labels[1:]) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_that_is_constant_in_the_whole_rows(rng):
+    rows = np.c_[groups([[0, 0], [8, 8]], 61, rng.normal), np.full(122, 0.7)]
+    rows[:3, 0], rows[:3, 2] = np.nan, [0.1, 0.4, 1.3]
+    assert found(rows) == 2
