@@ -8,6 +8,7 @@ import pytest
 
 import gmm_explorer as gx
 from gmm_explorer.cli import main
+from gmm_explorer.tables import original
 from gmm_explorer.tables.readers.formats import read_clipboard, read_table
 from gmm_explorer.tables.readers.text import decoding
 from gmm_explorer.tables.table import ReadOptions
@@ -18,6 +19,7 @@ IDS = [f"S{at}" for at in range(4000)]
 @pytest.fixture(autouse=True)
 def _small_blocks(monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK_BYTES", 9000)
+    monkeypatch.setattr(original, "_IN_MEMORY", 25_000)
 
 
 def text_of(names):

@@ -11,7 +11,7 @@ import numpy as np
 from ....core.progress import checkpoint
 from ...original import LOST, Original, whole_lines
 
-BLOCK_BYTES = 3_000_000  # more would leave the processor's cache; less costs time in calling pandas
+BLOCK_BYTES = 2_000_000  # more would leave the processor's cache; less costs time in calling pandas
 LIKELY_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _LONGEST_LINE = 60_000_000
 _SAMPLE_BYTES = 65_536
