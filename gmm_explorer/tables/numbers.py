@@ -9,7 +9,8 @@ import numpy as np
 from ..core.arrays import Floats, Integers, Mask
 from ..core.errors import InputError
 from ..core.limits import MAX_MAGNITUDE
-from ..core.progress import chunks
+from ..core.progress import chunks, current_monitor
+from ..core.threads import ordered_map
 from ..engine.data.cells import Cells
 from ..engine.data.filling import fill_from_neighbours
 from ..engine.data.points import Points
@@ -53,18 +54,24 @@ def row_weights(table: Table, position: int) -> Floats:
 
 def gathered(table: Table, positions: Sequence[int], used: Mask) -> Floats:
     """D×n, with NaN where a cell has no finite number."""
-    values = np.empty((len(positions), int(np.count_nonzero(used))))
-    columns, done = [table.columns[at] for at in positions], 0
+    columns, monitor = [table.columns[at] for at in positions], current_monitor()
     apart = all(column.numbers.flags.c_contiguous for column in columns)
+    finite = all(column.span for column in columns)
     # Few rows at a time, so that an array of rows is read only once.
-    for part in chunks(table.row_count, 262_144 if apart else 16_384):
-        count = int(np.count_nonzero(kept := used[part]))
-        for target, column in zip(values, columns, strict=True):
-            numbers = column.numbers[part]
-            target[done : done + count] = numbers if count == len(kept) else numbers[kept]
-        block, done = values[:, done : done + count], done + count
-        if not all(column.span for column in columns) and (infinite := np.isinf(block)).any():
+    parts = list(chunks(table.row_count, 262_144 if apart else 16_384))
+    edges = np.cumsum([0, *(np.count_nonzero(used[part]) for part in parts)])
+    values = np.empty((len(positions), edges[-1]))
+
+    def fill(at: int) -> None:
+        monitor.check()
+        block, kept = values[:, edges[at] : edges[at + 1]], used[parts[at]]
+        for target, column in zip(block, columns, strict=True):
+            numbers = column.numbers[parts[at]]
+            target[:] = numbers if len(target) == len(kept) else numbers[kept]
+        if not finite and (infinite := np.isinf(block)).any():
             block[infinite] = np.nan
+
+    list(ordered_map(fill, range(len(parts))))
     return values
 
 

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Iterator
 from typing import IO
 
-_IN_MEMORY = 64_000_000  # bytes
+_IN_MEMORY = 1_000_000  # bytes
 _BLOCK, _FEW_LINES = 1_000_000, 64_000
 LOST = "\N{REPLACEMENT CHARACTER}"
 
@@ -31,49 +31,41 @@ def whole_lines(file: IO[bytes], start: int, size: int, longest: int = -1) -> by
 class Original:
     """The text in UTF-8 from its first line on. It is given out with line ends as "\\n".
 
-    Its start is held in memory as it came. The rest lies in a private temporary file: it would be
-    several times the numbers' size, and the user's own file may change or go. Any number of threads
-    may read it once it is written.
+    It lies in a private temporary file: in memory it would be several times the numbers' size, and
+    the user's own file may change or go. Any number of threads may read it once it is written.
     """
 
     def __init__(self) -> None:
-        self._held: dict[int, bytes] = {}  # by where each part starts
-        self._file: IO[bytes] | None = None
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
-        self.size, self._held_size, self.has_losses = 0, 0, False
+        self.size, self.has_losses = 0, False
+        weakref.finalize(self, self._file.close)
 
     def append(self, content: bytes) -> None:
-        """Whole lines of UTF-8."""
-        if self.size + len(content) <= _IN_MEMORY:
-            self._held[self.size], self._held_size = content, self.size + len(content)
-        else:
-            if not self._file:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-            self._file.seek(0, io.SEEK_END)
-            self._file.write(content)
+        """UTF-8."""
+        if len(content) > _IN_MEMORY:
+            self._file.rollover()
+        self._file.seek(0, io.SEEK_END)
+        self._file.write(content)
         self.size += len(content)
         self.has_losses |= b"\xef" in content and LOST.encode() in content
 
     def read(self, start: int, size: int) -> bytes:
-        """A part as it was appended."""
-        if start in self._held or not self._file:
-            return self._held[start]
+        """As it was appended."""
         with self._lock:
-            self._file.seek(start - self._held_size)
+            self._file.seek(start)
             return self._file.read(size)
 
     def blocks(self, size: int = _BLOCK) -> Iterator[bytes]:
         """Of whole lines."""
-        for file in filter(None, [*map(io.BytesIO, self._held.values()), self._file]):
-            done = 0
-            while True:
-                with self._lock:
-                    block = whole_lines(file, done, size)
-                if not block:
-                    break
-                done += len(block)
-                yield _with_plain_ends(block)
+        done = 0
+        while True:
+            with self._lock:
+                block = whole_lines(self._file, done, size)
+            if not block:
+                return
+            done += len(block)
+            yield _with_plain_ends(block)
 
     def lines(self) -> Iterator[str]:
         """Each with its line end. The first is line 1 of `Table.lines`."""
