@@ -38,6 +38,7 @@ def house_style(names: Iterable[str], fonts_by_name: bool = False) -> Iterator[N
                 *["sans-serif"] * fonts_by_name,
             ],
             # Text stays editable. A PDF can embed only TrueType outlines that way.
+            "text.hinting": "no_hinting",
             "svg.fonttype": "none",
             "pdf.fonttype": 42 if truetype else 3,
         }
