@@ -65,10 +65,10 @@ def spread_seeds(problem: Problem, clusters: int, rng: Generator) -> Floats:
     return pool[:, chosen].T.copy()
 
 
-def kmeans_result(problem: Problem, clusters: int, rng: Generator, steps: int = 10_000) -> Mixture:
+def kmeans_result(problem: Problem, clusters: int, rng: Generator) -> Mixture:
     kmeans = replace(problem, algorithm=KMEANS)
     seeds = kmeans_plus_plus(kmeans, clusters, rng)
-    return kmeans.estimate(optimum(kmeans, seeds, steps).mixture())
+    return kmeans.estimate(optimum(kmeans, seeds, 10_000).mixture())
 
 
 def supervised(problem: Problem, classes: Classes) -> Mixture:

@@ -21,17 +21,24 @@ def advance_all(
     scratch: Any,
     passes: int,
 ) -> bool:
-    """Whether all runs are done. If so many passes were not enough, the next call goes on."""
+    """Whether all runs are done. If so many passes were not enough, the next call goes on.
+
+    Several rows of weights, and as many stretches of `labels`, are dealt out evenly to the runs.
+    """
+    values, weights, variances, codes, tiled, noise_costs, levels = data
+    count = values.shape[1]
     for which in range(len(runs)):
-        run, fit = runs[which], fits[which]
+        run, fit, row = runs[which], fits[which], which * len(weights) // len(runs)
+        own = values, weights[row : row + 1], variances, codes, tiled, noise_costs, levels
+        its_labels = labels[row * count : (row + 1) * count]
         while run.phase != DONE:
             if run.phase > SUMMED:
                 if not passes:
                     return False
                 passes -= 1
                 e_step(
-                    data, None, 0, data[0].shape[1], work[FACTORS], run.rule, run.sums,
-                    fit[SUMS], totals, labels, columns[:0], columns[:0], scratch,
+                    own, None, 0, count, work[FACTORS], run.rule, run.sums,
+                    fit[SUMS], totals, its_labels, columns[:0], columns[:0], scratch,
                 )  # fmt: skip
-            advance(fit, work, columns, data[-1], run, totals)
+            advance(fit, work, columns, levels, run, totals)
     return True

@@ -177,8 +177,10 @@ def _refit_together(
     runs, groups = fits.runs, fits.mixture().groups
     runs["steps"], runs["leaps"] = steps, problem.algorithm.soft
     runs["tol"] = _tolerance(problem, gain)
-    labels, changes = np.zeros(weights.shape, np.uint8), [{"weights": own[None]} for own in weights]
-    drive_each(problem.points, changes, fits.fits, runs, problem.column_facts, labels)
+    labels, changes = np.zeros(weights.shape, np.uint8), [{"weights": weights}]
+    drive_each(
+        problem.points, changes, fits.fits, runs, problem.column_facts, labels.reshape(1, -1)
+    )
     return _Refits.of(fits, labels, groups)
 
 

@@ -12,6 +12,7 @@ from ..data.points import Points
 from ..fit import starts
 from ..fit.batch import Batch
 from ..fit.problem import Problem
+from ..fit.views import View
 from ..model.mixture import Mixture
 from ..run.run import build_run
 from .result import Outcome
@@ -23,15 +24,16 @@ _AS_GOOD = 0.005  # of the criterion, for each row
 
 
 def fresh_starts(outcome: Outcome, rng: Generator) -> Batch:
-    """Each is made on its own draw of the rows. They are K-means results where those mostly lead
+    """They are made on draws of the rows. They are K-means results where those mostly lead
     to as good a fit. Elsewhere they would blame the clusters for a weak start, so a search is made.
     """
     problem, fit = outcome.run.problem, outcome.run.mixture_at(outcome.iteration)
     points = problem.points.inliers if fit.noise else problem.points.plain
-    quick = [
-        _from_kmeans(problem, _draw(points, fit.clusters, rng), fit, bool(at % 2), rng)
-        for at in range(_QUICK)
-    ]
+    halves = (
+        _from_kmeans(problem, _draw(points, fit.clusters, rng), fit, scale_free, rng)
+        for scale_free in (False, True)
+    )
+    quick = [start for pair in zip(*halves, strict=True) for start in pair]
     if outcome.run.config.init != "best" and not problem.algorithm.soft:
         return Batch.of(problem, quick)
     trial = replace(problem, points=starts.random_sample(problem.points, _SAMPLE, 1, rng))
@@ -60,10 +62,11 @@ def _draw(points: Points, clusters: int, rng: Generator) -> Points:
 
 def _from_kmeans(
     problem: Problem, sample: Points, fit: Mixture, scale_free: bool, rng: Generator
-) -> Mixture:
+) -> list[Mixture]:
     plain = replace(problem, points=sample, anchor=None)
-    numbers = plain.on_coordinates
-    if scale_free and problem.algorithm.e_step.gaussian:
-        numbers = replace(numbers, scale=problem.points.coordinates.deviations)
-    start = starts.kmeans_result(numbers, fit.clusters, rng, steps=3)
-    return plain.shaped(start.means, start.vars, start.priors).replace(noise=fit.noise)
+    view = View.scaled(plain, "deviations" * (scale_free and problem.algorithm.e_step.gaussian))
+    seeds = [starts.spread_seeds(view.kmeans, fit.clusters, rng) for _ in range(_QUICK // 2)]
+    return [
+        plain.shaped(means, scatters, sizes / sizes.sum()).replace(noise=fit.noise)
+        for sizes, means, scatters in zip(*view.moments(seeds, 3), strict=True)
+    ]
