@@ -66,7 +66,7 @@ def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
     if beyond_doubt and len(np.unique(labels)) < _CLUSTERS_A_FAILURE:
         return False
     for first, second in _pairs(points, labels):
-        # A line that is fitted to the rows flatters their margin (Lachenbruch 1968).
+        # A line that is fitted to the rows flatters their margin.
         square = max(0, _margin(first, second)) ** 2 * (1 - size / (len(first) + len(second)))
         margins.append(max(0, square - size * (1 / len(first) + 1 / len(second)) / 4) ** 0.5)
     least = _WIDE if beyond_doubt else _CLEAR

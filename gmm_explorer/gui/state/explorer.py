@@ -90,10 +90,12 @@ class Explorer(QObject):
 
             blending.load()
             self._engine.report(self.display.changed.emit)
+            loading.load()
+            self._engine.report(lambda: self.notices.withdraw("engine"))
             loading.load("all")
 
         if not loading.ready("all"):
-            self._engine.start(work, lambda _: self.notices.withdraw("engine"))
+            self._engine.start(work, lambda _: None)
         self.session.resume()
 
     def new_worker(self, awaited: bool = False) -> Worker:
