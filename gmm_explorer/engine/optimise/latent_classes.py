@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from ...core.arrays import Floats
 from ...core.progress import checkpoint
+from ...core.threads import ordered_map
 from ..fit.batch import Batch
 from ..fit.problem import Problem
 from ..kernels.layout import MODEL, SCALARS, arrays_in, slabs
@@ -20,6 +21,7 @@ _LOOSEN = 0.1  # of the way back to the data's shares: EM never leaves a probabi
 # Of each heat of a race: how many runs go on, and for how many steps.
 _UP, _DOWN = ((8, 12), (2, 60)), ((_MOST_CLASSES + 1, 2), (2, 60))
 _TOLERANCE = 3e-6
+_FINISH = 90, 1e-7  # steps, and tolerance
 _PATIENCE = 4  # trips to the next rung and back that gain nothing
 
 
@@ -48,6 +50,12 @@ class Ladder:
         for k in range(most, max(2, least) - 1, -1):
             checkpoint()
             self._prune(k)
+        # Surplus classes creep along a ridge, where the races stop early.
+        fits = [self.rungs[k].fit for k in range(most, max(2, least) - 1, -1)]
+        finished = ordered_map(lambda fit: best_of(fit[[0]].converge(*_FINISH)), fits)
+        for found in finished:
+            k = found.fit.priors.shape[1]
+            self.rungs[k] = min(self.rungs[k], found)
 
     def best(self, clusters: int) -> Candidate:
         """For one K alone, which is worth more trips."""
