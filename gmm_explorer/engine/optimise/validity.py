@@ -57,7 +57,7 @@ def faults(batch: Batch) -> Integers:
     for at in np.flatnonzero(found.any(axis=1)):
         means = np.ascontiguousarray((batch.means[at] / batch.problem.points.widths).T)
         gaps = np.abs(means.compress(found[at], 1)[:, :, None] - means[:, None]).max(0, initial=0)
-        found[at, found[at].copy()] = (gaps <= _ISOLATED).sum(axis=1) > (len(means) > 1)
+        found[at, found[at].copy()] = (gaps <= _ISOLATED).sum(axis=1) > (found.shape[1] > 1)
     return np.where(batch.priors == 0, 2, found)
 
 
