@@ -37,8 +37,8 @@ def house_style(names: Iterable[str], fonts_by_name: bool = False) -> Iterator[N
                 *(font.name for font in fallbacks),
                 *["sans-serif"] * fonts_by_name,
             ],
-            # Text stays editable. A PDF can embed only TrueType outlines that way.
             "text.hinting": "no_hinting",
+            # Text stays editable. A PDF can embed only TrueType outlines that way.
             "svg.fonttype": "none",
             "pdf.fonttype": 42 if truetype else 3,
         }
