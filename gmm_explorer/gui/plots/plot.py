@@ -49,6 +49,7 @@ class _Axis(pg.AxisItem):
         self.room, self.whole = 0.0, False  # pixels between ticks; whether they count things
         self.scale_of: Transform | None = None
         self.ticked = self.exposed = True
+        self._fitted_to: object = None
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
         self.setStyle(tickTextOffset=6, hideOverlappingLabels=False)
@@ -95,8 +96,13 @@ class _Axis(pg.AxisItem):
         width = 8 * math.ceil(
             (max(map(metrics.horizontalAdvance, texts), default=0) + name + 12) / 8
         )
-        if width != self.fixedWidth:
+        # On equal scales its width changes the range, and so its labels. If nothing else has
+        # changed it only grows, or two widths could take turns for ever.
+        asked = self.linkedView().targetRange(), self.parentItem().size()
+        setting = asked, self.height(), self.labelText, self.room, self.ticked, self.scale_of
+        if width != self.fixedWidth and (setting != self._fitted_to or width > self.fixedWidth):
             self.setWidth(width)
+        self._fitted_to = setting
 
 
 class Plot(pg.PlotWidget):

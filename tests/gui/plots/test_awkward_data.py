@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
 
 import gmm_explorer as gx
 from tests.support import assert_same_model, blobs
@@ -34,3 +35,18 @@ def test_awkward_data(launch, name, algorithm):
     assert len(user.session.study.runs) == 2
     user.trigger("colour_uncertainty").press("+", "+", "-").trigger("copy_all")
     assert user.window.status.word.text() == "Copied the figure"
+
+
+def test_the_axis_comes_to_rest_where_its_width_decides_its_labels(launch):
+    """On equal scales a wider axis shows more of y, whose rounder labels need less width."""
+    user = launch(np.random.default_rng(0).uniform(-1, 1, (40, 2)) * [3, 0.3], 2)
+    scatter, widths = user.trigger("equal_scale").window.scatter, set()
+    for _ in range(60):
+        scatter.zoom(1.008)
+        areas = []
+        for _ in range(6):
+            QApplication.processEvents()
+            areas.append(scatter.area())
+        assert areas[-3] == areas[-2] == areas[-1]
+        widths.add(scatter.y_axis.width())
+    assert len(widths) > 1
