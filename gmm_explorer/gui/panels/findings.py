@@ -122,7 +122,6 @@ class TrustPanel(_Tables):
         )
         super().__init__(explorer, ("Classification", "Stability", "Intervals"), self.start)
         self._playback = explorer.playback
-        explorer.work_changed.connect(self._refresh_if_stale)
 
     def state(self) -> object:
         findings, style = self._findings, self._display.style

@@ -50,6 +50,7 @@ class Findings(QObject):
         self._session, self._display, self._new_worker = session, display, new_worker
         self._memos: dict[str, Memo[tuple[object, Any]]] = {}
         self._resampling = new_worker(True)
+        self._resampling.changed.connect(self.ready)
         session.travelling.connect(self._resampling.cancel)
 
     def profiles(self) -> Profiles | None:

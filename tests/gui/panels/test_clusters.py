@@ -164,10 +164,13 @@ def test_a_bootstrap_follows_its_clusters_and_is_saved(user, tmp_path):
     assert user.trigger("undo").explorer.display.style.selected == 0
 
 
-def test_a_cancelled_finding_is_worked_out_when_next_asked_for(user):
-    user.explorer.display.open_tab("other")
+@pytest.mark.parametrize("tab, view", [("other", "other_columns"), ("trust", "trust")])
+def test_a_cancelled_finding_waits_until_it_is_next_asked_for(user, tab, view):
+    user.explorer.display.open_tab(tab)
     user.explorer.cancel_job()
-    assert texts(user.open("fit").open("other").window.views.other_columns.tables[0])
+    assert not user.explorer.job
+    tables = getattr(user.open("fit").open(tab).window.views, view).tables
+    assert any(map(texts, tables))
 
 
 def test_a_search_that_finds_the_same_clusters_keeps_names_colours_and_order(user, tmp_path):
