@@ -51,7 +51,8 @@ class Painter(QObject):
 
     @property
     def on_canvas(self) -> bool:
-        return self._session.source.table.painted
+        """Once its classes are fitted as a category, a place on screen is no longer a row."""
+        return self._session.source.table.painted and not self._session.dataset.categories
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -78,6 +78,15 @@ def test_erasing_everything_leaves_a_canvas_that_saves_and_keeps_its_options(lau
     assert "Converged" in again.status
 
 
+def test_the_brushes_rest_while_painted_classes_are_fitted_as_a_category(launch):
+    user = launch("iris").trigger("paint_copy").trigger("spray")
+    label = user.session.dataset.classes.column
+    user.explorer.loader.reselect(categories=(label,), label_column="")
+    assert list(user.settle().session.dataset.categories) == [label]
+    assert not (user.explorer.display.tool or user.action("spray").isEnabled())
+    assert user.press("Ctrl+Z").action("spray").isEnabled()
+
+
 def test_painted_classes_are_saved_and_exported(launch, tmp_path):
     user = two_blobs(launch)
     plain = len(points(user))
