@@ -1,12 +1,12 @@
 """Undo: every command exchanges the whole workspace for the one on its other side."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtGui import QUndoCommand
 
 from ..workspace.workspace import Workspace
+from .overrides import errors_reported
 
 
 class Exchange(QUndoCommand):
@@ -24,17 +24,12 @@ class Exchange(QUndoCommand):
         self._done = False
         self._keeps_view = other.scene is None or other.scene == present().scene
 
+    @errors_reported()
     def redo(self) -> None:
-        try:
-            self._exchange()
-        except Exception:  # one that reaches PySide from here can end the process
-            sys.excepthook(*sys.exc_info())
-
-    undo = redo
-
-    def _exchange(self) -> None:
         present = self._present()
         target = self._other.seen_like(present) if self._done and self._keeps_view else self._other
         self._other, self._done = present, True
         # Typed answers have an undo of their own, in their box.
         self._show(replace(target, student=present.student, replies=present.replies))
+
+    undo = redo

@@ -282,6 +282,9 @@ def _densities(points: Points, edges: Floats) -> Floats:
 def _bars(points: Points, viewport: Viewport) -> Raster:
     """A histogram as a density. Each pixel column takes the colour of the point nearest it."""
     height, width = viewport.device_shape
+    nowhere = np.empty((2, 0))
+    if not points.count:  # all were erased
+        return Raster((height, width), _NONE, points, nowhere, 0, _NONE, np.empty(0, np.uint8))
     left, right, bottom, top = viewport.bounds
     edges = _bin_edges(points, left, right)
     densities = _densities(points, edges)
@@ -295,6 +298,5 @@ def _bars(points: Points, viewport: Viewport) -> Raster:
     ordered = points.values[0, sample]
     rows = sample[np.searchsorted((ordered[1:] + ordered[:-1]) / 2, x)]
     opacity = np.full(len(covered), 125, np.uint8)
-    shown, nowhere = points.part(rows), np.empty((2, 0))
     mixing = partial(Mixing, covered % width)
-    return Raster((height, width), rows, shown, nowhere, 0, covered, opacity, mixing)
+    return Raster((height, width), rows, points.part(rows), nowhere, 0, covered, opacity, mixing)

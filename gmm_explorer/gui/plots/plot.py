@@ -28,6 +28,7 @@ from ...charts.text.wording import shortened, tick
 from ...core.arrays import Floats
 from ...engine.data.transforms import Transform
 from ...workspace.shown import Shown
+from ..overrides import errors_reported
 from ..state.explorer import Explorer
 from ..widgets.card import Card
 from ..widgets.controls import Caption, label
@@ -234,6 +235,7 @@ class Plot(pg.PlotWidget):
         self.x_axis.exposed = self.y_axis.exposed = exposed
         super().paintEvent(event)
 
+    @errors_reported()
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         viewport = self.area()
         self.drawn = chart = self.chart(viewport)

@@ -164,7 +164,7 @@ def test_a_bootstrap_follows_its_clusters_and_is_saved(user, tmp_path):
     assert user.trigger("undo").explorer.display.style.selected == 0
 
 
-@pytest.mark.parametrize("tab, view", [("other", "other_columns"), ("trust", "trust")])
+@pytest.mark.parametrize(("tab", "view"), [("other", "other_columns"), ("trust", "trust")])
 def test_a_cancelled_finding_waits_until_it_is_next_asked_for(user, tab, view):
     user.explorer.display.open_tab(tab)
     user.explorer.cancel_job()

@@ -50,3 +50,12 @@ def test_the_axis_comes_to_rest_where_its_width_decides_its_labels(launch):
         assert areas[-3] == areas[-2] == areas[-1]
         widths.add(scatter.y_axis.width())
     assert len(widths) > 1
+
+
+def test_an_error_in_a_repaint_is_reported_and_ends_nothing(launch, qtbot, monkeypatch):
+    user = launch("old_faithful")
+    with qtbot.capture_exceptions() as caught, monkeypatch.context() as patch:
+        patch.setattr(user.window.scatter, "chart", lambda _: np.empty(0)[0])
+        user.window.grab()
+    assert {kind for kind, *_ in caught} == {IndexError}
+    assert user.trigger("step").session.snapshot.iteration == 1

@@ -9,6 +9,7 @@ from gmm_explorer.charts.base.marks import Text
 from gmm_explorer.core.errors import InputError
 from gmm_explorer.gui.panels.brush_bar import BrushBar
 from gmm_explorer.gui.plots import brushes
+from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace import recipes
 from tests.gui.user import LEFT, texts
 
@@ -78,12 +79,23 @@ def test_erasing_everything_leaves_a_canvas_that_saves_and_keeps_its_options(lau
     assert "Converged" in again.status
 
 
+def test_a_single_column_can_be_erased_and_painted_again(launch):
+    user = launch(np.arange(12.0)[:, None], 2).trigger("paint_copy")
+    bounds = user.window.scatter.area().bounds
+    user.explorer.painter.stroke("erasing", lambda old: old.without(np.ones(12, bool)), bounds)
+    for tab in filter(user.explorer.display.offers, TABS):
+        user.open(tab).window.grab()
+    assert [mark.text for mark in user.open("fit").marks(Text)] == ["Drag here to paint points"]
+    assert len(points(stroke(user, (3, bounds[3] / 2), (9, bounds[3] / 2)))) > 10
+
+
 def test_the_brushes_rest_while_painted_classes_are_fitted_as_a_category(launch):
     user = launch("iris").trigger("paint_copy").trigger("spray")
     label = user.session.dataset.classes.column
     user.explorer.loader.reselect(categories=(label,), label_column="")
     assert list(user.settle().session.dataset.categories) == [label]
-    assert not (user.explorer.display.tool or user.action("spray").isEnabled())
+    assert not user.explorer.display.tool
+    assert not user.action("spray").isEnabled()
     assert user.press("Ctrl+Z").action("spray").isEnabled()
 
 
