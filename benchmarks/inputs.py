@@ -1,6 +1,6 @@
 """What the cases of `everything` work on. Each thing is made when a case first asks for it."""
 
-from functools import cached_property
+from propcache.api import cached_property
 from pathlib import Path
 
 import numpy as np

@@ -4,11 +4,11 @@ import html
 import os
 import warnings
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from ..core.arrays import Floats, Integers, Mask
 from ..core.wording import counted, listing

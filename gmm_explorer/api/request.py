@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from propcache.api import cached_property
 
 from ..core.column_names import find_name
 from ..core.errors import InputError, look_up

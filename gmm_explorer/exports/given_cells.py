@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, islice, repeat, zip_longest
 
 import numpy as np
+from propcache.api import cached_property
 
 from ..core.arrays import Floats, Mask
 from ..core.progress import checkpoint, chunks

@@ -7,9 +7,9 @@ segment that it was given to, so all follows from the moments of those groups.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from ..core.arrays import Floats, Integers, Mask
 from ..core.progress import checkpoint

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style

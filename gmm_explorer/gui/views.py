@@ -1,10 +1,10 @@
 """Every view of the window, each made when it is first shown, and which of them a tab holds."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
+from propcache.api import cached_property
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QWidget

@@ -1,7 +1,6 @@
 """Where the views stand: on each page, when one plot fills the window, and in a presentation."""
 
-from functools import cached_property
-
+from propcache.api import cached_property
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 

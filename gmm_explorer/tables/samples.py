@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
+from propcache.api import cached_property
 
 from ..core.arrays import Floats, Integers
 from . import vocabulary

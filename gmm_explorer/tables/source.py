@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
+from propcache.api import cached_property
 
 from ..core.arrays import Floats, Integers, Mask
 from ..core.errors import InputError

@@ -1,8 +1,9 @@
 """One table with all that was done on it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
+
+from propcache.api import cached_property
 
 from ..charts.base.style import Overlays
 from ..charts.base.viewport import Bounds

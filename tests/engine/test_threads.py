@@ -1,8 +1,14 @@
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from gmm_explorer.core import threads
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.fit.algorithms import SOFT_EM
+from gmm_explorer.engine.fit.problem import Problem
 
 
 @pytest.fixture(autouse=True)
@@ -26,3 +32,13 @@ def test_the_first_task_to_fail_in_order_gives_the_error():
 
     with pytest.raises(IndexError, match="2"):
         list(threads.ordered_map(failing, range(6)))
+
+
+def test_two_threads_can_work_out_the_same_fact_of_two_problems_at_once(monkeypatch):
+    """Waiting for each other, they froze the window when one of them held a second fact."""
+    meeting, shaped = threading.Barrier(2, timeout=20), Problem.shaped
+    monkeypatch.setattr(Problem, "shaped", lambda *given: (meeting.wait(), shaped(*given))[1])
+    problems = [Problem.on(Points.from_rows([0.0, width]), SOFT_EM) for width in (2, 4)]
+    with ThreadPoolExecutor(2) as pool:
+        starts = pool.map(lambda problem: problem.around(np.zeros((1, 1))), problems)
+        assert [start.vars.item() for start in starts] == pytest.approx([2, 8])

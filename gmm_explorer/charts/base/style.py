@@ -1,9 +1,9 @@
 """The choices that change how a snapshot is drawn, but never the fit."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Integers, Mask
 from ...engine.model.cluster_names import ClusterNames

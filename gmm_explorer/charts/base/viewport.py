@@ -1,9 +1,9 @@
 """The mapping between a plot's data coordinates and its pixels."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Floats
 

@@ -1,9 +1,10 @@
 """A plane for rows with categories, in which each level moves its row by a fixed step."""
 
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ...core.threads import serial_blas

@@ -1,10 +1,10 @@
 """The picture that a data set's points are the pixels of."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache.api import cached_property
 
 from ...core.arrays import Floats
 from .transforms import Transform

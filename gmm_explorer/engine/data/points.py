@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers, Mask, as_floats
 from ...core.errors import InputError

@@ -1,9 +1,9 @@
 """Clusters that share a name, judged as one. The first of them, their leader, stands for all."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ..kernels.layout import UNREACHABLE

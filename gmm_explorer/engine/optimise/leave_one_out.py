@@ -5,10 +5,10 @@ never lets it go. Here each point is judged by the clusters as they would be wit
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ...core.progress import checkpoint

@@ -5,9 +5,9 @@ Here all move together: position 0 is the model before the step, and 1 the model
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Floats
 from ..fit.algorithms import LIKELIHOOD

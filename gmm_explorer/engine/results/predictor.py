@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ...core.column_names import tidy

@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
+
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ...core.threads import serial_blas

@@ -1,10 +1,11 @@
 """The fits among which Find clusters chooses."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
+from propcache.api import cached_property
 
 from ...core.arrays import Integers
 from ..data.points import Points

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
+
+from propcache.api import cached_property
 
 from ...charts.base.drawing import Drawing
 from ...charts.base.grid import Grid

@@ -1,8 +1,8 @@
 """The one object that views are given. It wires the parts of the state together."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from propcache.api import cached_property
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from ...engine.kernels import loading

@@ -2,10 +2,10 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import count, islice
 
 import numpy as np
+from propcache.api import cached_property
 
 from ....core.arrays import Integers
 from ....core.progress import checkpoint

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from ....core.errors import InputError
 from ....core.limits import check_limit

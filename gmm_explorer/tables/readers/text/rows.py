@@ -4,7 +4,8 @@ import csv
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache.api import cached_property
 
 from ....core.errors import InputError
 from ...cells import is_number, is_word, readings
