@@ -1,11 +1,11 @@
 """What the cases of `everything` work on. Each thing is made when a case first asks for it."""
 
-from propcache.api import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from PIL import Image
+from propcache.api import cached_property
 from scipy.io import savemat
 from sklearn.mixture import GaussianMixture
 

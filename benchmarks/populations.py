@@ -48,12 +48,23 @@ def _doses(rng, rows):
     return rng.uniform(0, 10, (rows, 1)) + [0, 1] * rng.normal(size=(rows, 2))
 
 
+def _part_and_total(rng, rows):
+    return rng.lognormal(4, 0.5, (rows, 1)) * np.c_[rng.beta(4, 2, rows), np.ones(rows)]
+
+
 # One population that is no ellipse on any scale. Each takes a generator and a number of rows.
 NO_ELLIPSE = {
     "bent": _bent,
     "fanning out": _fanning,
     "even doses and their response": _doses,
     "a skewed common factor": lambda rng, n: rng.gamma(3, size=(n, 1)) + rng.normal(size=(n, 3)),
+    "lowest and highest": lambda rng, n: np.sort(
+        rng.normal(15, 5, (n, 1)) + rng.normal(0, 3, (n, 2))
+    ),
+    "a low and a skewed rise": lambda rng, n: np.c_[
+        rng.normal(8, 6, n), rng.gamma(3, 2.5, n)
+    ].cumsum(axis=1),
+    "a part and its total": _part_and_total,
 }
 SIZES = ((40, 2), (150, 1), (300, 5), (1000, 3), (20_000, 2), (2000, 8))
 

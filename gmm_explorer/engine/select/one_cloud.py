@@ -1,8 +1,8 @@
 """One group, or several?
 
-Once every column is made normal, any one elliptical cloud, with any margins, is one component.
-There are several groups if two to four clusters beat that by most of BIC's price, and a cloud that
-bends or fans out does not explain their gain.
+Two to four clusters must beat one cloud by most of BIC's price, and do so twice: on the columns'
+own scales, and once every column is made normal. There any elliptical cloud, with any margins, is
+one component. A cloud that bends or fans out must not explain their gain.
 """
 
 from collections.abc import Iterator
@@ -20,10 +20,11 @@ from .bent_cloud import bending_gain, margins_gain
 from .candidates import QUICK, Candidate, sweep, valid_fits
 from .preparation import Prepared, reduced
 from .relations import midranks
-from .separation import plainly_apart
+from .separation import are_clear
 
-_SAMPLE, _COARSE_RANKS = 2500, 300  # rows
+_SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
+_CHANCE = 3.0  # nats beyond that, which a few dozen rows of one cloud reach now and then
 _EXPLAINED = 0.75  # of the clusters' gain, from which a bent cloud is the plainer account
 _DOUBT = 2.0  # nats that it gains by chance, having a choice of shapes
 _MOST_COLUMNS = 16
@@ -37,25 +38,32 @@ def several_groups(data: Prepared) -> bool:
     if data.empty or data.points.count < 10 or not determines(data.points, 2):
         return False
     rng, rows = np.random.default_rng(0), data.points.spread_rows(_SAMPLE)
+    own = data.points.take(rows)
+    fits = _fits(own, np.random.default_rng(0))
+    if not own.dimensions:
+        return _clusters_gain(fits, 0.0)[0] > 0
+    gain, best = _clusters_gain(fits, _LET_OFF)
+    if not best or gain < _CHANCE:
+        return False
     sample = data.unreduced.take(rows)
     scores = _normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
-    points = Points(scores, cells=replace(sample.cells, variances=None))
-    bent = bending_gain(scores) if len(scores) <= _MOST_COLUMNS else 0.0
-    found = False
-    for view, tails in _views(points):
-        gain = _clusters_gain(_fits(view, rng), _LET_OFF * bool(view.dimensions))
-        if gain > max(tails, (bent - _DOUBT) / _EXPLAINED):
+    bent, found = _bending(scores), False
+    for view, tails in _views(Points(scores, cells=replace(sample.cells, variances=None))):
+        on_scores = _clusters_gain(_fits(view, rng), _LET_OFF)[0]
+        if on_scores > max(tails, (bent - _DOUBT) / _EXPLAINED):
             return True
-        found |= gain > tails
-    if len(scores) < 2 or not (found or points.count < _COARSE_RANKS):
+        found |= on_scores > tails
+    if own.dimensions < 2:
         return False
     # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap.
-    fits = _fits(data.points.take(rows), rng)
-    best, gain = min(fits, key=lambda fit: fit.bic), _clusters_gain(fits, 0.0)
-    if gain > _DOUBT and plainly_apart(best, clearly=True):
+    rival = max(_bending(own.values), _heavy_tails(own.values / own.deviations[:, None], False))
+    if gain > rival and not own.cells.levels and are_clear(own, best.labels, beyond_doubt=False):
         return True
-    own = best.fit.problem.points
-    return found and (not bent or gain > max(bent + margins_gain(own), bending_gain(own.values)))
+    return found and _clusters_gain(fits, 0.0)[0] > max(rival, bent + margins_gain(own))
+
+
+def _bending(values: Floats) -> float:
+    return bending_gain(values) if len(values) <= _MOST_COLUMNS else 0.0
 
 
 def _views(points: Points) -> Iterator[tuple[Points, float]]:
@@ -75,13 +83,15 @@ def _fits(points: Points, rng: Generator) -> list[Candidate]:
     return valid_fits(sweep(points, range(1, 5), rng, effort=QUICK))
 
 
-def _clusters_gain(fits: list[Candidate], let_off: float) -> float:
-    """Over one Gaussian cloud, in nats less BIC's price."""
-    scored = [(fit.k > 1, fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) for fit in fits]
-    if not any(several for several, _ in scored):
-        return -np.inf
-    one = min((score for several, score in scored if not several), default=np.inf)
-    return float(one - min(score for several, score in scored if several)) / 2
+def _clusters_gain(fits: list[Candidate], let_off: float) -> tuple[float, Candidate | None]:
+    """Of the best clusters over one Gaussian cloud, in nats less BIC's price."""
+
+    def cost(fit: Candidate) -> float:
+        return float(fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) / 2
+
+    best = min((fit for fit in fits if fit.k > 1), key=cost, default=None)
+    one = min((cost(fit) for fit in fits if fit.k == 1), default=np.inf)
+    return one - cost(best) if best else -np.inf, best
 
 
 def _normal_scores(values: Floats, rng: Generator) -> Floats:

@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.datasets import load_wine
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 from benchmarks.populations import NO_ELLIPSE, ONE_POPULATION, PLANTED
+from gmm_explorer.engine.select.bent_cloud import _shape_gains
 from gmm_explorer.engine.select.vote import rand_indices
 
 DATA = Path(__file__).parents[3] / "data"
@@ -44,6 +46,17 @@ def test_one_population_is_one_plain_cluster(rng, name, size):
 @pytest.mark.parametrize("name", NO_ELLIPSE)
 def test_a_cloud_that_bends_or_fans_out_is_one_cluster(rng, name):
     assert found(NO_ELLIPSE[name](rng, 1200)) == 1
+
+
+def test_a_few_dozen_ratings_of_one_trait_are_seldom_cut(rng):
+    assert sum(found(ONE_POPULATION["ratings of one trait"](rng, 35, 3)) > 1 for _ in range(30)) < 2
+
+
+def test_the_gain_of_a_shape_is_that_of_the_true_density(rng):
+    lines = np.array([rng.exponential(size=4000), rng.laplace(size=4000), rng.normal(size=4000)])
+    normal = stats.norm.entropy()
+    entropies = stats.expon.entropy(), stats.laplace(scale=0.5**0.5).entropy(), normal
+    assert _shape_gains(lines) / 4000 == pytest.approx(normal - np.array(entropies), abs=0.03)
 
 
 @pytest.mark.parametrize("turn", [0.6, 0.9])
