@@ -17,19 +17,21 @@ _ROUGHNESS = (1.0, 0.7, 0.5, 0.3, 0.15, 0.05, 0.01)
 _MOST_ITERATIONS = 400
 _CHECKING_WORK = 4e10  # a few seconds
 _SAME_FIT = 0.25  # nats
-_SAME, _SIMILAR = 0.9995, 0.98  # of the rows
+_SIMILAR = 0.98  # of the rows
 
 
 def run_towards(points: Points, config: FitConfig, best: Mixture) -> Run:
     """A run, stepped to its end, from the roughest start that ends at this fit."""
     problem, rng = config.problem(points).anchored(best), np.random.default_rng(config.seed)
-    target = problem.begin(best)
+    direct = Run(points, best, **vars(config))  # what the command and Python give
+    direct.converge()
+    target = direct.history[-1]
     work = pass_work(points, best.clusters)
     budget = max(20, int(_CHECKING_WORK / work))
     slack = (
         _SAME_FIT + 1e-6 * points.count
         if problem.algorithm.objective.is_likelihood
-        else 1e-9 * target.cost
+        else 1e-9 * abs(target)
     )
     sample = replace(problem, points=points.take(points.spread_rows(10_000)), anchor=None)
     aim = optimum(sample, best, 30, config.tol).mixture()
@@ -43,18 +45,15 @@ def run_towards(points: Points, config: FitConfig, best: Mixture) -> Run:
             continue
         run = Run(points, start, **vars(config))
         run.converge(min(_MOST_ITERATIONS, budget))
-        cost = run.history[-1] * problem.algorithm.objective.sign
         if (
             run.converged
-            and abs(cost - target.cost) < slack
-            and _alike(sample, run.mixture, best, _SAME)
+            and abs(run.history[-1] - target) < slack
+            and _alike(sample, run.mixture, direct.mixture, 1.0)
         ):
             return run
         if (budget := budget - run.iteration) <= 0:
             break
-    run = Run(points, best, **vars(config))
-    run.converge()
-    return run
+    return direct
 
 
 def _roughened(
@@ -81,4 +80,4 @@ def _roughened(
 def _alike(sample: Problem, first: Mixture, second: Mixture, least: float) -> bool:
     """The same clusters under the same numbers."""
     labels = [sample.classifier(m).labels(sample.points) for m in (first, second)]
-    return bool((labels[0] == labels[1]).mean() > least)
+    return bool((labels[0] == labels[1]).mean() >= least)

@@ -34,6 +34,14 @@ def test_it_opens_at_a_rough_start_that_ends_on_the_found_fit(launch, own):
     assert user.press("Ctrl+Z").session.dataset.name == "allvow"
 
 
+def test_on_a_flat_ridge_each_row_ends_in_the_cluster_that_python_gives_it(launch, tmp_path):
+    rows = np.random.default_rng(3).normal(size=(9000, 2))
+    rows[:4000, 0] += 1.7
+    np.save(path := tmp_path / "ridge.npy", rows)
+    result = launch(path, 2, init="best").press("End").window.result()
+    assert np.array_equal(result.labels, gx.fit(path, 2).labels)
+
+
 def test_what_is_named_is_not_looked_for(launch, own):
     penguins = launch(ROOT / "data" / "penguins.csv").press("End").window.result()
     assert len(penguins.priors) == len(gx.fit(ROOT / "data" / "penguins.csv").priors)
