@@ -38,7 +38,7 @@ def test_on_a_flat_ridge_each_row_ends_in_the_cluster_that_python_gives_it(launc
     rows = np.random.default_rng(3).normal(size=(9000, 2))
     rows[:4000, 0] += 1.7
     np.save(path := tmp_path / "ridge.npy", rows)
-    result = launch(path, 2, init="best").press("End").window.result()
+    result = launch(path, 2, algorithm="em", init="best").press("End").window.result()
     assert np.array_equal(result.labels, gx.fit(path, 2).labels)
 
 
