@@ -52,9 +52,7 @@ def merits(points: Points, voters: Sequence[Voter]) -> Floats:
     votes = np.exp(np.subtract([best[model] for model in models], icls) / (2 * temperature)) / ks
     rows, numbers = voting_rows(points), points.coordinates
     agreement = rand_indices(labels)
-    near = _neighbours(
-        (numbers.values[:, rows] - numbers.mean[:, None]) / numbers.deviations[:, None]
-    )
+    near = _neighbours(numbers.values[:, rows] - numbers.mean[:, None])
     chance = np.array([((np.bincount(own) / len(rows)) ** 2).sum() for own in labels])
     together = np.array([(own[near] == own[:, None]).mean() for own in labels])
     cohesion = (together - chance) / (1 - chance).clip(min=1e-9)
