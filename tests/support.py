@@ -53,9 +53,7 @@ def content(workspace):
     """All that a workspace holds, as plain values that compare, read without the saving code."""
 
     def model(mixture):
-        return [
-            a.tolist() for a in (mixture.means, mixture.vars, mixture.priors, mixture.regularized)
-        ]
+        return [array.tolist() for array in mixture.arrays.values()]
 
     def source(source):
         dataset = source.dataset

@@ -100,7 +100,9 @@ def _tidied(study: Study) -> Study:
 
 
 def _same_start(one: RunEntry, other: RunEntry) -> bool:
-    starts = [(m.means, m.vars, m.shares) for m in (one.run.start, other.run.start)]
+    starts = [
+        (m.means, m.vars, m.shares, m.probabilities) for m in (one.run.start, other.run.start)
+    ]
     return one.task == other.task and all(map(np.array_equal, *starts))
 
 

@@ -180,3 +180,15 @@ def test_a_tick_in_the_list_of_data_that_has_just_left_changes_nothing(opened):
     source = user.session.source
     QTest.mouseClick(view.viewport(), LEFT, pos=spot)
     assert user.settle().session.source is source
+
+
+def test_going_to_a_scene_keeps_the_other_runs_on_a_table_of_categories(opened):
+    user = opened(ITEMS, init="points").trigger("step")
+    user.explorer.lesson.add()
+    user.explorer.lesson.leave()
+    for _ in range(2):
+        user.trigger("new_start").trigger("step")
+    before = [entry.run.history for entry in user.session.study.runs]
+    user.explorer.lesson.go_to(0)
+    assert len(before) == 3
+    assert [entry.run.history for entry in user.settle().session.study.runs] == before

@@ -233,9 +233,10 @@ def _gives(plan: Plan, outcome: Outcome) -> bool:
     ours, theirs = run.mixture_at(last), again.mixture
     if (again.config.task, theirs.groups) != (run.config.task, ours.groups):
         return False
+    moved = np.abs(theirs.probabilities - ours.probabilities).max(initial=0)
     if plan.config.init != "best":
-        return np.array_equal(theirs.means, ours.means)
-    if np.abs(theirs.probabilities - ours.probabilities).max(initial=0) > _SAME_MEANS:
+        return np.array_equal(theirs.means, ours.means) and not moved
+    if moved > _SAME_MEANS:
         return False
     slack = _SAME_COST * (abs(run.history[last]) + run.problem.points.total_weight)
     near = np.abs(theirs.means - ours.means) <= _SAME_MEANS * np.sqrt(variances(ours.vars))
