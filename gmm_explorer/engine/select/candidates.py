@@ -20,8 +20,10 @@ from ..optimise.single_k import find_best
 from .criteria import NOISE_PARAMETERS
 
 USUAL_MOST = 9  # clusters
-# Only the first gives answers. The others start it from elsewhere, and have a vote.
+# They start each other from elsewhere, and all have a vote.
 FAMILIES = (SHRUNK, CovarianceModel("EEE", shrunk=True), CovarianceModel("VVI", shrunk=True))
+# Those that give answers. Where the vote is close, clusters keep their own shapes.
+STANDING = {SHRUNK: 1.0, FAMILIES[1]: 0.95}
 _VIEWS = View.scaled, partial(View.whitened, power=0.5), partial(View.whitened, power=1)
 ROUGH, QUICK = Effort(_VIEWS, 2, 1e-4), Effort(_VIEWS[::2], 1, 1e-4)
 
@@ -50,6 +52,11 @@ class Candidate:
     @cached_property
     def labels(self) -> Integers:
         return self.classifier.labels(self.fit.problem.points)
+
+    @property
+    def all_win_rows(self) -> bool:
+        """A cluster inside another may have a fair share of every row, and be no row's own."""
+        return bool(np.bincount(self.labels, minlength=self.k).all())
 
     @cached_property
     def classifier(self) -> Classifier:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.limits import MAX_CLUSTERS
 from ...core.wording import counted
 from ..data.points import Points
 from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
-from .candidates import USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
+from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import many_groups
 from .preparation import Prepared
 from .scattered import with_noise
@@ -42,7 +43,7 @@ def ranked(
 ) -> Ranking:
     """With `wanted`, only those K can be answers. The others still vote."""
     fits, overall, bics = _voted(data.points, wanted, rng)
-    possible = wanted or [k for k in fits if k == 2 or determines(data.points, k)]
+    possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     lead = fits[order[0]] if order else None
     many = None if wanted else many_groups(data.points, _best_bic(data.points, fits, bics), rng)
@@ -63,12 +64,10 @@ def ranked(
         raise InputError(
             f"The rows are too few, or too alike, for {counted((wanted or [2])[0], 'cluster')}."
         )
-    allowed = {
-        k: score
-        for k, score in overall.items()
-        if k in possible or k in (ks if wanted else [1, *ks])
+    listed = {
+        k: score for k, score in overall.items() if k in possible + ks or (k == 1 and not wanted)
     }
-    return Ranking(fits, allowed, tuple(ks[: 1 + _ALTERNATIVES]), several)
+    return Ranking(fits, listed, tuple(ks[: 1 + _ALTERNATIVES]), several)
 
 
 def _unless_bic_knows_better(
@@ -98,14 +97,13 @@ def _voted(
     grid = sweep(points, range(least, min(USUAL_MOST if far_up else top, most) + 1), rng)
     rows, extra = voting_rows(points), [best_at(points, k, rng) for k in wanted or () if far_up]
     while True:
-        voters = [fit for fit in valid_fits(grid) if fit.k > 1] + extra
+        voters = [fit for fit in valid_fits(grid) if fit.k > 1 and fit.all_win_rows] + extra
         have = {fit.k for fit in voters if fit.model == SHRUNK}
         if lacking := [k for k in wanted or () if k > 1 and k not in have and k <= most]:
             extra += [best_at(points, k, rng) for k in lacking]
             continue
         votes = [Voter(fit.labels[rows], fit.k, fit.icl, fit.model) for fit in voters]
-        scores = zip(voters, 1 - merits(points, votes), strict=True) if votes else ()
-        own = {fit.k: (fit, float(score)) for fit, score in scores if fit.model == SHRUNK}
+        own = _best_of_each_k(voters, merits(points, votes)) if votes else {}
         last = max(grid.rows, default=most)
         bics = {k: min(fit.bic for fit in voters if fit.k == k) for k in own}
         leads = last in own and (
@@ -115,6 +113,17 @@ def _voted(
         if wanted or last >= most or not leads:
             return {k: own[k][0] for k in own}, {k: own[k][1] for k in own}, bics
         grid.extend(range(last + 1, min(last + last // 2, most) + 1))
+
+
+def _best_of_each_k(fits: list[Candidate], merits: Floats) -> dict[int, tuple[Candidate, float]]:
+    """With its overall score."""
+    best: dict[int, tuple[Candidate, float]] = {}
+    for fit, merit in zip(fits, merits.tolist(), strict=True):
+        if fit.model in STANDING:
+            score = 1 - merit * STANDING[fit.model]
+            if fit.k not in best or score < best[fit.k][1]:
+                best[fit.k] = fit, score
+    return best
 
 
 def _best_bic(points: Points, fits: dict[int, Candidate], bics: dict[int, float]) -> float:

@@ -118,7 +118,7 @@ def test_a_repeated_value_far_from_the_rest_is_a_cluster(rng):
 
 
 def test_a_few_values_far_apart_are_groups(rng):
-    assert found(rng.choice([1.0, 2, 3, 98, 99, 100], 200)) == 2
+    assert {found(rng.choice([1.0, 2, 3, 98, 99, 100], 300)) for _ in range(12)} == {2}
 
 
 @pytest.mark.parametrize(("low", "clusters"), [(0.6, 2), (-3, 2)])
