@@ -40,7 +40,8 @@ class Sketch:
     def of(cls, source: Source, points: Integers | slice = slice(None)) -> "Sketch":
         """These points of the data set, in its fitted columns."""
         dataset, rows = source.dataset, source.rows[points]
-        cells = np.array([source.table.column(name).numbers[rows] for name in dataset.columns])
+        positions = map(source.table.position, dataset.columns)
+        cells = np.array([source.numbers(position)[rows] for position in positions])
         cells = cells.reshape(len(dataset.columns), len(rows))
         unclassed = np.full(len(rows), -1, np.int32)
         sketch = cls(dataset.name, dataset.columns, cells, unclassed, transforms=dataset.transforms)

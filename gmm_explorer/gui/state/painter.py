@@ -12,7 +12,7 @@ from ...core.errors import InputError
 from ...engine.run.config import USUAL_CLUSTERS, FitConfig
 from ...tables.classes import class_letters
 from ...tables.sketch import Sketch, sample_source
-from ...workspace.canvas import copy_of, fresh_entry, going_on
+from ...workspace.canvas import copy_of, fresh_entry, going_on, repainted
 from ...workspace.idle_runs import quickly_drawn
 from ...workspace.runs import RunEntry
 from ...workspace.study import Study, View
@@ -94,18 +94,20 @@ class Painter(QObject):
             source = sample_source(outcome.model(), size, rng, name)
             return fresh_entry(source, config)
 
+        def arrive(new: RunEntry) -> None:
+            """A small sample may lack a rare level, and with it a whole column."""
+            self._open("the sample", new, replace(seen, axes=seen.carried(old, new).axes))
+
         self._playback.pause()
         session, view, rng = self._session, self._display.view, self.rng.spawn(1)[0]
-        outcome = session.study.outcome()
+        old, outcome = session.entry, session.study.outcome()
         name = f"Sample of {session.dataset.name.removeprefix('Sample of ')}"
         clusters = min(size, session.snapshot.mixture.clusters)
         config = quickly_drawn(
             replace(session.entry.own_config, init="kmeans++", clusters=clusters)
         )
         seen = View(replace(view.overlays, supervised=True, selected=None), view.axes)
-        self._worker.start(
-            work, lambda new: self._open("the sample", new, seen), title="Drawing the sample"
-        )
+        self._worker.start(work, arrive, title="Drawing the sample")
 
     def stroke(self, title: str, change: Callable[[Sketch], Sketch], bounds: Bounds) -> None:
         """The new points take the place of the old, with one run that goes on to its end.
@@ -115,7 +117,7 @@ class Painter(QObject):
         session = self._session
         old, workspace, view = session.entry, session.workspace, session.study.view
         try:
-            source = change(Sketch.of(old.source)).source()
+            source = repainted(old, change)
             entry = going_on(old, old.snapshot.mixture, source, "Before the stroke")
         except InputError as error:
             self.notices.refuse(error)

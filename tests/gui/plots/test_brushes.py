@@ -11,6 +11,7 @@ from gmm_explorer.gui.panels.brush_bar import BrushBar
 from gmm_explorer.gui.plots import brushes
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace import recipes
+from tests.gui.test_kinds_of_columns import tick
 from tests.gui.user import LEFT, texts
 
 
@@ -171,3 +172,37 @@ def test_a_lessons_recipe_can_stage_an_empty_canvas(launch, monkeypatch):
     assert (user.session.config.algorithm, user.mixture.clusters) == ("kmeans", 2)
     assert "Converged" in user.status
     assert user.explorer.lesson.scene.study.table.row_count == 0
+
+
+def classed_blobs(launch):
+    user = launch("old_faithful").trigger("canvas")
+    for name, place in (("A", (3, 3)), ("", (4, 4)), ("B", (12, 5)), ("", (13, 6))):
+        user.explorer.painter.choose_class(name)
+        stroke(user, place)
+    return user
+
+
+@pytest.mark.parametrize(
+    ("untick", "lost"), [(("y", "Fit"), "“y”"), (("class", "Classes"), "“class”"), ((), "5 rows")]
+)
+def test_a_stroke_deletes_nothing_that_the_fit_leaves_out(launch, untick, lost):
+    user = classed_blobs(launch)
+    if untick:
+        tick(user.open("data"), *untick).open("fit")
+    else:
+        user.explorer.display.pick_points(np.arange(len(points(user))) < 5)
+        user.trigger("exclude_rows")
+    table = user.session.source.table
+    middle = user.window.scatter.viewport().rect().center()
+    assert user.drag(middle, middle).session.source.table is table
+    assert lost in user.messages
+
+
+def test_labels_stay_held_from_stroke_to_stroke(launch):
+    user = classed_blobs(launch).open("data").click("Hold labels").open("fit")
+    user.explorer.painter.choose_class("C")
+    assert stroke(user, (8, 8)).session.dataset.held_classes.names == ("A", "B", "C")
+    user.trigger("erase").explorer.painter.set_radius(90)
+    stroke(stroke(user, (2, 2), (5, 5)), (8, 8))
+    assert user.session.dataset.held_classes.names == ("B",)
+    assert "error" not in user.explorer.notices.posted
