@@ -16,6 +16,10 @@ class Comparison:
     config: FitConfig
     selection: Selection
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.config.init, str):  # a start of the user's own stays with its run
+            object.__setattr__(self, "config", replace(self.config, init="best"))
+
     @property
     def finds(self) -> bool:
         """Whether it has the answers of Find clusters, and not a table of models."""

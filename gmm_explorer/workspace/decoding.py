@@ -225,7 +225,8 @@ class Decoder:
             found = facts["found"] = self._comparison(saved["found"], sources)
             require(found.finds and found.source.fitted_names == source.fitted_names, "an answer")
             facts["separation"] = saved["separation"]
-        if saved["bootstrap"]:
+        # Earlier releases could leave one on a run that no longer reaches its iteration.
+        if saved["bootstrap"] and saved["bootstrap"]["iteration"] <= run.iteration:
             facts["bootstrap"] = self._bootstrap(saved["bootstrap"], run)
         return typed(RunEntry(source, run, take_snapshot(run, iteration, attributed), **facts))
 
@@ -271,4 +272,7 @@ class Decoder:
                 slices=bool(saved.get("slices")),
                 given=source.dataset.treatment,
             )
-        return Comparison(source, FitConfig(**saved["config"]), selection)
+        options = saved["config"]
+        if isinstance(options["init"], dict):  # earlier releases wrote the title of a user's start
+            options = options | {"init": "best"}
+        return Comparison(source, FitConfig(**options), selection)

@@ -265,7 +265,9 @@ class RunEntry:
 
     def rewound(self) -> "RunEntry":
         """A copy that ends at the iteration on screen, and steps on without changing this one."""
-        return replace(self, run=cut_at(self.run, self.snapshot.iteration))
+        last = self.snapshot.iteration
+        kept = self.bootstrap if self.bootstrap and self.bootstrap[0] <= last else None
+        return replace(self, run=cut_at(self.run, last), bootstrap=kept)
 
     def reordered(self, order: Sequence[int]) -> "RunEntry":
         run, shown = reordered(self.run, order), self.snapshot

@@ -130,7 +130,8 @@ class Loader:
                 return first_run(source, Plan(found.config, replace(scope, leaves=leaves)))
             if found_by_default:
                 return first_run(source, self.named.plan(source, in_window=True))
-            clusters = len(source.dataset.points.distinct_rows_up_to(config.clusters or 1)) or 1
+            wanted = with_clusters(config, source).clusters  # Find clusters may be looking for K
+            clusters = len(source.dataset.points.distinct_rows_up_to(wanted or 1)) or 1
             clusters = max(clusters, source.dataset.points.cells.classes)
             return first_run(source, Plan(replace(config, clusters=clusters)))
 
@@ -167,19 +168,21 @@ class Loader:
                 config = replace(old.own_config, clusters=None, algorithm=SOFT_EM.key, init="best")
                 return RunEntry.begin(own, Plan(config, Scope()), None)
             now, before = own.dataset, old.source.dataset
-            # A column or a level may occur on one side only.
-            if (now.columns, now.categories) != (before.columns, before.categories):
-                config = replace(old.own_config, clusters=int(kept.sum()), init="best")
+            # A column, a level or a held class may occur on one side only.
+            held, same = now.points.cells.classes, now.columns == before.columns
+            if not same or now.categories != before.categories or held > kept.sum():
+                config = replace(old.own_config, clusters=max(held, int(kept.sum())), init="best")
                 return RunEntry.begin(own, Plan(config), None)
             source = own if old.source is old.own_source else without_rows(old.source)
             start = mixture if kept.all() else mixture.keeping(kept)
             config = old.config.starting_at(start, f"The model of {old.title}")
             entry = RunEntry.begin(source, Plan(config), None if old.snapshot.iteration else 0)
+            found = old.found if held == before.points.cells.classes else None
             return replace(
                 entry,
                 naming=old.naming.taking(np.flatnonzero(kept).tolist()),
                 plane=old.plane,
-                found=old.found and replace(old.found, source=own),
+                found=found and replace(found, source=own),
             )
 
         def arrive(entry: RunEntry) -> None:

@@ -74,7 +74,7 @@ class Tuner(QObject):
 
     def _arrive(self, made: RunEntry) -> None:
         session = self._session
-        entry = replace(session.entry, run=made.run, snapshot=made.snapshot)
+        entry = replace(session.entry, run=made.run, snapshot=made.snapshot, bootstrap=None)
         workspace = session.workspace.with_study(session.study.with_entry(entry))
         self._playback.pause()
         self._arriving = True
