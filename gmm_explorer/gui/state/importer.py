@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ...api.request import Request, own_data
 from ...api.start_columns import categories_of_start, columns_of_start
-from ...core.column_names import unnamed
+from ...core.column_names import find_name, unnamed
 from ...core.wording import listing
 from ...engine.data.dataset import Dataset
 from ...engine.select.plan import Plan
 from ...exports.model_files.saved_model import Replay, SavedModel, read_model
-from ...tables.source import select
+from ...tables.source import Source, select
 from ...workspace.runs import RunEntry
 from ..workers import Worker
 from .loader import Loader
@@ -43,19 +43,7 @@ class Importer:
             columns = columns_of_start(old.table, saved.start)
             if not columns and _is_of_other_data(saved, old.dataset, workspace.placeholder):
                 return saved, None
-            source = old
-            other_columns = columns and set(columns) != set(old.fitted_names)
-            other_columns = other_columns or set(saved.start.categories) != set(
-                old.dataset.categories
-            )
-            reordered = not saved.ratings.items() <= old.dataset.ratings.items()
-            if other_columns or reordered or saved.transforms != old.dataset.transforms:
-                transforms = tuple((name, str(how)) for name, how in saved.transforms.items())
-                categories = categories_of_start(old.table, saved.start, columns)
-                spec = replace(old.spec, columns=columns or old.spec.columns, transforms=transforms)
-                ratings = tuple((dict(spec.ratings) | saved.ratings).items())
-                spec = replace(spec, categories=categories, unrelated=(), ratings=ratings)
-                source = select(old.table, spec)
+            source = _as_in_the_file(old, saved, columns)
             config = replace(current, **saved.options, init=saved.start, clusters=None)
             entry = RunEntry.begin(workspace.known(source), Plan(config))
             return saved, replace(entry, naming=saved.naming)
@@ -111,6 +99,37 @@ class Importer:
 
         work = partial(RunEntry.begin, self._session.source, Plan(replay.config), replay.iterations)
         self._worker.start(work, arrive, title="Replaying the run")
+
+
+def _as_in_the_file(old: Source, saved: SavedModel, columns: tuple[str, ...] | None) -> Source:
+    """The table, taken as the model took its own. A start written by hand says less of that."""
+    table, dataset, spec = old.table, old.dataset, old.spec
+    other_columns = columns and set(columns) != set(old.fitted_names)
+    other_columns = other_columns or set(saved.start.categories) != set(dataset.categories)
+    reordered = not saved.ratings.items() <= dataset.ratings.items()
+    if other_columns or reordered or saved.transforms != dataset.transforms:
+        spec = replace(
+            spec,
+            columns=columns or spec.columns,
+            transforms=tuple((name, str(how)) for name, how in saved.transforms.items()),
+            categories=categories_of_start(table, saved.start, columns),
+            unrelated=(),
+            ratings=tuple((dict(spec.ratings) | saved.ratings).items()),
+        )
+
+    def has(name: str | None) -> bool:
+        return bool(name) and find_name(name or "", table.names) is not None
+
+    if "algorithm" in saved.options:
+        rounding = "use" if saved.rounding_steps else "ignore"
+        spec = replace(
+            spec, rounding=rounding, unrelated=tuple(filter(has, saved.unrelated_columns))
+        )
+    if has(saved.weights_column):
+        spec = replace(spec, weights_column=saved.weights_column)
+    if saved.hold_labels and has(saved.label_column):
+        spec = replace(spec, label_column=saved.label_column, hold_labels=True)
+    return old if spec == old.spec else select(table, spec)
 
 
 def _is_of_other_data(saved: SavedModel, dataset: Dataset, placeholder: bool) -> bool:

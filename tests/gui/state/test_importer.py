@@ -7,7 +7,7 @@ import pytest
 
 import gmm_explorer as gx
 from gmm_explorer.exports.model_files.formats import write_model
-from tests.support import ROOT, assert_same_model, blobs
+from tests.support import ROOT, assert_same_model, blobs, every_kind_of_cell
 
 
 @pytest.fixture(params=[".json", ".npz", ".mat"])
@@ -74,3 +74,18 @@ def test_a_model_whose_data_is_gone_is_not_laid_on_the_example(launch, headless)
     data, path, _ = headless
     data.unlink()
     assert "is a model of bare.csv" in launch(path).messages
+
+
+@pytest.mark.parametrize(
+    "taken",
+    [{"rounding": "use"}, {"unrelated": "v"}, {"hold_labels": True}, {"weights_column": "w"}],
+)
+def test_a_model_takes_the_table_as_it_took_its_own_and_so_replays(launch, tmp_path, taken):
+    data, path = tmp_path / "cells.csv", tmp_path / "model.json"
+    every_kind_of_cell(120).assign(w=np.arange(120) % 3 + 1).to_csv(data, index=False)
+    options = {"columns": "u,v", "init": "points", "algorithm": "em"}
+    saved = gx.fit(data, 2, **options, **taken)
+    saved.save(path)
+    user = launch(data, 2, **options).answer_dialogs_with(path).click("Open")
+    assert user.window.result().log_likelihood == pytest.approx(saved.log_likelihood, rel=1e-12)
+    assert "not the same data" not in user.click("Replay the run").messages
