@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...charts.base.drawing import Drawing
 from ...charts.figures import FIGURE_FORMATS, Inches
+from ...core.errors import InputError
 from ...exports import ASSIGNMENT_FORMATS
 from ...exports.model_files.formats import MODEL_FORMATS
 from ...exports.recoloured import RECOLOURED_FORMATS
@@ -124,8 +125,16 @@ class ExportDialogs:
             self._explorer.loads.start(work, show, title=f"Applying the model to {path.name}")
 
     def _ask(self, what: str, formats: Mapping[str, str], save: Callable[[Path], None]) -> None:
-        if path := self._files.ask_to_save(what, formats):
+        """Work goes on behind the dialog, and may bring another run on screen."""
+        session = self._explorer.session
+        meant = session.run.past
+        if not (path := self._files.ask_to_save(what, formats)):
+            return
+        if session.run.past is meant:
             save(path)
+        else:
+            text = f"{path.name} was not written: another run came on screen meanwhile."
+            self._explorer.notices.refuse(InputError(text))
 
     def _of_a_fit(
         self, what: str, formats: Mapping[str, str], save: Callable[[Path], None]

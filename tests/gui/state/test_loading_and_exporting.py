@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from gmm_explorer.examples.data_sets import EXAMPLES
 from gmm_explorer.exports.model_files.formats import MODEL_FORMATS
@@ -141,3 +141,23 @@ def test_figures(launch, tmp_path):
         assert (animation.n_frames, animation.size) == (3, (720, 576))
     user.trigger("copy_curve")
     assert QApplication.clipboard().image().size().toTuple() == (1500, 800)
+
+
+def test_data_that_arrives_behind_the_dialog_is_not_exported_instead(launch, tmp_path, monkeypatch):
+    def dialog(*_):
+        user.settle()
+        return str(tmp_path / "model.json"), ""
+
+    user = launch("iris").trigger("step")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", dialog)
+    user.attempt("old_faithful")
+    assert "model.json was not written" in user.trigger("export_model").messages
+    assert not (tmp_path / "model.json").exists()
+
+
+def test_columns_chosen_during_find_clusters_get_the_usual_k(launch):
+    user = launch("iris")
+    user.attempt("find")
+    user.explorer.loader.reselect(columns=user.session.dataset.columns[:2])
+    user.explorer.loads.wait()
+    assert user.settle().mixture.means.shape == (3, 2)
