@@ -39,7 +39,7 @@ class Prepared:
 
     @property
     def empty(self) -> bool:
-        return not self.points.dimensions and self.points.cells.codes is None
+        return not (self.points.dimensions or self.points.cells.levels)
 
 
 def prepared(dataset: Dataset, leaves: tuple[str, ...] = (), noise: bool = True) -> Prepared:
