@@ -150,6 +150,31 @@ def apply_the_model(user, rng, files):
     _finish(user)
 
 
+def resample(user, rng, files):
+    if user.session.dataset.points.count < 400 and user.mixture.clusters < 5:
+        _cancel_jobs(user)
+        _show(user, "trust")
+        user.window.views.trust.start.click()
+        user.settle().attempt(rng.choice(["back", "reset", "select_next"]))
+
+
+def tune(user, rng, files):
+    slider = user.window.sidebar.tuning.slider
+    if not slider.isVisible():
+        user.attempt(rng.choice(["continue_fixed", "continue_variational"]))
+    if slider.isVisible() and slider.isEnabled():
+        slider.setValue(rng.randint(0, slider.maximum()))
+
+
+def open_the_model_again(user, rng, files):
+    path = files[0].with_name("model").with_suffix(rng.choice([".json", ".npz", ".csv"]))
+    if user.session.snapshot.iteration and user.session.dataset.points.count < 1000:
+        user.answer_dialogs_with(path).attempt("export_model")
+        _finish(user)
+    if path.exists():
+        user.answer_dialogs_with(path).attempt("open_model")
+
+
 def present(user, rng, files):
     lesson = _in_a_lesson(user, rng)
     lesson.go_to(rng.randrange(len(lesson.scenes)))
@@ -208,5 +233,5 @@ ERRANDS = [
     *[open_a_table, tick_a_column, change_the_reading, take_a_remedy, use_a_plots_menu] * 3,
     *[present, type_an_answer, order_words] * 2,
     *[choose_an_answer, tabulate, use_more_options, apply_the_model],
-    *[type_stops, hand_in, hand_out],
+    *[type_stops, hand_in, hand_out, resample, tune, open_the_model_again],
 ]
