@@ -13,6 +13,7 @@ from ..engine.results.predictor import Predictor
 from ..engine.results.result import Outcome
 from ..engine.results.row_facts import completed, distances, likeliest_levels
 from ..tables.new_rows import Rows, positions_of
+from ..tables.ratings import Steps, rated
 from ..tables.source import Source
 from ..tables.table import Table
 from . import ASSIGNMENT_FORMATS
@@ -74,6 +75,8 @@ def write_clusters(
         words[len(added)] = list(model.categories.values())[at]
         added.append(f"{fitted[size + at]}_filled")
 
+    given = {at: _numbers(table, fitted[at], model.ratings.get(model.columns[at])) for at in gappy}
+
     def attributed(part: slice) -> Floats:
         nonlocal point
         used = rows.used[part]
@@ -95,8 +98,7 @@ def write_clusters(
         for at in gappy:
             transform = model.transforms.get(model.columns[at])
             guesses = transform.inverse(filled[at]) if transform else filled[at]
-            given = table.column(fitted[at]).numbers[part][used]
-            columns.append(np.where(inexact[at], guesses, given))
+            columns.append(np.where(inexact[at], guesses, given[at][part][used]))
         for at in unanswered:
             own = codes[at][taken]
             columns.append(np.where(own == NO_LEVEL, likeliest_levels(mixture, at, apart), own))
@@ -105,3 +107,8 @@ def write_clusters(
         return results
 
     write_rows(table, added, attributed, file, suffix, fitted[:size], only, words)
+
+
+def _numbers(table: Table, name: str, steps: Steps | None) -> Floats:
+    column = table.column(name)
+    return (rated(column, steps)[0] if steps else column).numbers

@@ -10,6 +10,7 @@ from ..engine.fit.problem import Problem
 from ..engine.model.category_entries import Levels, category_entries
 from ..engine.model.covariance import COVARIANCE_MODELS, variances
 from ..engine.model.mixture import Mixture
+from ..tables.ratings import step_values
 from .model_files.mat_file import matlab_prefix
 
 _FROM_VARIANCES = """\
@@ -39,18 +40,22 @@ def python_text(
     problem: Problem,
     names: Sequence[str] = (),
     categories: Levels | None = None,
+    ratings: Levels | None = None,
 ) -> str:
     """A `GaussianMixture` that predicts the run's clusters from the columns as they are fitted.
 
     It knows no categories, so with those there is a function `predict_proba` too."""
+    head = _scikit_learn_text(mixture, columns, problem, names) if columns else ""
+    if ratings:
+        steps = {c: dict(zip(own, step_values(own), strict=True)) for c, own in ratings.items()}
+        head += f"ratings = {steps!r}  # the numbers that these words are fitted as\n"
     if not categories:
-        return _scikit_learn_text(mixture, columns, problem, names)
+        return head
     levels = {
         column: dict(zip(facts["levels"], facts["probabilities"].T.tolist(), strict=True))
         for column, facts in category_entries(categories, mixture).items()
     }
     if columns:
-        head = _scikit_learn_text(mixture, columns, problem, names)
         odds = "gmm.predict_proba(frame[columns].to_numpy())"
     else:
         named = f"names = {list(names)!r}\n" if any(names) else ""
@@ -67,6 +72,8 @@ def _scikit_learn_text(
         remark = "# The noise is left out: predict() gives its rows a cluster too.\n"
     if problem.points.cells.variances is not None:
         remark += "# predict() takes rounded values as exact, so rows near a border may differ.\n"
+    if problem.points.cells.classes:
+        remark += "# predict() holds no row in its known class.\n"
     if not problem.algorithm.e_step.gaussian:
         remark = "# K-means: with equal weights and variances, predict() gives the nearest mean.\n"
         priors = np.full(mixture.clusters, 1 / mixture.clusters)

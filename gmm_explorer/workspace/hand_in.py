@@ -80,7 +80,7 @@ def _run_blocks(entry: RunEntry) -> Iterator[Block]:
         {
             "Start": config.start_title + (f", seed {config.seed}" if config.random else ""),
             "Covariances": run.problem.covariance_model.title
-            if run.algorithm.m_step.updates_vars
+            if run.algorithm.m_step.updates_vars and dataset.columns
             else "",
             "End": f"Converged after {steps}" if run.converged else f"Not converged after {steps}",
             "Criterion": f"{run.algorithm.objective.title}: {number(snapshot.criterion, 7)}",

@@ -83,7 +83,7 @@ def _cells(
 ) -> dict[str, Cell]:
     config, run, iteration = entry.config, entry.run, entry.run.iteration
     details = [run.algorithm.title]
-    if config.covariance != "full":
+    if config.covariance != "full" and entry.points.dimensions:
         details.append(run.problem.covariance_model.key)
     if config.standardize:
         details.append("z-scores")
@@ -98,7 +98,8 @@ def _cells(
         run.working_mixture(iteration), entry.points, run.ended_by_chance(iteration)
     )
     kinds = [fault.kind for fault in faults]
-    data = f"{entry.points.count:,} × {listing(entry.source.dataset.scale_names, 2)}"
+    dataset = entry.source.dataset
+    data = f"{entry.points.count:,} × {listing([*dataset.scale_names, *dataset.categories], 2)}"
     start = f"{config.start_title}, seed {config.seed}" if config.random else config.start_title
     cells = [
         Cell(str(entry.number), swatch=run_colour(entry, style)),

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from gmm_explorer.charts.base.marks import Area, Legend, Text
 from gmm_explorer.gui.state.tabs import TABS
@@ -192,3 +193,38 @@ def test_going_to_a_scene_keeps_the_other_runs_on_a_table_of_categories(opened):
     user.explorer.lesson.go_to(0)
     assert len(before) == 3
     assert [entry.run.history for entry in user.settle().session.study.runs] == before
+
+
+def test_a_rating_is_its_numbers_in_the_filled_column_the_python_text_and_a_copy(launch, tmp_path):
+    frame, numbers = table()[["height"]], {"Disagree": 1, "Neutral": 2, "Agree": 3}
+    frame["mood"] = np.resize([*numbers, "Agree", ""], 600)
+    frame.to_csv(tmp_path / "rated.csv", index=False)
+    given = frame["mood"].map(numbers).dropna()
+    user = launch(str(tmp_path / "rated.csv"), 2, init="kmeans++").trigger("step")
+    user.answer_dialogs_with(tmp_path / "out.csv").trigger("export_assignments")
+    filled = pd.read_csv(tmp_path / "out.csv")["mood_filled"]
+    assert filled.notna().all()
+    assert filled[given.index].tolist() == given.tolist()
+    user.trigger("copy_python")
+    exec(QApplication.clipboard().text(), pasted := {})
+    assert pasted["ratings"] == {"mood": numbers}
+    copy = user.trigger("paint_copy").session.source
+    assert copy.table.painted
+    assert copy.dataset.points.values[1].tolist() == given.tolist()
+
+
+def test_the_list_of_runs_names_the_categories(opened):
+    user = opened(ITEMS[:4]).trigger("step")
+    tick(user.open("data"), "cycles", "Fit").open("runs")
+    first, second = texts(user.window.views.runs.table)["Data"]
+    assert first.startswith("600 × cycles, cooks")
+    assert second.startswith("600 × cooks, reads")
+
+
+@pytest.mark.parametrize("classes", ["aa", "ab"])
+def test_find_clusters_holds_labels_where_no_column_tells_them_apart(launch, tmp_path, classes):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 2)), columns=["x", "y"])
+    frame.assign(kind=[*classes * 3, *[""] * 44]).to_csv(tmp_path / "cloud.csv", index=False)
+    user = launch(str(tmp_path / "cloud.csv"), hold_labels=True, label_column="kind")
+    assert user.session.entry.is_answer
+    assert user.mixture.clusters == len(set(classes))

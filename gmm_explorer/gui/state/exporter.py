@@ -157,7 +157,8 @@ class Exporter:
         self._worker.start(work, done, title="Drawing the figure")
 
     def copy_python(self) -> None:
-        self._copy_model("as Python", python_text, self._session.run.problem)
+        write = partial(python_text, ratings=self._session.dataset.ratings)
+        self._copy_model("as Python", write, self._session.run.problem)
 
     def copy_matlab(self) -> None:
         self._copy_model("as MATLAB", matlab_text, self._session.run.algorithm.key)
