@@ -17,6 +17,7 @@ from ..fit.views import View
 from ..model.covariance import SHRUNK, CovarianceModel
 from ..optimise.grid import Effort, Grid
 from ..optimise.single_k import find_best
+from ..optimise.validity import least_rows
 from .criteria import NOISE_PARAMETERS
 
 USUAL_MOST = 9  # clusters
@@ -55,8 +56,10 @@ class Candidate:
 
     @property
     def all_win_rows(self) -> bool:
-        """A cluster inside another may have a fair share of every row, and be no row's own."""
-        return bool(np.bincount(self.labels, minlength=self.k).all())
+        """A cluster inside another may have a fair share of every row, and win hardly any."""
+        points = self.fit.problem.points
+        least = 1 if points.cells.classes else least_rows(points)
+        return bool(np.bincount(self.labels, minlength=self.k).min() >= least)
 
     @cached_property
     def classifier(self) -> Classifier:

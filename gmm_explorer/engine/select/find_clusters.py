@@ -34,7 +34,7 @@ from .plainest import from_shares, plainest
 from .preparation import Prepared, prepared
 from .ranking import SEARCHED_ROWS, ranked
 from .sampling import unweighted
-from .scattered import has_room_for_noise
+from .scattered import beside_noise, has_room_for_noise
 from .selection import Scope, Selection
 from .separation import are_clear, stands_alone
 
@@ -65,7 +65,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
-    apart = data.apart and has_room_for_noise(whole.points)
+    apart = data.apart > 0 and has_room_for_noise(whole.points)
     rows: dict[int, tuple[Score, Mixture]] = {}
     with stage(1, 2):
         for k, overall in sorted(ranking.overall.items()):
@@ -112,8 +112,8 @@ def _on_all_columns(
     for model in (SHRUNK, COVARIANCE_MODELS["tied"])[: 1 + (points.dimensions > 1)]:
         start = _start(replace(sample, covariance_model=model), data, found)
         if noisy:
-            share = start.noise_prior or max(1, points.outliers.size) / points.count
-            start = start.replace(noise=noise_on(points, min(share, 0.5)))
+            share = max(start.noise_prior + data.apart, max(1, points.outliers.size) / points.count)
+            start = beside_noise(replace(whole, covariance_model=model), start, min(share, 0.5), 2)
         steps = min(2, int(_TABLE_WORK / pass_work(points, start.clusters)))
         fits.append(optimum(replace(whole, covariance_model=model), start, steps))
         if fits[-1].priors.min() * points.count >= 0.5:
@@ -143,8 +143,9 @@ def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
         return found
     treatment, covariance, start = plainest(dataset.treated(found.given), found.treatments[k], fit)
     problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, COVARIANCE_MODELS[covariance])
-    if start.noise:
-        start = start.replace(noise=noise_on(problem.points, start.noise_prior))
+    if noise := start.noise:  # the box of all rows, which a sample stood for
+        sides = np.maximum(noise.sides, noise_on(problem.points).sides)
+        start = start.replace(noise=replace(noise, sides=sides))
     top = converged(problem, problem.conform(start), 1000, DEFAULT_TOLERANCE / 2)
     return found.with_fit(*_row(top, score.overall), treatment)
 

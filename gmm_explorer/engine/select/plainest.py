@@ -12,8 +12,8 @@ from ..fit.classifier import Attribution
 from ..fit.problem import DEFAULT_TOLERANCE, Problem
 from ..model.covariance import COVARIANCE_MODELS
 from ..model.mixture import Mixture
-from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
+from .scattered import beside_noise
 from .vote import rand_indices
 
 _SAMPLE = 8000
@@ -25,8 +25,8 @@ def from_shares(problem: Problem, shares: Floats, like: Mixture) -> Mixture:
     shares = shares[: like.clusters]
     means = shares @ problem.points.values.T / shares.sum(axis=1, keepdims=True).clip(min=1e-300)
     start = problem.around(means).replace(held=like.held)
-    noise = like.noise and noise_on(problem.points, like.noise_prior)
-    return problem.estimate(start, np.ascontiguousarray(shares)).replace(noise=noise)
+    start = problem.estimate(start, np.ascontiguousarray(shares))
+    return beside_noise(problem, start, like.noise_prior) if like.noise else start
 
 
 def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatment, str, Mixture]:

@@ -16,6 +16,7 @@ from .columns import examined, possible_scales
 from .derived import recodings, sources
 from .relations import related
 from .sampling import sampled_rows, unweighted, with_categories, without_copies
+from .scattered import MOST_OF_FEW
 
 _SAMPLE = 8000
 _MOST_COLUMNS, _ROWS_A_COLUMN = 32, 5
@@ -23,7 +24,7 @@ _MOST_COLUMNS, _ROWS_A_COLUMN = 32, 5
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`points` are the table's `rows`. Rows that lie `apart` are in neither.
+    """`points` are the table's `rows`. A share of the rows may lie `apart`, and is in neither.
 
     Some of those may be `far` enough to be noise even beside a single cluster.
     """
@@ -35,7 +36,7 @@ class Prepared:
     multimodal: bool
     far: bool
     gaps: Mask  # of `unreduced`, where they are filled in
-    apart: bool = False
+    apart: float = 0.0
 
     @property
     def empty(self) -> bool:
@@ -50,9 +51,8 @@ def prepared(dataset: Dataset, leaves: tuple[str, ...] = (), noise: bool = True)
     first, apart = _prepared(dataset, rows, order, steps, given, leaves)
     if not (noise and apart.any()):
         return replace(first, far=False)
-    return replace(
-        _prepared(dataset, rows[~apart], order, steps, given, leaves)[0], far=first.far, apart=True
-    )
+    rest = _prepared(dataset, rows[~apart], order, steps, given, leaves)[0]
+    return replace(rest, far=first.far, apart=float(apart.mean()))
 
 
 def _prepared(
@@ -97,7 +97,8 @@ def _prepared(
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
     apart, cloud = np.zeros(len(rows), bool), Points(np.array(unscaled).reshape(values.shape))
-    apart[cloud.beyond(APART)] = True
+    beyond = cloud.beyond(APART)
+    apart[beyond if len(beyond) <= MOST_OF_FEW * len(rows) else cloud.outliers] = True
     numbers = (kept & ~derived)[: len(columns)]
     variances = np.array([column.variances for column in columns]).reshape(values.shape)[numbers]
     cells = Cells(cells.codes, cells.levels, cells.classes, variances if variances.any() else None)

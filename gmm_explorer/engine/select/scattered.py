@@ -1,12 +1,15 @@
 """Noise for rows that are scattered far from every cluster, and for no others."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import chdtri
 
 from ...core.arrays import Floats
 from ..data.points import Points
 from ..fit.batch import optimum
-from ..model.mixture import Mixture
+from ..fit.problem import Problem
+from ..model.mixture import Mixture, Noise
 from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .candidates import Candidate
@@ -14,16 +17,34 @@ from .candidates import Candidate
 _ROWS_A_COLUMN = 10
 _WORTHWHILE = 10.0  # of BIC
 _LEAST, _FEW, _MOST = 0.02, 0.05, 0.4  # of the rows; more than a few must be evenly spread
+_TELLING_ROWS, MOST_OF_FEW = 20, 0.15  # fewer cannot show that they are, and may be a wide group
 _AS_SPARSE = 0.8  # of the distance between neighbours, less what chance may take from it
 _MOST_COMPARED = 400  # rows
 _FAR = 0.001  # a member's chance to lie beyond a squared distance; noise must lie at twice that
 _AS_EVEN = 0.7  # of the squared distance of rows spread evenly outside the clusters
 _STEPS = 30, 1e-4
+_SAMPLE, _GROWTH = 2000, 1.25
+_WIDENINGS = 1.4 ** np.arange(10)
 
 
 def has_room_for_noise(points: Points) -> bool:
     """With fewer rows, the noise's box hugs them more tightly than any cluster."""
     return points.count >= _ROWS_A_COLUMN * max(1, points.dimensions)
+
+
+def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _STEPS[0]) -> Mixture:
+    """With noise for this share of the rows, in mclust's box unless so many steps draw more.
+
+    Around few rows in many columns the box is as dense as a cluster. It is then widened.
+    """
+    points = problem.points
+    sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
+    noise, most = noise_on(points, share), _GROWTH * share + 0.5 / sample.points.count
+    for widening in _WIDENINGS:
+        start = start.replace(noise=Noise(share, widening * noise.sides))
+        if optimum(sample, start, steps, _STEPS[1]).mixture().noise_prior <= most:
+            break
+    return start
 
 
 def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
@@ -50,7 +71,8 @@ def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
 
 def _are_outliers(fit: Candidate) -> bool:
     mixture, noise = fit.fit.mixture(), fit.labels == fit.k
-    if not (mixture.dimensions and noise.mean() > _LEAST and mixture.noise_prior < _MOST):
+    most = _MOST if noise.sum() >= _TELLING_ROWS else MOST_OF_FEW
+    if not (mixture.dimensions and noise.mean() > _LEAST and mixture.noise_prior < most):
         return False
     values, edge = fit.fit.problem.points.values, chdtri(mixture.dimensions, _FAR)
     typical = np.median(_squared_distances(mixture, values[:, noise]))

@@ -261,6 +261,24 @@ def test_rows_between_close_clusters_are_noise_but_heavy_tails_are_not(rng, scat
     assert result.noise_prior == pytest.approx(0.105 * scattered, abs=0.03)
 
 
+def noise_rows(rows):
+    result = gx.fit(rows)
+    return len(rows) - np.isin(result.labels, range(len(result.priors))).sum()
+
+
+def test_noise_for_a_far_row_does_not_spread_to_a_small_tables_tails(rng):
+    for _ in range(8):
+        rows = rng.standard_t(5, (36, 14)) + rng.normal(size=(36, 1))
+        rows[0, 0] = 60
+        assert 1 <= noise_rows(rows) <= 4
+
+
+def test_a_wide_group_in_a_small_table_is_no_noise(rng):
+    for _ in range(8):
+        rows = np.r_[groups([[0, 0], [8, 0]], 12, rng.normal), rng.normal([4, 40], 15, (10, 2))]
+        assert noise_rows(rows) < 0.2 * len(rows)
+
+
 def test_groups_with_fewer_rows_than_columns_are_not_emptied(rng):
     """Like spectra: a hundred smooth columns that follow a few hidden amounts."""
     bands = np.exp(-(((np.linspace(0, 1, 100) - np.linspace(0, 1, 12)[:, None]) / 0.15) ** 2))
