@@ -90,14 +90,14 @@ def numbers_units(column: Column, sample: Sample) -> bool:
         return False
     if not sample.whole or len(codes) < _LEAST_UNITS or sample.cells.ordered:
         return False
+    runs = 1 + np.count_nonzero(np.diff(sample.values))
+    in_blocks = runs == len(codes) <= len(sample.values) / 2
     if codes[0] not in (0, 1) or np.ptp(codes) >= len(codes) * (2 if named else 1.25):
-        return False
+        return bool(named and in_blocks and len(codes) > LONGEST_SCALE)  # as 10002, 10005, …
     head = column.numbers[:SAMPLE]
     steps = np.diff(head[np.isfinite(head)])
     steps = steps[steps != 0]
     sizes = np.bincount(np.searchsorted(codes, sample.values))
-    runs = 1 + np.count_nonzero(np.diff(sample.values))
-    in_blocks = runs == len(codes) <= len(sample.values) / 2
     if named:
         rounds = steps.size and np.mean(steps == 1) > 0.7
         return bool(in_blocks or rounds or sizes.min() == sizes.max())
@@ -119,6 +119,8 @@ def has_long_codes(sample: Sample, first: bool) -> bool:
         widths = {len(text) for text in texts if text.startswith("0") and text.isdecimal()}
         if len(widths) == 1 and max(4, np.log10(sample.distinct[-1])) < widths.pop():
             return True
+    if np.median(sample.values) >= 10_000 and _has_lettered_codes(cells):
+        return True
     low, high = sample.distinct[[0, -1]]
     if count < 10 or low < 10_000 or not _all_differ(sample) or high >= 10 * low:
         return False
@@ -129,6 +131,15 @@ def has_long_codes(sample: Sample, first: bool) -> bool:
     even = np.linspace(low, high, len(sample.distinct))
     uniform = np.abs(sample.distinct - even).max() < 1.4 * (high - low) / np.sqrt(count)
     return bool(high - low < 2 * count or (uniform and low >= (1e5 if first else 1e9)))
+
+
+def _has_lettered_codes(cells: Column) -> bool:
+    """Such as “PC 17599” among plain numbers. Typos are fewer, and remarks repeat."""
+    if cells.codes is None:
+        return False
+    worded = cells.codes[(cells.codes >= 0) & np.isnan(cells.numbers)]
+    kinds = sum(bool(re.match(r"[A-Z].*\d{3}$", text)) for text in set(cells.texts[worded]))
+    return kinds > max(LONGEST_SCALE, len(cells.numbers) / 20)
 
 
 def _all_differ(sample: Sample) -> bool:

@@ -39,6 +39,8 @@ _EDGE_ROWS = 12
 _LEAST_SUMMED = 4  # among fewer rows, one is too easily the sum of the others by chance
 _PROBED = 200
 _MOST_MISSES = 20
+_MOST_NAMESAKES = 2  # rows with a summary's name; more make it a level, such as “Average”
+_RARE = 0.05  # the share of the ordinary rows that may pass for a summary too
 
 
 @np.errstate(all="ignore")
@@ -51,9 +53,9 @@ def find_totals(table: Table, numeric: list[Column]) -> list[int]:
     subtotals = _subtotals(worded, numeric)
     head = range(min(_EDGE_ROWS, count // 2))
     tail = range(max(2, count - _EDGE_ROWS), count)
-    names = {row: _summary_named(worded, row) for row in {*head, *tail}}
     body = np.ones(count, bool)
     body[subtotals] = False
+    names = {row: _summary_named(worded, row, body) for row in {*head, *tail}}
     # A row that may be a summary must not spoil the sums for one at the other end.
     opening = next((row for row in head if not names[row]), len(head))
     footer: list[int] = []
@@ -89,7 +91,10 @@ def _block(
                     if _is_summary(numeric, numeric, rest, other, names[other])
                     or any(_agrees(numeric, rest, other, kind) for kind in _SUMMARIES)
                 ]
-                if more or _closes(cells[at:], names[row]):
+                if (more or _closes(cells[at:], names[row])) and any(
+                    _is_summary(numeric, numeric, rest, each, names[each], rarely=True)
+                    for each in (row, *more)
+                ):
                     return [row, *more]
     return []
 
@@ -103,27 +108,34 @@ def _closes(cells: Floats, name: str | None) -> bool:
     return bool(((own % 1 != 0) | (abs(own) > 10)).any())
 
 
-def _summary_named(worded: list[Column], row: int) -> str | None:
+def _summary_named(worded: list[Column], row: int, body: Mask) -> str | None:
     for column in worded:
         if (text := column.text(row)) and len(text) < 60:
             name = words(text)
             if name.isdecimal() and not (text.endswith("%") and column is worded[0]):
                 continue
             if kind := next((kind for kind in _SUMMARIES if re.fullmatch(kind, name)), None):
-                return kind
+                assert column.codes is not None
+                if np.count_nonzero(body & (column.codes == column.codes[row])) <= _MOST_NAMESAKES:
+                    return kind
     return None
 
 
 def _is_summary(
-    numeric: list[Column], large: list[Column], rest: Mask | slice, row: int, name: str | None
+    numeric: list[Column],
+    large: list[Column],
+    rest: Mask | slice,
+    row: int,
+    name: str | None,
+    rarely: bool = False,
 ) -> bool:
     if name not in (None, _SUM):
-        return _agrees(numeric, rest, row, name)
+        return _agrees(numeric, rest, row, name, rarely=rarely)
     sums = sum(_holds_sum(column, rest, row, bool(name)) for column in large)
     # Rates and weighted means may stand beside the sums, where these leave no doubt.
     if sums >= (1 if name else 3):
         return True
-    return bool(name or sums) and _agrees(numeric, rest, row, _SUM, everywhere=not name)
+    return bool(name or sums) and _agrees(numeric, rest, row, _SUM, not name, rarely)
 
 
 def _holds_sum(column: Column, rest: Mask | slice, row: int, named: bool) -> bool:
@@ -137,19 +149,38 @@ def _holds_sum(column: Column, rest: Mask | slice, row: int, named: bool) -> boo
 
 
 def _agrees(
-    numeric: list[Column], rest: Mask | slice, row: int, kind: str, everywhere: bool = False
+    numeric: list[Column],
+    rest: Mask | slice,
+    row: int,
+    kind: str,
+    everywhere: bool = False,
+    rarely: bool = False,
 ) -> bool:
-    """Whether most of the row's numbers are this summary of their columns."""
+    """Whether most of the row's numbers are this summary of their columns.
+
+    With `rarely`, hardly an ordinary row may agree as well: many a rating is its column's maximum.
+    """
     filled = [column for column in numeric if np.isfinite(column.numbers[row])]
     hits = misses = 0
+    others = []
     for column in filled:
         value, values = float(column.numbers[row]), _finite(column, rest)
-        if len(values) and _near(value, _SUMMARIES[kind](values), 1e-3 * values.std()):
+        exact, slack = (
+            (list(_SUMMARIES[kind](values)), 1e-3 * values.std()) if len(values) else ([], 0)
+        )
+        if rarely:
+            own = column.numbers[rest]
+            gaps = np.subtract.outer(own[:: 1 + len(own) // _PROBED], exact)
+            others.append((abs(gaps) <= _tolerance(value, slack)).any(axis=1))
+        if _near(value, exact, slack):
             hits += 1
         elif not np.array_equal(values[-3:] - value, [-3, -2, -1]):  # a counter runs on
             misses += 1
             if everywhere or 2 * misses >= len(filled):
                 return False
+    if others:
+        as_well = np.sum(others, axis=0) >= hits
+        return bool(hits > misses and as_well.sum() <= max(1, _RARE * len(as_well)))
     return hits > misses
 
 
@@ -161,9 +192,13 @@ def _finite(column: Column, rows: Mask | slice) -> Floats:
 
 def _near(value: float, exact: Iterable[float], slack: float) -> bool:
     """Whether one of them rounds to the value, at as many decimals as that has."""
-    decimals = len(np.format_float_positional(value).partition(".")[2])
-    tolerance = 0.5 * 10.0**-decimals + slack + 1e-9 * abs(value)
+    tolerance = _tolerance(value, slack)
     return bool(np.isfinite(tolerance)) and any(abs(value - one) <= tolerance for one in exact)
+
+
+def _tolerance(value: float, slack: float) -> float:
+    decimals = len(np.format_float_positional(value).partition(".")[2])
+    return 0.5 * 10.0**-decimals + slack + 1e-9 * abs(value)
 
 
 def _subtotals(worded: list[Column], numeric: list[Column]) -> list[int]:

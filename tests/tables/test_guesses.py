@@ -229,3 +229,34 @@ def test_brackets_beside_one_plain_number_are_a_category():
     source = opened(FRAME.assign(share=["0%"] * 45 + ["1 - 10%"] * 10 + ["11 - 23%"] * 5))
     assert source.roles[2] is Role.CATEGORY
     assert not source.dataset.warnings
+
+
+def test_a_level_that_is_named_like_a_summary_drops_no_row():
+    frame = FRAME.assign(mood=["good", "bad", "Average"] * 20)
+    frame.loc[N - 1, ["a", "b"]] = FRAME[:-1].mean().round(2)
+    assert opened(frame).used.all()
+
+
+def test_ratings_that_many_rows_share_are_no_summaries():
+    frame = pd.DataFrame({"name": [f"p{row}" for row in range(N)], "stars": COUNTING % 3 + 1})
+    frame.loc[N - 4, ["name", "stars"]] = "Max", 3
+    assert opened(frame).used.all()
+
+
+def test_summaries_of_ratings_go_together_though_many_rows_share_the_least():
+    stars = pd.DataFrame({"a": COUNTING % 2 + 1, "b": COUNTING % 5 // 3 + 1}, PEOPLE.index)
+    frame = pd.concat([stars, stars.agg(["min", "max", "mean"])])
+    assert opened(frame, index=True).spec.excluded == (60, 61, 62)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("person", np.repeat(10_000 + np.arange(20) ** 2, 3), Role.UNIT),
+        ("depth", np.repeat(10_000 + np.arange(20) ** 2, 3), Role.MEASUREMENT),
+        ("pass", [f"{'PC ' * (n % 3 == 0)}{n * 997 + 3000}" for n in range(N)], Role.IDENTIFIER),
+        ("pass", [f"{'PC ' * (n == 9)}{n * 997 + 3000}" for n in range(N)], Role.MEASUREMENT),
+    ],
+)
+def test_codes_that_do_not_count_from_one(name, values, role):
+    assert opened(FRAME.assign(**{name: values})).roles[-1] is role

@@ -201,3 +201,17 @@ def test_a_column_may_be_named_after_one_of_its_levels(read, yes_no):
         lines.append(",".join(["mf"[n % 2], str(x), str(y), "ab"[n % 2], *levels]))
     table = read("\n".join(lines))
     assert (list(table.names), table.row_count) == (names, len(VALUES))
+
+
+def test_sample_numbers_out_of_order_are_names(read):
+    rng = np.random.default_rng(0)
+    names = ["Gene", *map(str, rng.permutation(30) + 1)]
+    rows = [[f"Gene{n}x", *map(str, rng.integers(1, 900, 30))] for n in range(40)]
+    assert read("\n".join(map(",".join, [names, *rows]))).names == tuple(names)
+    rankings = [[f"Judge{n}x", *map(str, rng.permutation(30) + 1)] for n in range(40)]
+    assert read("\n".join(map(",".join, [names, *rankings]))).row_count == 41
+
+
+def test_capitals_over_the_same_small_letters_are_names(read):
+    rows = map(",".join, np.random.default_rng(0).choice(list("abc"), (40, 3)))
+    assert read("\n".join(["A,B,C", *rows])).names == ("A", "B", "C")

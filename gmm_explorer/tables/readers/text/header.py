@@ -12,6 +12,7 @@ from .rows import Row, is_name, values_in
 
 _DEEPEST = 80  # rows
 _DIGITS = re.compile(r"\d+")
+_LEAST_SHUFFLED = 10  # fewer ratings may all differ by chance
 _MOST_DETAILS = 20  # rows above the header that look like data
 
 
@@ -213,9 +214,11 @@ def _numbers_are_names(row: Row, below: list[Row], numeric: list[int]) -> bool:
 
 
 def _order(values: list[float], places: Sequence[int] = ()) -> int:
-    """2 for even steps, 1 if they only rise or only fall, else 0."""
+    """2 for even steps, 1 if they only rise or only fall or are a shuffled numbering, else 0."""
     steps = _steps(values, places)
-    return (min(steps) > 0 or max(steps) < 0) * (1 + (len(steps) == 1)) if steps else 0
+    if steps and (min(steps) > 0 or max(steps) < 0):
+        return 1 + (len(steps) == 1)
+    return int(len(values) >= _LEAST_SHUFFLED and _steps(sorted(values), ()) == {1})
 
 
 def _steps(values: Sequence[float], places: Sequence[int]) -> set[float]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ....core.errors import InputError
 from .rows import WHITESPACE, Row, split_rows
@@ -51,10 +51,10 @@ def header_of_words(rows: list[Row], width: int, header: bool | None) -> tuple[R
     """The row of names, if there is one, and the index of the first row of data."""
     positions = _recurring(rows[-_TRIAL_ROWS:], width)
 
-    def answers(index: int) -> int:
+    def answers(index: int, spelt: Callable[[str], str] = str.casefold) -> int:
         below = rows[index + 1 :]
         return sum(
-            any(cell.casefold() == row.cell(at).casefold() for row in below)
+            any(spelt(cell) == spelt(row.cell(at)) for row in below)
             for at, cell in zip(positions, rows[index].at(positions), strict=True)
             if cell
         )
@@ -63,6 +63,8 @@ def header_of_words(rows: list[Row], width: int, header: bool | None) -> tuple[R
     top = next((at for at in full if len(rows[at].cells) >= width - 1), 0)
     top = next((at for at in range(top) if answers(at)), top)
     unnamed = header is None and 2 * answers(top) >= max(1, sum(map(bool, rows[top].at(positions))))
+    if unnamed and not answers(top, str):  # the columns A, B and C may have the levels a, b and c
+        unnamed = len(set(rows[top].cells)) < len(rows[top].cells)
     first = top if header is False or unnamed else top + 1
     # Survey tools put the questions below the names.
     while len(positions) >= _LEAST_SURE and len(rows) - first > 20 and first < top + 3:
