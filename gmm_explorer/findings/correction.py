@@ -83,7 +83,10 @@ class Correction:
         deviations = np.sqrt(np.where(variances >= 0, variances, np.nan) * bessel)
         scores, between, total = standardised(sizes, offsets, variances, self.members.clustered)
         separation = min(between / total, 1.0) if total > 0 else 0.0
-        summary = Summary(name, origin + offsets, deviations, scores, separation)
+        # Unmixing can overshoot, as to a share below 0. The test needs the means as they are.
+        summary = Summary(
+            name, (origin + offsets).clip(*_ends(blocks())), deviations, scores, separation
+        )
 
         # The sandwich: the rows' spread within each given segment, and that segment's offset.
         within = np.nan_to_num(spread.sizes * spread.variances * bessel)
@@ -109,8 +112,9 @@ class Correction:
             squared = level_counts(codes, merging.shape[1], self._sampled)
         pull, sizes = self._pull(counts.sum(axis=0))
         shares = counts @ pull
-        # Unmixing can take a rare level's share below 0. The test needs it as it is.
-        shown = np.nan_to_num(shares).clip(min=0)
+        # Unmixing can take a rare level's share below 0, or lend a trace of it to a segment that
+        # has no such row. The test needs it as it is.
+        shown = np.where(counts > 0, np.nan_to_num(shares).clip(min=0), 0.0)
         shown = np.nan_to_num(ratio(shown, shown.sum(axis=0))) * sizes
         found = Category.of(name, levels, shown, self.members)
         tested = self._tested(sizes > 0)
@@ -130,6 +134,13 @@ class Correction:
 
     def _tested(self, usable: Mask) -> Integers:
         return np.flatnonzero(usable[self.members.clustered])
+
+
+def _ends(blocks: Iterable[Floats]) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for values in blocks:
+        low, high = np.fmin.reduce(values, initial=low), np.fmax.reduce(values, initial=high)
+    return low, high
 
 
 def _wald(means: Floats, covariance: Floats) -> float:

@@ -52,7 +52,9 @@ def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
     _key(sheet, style, left + width * len(shown) + GAP, top)
     parts = ["means as z-scores"]
     if len(columns) < len(profiles.shown_lines):
-        parts.append(f"best {len(columns)} of {len(profiles.shown_lines)} columns")
+        # A column of several levels has a row for each.
+        noun = " columns" * (len(profiles.shown_lines) == len(profiles.columns))
+        parts.append(f"best {len(columns)} of {len(profiles.shown_lines)}{noun}")
     if len(shown) < len(profiles.segments):
         parts.append(f"largest {len(shown)} of {len(profiles.segments)} clusters")
     return Chart("Profiles", " · ".join(parts), sheet.marks)

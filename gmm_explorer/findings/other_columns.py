@@ -23,7 +23,7 @@ from ..tables.source import Source
 from ..tables.table import Table
 from .cells import NO_VALUE, exact, share_cell, summary_cell, title_cell
 from .correction import Correction, Tested
-from .segments import Segment
+from .segments import Segment, are_several
 from .summaries import Category, Summary, level_counts
 
 _MOST_LEVELS = 8
@@ -77,7 +77,7 @@ class OtherColumns:
 
     @property
     def caption(self) -> str:
-        if len(self.segments) == 1:
+        if not are_several(self.segments):
             return "Mean ± SD or shares of the columns that were not fitted."
         how = "corrected for uncertain assignment (BCH)"
         if not self.corrected:
@@ -153,7 +153,7 @@ def _category(levels: Classes, correction: Correction) -> Tested:
 def other_grid(found: OtherColumns, style: Style) -> Grid:
     """Laid out like the profiles, with a row for each level of a category."""
     headings = ["Not fitted", *(segment.title for segment in found.segments)]
-    headings += ["R²", "p"] * (len(found.segments) > 1)
+    headings += ["R²", "p"] * are_several(found.segments)
     rows = [(line, n, each.p) for each in found.tested for n, line in enumerate(each.column.lines)]
 
     def cell(row: int, at: int) -> Cell:

@@ -57,7 +57,8 @@ def _chart(lines: ProfileLines, style: Style, viewport: Viewport) -> Chart:
         left = right
     parts = [f"{LEVEL:.0%} intervals" if lines.resamples else "no intervals"]
     if places < all_places:
-        parts.append(f"best {places} of {all_places} columns")
+        with_levels = any(strip.runs.any() for strip in lines.strips)
+        parts.append(f"best {places} of {all_places}" + " columns" * (not with_levels))
     if len(shown) < len(lines.segments):
         parts.append(f"largest {len(shown)} of {len(lines.segments)} clusters")
     return Chart("Profile plot", " · ".join(parts), sheet.marks)

@@ -16,8 +16,8 @@ from ..core.progress import checkpoint, chunks
 from ..engine.data.points import Points
 from ..engine.results.result import Outcome
 from ..tables.source import Source
-from .cells import exact, percent, share_cell, summary_cell, title_cell
-from .segments import Members, Segment
+from .cells import exact, percent, rounded, share_cell, summary_cell, title_cell
+from .segments import Members, Segment, are_several
 from .spans import Spans
 from .summaries import Category, Summary, level_counts, summarise
 
@@ -41,6 +41,7 @@ class Profiles:
     sizes: Floats
     columns: tuple[Summary | Category, ...]
     spans: Spans
+    limited: frozenset[str]  # the columns with cells such as <0.5
 
     @classmethod
     def of(cls, source: Source, outcome: Outcome) -> "Profiles":
@@ -60,7 +61,11 @@ class Profiles:
             counts = level_counts(dataset.points.cells.codes[at], len(levels), members)
             columns.append(Category.of(name, levels, counts, members))
         columns.sort(key=lambda column: -column.separation)
-        return cls(members.segments, members.sizes(), tuple(columns), Spans.of(dataset, members))
+        limits = dataset.points.cells.limits
+        each = zip(dataset.columns, () if limits is None else limits, strict=False)
+        limited = frozenset(name for name, own in each if own.any())
+        spans = Spans.of(dataset, members)
+        return cls(members.segments, members.sizes(), tuple(columns), spans, limited)
 
     @cached_property
     def lines(self) -> tuple[Summary, ...]:
@@ -106,7 +111,7 @@ class Profiles:
         notable = [c for c in np.argsort(-contrasts, kind="stable") if contrasts[c] >= _NOTABLE]
         throughout = (c for c in notable if self._holds_throughout(lines[c], at))
         told = list(islice(throughout, _MOST_WORDS))
-        words = [_phrase(lines[c], at) for c in told]
+        words = [self._phrase(lines[c], at) for c in told]
         if lines and len(told) < _MOST_WORDS and 0 not in told and self._is_medium(lines[0], at):
             words.append(f"medium {lines[0].name}")
         if notable and not words:
@@ -114,6 +119,18 @@ class Profiles:
             return f"on average {', '.join(islice(sides, _MOST_WORDS))}"
         whole = len(lines) == len(self.columns)
         return ", ".join(words) or "near the average" + " in every column" * whole
+
+    def _phrase(self, line: Summary, at: int) -> str:
+        mean, score = line.means[at], line.scores[at]
+        if line.level is not None:
+            how = "mostly" if mean > 0.5 else "often" if mean >= _OFTEN else "more often"
+            return f"{line.name} {'always' if mean == 1 else how} {line.level}"
+        # “Low” would hide that the rows only share a value, which may stand for none or missing.
+        if line.deviations[at] == 0 and line.name not in self.limited:
+            return f"{line.name} always {rounded(mean, 0)}"
+        return (
+            f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"
+        )
 
     def _is_medium(self, line: Summary, at: int) -> bool:
         scores = line.scores[[not segment.noise for segment in self.segments]]
@@ -173,21 +190,12 @@ def _fitted_values(points: Points, column: int) -> Iterator[Floats]:
         yield values if points.gaps is None else np.where(points.gaps[column, part], np.nan, values)
 
 
-def _phrase(line: Summary, segment: int) -> str:
-    if line.level is not None:
-        share = line.means[segment]
-        how = "mostly" if share > 0.5 else "often" if share >= _OFTEN else "more often"
-        return f"{line.name} {how} {line.level}"
-    score = line.scores[segment]
-    return f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"
-
-
 def profile_grid(profiles: Profiles, style: Style) -> Grid:
     """The sizes, then a row for each column. The segments stand between its name and its R²."""
     segments, lines = profiles.segments, profiles.shown_lines
     kinds = dict.fromkeys("Mean ± SD" if line.level is None else "Share" for line in lines)
     headings = [" / ".join(sorted(kinds)), *(segment.title for segment in segments)]
-    headings += ["R²"] * (len(segments) > 1)
+    headings += ["R²"] * are_several(segments)
 
     def size_cell(at: int) -> Cell:
         whole = f"{exact(profiles.sizes[at])} ({exact(100 * profiles.shares[at])}%)"

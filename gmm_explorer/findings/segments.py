@@ -1,5 +1,6 @@
 """The groups that the tables list: clusters, with those of one name as one, and then any noise."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,3 +82,8 @@ class Members:
         for part in chunks(len(self.labels)):
             sizes += np.bincount(self.labels[part], self.weights_at(part), len(sizes))
         return sizes
+
+
+def are_several(segments: Iterable[Segment]) -> bool:
+    """Whether there are clusters to compare. The noise is none."""
+    return sum(not segment.noise for segment in segments) > 1

@@ -12,6 +12,7 @@ from .segments import Members
 _SAMPLE = 20_000
 _STRAYS = 0.1  # the share of a segment's rows that a word need not hold for
 _PASSED = 0.7  # the share of the other rows that a high segment's median must exceed
+_AT_THE_WRONG_END = 0.25  # the share of a high segment's rows that may have the lowest value
 _NARROW = 0.6  # of all rows' span
 
 
@@ -49,8 +50,12 @@ class Spans:
         own, sign = self.labels == segment, 1 if high else -1
         near, middle = self._quantiles(column, own, _STRAYS if high else 1 - _STRAYS, 0.5)
         others, most = self._quantiles(column, ~own, 0.5, _PASSED if high else 1 - _PASSED)
+        # Where most rows are 0, every row is on the high side of the median.
+        (end,) = self._quantiles(column, self.labels >= 0, 0 if high else 1)
+        (tail,) = self._quantiles(column, own, _AT_THE_WRONG_END if high else 1 - _AT_THE_WRONG_END)
         return not (
-            sign * (near - others) < 0
+            tail == end
+            or sign * (near - others) < 0
             or sign * (middle - others) <= 0
             or sign * (middle - most) < 0
         )

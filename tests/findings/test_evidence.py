@@ -14,10 +14,13 @@ from gmm_explorer.charts.base.viewport import Viewport
 from gmm_explorer.cli import main
 from gmm_explorer.core.errors import InputError
 from gmm_explorer.engine.results.bootstrap import bootstrap, refitted
+from gmm_explorer.exports.report.subject import Report, Subject
 from gmm_explorer.findings.cut_offs import cut_offs
+from gmm_explorer.findings.heat_map import profile_drawing
 from gmm_explorer.findings.other_columns import OtherColumns, other_grid
 from gmm_explorer.findings.profile_lines import ProfileLines
 from gmm_explorer.findings.profile_plot import profile_plot
+from gmm_explorer.findings.profiles import Profiles, profile_grid
 from tests.findings.fits import fitted, shoppers, texts
 from tests.support import apart
 
@@ -255,3 +258,40 @@ def test_the_report_has_them_all(tmp_path):
     gx.fit("survey", 3).report(tmp_path / "survey.html", bootstrap=30)
     page = (tmp_path / "survey.html").read_text("utf-8")
     assert "probabilities, with 95% intervals from 30 bootstrap refits" in page
+
+
+def test_the_correction_invents_no_level_and_no_impossible_mean():
+    rng, group = np.random.default_rng(0), np.arange(900) % 3
+    frame = pd.DataFrame({"x": rng.normal(size=900) + 4 * group})
+    frame["top"] = np.where(frame.x > 7, "yes", "no")
+    frame["excess"] = (frame.x - 7).clip(lower=0)
+    result = gx.fit(frame, 3, columns=["x"])
+    found = result.outcomes().drop(columns="p")
+    assert found.loc["excess"].min() == 0
+    assert found.loc["top: yes"].iloc[result.means[:, 0].argmin()] == 0
+
+
+def test_one_cluster_and_noise_have_nothing_to_compare():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=list("xyz"))
+    frame.loc[:9, "x"] = np.arange(10) * 9 + 20
+    fit = fitted(frame, 1, columns=["x", "y"], noise="on")
+    others = OtherColumns.of(*fit)
+    for grid in other_grid(others, Style()), profile_grid(Profiles.of(*fit), Style()):
+        assert texts(grid)[0][1:] == ["Cluster 1", "Noise"]
+    assert "differ" not in others.caption
+
+
+def test_levels_that_a_plot_leaves_out_are_not_counted_as_columns():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({f"q{at}": rng.choice(list("uvwxy"), 300) for at in range(12)})
+    source, outcome = fitted(frame, 2)
+    for drawing in (
+        profile_plot(ProfileLines.of(outcome, None), Style()),
+        profile_drawing(Profiles.of(source, outcome), Style()),
+    ):
+        assert drawing.chart(Viewport(drawing.bounds, 450, 270)).caption.endswith(" of 60")
+
+
+def test_a_report_on_many_columns_makes_the_fit_table_only_if_asked():
+    assert Subject(Report(*fitted(apart(400, 60, 1), 1))).fit_table is None
+    assert Subject(Report(*fitted(apart(400, 2, 1), 1))).fit_table

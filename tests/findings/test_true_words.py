@@ -92,3 +92,28 @@ def test_rounding_error_in_a_covariance_is_shown_as_zero():
     tiny = gx.Mixture([[0, 0]], [[[4e-20, 1e-20], [1e-20, 9e-20]]], [1])
     columns = ParameterColumns(["a", "b"])
     assert [columns.entry(each, 0, 5)[1] for each in (mixture, tiny)] == ["0", "1.0000e−20"]
+
+
+def test_a_cluster_of_one_value_or_level_is_said_to_have_it_always():
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1], 150)
+    fares = np.where(groups, rng.normal(50, 5, 300), 0)
+    decks = np.where(groups & (rng.random(300) < 0.9), "upper", "lower")
+    frame = pd.DataFrame({"fare": fares, "deck": decks})
+    assert words_of(frame, groups, categories=["deck"]) == [
+        "fare always 0, deck always lower",
+        "high fare, deck mostly upper",
+    ]
+
+
+def test_cells_below_a_limit_are_not_always_that_limit():
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1], 150)
+    lead = np.where(groups, rng.normal(50, 5, 300).round(1).astype(str), "<2")
+    frame = pd.DataFrame({"lead": lead, "x": rng.normal(size=300) + 9 * groups})
+    assert "low lead" in words_of(frame, groups)[0]
+
+
+def test_a_cluster_in_which_many_have_none_is_not_high():
+    rng, groups = np.random.default_rng(0), np.repeat([0, 1], 200)
+    claims = np.where(rng.random(400) < 0.03 + 0.57 * groups, rng.integers(3, 6, 400), 0)
+    frame = pd.DataFrame({"claims": claims, "x": rng.normal(size=400) + 30 * groups})
+    assert words_of(frame, groups, covariance="tied")[1] == "high x"

@@ -13,6 +13,7 @@ from ...engine.select.criteria import CRITERIA, winner
 from ...engine.select.selection import Selection
 from ...findings.cells import nats
 from ...findings.other_columns import OtherColumns
+from ...findings.segments import are_several
 from ...findings.trust import LEVEL
 from ...tables.source import Source
 from ...version import __version__
@@ -77,7 +78,7 @@ def _fit_indices(table: FitTable | None) -> list[str]:
 
 
 def _other_columns(others: OtherColumns) -> list[str]:
-    if not others.columns or sum(not segment.noise for segment in others.segments) < 2:
+    if not others.columns or not are_several(others.segments):
         return []
     how = "with BCH weights for uncertain assignment (Bolck, Croon and Hagenaars 2004)"
     if not others.corrected:

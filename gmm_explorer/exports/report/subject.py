@@ -18,11 +18,13 @@ from ...findings.applied import Applied
 from ...findings.classes import KnownClasses
 from ...findings.other_columns import OtherColumns
 from ...findings.profiles import Profiles
+from ...findings.segments import are_several
 from ...findings.trust import Trust
 from ...tables.source import Source
 from .privacy import unnamed_where_rare
 
 _QUICK_WORK = 300_000  # rows × columns × clusters, for which a fit table takes about a second
+_QUICK_PAIRS = 1_000_000  # rows × numeric columns², since each pair of them has a covariance
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,7 @@ class Subject:
 
     @property
     def several(self) -> bool:
-        return sum(not segment.noise for segment in self.profiles.segments) > 1
+        return are_several(self.profiles.segments)
 
     @cached_property
     def trust(self) -> Trust | None:
@@ -86,8 +88,9 @@ class Subject:
         """Unless it was asked for, only where it is quick and has this fit as a row."""
         run, dataset = self.whole.run, self.dataset
         work = dataset.points.count * len(dataset.fitted_columns) * run.start.clusters
+        pairs = dataset.points.count * len(dataset.columns) ** 2
         plain = run.algorithm.key == SOFT_EM.key and self.result.converged
-        if self.report.fit_table or not plain or work > _QUICK_WORK:
+        if self.report.fit_table or not plain or work > _QUICK_WORK or pairs > _QUICK_PAIRS:
             return self.report.fit_table
         return fit_table(self.whole)
 
