@@ -112,6 +112,7 @@ def main():
     gx.fit(np.random.default_rng(0).normal(size=(300, 3)))  # load the engine before timing it
     more = {
         "untuned": real_tables.untuned_tables(),
+        "separable": real_tables.separable_tables(),
         "overlapping": real_tables.overlapping_tables(),
     }
     sets = [
