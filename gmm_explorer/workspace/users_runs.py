@@ -6,8 +6,15 @@ from .workspace import Workspace
 
 
 def users_runs(workspace: Workspace) -> dict[Table, list[RunEntry]]:
-    """Only on the lesson's tables: other data that is open is no part of it."""
+    """Only on the lesson's tables, and on what was painted in its scenes: other data that is open
+    is no part of it."""
     taught = {scene.study.table for scene in workspace.scenes}
+    canvases = {s.title for s in workspace.scenes if s.title and s.study.table.painted}
+    taught |= {
+        study.table
+        for study in workspace.studies
+        if study.table.painted and any(entry.scene in canvases for entry in study.runs)
+    }
     made = {s.table: [e for e in s.runs if e.is_users] for s in workspace.studies}
     return {table: runs for table, runs in made.items() if runs and table in taught}
 

@@ -125,8 +125,9 @@ class Painter(QObject):
         view = replace(view, bounds=bounds, picked=None, rival=None)
         if source.dataset.classes and not old.source.dataset.classes:
             view = view.with_overlays(supervised=True)  # or the class would not show at all
-        studies = list(workspace.studies)
-        studies[workspace.shown] = Study.of(entry, view)
+        scene = old.scene if workspace.scene is None else workspace.scenes[workspace.scene].title
+        study, studies = Study.of(replace(entry, scene=scene), view), list(workspace.studies)
+        studies[workspace.shown] = replace(study, own_overlays=session.study.own_overlays)
         session.commit(title, replace(workspace, studies=tuple(studies)))
         self._playback.converge()
 

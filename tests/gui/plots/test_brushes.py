@@ -11,6 +11,7 @@ from gmm_explorer.gui.panels.brush_bar import BrushBar
 from gmm_explorer.gui.plots import brushes
 from gmm_explorer.gui.state.tabs import TABS
 from gmm_explorer.workspace import recipes
+from gmm_explorer.workspace.users_runs import runs_by_scene, users_runs
 from tests.gui.test_kinds_of_columns import tick
 from tests.gui.user import LEFT, texts
 
@@ -206,3 +207,13 @@ def test_labels_stay_held_from_stroke_to_stroke(launch):
     stroke(stroke(user, (2, 2), (5, 5)), (8, 8))
     assert user.session.dataset.held_classes.names == ("B",)
     assert "error" not in user.explorer.notices.posted
+
+
+def test_what_is_painted_in_a_scene_is_handed_in(launch, monkeypatch):
+    words = dict.fromkeys(("title", "question", "answer"), "Paint")
+    scene = words | {"data": "canvas", "runs": [{"clusters": 2, "algorithm": "em"}]}
+    monkeypatch.setattr(recipes, "recipes", lambda lesson: [scene])
+    user = stroke(two_blobs(launch).trigger("lab"), (3, 3), (9, 4))
+    stroke(user.trigger("leave_lesson"), (5, 7))
+    assert users_runs(user.window.workspace) == {user.session.study.table: [user.session.entry]}
+    assert runs_by_scene(user.window.workspace) == [[user.session.entry]]
