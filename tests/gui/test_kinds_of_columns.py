@@ -228,3 +228,10 @@ def test_find_clusters_holds_labels_where_no_column_tells_them_apart(launch, tmp
     user = launch(str(tmp_path / "cloud.csv"), hold_labels=True, label_column="kind")
     assert user.session.entry.is_answer
     assert user.mixture.clusters == len(set(classes))
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_the_rows_without_a_label_can_be_fitted_alone(opened, held):
+    user = opened(["height", "lead", "class"], hold_labels=held)
+    user.explorer.display.pick_points(unknown := user.session.dataset.classes.codes < 0)
+    assert user.trigger("fit_alone").session.dataset.points.count == unknown.sum()

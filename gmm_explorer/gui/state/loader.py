@@ -21,6 +21,7 @@ from ...tables.offers import select_or_offer
 from ...tables.readers.formats import read_clipboard, read_table, reading
 from ...tables.row_set import RowSet
 from ...tables.source import Source, select
+from ...tables.spec import NO_LABELS
 from ...tables.table import AmbiguityError, ReadOptions, Table
 from ...tables.transposed import as_asked
 from ...workspace.overruling import own_changes
@@ -158,7 +159,10 @@ class Loader:
         names. With None, the rows that stay are searched for clusters of their own."""
 
         def without_rows(source: Source) -> Source:
-            return workspace.known(select(source.table, replace(source.spec, left_out=rows)))
+            spec, classes = replace(source.spec, left_out=rows), source.dataset.classes
+            if rows and classes and rows.mask[source.rows[classes.codes >= 0]].all():
+                spec = replace(spec, label_column=NO_LABELS, hold_labels=False)  # none would stay
+            return workspace.known(select(source.table, spec))
 
         def work() -> RunEntry:
             own = without_rows(old.own_source)
