@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from ...charts.base.drawing import Drawing
 from ...charts.figures import FIGURE_FORMATS, Inches
 from ...core.errors import InputError
+from ...engine.results.result import Outcome
 from ...exports import ASSIGNMENT_FORMATS
 from ...exports.model_files.formats import MODEL_FORMATS
 from ...exports.recoloured import RECOLOURED_FORMATS
@@ -104,7 +105,7 @@ class ExportDialogs:
 
             def report() -> None:
                 save = partial(self._exporter.save_report, applied=other.applied)
-                self._ask("report", {".html": "Web page"}, save)
+                self._ask("report", {".html": "Web page"}, save, other.outcome)
 
             exports = [
                 ("Export the figure…", "Save or copy this plot", figure),
@@ -115,26 +116,35 @@ class ExportDialogs:
             dialog.open()
 
         self._explorer.playback.pause()
+        session = self._explorer.session
+        outcome, missing = session.study.outcome(), session.source.spec.missing
         if path := self._files.ask_to_open(
             "Apply the model to other data", "Tables", TABLE_SUFFIXES
         ):
-            session = self._explorer.session
-            work = partial(
-                OtherTable.read, path, session.study.outcome(), session.source.spec.missing
-            )
+            work = partial(OtherTable.read, path, outcome, missing)
             self._explorer.loads.start(work, show, title=f"Applying the model to {path.name}")
 
-    def _ask(self, what: str, formats: Mapping[str, str], save: Callable[[Path], None]) -> None:
-        """Work goes on behind the dialog, and may bring another run on screen."""
-        session = self._explorer.session
-        meant = session.run.past
-        if not (path := self._files.ask_to_save(what, formats)):
-            return
-        if session.run.past is meant:
+    def _ask(
+        self,
+        what: str,
+        formats: Mapping[str, str],
+        save: Callable[[Path], None],
+        meant: Outcome | None = None,
+    ) -> None:
+        self._explorer.playback.pause()
+        meant = meant or self._explorer.session.study.outcome()
+        path = self._files.ask_to_save(what, formats)
+        if path and self._still_shows(meant, f"{path.name} was not written"):
             save(path)
-        else:
-            text = f"{path.name} was not written: another run came on screen meanwhile."
+
+    def _still_shows(self, meant: Outcome, or_else: str) -> bool:
+        """Work goes on behind a dialog, and may bring another run on screen."""
+        shown = self._explorer.session.entry
+        same = shown.run.past is meant.run.past and shown.snapshot.iteration == meant.iteration
+        if not same:
+            text = f"{or_else}: another model came on screen meanwhile."
             self._explorer.notices.refuse(InputError(text))
+        return same
 
     def _of_a_fit(
         self, what: str, formats: Mapping[str, str], save: Callable[[Path], None]

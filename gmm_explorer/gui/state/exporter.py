@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from ...findings.applied import Applied
     from ...tables.new_rows import Rows
 
+T = TypeVar("T")
 _INSTANT_CELLS, _MOST_COPIED = 3000, 2_000_000
 
 
@@ -154,7 +155,7 @@ class Exporter:
             self._notices.confirm("Copied the figure")
 
         outcome, setting = self._session.study.outcome(), self._setting()
-        self._worker.start(work, done, title="Drawing the figure")
+        self._start(work, done, "Drawing the figure")
 
     def copy_python(self) -> None:
         write = partial(python_text, ratings=self._session.dataset.ratings)
@@ -196,7 +197,12 @@ class Exporter:
             self._preferences.folder = path.parent
             self._notices.confirm(f"Saved {path.name}")
 
-        self._worker.start(work, done, title=f"Saving {path.name}")
+        self._start(work, done, f"Saving {path.name}")
+
+    def _start(self, work: Callable[[], T], done: Callable[[T], None], title: str) -> None:
+        """A dialog's buttons do not wait to be `free`, and must not cancel the export before."""
+        self._worker.wait()
+        self._worker.start(work, done, title=title)
 
     def _setting(self) -> Setting:
         shown = self._display.shown

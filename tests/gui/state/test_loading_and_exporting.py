@@ -161,3 +161,20 @@ def test_columns_chosen_during_find_clusters_get_the_usual_k(launch):
     user.explorer.loader.reselect(columns=user.session.dataset.columns[:2])
     user.explorer.loads.wait()
     assert user.settle().mixture.means.shape == (3, 2)
+
+
+def test_a_second_export_of_an_applied_model_lets_the_first_finish(launch, tmp_path):
+    user = launch("iris").trigger("step").answer_dialogs_with(ROOT / "data" / "iris.csv")
+    user.trigger("apply").answer_dialogs_with(tmp_path / "report.html")
+    user.click("Export the report…", settle=False).answer_dialogs_with(tmp_path / "rows.csv")
+    user.click("Export the assignments…").click("Close")
+    assert (tmp_path / "report.html").exists()
+    assert (tmp_path / "rows.csv").exists()
+
+
+def test_no_report_joins_an_applied_model_to_another_fit(launch, tmp_path):
+    user = launch("iris").trigger("step").answer_dialogs_with(ROOT / "data" / "iris.csv")
+    user.attempt("apply")
+    user.attempt("step")  # while the table is read
+    user.settle().answer_dialogs_with(tmp_path / "report.html").click("Export the report…")
+    assert "report.html was not written" in user.click("Close").messages
