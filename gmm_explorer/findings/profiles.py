@@ -85,15 +85,21 @@ class Profiles:
     @cached_property
     def words(self) -> tuple[str, ...]:
         """For each segment, such as “high proline, low hue”."""
-        words = list(map(self._in_words, range(len(self.segments))))
+        places = range(len(self.segments))
+        words = list(map(self._in_words, places))
         phrases = [set(text.split(", ")) for text in words]
-        twins = ([at for at, other in enumerate(phrases) if other == own] for own in phrases)
+        # “Always 0” does not part a segment from one that is “low”.
+        loose = [set(self._in_words(at, always=False).split(", ")) for at in places]
+        twins = (
+            [b for b in places if phrases[a] in (phrases[b], loose[b]) or loose[a] == phrases[b]]
+            for a in places
+        )
         return tuple(words[at] + self._unlike(at, alike) for at, alike in enumerate(twins))
 
     def size_text(self, segment: int) -> str:
         return f"{size(self.sizes[segment])} ({percent(self.shares[segment])})"
 
-    def _in_words(self, at: int) -> str:
+    def _in_words(self, at: int, always: bool = True) -> str:
         if not self.sizes[at]:
             return "no rows"
         if self.segments[at].noise:
@@ -111,7 +117,7 @@ class Profiles:
         notable = [c for c in np.argsort(-contrasts, kind="stable") if contrasts[c] >= _NOTABLE]
         throughout = (c for c in notable if self._holds_throughout(lines[c], at))
         told = list(islice(throughout, _MOST_WORDS))
-        words = [self._phrase(lines[c], at) for c in told]
+        words = [self._phrase(lines[c], at, always) for c in told]
         if lines and len(told) < _MOST_WORDS and 0 not in told and self._is_medium(lines[0], at):
             words.append(f"medium {lines[0].name}")
         if notable and not words:
@@ -120,13 +126,13 @@ class Profiles:
         whole = len(lines) == len(self.columns)
         return ", ".join(words) or "near the average" + " in every column" * whole
 
-    def _phrase(self, line: Summary, at: int) -> str:
+    def _phrase(self, line: Summary, at: int, always: bool) -> str:
         mean, score = line.means[at], line.scores[at]
         if line.level is not None:
             how = "mostly" if mean > 0.5 else "often" if mean >= _OFTEN else "more often"
-            return f"{line.name} {'always' if mean == 1 else how} {line.level}"
+            return f"{line.name} {'always' if always and mean == 1 else how} {line.level}"
         # “Low” would hide that the rows only share a value, which may stand for none or missing.
-        if line.deviations[at] == 0 and line.name not in self.limited:
+        if always and line.deviations[at] == 0 and line.name not in self.limited:
             return f"{line.name} always {rounded(mean, 0)}"
         return (
             f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"

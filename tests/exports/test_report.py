@@ -164,3 +164,15 @@ def test_the_supervised_model_has_its_variances_and_a_few_covariances(count):
     assert of_a["Estimate"] == "supervised"
     assert float(of_a["Var x1"]) == pytest.approx(values[:100, 1].var(), rel=2e-3)
     assert ("Cov x0, x1" in of_a) == (count == 2) != ("without the covariances" in known.text)
+
+
+def test_a_report_on_categories_names_their_own_test_and_explains_an_unnamed_level():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.choice(["yes", "no"], 200) for name in ("a", "b", "c")})
+    gx.fit(frame).report("report.html")
+    assert "several classes with one by BIC" in section("Methods").text
+    assert "normal scores" not in section("Methods").text
+    assert "unnamed" not in section("Profiles").text
+    frame.loc[:2, "a"] = "maybe"
+    gx.fit(frame).report("report.html")
+    assert "An unnamed level has fewer than 10 rows" in section("Profiles").text

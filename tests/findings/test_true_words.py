@@ -117,3 +117,13 @@ def test_a_cluster_in_which_many_have_none_is_not_high():
     claims = np.where(rng.random(400) < 0.03 + 0.57 * groups, rng.integers(3, 6, 400), 0)
     frame = pd.DataFrame({"claims": claims, "x": rng.normal(size=400) + 30 * groups})
     assert words_of(frame, groups, covariance="tied")[1] == "high x"
+
+
+def test_a_cluster_that_is_always_0_is_parted_from_one_that_nearly_is():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(4), 150)
+    smoked = np.where(groups < 2, 0, rng.normal(30, 3, 600).round())
+    years = np.where(groups % 2, rng.uniform(0, 40, 600), rng.normal(28, 0.3, 600))
+    smoked[150], years[150] = 1, 5
+    words = words_of(pd.DataFrame({"smoked": smoked, "years": years}), groups, hold_labels=True)
+    assert words[0].startswith("smoked always 0; higher years than")
+    assert words[1].startswith("low smoked; lower years than")

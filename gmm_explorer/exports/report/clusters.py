@@ -28,6 +28,8 @@ def profile_blocks(fit: Subject) -> Iterator[Block]:
         caption = "The fitted columns."
     if fit.dataset.categories:
         caption += " A category has each level's share, or of two levels the second's."
+    if fit.dataset.categories != fit.report.outcome.dataset.categories:
+        caption += f" An unnamed level has fewer than {LEAST_ROWS} rows or may identify someone."
     if fit.dataset.points.cells.limits is not None:
         caption += " Here a limit counts as its value."
     yield Table.of(caption, profile_grid(profiles, style))

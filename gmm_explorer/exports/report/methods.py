@@ -23,6 +23,9 @@ _OVERALL = (
     "their expected adjusted Rand index with the other good fits (Fritsch and Ickstadt 2009) and "
     "how well they kept nearest neighbours together"
 )
+_TEST_OF_NUMBERS = (
+    "the columns' modes, and by comparing mixtures with one elliptical cloud on normal scores"
+)
 _FIND_CLUSTERS = (
     f"Mixtures over a range of K were ranked by {_OVERALL}. A finer fit with a better BIC was "
     "preferred if its clusters were plainly apart."
@@ -204,11 +207,11 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
     else:
         among = f", from {ks[0]} to {ks[-1]}" if ks else ""
         sentences = [f"The procedure Find clusters chose K = {answer}{among}."]
-        if not ks or 1 in ks:
-            sentences.append(
-                "It tested for more than one group by the columns' modes, and by comparing "
-                "mixtures with one elliptical cloud on normal scores."
+        if (not ks or 1 in ks) and dataset.points.cells.classes < 2:
+            how = (
+                _TEST_OF_NUMBERS if dataset.columns else "comparing several classes with one by BIC"
             )
+            sentences.append(f"It tested for more than one group by {how}.")
         sentences += [_FIND_CLUSTERS] * (answer > 1)
     if k != answer:
         sentences.append(f"The analyst took its fit with K = {k} instead.")
