@@ -2,17 +2,14 @@
 and a highest value do. A mixture would cut it into pieces."""
 
 import numpy as np
-from scipy.special import gammaln
 
 from ...core.arrays import Floats
 from ..data.points import Points
-from .modes import Line, best_mixtures
+from .modes import Line, best_mixtures, shape_gains
 
 _DEGREES = (2, 1), (3, 2)  # of a column's mean, and of its log variance
 _STEPS = 4
 _REACH = 3.0  # deviations, beyond which a polynomial would chase single rows
-_POWERS = 1.0, 1.4, 2.0  # of a tail's decay. A higher one would pass for two groups side by side.
-_QUANTILES, _PEAKS = 200, 17
 
 
 def bending_gain(scores: Floats) -> float:
@@ -48,7 +45,7 @@ def _gain(scores: Floats) -> float:
     powers = np.stack(
         [np.ones_like(predicted), predicted, predicted**2, predicted**2 * predicted], 1
     )
-    first, gains = np.split(_shape_gains(rests), [1])
+    first, gains = np.split(shape_gains(rests), [1])
     rests = rests[1:, None]
     for bend, fan in _DEGREES:
         means, spreads = powers[:, : bend + 1], powers[:, : fan + 1]
@@ -59,33 +56,9 @@ def _gain(scores: Floats) -> float:
             logs += _smoothed(left * left * weights - 1, spreads, 1.0).clip(-1, 1)
         left *= np.exp(-logs / 2)
         likelihoods = (rests * rests - logs - left * left).sum(axis=(1, 2)) / 2
-        likelihoods += _shape_gains(left[:, 0])
+        likelihoods += shape_gains(left[:, 0])
         gains = np.maximum(gains, likelihoods - (bend - 1 + fan) * np.log(count) / 2)
     return float(first[0] + gains.sum())
-
-
-def _shape_gains(lines: Floats) -> Floats:
-    """For each line, what one peak with a width of its own on either side gains over a normal.
-
-    The density is exp(−|x / width|^power). Given the peak's place, the widths have a closed form.
-    """
-    count = lines.shape[1]
-    size = min(count, _QUANTILES)
-    lines = np.sort(lines)[:, ((np.arange(size) + 0.5) * count / size).astype(int)]
-    lines = lines / (lines.std(axis=1, keepdims=True) + 1e-12)
-    places = (1 - np.cos(np.linspace(0, np.pi, _PEAKS))) / 2  # closer together at the ends
-    offsets = lines[:, None] - lines[:, (places * (size - 1)).round().astype(int), None]
-    gains = np.zeros(len(lines))
-    for power in _POWERS:
-        sides = (
-            (offsets.clip(min=0) ** power).mean(axis=2),
-            ((-offsets).clip(min=0) ** power).mean(axis=2),
-        )
-        width = (np.array(sides) ** (1 / (power + 1))).sum(axis=0).min(axis=1).clip(min=0.1)
-        cost = ((power + 1) * np.log(width) + np.log(power) + 1) / power + gammaln(1 + 1 / power)
-        price = (1 + (power < 2)) * np.log(count) / 2
-        gains = np.maximum(gains, count * (np.log(2 * np.pi * np.e) / 2 - cost) - price)
-    return gains
 
 
 def _smoothed(values: Floats, terms: Floats, weights: Floats | float) -> Floats:

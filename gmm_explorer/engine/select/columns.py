@@ -9,10 +9,10 @@ from ...core.arrays import Floats, Integers
 from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, interval_ends
 from ..data.transforms import Transform, first_step
-from .modes import Line, best_mixtures, dip_is_seen, even_score, has_a_valley, skewed_score
+from .modes import Line, best_mixtures, dip_is_seen, has_a_valley, one_mode_score
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
-_PILE = 0.04  # of the rows
+_PILE = 0.04  # of the rows; a smaller one must stand out further
 _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
 
 
@@ -57,13 +57,15 @@ def examined(
         scaled = how.forward(np.sort(np.abs(even))) if how and ordered[at][0] >= 0 else even
         scaled = how.forward(even) if how and ordered[at][0] < 0 else scaled
         fits, which = (looser, at) if looser.scores[at] > tied.scores[trial] else (tied, trial)
-        one = max((single.scores + jacobians)[owners == at].max(), even_score(even))
-        if len(scales[at]) == 1:
-            one = max(one, skewed_score(even))
-        gains = fine[at] and fits.scores[which] + jacobians[trial] > one + _EVIDENCE
-        modes = bool(gains and dip_is_seen(fits, which, scaled))
+        beaten = fits.scores[which] + jacobians[trial] - _EVIDENCE
+        modes = (
+            fine[at]
+            and (single.scores + jacobians)[owners == at].max() < beaten
+            and dip_is_seen(fits, which, scaled)
+            and max(one_mode_score(even), one_mode_score(scaled) + jacobians[trial]) < beaten
+        )
         modes = modes or (has_a_valley(even, steps[at]) and has_a_valley(scaled))
-        columns.append(Column(how, *_scaled(values[at], steps[at], how, piles[at]), modes))
+        columns.append(Column(how, *_scaled(values[at], steps[at], how, piles[at]), bool(modes)))
     return columns
 
 
@@ -102,9 +104,9 @@ def _piles(column: Floats, limits: Integers) -> Integers:
     piles = np.zeros(len(column), np.int8)
     for side, end, near in ((BELOW, 0, slice(1, 4)), (ABOVE, -1, slice(-4, -1))):
         piled = limits == side
-        if len(levels) > _FEW_VALUES and counts[end] > max(
-            _PILE * counts.sum(), 4, 1.5 * counts[near].max()
-        ):
+        beside = counts[near].max(initial=0)
+        least = max(4, 1.5 * beside, min(_PILE * counts.sum(), 3 * beside + 10))
+        if len(levels) > _FEW_VALUES and counts[end] > least:
             piled |= column == levels[end]
         rest = column[~piled & (piles == 0) & ~np.isnan(column)]
         if piled.any() and len(rest) > _FEW_VALUES:

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 from benchmarks.populations import NO_ELLIPSE, ONE_POPULATION, PLANTED
-from gmm_explorer.engine.select.bent_cloud import _shape_gains
+from gmm_explorer.engine.select.modes import shape_gains
 from gmm_explorer.engine.select.vote import rand_indices
 
 DATA = Path(__file__).parents[3] / "data"
@@ -48,6 +48,20 @@ def test_a_cloud_that_bends_or_fans_out_is_one_cluster(rng, name):
     assert found(NO_ELLIPSE[name](rng, 1200)) == 1
 
 
+LIKED = np.array([3, 1, 2, 3, 3, 12, 8, 16, 22, 12, 18]) / 100
+ONE_MODE = {
+    "a cap that few reach": lambda rng, n: rng.lognormal(10.5, 0.8, n).round(-2).clip(0, 170_000),
+    "even on a log scale": lambda rng, n: 10 ** rng.uniform(0, 3, n),
+    "a rise to an edge": lambda rng, n: rng.beta(2, 1, n),
+    "favourite numbers from 0 to 10": lambda rng, n: rng.choice(11, n, p=LIKED) * 1.0,
+}
+
+
+@pytest.mark.parametrize("name", ONE_MODE)
+def test_a_column_that_gaussians_fit_badly_is_still_one_group(rng, name):
+    assert {found(ONE_MODE[name](rng, rows)) for rows in (1500, 3000, 4000, 6000)} == {1}
+
+
 def test_a_few_dozen_ratings_of_one_trait_are_seldom_cut(rng):
     assert sum(found(ONE_POPULATION["ratings of one trait"](rng, 35, 3)) > 1 for _ in range(30)) < 2
 
@@ -56,7 +70,7 @@ def test_the_gain_of_a_shape_is_that_of_the_true_density(rng):
     lines = np.array([rng.exponential(size=4000), rng.laplace(size=4000), rng.normal(size=4000)])
     normal = stats.norm.entropy()
     entropies = stats.expon.entropy(), stats.laplace(scale=0.5**0.5).entropy(), normal
-    assert _shape_gains(lines) / 4000 == pytest.approx(normal - np.array(entropies), abs=0.03)
+    assert shape_gains(lines) / 4000 == pytest.approx(normal - np.array(entropies), abs=0.03)
 
 
 @pytest.mark.parametrize("turn", [0.6, 0.9])
