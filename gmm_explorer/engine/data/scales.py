@@ -37,7 +37,7 @@ def _common_step(gaps: Floats) -> float:
     return float(short / parts[whole.argmax()])
 
 
-def cell_variances(values: Floats, step: float, transform: Transform | None) -> Floats:
+def cell_variances(values: Floats, step: float | Floats, transform: Transform | None) -> Floats:
     """Of a value spread evenly over its interval, on the fitted scale. 0 in a gap."""
     if not transform:
         return np.where(np.isnan(values), 0.0, step * step / 12)
@@ -45,7 +45,9 @@ def cell_variances(values: Floats, step: float, transform: Transform | None) -> 
     return np.asarray(np.nan_to_num(high - low, posinf=0, neginf=0) ** 2 / 12)
 
 
-def interval_ends(values: Floats, step: float, transform: Transform) -> tuple[Floats, Floats]:
+def interval_ends(
+    values: Floats, step: float | Floats, transform: Transform
+) -> tuple[Floats, Floats]:
     low = values - step / 2 if transform.kind == "asinh" else np.fmax(values - step / 2, values / 2)
     return transform.forward(low), transform.forward(values + step / 2)
 

@@ -9,6 +9,7 @@ from ...core.arrays import Floats, Integers
 from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, interval_ends
 from ..data.transforms import Transform, first_step
+from .brackets import brackets
 from .modes import Line, best_mixtures, dip_is_seen, has_a_valley, one_mode_score
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
@@ -34,15 +35,16 @@ def examined(
     if not len(values):
         return []
     piles = list(map(_piles, values, limits))
-    ordered = [
-        np.sort(c[~np.isnan(c) & (side == 0)]) for c, side in zip(values, piles, strict=True)
-    ]
+    cells = np.array(list(map(brackets, values, steps)))
+    ordered, widths = zip(*map(_ordered, cells, piles), strict=True)
     fine = [np.count_nonzero(np.diff(column)) >= _FEW_VALUES for column in ordered]
     trials = [(at, how) for at, own in enumerate(scales) for how in (own if fine[at] else own[:1])]
     lines, jacobians = [], np.zeros(len(trials))
     for trial, (at, how) in enumerate(trials):
         own = ordered[at]
-        lines.append(Line.of(_midpoints(own, steps[at], how), cell_variances(own, steps[at], how)))
+        lines.append(
+            Line.of(_midpoints(own, widths[at], how), cell_variances(own, widths[at], how))
+        )
         if how:  # it counts as one parameter
             jacobians[trial] = how.log_slopes(own, first_step(own)).sum() - np.log(len(own)) / 2
     single, tied = best_mixtures(lines, (1,), False), best_mixtures(lines, (2, 3), False)
@@ -53,9 +55,10 @@ def examined(
     ]
     looser, columns = best_mixtures([lines[trial] for trial in best], (2, 3, 5), True), []
     for at, trial in enumerate(best):
-        how, even = trials[trial][1], _spread_out(ordered[at], steps[at])
-        scaled = how.forward(np.sort(np.abs(even))) if how and ordered[at][0] >= 0 else even
-        scaled = how.forward(even) if how and ordered[at][0] < 0 else scaled
+        how, even = trials[trial][1], _spread_out(ordered[at], widths[at])
+        least = ordered[at][0]  # an interval may reach below 0, where the scale does not
+        scaled = np.sort(np.abs(even)).clip(min=least / 4) if how and least >= 0 else even
+        scaled = how.forward(scaled) if how else scaled
         fits, which = (looser, at) if looser.scores[at] > tied.scores[trial] else (tied, trial)
         beaten = fits.scores[which] + jacobians[trial] - _EVIDENCE
         modes = (
@@ -65,18 +68,26 @@ def examined(
             and max(one_mode_score(even), one_mode_score(scaled) + jacobians[trial]) < beaten
         )
         modes = modes or (has_a_valley(even, steps[at]) and has_a_valley(scaled))
-        columns.append(Column(how, *_scaled(values[at], steps[at], how, piles[at]), bool(modes)))
+        columns.append(
+            Column(how, *_scaled(cells[at, 0], cells[at, 1], how, piles[at]), bool(modes))
+        )
     return columns
 
 
-def _midpoints(column: Floats, step: float, how: Transform | None) -> Floats:
+def _ordered(cells: Floats, piles: Integers) -> Floats:
+    """Centres and widths, without gaps and piles."""
+    kept = cells[:, ~np.isnan(cells[0]) & (piles == 0)]
+    return kept[:, kept[0].argsort()]
+
+
+def _midpoints(column: Floats, step: Floats, how: Transform | None) -> Floats:
     if not how:
         return column.copy()
     low, high = interval_ends(column, step, how)
     return (low + high) / 2
 
 
-def _spread_out(ordered: Floats, step: float) -> Floats:
+def _spread_out(ordered: Floats, step: Floats) -> Floats:
     """With ties spread evenly over their interval."""
     starts = np.flatnonzero(np.r_[True, np.diff(ordered) > 0, True])
     runs = np.diff(starts)
@@ -124,7 +135,7 @@ def _heaps(column: Floats) -> Floats:
 
 
 def _scaled(
-    column: Floats, step: float, how: Transform | None, piles: Integers
+    column: Floats, step: Floats, how: Transform | None, piles: Integers
 ) -> tuple[Floats, Floats]:
     """A pile is read as the cut-off tail of a normal that carries on from the rows next to it."""
     values, variances = _midpoints(column, step, how), cell_variances(column, step, how)

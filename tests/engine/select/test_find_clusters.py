@@ -49,17 +49,28 @@ def test_a_cloud_that_bends_or_fans_out_is_one_cluster(rng, name):
 
 
 LIKED = np.array([3, 1, 2, 3, 3, 12, 8, 16, 22, 12, 18]) / 100
+BRACKETS = [10, 20, 30, 40, 50, 75, 100, 150]
+MIDDLES = np.array([5, 15, 25, 35, 45, 62.5, 87.5, 125, 175])
 ONE_MODE = {
     "a cap that few reach": lambda rng, n: rng.lognormal(10.5, 0.8, n).round(-2).clip(0, 170_000),
     "even on a log scale": lambda rng, n: 10 ** rng.uniform(0, 3, n),
     "a rise to an edge": lambda rng, n: rng.beta(2, 1, n),
     "favourite numbers from 0 to 10": lambda rng, n: rng.choice(11, n, p=LIKED) * 1.0,
+    "brackets of income": lambda rng, n: MIDDLES[
+        np.searchsorted(BRACKETS, rng.lognormal(3.7, 0.75, n))
+    ],
+    "titres": lambda rng, n: 10 * 2 ** rng.normal(4, 1.6, n).round(),
+    "whole inches in centimetres": lambda rng, n: (2.54 * rng.normal(67, 3.5, n).round()).round(),
 }
 
 
 @pytest.mark.parametrize("name", ONE_MODE)
 def test_a_column_that_gaussians_fit_badly_is_still_one_group(rng, name):
     assert {found(ONE_MODE[name](rng, rows)) for rows in (1500, 3000, 4000, 6000)} == {1}
+
+
+def test_one_empty_step_between_whole_numbers_is_no_bracket(rng):
+    assert found(rng.choice([1.0, 2, 3, 4, 6, 7, 8, 9], 600, p=np.tile([1, 3, 3, 1], 2) / 16)) == 2
 
 
 def test_a_few_dozen_ratings_of_one_trait_are_seldom_cut(rng):

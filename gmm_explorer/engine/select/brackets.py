@@ -1,0 +1,45 @@
+"""Rounding that is not even: brackets of income, titres that double, answers heaped on tens.
+
+With one step for the whole column, empty space would part its values, and each would be a group.
+"""
+
+import numpy as np
+
+from ...core.arrays import Floats
+
+_LEAST_ROWS = 3  # on one value, for it to stand for a bracket
+_LEAST_BRACKETS = 5  # fewer values may as well be groups
+_RARER, _CHANCE = 4, 6  # a neighbour must have a quarter of its rows, less so many
+# Times the wider gap beside it, up to which a gap lies between brackets and not between groups.
+_INNER, _OUTER = 1.6, 2.5
+_LOPSIDED = 5.0  # the most that a bracket reaches farther to one side than to the other
+
+
+def brackets(column: Floats, step: float) -> tuple[Floats, Floats]:
+    """The centre and width of each cell. A value that rows share reaches halfway to the next that
+    are about as common."""
+    if not step:
+        return column, np.zeros(len(column))
+    values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+    counts[np.isnan(values)] = 0
+    shared = counts[counts >= _LEAST_ROWS]
+    if len(shared) < _LEAST_BRACKETS or shared.sum() < counts.sum() / 2:
+        return column, np.full(len(column), step)
+    reaches = np.full((2, len(values)), step)
+    needs = 2 ** np.log2(((counts - _CHANCE) / _RARER).clip(min=1)).astype(int)
+    needs[counts < _LEAST_ROWS] = 0
+    for need in set(needs.tolist()) - {0}:
+        if (peers := counts >= need).sum() > 2:
+            reaches[:, needs == need] = _gaps_beside(values[peers], step)[:, needs[peers] == need]
+    below, above = reaches
+    return (values + (above - below) / 4)[places], ((above + below) / 2)[places]
+
+
+def _gaps_beside(values: Floats, step: float) -> Floats:
+    """2×n: below and above each. At an end, or by a true gap, the other side stands in."""
+    gaps = np.pad(np.diff(values), 1)
+    most = np.maximum(gaps[:-2], gaps[2:]) * np.r_[_OUTER, [_INNER] * (len(values) - 3), _OUTER]
+    gaps[1:-1] *= gaps[1:-1] <= most
+    sides = np.array([gaps[:-1], gaps[1:]])
+    sides = np.where(sides > 0, sides, sides[::-1])
+    return np.asarray(np.minimum(sides, _LOPSIDED * sides[::-1]).clip(min=step))
