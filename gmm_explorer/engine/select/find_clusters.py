@@ -29,7 +29,7 @@ from ..optimise.validity import degenerate
 from ..run.config import FitConfig
 from .candidates import Candidate
 from .criteria import Score
-from .one_cloud import several_groups
+from .one_cloud import judged
 from .plainest import from_shares, plainest
 from .preparation import Prepared, prepared
 from .ranking import SEARCHED_ROWS, ranked
@@ -48,8 +48,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     if scope.ks:
         check_classes(dataset.points, scope.ks[-1])
         dataset.points.distinct_rows(scope.ks[0])
-    data = prepared(dataset, scope.leaves, config.noise != "off")
-    several = several_groups(data)
+    data, several = judged(prepared(dataset, scope.leaves, config.noise != "off"))
     verdict = data
     if data.empty:  # slices may still be wanted
         data = prepared(dataset, (*scope.leaves, "unrelated"), config.noise != "off")
@@ -181,8 +180,7 @@ def has_groups(dataset: Dataset) -> bool:
 def _verdict(dataset: Dataset) -> tuple[Prepared, bool]:
     plain = dataset.untreated
     if plain.points not in _verdicts:
-        data = prepared(plain)
-        _verdicts[plain.points] = data, several_groups(data)
+        _verdicts[plain.points] = judged(prepared(plain))
     return _verdicts[plain.points]
 
 

@@ -32,8 +32,18 @@ _SWEEPS = 6
 _FREEDOMS = (3.0, 5.0, 9.0, 20.0)
 
 
+def judged(data: Prepared) -> tuple[Prepared, bool]:
+    """Without any block of columns that is one cloud beside another's groups, and whether there
+    are several groups."""
+    blocks = [data.blocks == block for block in np.unique(data.blocks)]
+    parted = len(blocks) > 1 and not data.unreduced.cells.classes
+    if parted and (grouped := [block for block in blocks if several_groups(data.only(block))]):
+        return data.only(np.any(grouped, axis=0)), True
+    return data, several_groups(data)
+
+
 def several_groups(data: Prepared) -> bool:
-    if data.multimodal or data.points.cells.classes > 1:
+    if data.multimodal.any() or data.points.cells.classes > 1:
         return True
     if data.empty or data.points.count < 10 or not determines(data.points, 2):
         return False

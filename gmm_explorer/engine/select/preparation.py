@@ -4,6 +4,7 @@ and derived columns."""
 from dataclasses import dataclass, replace
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers, Mask
 from ..data.cells import Cells
@@ -14,7 +15,7 @@ from ..data.points import Points
 from ..data.scales import rounding_steps
 from .columns import examined, possible_scales
 from .derived import recodings, sources
-from .relations import related
+from .relations import blocks_of, related
 from .sampling import sampled_rows, unweighted, with_categories, without_copies
 from .scattered import MOST_OF_FEW
 
@@ -30,13 +31,30 @@ class Prepared:
     """
 
     rows: Integers
-    points: Points
     unreduced: Points
     treatment: Treatment
-    multimodal: bool
     far: bool
-    gaps: Mask  # of `unreduced`, where they are filled in
+    # Of the columns of `unreduced`, the numeric ones first:
+    multimodal: Mask
+    gaps: Mask  # where they are filled in
+    blocks: Integers  # columns in different blocks do not depend on each other
     apart: float = 0.0
+
+    @cached_property
+    def points(self) -> Points:
+        most = int(np.clip(len(self.rows) / _ROWS_A_COLUMN, 8, _MOST_COLUMNS))
+        return reduced(self.unreduced, most) if self.unreduced.dimensions > most else self.unreduced
+
+    def only(self, kept: Mask) -> "Prepared":
+        """The search then sees only these columns. The model still has the others."""
+        numbers, categories = np.split(kept, [self.unreduced.dimensions])
+        return replace(
+            self,
+            unreduced=_with_columns(self.unreduced, numbers, categories),
+            multimodal=self.multimodal[numbers],
+            gaps=self.gaps[numbers],
+            blocks=self.blocks[kept],
+        )
 
     @property
     def empty(self) -> bool:
@@ -91,54 +109,56 @@ def _prepared(
     kept = np.array([name not in given.unrelated for name in everything])
     derived = np.zeros(len(kept), bool)
     derived[: len(columns)] = follows.any(axis=1) & ~follows[:, ~kept[: len(columns)]].any(axis=1)
+    blocks = np.zeros(len(kept), np.intp)
     if "unrelated" not in leaves:
         kept[len(columns) :] &= ~recodings(raw, codes[: len(cells.levels)])
-        kept &= _telling(values, codes, kept & ~derived, multimodal, follows)
+        judged = kept & ~derived
+        telling, blocks[judged] = _telling(values, codes, judged, multimodal, follows)
+        kept &= telling
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
     apart, cloud = np.zeros(len(rows), bool), Points(np.array(unscaled).reshape(values.shape))
     beyond = cloud.beyond(APART)
     apart[beyond if len(beyond) <= MOST_OF_FEW * len(rows) else cloud.outliers] = True
-    numbers = (kept & ~derived)[: len(columns)]
-    variances = np.array([column.variances for column in columns]).reshape(values.shape)[numbers]
-    cells = Cells(cells.codes, cells.levels, cells.classes, variances if variances.any() else None)
-    points = with_categories(
-        Points(values[numbers], cells=cells), np.flatnonzero(kept[len(columns) :])
-    )
+    numbers, categories = np.split(kept & ~derived, [len(columns)])
+    variances = np.array([column.variances for column in columns]).reshape(values.shape)
+    cells = Cells(cells.codes, cells.levels, cells.classes, variances)
+    points = _with_columns(Points(values, cells=cells), numbers, categories)
     transforms = {
         name: column.transform
         for name, column, own in zip(names, columns, kept, strict=False)
         if column.transform and (own or name in given.transforms)
     }
-    most = int(np.clip(len(rows) / _ROWS_A_COLUMN, 8, _MOST_COLUMNS))
     chosen = {name for name, own in zip(everything, kept, strict=True) if own}
     treatment = Treatment(
         {name: transforms[name] for name in dataset.columns if name in transforms},
         given.rounding if "rounding" in leaves else bool(steps.any()),
         tuple(name for name in dataset.fitted_columns if name not in chosen),
     )
-    return Prepared(
-        rows,
-        reduced(points, most) if points.dimensions > most else points,
-        points,
-        treatment,
-        bool(multimodal[numbers].any()),
-        cloud.outliers.size > 0,
-        gaps[numbers],
-    ), apart
+    facts = multimodal[numbers], gaps[numbers], blocks[kept & ~derived]
+    return Prepared(rows, points, treatment, cloud.outliers.size > 0, *facts), apart
+
+
+def _with_columns(points: Points, numbers: Mask, categories: Mask) -> Points:
+    variances = points.cells.variances
+    variances = None if variances is None or not variances[numbers].any() else variances[numbers]
+    part = Points(points.values[numbers], cells=replace(points.cells, variances=variances))
+    return with_categories(part, np.flatnonzero(categories))
 
 
 def _telling(
     values: Floats, codes: Integers, judged: Mask, multimodal: Mask, follows: Mask
-) -> Mask:
-    """The columns that may carry groups. Derived ones are not `judged`, but go by their sources."""
-    size, telling = len(values), np.zeros(len(judged), bool)
+) -> tuple[Mask, Integers]:
+    """The columns that may carry groups, and the block of each that is `judged`. Derived ones are
+    not, but go by their sources."""
+    size, count, telling = len(values), judged.sum(), np.zeros(len(judged), bool)
     categories = np.r_[judged[size:], np.ones(len(codes) + size - len(judged), bool)]  # and classes
-    telling[judged] = related(values[judged[:size]], codes[categories])[: judged.sum()]
+    links = related(values[judged[:size]], codes[categories])
+    telling[judged] = links.any(axis=1)[:count]
     telling[:size] |= multimodal
     for _ in range(2):  # a source may itself be derived
         telling[:size] |= follows @ telling[:size] & ~judged[:size]
-    return telling
+    return telling, blocks_of(links)[:count]
 
 
 def reduced(points: Points, most: int) -> Points:

@@ -21,13 +21,13 @@ def midranks(values: Floats) -> Floats:
 
 
 def related(values: Floats, codes: Integers) -> Mask:
-    """For the numeric columns, then the categorical ones: by a G-test of each pair's table of
-    counts, or by their rank correlation."""
+    """Each column with each, the numeric ones first: by a G-test of the pair's table of counts,
+    or by their rank correlation."""
     count, ranks = values.shape[1], midranks(values)
     bins = np.nan_to_num(ranks * int(np.clip(np.sqrt(count / 15), 2, 6)), nan=NO_LEVEL)
     codes = np.vstack([bins.astype(np.uint8), codes])
     if len(codes) < 2:
-        return np.zeros(len(codes), bool)
+        return np.zeros((len(codes), len(codes)), bool)
     levels = [np.flatnonzero(np.bincount(column, minlength=1)[:NO_LEVEL]) for column in codes]
     sizes = np.array([len(own) for own in levels])
     marks = np.vstack([own[:, None] == c for own, c in zip(levels, codes, strict=True)], dtype="f4")
@@ -51,10 +51,20 @@ def related(values: Floats, codes: Integers) -> Mask:
     )
     np.fill_diagonal(chances, 1)
     lenience = max(1, _FEW_ROWS / count) ** 2
-    found = chances.min(axis=1) < _CHANCE * min(1, lenience / (len(codes) - 1))
+    found = chances < _CHANCE * min(1, lenience / (len(codes) - 1))
     if 2 < size <= _MOST_FOR_TRIPLES:  # groups on a chequerboard show in no pair
         triples = count**2 * ((scores[:, None] * scores) @ scores.T) ** 2
         distinct = 1 - np.eye(size)
         triples *= distinct[:, :, None] * distinct[:, None] * distinct
-        found[:size] |= chdtrc(1, triples.max(axis=(1, 2))) < _CHANCE / size**2
+        found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
     return np.asarray(found)
+
+
+def blocks_of(links: Mask) -> Integers:
+    """For each column, the first of those that a chain of links joins it to."""
+    blocks = np.arange(len(links))
+    while True:
+        least = np.where(links, blocks, blocks[:, None]).min(axis=1, initial=len(links))
+        if (least == blocks).all():
+            return blocks
+        blocks = least[least]

@@ -73,6 +73,14 @@ def test_one_empty_step_between_whole_numbers_is_no_bracket(rng):
     assert found(rng.choice([1.0, 2, 3, 4, 6, 7, 8, 9], 600, p=np.tile([1, 3, 3, 1], 2) / 16)) == 2
 
 
+def test_columns_that_depend_only_on_each_other_hide_no_groups_and_keep_their_correlation(rng):
+    for _ in range(4):
+        trait = rng.normal(size=(120, 1)) + rng.normal(size=(120, 30))
+        result = gx.fit(np.c_[groups([[0], [7], [14]], 40, rng.normal), trait])
+        assert adjusted_rand_score(np.arange(3).repeat(40), result.labels) > 0.9
+        assert result.vars[:, 1, 2].mean() > 0.3
+
+
 def test_a_few_dozen_ratings_of_one_trait_are_seldom_cut(rng):
     assert sum(found(ONE_POPULATION["ratings of one trait"](rng, 35, 3)) > 1 for _ in range(30)) < 2
 
