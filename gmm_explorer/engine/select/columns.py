@@ -53,13 +53,15 @@ def examined(
     best = [
         max(np.flatnonzero(owners == at).tolist(), key=scores.item) for at in range(len(values))
     ]
-    looser, columns = best_mixtures([lines[trial] for trial in best], (2, 3, 5), True), []
+    chosen, columns = [lines[trial] for trial in best], []
+    looser, more = best_mixtures(chosen, (2, 3, 5), True), best_mixtures(chosen, (4, 5), False)
     for at, trial in enumerate(best):
         how, even = trials[trial][1], _spread_out(ordered[at], widths[at])
         least = ordered[at][0]  # an interval may reach below 0, where the scale does not
         scaled = np.sort(np.abs(even)).clip(min=least / 4) if how and least >= 0 else even
         scaled = how.forward(scaled) if how else scaled
-        fits, which = (looser, at) if looser.scores[at] > tied.scores[trial] else (tied, trial)
+        rivals = (tied, trial), (looser, at), (more, at)
+        fits, which = max(rivals, key=lambda rival: rival[0].scores[rival[1]])
         beaten = fits.scores[which] + jacobians[trial] - _EVIDENCE
         modes = (
             fine[at]

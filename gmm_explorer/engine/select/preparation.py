@@ -154,7 +154,7 @@ def _telling(
     size, count, telling = len(values), judged.sum(), np.zeros(len(judged), bool)
     categories = np.r_[judged[size:], np.ones(len(codes) + size - len(judged), bool)]  # and classes
     links = related(values[judged[:size]], codes[categories])
-    telling[judged] = links.any(axis=1)[:count]
+    telling[judged] = links[:count].any(axis=1)
     telling[:size] |= multimodal
     for _ in range(2):  # a source may itself be derived
         telling[:size] |= follows @ telling[:size] & ~judged[:size]

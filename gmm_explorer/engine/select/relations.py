@@ -24,7 +24,8 @@ def related(values: Floats, codes: Integers) -> Mask:
     """Each column with each, the numeric ones first: by a G-test of the pair's table of counts,
     or by their rank correlation."""
     count, ranks = values.shape[1], midranks(values)
-    bins = np.nan_to_num(ranks * int(np.clip(np.sqrt(count / 15), 2, 6)), nan=NO_LEVEL)
+    least = 3 if count >= 36 else 2  # halves would not show three groups in a triangle
+    bins = np.nan_to_num(ranks * int(np.clip(np.sqrt(count / 15), least, 6)), nan=NO_LEVEL)
     codes = np.vstack([bins.astype(np.uint8), codes])
     if len(codes) < 2:
         return np.zeros((len(codes), len(codes)), bool)

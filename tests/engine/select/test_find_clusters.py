@@ -81,6 +81,12 @@ def test_columns_that_depend_only_on_each_other_hide_no_groups_and_keep_their_co
         assert result.vars[:, 1, 2].mean() > 0.3
 
 
+@pytest.mark.parametrize("centres", [[[0], [6], [12], [18]], [[0, 0], [6.5, 0], [3, 7]]])
+def test_groups_of_twenty_rows_that_lie_six_deviations_apart_are_found(rng, centres):
+    right = [found(groups(centres, 20, rng.normal)) == len(centres) for _ in range(15)]
+    assert sum(right) >= 14
+
+
 def test_a_few_dozen_ratings_of_one_trait_are_seldom_cut(rng):
     assert sum(found(ONE_POPULATION["ratings of one trait"](rng, 35, 3)) > 1 for _ in range(30)) < 2
 
