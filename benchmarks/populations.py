@@ -130,6 +130,7 @@ PLANTED = {
     "heavy-tailed groups": lambda rng: _groups(rng, lambda size: rng.standard_t(4, size), gap=8),
     "a close pair and a far group": _close_pair,
     "more columns than rows": _wide,
+    "18 small groups": lambda rng: _groups(rng, clusters=18, gap=7, each=20),
     "30 groups": lambda rng: _groups(rng, clusters=30, columns=3, each=40),
     "100 groups": lambda rng: _groups(rng, clusters=100, gap=7, each=30),
     "a lattice of 256": _lattice(16),

@@ -118,7 +118,7 @@ def _piles(column: Floats, limits: Integers) -> Integers:
     for side, end, near in ((BELOW, 0, slice(1, 4)), (ABOVE, -1, slice(-4, -1))):
         piled = limits == side
         beside = counts[near].max(initial=0)
-        least = max(4, 1.5 * beside, min(_PILE * counts.sum(), 3 * beside + 10))
+        least = max(4, 1.5 * beside, min(_PILE * counts.sum(), 3 * beside + 1))
         if len(levels) > _FEW_VALUES and counts[end] > least:
             piled |= column == levels[end]
         rest = column[~piled & (piles == 0) & ~np.isnan(column)]

@@ -39,6 +39,7 @@ from .selection import Scope, Selection
 from .separation import are_clear, stands_alone
 
 _CERTAIN = 0.97  # as of two Gaussians that are four deviations apart
+_LARGE, _SMALL = 300, 0.03  # rows, and the share of them below which no test sees a group
 _SLICES = 3  # the most that are offered
 _TABLE_WORK = 3e7  # for the steps of a fit that only fills a row of the table
 _verdicts: WeakKeyDictionary[Points, tuple[Prepared, bool]] = WeakKeyDictionary()
@@ -56,7 +57,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         ranking = ranked(data, several, scope.ks, config.noise, np.random.default_rng(config.seed))
     if not scope.leaves and config.noise != "off" and dataset.treatment == Treatment():
         _verdicts[dataset.points] = verdict, several
-    large = not scope.ks and dataset.points.count > SEARCHED_ROWS
+    large = not scope.ks and dataset.points.count >= _LARGE
     numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated
     if not ranking.several and numbers_alone and not data.far and config.noise != "on":
         found = _one_cloud(dataset, data, scope)
@@ -150,7 +151,7 @@ def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
 
 
 def _with_small_clusters(dataset: Dataset, found: Selection) -> Selection:
-    """Those that the sample was too small for, if they stand alone."""
+    """Those too small for the sample or the tests, if they stand alone."""
     for _ in range(MOST_SMALL_CLUSTERS):
         score, mixture = found.best
         treatment, model = found.treatments[score.k], COVARIANCE_MODELS[score.covariance]
@@ -189,11 +190,11 @@ def separation(dataset: Dataset, classifier: Classifier) -> str:
     if classifier.mixture.clusters == 1:
         return "none"
     data, several = _verdict(dataset)
-    if data.points.count < dataset.points.count / 2 or len(data.rows) > SEARCHED_ROWS:
+    if not several:
         labels = all_labels(dataset.points, classifier)
         sizes = np.bincount(labels)[: classifier.mixture.clusters]
-        small = np.flatnonzero((sizes >= 5) & (sizes < dataset.points.count / 100))
-        if not several and any(stands_alone(dataset.points, labels, k) for k in small.tolist()):
+        small = np.flatnonzero((sizes >= 5) & (sizes < _SMALL * dataset.points.count))
+        if any(stands_alone(dataset.points, labels, k) for k in small.tolist()):
             return "clear" if len(sizes) == len(small) + 1 else "overlapping"
     labels = classifier.labels(dataset.points.part(data.rows))
     kept = np.flatnonzero(labels < classifier.mixture.clusters)

@@ -97,8 +97,9 @@ def _with_overall(dataset: Dataset, found: Selection) -> Selection:
     overall = (
         dict(zip(voters, 1 - merits(points, [*voters.values()]), strict=True)) if voters else {}
     )
-    if found.scope.criterion == "overall" and found.scores[0].k == 1 and not has_groups(dataset):
-        overall |= {score: 0.0 for score in found.scores if score.k == 1}
+    single = [score for score in found.scores if score.k == 1]
+    if found.scope.criterion == "overall" and single and not has_groups(dataset):
+        overall |= dict.fromkeys(single, 0.0)
     fits = ((replace(s, overall=float(overall.get(s, 1.0))), fit) for s, fit in found.fits)
     return replace(found, fits=tuple(fits))
 

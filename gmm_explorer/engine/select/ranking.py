@@ -103,7 +103,7 @@ def _voted(
             extra += [best_at(points, k, rng) for k in lacking]
             continue
         votes = [Voter(fit.labels[rows], fit.k, fit.icl, fit.model) for fit in voters]
-        own = _best_of_each_k(voters, merits(points, votes)) if votes else {}
+        own = _best_of_each_k(voters, merits(points, votes, standardized=True)) if votes else {}
         last = max(grid.rows, default=most)
         bics = {k: min(fit.bic for fit in voters if fit.k == k) for k in own}
         leads = last in own and (

@@ -7,7 +7,7 @@ from ...core.arrays import Floats, Integers, Mask
 from ..model.blocks import NO_LEVEL
 
 _CHANCE = 0.01  # that an unrelated column passes as related
-_MOST_FOR_TRIPLES = 12
+_FEW_COLUMNS = 12  # for the tests that cost more
 _FEW_ROWS = 200  # below which the test grows lenient, as it would miss too much
 
 
@@ -24,11 +24,35 @@ def related(values: Floats, codes: Integers) -> Mask:
     """Each column with each, the numeric ones first: by a G-test of the pair's table of counts,
     or by their rank correlation."""
     count, ranks = values.shape[1], midranks(values)
+    if (size := len(values)) + len(codes) < 2:
+        return np.zeros((size + len(codes),) * 2, bool)
     least = 3 if count >= 36 else 2  # halves would not show three groups in a triangle
-    bins = np.nan_to_num(ranks * int(np.clip(np.sqrt(count / 15), least, 6)), nan=NO_LEVEL)
-    codes = np.vstack([bins.astype(np.uint8), codes])
-    if len(codes) < 2:
-        return np.zeros((len(codes), len(codes)), bool)
+    chances = _by_counts(np.vstack([_binned(ranks, np.clip(np.sqrt(count / 15), least, 6)), codes]))
+    if 1 < size <= _FEW_COLUMNS and count >= _FEW_ROWS:  # nor would coarse bins show twenty
+        fine = _by_counts(_binned(ranks, min(np.sqrt(count / 5), 16)))
+        chances[:size, :size] = np.minimum(chances[:size, :size], fine)
+    scores = np.nan_to_num(ranks - 0.5)
+    scores /= np.sqrt((scores * scores).sum(axis=1, keepdims=True)) + 1e-300
+    chances[:size, :size] = np.minimum(
+        chances[:size, :size], chdtrc(1, count * (scores @ scores.T) ** 2)
+    )
+    np.fill_diagonal(chances, 1)
+    lenience = max(1, _FEW_ROWS / count) ** 2
+    found = chances < _CHANCE * min(1, lenience / (len(chances) - 1))
+    if 2 < size <= _FEW_COLUMNS:  # groups on a chequerboard show in no pair
+        triples = count**2 * ((scores[:, None] * scores) @ scores.T) ** 2
+        distinct = 1 - np.eye(size)
+        triples *= distinct[:, :, None] * distinct[:, None] * distinct
+        found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
+    return np.asarray(found)
+
+
+def _binned(ranks: Floats, bins: float) -> Integers:
+    return np.nan_to_num(ranks * int(bins), nan=NO_LEVEL).astype(np.uint8)
+
+
+def _by_counts(codes: Integers) -> Floats:
+    """For each pair of columns, the chance of so uneven a table if they were independent."""
     levels = [np.flatnonzero(np.bincount(column, minlength=1)[:NO_LEVEL]) for column in codes]
     sizes = np.array([len(own) for own in levels])
     marks = np.vstack([own[:, None] == c for own, c in zip(levels, codes, strict=True)], dtype="f4")
@@ -43,22 +67,8 @@ def related(values: Floats, codes: Integers) -> Mask:
     g = 2 * (owner.T @ entropies(seen) @ owner - sides - sides.T + entropies(owner.T @ margins))
     freedom = np.outer(sizes - 1, sizes - 1).clip(min=1)
     # Williams' correction, for small expected counts.
-    g /= 1 + np.outer(sizes + 1, sizes + 1) / (6 * count)
-    chances, size = chdtrc(freedom, g.clip(min=0)), len(values)
-    scores = np.nan_to_num(ranks - 0.5)
-    scores /= np.sqrt((scores * scores).sum(axis=1, keepdims=True)) + 1e-300
-    chances[:size, :size] = np.minimum(
-        chances[:size, :size], chdtrc(1, count * (scores @ scores.T) ** 2)
-    )
-    np.fill_diagonal(chances, 1)
-    lenience = max(1, _FEW_ROWS / count) ** 2
-    found = chances < _CHANCE * min(1, lenience / (len(codes) - 1))
-    if 2 < size <= _MOST_FOR_TRIPLES:  # groups on a chequerboard show in no pair
-        triples = count**2 * ((scores[:, None] * scores) @ scores.T) ** 2
-        distinct = 1 - np.eye(size)
-        triples *= distinct[:, :, None] * distinct[:, None] * distinct
-        found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
-    return np.asarray(found)
+    g /= 1 + np.outer(sizes + 1, sizes + 1) / (6 * codes.shape[1])
+    return np.asarray(chdtrc(freedom, g.clip(min=0)))
 
 
 def blocks_of(links: Mask) -> Integers:

@@ -81,4 +81,7 @@ def stands_alone(points: Points, labels: Integers, cluster: int) -> bool:
         return False
     distances = ((values - own.mean(axis=1, keepdims=True)) ** 2).sum(axis=0)
     inside, outside = distances[labels == cluster], distances[labels != cluster]
-    return bool(np.partition(outside, 1)[1] > 2**2 * np.quantile(inside, 0.8))
+    places = np.minimum([1, len(inside)], len(outside) - 1)
+    gap, reach = np.sqrt(np.partition(outside, places)[places])
+    # A cap on a long tail has no width, but the rows before it are as sparse as the gap.
+    return bool(gap > max(2 * np.sqrt(np.quantile(inside, 0.8)), reach - gap))

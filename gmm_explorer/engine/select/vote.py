@@ -43,8 +43,9 @@ def rand_indices(labels: Sequence[Integers]) -> Floats:
     return np.asarray(np.divide(both - chance, room, out=np.ones_like(room), where=room > 0))
 
 
-def merits(points: Points, voters: Sequence[Voter]) -> Floats:
-    """From 0 to 1. The voters' labels are those of the `voting_rows`."""
+def merits(points: Points, voters: Sequence[Voter], standardized: bool = False) -> Floats:
+    """From 0 to 1. The voters' labels are those of the `voting_rows`. Principal components of
+    `standardized` columns stay as they are, or the weakest would count as much as the first."""
     labels, ks, icls, models = zip(*voters, strict=True)
     best = {model: min(v.icl for v in voters if v.model == model) for model in set(models)}
     # Categories fit as they are. Only numbers need the tempering, for not being Gaussian.
@@ -52,7 +53,8 @@ def merits(points: Points, voters: Sequence[Voter]) -> Floats:
     votes = np.exp(np.subtract([best[model] for model in models], icls) / (2 * temperature)) / ks
     rows, numbers = voting_rows(points), points.coordinates
     agreement = rand_indices(labels)
-    near = _neighbours(numbers.values[:, rows] - numbers.mean[:, None])
+    offsets = numbers.values[:, rows] - numbers.mean[:, None]
+    near = _neighbours(offsets if standardized else offsets / numbers.deviations[:, None])
     chance = np.array([((np.bincount(own) / len(rows)) ** 2).sum() for own in labels])
     together = np.array([(own[near] == own[:, None]).mean() for own in labels])
     cohesion = (together - chance) / (1 - chance).clip(min=1e-9)

@@ -87,6 +87,31 @@ def test_groups_of_twenty_rows_that_lie_six_deviations_apart_are_found(rng, cent
     assert sum(right) >= 14
 
 
+@pytest.mark.parametrize("columns", [1, 2])
+def test_a_far_group_of_one_row_in_a_hundred_is_found(rng, columns):
+    rows = rng.normal(size=(2000, columns))
+    rows[:20, 0] += 8
+    result = gx.fit(rows)
+    assert (result.priors.min(), result.separation) == (pytest.approx(0.01, abs=1e-3), "clear")
+
+
+def test_the_vote_among_textbook_fits_knows_no_units(rng):
+    rows = groups([[0, 0], [4, 1], [1, 5]], 60, rng.normal)
+    plain, scaled = (gx.fit(own, "1-4").selection for own in (rows, rows * [1, 1000]))
+    assert plain[2].overall == pytest.approx(scaled[2].overall, abs=0.02)
+
+
+def test_a_model_that_no_k_can_fit_is_refused_with_the_cause(rng):
+    with pytest.raises(gx.InputError, match="2 rows are too few for 3 columns"):
+        gx.fit(rng.normal(size=(2, 3)), covariance="VEV", criterion="overall")
+
+
+def test_a_column_is_no_bystander_when_only_a_fine_grid_shows_its_part(rng):
+    for _ in range(5):
+        rows, labels = PLANTED["18 small groups"](rng)
+        assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.9
+
+
 def test_a_few_dozen_ratings_of_one_trait_are_seldom_cut(rng):
     assert sum(found(ONE_POPULATION["ratings of one trait"](rng, 35, 3)) > 1 for _ in range(30)) < 2
 
