@@ -61,7 +61,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated
     if not ranking.several and numbers_alone and not data.far and config.noise != "on":
         found = _one_cloud(dataset, data, scope)
-        return _with_small_clusters(dataset, found) if large else found
+        return _with_small_clusters(dataset, data, found) if large else found
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
@@ -81,7 +81,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         )
         found = settled(dataset, found, ranking.ks[0])
         if large:
-            found = _with_small_clusters(dataset, found)
+            found = _with_small_clusters(dataset, data, found)
     return found
 
 
@@ -150,8 +150,8 @@ def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
     return found.with_fit(*_row(top, score.overall), treatment)
 
 
-def _with_small_clusters(dataset: Dataset, found: Selection) -> Selection:
-    """Those too small for the sample or the tests, if they stand alone."""
+def _with_small_clusters(dataset: Dataset, data: Prepared, found: Selection) -> Selection:
+    """Those too small for the sample or the tests, if they stand alone on the columns' scales."""
     for _ in range(MOST_SMALL_CLUSTERS):
         score, mixture = found.best
         treatment, model = found.treatments[score.k], COVARIANCE_MODELS[score.covariance]
@@ -164,7 +164,8 @@ def _with_small_clusters(dataset: Dataset, found: Selection) -> Selection:
         if (
             degenerate(trial).any()
             or better.bic > score.bic
-            or not stands_alone(problem.points, labels, score.k)
+            or trial.priors[0, -1] > _SMALL
+            or not stands_alone(dataset.treated(data.treatment).points, labels, score.k)
         ):
             break
         others = tuple(k for k in found.answers[1:] if k != better.k)

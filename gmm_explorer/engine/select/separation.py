@@ -12,6 +12,7 @@ from .modes import have_two_modes
 _NEIGHBOURS = 2
 _CLEAR, _WIDE = 2.0, 2.5  # margins; slices of a flat cloud have 1.7
 _LEAST_ROWS, _ROWS_A_COLUMN = 15, 3  # with fewer, a line finds a dip by chance
+_LEAST_GAP = 2.0  # deviations within the clusters, around a small one
 _CLUSTERS_A_FAILURE = 10  # among many clusters, a few may touch
 
 
@@ -75,13 +76,15 @@ def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
 
 def stands_alone(points: Points, labels: Integers, cluster: int) -> bool:
     """Whether a small cluster is no tail of another: empty space lies between it and the rest."""
-    values = points.values / points.deviations[:, None]
-    own = values[:, labels == cluster]
-    if own.shape[1] < 2 or not points.dimensions:
+    own, sizes = labels == cluster, np.bincount(labels).clip(min=1)
+    if not 2 <= own.sum() < len(labels) or not points.dimensions:
         return False
-    distances = ((values - own.mean(axis=1, keepdims=True)) ** 2).sum(axis=0)
-    inside, outside = distances[labels == cluster], distances[labels != cluster]
+    distances = np.zeros(len(labels))
+    for column, least in zip(points.values, points.least_variances, strict=True):
+        means = np.bincount(labels, column) / sizes
+        distances += (column - means[cluster]) ** 2 / (np.var(column - means[labels]) + least)
+    inside, outside = distances[own], distances[~own]
     places = np.minimum([1, len(inside)], len(outside) - 1)
     gap, reach = np.sqrt(np.partition(outside, places)[places])
     # A cap on a long tail has no width, but the rows before it are as sparse as the gap.
-    return bool(gap > max(2 * np.sqrt(np.quantile(inside, 0.8)), reach - gap))
+    return bool(gap > max(2 * np.sqrt(np.quantile(inside, 0.8)), reach - gap, _LEAST_GAP))

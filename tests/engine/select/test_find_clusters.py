@@ -49,6 +49,7 @@ def test_a_cloud_that_bends_or_fans_out_is_one_cluster(rng, name):
 
 
 LIKED = np.array([3, 1, 2, 3, 3, 12, 8, 16, 22, 12, 18]) / 100
+TIMES = np.array([12, 16, 22, 19, 15, 9, 7]) / 100
 BRACKETS = [10, 20, 30, 40, 50, 75, 100, 150]
 MIDDLES = np.array([5, 15, 25, 35, 45, 62.5, 87.5, 125, 175])
 ONE_MODE = {
@@ -59,6 +60,7 @@ ONE_MODE = {
     "brackets of income": lambda rng, n: MIDDLES[
         np.searchsorted(BRACKETS, rng.lognormal(3.7, 0.75, n))
     ],
+    "times a year": lambda rng, n: rng.choice([0.0, 1, 4, 12, 52, 150, 365], n, p=TIMES),
     "titres": lambda rng, n: 10 * 2 ** rng.normal(4, 1.6, n).round(),
     "whole inches in centimetres": lambda rng, n: (2.54 * rng.normal(67, 3.5, n).round()).round(),
 }
@@ -66,7 +68,7 @@ ONE_MODE = {
 
 @pytest.mark.parametrize("name", ONE_MODE)
 def test_a_column_that_gaussians_fit_badly_is_still_one_group(rng, name):
-    assert {found(ONE_MODE[name](rng, rows)) for rows in (1500, 3000, 4000, 6000)} == {1}
+    assert {found(ONE_MODE[name](rng, rows)) for rows in (400, 600, 1500, 3000, 6000)} == {1}
 
 
 def test_one_empty_step_between_whole_numbers_is_no_bracket(rng):
