@@ -36,6 +36,7 @@ def related(values: Floats, codes: Integers) -> Mask:
     chances[:size, :size] = np.minimum(
         chances[:size, :size], chdtrc(1, count * (scores @ scores.T) ** 2)
     )
+    chances[size:, size:][_exclude_each_other(codes)] = 1
     np.fill_diagonal(chances, 1)
     lenience = max(1, _FEW_ROWS / count) ** 2
     found = chances < _CHANCE * min(1, lenience / (len(chances) - 1))
@@ -45,6 +46,12 @@ def related(values: Floats, codes: Integers) -> Mask:
         triples *= distinct[:, :, None] * distinct[:, None] * distinct
         found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
     return np.asarray(found)
+
+
+def _exclude_each_other(codes: Integers) -> Mask:
+    """Yes/no columns that are never both yes are the levels of one column, written out."""
+    yes, binary = (codes == 1).astype("f4"), ((codes < 2) | (codes == NO_LEVEL)).all(axis=1)
+    return np.asarray((yes @ yes.T == 0) & binary & binary[:, None])
 
 
 def _binned(ranks: Floats, bins: float) -> Integers:

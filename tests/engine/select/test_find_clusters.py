@@ -114,6 +114,12 @@ def test_a_column_is_no_bystander_when_only_a_fine_grid_shows_its_part(rng):
         assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.9
 
 
+@pytest.mark.parametrize("centres", [[[0, 0]], [[0, 0], [6, 3]]])
+def test_a_column_written_out_as_dummies_makes_no_groups(rng, centres):
+    rows = groups(centres, 300, rng.normal)
+    assert found(np.c_[rows, np.eye(4)[rng.integers(4, size=len(rows))]]) == len(centres)
+
+
 def test_a_few_dozen_ratings_of_one_trait_are_seldom_cut(rng):
     assert sum(found(ONE_POPULATION["ratings of one trait"](rng, 35, 3)) > 1 for _ in range(30)) < 2
 
