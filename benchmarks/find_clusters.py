@@ -87,22 +87,20 @@ def summary(outcomes):
             found(frame, labels, categories="all")[0],
             adjusted_rand_score(labels, stepmix_by_bic(frame)),
         )
-        for _, frame, labels in list(real_tables.categorical_tables())[1::2]
+        for _, frame, labels in real_tables.categorical_tables()
     ]
     ours, theirs = map(mean, zip(*pairs, strict=True))
     yield (
-        "Real tables with categories, not tuned to",
+        "Real tables with categories, tuned to",
         len(pairs),
         f"{ours:.2f}",
         f"StepMix {theirs:.2f}",
     )
     real = [o for o in outcomes if o[0].real]
-    yield (
-        "Median speed-up over mclust, real tables",
-        len(real),
-        f"{median(o[5] / o[3] for o in real):.0f}×",
-        "",
-    )
+    untuned = [o for o in real if o[0].name.startswith("untuned")]
+    for name, own in (("real tables", real), ("those not tuned to", untuned)):
+        speed_up = median(o[5] / o[3] for o in own)
+        yield f"Median speed-up over mclust, {name}", len(own), f"{speed_up:.1f}×", ""
     times = [o[3] for o in real if len(o[0].rows) < 3000]
     slowest = f"{max(times) / median(times):.0f}× {ms(median(times))}"
     yield "Slowest under 3,000 rows, over the median", len(times), slowest, ""

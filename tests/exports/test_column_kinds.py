@@ -270,3 +270,21 @@ def test_a_csv_model_with_a_broken_cell_names_its_column(tmp_path):
     path.write_text(path.read_text().replace("{", "", 1))
     with pytest.raises(gx.InputError, match="“categories” does not hold valid JSON"):
         gx.load(path)
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv", "npz", "mat"])
+def test_a_saved_model_holds_each_class_in_its_own_cluster_again(tmp_path, suffix):
+    """The free cluster lies nearer to the wide class's mean than that class's own."""
+    rng = np.random.default_rng(0)
+    rows = np.r_[rng.normal(0, 6, 300), rng.normal(3, 0.2, 300), rng.normal(40, 1, 100)]
+    names = np.full(700, "", object)
+    names[np.argsort(np.abs(np.abs(rows[:300] - 3) - 5))[:20]], names[-20:] = "wide", "far"
+    table, path = pd.DataFrame({"x": rows, "kind": names}), tmp_path / f"model.{suffix}"
+    options = {"label_column": "kind", "hold_labels": True}
+    held = [[0, 1], [0, 0], [1, 0]]
+    start = gx.Mixture([[0], [3], [40]], [36, 0.04, 1], [0.4, 0.4, 0.2], held=held)
+    (fitted := gx.fit(table, init=start, **options)).save(path)
+    again = gx.fit(table, init_file=path, max_iter=0, **options)
+    assert gx.fit(table, init=fitted, max_iter=0, **options).names == again.names
+    assert fitted.names == again.names == ["wide", "", "far"]
+    assert again.log_likelihood == pytest.approx(fitted.log_likelihood)

@@ -23,7 +23,7 @@ from .likelihood_ratio import check_draws, obstacle, p_value
 from .result import Outcome
 
 _USUAL_MOST, _MOST_BELOW = 6, 8  # clusters, and rows below the result's own
-_SAME_FIT = 0.05  # of log-likelihood
+_SAME_FIT = 0.5  # of log-likelihood
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ class Result:
         return getattr(self.config, name)
 
     def as_start(self) -> GivenStart:
-        return GivenStart.of(vars(self))
+        return replace(GivenStart.of(vars(self)), names=tuple(self.names or ()))
 
     @cached_property
     def separation(self) -> str:

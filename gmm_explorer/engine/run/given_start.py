@@ -30,6 +30,7 @@ class GivenStart:
     noise: Noise | None = None
     levels: tuple[int, ...] = ()
     categories: Levels = field(default_factory=dict)
+    names: tuple[str, ...] = ()
 
     @classmethod
     def at(
@@ -82,6 +83,10 @@ class GivenStart:
                 arrays[array.name] = array.on_columns(array.check(values, *means.shape), order)
         noise = self.noise and Noise(self.noise.prior, self.noise.sides[order])
         arrays["probabilities"] = self._probabilities_on(dataset, len(means))
+        # A model file tells only by its names which cluster holds which class.
+        classes = dataset.held_classes.names if dataset.held_classes else ()
+        if classes and len(self.names) == len(means) and set(classes) <= set(self.names):
+            arrays["held"] = np.eye(len(means))[:, list(map(self.names.index, classes))]
         return Mixture(**arrays, noise=noise, levels=dataset.points.cells.levels)
 
     def _probabilities_on(self, dataset: Dataset, clusters: int) -> Floats:

@@ -123,10 +123,11 @@ def read_model(path: Path) -> SavedModel:
             # Their shapes are the same when K equals D.
             vars = full_vars(as_floats(entries["vars"], "vars"), clusters, dimensions, model)
             start = replace(start, arrays={**start.arrays, "vars": vars})
+        naming = _naming(entries.get("names"), clusters)
         return SavedModel(
             path,
-            start,
-            _naming(entries.get("names"), clusters),
+            replace(start, names=tuple(map(naming.name, range(clusters)))),
+            naming,
             options,
             {k: fact.read(entries[k]) for k, fact in FACTS.items() if entries.get(k) is not None},
             _replay(entries, path.name),

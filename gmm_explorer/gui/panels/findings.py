@@ -74,6 +74,8 @@ class ProfilesPanel(_Tables):
             words = "The columns that separate best come first. Red is high, blue is low."
             if (profiles.sizes > 0).sum() < 2:
                 words = "All rows are in one group, so these describe the whole table."
+            elif sum(not segment.noise for segment in profiles.segments) < 2:
+                words = "Apart from the noise, all rows are in one group."
             elif scaled := self._session.dataset.transforms:
                 words += f" For {listing(scaled, 3)}, colour and R² are on the fitted scale."
             self.show_grids(words, Grid(), profile_grid(profiles, style))
