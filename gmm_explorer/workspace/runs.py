@@ -85,6 +85,11 @@ class RunEntry:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "naming", self.source.dataset.naming(self.naming, self.run.start))
+        # A snapshot may come from a twin of this run that has another stopping rule.
+        shown = self.snapshot
+        reason = stop_reason(self.run, shown.iteration) if shown.attributed else ""
+        if reason != shown.stop_reason:
+            object.__setattr__(self, "snapshot", replace(shown, stop_reason=reason))
 
     @classmethod
     def begin(
@@ -280,9 +285,7 @@ class RunEntry:
         return replace(self, run=run, snapshot=snapshot, naming=naming, bootstrap=resampled)
 
     def stopping_at(self, **rule: Any) -> "RunEntry":
-        run = self.run.stopping_at(**rule)
-        reason = stop_reason(run, self.snapshot.iteration) if self.snapshot.attributed else ""
-        return replace(self, run=run, snapshot=replace(self.snapshot, stop_reason=reason))
+        return replace(self, run=self.run.stopping_at(**rule))
 
     def gives_way_to(self, new: "RunEntry") -> bool:
         """A start that was never stepped is not worth listing, unless it is the user's own."""

@@ -89,3 +89,12 @@ def test_a_sample_that_lacks_a_rare_level(launch, path, tmp_path):
     assert user.session.dataset.categories
     assert not user.trigger("sample_30").session.dataset.categories
     assert_reopens(user, path)
+
+
+def test_a_scene_does_not_call_a_run_converged_whose_tolerance_was_since_tightened(launch):
+    user = launch("old_faithful", 2, algorithm="em", init="kmeans++", tol=1e-3).press("End")
+    user.explorer.lesson.add()
+    user.explorer.lesson.leave()
+    user.session.change(tol=1e-12)
+    user.settle().explorer.lesson.go_to(0)
+    assert ("Converged" in user.settle().status) == user.session.run.converged
