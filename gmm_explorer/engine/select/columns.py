@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from propcache.api import cached_property
 from scipy.special import ndtri
 
 from ...core.arrays import Floats, Integers
@@ -10,7 +11,7 @@ from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, interval_ends
 from ..data.transforms import Transform, first_step
 from .brackets import brackets
-from .modes import Line, best_mixtures, dip_is_seen, has_a_valley, one_mode_score
+from .modes import Line, Mixtures, best_mixtures, dip_is_seen, has_a_valley, one_mode_score
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
 _PILE = 0.04  # of the rows; a smaller one must stand out further
@@ -27,53 +28,68 @@ class Column:
     multimodal: bool
 
 
-def examined(
-    values: Floats, steps: Floats, scales: list[list[Transform | None]], limits: Integers
-) -> list[Column]:
+class Examination:
     """Of D×n values with NaN in the gaps. Each column gets the one of its `scales` on which a
     mixture of up to three Gaussians explains it best."""
-    if not len(values):
-        return []
-    piles = list(map(_piles, values, limits))
-    cells = np.array(list(map(brackets, values, steps)))
-    ordered, widths = zip(*map(_ordered, cells, piles), strict=True)
-    fine = [np.count_nonzero(np.diff(column)) >= _FEW_VALUES for column in ordered]
-    trials = [(at, how) for at, own in enumerate(scales) for how in (own if fine[at] else own[:1])]
-    lines, jacobians = [], np.zeros(len(trials))
-    for trial, (at, how) in enumerate(trials):
-        own = ordered[at]
-        lines.append(
-            Line.of(_midpoints(own, widths[at], how), cell_variances(own, widths[at], how))
-        )
-        if how:  # it counts as one parameter
-            jacobians[trial] = how.log_slopes(own, first_step(own)).sum() - np.log(len(own)) / 2
-    single, tied = best_mixtures(lines, (1,), False), best_mixtures(lines, (2, 3), False)
-    scores = np.maximum(single.scores, tied.scores) + jacobians
-    owners = np.array([at for at, _ in trials])
-    best = [
-        max(np.flatnonzero(owners == at).tolist(), key=scores.item) for at in range(len(values))
-    ]
-    chosen, columns = [lines[trial] for trial in best], []
-    looser, more = best_mixtures(chosen, (2, 3, 5), True), best_mixtures(chosen, (4, 5), False)
-    for at, trial in enumerate(best):
-        how, even = trials[trial][1], _spread_out(ordered[at], widths[at])
-        least = ordered[at][0]  # an interval may reach below 0, where the scale does not
-        scaled = np.sort(np.abs(even)).clip(min=least / 4) if how and least >= 0 else even
-        scaled = how.forward(scaled) if how else scaled
-        rivals = (tied, trial), (looser, at), (more, at)
-        fits, which = max(rivals, key=lambda rival: rival[0].scores[rival[1]])
-        beaten = fits.scores[which] + jacobians[trial] - _EVIDENCE
-        modes = (
-            fine[at]
-            and (single.scores + jacobians)[owners == at].max() < beaten
+
+    def __init__(
+        self, values: Floats, steps: Floats, scales: list[list[Transform | None]], limits: Integers
+    ) -> None:
+        self._steps, self._piles = steps, list(map(_piles, values, limits))
+        self._cells = list(map(np.array, map(brackets, values, steps)))
+        self._ordered = list(map(_ordered, self._cells, self._piles))
+        self._fine = [np.count_nonzero(np.diff(own)) >= _FEW_VALUES for own, _ in self._ordered]
+        trials = [
+            (at, how)
+            for at, own in enumerate(scales)
+            for how in own[: None if self._fine[at] else 1]
+        ]
+        self._lines, self._jacobians = [], np.zeros(len(trials))
+        for trial, (at, how) in enumerate(trials):
+            own, widths = self._ordered[at]
+            variances = cell_variances(own, widths, how)
+            self._lines.append(Line.of(_midpoints(own, widths, how), variances))
+            if how:  # it counts as one parameter
+                slopes = how.log_slopes(own, first_step(own))
+                self._jacobians[trial] = slopes.sum() - np.log(len(own)) / 2
+        self._best: list[int] = []
+        if trials:
+            self._tied = best_mixtures(self._lines, (2, 3), False)
+            single = best_mixtures(self._lines, (1,), False).scores + self._jacobians
+            scores = np.maximum(single, self._tied.scores + self._jacobians)
+            owners = np.array([at for at, _ in trials])
+            groups = [np.flatnonzero(owners == at).tolist() for at in range(len(values))]
+            self._best = [max(own, key=scores.item) for own in groups]
+            self._single = [single[own].max() for own in groups]
+        self.transforms = [trials[trial][1] for trial in self._best]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        if not (lines := [self._lines[trial] for trial in self._best]):
+            return []
+        looser, more = best_mixtures(lines, (2, 3, 5), True), best_mixtures(lines, (4, 5), False)
+        columns = []
+        for at, (trial, how) in enumerate(zip(self._best, self.transforms, strict=True)):
+            rivals = (self._tied, trial), (looser, at), (more, at)
+            fits, which = max(rivals, key=lambda rival: rival[0].scores[rival[1]])
+            scaled = _scaled(self._cells[at][0], self._cells[at][1], how, self._piles[at])
+            columns.append(Column(how, *scaled, self._has_modes(at, fits, which)))
+        return columns
+
+    def _has_modes(self, at: int, fits: Mixtures, which: int) -> bool:
+        (ordered, widths), how = self._ordered[at], self.transforms[at]
+        even = scaled = _spread_out(ordered, widths)
+        if how:  # an interval may reach below 0, where the scale does not
+            least = ordered[0]
+            scaled = how.forward(np.sort(np.abs(even)).clip(min=least / 4) if least >= 0 else even)
+        jacobian = self._jacobians[self._best[at]]
+        beaten = fits.scores[which] + jacobian - _EVIDENCE
+        return bool(
+            self._fine[at]
+            and self._single[at] < beaten
             and dip_is_seen(fits, which, scaled)
-            and max(one_mode_score(even), one_mode_score(scaled) + jacobians[trial]) < beaten
-        )
-        modes = modes or (has_a_valley(even, steps[at]) and has_a_valley(scaled))
-        columns.append(
-            Column(how, *_scaled(cells[at, 0], cells[at, 1], how, piles[at]), bool(modes))
-        )
-    return columns
+            and max(one_mode_score(even), one_mode_score(scaled) + jacobian) < beaten
+        ) or (has_a_valley(even, self._steps[at]) and has_a_valley(scaled))
 
 
 def _ordered(cells: Floats, piles: Integers) -> Floats:

@@ -29,6 +29,8 @@ from ..optimise.validity import degenerate
 from ..run.config import FitConfig
 from .candidates import Candidate
 from .criteria import Score
+from .examined_rows import examined_rows
+from .many_groups import may_be_many
 from .one_cloud import judged
 from .plainest import from_shares, plainest
 from .preparation import Prepared, prepared
@@ -49,17 +51,20 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     if scope.ks:
         check_classes(dataset.points, scope.ks[-1])
         dataset.points.distinct_rows(scope.ks[0])
-    data, several = judged(prepared(dataset, scope.leaves, config.noise != "off"))
-    verdict = data
-    if data.empty:  # slices may still be wanted
-        data = prepared(dataset, (*scope.leaves, "unrelated"), config.noise != "off")
-    with stage(0, 2):
-        ranking = ranked(data, several, scope.ks, config.noise, np.random.default_rng(config.seed))
+    seen = examined_rows(dataset, "transforms" not in scope.leaves, config.noise != "off")
+    data, several = judged(prepared(dataset, seen, scope.leaves))
     if not scope.leaves and config.noise != "off" and dataset.treatment == Treatment():
-        _verdicts[dataset.points] = verdict, several
+        _verdicts[dataset.points] = data, several
+    if data.empty:  # slices may still be wanted
+        data = prepared(dataset, seen, (*scope.leaves, "unrelated"))
     large = not scope.ks and dataset.points.count >= _LARGE
     numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated
-    if not ranking.several and numbers_alone and not data.far and config.noise != "on":
+    sliced = numbers_alone and not (several or data.far) and config.noise != "on"
+    rng, ranking = np.random.default_rng(config.seed), None
+    with stage(0, 2):
+        if not sliced or scope.ks or may_be_many(data.points):
+            ranking = ranked(data, several, scope.ks, config.noise, rng)
+    if not ranking or (sliced and not ranking.several):
         found = _one_cloud(dataset, data, scope)
         return _with_small_clusters(dataset, data, found) if large else found
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
@@ -182,7 +187,7 @@ def has_groups(dataset: Dataset) -> bool:
 def _verdict(dataset: Dataset) -> tuple[Prepared, bool]:
     plain = dataset.untreated
     if plain.points not in _verdicts:
-        _verdicts[plain.points] = judged(prepared(plain))
+        _verdicts[plain.points] = judged(prepared(plain, examined_rows(plain)))
     return _verdicts[plain.points]
 
 

@@ -23,6 +23,16 @@ _ROUNDS = 6
 _STEPS = 10, 1e-3
 
 
+def may_be_many(points: Points) -> bool:
+    """For what looks like one cloud."""
+    if points.count <= _ROWS_EACH * USUAL_MOST:
+        return False
+    problem = Problem.on(points, SOFT_EM, SHRUNK)
+    one = Candidate(optimum(problem, problem.around(points.mean[None]), 1), SHRUNK)
+    many = many_groups(points, one.bic, np.random.default_rng(0))
+    return many is not None and plainly_apart(many, clearly=True)
+
+
 def many_groups(points: Points, bar: float, rng: Generator) -> Candidate | None:
     """Rough fits are tried with ever more clusters. If one beats the BIC `bar`, every cluster is
     split, and pairs are merged back while BIC gains, until their number stays the same."""

@@ -10,25 +10,18 @@ from ...core.arrays import Floats, Integers, Mask
 from ..data.cells import Cells
 from ..data.dataset import Dataset, Treatment
 from ..data.filling import fill_from_neighbours
-from ..data.outliers import APART
 from ..data.points import Points
-from ..data.scales import rounding_steps
-from .columns import examined, possible_scales
 from .derived import recodings, sources
+from .examined_rows import ExaminedRows
 from .relations import blocks_of, related
-from .sampling import sampled_rows, unweighted, with_categories, without_copies
-from .scattered import MOST_OF_FEW
+from .sampling import with_categories
 
-_SAMPLE = 8000
 _MOST_COLUMNS, _ROWS_A_COLUMN = 32, 5
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`points` are the table's `rows`. A share of the rows may lie `apart`, and is in neither.
-
-    Some of those may be `far` enough to be noise even beside a single cluster.
-    """
+    """`points` are the table's `rows`. `far` and `apart` are those of the `ExaminedRows`."""
 
     rows: Integers
     unreduced: Points
@@ -61,48 +54,12 @@ class Prepared:
         return not (self.points.dimensions or self.points.cells.levels)
 
 
-def prepared(dataset: Dataset, leaves: tuple[str, ...] = (), noise: bool = True) -> Prepared:
+def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = ()) -> Prepared:
     """`leaves` names the parts of the dataset's treatment that are to stay as they are."""
-    whole, given = dataset.untreated.points, dataset.treatment
-    rows, order = sampled_rows(whole, _SAMPLE)
-    rows, steps = without_copies(whole, rows), rounding_steps(whole)
-    first, apart = _prepared(dataset, rows, order, steps, given, leaves)
-    if not (noise and apart.any()):
-        return replace(first, far=False)
-    rest = _prepared(dataset, rows[~apart], order, steps, given, leaves)[0]
-    return replace(rest, far=first.far, apart=float(apart.mean()))
-
-
-def _prepared(
-    dataset: Dataset,
-    rows: Integers,
-    order: Integers,
-    steps: np.ndarray,
-    given: Treatment,
-    leaves: tuple[str, ...],
-) -> tuple[Prepared, Mask]:
-    whole = dataset.untreated.points
-    sample, names = unweighted(whole, rows), [dataset.columns[at] for at in order]
-    values, cells = sample.known(slice(None))[order], sample.cells
-    limits = np.zeros(values.shape, np.int8) if cells.limits is None else cells.limits[order]
-    scales = [
-        [given.transforms.get(name)]
-        if name in given.transforms or "transforms" in leaves
-        else possible_scales(column, least)
-        for name, column, least in zip(names, values, whole.bounds[0][order], strict=True)
-    ]
-    seen = np.flatnonzero(~np.isnan(values).all(axis=1))
-    columns = examined(values[seen], steps[order][seen], [scales[at] for at in seen], limits[seen])
-    names = [names[at] for at in seen]
-    # Beside a very far outlier, z-scores would make all other rows equal.
-    unscaled = [
-        c.transform.forward(own) if c.transform else own
-        for c, own in zip(columns, values[seen], strict=True)
-    ]
-    unscaled = [np.where(np.isnan(own), np.nanmedian(own), own) for own in unscaled]
+    given, rows, names, raw = dataset.treatment, sample.rows, sample.names, sample.values
+    columns, cells = sample.examination.columns, sample.cells
     multimodal = np.array([column.multimodal for column in columns], bool)
-    raw = values[seen]
-    follows = sources(raw, steps[order][seen], multimodal)
+    follows = sources(raw, sample.steps, multimodal)
     values = np.array([column.values for column in columns]).reshape(-1, len(rows))
     codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes
     everything = [*names, *dataset.categories]
@@ -117,9 +74,6 @@ def _prepared(
         kept &= telling
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
-    apart, cloud = np.zeros(len(rows), bool), Points(np.array(unscaled).reshape(values.shape))
-    beyond = cloud.beyond(APART)
-    apart[beyond if len(beyond) <= MOST_OF_FEW * len(rows) else cloud.outliers] = True
     numbers, categories = np.split(kept & ~derived, [len(columns)])
     variances = np.array([column.variances for column in columns]).reshape(values.shape)
     cells = Cells(cells.codes, cells.levels, cells.classes, variances)
@@ -132,11 +86,11 @@ def _prepared(
     chosen = {name for name, own in zip(everything, kept, strict=True) if own}
     treatment = Treatment(
         {name: transforms[name] for name in dataset.columns if name in transforms},
-        given.rounding if "rounding" in leaves else bool(steps.any()),
+        given.rounding if "rounding" in leaves else bool(sample.steps.any()),
         tuple(name for name in dataset.fitted_columns if name not in chosen),
     )
     facts = multimodal[numbers], gaps[numbers], blocks[kept & ~derived]
-    return Prepared(rows, points, treatment, cloud.outliers.size > 0, *facts), apart
+    return Prepared(rows, points, treatment, sample.far, *facts, sample.apart)
 
 
 def _with_columns(points: Points, numbers: Mask, categories: Mask) -> Points:

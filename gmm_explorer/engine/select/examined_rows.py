@@ -1,0 +1,69 @@
+"""The sample that Find clusters looks at, with each column's scale, less rows that lie apart."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.arrays import Floats, Integers
+from ..data.cells import Cells
+from ..data.dataset import Dataset
+from ..data.outliers import APART
+from ..data.points import Points
+from ..data.scales import rounding_steps
+from .columns import Examination, possible_scales
+from .sampling import sampled_rows, unweighted, without_copies
+from .scattered import MOST_OF_FEW
+
+_SAMPLE = 8000
+
+
+@dataclass(frozen=True, eq=False)
+class ExaminedRows:
+    """`values` are those of the numeric columns `names`, in their own units and with NaN in a gap.
+
+    A share of the rows may lie `apart`, and some of those be `far` enough to be noise even beside
+    a single cluster.
+    """
+
+    rows: Integers
+    names: list[str]
+    values: Floats
+    steps: Floats
+    cells: Cells
+    examination: Examination
+    far: bool = False
+    apart: float = 0.0
+
+
+def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -> ExaminedRows:
+    whole, given = dataset.untreated.points, dataset.treatment.transforms
+    sampled, order = sampled_rows(whole, _SAMPLE)
+    steps = rounding_steps(whole)
+
+    def examined(rows: Integers) -> ExaminedRows:
+        sample = unweighted(whole, rows)
+        values, limits = sample.known(slice(None)), sample.cells.limits
+        seen = order[~np.isnan(values[order]).all(axis=1)]
+        names, values = [dataset.columns[at] for at in seen], values[seen]
+        scales = [
+            possible_scales(column, least) if rescales and name not in given else [given.get(name)]
+            for name, column, least in zip(names, values, whole.bounds[0][seen], strict=True)
+        ]
+        limits = np.zeros(values.shape, np.int8) if limits is None else limits[seen]
+        examination = Examination(values, steps[seen], scales, limits)
+        return ExaminedRows(rows, names, values, steps[seen], sample.cells, examination)
+
+    first = examined(without_copies(whole, sampled))
+    # Not z-scores: beside a very far outlier, those would make all other rows equal.
+    scaled = first.values.copy()
+    for own, how in zip(scaled, first.examination.transforms, strict=True):
+        own[:] = how.forward(own) if how else own
+        if (gaps := np.isnan(own)).any():
+            own[gaps] = np.median(own[~gaps])
+    cloud, count = Points(scaled), len(first.rows)
+    if len(apart := cloud.beyond(APART)) > MOST_OF_FEW * count:
+        apart = cloud.outliers
+    if not (noise and apart.size):
+        return first
+    rest = examined(np.delete(first.rows, apart))
+    return replace(rest, far=cloud.outliers.size > 0, apart=len(apart) / count)
