@@ -130,9 +130,14 @@ def e_step(
 
         for k in range(groups):
             weight = members = spread(0.0)
-            for t in range(0, padded, WIDTH):
-                share = get(s, costs + k, t)
-                weight, members = weight + share, members + if_less(0.0, share, 1.0, 0.0)
+            if diagonal:  # which asks only whether there are members
+                for t in range(0, padded, WIDTH):
+                    weight += get(s, costs + k, t)
+                members = weight
+            else:
+                for t in range(0, padded, WIDTH):
+                    share = get(s, costs + k, t)
+                    weight, members = weight + share, members + if_less(0.0, share, 1.0, 0.0)
             summed[k, -1] = 0.0
             add_totals(summed, k, counted, weight, members)
         if limits is None:
