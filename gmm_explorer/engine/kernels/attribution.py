@@ -57,8 +57,8 @@ def attribute(s: Floats, costs: int, groups: int, padded: int, rule: int, totals
     """Weighted responsibilities take the place of the costs, and `totals` grow."""
     cost = spread(0.0)
     for t in range(0, padded, WIDTH):
-        least, winner, weight = spread(np.inf), spread(0.0), get(s, WEIGHT, t)
-        for k in range(groups):
+        least, winner, weight = smaller(np.inf, get(s, costs, t)), spread(0.0), get(s, WEIGHT, t)
+        for k in range(1, groups):
             own = get(s, costs + k, t)
             winner, least = if_less(own, least, k, winner), smaller(least, own)
         for k in range(groups if rule == HARD else 0):

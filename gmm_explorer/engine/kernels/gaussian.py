@@ -55,7 +55,8 @@ def charge_distances(
                 if k < size:
                     prefetch(values, k, ahead + t)
                 a = get(s, POINTS, t) - x
-                p, q = a * xx, a * yx + (get(s, POINTS + 1, t) - y) * yy
+                b = (get(s, POINTS + 1, t) - y) * yy
+                p, q = a * xx, a * yx + b if tilted else b
                 put(s, costs + k, t, constant + p * p + q * q)
         return
     for t in range(0, padded, WIDTH):
