@@ -126,10 +126,11 @@ class Batch:
         """Of the attributions that evaluated fits make, with whole scatters."""
         points = self.problem.points
         sums, size = self.fits[:, SUMS].copy(), points.dimensions
-        lacking = np.flatnonzero(self.runs["sums"] != layout.FULL_SUMS)
+        enough = layout.FULL_SUMS if size > 1 else layout.DIAGONAL_SUMS
+        lacking = np.flatnonzero(self.runs["sums"] < enough)
         if points.cells.levels:
             sums, size = self._sums_of_coordinates(), points.coordinates.dimensions
-        elif lacking.size and size > 1:
+        elif lacking.size and size:
             again = self[lacking]
             again.runs["phase"], again.runs["sums"] = layout.NEW, layout.FULL_SUMS
             sums[lacking] = again.converge(0).fits[:, SUMS]

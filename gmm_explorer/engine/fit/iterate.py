@@ -33,7 +33,9 @@ class Iterate:
 
         sums, sizes = last.fit[SUMS], (self.mixture.dimensions, self.mixture.blocks.level_count)
         entropy = last.entropy
-        if not plain:  # estimated cells have an entropy too, and the noise has costs for levels
+        # Estimated cells have an entropy too, the noise has costs for levels, and K-means sums no
+        # squares, which are the same before and after.
+        if not plain:
             entropy = expected_cost(last.factors, sums, *sizes) - (last.cost - last.charge)
         halfway = expected_cost(self.factors, sums, *sizes) - entropy + self.charge
         # Only rounding can put it outside its neighbours.

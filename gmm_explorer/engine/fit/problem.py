@@ -70,9 +70,8 @@ class Problem:
         runs = self.new_run.copy()
         runs["phase"], runs["cost"], runs["steps"] = layout.SUMMED, last.cost - self.offset, 1
         reached = self._iterate(last.fit[None].copy(), runs, last.labels.copy())
-        return reached.following(
-            last, not self.points.incomplete and self.points.cells.codes is None
-        )
+        plain = not self.points.incomplete and self.points.cells.codes is None
+        return reached.following(last, plain and self.algorithm.e_step.gaussian)
 
     def packed(self, mixtures: Sequence[Mixture]) -> Floats:
         """A fit for each, in the kernels' layout."""
@@ -205,7 +204,8 @@ class Problem:
         # Where the units cannot matter to the result, they are chosen for the arithmetic.
         run["units"] = layout.WIDTH if self.covariance_model.unit_free else layout.UNIT
         run["rule"] = layout.SOFT if algorithm.soft else layout.HARD
-        run["sums"] = self._wanted_sums if updates_vars else layout.DIAGONAL_SUMS
+        least = layout.DIAGONAL_SUMS if algorithm.e_step.gaussian else layout.LINEAR_SUMS
+        run["sums"] = self._wanted_sums if updates_vars else least
         run["gaussian"], run["updates_vars"] = algorithm.e_step.gaussian, updates_vars
         run["weight"], run["cost"], run["longest_leap"] = self.points.total_weight, np.inf, 4
         run["concentration"] = algorithm.concentration

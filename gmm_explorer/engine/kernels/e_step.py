@@ -23,6 +23,7 @@ from .layout import (
     HARD,
     LEAST,
     LIMITED,
+    LINEAR_SUMS,
     NO_SUMS,
     NOISE,
     POINTS,
@@ -71,7 +72,8 @@ def e_step(
         gaussian.set_slopes(slopes[k], factors[min(k, clusters - 1)], size * (k < clusters), whole)
     # With limits each cluster sees other points, and so is charged and summed alone.
     together = clusters if limits is None else 1
-    diagonal = wanted_sums == DIAGONAL_SUMS and size > 0 and limits is None
+    diagonal = wanted_sums <= DIAGONAL_SUMS and size > 0 and limits is None
+    squared = wanted_sums != LINEAR_SUMS
     spherical, changed = gaussian.all_spherical(factors, size), 0
     for which in range(len(totals)):
         totals[which] = 0.0
@@ -150,9 +152,9 @@ def e_step(
                         sum_features(s, features, span, costs, (k, k + 1), padded, summed)
                     gaussian.accumulate(s, costs + k, padded, int(summed[k, -1]), sums, k)
         elif rule == HARD and clusters >= SQUARE:
-            gaussian.accumulate_winners(s, costs, count, sums, summed)
+            gaussian.accumulate_winners(s, costs, count, sums, summed, squared)
         else:
-            gaussian.accumulate_diagonal(s, costs, padded, sums, summed)
+            gaussian.accumulate_diagonal(s, costs, padded, sums, summed, squared)
 
     totals[CHANGED] = changed
     for k in range(groups if wanted_sums != NO_SUMS else 0):

@@ -129,8 +129,10 @@ def accumulate(s: Floats, own: int, padded: int, members: int, sums: Floats, k: 
             add_totals(sums, top + i + 1, j, qx, qy)
 
 
-@kernel(MATRIX, INT, INT, SLAB, MATRIX)
-def accumulate_diagonal(s: Floats, costs: int, padded: int, sums: Floats, squares: Floats) -> None:
+@kernel(MATRIX, INT, INT, SLAB, MATRIX, BOOL)
+def accumulate_diagonal(
+    s: Floats, costs: int, padded: int, sums: Floats, squares: Floats, squared: bool
+) -> None:
     """Two columns at a time, which then stay in the cache. The last column of `squares` says
     whether a cluster has rows in the tile."""
     clusters, rows, even = sums.shape
@@ -143,14 +145,20 @@ def accumulate_diagonal(s: Floats, costs: int, padded: int, sums: Floats, square
                 for t in range(0, padded, WIDTH):
                     a, b = get(s, POINTS + i, t) - mean_x, get(s, POINTS + i + 1, t) - mean_y
                     share = get(s, costs + k, t)
-                    p, q = share * a, share * b
-                    sum_x, sum_y, xx, yy = sum_x + p, sum_y + q, xx + p * a, yy + q * b
+                    if squared:
+                        p, q = share * a, share * b
+                        sum_x, sum_y, xx, yy = sum_x + p, sum_y + q, xx + p * a, yy + q * b
+                    else:
+                        sum_x, sum_y = sum_x + share * a, sum_y + share * b
                 add_totals(sums, end + EXTRA, i, sum_x, sum_y)
-                add_totals(squares, k, i, xx, yy)
+                if squared:
+                    add_totals(squares, k, i, xx, yy)
 
 
-@kernel(MATRIX, INT, INT, SLAB, MATRIX)
-def accumulate_winners(s: Floats, spare: int, count: int, sums: Floats, squares: Floats) -> None:
+@kernel(MATRIX, INT, INT, SLAB, MATRIX, BOOL)
+def accumulate_winners(
+    s: Floats, spare: int, count: int, sums: Floats, squares: Floats, squared: bool
+) -> None:
     """Diagonal sums point by point, where each has one cluster and there are many to go through.
     It uses up `SQUARE` rows from `spare` on."""
     clusters, rows, even = sums.shape
@@ -163,7 +171,8 @@ def accumulate_winners(s: Floats, spare: int, count: int, sums: Floats, squares:
             for j in range(np.uint64(even * (k < clusters))):  # or it is noise
                 offset = s[row, j] - sums[k, mean, j]
                 sums[k, extra, j] += share * offset
-                squares[k, j] += share * offset * offset
+                if squared:
+                    squares[k, j] += share * offset * offset
 
 
 @helper

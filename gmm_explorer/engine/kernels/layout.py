@@ -42,7 +42,7 @@ WEIGHT, LEAST, WINNER, LIMITED, FIRST, SECOND, GATHERED, POINTS = range(8)
 # written to the table, or the table has the responsibilities already.
 HARD, SOFT, COSTS_ONLY, GIVEN = range(4)
 # Which sums it makes.
-NO_SUMS, DIAGONAL_SUMS, FULL_SUMS = range(3)
+NO_SUMS, LINEAR_SUMS, DIAGONAL_SUMS, FULL_SUMS = range(4)
 # Its totals: the cost; −Σ log(largest γ); −Σ γ log γ; the points that changed cluster.
 COST, HARD_ENTROPY, ENTROPY, CHANGED = range(4)
 

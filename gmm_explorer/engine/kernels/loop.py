@@ -32,6 +32,7 @@ from .layout import (
     LAST_AXES,
     LAST_MODEL,
     LEAPT,
+    LINEAR_SUMS,
     MEAN,
     MODEL,
     MOMENTS,
@@ -56,6 +57,7 @@ from .variational import charge_posterior, posterior_moments, posterior_priors
 
 _EMPTY_BELOW = 1e-8  # points
 _FAR_MOVE = 100.0  # (shift of a mean / new deviation)² that costs two digits of a variance
+_MEANS_ALONE = 1e8  # times the least variance: a mean can move much farther and stay exact
 _MOST_RECENTRINGS = 16
 _MOST_NOISE = 1 - 1e-9
 
@@ -85,6 +87,8 @@ def moments_from_sums(fit: Floats, moments: Floats, bounds: Floats, run: Any) ->
                     i == j or run.orientation != IDENTITY
                 )
             spread = max(0.0, sums[k, i, i] / size - shift * shift) + bounds[i]
+            if run.sums == LINEAR_SUMS and not run.updates_vars:
+                spread = bounds[i] * _MEANS_ALONE
             moved = moments[k, MEAN, i] != sums[k, MEAN, i]
             far |= moved and shift * shift > _FAR_MOVE * spread
     for k in range(len(sums)):
