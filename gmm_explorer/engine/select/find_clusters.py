@@ -156,7 +156,7 @@ def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
 
 
 def _with_small_clusters(dataset: Dataset, data: Prepared, found: Selection) -> Selection:
-    """Those too small for the sample or the tests, if they stand alone on the columns' scales."""
+    """Those too small for the sample or the tests, if they stand alone on both scales."""
     for _ in range(MOST_SMALL_CLUSTERS):
         score, mixture = found.best
         treatment, model = found.treatments[score.k], COVARIANCE_MODELS[score.covariance]
@@ -170,6 +170,7 @@ def _with_small_clusters(dataset: Dataset, data: Prepared, found: Selection) -> 
             degenerate(trial).any()
             or better.bic > score.bic
             or trial.priors[0, -1] > _SMALL
+            or not stands_alone(problem.points, labels, score.k)
             or not stands_alone(dataset.treated(data.treatment).points, labels, score.k)
         ):
             break

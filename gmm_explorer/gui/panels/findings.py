@@ -14,6 +14,7 @@ from ...findings.classification import classification_grid
 from ...findings.cut_offs import cut_off_caption, cut_off_grid, has_cut_offs
 from ...findings.other_columns import other_grid
 from ...findings.profiles import profile_grid
+from ...findings.segments import are_several
 from ...findings.trust import Trust, interval_grid, stability_grid
 from ...tables.few_points import TOO_FEW
 from ..state.explorer import Explorer
@@ -74,7 +75,7 @@ class ProfilesPanel(_Tables):
             words = "The columns that separate best come first. Red is high, blue is low."
             if (profiles.sizes > 0).sum() < 2:
                 words = "All rows are in one group, so these describe the whole table."
-            elif sum(not segment.noise for segment in profiles.segments) < 2:
+            elif not are_several(profiles.segments):
                 words = "Apart from the noise, all rows are in one group."
             elif scaled := self._session.dataset.transforms:
                 words += f" For {listing(scaled, 3)}, colour and R² are on the fitted scale."
