@@ -24,7 +24,8 @@ _OVERALL = (
     "how well they kept nearest neighbours together"
 )
 _TEST_OF_NUMBERS = (
-    "the columns' modes, and by comparing mixtures with one elliptical cloud on normal scores"
+    "the columns' modes, and by comparing mixtures with one cloud, which they had to beat on the "
+    "columns' scales and, unless clearly apart, on normal scores"
 )
 _FIND_CLUSTERS = (
     f"Mixtures over a range of K were ranked by {_OVERALL}. A finer fit with a better BIC was "
