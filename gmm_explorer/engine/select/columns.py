@@ -20,9 +20,8 @@ _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`values` and `variances` are standardized, on the scale of the `transform`."""
+    """`values` and `variances` are standardized, on the column's chosen scale."""
 
-    transform: Transform | None
     values: Floats
     variances: Floats
     multimodal: bool
@@ -73,7 +72,7 @@ class Examination:
             rivals = (self._tied, trial), (looser, at), (more, at)
             fits, which = max(rivals, key=lambda rival: rival[0].scores[rival[1]])
             scaled = _scaled(self._cells[at][0], self._cells[at][1], how, self._piles[at])
-            columns.append(Column(how, *scaled, self._has_modes(at, fits, which)))
+            columns.append(Column(*scaled, self._has_modes(at, fits, which)))
         return columns
 
     def _has_modes(self, at: int, fits: Mixtures, which: int) -> bool:

@@ -34,7 +34,7 @@ from .many_groups import may_be_many
 from .one_cloud import judged
 from .plainest import from_shares, plainest
 from .preparation import Prepared, prepared
-from .ranking import SEARCHED_ROWS, ranked
+from .ranking import SEARCHED_ROWS, Ranking, ranked
 from .sampling import unweighted
 from .scattered import beside_noise, has_room_for_noise
 from .selection import Scope, Selection
@@ -57,7 +57,6 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         _verdicts[dataset.points] = data, several
     if data.empty:  # slices may still be wanted
         data = prepared(dataset, seen, (*scope.leaves, "unrelated"))
-    large = not scope.ks and dataset.points.count >= _LARGE
     numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated
     sliced = numbers_alone and not (several or data.far) and config.noise != "on"
     rng, ranking = np.random.default_rng(config.seed), None
@@ -66,7 +65,16 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
             ranking = ranked(data, several, scope.ks, config.noise, rng)
     if not ranking or (sliced and not ranking.several):
         found = _one_cloud(dataset, data, scope)
+    else:
+        found = _in_groups(dataset, config, scope, data, ranking)
+    large = not scope.ks and dataset.points.count >= _LARGE
+    with stage(1, 2):
         return _with_small_clusters(dataset, data, found) if large else found
+
+
+def _in_groups(
+    dataset: Dataset, config: FitConfig, scope: Scope, data: Prepared, ranking: Ranking
+) -> Selection:
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
@@ -84,10 +92,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         found = Selection(
             scope, tuple(rows.values()), (), treatments, ranking.ks, dataset.treatment
         )
-        found = settled(dataset, found, ranking.ks[0])
-        if large:
-            found = _with_small_clusters(dataset, data, found)
-    return found
+        return settled(dataset, found, ranking.ks[0])
 
 
 def _one_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:

@@ -122,13 +122,10 @@ def shape_gains(lines: Floats) -> Floats:
     lines = lines / (lines.std(axis=1, keepdims=True) + 1e-12)
     places = (1 - np.cos(np.linspace(0, np.pi, _PEAKS))) / 2  # closer together at the ends
     offsets = lines[:, None] - lines[:, (places * (size - 1)).round().astype(int), None]
-    gains = np.zeros(len(lines))
+    sides, gains = np.array([offsets, -offsets]).clip(min=0), np.zeros(len(lines))
     for power in _POWERS:
-        sides = (
-            (offsets.clip(min=0) ** power).mean(axis=2),
-            ((-offsets).clip(min=0) ** power).mean(axis=2),
-        )
-        width = (np.array(sides) ** (1 / (power + 1))).sum(axis=0).min(axis=1).clip(min=0.1)
+        widths = (sides**power).mean(axis=3) ** (1 / (power + 1))
+        width = widths.sum(axis=0).min(axis=1).clip(min=0.1)
         cost = ((power + 1) * np.log(width) + np.log(power) + 1) / power + gammaln(1 + 1 / power)
         price = (1 + (power < 2)) * np.log(count) / 2
         gains = np.maximum(gains, count * (np.log(2 * np.pi * np.e) / 2 - cost) - price)

@@ -37,12 +37,12 @@ def judged(data: Prepared) -> tuple[Prepared, bool]:
     are several groups."""
     blocks = [data.blocks == block for block in np.unique(data.blocks)]
     parted = len(blocks) > 1 and not data.unreduced.cells.classes
-    if parted and (grouped := [block for block in blocks if several_groups(data.only(block))]):
+    if parted and (grouped := [block for block in blocks if _several_groups(data.only(block))]):
         return data.only(np.any(grouped, axis=0)), True
-    return data, several_groups(data)
+    return data, _several_groups(data)
 
 
-def several_groups(data: Prepared) -> bool:
+def _several_groups(data: Prepared) -> bool:
     if data.multimodal.any() or data.points.cells.classes > 1:
         return True
     if data.empty or data.points.count < 10 or not determines(data.points, 2):

@@ -51,7 +51,7 @@ class Prepared:
 
     @property
     def empty(self) -> bool:
-        return not (self.points.dimensions or self.points.cells.levels)
+        return not (self.unreduced.dimensions or self.unreduced.cells.levels)
 
 
 def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = ()) -> Prepared:
@@ -79,9 +79,9 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
     cells = Cells(cells.codes, cells.levels, cells.classes, variances)
     points = _with_columns(Points(values, cells=cells), numbers, categories)
     transforms = {
-        name: column.transform
-        for name, column, own in zip(names, columns, kept, strict=False)
-        if column.transform and (own or name in given.transforms)
+        name: how
+        for name, how, own in zip(names, sample.examination.transforms, kept, strict=False)
+        if how and (own or name in given.transforms)
     }
     chosen = {name for name, own in zip(everything, kept, strict=True) if own}
     treatment = Treatment(
