@@ -1,6 +1,7 @@
 """Generated tables whose right answer is known: one population, or groups beside a distraction."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 
 def _cloud(rng, rows, columns):
@@ -106,6 +107,28 @@ def _wide(rng):
     return 0.9 * rng.normal(size=(3, 100))[labels] + rng.normal(size=(60, 100)), labels
 
 
+def _spectra(rng):
+    def curves(count, width):
+        return gaussian_filter1d(rng.normal(size=(count, 100)), width) * width**0.5
+
+    labels = np.arange(3).repeat(50)
+    return 0.8 * curves(3, 3)[labels] + 1.5 * curves(150, 15) + 0.05 * curves(150, 1), labels
+
+
+def _in_one_of_many_columns(rng):
+    labels = np.arange(2).repeat(300)
+    rows = rng.normal(size=(600, 14)) @ rng.normal(size=(14, 40)) + 2 * rng.normal(size=(600, 40))
+    rows[:, 0] += 6 * rows[:, 0].std() * labels
+    return rows, labels
+
+
+def _sparse_counts(rng):
+    labels = np.arange(6).repeat(200)
+    changes = rng.normal(0, 1.5, (6, 80)) * (rng.random((6, 80)) < 0.35)
+    rates = np.exp(rng.normal(-0.5, 1, 80) + changes)[labels] * rng.lognormal(0, 0.3, (1200, 1))
+    return 1.0 * rng.poisson(rates * rng.gamma(4, 0.25, rates.shape)), labels
+
+
 def _lattice(side):
     def make(rng):
         labels = np.arange(side * side).repeat(25)
@@ -130,6 +153,10 @@ PLANTED = {
     "heavy-tailed groups": lambda rng: _groups(rng, lambda size: rng.standard_t(4, size), gap=8),
     "a close pair and a far group": _close_pair,
     "more columns than rows": _wide,
+    "spectra on drifting baselines": _spectra,
+    "in one of 40 correlated columns": _in_one_of_many_columns,
+    "sparse counts": _sparse_counts,
+    "30 groups in 40 columns": lambda rng: _groups(rng, clusters=30, columns=40, gap=9, each=40),
     "18 small groups": lambda rng: _groups(rng, clusters=18, gap=7, each=20),
     "30 groups": lambda rng: _groups(rng, clusters=30, columns=3, each=40),
     "100 groups": lambda rng: _groups(rng, clusters=100, gap=7, each=30),

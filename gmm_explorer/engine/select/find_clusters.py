@@ -61,7 +61,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     sliced = numbers_alone and not (several or data.far) and config.noise != "on"
     rng, ranking = np.random.default_rng(config.seed), None
     with stage(0, 2):
-        if not sliced or scope.ks or may_be_many(data.points):
+        if not sliced or scope.ks or may_be_many(data.wide):
             ranking = ranked(data, several, scope.ks, config.noise, rng)
     if not ranking or (sliced and not ranking.several):
         found = _one_cloud(dataset, data, scope)
@@ -136,7 +136,7 @@ def _start(sample: Problem, data: Prepared, fit: Candidate | None) -> Mixture:
     if fit is None:
         one = sample.around(sample.points.mean[None])
         return from_shares(sample, np.ones((1, sample.points.count)), one)
-    shares = fit.classifier.attribute(data.points).responsibilities
+    shares = fit.classifier.attribute(data.seen_by(fit)).responsibilities
     return from_shares(sample, shares, fit.fit.mixture())
 
 
@@ -212,7 +212,7 @@ def separation(dataset: Dataset, classifier: Classifier) -> str:
     kept = np.flatnonzero(labels < classifier.mixture.clusters)
     if data.empty or len(np.unique(labels[kept])) < 2:
         return "none"
-    clear = are_clear(data.points.take(kept), labels[kept], beyond_doubt=not several)
+    clear = are_clear(data.wide.take(kept), labels[kept], beyond_doubt=not several)
     if clear and dataset.points.cells.levels:  # some line always parts a few patterns of answers
         posterior = SOFT_EM.classifier(classifier.mixture, classifier.scale)
         shares = posterior.attribute(dataset.points.part(data.rows)).responsibilities

@@ -1,5 +1,7 @@
 """Dozens of groups, which look like one cloud to any fit with a few clusters."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 
@@ -29,11 +31,11 @@ def may_be_many(points: Points) -> bool:
         return False
     problem = Problem.on(points, SOFT_EM, SHRUNK)
     one = Candidate(optimum(problem, problem.around(points.mean[None]), 1), SHRUNK)
-    many = many_groups(points, one.bic, np.random.default_rng(0))
+    many = many_groups(points, lambda: one.bic, np.random.default_rng(0))
     return many is not None and plainly_apart(many, clearly=True)
 
 
-def many_groups(points: Points, bar: float, rng: Generator) -> Candidate | None:
+def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) -> Candidate | None:
     """Rough fits are tried with ever more clusters. If one beats the BIC `bar`, every cluster is
     split, and pairs are merged back while BIC gains, until their number stays the same."""
     if points.cells.codes is not None:
@@ -49,7 +51,7 @@ def many_groups(points: Points, bar: float, rng: Generator) -> Candidate | None:
         probe = Batch.from_moments(problem, start).converge(1)
         # The start is rough, and so pays only half of BIC's price.
         scores[probe.costs[0] + problem.free_parameters(k) * unit / 2] = probe
-    if min(scores) > bar / 2:
+    if min(scores) > (bar := to_beat()) / 2:
         return None
     fit = in_best_family(points, scores[min(scores)].moments(), 5).fit
     problem = fit.problem

@@ -11,12 +11,14 @@ from ..data.cells import Cells
 from ..data.dataset import Dataset, Treatment
 from ..data.filling import fill_from_neighbours
 from ..data.points import Points
+from .candidates import Candidate
 from .derived import recodings, sources
 from .examined_rows import ExaminedRows
 from .relations import blocks_of, related
 from .sampling import with_categories
 
-_MOST_COLUMNS, _ROWS_A_COLUMN = 32, 5
+_FEW_AXES, _ROWS_AN_AXIS = (8, 12), 5
+_MOST_AXES = 32  # for dozens of groups, as K of them may span K − 1 axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +37,24 @@ class Prepared:
 
     @cached_property
     def points(self) -> Points:
-        most = int(np.clip(len(self.rows) / _ROWS_A_COLUMN, 8, _MOST_COLUMNS))
-        return reduced(self.unreduced, most) if self.unreduced.dimensions > most else self.unreduced
+        """Along weaker axes, clusters would go by a few odd cells, not by where the rows lie."""
+        few = int(np.clip(len(self.rows) / _ROWS_AN_AXIS, *_FEW_AXES))
+        return self._on_axes(few)
+
+    @cached_property
+    def wide(self) -> Points:
+        most = min(len(self.rows) // _ROWS_AN_AXIS, _MOST_AXES, self.unreduced.dimensions)
+        return self._on_axes(most) if most > self.points.dimensions else self.points
+
+    def seen_by(self, fit: Candidate) -> Points:
+        return self.wide if fit.fit.problem.points is self.wide else self.points
+
+    def _on_axes(self, most: int) -> Points:
+        """Columns count by their range, so that one with two modes outweighs one with a tail."""
+        if (points := self.unreduced).dimensions <= most:
+            return points
+        weights = 1 / (np.ptp(points.values, axis=1) + 1e-300)
+        return reduced(points, most, weights / np.sqrt(np.mean(weights**2)))
 
     def only(self, kept: Mask) -> "Prepared":
         """The search then sees only these columns. The model still has the others."""
@@ -115,9 +133,10 @@ def _telling(
     return telling, blocks_of(links)[:count]
 
 
-def reduced(points: Points, most: int) -> Points:
+def reduced(points: Points, most: int, weights: Floats | float = 1.0) -> Points:
     """With the first principal components in place of the numeric columns."""
-    axes, cells = np.linalg.eigh(points.covariance)[1][:, : -most - 1 : -1].T, points.cells
+    axes = np.linalg.eigh(points.covariance * np.outer(weights, weights))[1]
+    axes, cells = axes[:, : -most - 1 : -1].T * weights, points.cells
     values = axes @ points.values
     values *= np.sign((values**3).sum(axis=1, keepdims=True) + 1e-300)
     variances = None if cells.variances is None else axes**2 @ cells.variances

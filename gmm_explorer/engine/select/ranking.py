@@ -10,10 +10,14 @@ from ...core.errors import InputError
 from ...core.limits import MAX_CLUSTERS
 from ...core.wording import counted
 from ..data.points import Points
+from ..fit.algorithms import SOFT_EM
+from ..fit.batch import Moments
+from ..fit.problem import Problem
 from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
 from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import many_groups
+from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
 from .separation import plainly_apart
@@ -46,7 +50,7 @@ def ranked(
     possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     lead = fits[order[0]] if order else None
-    many = None if wanted else many_groups(data.points, _best_bic(data.points, fits, bics), rng)
+    many = None if wanted else many_groups(data.wide, lambda: _best_bic(data, fits, bics), rng)
     if many and many.k > (lead.k if lead else 1) and plainly_apart(many):
         lead, several = many, several or plainly_apart(many, clearly=True)
     if lead and lead is fits.get(lead.k):
@@ -56,7 +60,7 @@ def ranked(
     if lead and lead is not fits.get(order[0] if order else 0):
         fits[lead.k], overall[lead.k] = lead, min(overall.values(), default=1.0) / 2
         order = [lead.k, *(k for k in order if k != lead.k)]
-    ks = _distinct([fits[k] for k in order])
+    ks = _distinct(data, [fits[k] for k in order])
     if data.points.cells.classes < 2 and (not wanted or 1 in wanted):
         overall[1] = 1.0 if several and ks else 0.0
         ks = ks if overall[1] else [1, *ks]
@@ -126,21 +130,25 @@ def _best_of_each_k(fits: list[Candidate], merits: Floats) -> dict[int, tuple[Ca
     return best
 
 
-def _best_bic(points: Points, fits: dict[int, Candidate], bics: dict[int, float]) -> float:
-    """On all these points, of which the fits may have seen a sample."""
+def _best_bic(data: Prepared, fits: dict[int, Candidate], bics: dict[int, float]) -> float:
+    """On the `wide` points, of which the fits may have seen a part."""
     if not fits:
         return np.inf
     best = fits[min(bics, key=bics.__getitem__)]
-    if best.fit.problem.points is points:
+    if best.fit.problem.points is data.wide:
         return bics[best.k]
-    return in_best_family(points, best.fit.moments(), 2).bic
+    shares = best.classifier.attribute(data.points).responsibilities
+    start = from_shares(Problem.on(data.wide, SOFT_EM), shares, best.classifier.mixture)
+    sizes = start.priors * data.wide.count
+    return in_best_family(
+        data.wide, Moments(sizes[None], start.means[None], start.vars[None]), 2
+    ).bic
 
 
-def _distinct(fits: list[Candidate]) -> list[int]:
+def _distinct(data: Prepared, fits: list[Candidate]) -> list[int]:
     if not fits:
         return []
-    points = fits[-1].fit.problem.points
-    agreement = rand_indices([fit.labels_of(points) for fit in fits])
+    agreement = rand_indices([fit.labels_of(data.seen_by(fit)) for fit in fits])
     kept: list[int] = []
     for at in range(len(fits)):
         if (agreement[at, kept] < _ALIKE).all():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
@@ -163,6 +163,11 @@ def test_known_tables_get_the_textbook_fit(name, clusters):
 def test_wine():
     rows, labels = load_wine(return_X_y=True)
     assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.9
+
+
+def test_pixels_that_few_digits_touch_do_not_decide_the_clusters():
+    rows, labels = load_digits(return_X_y=True)
+    assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.6
 
 
 def test_bystanders_keep_their_place_and_are_alike(rng):
