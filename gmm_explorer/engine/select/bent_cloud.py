@@ -5,7 +5,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..data.points import Points
-from .modes import Line, best_mixtures, shape_gains
+from .modes import Lines, best_mixtures, shape_gains
 
 _DEGREES = (2, 1), (3, 2)  # of a column's mean, and of its log variance
 _STEPS = 4
@@ -31,7 +31,7 @@ def margins_gain(points: Points) -> float:
     values, variances = points.values, points.cells.variances
     order = values.argsort()
     spreads = np.take_along_axis(0 * values if variances is None else variances, order, 1)
-    lines = list(map(Line.of, np.take_along_axis(values, order, 1), spreads))
+    lines = Lines.of([*np.take_along_axis(values, order, 1)], [*spreads])
     normal, tied = (best_mixtures(lines, ks, False).scores for ks in ((1,), (1, 2, 3)))
     return float((np.maximum(tied, best_mixtures(lines, (2, 3, 5), True).scores) - normal).sum())
 

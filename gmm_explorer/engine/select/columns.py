@@ -11,7 +11,7 @@ from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, interval_ends
 from ..data.transforms import Transform, first_step
 from .brackets import brackets
-from .modes import Line, Mixtures, best_mixtures, dip_is_seen, has_a_valley, one_mode_score
+from .modes import Lines, Mixtures, best_mixtures, dip_is_seen, has_a_valley, one_mode_score
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
 _PILE = 0.04  # of the rows; a smaller one must stand out further
@@ -43,16 +43,18 @@ class Examination:
             for at, own in enumerate(scales)
             for how in own[: None if self._fine[at] else 1]
         ]
-        self._lines, self._jacobians = [], np.zeros(len(trials))
+        midpoints, variances, self._jacobians = [], [], np.zeros(len(trials))
         for trial, (at, how) in enumerate(trials):
             own, widths = self._ordered[at]
-            variances = cell_variances(own, widths, how)
-            self._lines.append(Line.of(_midpoints(own, widths, how), variances))
+            middles, spreads = _on_scale(own, widths, how)
+            midpoints.append(middles)
+            variances.append(spreads)
             if how:  # it counts as one parameter
                 slopes = how.log_slopes(own, first_step(own))
                 self._jacobians[trial] = slopes.sum() - np.log(len(own)) / 2
         self._best: list[int] = []
         if trials:
+            self._lines = Lines.of(midpoints, variances)
             self._tied = best_mixtures(self._lines, (2, 3), False)
             single = best_mixtures(self._lines, (1,), False).scores + self._jacobians
             scores = np.maximum(single, self._tied.scores + self._jacobians)
@@ -64,8 +66,9 @@ class Examination:
 
     @cached_property
     def columns(self) -> list[Column]:
-        if not (lines := [self._lines[trial] for trial in self._best]):
+        if not self._best:
             return []
+        lines = self._lines.take(self._best)
         looser, more = best_mixtures(lines, (2, 3, 5), True), best_mixtures(lines, (4, 5), False)
         columns = []
         for at, (trial, how) in enumerate(zip(self._best, self.transforms, strict=True)):
@@ -77,7 +80,7 @@ class Examination:
 
     def _has_modes(self, at: int, fits: Mixtures, which: int) -> bool:
         (ordered, widths), how = self._ordered[at], self.transforms[at]
-        even = scaled = _spread_out(ordered, widths)
+        even = scaled = _spread_out(ordered, widths) if self._steps[at] else ordered
         if how:  # an interval may reach below 0, where the scale does not
             least = ordered[0]
             scaled = how.forward(np.sort(np.abs(even)).clip(min=least / 4) if least >= 0 else even)
@@ -97,11 +100,12 @@ def _ordered(cells: Floats, piles: Integers) -> Floats:
     return kept[:, kept[0].argsort()]
 
 
-def _midpoints(column: Floats, step: Floats, how: Transform | None) -> Floats:
-    if not how:
-        return column.copy()
-    low, high = interval_ends(column, step, how)
-    return (low + high) / 2
+def _on_scale(column: Floats, step: Floats, how: Transform | None) -> tuple[Floats, Floats]:
+    """The midpoint and variance of each cell."""
+    if not step.any():
+        return how.forward(column) if how else column.copy(), np.zeros(len(column))
+    low, high = interval_ends(column, step, how) if how else (column, column)
+    return (low + high) / 2, cell_variances(column, step, how)
 
 
 def _spread_out(ordered: Floats, step: Floats) -> Floats:
@@ -155,7 +159,7 @@ def _scaled(
     column: Floats, step: Floats, how: Transform | None, piles: Integers
 ) -> tuple[Floats, Floats]:
     """A pile is read as the cut-off tail of a normal that carries on from the rows next to it."""
-    values, variances = _midpoints(column, step, how), cell_variances(column, step, how)
+    values, variances = _on_scale(column, step, how)
     known = ~np.isnan(column)
     for side in (BELOW, ABOVE):
         if count := int((piled := piles == side).sum()):

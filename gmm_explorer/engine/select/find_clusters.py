@@ -17,6 +17,7 @@ from ..fit.classifier import Classifier
 from ..fit.completion import check_classes
 from ..fit.labelling import all_labels
 from ..fit.problem import DEFAULT_TOLERANCE, Problem
+from ..fit.starts import spread_seeds
 from ..kernels.passes import pass_work
 from ..model.covariance import COVARIANCE_MODELS, SHRUNK
 from ..model.mixture import Mixture
@@ -25,7 +26,7 @@ from ..optimise.noise import allows_noise, noise_on
 from ..optimise.numbering import numbered
 from ..optimise.quasi_newton import converged
 from ..optimise.single_k import find_best
-from ..optimise.validity import degenerate
+from ..optimise.validity import best_of, degenerate
 from ..run.config import FitConfig
 from .candidates import Candidate
 from .criteria import Score
@@ -43,7 +44,7 @@ from .separation import are_clear, stands_alone
 _CERTAIN = 0.97  # as of two Gaussians that are four deviations apart
 _LARGE, _SMALL = 300, 0.03  # rows, and the share of them below which no test sees a group
 _SLICES = 3  # the most that are offered
-_TABLE_WORK = 3e7  # for the steps of a fit that only fills a row of the table
+_TABLE_WORK = 3e7  # for the steps of an answer that is not yet chosen
 _verdicts: WeakKeyDictionary[Points, tuple[Prepared, bool]] = WeakKeyDictionary()
 
 
@@ -85,9 +86,8 @@ def _in_groups(
             checkpoint(len(rows) / len(ranking.overall))
             noisy = far or (apart and k > 1) or config.noise == "on"
             noisy = noisy and allows_noise(whole, config.noise, k)
-            rows[k] = _row(
-                _on_all_columns(whole, sample, data, ranking.fits.get(k), noisy), overall
-            )
+            fit = _on_all_columns(whole, sample, data, ranking.fits.get(k), noisy, k in ranking.ks)
+            rows[k] = _row(fit, overall)
         treatments = dict.fromkeys(rows, data.treatment)
         found = Selection(
             scope, tuple(rows.values()), (), treatments, ranking.ks, dataset.treatment
@@ -103,7 +103,7 @@ def _one_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
     kmeans, rows = Problem.on(sample, KMEANS, standardize=True), {}
     for k in scope.ks or range(1, len(sample.distinct_rows_up_to(_SLICES)) + 1):
         own = dataset.points if k == 1 else points
-        start = find_best(kmeans, k, np.random.default_rng(0)) if k > 1 else None
+        start = _slices(kmeans, k) if k > 1 else None
         problem = Problem.on(own, SOFT_EM, COVARIANCE_MODELS["full"] if start else SHRUNK)
         fit = optimum(problem, start or problem.around(own.mean[None]), int(not start))
         rows[k] = _row(fit, 1 - 1 / k)
@@ -113,18 +113,33 @@ def _one_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
     return settled(dataset, found, answers[0])
 
 
+def _slices(kmeans: Problem, count: int) -> Mixture:
+    """A few cuts of one cloud have so few optima that a handful of starts find the best."""
+    rng = np.random.default_rng(0)
+    if count > _SLICES or kmeans.points.inliers is not kmeans.points:
+        return find_best(kmeans, count, rng)
+    seeds = np.array([spread_seeds(kmeans, count, rng) for _ in range(8)])
+    return kmeans.estimate(best_of(Batch.at_means(kmeans, seeds).converge(100)).fit.mixture())
+
+
 def _on_all_columns(
-    whole: Problem, sample: Problem, data: Prepared, found: Candidate | None, noisy: bool
+    whole: Problem,
+    sample: Problem,
+    data: Prepared,
+    found: Candidate | None,
+    noisy: bool,
+    answer: bool,
 ) -> Batch:
     """Among more columns than a cluster has rows, the largest may take all the others' rows.
     It cannot if they share one covariance."""
     points, fits = whole.points, []
     for model in (SHRUNK, COVARIANCE_MODELS["tied"])[: 1 + (points.dimensions > 1)]:
-        start = _start(replace(sample, covariance_model=model), data, found)
+        own = sample if model is SHRUNK else replace(sample, covariance_model=model)
+        start = _start(own, data, found)
         if noisy:
             share = max(start.noise_prior + data.apart, max(1, points.outliers.size) / points.count)
             start = beside_noise(replace(whole, covariance_model=model), start, min(share, 0.5), 2)
-        steps = min(2, int(_TABLE_WORK / pass_work(points, start.clusters)))
+        steps = min(2 * answer, int(_TABLE_WORK / pass_work(points, start.clusters)))
         fits.append(optimum(replace(whole, covariance_model=model), start, steps))
         if fits[-1].priors.min() * points.count >= 0.5:
             return fits[-1]

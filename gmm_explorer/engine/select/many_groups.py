@@ -21,6 +21,7 @@ from .separation import plainly_apart
 
 _ROWS_EACH = 10
 _PROBES = 16, 40, 100, 256
+_FEW_COLUMNS = 8  # in more, each further cluster gains; in so few, perhaps only the last ones
 _ROUNDS = 6
 _STEPS = 10, 1e-3
 
@@ -44,13 +45,16 @@ def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) ->
     if not (ks := sorted({min(k, most) for k in _PROBES if min(k, most) > USUAL_MOST})):
         return None
     problem = Problem.on(points, SOFT_EM, FAMILIES[1])
-    view, scores = View.scaled(problem), {}
-    seeds, unit = spread_seeds(view.kmeans, ks[-1], rng), np.log(points.count) / 2
+    view, scores, unit = View.scaled(problem), {}, np.log(points.count) / 2
+    steady = points.dimensions > _FEW_COLUMNS
+    seeds = spread_seeds(view.kmeans, ks[:2][-1] if steady else ks[-1], rng)
     for k in ks:
-        start = view.moments([seeds[:k]], 3)
-        probe = Batch.from_moments(problem, start).converge(1)
+        seeds = seeds if k <= len(seeds) else spread_seeds(view.kmeans, k, rng)
+        probe = Batch.from_moments(problem, view.moments([seeds[:k]], 3)).converge(1)
         # The start is rough, and so pays only half of BIC's price.
-        scores[probe.costs[0] + problem.free_parameters(k) * unit / 2] = probe
+        scores[score := probe.costs[0] + problem.free_parameters(k) * unit / 2] = probe
+        if steady and score > min(scores):
+            break
     if min(scores) > (bar := to_beat()) / 2:
         return None
     fit = in_best_family(points, scores[min(scores)].moments(), 5).fit

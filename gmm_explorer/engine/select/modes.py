@@ -1,5 +1,6 @@
 """Whether values on a line have several modes, by small mixtures fitted to many lines at once."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,26 +17,39 @@ _POWERS = 1.0, 1.4, 2.0  # of a tail's decay. A higher one would pass for two gr
 _QUANTILES, _PEAKS = 200, 17
 
 
-class Line(NamedTuple):
-    """`bins` has the count, mean and variance of a few runs of sorted values, standardized."""
+class Lines(NamedTuple):
+    """`bins` has, for each line, the count and two moments of a few runs of its sorted values,
+    standardized."""
 
     bins: Floats
-    centre: float
-    unit: float
+    centres: Floats
+    units: Floats
 
     @classmethod
-    def of(cls, ordered: Floats, variances: Floats | float) -> "Line":
-        count, centre = len(ordered), float(ordered.mean())
-        unit = float(np.sqrt(ordered.var() + np.mean(variances))) or 1.0
-        values = (ordered - centre) / unit
-        widest = np.argsort(np.diff(values).round(9), kind="stable")[-_WIDEST_GAPS:] + 1
-        edges, sums = np.zeros(_BINS + 1 + _WIDEST_GAPS, np.intp), np.zeros((2, count + 1))
-        edges[: _BINS + 1 + len(widest)] = [*np.arange(_BINS + 1) * count // _BINS, *widest]
-        edges.sort()
-        np.cumsum([values, values * values + variances / unit**2], axis=1, out=sums[:, 1:])
-        sizes = np.diff(edges)
-        means, squares = np.diff(sums[:, edges]) / sizes.clip(min=1)
-        return cls(np.array([sizes, means, (squares - means * means).clip(min=0)]), centre, unit)
+    def of(cls, ordered: Sequence[Floats], variances: Sequence[Floats] = ()) -> "Lines":
+        counts = np.array([len(own) for own in ordered])[:, None]
+        there = np.arange(max(counts.max(), _WIDEST_GAPS + 1)) < counts
+        values, spreads = np.zeros((2, *there.shape))
+        values[there] = np.concatenate(ordered)
+        spreads[there] = np.concatenate(variances) if len(variances) else 0
+        centres = values.sum(axis=1, keepdims=True) / counts
+        values = (values - centres) * there
+        units = np.sqrt((values * values + spreads).sum(axis=1, keepdims=True) / counts)
+        values /= (units := np.where(units > 0, units, 1.0))
+        # Of equal gaps the last count as widest, whatever the rounding error.
+        gaps = (np.diff(values) * there[:, 1:]).round(9) + np.linspace(0, 5e-10, len(there.T) - 1)
+        widest = np.argpartition(gaps, -_WIDEST_GAPS)[:, -_WIDEST_GAPS:] + 1
+        edges = np.sort(np.hstack([np.arange(_BINS + 1) * counts // _BINS, widest]))
+        sums = np.zeros((len(there), 3, len(there.T) + 1))
+        np.cumsum(
+            np.stack([there, values, values**2 + spreads / units**2], 1), 2, out=sums[..., 1:]
+        )
+        bins = np.diff(np.take_along_axis(sums, edges[:, None], 2))
+        bins[:, 1:] /= bins[:, :1].clip(min=1)
+        return cls(bins, centres[:, 0], units[:, 0])
+
+    def take(self, which: Sequence[int]) -> "Lines":
+        return Lines(*(part[list(which)] for part in self))
 
 
 class Mixtures(NamedTuple):
@@ -48,28 +62,27 @@ class Mixtures(NamedTuple):
     widths: Floats
 
 
-def best_mixtures(lines: list[Line], ks: tuple[int, ...], own_spreads: bool) -> Mixtures:
+def best_mixtures(lines: Lines, ks: tuple[int, ...], own_spreads: bool) -> Mixtures:
     """All fits run at once, as ks × lines × clusters × bins."""
-    cells, centres, units = map(np.array, zip(*lines, strict=True))
-    sizes, values, variances = (part[:, None] for part in cells.transpose(1, 0, 2))
+    cells, centres, units = lines
+    sizes, powers = cells[:, :1], np.concatenate([np.ones_like(cells[:, :1]), cells[:, 1:]], 1)
     clusters, places = np.array(ks)[:, None, None, None], np.arange(max(ks))[:, None]
-    count = sizes.sum(axis=-1, keepdims=True)
+    count, summed = sizes.sum(axis=-1, keepdims=True), (sizes * powers).swapaxes(1, 2).copy()
     first = (np.cumsum(sizes, axis=-1) - sizes / 2) * clusters // count
-    shares = (first.clip(max=clusters - 1) == places) * sizes
+    shares = (first.clip(max=clusters - 1) == places).astype(float)
     for _ in range(_STEPS if max(ks) > 1 else 1):
-        weights = shares.sum(axis=-1, keepdims=True) + 1e-30
-        means = (shares * values).sum(axis=-1, keepdims=True) / weights
-        squares = (values - means) ** 2 + variances
-        scatters = (shares * squares).sum(axis=-1, keepdims=True)
+        sums = shares @ summed
+        weights = sums[..., :1] + 1e-30
+        means = sums[..., 1:2] / weights
+        scatters = np.maximum(sums[..., 2:] - means * sums[..., 1:2], 0)
         spreads = scatters.sum(axis=-2, keepdims=True) / count + 1e-12 + 0 * weights
         if own_spreads:
             spreads = (scatters + 3 * spreads) / (weights + 3)
-        heights = np.log(weights / count / np.sqrt(2 * np.pi * spreads))
-        logs = heights - squares * (0.5 / spreads)
-        top = logs.max(axis=-2, keepdims=True)
-        shares = np.exp(logs - top)
-        totals = shares.sum(axis=-2, keepdims=True)
-        shares *= sizes / totals
+        heights, slopes = np.log(weights / count / np.sqrt(2 * np.pi * spreads)), means / spreads
+        logs = np.concatenate([heights - means * slopes / 2, slopes, -0.5 / spreads], -1) @ powers
+        logs -= (top := logs.max(axis=-2, keepdims=True))
+        shares = np.exp(logs, out=logs)
+        shares /= (totals := shares.sum(axis=-2, keepdims=True))
     scores = (sizes * (np.log(totals) + top)).sum(axis=(-1, -2)) - count.ravel() * np.log(units)
     scores -= (clusters * (2 + own_spreads) / 2 * np.log(count))[..., 0, 0]
     best: tuple[Integers, Integers] = scores.argmax(axis=0), np.arange(len(cells))
@@ -122,10 +135,11 @@ def shape_gains(lines: Floats) -> Floats:
     lines = lines / (lines.std(axis=1, keepdims=True) + 1e-12)
     places = (1 - np.cos(np.linspace(0, np.pi, _PEAKS))) / 2  # closer together at the ends
     offsets = lines[:, None] - lines[:, (places * (size - 1)).round().astype(int), None]
-    sides, gains = np.array([offsets, -offsets]).clip(min=0), np.zeros(len(lines))
+    logs, gains = np.log(np.abs(offsets) + 1e-30), np.zeros(len(lines))
+    sides = np.stack([offsets > 0, offsets <= 0], axis=2) / size
     for power in _POWERS:
-        widths = (sides**power).mean(axis=3) ** (1 / (power + 1))
-        width = widths.sum(axis=0).min(axis=1).clip(min=0.1)
+        widths = (sides @ np.exp(power * logs)[..., None]) ** (1 / (power + 1))
+        width = widths.sum(axis=(2, 3)).min(axis=1).clip(min=0.1)
         cost = ((power + 1) * np.log(width) + np.log(power) + 1) / power + gammaln(1 + 1 / power)
         price = (1 + (power < 2)) * np.log(count) / 2
         gains = np.maximum(gains, count * (np.log(2 * np.pi * np.e) / 2 - cost) - price)
@@ -134,7 +148,7 @@ def shape_gains(lines: Floats) -> Floats:
 
 def have_two_modes(lines: list[Floats]) -> Mask:
     """Each line is sorted values."""
-    fits = best_mixtures([Line.of(line, 0.0) for line in lines], (1, 2), own_spreads=True)
+    fits = best_mixtures(Lines.of(lines), (1, 2), own_spreads=True)
     return np.array(
         [
             fits.scores[at] > _even_score(values) and dip_is_seen(fits, at, values, _SLACK)
