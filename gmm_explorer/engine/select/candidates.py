@@ -88,13 +88,15 @@ def best_at(points: Points, clusters: int, rng: Generator) -> Candidate:
     return Candidate(optimum(problem, find_best(problem, clusters, rng), 0), SHRUNK)
 
 
-def in_best_family(points: Points, start: Moments, steps: int) -> Candidate:
-    """With their own covariances or one for all, whichever BIC prefers."""
+def in_best_family(
+    points: Points, start: Moments, steps: int, models: tuple[CovarianceModel, ...] = FAMILIES[:2]
+) -> Candidate:
+    """Whichever BIC prefers."""
     fits = (
         Candidate(
             Batch.from_moments(Problem.on(points, SOFT_EM, model), start).converge(steps), model
         )
-        for model in FAMILIES[:2]
+        for model in models
     )
     return min(fits, key=lambda fit: fit.bic)
 

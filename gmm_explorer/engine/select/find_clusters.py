@@ -31,7 +31,7 @@ from ..run.config import FitConfig
 from .candidates import Candidate
 from .criteria import Score
 from .examined_rows import examined_rows
-from .many_groups import may_be_many
+from .many_groups import many_in_one_cloud
 from .one_cloud import judged
 from .plainest import from_shares, plainest
 from .preparation import Prepared, prepared
@@ -62,8 +62,9 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     sliced = numbers_alone and not (several or data.far) and config.noise != "on"
     rng, ranking = np.random.default_rng(config.seed), None
     with stage(0, 2):
-        if not sliced or scope.ks or may_be_many(data.wide):
-            ranking = ranked(data, several, scope.ks, config.noise, rng)
+        many = None if several or scope.ks else many_in_one_cloud(data.wide)
+        if not sliced or scope.ks or many:
+            ranking = ranked(data, several, many, scope.ks, config.noise, rng)
     if not ranking or (sliced and not ranking.several):
         found = _one_cloud(dataset, data, scope)
     else:

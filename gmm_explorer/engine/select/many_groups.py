@@ -13,7 +13,7 @@ from ..fit.batch import Batch, optimum
 from ..fit.problem import Problem
 from ..fit.starts import spread_seeds
 from ..fit.views import View
-from ..model.covariance import SHRUNK
+from ..model.covariance import COVARIANCE_MODELS, SHRUNK
 from ..optimise.moves import SPLITS, Members, merged
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
@@ -22,22 +22,25 @@ from .separation import plainly_apart
 _ROWS_EACH = 10
 _PROBES = 16, 40, 100, 256
 _FEW_COLUMNS = 8  # in more, each further cluster gains; in so few, perhaps only the last ones
+# In many columns, one tilted cluster covers two groups at little cost. A round one does not.
+_FAMILIES = (*FAMILIES[:2], COVARIANCE_MODELS["VEI"])
 _ROUNDS = 6
 _STEPS = 10, 1e-3
 
 
-def may_be_many(points: Points) -> bool:
-    """For what looks like one cloud."""
-    if points.count <= _ROWS_EACH * USUAL_MOST:
-        return False
-    problem = Problem.on(points, SOFT_EM, SHRUNK)
-    one = Candidate(optimum(problem, problem.around(points.mean[None]), 1), SHRUNK)
-    many = many_groups(points, lambda: one.bic, np.random.default_rng(0))
-    return many is not None and plainly_apart(many, clearly=True)
+def many_in_one_cloud(points: Points) -> Candidate | None:
+    """They must lie clearly apart."""
+
+    def one_cluster() -> float:
+        problem = Problem.on(points, SOFT_EM, SHRUNK)
+        return Candidate(optimum(problem, problem.around(points.mean[None]), 1), SHRUNK).bic
+
+    many = many_groups(points, one_cluster, np.random.default_rng(0))
+    return many if many and plainly_apart(many, clearly=True) else None
 
 
 def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) -> Candidate | None:
-    """Rough fits are tried with ever more clusters. If one beats the BIC `bar`, every cluster is
+    """Rough fits are tried with ever more clusters. If one has a lower BIC, every cluster is
     split, and pairs are merged back while BIC gains, until their number stays the same."""
     if points.cells.codes is not None:
         return None
@@ -57,7 +60,9 @@ def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) ->
             break
     if min(scores) > (bar := to_beat()) / 2:
         return None
-    fit = in_best_family(points, scores[min(scores)].moments(), 5).fit
+    probe = scores[min(scores)]
+    few_rows = points.count < probe.priors.size * points.dimensions
+    fit = in_best_family(points, probe.moments(), 5, _FAMILIES[few_rows:]).fit
     problem = fit.problem
     for turn in range(_ROUNDS):
         checkpoint()
@@ -66,12 +71,12 @@ def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) ->
         price = (problem.free_parameters(before + 1) - problem.free_parameters(before)) * unit
         left = merged(Batch.from_moments(problem, halves).converge(*_STEPS), MAX_CLUSTERS, price)
         fit = Batch.from_moments(problem, left).converge(*_STEPS)
+        if (small := degenerate(fit)[0]).any() and not small.all():
+            fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
         if fit.priors.shape[1] == before and turn:
             break
         if not turn and not plainly_apart(Candidate(fit, problem.covariance_model), mostly=True):
             return None  # pieces of a few clouds, which more rounds would not mend
-    if (small := degenerate(fit)[0]).any() and not small.all():
-        fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
     if Candidate(fit, problem.covariance_model).bic > bar:
         return None
     own = Batch.from_moments(Problem.on(points, SOFT_EM, SHRUNK), fit.moments())

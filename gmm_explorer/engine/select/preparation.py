@@ -47,7 +47,11 @@ class Prepared:
         return self._on_axes(most) if most > self.points.dimensions else self.points
 
     def seen_by(self, fit: Candidate) -> Points:
-        return self.wide if fit.fit.problem.points is self.wide else self.points
+        return (
+            self.points
+            if fit.fit.problem.points.dimensions == self.points.dimensions
+            else self.wide
+        )
 
     def _on_axes(self, most: int) -> Points:
         """Columns count by their range, so that one with two modes outweighs one with a tail."""

@@ -43,16 +43,24 @@ class Ranking:
 
 
 def ranked(
-    data: Prepared, several: bool, wanted: tuple[int, ...] | None, noise: str, rng: Generator
+    data: Prepared,
+    several: bool,
+    many: Candidate | None,
+    wanted: tuple[int, ...] | None,
+    noise: str,
+    rng: Generator,
 ) -> Ranking:
-    """With `wanted`, only those K can be answers. The others still vote."""
-    fits, overall, bics = _voted(data.points, wanted, rng)
+    """With `wanted`, only those K can be answers. The others still vote. There may be `many`
+    groups where the test for `several` saw none."""
+    points = data.wide if wanted and wanted[-1] > data.points.dimensions else data.points
+    fits, overall, bics = _voted(points, wanted, rng)
     possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     lead = fits[order[0]] if order else None
-    many = None if wanted else many_groups(data.wide, lambda: _best_bic(data, fits, bics), rng)
+    if several and not wanted:
+        many = many_groups(data.wide, lambda: _best_bic(data, fits, bics), rng)
     if many and many.k > (lead.k if lead else 1) and plainly_apart(many):
-        lead, several = many, several or plainly_apart(many, clearly=True)
+        lead, several = many, True
     if lead and lead is fits.get(lead.k):
         lead = _unless_bic_knows_better(lead, [fits[k] for k in order], bics)
     if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:

@@ -8,6 +8,7 @@ from ..model.blocks import NO_LEVEL
 
 _CHANCE = 0.01  # that an unrelated column passes as related
 _FEW_COLUMNS = 12  # for the tests that cost more
+_CLOSEST = 3
 _FEW_ROWS = 200  # below which the test grows lenient, as it would miss too much
 
 
@@ -40,12 +41,29 @@ def related(values: Floats, codes: Integers) -> Mask:
     np.fill_diagonal(chances, 1)
     lenience = max(1, _FEW_ROWS / count) ** 2
     found = chances < _CHANCE * min(1, lenience / (len(chances) - 1))
-    if 2 < size <= _FEW_COLUMNS:  # groups on a chequerboard show in no pair
+    if size > _FEW_COLUMNS:
+        found[:size, :size] |= _faintly_related(scores @ scores.T, found[:size, :size], count)
+    elif size > 2:  # groups on a chequerboard show in no pair
         triples = count**2 * ((scores[:, None] * scores) @ scores.T) ** 2
         distinct = 1 - np.eye(size)
         triples *= distinct[:, :, None] * distinct[:, None] * distinct
         found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
     return np.asarray(found)
+
+
+def _faintly_related(correlations: Floats, links: Mask, count: int) -> Mask:
+    """A column's correlations may each be too weak to show, but not all together. It is then linked
+    to its closest. Their sum is a scaled χ² (Satterthwaite 1946)."""
+    blocks = blocks_of(links)
+    others, squares = blocks[:, None] != blocks, correlations**2 * (count - 1)
+    terms = others.sum(axis=1).clip(min=1)
+    overlap = (squares - 1) / (count - 1)  # less what chance adds to each
+    scale = (((others @ overlap) * others).sum(axis=1) / terms).clip(min=1)
+    squares = squares * others
+    chances = chdtrc(terms / scale, squares.sum(axis=1) / scale)
+    closest = others & (squares >= np.sort(squares)[:, -_CLOSEST, None])
+    found = closest & (chances < _CHANCE / len(links))[:, None]
+    return np.asarray(found | found.T)
 
 
 def _exclude_each_other(codes: Integers) -> Mask:

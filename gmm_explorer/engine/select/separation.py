@@ -6,18 +6,20 @@ import numpy as np
 
 from ...core.arrays import Floats, Integers
 from ..data.points import Points
+from ..model.covariance import PRIOR_ROWS
 from .candidates import Candidate
 from .modes import have_two_modes
 
 _NEIGHBOURS = 2
 _CLEAR, _WIDE = 2.0, 2.5  # margins; slices of a flat cloud have 1.7
 _LEAST_ROWS, _ROWS_A_COLUMN = 15, 3  # with fewer, a line finds a dip by chance
+_FREE_COLUMNS = 12  # more give a line little more room, as it borrows more with them
 _LEAST_GAP = 2.0  # deviations within the clusters, around a small one
 _CLUSTERS_A_FAILURE = 10  # among many clusters, a few may touch
 
 
 def _pairs(points: Points, labels: Integers) -> Iterator[tuple[Floats, Floats]]:
-    """The places of both clusters' rows on their line."""
+    """The places of both clusters' rows on their line, for which they borrow from all clusters."""
     values = points.coordinates.values.copy()
     if (variances := points.cells.variances) is not None:  # or any two values would have a dip
         draws = np.random.default_rng(0).uniform(-1, 1, variances.shape)
@@ -27,11 +29,12 @@ def _pairs(points: Points, labels: Integers) -> Iterator[tuple[Floats, Floats]]:
     offsets = [group - mean[:, None] for group, mean in zip(groups, means, strict=True)]
     floor = np.diag(points.coordinates.least_variances)
     scatters = np.array([own @ own.T + own.shape[1] * floor for own in offsets])
+    borrowed = scatters.sum(axis=0) * PRIOR_ROWS * len(values) / len(labels)
     whitened = np.linalg.solve(np.linalg.cholesky(scatters.sum(axis=0)), means.T)
     distances = ((whitened[:, :, None] - whitened[:, None]) ** 2).sum(axis=0)
     nearest = np.argsort(distances)[:, 1 : 1 + _NEIGHBOURS]
     for a, b in sorted({(min(a, b), max(a, b)) for a, own in enumerate(nearest) for b in own}):
-        line = np.linalg.solve(scatters[a] + scatters[b], means[b] - means[a])
+        line = np.linalg.solve(scatters[a] + scatters[b] + borrowed, means[b] - means[a])
         yield line @ groups[a], line @ groups[b]
 
 
@@ -49,7 +52,7 @@ def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -
     size = points.dimensions
     for first, second in _pairs(points, fit.labels):
         rows = min(len(first), len(second))
-        chance = np.sqrt(size / rows)  # of the line, which suits the rows
+        chance = np.sqrt(min(size, _FREE_COLUMNS) / rows)  # of the line, which suits the rows
         if _margin(first, second) < max(_WIDE, _CLEAR * (1 + chance)):
             if rows >= _LEAST_ROWS + _ROWS_A_COLUMN * size and not clearly:
                 close.append(np.sort(np.r_[first, second]))
@@ -68,7 +71,8 @@ def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
         return False
     for first, second in _pairs(points, labels):
         # A line that is fitted to the rows flatters their margin.
-        square = max(0, _margin(first, second)) ** 2 * (1 - size / (len(first) + len(second)))
+        rows = min(len(labels), len(first) + len(second) + PRIOR_ROWS * size)
+        square = max(0, _margin(first, second)) ** 2 * (1 - size / rows)
         margins.append(max(0, square - size * (1 / len(first) + 1 / len(second)) / 4) ** 0.5)
     least = _WIDE if beyond_doubt else _CLEAR
     return sum(margin < least for margin in margins) <= len(margins) // _CLUSTERS_A_FAILURE

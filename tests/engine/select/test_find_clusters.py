@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.distance import pdist
 from sklearn.datasets import load_digits, load_wine
 from sklearn.metrics import adjusted_rand_score
 
@@ -215,6 +216,17 @@ def test_a_column_of_totals(rng):
 def test_clean_groups_in_many_columns(rng, columns, clusters):
     centres = rng.normal(size=(clusters, columns)) * 8 / columns**0.5
     assert found(groups(centres, 100, rng.normal)) == clusters
+
+
+@pytest.mark.parametrize("clusters, each, columns", [(25, 40, 60), (12, 17, 50), (12, 10, 100)])
+def test_many_groups_of_fewer_rows_than_columns_are_found_and_clear(rng, clusters, each, columns):
+    centres, labels = rng.normal(size=(clusters, columns)), np.arange(clusters).repeat(each)
+    spreads = rng.uniform(0.7, 1.2, (clusters, 1))[labels]
+    rows = (9 * centres / pdist(centres).min())[labels]
+    rows += spreads * rng.normal(size=rows.shape)
+    for result in (gx.fit(rows), gx.fit(rows, clusters, covariance="auto")):
+        assert adjusted_rand_score(labels, result.labels) > 0.95
+        assert result.separation == "clear"
 
 
 def test_overlapping_groups_are_told_apart_and_called_so(rng):
