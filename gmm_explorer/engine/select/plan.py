@@ -50,7 +50,13 @@ def run_of(dataset: Dataset, config: FitConfig, selection: Selection, score: Sco
         score, fit = selection.with_k(score.k)
         if selection.slices and score.k > 1 and config.algorithm in (SOFT_EM.key, KMEANS.key):
             dataset = dataset.treated(selection.treatments[score.k])
-            config = replace(config, algorithm=KMEANS.key, standardize=True, clusters=score.k)
+            config = replace(
+                config,
+                algorithm=KMEANS.key,
+                standardize=True,
+                clusters=score.k,
+                covariance=score.covariance,
+            )
             if config.init == "best":
                 return Chosen(dataset, Run(dataset.points, fit, **vars(config)), selection)
         elif config.algorithm in (SOFT_EM.key, VITERBI.key):

@@ -44,6 +44,12 @@ def test_one_population_is_one_plain_cluster(rng, name, size):
     assert slices.priors.min() > 0.15
 
 
+def test_a_cloud_with_more_columns_than_rows_has_slices_too(rng):
+    result = gx.fit(ONE_POPULATION["normal"](rng, 40, 50))
+    assert (result.covariance, result.separation) == ("shrunk", "none")
+    assert [len(slices.priors) for slices in result.alternatives] == [2, 3]
+
+
 @pytest.mark.parametrize("name", NO_ELLIPSE)
 def test_a_cloud_that_bends_or_fans_out_is_one_cluster(rng, name):
     assert found(NO_ELLIPSE[name](rng, 1200)) == 1
@@ -218,7 +224,9 @@ def test_clean_groups_in_many_columns(rng, columns, clusters):
     assert found(groups(centres, 100, rng.normal)) == clusters
 
 
-@pytest.mark.parametrize("clusters, each, columns", [(25, 40, 60), (12, 17, 50), (12, 10, 100)])
+@pytest.mark.parametrize(
+    ("clusters", "each", "columns"), [(25, 40, 60), (12, 17, 50), (12, 10, 100)]
+)
 def test_many_groups_of_fewer_rows_than_columns_are_found_and_clear(rng, clusters, each, columns):
     centres, labels = rng.normal(size=(clusters, columns)), np.arange(clusters).repeat(each)
     spreads = rng.uniform(0.7, 1.2, (clusters, 1))[labels]
