@@ -73,11 +73,13 @@ class ProfileLines:
             alike = high.min() - low.max() >= _SHARED_RANGE * (high.max() - low.min())
             axis = "Mean"
             if dataset.transforms or not alike:
-                axis = "Mean, as a z-score"
+                axis = (
+                    "z-score, on the fitted scale" if dataset.transforms else "Mean, as a z-score"
+                )
                 own = (own - average[:size, None]) / np.sqrt(np.where(total > 0, total, 1))[:, None]
             separations = np.nan_to_num(ratio(between[:size], total))
             strips.append(
-                Strip(axis, tuple(dataset.scale_names), own, separations, np.zeros(size, int))
+                Strip(axis, tuple(dataset.columns), own, separations, np.zeros(size, int))
             )
         if dataset.categories:
             titles, runs, shown = [], [], []

@@ -56,10 +56,10 @@ class Plane:
     columns: tuple[int, ...]
 
     @classmethod
-    def of(cls, mixture: Mixture) -> "Plane | None":
+    def of(cls, mixture: Mixture, rows: int) -> "Plane | None":
         if mixture.dimensions <= 2:
             return None
-        return cls(separating_plane(mixture), telling_columns(mixture))
+        return cls(separating_plane(mixture, rows), telling_columns(mixture))
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,9 @@ class RunEntry:
         run.converge(until)
         shown = take_snapshot(run, run.iteration)
         ahead = not run.finished and run.start.dimensions > 2
-        plane = plane or Plane.of(foreseen(run.problem, shown.mixture) if ahead else shown.mixture)
+        if not plane:
+            end = foreseen(run.problem, shown.mixture) if ahead else shown.mixture
+            plane = Plane.of(end, run.problem.points.count)
         return cls(source, run, shown, plane=plane, selection=selection)
 
     @classmethod
@@ -146,7 +148,7 @@ class RunEntry:
         cls, source: Source, config: FitConfig, fit: Mixture, until: int | None = None
     ) -> "RunEntry":
         run = run_towards(source.dataset.points, config, fit)
-        plane = Plane.of(run.mixture)
+        plane = Plane.of(run.mixture, run.problem.points.count)
         if until is not None:
             run = Run(source.dataset.points, run.start, **vars(config))
             run.converge(until)

@@ -43,7 +43,8 @@ def first_projection(outcome: Outcome) -> Projection:
     axes = (
         telling_axes(points, run.problem.classifier(run.mixture)) if found else first_axes(points)
     )
-    plane = separating_plane(run.mixture_at(outcome.iteration)) if axes == SEPARATING else None
+    mixture = run.mixture_at(outcome.iteration)
+    plane = separating_plane(mixture, points.count) if axes == SEPARATING else None
     return Projection.of(outcome.dataset, run.problem.scale, axes, plane)
 
 

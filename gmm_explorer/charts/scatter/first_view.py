@@ -44,6 +44,6 @@ def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
     plane, share = (
         (PRINCIPAL, 1 - _PRICE_OF_A_PLANE)
         if points.cells.levels
-        else (SEPARATING, told(separating_plane(mixture)))
+        else (SEPARATING, told(separating_plane(mixture, points.count)))
     )
     return best if shares[best] >= share - _PRICE_OF_A_PLANE else plane

@@ -82,7 +82,7 @@ class Projection:
         shown_deviations = np.sqrt((shared * matrix).sum(axis=1).clip(min=1e-300))
         correlations = shared / points.deviations / shown_deviations[:, None]
         strongest = np.argsort(-np.hypot(*correlations))[:_MOST_DIRECTIONS]
-        directions = tuple((dataset.scale_names[at], correlations[:, at]) for at in strongest)
+        directions = tuple((dataset.columns[at], correlations[:, at]) for at in strongest)
         return cls(
             axes, (first, second), matrix, lift, points.mean, np.ones(2), directions=directions
         )
@@ -92,7 +92,7 @@ class Projection:
         points = dataset.points.inliers
         matrix, levels, shown = joint_plane(dataset.points)
         first, second = (f"PC{i} ({shown[i - 1]:.1%} of the variance)" for i in (1, 2))
-        ways = dict(zip(dataset.scale_names, (matrix * points.deviations).T, strict=True))
+        ways = dict(zip(dataset.columns, (matrix * points.deviations).T, strict=True))
         steps = levels.block.by_column(levels.steps * np.sqrt(levels.marginals))
         for (name, own), step in zip(dataset.categories.items(), steps, strict=True):
             at = len(own) - 1 if len(own) <= 2 else int(np.hypot(*step).argmax())

@@ -11,17 +11,26 @@ from ...engine.model.mixture import Mixture
 
 _FORESIGHT_WORK = 2e8  # some tens of milliseconds
 _SAMPLE, _MOST_STEPS = 3000, 100
+_FEW_AXES, _ROWS_AN_AXIS = 8, 10
 _SHAPE_SHARE = 0.02  # differences in spread only settle what the means leave open
 
 
-def separating_plane(mixture: Mixture) -> Floats:
-    """2×D: Fisher's first two discriminants, each scaled to a deviation of 1 within clusters."""
+def separating_plane(mixture: Mixture, rows: int) -> Floats:
+    """2×D: Fisher's first two discriminants, each scaled to a deviation of 1 within clusters.
+
+    Among many columns some plane parts any few `rows`, and would show a gap that is not there.
+    So it then keeps to the leading principal components.
+    """
     priors, within = mixture.priors, np.tensordot(mixture.priors, mixture.vars, 1)
-    deviations = np.sqrt(np.diag(within))
-    spreads, axes = np.linalg.eigh(within / np.outer(deviations, deviations))
+    deviations, offsets = np.sqrt(np.diag(within)), mixture.means - priors @ mixture.means
+    basis = np.diag(1 / deviations)
+    if mixture.dimensions > (most := max(_FEW_AXES, rows // _ROWS_AN_AXIS)):
+        total = basis @ (within + offsets.T @ (offsets * priors[:, None])) @ basis
+        basis = basis @ np.linalg.eigh(total)[1][:, -most:]
+    spreads, axes = np.linalg.eigh(basis.T @ within @ basis)
     # A direction with next to no spread would win by its rounding errors alone.
-    whitening = axes / np.sqrt(spreads.clip(min=0) + 1e-3) / deviations[:, None]
-    means = (mixture.means - priors @ mixture.means) @ whitening
+    whitening = basis @ axes / np.sqrt(spreads.clip(min=0) + 1e-3)
+    means = offsets @ whitening
     between = means.T @ (means * priors[:, None]) + np.diag(1e-6 * spreads)
     for k in np.argsort(-priors)[:16]:
         excess = whitening.T @ (mixture.vars[k] - within) @ whitening

@@ -97,7 +97,10 @@ class Editor:
     def turn_to_the_clusters(self) -> None:
         session = self._session
         study = session.study.with_entry(
-            replace(session.entry, plane=Plane.of(session.snapshot.mixture))
+            replace(
+                session.entry,
+                plane=Plane.of(session.snapshot.mixture, session.dataset.points.count),
+            )
         )
         view = replace(study.view, axes=SEPARATING, bounds=None)
         session.amend(session.workspace.with_study(replace(study, view=view)))

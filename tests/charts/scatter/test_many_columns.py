@@ -12,7 +12,7 @@ from gmm_explorer.charts.base.placing import badge_pixels, clear_places, stacked
 from gmm_explorer.charts.base.style import Style
 from gmm_explorer.charts.base.viewport import Viewport
 from gmm_explorer.charts.runs.attribution import make_bars
-from gmm_explorer.charts.runs.run_drawings import RunDrawings, Setting
+from gmm_explorer.charts.runs.run_drawings import RunDrawings, Setting, first_projection
 from gmm_explorer.charts.scatter.hit_testing import points_within
 from gmm_explorer.charts.scatter.projection import Projection
 from gmm_explorer.charts.scatter.raster import rasterise
@@ -36,7 +36,8 @@ def test_the_separating_plane_is_fishers():
     rows, classes = load_wine(return_X_y=True)
     groups = [rows[classes == k] for k in range(3)]
     moments = [[g.mean(axis=0) for g in groups], [np.cov(g.T, bias=True) for g in groups]]
-    ours = rows @ separating_plane(gx.Mixture(*moments, np.bincount(classes) / len(rows))).T
+    mixture = gx.Mixture(*moments, np.bincount(classes) / len(rows))
+    ours = rows @ separating_plane(mixture, len(rows)).T
     theirs = LinearDiscriminantAnalysis().fit_transform(rows, classes)
     assert (np.abs(np.diag(np.corrcoef(ours.T, theirs.T)[:2, 2:])) > 0.999).all()
 
@@ -119,3 +120,17 @@ def test_labels_leave_the_points_and_each_other():
     assert cdist(centres / sizes[0], spots / sizes[0], "chebyshev").min() >= 0.5
     assert pdist(centres / sizes[0], "chebyshev").min() > 0.99
     assert ((centres >= sizes / 2) & (centres <= room - sizes / 2)).all()
+
+
+@pytest.mark.parametrize("apart", [0, 1.5])
+def test_among_many_columns_the_view_shows_a_gap_only_where_there_is_one(apart):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(60, 3)) @ rng.normal(size=(3, 100)) + rng.normal(size=(60, 100))
+    rows[::2] += 2 * apart * rng.normal(size=100)
+    outcome = fitted(rows, 2, algorithm="kmeans")
+    points = outcome.dataset.points
+    along = first_projection(outcome).coordinates(points, slice(None))[0]
+    labels = outcome.model().classifier.labels(points)
+    first, second = along[labels == 0], along[labels == 1]
+    margin = abs(first.mean() - second.mean()) / (first.std() + second.std())
+    assert margin > 4 if apart else margin < 2
