@@ -118,8 +118,17 @@ class Account:
         if spec.left_out:
             self.notes.append(f"Excluded by choice: {counted(spec.left_out.count, 'row')}.")
         if lost := np.setdiff1d(skipped, totals, assume_unique=True).tolist():
-            reasons = [why_skipped(table, spec, fitted, row) for row in lost[:_SKIPS_NAMED]]
-            more = f"; and {len(lost) - len(reasons):,} more" if lost[len(reasons) :] else ""
+            alike: dict[str, list[int]] = {}
+            for row in lost[:_SKIPS_NAMED]:
+                place = f"{table.line_word} {table.lines[row]}"
+                reason = why_skipped(table, spec, fitted, row).removeprefix(place)
+                alike.setdefault(reason, []).append(table.lines[row])
+            reasons = (
+                f"{table.line_word} {first}{reason}"
+                + f", as in {table.line_word}{'s' * (len(rest) > 1)} {listing(rest)}" * bool(rest)
+                for reason, (first, *rest) in alike.items()
+            )
+            more = f"; and {len(lost) - _SKIPS_NAMED:,} more" if lost[_SKIPS_NAMED:] else ""
             self.warnings.append(
                 f"Skipped {counted(len(lost), 'row')}: {'; '.join(reasons)}{more}."
             )

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.errors import InputError
 from . import vocabulary
 from .categories import is_free_text, is_scattered
+from .class_codes import rare_counts
 from .levels import MAX_LEVELS, levels_of
 from .ratings import is_scale_with_abstentions
 from .roles import Role, guess_label, holds_numbers
@@ -183,6 +184,8 @@ def _two_coded(table: Table, positions: list[int], wanted: bool) -> list[int]:
     found = [at for at in positions if _has_two_codes(table.columns[at])]
     if table.all_measurements and not wanted and 2 * len(found) <= len(positions):
         return []
+    counts = rare_counts({at: table.columns[at] for at in positions}) if found else ()
+    found = [at for at in found if at not in counts]
     stems = {at: vocabulary.words(table.names[at]).rstrip("0123456789 ") for at in positions}
     scales = {stems[at] for at in positions if at not in found}
     # Among the ratings q1 to q9, one that got only 1 and 2 is a rating still.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
+from itertools import islice
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..core.progress import checkpoint
 from . import vocabulary
 from .categories import identifies, is_scattered
 from .cells import is_declared_code, is_timestamp, is_word
-from .class_codes import is_class, is_coded
+from .class_codes import explained_by_levels, is_class, is_coded, rare_counts
 from .ratings import is_scale_with_abstentions
 from .samples import LONGEST_SCALE, ROWS_A_CODE, Sample, level_sizes, spread_rows
 from .serial_numbers import (
@@ -28,6 +29,8 @@ from .serial_numbers import (
 from .table import Column, Table
 
 _TEXT_SAMPLE = 300
+_MOST_COMPARED = 20  # columns
+_IDLE, _TELLING = 0.05, 0.25  # shares of the variance
 
 
 class Role(Enum):
@@ -166,9 +169,10 @@ def _roles_in_company(samples: dict[int, Sample], last: int) -> dict[int, Role]:
     scales = {s.stem for s in samples.values() if s.whole and 3 < len(s.distinct) <= LONGEST_SCALE}
     threes = sum(len(sample.distinct) == 3 for sample in coded.values())
     if len(continuous) >= min(2, len(coded)):
+        counts = rare_counts({at: s.cells for at, s in samples.items()}) if coded else ()
         for at, sample in coded.items():
             is_rating = len(sample.distinct) == 3 and threes > max(3, len(continuous))
-            if not is_rating and not (sample.stem and sample.stem in scales):
+            if not (is_rating or at in counts or (sample.stem and sample.stem in scales)):
                 roles[at] = Role.CLASS if sample.name == "y" else Role.CATEGORY
     for at in (last, 0, 1) if 0 not in samples or 0 in roles else (last, 0):
         if at in samples and samples[at].nameless:
@@ -179,12 +183,24 @@ def _roles_in_company(samples: dict[int, Sample], last: int) -> dict[int, Role]:
 
 
 def guess_label(table: Table, roles: list[Role]) -> int | None:
-    """The class with the clearest name, or else the first column of text with few values."""
+    """The class with the clearest name, or else the first column of text with few values, unless
+    it tells nothing about the measurements and a later one does."""
     classes = [at for at, role in enumerate(roles) if role is Role.CLASS]
     classes.sort(key=lambda at: vocabulary.doubt_of_label(table.names[at]))
+    for at in classes:
+        if _has_few_values(table.columns[at], roles[at]):
+            return at
     texts = (at for at, role in enumerate(roles) if role is Role.TEXT)
-    ranked = (*classes, *(at for at in texts if not _holds_remarks(table, at)))
-    return next((at for at in ranked if _has_few_values(table.columns[at], roles[at])), None)
+    few = (at for at in texts if _has_few_values(table.columns[at], Role.TEXT))
+    found = list(islice((at for at in few if not _holds_remarks(table, at)), _MOST_COMPARED))
+    measured = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT][:_MOST_COMPARED]
+    if not (found[1:] and measured):
+        return found[0] if found else None
+    rows = spread_rows(table.row_count, (), _TEXT_SAMPLE * 3)
+    numbers = [table.columns[at].numbers[rows] for at in measured]
+    shares = [explained_by_levels(table.columns[at][rows], numbers) for at in found]
+    poor = shares[0] < _IDLE and max(shares) > _TELLING
+    return found[int(np.argmax(shares)) if poor else 0]
 
 
 def _holds_remarks(table: Table, position: int) -> bool:

@@ -93,7 +93,8 @@ def numbers_units(column: Column, sample: Sample) -> bool:
     runs = 1 + np.count_nonzero(np.diff(sample.values))
     in_blocks = runs == len(codes) <= len(sample.values) / 2
     if codes[0] not in (0, 1) or np.ptp(codes) >= len(codes) * (2 if named else 1.25):
-        return bool(named and in_blocks and len(codes) > LONGEST_SCALE)  # as 10002, 10005, …
+        many = in_blocks and len(codes) > LONGEST_SCALE  # as 10002, 10005, …
+        return bool(many and (named or _are_tags(sample)))
     head = column.numbers[:SAMPLE]
     steps = np.diff(head[np.isfinite(head)])
     steps = steps[steps != 0]
@@ -107,6 +108,14 @@ def numbers_units(column: Column, sample: Sample) -> bool:
         return bool(codes[0] == 1 and sizes.min() == sizes.max())
     first, middle, last = (part.mean() for part in np.array_split(sizes, [3, len(sizes) - 3]))
     return bool(min(first, last) > middle / 2)
+
+
+def _are_tags(sample: Sample) -> bool:
+    """Of one width and with about as many rows each, but not the round steps of an experiment."""
+    codes, sizes = np.unique(sample.values, return_counts=True)
+    wide = codes[0] >= 100 and len(str(int(codes[0]))) == len(str(int(codes[-1])))
+    even = np.median(sizes) / 2 <= sizes.min() and sizes.max() <= 2 * np.median(sizes)
+    return bool(wide and even and np.ptp(np.diff(codes)) and np.mean(codes % 5 == 0) < 0.5)
 
 
 def has_long_codes(sample: Sample, first: bool) -> bool:

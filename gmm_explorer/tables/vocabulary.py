@@ -82,7 +82,7 @@ PHONE = (
 CLASS = (
     r"(.* )?(label|class|target|cluster|group|category|species|type|variety|digit|segment|cultivar"
     r"|diagnosis|klasse|gruppe|kategorie|classe|groupe|categorie|clase|grupo|categoria|gruppo"
-    rf"|groep|класс|группа|类别)(e?s)?( ?(id|name|{_CODE}))?|(ground ?)?truth"
+    rf"|groep|grp|класс|группа|类别)(e?s)?( ?(id|name|{_CODE}))?|(ground ?)?truth"
 )
 # Unlike “age group” or “blood type”, these head no question of a survey.
 SURE_CLASS = (

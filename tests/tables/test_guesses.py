@@ -260,3 +260,42 @@ def test_summaries_of_ratings_go_together_though_many_rows_share_the_least():
 )
 def test_codes_that_do_not_count_from_one(name, values, role):
     assert opened(FRAME.assign(**{name: values})).roles[-1] is role
+
+
+@pytest.mark.parametrize(
+    ("codes", "fitted"),
+    [
+        (4601 + np.cumsum(RATING[:20] ** 2), False),
+        (np.arange(400, 800, 20), True),
+        (np.arange(401, 461, 3), True),
+        (np.cumsum(RATING[:20]), True),
+    ],
+)
+def test_tags_under_any_name_are_told_from_the_steps_of_an_experiment(codes, fitted):
+    source = opened(FRAME.assign(heifer=codes.repeat(3)))
+    assert ("heifer" in source.fitted_names) == fitted
+
+
+@pytest.mark.parametrize(("first_matters", "label"), [(0, "kind"), (10, "shift")])
+def test_a_first_text_column_that_tells_nothing_gives_way_as_the_classes(first_matters, label):
+    shift, kind = COUNTING % 2, COUNTING // 2 % 3
+    frame = pd.DataFrame(
+        {"a": 30 * kind + 0.01 * FRAME.a, "b": first_matters * shift + COUNTING / 7}
+    )
+    frame = frame.assign(shift=np.array(["day", "night"])[shift], kind=np.array([*"pqr"])[kind])
+    assert opened(frame).spec.label_column == label
+
+
+@pytest.mark.parametrize("counts", [3, 20])
+def test_a_rare_word_among_many_counts_is_a_count(counts):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.poisson(2, (200, counts)), columns=[*"abcdefghjklmopqrtuvw"][:counts])
+    frame = frame.assign(rare=rng.random(200) < 0.05, smoker=rng.random(200) < 0.5).astype(int)
+    columns = opened(frame).dataset.columns
+    assert ("rare" in columns, "smoker" in columns) == (counts == 20, False)
+
+
+def test_rows_that_are_skipped_alike_share_their_reason():
+    frame = FRAME.mask(np.tile(COUNTING[:, None] <= 7, 2)).assign(kind="p")
+    reason = "line 2: it has no value in any fitted column, as in lines 3, 4, 5, 6; and 2 more"
+    assert f"Skipped 7 rows: {reason}." in opened(frame).dataset.warnings
