@@ -26,6 +26,7 @@ from ...tables.table import AmbiguityError, ReadOptions, Table
 from ...tables.transposed import as_asked
 from ...workspace.overruling import own_changes
 from ...workspace.runs import RunEntry
+from ...workspace.study import Study
 from ...workspace.workspace import Workspace
 from ..workers import Worker
 from .notices import Notice, Notices, Remedy
@@ -159,9 +160,11 @@ class Loader:
         names. With None, the rows that stay are searched for clusters of their own."""
 
         def without_rows(source: Source) -> Source:
-            spec, classes = replace(source.spec, left_out=rows), source.dataset.classes
-            if rows and classes and rows.mask[source.rows[classes.codes >= 0]].all():
-                spec = replace(spec, label_column=NO_LABELS, hold_labels=False)  # none would stay
+            spec = replace(source.spec, left_out=rows)
+            if _takes_every_label(rows, source):
+                spec = replace(spec, label_column=NO_LABELS, hold_labels=False)
+            elif not (rows or spec.label_column):
+                spec = replace(spec, label_column=_label_lost(workspace.study, source))
             return workspace.known(select(source.table, spec))
 
         def work() -> RunEntry:
@@ -244,3 +247,18 @@ class Loader:
         self._worker.start(
             work, partial(self._arrive, replaced=replaced), title=f"Opening {name}", failed=failed
         )
+
+
+def _takes_every_label(left_out: RowSet | None, source: Source) -> bool:
+    classes = source.dataset.classes
+    return bool(left_out and classes and left_out.mask[source.rows[classes.codes >= 0]].all())
+
+
+def _label_lost(study: Study, source: Source) -> str:
+    """The column of known classes that went with the excluded rows, if any did."""
+    for spec, earlier in ((entry.source.spec, entry.source) for entry in reversed(study.runs)):
+        if spec.label_column and _takes_every_label(source.spec.left_out, earlier):
+            return NO_LABELS if spec.label_column in source.fitted_names else spec.label_column
+        if not spec.left_out:
+            break
+    return NO_LABELS

@@ -98,3 +98,14 @@ def test_a_scene_does_not_call_a_run_converged_whose_tolerance_was_since_tighten
     user.session.change(tol=1e-12)
     user.settle().explorer.lesson.go_to(0)
     assert ("Converged" in user.settle().status) == user.session.run.converged
+
+
+@pytest.mark.parametrize("label", ["known", ""])
+def test_the_known_classes_come_back_with_the_only_rows_that_had_any(launch, tmp_path, label):
+    frame = table()[["height"]].assign(known=["a", "b"] * 10 + [""] * 580)
+    frame.to_csv(tmp_path / "few.csv", index=False)
+    user = launch(str(tmp_path / "few.csv"), 2, label_column=label).trigger("converge")
+    for rows in (np.arange(600) < 30, np.arange(570) < 30):
+        user.explorer.display.pick_points(rows)
+        assert not user.trigger("exclude_rows").session.source.spec.label_column
+    assert user.trigger("put_back").session.source.spec.label_column == label
