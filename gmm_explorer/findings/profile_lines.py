@@ -8,7 +8,7 @@ from ..core.arrays import Floats, Integers
 from ..engine.model.covariance import variances
 from ..engine.results.bootstrap import Bootstrap, Refits
 from ..engine.results.result import Outcome
-from .segments import Segment, segments_of
+from .segments import Members, Segment
 from .summaries import ratio
 from .trust import LEVEL, pooled_means
 
@@ -41,6 +41,7 @@ class ProfileLines:
 
     These are parameters, which share each row out among the clusters, and each refit shares the
     rows out anew. So the intervals include the doubt about who belongs where.
+    `shares` are those of the rows assigned, as in the other tables.
     """
 
     segments: tuple[Segment, ...]
@@ -57,7 +58,8 @@ class ProfileLines:
     @classmethod
     def of(cls, outcome: Outcome, refits: Bootstrap | Refits | None) -> "ProfileLines":
         dataset, mixture = outcome.dataset, outcome.run.mixture_at(outcome.iteration)
-        everyone = segments_of(mixture, outcome.naming)
+        members = Members.of(outcome)
+        everyone = members.segments
         segments = tuple(
             s for s in everyone if not s.noise and mixture.priors[list(s.groups)].any()
         )
@@ -93,4 +95,6 @@ class ProfileLines:
                 "Probability", tuple(titles), figures[:, size:], separations, np.array(runs), True
             )
             strips.append(whole.keeping(np.flatnonzero(shown)))
-        return cls(segments, shares, tuple(strips), len(refits.shares) if refits else 0)
+        sizes = dict(zip(everyone, members.sizes() / members.sizes().sum(), strict=True))
+        assigned = np.array([sizes[segment] for segment in segments])
+        return cls(segments, assigned, tuple(strips), len(refits.shares) if refits else 0)

@@ -103,5 +103,5 @@ def test_the_classification_table_and_the_profile_plot_pool_the_gaussians_of_a_c
     sure = [OF_A[label == LABELS].mean() for label in (0, 2)]
     assert_allclose(table.means, [[share, 1 - share] for share in sure])
     lines = ProfileLines.of(outcome, None)
-    assert_allclose(lines.shares, [0.65, 0.35])
+    assert_allclose(lines.shares, [np.mean(label == LABELS) for label in (0, 2)])
     assert_allclose(lines.strips[0].figures[:, 0, 0], [PRIORS[:2] @ MEANS[:2] / 0.65, 1])
