@@ -147,3 +147,12 @@ def test_latent_classes_have_stepmixs_figures():
     assert list(figures) == pytest.approx([1510.0494, 1552.9276, 1565.9276, 0.7509], abs=1e-3)
     sure = sorted(np.diag(result.classification_table()))
     assert sure == pytest.approx([0.9241, 0.9395], abs=1e-3)
+
+
+@pytest.mark.parametrize(("tol", "told"), [(1.0, True), (5e-4, False)])
+def test_a_fit_that_stopped_just_short_of_the_optimum_is_not_called_worse(tol, told):
+    best = gx.fit(two_groups(), 2, columns=["x", "y"])
+    early = gx.fit(two_groups(), 2, columns=["x", "y"], init="points", tol=tol)
+    lag = best.log_likelihood - early.log_likelihood
+    assert lag > 1 if told else 1e-3 < lag < 0.5
+    assert ("A better fit" in early.fit_table(clusters=2).attrs["notes"][-1]) == told

@@ -42,8 +42,9 @@ class FitRow:
         score, rows = evaluated(problem, fit, columns), problem.points.total_weight
         count, most = score.free_parameters, rows * math.log(fit.groups)
         sabic = count * math.log((rows + 2) / 24) - 2 * score.log_likelihood
-        entropy = 1 - problem.posterior(fit).entropy / most if most else 1.0
-        return cls(score, sabic, score.bic + count, entropy, float(fit.shares.min()))
+        entropy = 1 - max(0.0, problem.posterior(fit).entropy) / most if most else 1.0
+        smallest = float(fit.shares.min() / fit.priors.sum())  # one cluster has exactly all
+        return cls(score, sabic, score.bic + count, entropy, smallest)
 
     @property
     def figures(self) -> dict[str, float]:

@@ -191,7 +191,7 @@ class Outcome:
             bic=scored.bic,
             aic=scored.aic,
             icl=scored.icl,
-            entropy=1 - seen.entropy / most_entropy if most_entropy else 1.0,
+            entropy=1 - max(0.0, seen.entropy) / most_entropy if most_entropy else 1.0,
             free_parameters=scored.free_parameters,
             iterations=iteration,
             converged=run.converged_at(iteration),
