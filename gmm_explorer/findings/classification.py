@@ -14,6 +14,17 @@ from .cells import NO_VALUE, exact
 from .segments import Members, Segment, pooling
 from .summaries import ratio
 
+_ROWS_A_COLUMN = 5  # in a cluster; with fewer, each row bends its cluster towards itself
+_MOST_ACROSS = 12
+
+
+def flattery(outcome: Outcome) -> str:
+    """A sentence to follow any figure of certainty, where that is not to be trusted."""
+    points, clusters = outcome.dataset.points, outcome.run.start.clusters
+    if clusters == 1 or points.count >= _ROWS_A_COLUMN * clusters * points.dimensions:
+        return ""
+    return " With so few rows for the columns, the model may be surer of them than of new rows."
+
 
 @dataclass(frozen=True, eq=False)
 class Classification:
@@ -42,7 +53,7 @@ class Classification:
             shares = found.responsibilities * (1 if weights is None else weights)
             sums += [np.bincount(members.labels[part], own, count) for own in shares]
         means = ratio(sums.T @ pooling(members.segments), members.sizes()[:, None])
-        return cls(members.segments, means, caption)
+        return cls(members.segments, means, caption + flattery(outcome))
 
     def frame(self) -> Any:
         import pandas as pd
@@ -54,6 +65,8 @@ class Classification:
 
 
 def classification_grid(found: Classification, style: Style) -> Grid:
+    if len(found.segments) > _MOST_ACROSS:
+        return _rivals_grid(found, style)
     headings = ["Assigned to", *(segment.title for segment in found.segments)]
 
     def cell(row: int, at: int) -> Cell:
@@ -65,3 +78,20 @@ def classification_grid(found: Classification, style: Style) -> Grid:
 
     rows = len(found.segments)
     return Grid(rows, rows + 1, headings.__getitem__, cell, widths_key=found, snug=True)
+
+
+def _rivals_grid(found: Classification, style: Style) -> Grid:
+    """Of many clusters nearly all entries are 0, so each shows only its own and the next."""
+    headings = ("Assigned to", "For it", "Next likeliest", "For that")
+
+    def cell(row: int, at: int) -> Cell:
+        if not at:
+            return found.segments[row].cell(style)
+        means = found.means[row]
+        rival = int(np.where(np.arange(len(means)) == row, -1, means).argmax())
+        value = means[row if at == 1 else rival]
+        if np.isnan(value) or (at > 1 and value < 0.0005):
+            return NO_VALUE
+        return found.segments[rival].cell(style) if at == 2 else Cell(f"{value:.3f}", exact(value))
+
+    return Grid(len(found.segments), 4, headings.__getitem__, cell, widths_key=found, snug=True)

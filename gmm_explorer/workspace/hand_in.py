@@ -24,7 +24,7 @@ from .runs import RunEntry
 from .users_runs import runs_by_scene, users_runs
 from .workspace import Workspace
 
-_MOST_COVARIANCES = 250  # of a cluster; more would fill a book
+_MOST_OF_A_KIND = 256  # parameters of a cluster; more would fill a book
 
 
 def write_hand_in(workspace: Workspace, path: Path, protected: Collection[Path] = ()) -> None:
@@ -92,8 +92,7 @@ def _run_blocks(entry: RunEntry) -> Iterator[Block]:
         [plots.of(panel, snapshot) for panel in ("scatter", "curve", "attribution")],
     )
     columns = ParameterColumns(dataset.scale_names, dataset.categories)
-    listed = columns.printed(_MOST_COVARIANCES)
-    left = "" if len(listed) == len(columns) else ", without the covariances"
+    listed, left = columns.printed(_MOST_OF_A_KIND)
     for moment, mixture in (("start", run.start), ("end", snapshot.mixture)):
         grid = _parameters(columns, listed, mixture, style)
         yield Table.of(f"The parameters at the {moment} of {title}{left}.", grid)

@@ -46,11 +46,11 @@ class ParameterColumns:
     def is_probability(self, position: int) -> bool:
         return position >= self._numbers
 
-    def printed(self, most_covariances: int) -> list[int]:
-        """The positions for a page, which has all the covariances or none."""
-        first = 1 + 2 * len(self._names)
-        last = self._numbers if self._numbers - first <= most_covariances else first
-        return [*range(last), *range(self._numbers, len(self))]
+    def printed(self, most: int) -> tuple[list[int], str]:
+        """The positions for a page, which has all of a part or none, and what it lacks."""
+        kept = sorted(at for own in self.parts.values() if len(own) <= most for at in own)
+        left = " or ".join(name.lower() for name, own in self.parts.items() if len(own) > most)
+        return [0, *kept], left and f", without the {left}"
 
     @property
     def parts(self) -> dict[str, range]:

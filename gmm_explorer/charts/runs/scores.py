@@ -65,7 +65,8 @@ def score_drawing(
             if len(seen):
                 ends.append((seen[-1], COVARIANCE_MODELS[key].code, ink if strong else theme.muted))
         crossed = any(isinstance(mark, Text) for mark in marks)
-        marks += end_labels(ends[::-1], max((s.k for s in scores), default=0), style, viewport)
+        if len({score.covariance for score in scores}) > 1:  # latent classes have no such name
+            marks += end_labels(ends[::-1], max(s.k for s in scores), style, viewport)
         if best := winner(scores, criterion):
             marks.append(Dots(score_places([best], criterion), 8, None, theme.text))
         caption = "lower is better · × cannot win" if crossed else "lower is better"

@@ -4,6 +4,7 @@ from ...core.wording import counted, listing
 from ...engine.data.dataset import Treatment
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.select.criteria import Score
+from ...engine.select.selection import Selection
 
 SEPARATIONS = {
     "clear": "The clusters are clearly apart",
@@ -42,12 +43,15 @@ def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]
     return said
 
 
-def bic_remark(won: Score, k: int, covariance: str, treated: bool) -> str:
-    """Beside the answer of Find clusters, which has this K and model."""
-    same_model = won.covariance == covariance or k == 1
+def bic_remark(won: Score, found: Selection) -> str:
+    """Beside the answer of Find clusters, also while one of its alternatives is on screen."""
+    answer, mixture = found.best
+    k, treated = answer.k, found.treatments[answer.k] != found.given
+    same_model = won.covariance == answer.covariance or k == 1 or not mixture.dimensions
     if won.k == k and same_model and not treated:
         return "BIC agrees with Find clusters."
-    text = f"BIC prefers {COVARIANCE_MODELS[won.covariance].title} with K = {won.k}"
+    model = f"{COVARIANCE_MODELS[won.covariance].title} with " * bool(mixture.dimensions)
+    text = f"BIC prefers {model}K = {won.k}"
     text += ", on the columns as they are." if treated else "."
     if won.k == k:
         return f"{text} Find clusters has the same K."

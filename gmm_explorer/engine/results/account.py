@@ -7,6 +7,8 @@ from ...core.wording import counted, listing
 if TYPE_CHECKING:
     from .result import Outcome
 
+_FEW = 5  # names; the result has them all
+
 
 def account(outcome: "Outcome") -> list[str]:
     return [*on_separation(outcome), *on_alternatives(outcome), *on_treatment(outcome)]
@@ -74,11 +76,11 @@ def on_treatment(outcome: "Outcome") -> list[str]:
     dataset, given, sentences = outcome.dataset, found.given, []
     if scales := [t.label(c) for c, t in dataset.transforms.items() if c not in given.transforms]:
         sentences.append(
-            f"Find clusters fitted {listing(scales)}. The model's means and vars are on "
+            f"Find clusters fitted {listing(scales, _FEW)}. The model's means and vars are on "
             f"{'these scales' if scales[1:] else 'this scale'}."
         )
     if dataset.rounding_steps and not given.rounding:
-        rounded = listing(dataset.rounding_steps)
+        rounded = listing(dataset.rounding_steps, _FEW)
         sentences.append(f"Find clusters took the rounded values of {rounded} as intervals.")
     if alike := [name for name in dataset.unrelated_columns if name not in given.unrelated]:
         sentences.append(

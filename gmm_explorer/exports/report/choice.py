@@ -51,11 +51,12 @@ def _ranking(outcome: Outcome, selection: Selection, style: Style) -> Iterator[B
     keys = list(dict.fromkeys([criterion, "bic", "icl"]))
     headings = ["Model", "K", "Parameters", *(CRITERIA[key] for key in keys)]
     own = outcome.run.start.clusters, outcome.run.problem.covariance_model.key
+    shaped = bool(outcome.dataset.columns)
     shaded = [(score.k, score.covariance) == own for score in best]
 
     def cell(row: int, at: int) -> Cell:
         score = best[row]
-        title = COVARIANCE_MODELS[score.covariance].title
+        title = COVARIANCE_MODELS[score.covariance].title if shaped else "Latent classes"
         texts = [f"{title} (degenerate)" if score.degenerate else title, str(score.k)]
         texts += [f"{score.free_parameters:,}", *(_figure(score, key) for key in keys)]
         return Cell(texts[at], fill=style.theme.info if shaded[row] else None)
@@ -67,5 +68,5 @@ def _ranking(outcome: Outcome, selection: Selection, style: Style) -> Iterator[B
         yield Remarks([selection.near_tie])
     if len({score.k for score in selection.scores}) > 1:
         drawing = score_drawing(selection.scores, criterion, Style(), own[1])
-        caption = "The criterion for each covariance model. The ring marks the best."
+        caption = "The criterion for each model. The ring marks the best."
         yield Figure.of(caption, drawing, 3.6)

@@ -11,6 +11,7 @@ from ...engine.fit.labelling import all_shares
 from ...engine.results.account import on_alternatives, on_separation
 from ...engine.select.criteria import CRITERIA, Score, winner
 from ...findings.cells import percent
+from ...findings.classification import flattery
 from ...findings.cut_offs import cut_off_caption, cut_off_grid, cut_offs, has_cut_offs
 from ...findings.segments import pooling
 from .blocks import Block, Facts, Figure, Headline, Remarks, Table
@@ -77,7 +78,7 @@ def _on_choice(fit: Subject) -> str:
     if found.answers:
         own = f"Find clusters chose K = {found.answers[0]}."
         own += f" The analyst took K = {k} instead." * (k != found.answers[0])
-        if (best := _best_by_bic(fit)) and best.k != k:
+        if (best := _best_by_bic(fit)) and best.k not in (k, found.answers[0]):
             own += f" In the fit table BIC prefers K = {best.k}, but it judges density, not groups."
         return " ".join([own, *on_alternatives(fit.outcome)])
     ks, criterion = [score.k for score in found.scores], found.scope.criterion
@@ -115,7 +116,8 @@ def _on_assignment(fit: Subject) -> str:
         sure += firm.sum() if points.weights is None else points.weights[part] @ firm
     share = percent(min(sure / points.total_weight, 1.0))
     held = " That includes those whose labels were held." * bool(fit.dataset.held_classes)
-    return f"By the model, {share} of the rows are placed with {_SURE:.0%} certainty or more.{held}"
+    placed = f"By the model, {share} of the rows are placed with {_SURE:.0%} certainty or more."
+    return placed + held + flattery(fit.outcome)
 
 
 def _on_stability(fit: Subject) -> str:

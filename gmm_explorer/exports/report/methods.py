@@ -19,6 +19,7 @@ from ...tables.source import Source
 from ...version import __version__
 from .subject import Subject
 
+_MOST_NAMES, _WIDE = 10, 32  # columns
 _OVERALL = (
     "their expected adjusted Rand index with the other good fits (Fritsch and Ickstadt 2009) and "
     "how well they kept nearest neighbours together"
@@ -96,7 +97,9 @@ def _data(source: Source, outcome: Outcome) -> list[str]:
     rows = f"{points.count:,} of {total:,} rows" if points.count < total else counted(total, "row")
     kinds = {"numeric column" if dataset.categories else "column": dataset.scale_names}
     kinds["categorical column"] = tuple(dataset.categories)
-    columns = (f"{counted(len(n), kind)} ({listing(n, 15)})" for kind, n in kinds.items() if n)
+    columns = (
+        f"{counted(len(n), kind)} ({listing(n, _MOST_NAMES)})" for kind, n in kinds.items() if n
+    )
     sentences = [f"The analysis used {rows} and {' with '.join(columns)}."]
     if excluded := source.spec.left_out:
         sentences.append(f"The analyst excluded {counted(excluded.count, 'row')}.")
@@ -123,8 +126,10 @@ def _rows_with_gaps(dataset: Dataset) -> int:
 def _cells(outcome: Outcome) -> list[str]:
     dataset, gaussian, sentences = outcome.dataset, outcome.run.algorithm.e_step.gaussian, []
     if dataset.rounding_steps and gaussian:
+        every = len(dataset.rounding_steps) == len(dataset.columns) > _MOST_NAMES
+        which = "every numeric column" if every else listing(dataset.rounding_steps, _MOST_NAMES)
         sentences.append(
-            f"Rounded values in {listing(dataset.rounding_steps, 15)} counted as intervals, by "
+            f"Rounded values in {which} counted as intervals, by "
             "their mean log-density over the interval."
         )
     if (limits := dataset.points.cells.limits) is not None:
@@ -136,7 +141,7 @@ def _cells(outcome: Outcome) -> list[str]:
         rows = counted(int((classes.codes >= 0).sum()), "row")
         sentences.append(f"The known class in “{classes.column}” was held fixed for {rows}.")
     if alike := dataset.unrelated_columns:
-        sentences.append(f"All clusters shared one distribution in {listing(alike, 15)}.")
+        sentences.append(f"All clusters shared one distribution in {listing(alike, _MOST_NAMES)}.")
     return sentences
 
 
@@ -214,6 +219,8 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
             )
             sentences.append(f"It tested for more than one group by {how}.")
         sentences += [_FIND_CLUSTERS] * (answer > 1)
+    if len(set(dataset.columns) - set(dataset.unrelated_columns)) > _WIDE:
+        sentences.append("It looked for groups in the columns' leading principal components.")
     if k != answer:
         sentences.append(f"The analyst took its fit with K = {k} instead.")
     parts = {

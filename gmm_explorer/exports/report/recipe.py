@@ -21,7 +21,7 @@ from ...tables.choice import choose
 from ...tables.missing_codes import codes_of, is_code, without_codes
 from ...tables.ratings import guess_ratings, with_ratings
 from ...tables.roles import guess_label
-from ...tables.source import Source, codes_in_force, rows_of_totals
+from ...tables.source import Source, codes_in_force, rows_of_totals, select
 from ...tables.spec import DataSpec
 from ...tables.table import SEPARATOR_WORDS
 from ..model_files.keys import as_plain
@@ -156,6 +156,9 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
     known = with_ratings(known, ratings, spec.excluded or ())
     if spec.categories or choose(known, DataSpec(spec.columns), source.roles).categories:
         options["categories"] = list(spec.categories) or "none"
+    if len(_csv(options["columns"])) > _LONGEST_INLINE and _are_guessed(source):
+        del options["columns"]
+        options.pop("categories", None)
     if spec.label_column or guess_label(table, source.roles) is not None:
         options["label_column"] = spec.label_column
     given = {
@@ -180,6 +183,17 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
             if is_code(table.column(name).numbers, others).any():
                 remarks.append(f"It takes the missing codes in “{name}” too, so it will differ.")
     return options, remarks
+
+
+def _are_guessed(source: Source) -> bool:
+    """Whether the same columns are fitted if none is named."""
+    if source.table.bundled:
+        return False
+    try:
+        guessed = select(source.table, replace(source.spec, columns=None, categories="auto"))
+    except InputError:
+        return False
+    return guessed.spec == source.spec
 
 
 def _plans(outcome: Outcome) -> Iterator[tuple[Plan, bool]]:

@@ -21,8 +21,9 @@ def data(fit: Subject) -> Iterator[Block]:
     source, dataset = fit.source, fit.dataset
     table, points, excluded = source.table, dataset.points, source.spec.left_out
     fitted = {*dataset.fitted_columns, dataset.weights_column}
+    reasons = {source.spec.label_column: "the known classes"}
     unfitted = [
-        f"{name} ({role.value or 'by choice'})"
+        f"{name} ({reasons.get(name) or role.value or 'by choice'})"
         for name, role in zip(table.names, source.roles, strict=True)
         if name not in fitted
     ]

@@ -7,7 +7,7 @@ from ...charts.runs.parameters import ParameterColumns
 from ...findings.classes import KnownClasses, class_grid
 from .blocks import Table
 
-_MOST_COVARIANCES = 15  # those of six columns; each takes three rows for every class
+_MOST_OF_A_KIND = 20  # parameters; each takes three rows for every class
 
 
 def supervised_table(
@@ -16,10 +16,9 @@ def supervised_table(
     """The window's table, for the classes with these `codes` or for all."""
     grid, kinds = class_grid(found, style), len(found.estimates)
     columns = ParameterColumns(found.columns, found.categories)
-    listed = columns.printed(_MOST_COVARIANCES)
+    listed, left = columns.printed(_MOST_OF_A_KIND)
     places = [*range(grid.worded), *(grid.worded + position for position in listed)]
     rows = None if codes is None else [code * kinds + at for code in codes for at in range(kinds)]
-    left = ", without the covariances" * (len(listed) < len(columns))
     caption = (
         f"{title} beside the supervised model{left}. Fitted is the cluster that matches a class, "
         "and supervised is from the class's own rows."

@@ -5,6 +5,7 @@ from ...charts.runs.scores import model_colours
 from ...charts.text.answers import bic_remark
 from ...charts.text.wording import number
 from ...core.limits import MAX_CLUSTERS
+from ...engine.fit.algorithms import SOFT_EM
 from ...engine.model.covariance import COVARIANCE_MODELS, MCLUST_MODELS
 from ...engine.results.fit_table import FitTable
 from ...engine.results.likelihood_ratio import DEFAULT_DRAWS
@@ -131,7 +132,7 @@ class ChooseKPanel(Panel):
         cells, config = [(fit.k, fit.covariance) for fit in rows], study.entry.config
         own = config.clusters or 0, config.covariance
         listed = study.selection and study.entry.source is study.entry.own_source and own in cells
-        marked = cells.index(own) if listed else None
+        marked = cells.index(own) if listed and config.algorithm == SOFT_EM.key else None
         grid = Grid(
             len(rows), len(headings), headings.__getitem__, cell, widths_key=selection, snug=True
         )
@@ -165,10 +166,8 @@ class ChooseKPanel(Panel):
 
     def _remarks(self, selection: Selection) -> str:
         entry, said = self._session.entry, [*selection.warnings, selection.near_tie]
-        if entry.is_answer and (won := winner(selection.scores, "bic")):
-            treated = entry.points is not entry.own_source.dataset.points
-            k = entry.run.start.clusters
-            said.insert(0, bic_remark(won, k, entry.config.covariance, treated))
+        if entry.is_answer and entry.found and (won := winner(selection.scores, "bic")):
+            said.insert(0, bic_remark(won, entry.found.selection))
         return " ".join(filter(None, said))
 
     def _offer_criteria(self, chosen: str) -> None:
