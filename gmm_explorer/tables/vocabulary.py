@@ -47,12 +47,14 @@ _PERSON = (
 # Of columns that hold text.
 PERSONAL = (
     rf"(.* )?(({_PERSON}|subject|first|last|full|given|family|middle|maiden|sur|fore|nick) ?names?"
-    r"|e ?mail address|street|login|initials|passport|dob"
+    r"|e ?mail address|login|initials|passport|dob"
     r"|birth ?(date|day)|date of birth|(vor|nach|familien)name|prenom|apellidos?|cognome|adresse"
     rf"|фамилия|фио|姓名|氏名)( ?\d)?|name of (the )?({_PERSON})"
 )
 # Under these, a yes or a no is as likely.
-MAYBE_PERSONAL = rf"names?|nom|nombre|nome|naam|имя|who|.* by|(.* )?({_PERSON}|address|phone)"
+MAYBE_PERSONAL = (
+    rf"names?|nom|nombre|nome|naam|имя|who|.* by|(.* )?({_PERSON}|address|street|phone)"
+)
 # These also name counts and quantities, so the values must agree.
 MAYBE_IDENTIFIER = (
     rf"(.* )?({_NUMBER}|{_CODE})|({_NUMBER}|{_CODE}) (d[eiou] )?({_THING})|.*(nummer|nr)|{_THING}"

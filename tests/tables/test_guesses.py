@@ -299,3 +299,9 @@ def test_rows_that_are_skipped_alike_share_their_reason():
     frame = FRAME.mask(np.tile(COUNTING[:, None] <= 7, 2)).assign(kind="p")
     reason = "line 2: it has no value in any fitted column, as in lines 3, 4, 5, 6; and 2 more"
     assert f"Skipped 7 rows: {reason}." in opened(frame).dataset.warnings
+
+
+@pytest.mark.parametrize(("streets", "role"), [(2, Role.TEXT), (20, Role.IDENTIFIER)])
+def test_two_kinds_of_street_are_no_addresses(streets, role):
+    names = [f"way {letter}" for letter in "abcdefghijklmnopqrst"[:streets]]
+    assert opened(FRAME.assign(Street=np.resize(names, N))).roles[-1] is role
