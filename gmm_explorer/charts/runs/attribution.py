@@ -23,6 +23,7 @@ from .leads import Leads, labels_at
 MOST_SAMPLED = 5000  # a dozen for each column of pixels
 _WORK = 400_000  # points × clusters × dimensions
 _LEAST_SAMPLED = 12  # of each cluster
+_MOST_NAMED = 20
 _FEW_GROUPS = 24  # up to here, comparing bytes for each is quicker than one `bincount`
 _LEAST_SHARE = 0.012  # of the width
 _LEVELS, _CAP = 120, 11  # rows of the image, and those that mark a point that has moved
@@ -183,7 +184,10 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
         if edges[k]:
             marks.append(Line(np.array([[edges[k], 0], [edges[k], bounds[3]]]), theme.paper))
         across = np.clip((edges[k] + edges[k + 1]) / 2, 8 / viewport.width, 1 - 8 / viewport.width)
-        if (across - last) * viewport.width < 14 * style.zoom:
+        crowded = (
+            k < clusters and clusters > _MOST_NAMED and widths[k] < 14
+        )  # words would hide the bars
+        if crowded or (across - last) * viewport.width < 14 * style.zoom:
             continue
         foot, last = np.array([across, -lift]), across
         count = ("≈" if snapshot.estimated else "") + size(bars.counts[k])

@@ -11,6 +11,7 @@ from ...engine.model.mixture import Mixture
 from ..text.wording import located, number, shortened
 
 _DUST = 1e-10  # a correlation that only rounding error leaves
+_MEAN_DUST = 1e-5  # deviations, as far rows add to a cluster of zeros
 
 
 class Level(NamedTuple):
@@ -83,7 +84,8 @@ class ParameterColumns:
         match self._axes(position):
             case (axis,):
                 mean = float(mixture.means[cluster, axis])
-                return mean, located(mean, math.sqrt(mixture.vars[cluster, axis, axis]))
+                spread = math.sqrt(mixture.vars[cluster, axis, axis])
+                return mean, "0" if abs(mean) < _MEAN_DUST * spread else located(mean, spread)
             case (first, second):
                 value = float(mixture.vars[cluster, first, second])
                 spreads = (math.sqrt(mixture.vars[cluster, at, at]) for at in (first, second))

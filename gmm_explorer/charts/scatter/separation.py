@@ -12,6 +12,7 @@ from ...engine.model.mixture import Mixture
 _FORESIGHT_WORK = 2e8  # some tens of milliseconds
 _SAMPLE, _MOST_STEPS = 3000, 100
 _FEW_AXES, _ROWS_AN_AXIS = 8, 10
+_TURNS = 25
 _SHAPE_SHARE = 0.02  # differences in spread only settle what the means leave open
 
 
@@ -35,9 +36,40 @@ def separating_plane(mixture: Mixture, rows: int) -> Floats:
     for k in np.argsort(-priors)[:16]:
         excess = whitening.T @ (mixture.vars[k] - within) @ whitening
         between += _SHAPE_SHARE * priors[k] * excess @ excess / max(1, np.trace(excess @ excess))
-    plane = (whitening @ np.linalg.eigh(between)[1][:, :-3:-1]).T
+    telling = np.linalg.eigh(between)[1][:, ::-1][:, : max(2, len(priors) - 1)]
+    plane = (whitening @ telling @ _uncluttered(means @ telling, priors)).T
     weights = plane * deviations
     return np.asarray(plane * np.sign(weights[[0, 1], np.abs(weights).argmax(axis=1)])[:, None])
+
+
+def _uncluttered(means: Floats, priors: Floats) -> Floats:
+    """The first two axes, turned so that fewer clusters hide each other.
+
+    Fisher's plane goes by the far pairs, and from four clusters on may lay two others on one spot.
+    """
+
+    def clutter(plane: Floats) -> tuple[float, Floats]:
+        places = means @ plane
+        squares = (places**2).sum(axis=1)
+        distances = np.sqrt(1 + (squares + squares[:, None] - 2 * places @ places.T).clip(min=0))
+        overlaps = pairs * np.exp(-distances / 2)
+        pushes = overlaps / distances
+        downhill = means.T @ (pushes.sum(axis=1)[:, None] * places - pushes @ places)
+        return float(overlaps.sum()), downhill - plane @ (plane.T @ downhill)
+
+    plane, turn = np.eye(means.shape[1], 2), 0.3
+    if means.shape[1] == 2:
+        return plane
+    pairs = np.outer(priors, priors) * (1 - np.eye(len(priors)))
+    least, way = clutter(plane)
+    for _ in range(_TURNS):
+        trial = np.linalg.qr(plane + turn * way / (np.linalg.norm(way) or 1))[0]
+        if (found := clutter(trial))[0] < least:
+            plane, (least, way) = trial, found
+        else:
+            turn /= 2
+    places = means @ plane
+    return np.asarray(plane @ np.linalg.eigh(places.T @ (places * priors[:, None]))[1][:, ::-1])
 
 
 def foreseen(problem: Problem, start: Mixture) -> Mixture:

@@ -12,6 +12,7 @@ from gmm_explorer.charts.base.placing import badge_pixels, clear_places, stacked
 from gmm_explorer.charts.base.style import Style
 from gmm_explorer.charts.base.viewport import Viewport
 from gmm_explorer.charts.runs.attribution import make_bars
+from gmm_explorer.charts.runs.parameters import ParameterColumns
 from gmm_explorer.charts.runs.run_drawings import RunDrawings, Setting, first_projection
 from gmm_explorer.charts.scatter.hit_testing import points_within
 from gmm_explorer.charts.scatter.projection import Projection
@@ -134,3 +135,28 @@ def test_among_many_columns_the_view_shows_a_gap_only_where_there_is_one(apart):
     first, second = along[labels == 0], along[labels == 1]
     margin = abs(first.mean() - second.mean()) / (first.std() + second.std())
     assert margin > 4 if apart else margin < 2
+
+
+def test_no_cluster_hides_behind_another_where_a_plane_can_show_all():
+    means = np.array([[20.0, 0, 0], [0, 20, 0], [-10, -10, 4], [-10, -10.5, -4]])
+    plane = separating_plane(gx.Mixture(means, [np.eye(3)] * 4, [0.25] * 4), 1000)
+    assert pdist(means @ plane.T).min() > 6
+    assert plane @ plane.T == pytest.approx(np.eye(2), abs=0.01)
+
+
+def test_the_bars_of_dozens_of_clusters_are_not_covered_with_words():
+    rows = np.arange(40).repeat(10)[:, None] + np.random.default_rng(0).normal(0, 0.05, (400, 1))
+    outcome = fitted(rows, 40)
+    drawing = RunDrawings(outcome, Setting()).of("attribution", outcome.snapshot())
+
+    def words(width):
+        marks = drawing.chart(Viewport(drawing.bounds, width, 200)).marks
+        return [mark for mark in marks if isinstance(mark, Text) and not mark.bold]
+
+    assert (len(words(400)), len(words(1600))) == (0, 40)
+
+
+def test_a_mean_that_only_far_rows_lift_from_zero_reads_as_zero():
+    mixture = gx.Mixture([[2e-12, 2e-12]], [np.diag([0.08, 1e-24])], [1.0])
+    texts = [ParameterColumns("ab").entry(mixture, 0, at)[1] for at in (1, 2)]
+    assert texts == ["0", "2.0000e−12"]
