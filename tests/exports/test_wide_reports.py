@@ -94,3 +94,9 @@ def test_latent_classes_are_never_named_after_a_covariance_model():
     found = request.fit(request.source()).selection
     assert bic_remark(found.with_k(4)[0], found) == "BIC agrees with Find clusters."
     assert bic_remark(found.with_k(3)[0], found).startswith("BIC prefers K = 3. It judges")
+
+
+def test_a_fault_of_many_clusters_is_not_repeated_for_each(genes):
+    assert "does K-means no harm" in gx.fit(genes, 3, algorithm="kmeans").warnings[-1]
+    *explained, rest = gx.fit(genes, 8, covariance="full", init="kmeans").warnings
+    assert (len(explained), rest) == (5, "Also affected: 6, 7, 8.")

@@ -8,6 +8,7 @@ from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ...core.threads import serial_blas
+from ...core.wording import listing
 from ..data.dataset import Dataset, MissingCodes
 from ..fit.algorithms import SOFT_EM
 from ..model.cluster_names import ClusterNames
@@ -27,6 +28,8 @@ from .predictor import FACTS, Predictor
 from .row_facts import noise_account, noise_rows
 
 FORMAT_VERSION = 3  # a file has the lowest version whose readers would not misread it
+
+_FAULTS_TOLD = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -154,9 +157,8 @@ class Outcome:
         seen = run.posterior(iteration)
         scored = Score.of(run.problem, mixture, seen.cost, seen.hard_entropy)
         most_entropy = points.total_weight * math.log(mixture.groups)
-        faults = degeneracies(mixture, points, run.ended_by_chance(iteration))
         warnings = [*dataset.warnings, *dependence(points, dataset.scale_names)]
-        warnings += [explained(fault, mixture, points, dataset.scale_names) for fault in faults]
+        warnings += _on_faults(self)
         model = self._predictor(mixture)
         warnings += noise_account(dataset, self.noise_rows)
         gaussian = run.algorithm.e_step.gaussian
@@ -206,6 +208,21 @@ class Outcome:
             history=run.history[: iteration + 1],
             _outcome=self if self.attributed else replace(self, attributed=True),
         )
+
+
+def _on_faults(outcome: Outcome) -> list[str]:
+    run, points, names = outcome.run, outcome.dataset.points, outcome.dataset.scale_names
+    mixture = run.mixture_at(outcome.iteration)
+    faults = degeneracies(mixture, points, run.ended_by_chance(outcome.iteration))
+    warnings = [explained(fault, mixture, points, names) for fault in faults[:_FAULTS_TOLD]]
+    if rest := faults[_FAULTS_TOLD:]:
+        warnings.append(f"Also affected: {listing(fault.cluster + 1 for fault in rest)}.")
+    if not run.algorithm.e_step.gaussian and any(fault.kind == "collapsed" for fault in faults):
+        warnings.append(
+            f"A collapse does {run.algorithm.title} no harm. "
+            "It affects only the vars, the likelihood and BIC."
+        )
+    return warnings
 
 
 def _least_version(model: Predictor) -> int:

@@ -52,7 +52,7 @@ def methods(fit: Subject) -> str:
     if refits:
         several, soft = len(result.priors) > 1, outcome.run.algorithm.soft
         start = (
-            "the fit" if soft or not several else "the fit or from scratch, whichever did better"
+            "the fit" if soft or not several else "the fit or from scratch, whichever did better,"
         )
         sentences.append(
             f"The model was refitted to {refits.resamples:,} bootstrap resamples (seed "
@@ -229,7 +229,8 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
         "the columns that the clusters share": dataset.treatment.unrelated != given.unrelated,
     }
     if chosen := [part for part, changed in parts.items() if changed]:
-        sentences.append(f"The procedure also chose {' and '.join(chosen)}, from the same data.")
+        named = " and ".join(filter(None, (", ".join(chosen[:-1]), chosen[-1])))
+        sentences.append(f"The procedure also chose {named}, from the same data.")
     return sentences
 
 

@@ -28,7 +28,7 @@ from ..model_files.keys import as_plain
 
 START_FILE, ROWS_FILE = "start.json", "excluded-rows.txt"
 _LONGEST_INLINE, _LONGEST_ARGUMENT = 400, 100_000  # characters
-_LINE = 84
+_LINE, _FEW_COLUMNS = 84, 20
 _SAME_MEANS, _SAME_COST = 0.01, 1e-6  # in standard deviations, and relative
 _AS_IT_IS = {
     "transforms": ("transform", "none"),
@@ -156,7 +156,7 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
     known = with_ratings(known, ratings, spec.excluded or ())
     if spec.categories or choose(known, DataSpec(spec.columns), source.roles).categories:
         options["categories"] = list(spec.categories) or "none"
-    if len(_csv(options["columns"])) > _LONGEST_INLINE and _are_guessed(source):
+    if len(options["columns"]) > _FEW_COLUMNS and _are_guessed(source):
         del options["columns"]
         options.pop("categories", None)
     if spec.label_column or guess_label(table, source.roles) is not None:

@@ -43,7 +43,8 @@ def test_a_wild_outlier_leaves_the_other_clusters_alone(faithful, algorithm):
     expected = in_order(gx.fit(faithful, 2, algorithm=algorithm))
     assert_allclose(in_order(result)[0][:2], expected[0], rtol=1e-4)
     assert_allclose(in_order(result)[1][:2], expected[1], rtol=1e-3)
-    assert [warning.split(": ")[0][-12:] for warning in result.warnings] == ["is collapsed"]
+    faults = [warning for warning in result.warnings if "no harm" not in warning]
+    assert [warning.split(": ")[0][-12:] for warning in faults] == ["is collapsed"]
 
 
 @every_algorithm
