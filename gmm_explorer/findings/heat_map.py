@@ -55,8 +55,8 @@ def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
         # A column of several levels has a row for each.
         noun = " columns" * (len(profiles.shown_lines) == len(profiles.columns))
         parts.append(f"best {len(columns)} of {len(profiles.shown_lines)}{noun}")
-    if len(shown) < len(profiles.segments):
-        parts.append(f"largest {len(shown)} of {len(profiles.segments)} clusters")
+    if len(shown) < len(profiles.segments):  # first, since a narrow card drops the last parts
+        parts.insert(0, f"largest {len(shown)} of {len(profiles.segments)} clusters")
     return Chart("Profiles", " · ".join(parts), sheet.marks)
 
 

@@ -59,8 +59,8 @@ def _chart(lines: ProfileLines, style: Style, viewport: Viewport) -> Chart:
     if places < all_places:
         with_levels = any(strip.runs.any() for strip in lines.strips)
         parts.append(f"best {places} of {all_places}" + " columns" * (not with_levels))
-    if len(shown) < len(lines.segments):
-        parts.append(f"largest {len(shown)} of {len(lines.segments)} clusters")
+    if len(shown) < len(lines.segments):  # first, since a narrow card drops the last parts
+        parts.insert(0, f"largest {len(shown)} of {len(lines.segments)} clusters")
     return Chart("Profile plot", " · ".join(parts), sheet.marks)
 
 

@@ -191,3 +191,9 @@ def test_numbers_keep_the_digits_that_their_spread_supports(value, spread, text)
 
 def test_only_none_and_all_are_0_and_100_percent():
     assert list(map(percent, [0, 0.001, 0.5, 0.999, 1])) == ["0%", "<1%", "50%", ">99%", "100%"]
+
+
+def test_a_map_that_leaves_clusters_out_says_so_first():
+    rows = np.arange(40).repeat(10)[:, None] + np.random.default_rng(0).normal(0, 0.05, (400, 2))
+    drawing = profile_drawing(Profiles.of(*fitted(rows, 40)), Style())
+    assert drawing.chart(Viewport(drawing.bounds, 300, 300)).caption.startswith("largest")
