@@ -159,6 +159,12 @@ PLANTED = {
     "30 groups in 40 columns": lambda rng: _groups(rng, clusters=30, columns=40, gap=9, each=40),
     "18 small groups": lambda rng: _groups(rng, clusters=18, gap=7, each=20),
     "30 groups": lambda rng: _groups(rng, clusters=30, columns=3, each=40),
+    "45 heavy-tailed groups": lambda rng: _groups(
+        rng, lambda size: rng.standard_t(5, size), clusters=45, columns=6, gap=8, each=60
+    ),
+    "45 flat groups": lambda rng: _groups(
+        rng, lambda size: rng.uniform(-1.7, 1.7, size), clusters=45, gap=8, each=70
+    ),
     "100 groups": lambda rng: _groups(rng, clusters=100, gap=7, each=30),
     "a lattice of 256": _lattice(16),
 }

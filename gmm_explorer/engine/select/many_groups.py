@@ -14,10 +14,10 @@ from ..fit.problem import Problem
 from ..fit.starts import spread_seeds
 from ..fit.views import View
 from ..model.covariance import COVARIANCE_MODELS, SHRUNK
-from ..optimise.moves import SPLITS, Members, merged
+from ..optimise.moves import SPLITS, Members, merged, pooled
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
-from .separation import plainly_apart
+from .separation import halves, plainly_apart
 
 _ROWS_EACH = 10
 _PROBES = 16, 40, 100, 256
@@ -41,7 +41,7 @@ def many_in_one_cloud(points: Points) -> Candidate | None:
 
 def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) -> Candidate | None:
     """Rough fits are tried with ever more clusters. If one has a lower BIC, every cluster is
-    split, and pairs are merged back while BIC gains, until their number stays the same."""
+    split, and pairs are merged back while BIC gains, for as long as such a round gains."""
     if points.cells.codes is not None:
         return None
     most = len(points.distinct_rows_up_to(min(MAX_CLUSTERS, points.count // _ROWS_EACH)))
@@ -64,20 +64,38 @@ def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) ->
     few_rows = points.count < probe.priors.size * points.dimensions
     fit = in_best_family(points, probe.moments(), 5, _FAMILIES[few_rows:]).fit
     problem = fit.problem
+    rounds: list[Candidate] = []
     for turn in range(_ROUNDS):
         checkpoint()
         before, everyone = fit.priors.shape[1], np.ones(fit.priors.shape[1], bool)
-        halves = Members(fit).split(everyone, SPLITS[turn % 2 * 2], rng)
+        split = Members(fit).split(everyone, SPLITS[turn % 2 * 2], rng)
         price = (problem.free_parameters(before + 1) - problem.free_parameters(before)) * unit
-        left = merged(Batch.from_moments(problem, halves).converge(*_STEPS), MAX_CLUSTERS, price)
+        left = merged(Batch.from_moments(problem, split).converge(*_STEPS), MAX_CLUSTERS, price)
         fit = Batch.from_moments(problem, left).converge(*_STEPS)
         if (small := degenerate(fit)[0]).any() and not small.all():
             fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
-        if fit.priors.shape[1] == before and turn:
+        rounds.append(Candidate(fit, problem.covariance_model))
+        if turn and rounds[-1].bic > min(own.bic for own in rounds[:-1]) - price:
             break
-        if not turn and not plainly_apart(Candidate(fit, problem.covariance_model), mostly=True):
+        if not turn and not plainly_apart(rounds[0], mostly=True):
             return None  # pieces of a few clouds, which more rounds would not mend
-    if Candidate(fit, problem.covariance_model).bic > bar:
-        return None
-    own = Batch.from_moments(Problem.on(points, SOFT_EM, SHRUNK), fit.moments())
-    return Candidate(own.converge(*_STEPS), SHRUNK)
+    best = min(rounds, key=lambda own: own.bic)
+    return _rejoined(best) if best.bic < bar else None
+
+
+def _rejoined(fit: Candidate) -> Candidate:
+    """BIC gives two clusters to a group that is not quite Gaussian. Each gets its own shape."""
+    problem = Problem.on(fit.fit.problem.points, SOFT_EM, SHRUNK)
+    while True:
+        parts, kept, joined = fit.fit.moments().take(0), np.ones(fit.k, bool), set[int]()
+        for stays, goes in halves(fit):
+            if joined.isdisjoint((stays, goes)):
+                joined |= {stays, goes}
+                kept[goes] = False
+                union = pooled(parts.take([stays]), parts.take([goes]))
+                for part, entry in zip(parts, union, strict=True):
+                    part[stays] = entry[0]
+        start = Batch.from_moments(problem, parts.take(kept).take(None))
+        fit = Candidate(start.converge(*_STEPS), SHRUNK)
+        if kept.all() or fit.k <= USUAL_MOST:
+            return fit

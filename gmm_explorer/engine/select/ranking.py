@@ -59,7 +59,7 @@ def ranked(
     lead = fits[order[0]] if order else None
     if several and not wanted:
         many = many_groups(data.wide, lambda: _best_bic(data, fits, bics), rng)
-    if many and many.k > (lead.k if lead else 1) and plainly_apart(many):
+    if many and many.k > (lead.k if lead else 1) and plainly_apart(many, mostly=True):
         lead, several = many, True
     if lead and lead is fits.get(lead.k):
         lead = _unless_bic_knows_better(lead, [fits[k] for k in order], bics)

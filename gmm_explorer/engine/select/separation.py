@@ -1,6 +1,7 @@
 """How far apart neighbouring clusters lie, on the line that separates each pair best."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +19,36 @@ _LEAST_GAP = 2.0  # deviations within the clusters, around a small one
 _CLUSTERS_A_FAILURE = 10  # among many clusters, a few may touch
 
 
-def _pairs(points: Points, labels: Integers) -> Iterator[tuple[Floats, Floats]]:
-    """The places of both clusters' rows on their line, for which they borrow from all clusters."""
+class _Pair(NamedTuple):
+    """Two neighbours, and the places of their rows on their line."""
+
+    clusters: tuple[int, int]
+    first: Floats
+    second: Floats
+
+    @property
+    def margin(self) -> float:
+        """The distance of their means, over the sum of their deviations."""
+        distance = self.second.mean() - self.first.mean()
+        return float(distance / (self.first.std() + self.second.std() + 1e-100))
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return len(self.first), len(self.second)
+
+    @property
+    def line(self) -> Floats:
+        return np.sort(np.r_[self.first, self.second])
+
+
+def _pairs(points: Points, labels: Integers) -> Iterator[_Pair]:
+    """For its line, a pair borrows from the scatter of all clusters."""
     values = points.coordinates.values.copy()
     if (variances := points.cells.variances) is not None:  # or any two values would have a dip
         draws = np.random.default_rng(0).uniform(-1, 1, variances.shape)
         values[: points.dimensions] += draws * np.sqrt(3 * variances)
-    groups = [values[:, np.flatnonzero(labels == k)] for k in np.unique(labels)]
+    present = np.unique(labels).tolist()
+    groups = [values[:, np.flatnonzero(labels == k)] for k in present]
     means = np.array([group.mean(axis=1) for group in groups])
     offsets = [group - mean[:, None] for group, mean in zip(groups, means, strict=True)]
     floor = np.diag(points.coordinates.least_variances)
@@ -35,12 +59,15 @@ def _pairs(points: Points, labels: Integers) -> Iterator[tuple[Floats, Floats]]:
     nearest = np.argsort(distances)[:, 1 : 1 + _NEIGHBOURS]
     for a, b in sorted({(min(a, b), max(a, b)) for a, own in enumerate(nearest) for b in own}):
         line = np.linalg.solve(scatters[a] + scatters[b] + borrowed, means[b] - means[a])
-        yield line @ groups[a], line @ groups[b]
+        yield _Pair((present[a], present[b]), line @ groups[a], line @ groups[b])
 
 
-def _margin(first: Floats, second: Floats) -> float:
-    """The distance of their means, over the sum of their deviations."""
-    return float((second.mean() - first.mean()) / (first.std() + second.std() + 1e-100))
+def halves(fit: Candidate) -> list[tuple[int, int]]:
+    """Neighbours that look like parts of one group, the closest first."""
+    close = [pair for pair in _pairs(fit.fit.problem.points, fit.labels) if pair.margin < _WIDE]
+    close.sort(key=lambda pair: pair.margin)
+    dips = have_two_modes([pair.line for pair in close]) if close else ()
+    return [pair.clusters for pair, dip in zip(close, dips, strict=True) if not dip]
 
 
 def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -> bool:
@@ -50,12 +77,12 @@ def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -
     if points.cells.levels or not points.dimensions:  # any two levels have a dip between them
         return False
     size = points.dimensions
-    for first, second in _pairs(points, fit.labels):
-        rows = min(len(first), len(second))
+    for pair in _pairs(points, fit.labels):
+        rows = min(pair.sizes)
         chance = np.sqrt(min(size, _FREE_COLUMNS) / rows)  # of the line, which suits the rows
-        if _margin(first, second) < max(_WIDE, _CLEAR * (1 + chance)):
+        if pair.margin < max(_WIDE, _CLEAR * (1 + chance)):
             if rows >= _LEAST_ROWS + _ROWS_A_COLUMN * size and not clearly:
-                close.append(np.sort(np.r_[first, second]))
+                close.append(pair.line)
             else:
                 failures += 1
         if failures > allowed:
@@ -69,11 +96,11 @@ def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
     size, margins = points.coordinates.dimensions, []
     if beyond_doubt and len(np.unique(labels)) < _CLUSTERS_A_FAILURE:
         return False
-    for first, second in _pairs(points, labels):
+    for pair in _pairs(points, labels):
         # A line that is fitted to the rows flatters their margin.
-        rows = min(len(labels), len(first) + len(second) + PRIOR_ROWS * size)
-        square = max(0, _margin(first, second)) ** 2 * (1 - size / rows)
-        margins.append(max(0, square - size * (1 / len(first) + 1 / len(second)) / 4) ** 0.5)
+        rows = min(len(labels), sum(pair.sizes) + PRIOR_ROWS * size)
+        square = max(0, pair.margin) ** 2 * (1 - size / rows)
+        margins.append(max(0, square - size * sum(1 / n for n in pair.sizes) / 4) ** 0.5)
     least = _WIDE if beyond_doubt else _CLEAR
     return sum(margin < least for margin in margins) <= len(margins) // _CLUSTERS_A_FAILURE
 
