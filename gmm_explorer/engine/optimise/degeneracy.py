@@ -146,8 +146,7 @@ def dependence(points: Points, columns: Sequence[str]) -> list[str]:
         names = _named(_involved(close), columns)
         finding = f"{names} nearly depend on each other: most rows are close to a line or plane"
     return [
-        f"The columns {finding}. "
-        "The clusters are found along it, but the likelihood depends on the rounding."
+        f"The columns {finding}. The fit follows it, but its likelihood depends on the rounding."
     ]
 
 
@@ -179,7 +178,7 @@ def _involved(directions: Floats) -> Mask:
 
 
 def _named(which: Mask, columns: Sequence[str]) -> str:
-    return listing((f"“{columns[at]}”" for at in np.flatnonzero(which).tolist()), 6)
+    return listing((f"“{columns[at]}”" for at in np.flatnonzero(which).tolist()), 4)
 
 
 def _far_column(mean: Floats, points: Points, columns: Sequence[str]) -> str:

@@ -15,6 +15,8 @@ from .sampling import sampled_rows, unweighted, without_copies
 from .scattered import MOST_OF_FEW
 
 _SAMPLE = 8000
+_SLOWEST = 1 / 3  # as of Student's t with three degrees of freedom
+_CHANCE = 0.01  # that a heavy tail passes for an outlier
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,4 +68,17 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
     if not (noise and apart.size):
         return first
     rest = examined(np.delete(first.rows, apart))
-    return replace(rest, far=cloud.outliers.size > 0, apart=len(apart) / count)
+    return replace(rest, far=_beyond_the_tails(scaled, cloud.outliers), apart=len(apart) / count)
+
+
+def _beyond_the_tails(values: Floats, rows: Integers) -> bool:
+    """Whether one of the rows lies farther out than a heavy tail would reach in any column, going
+    by how slowly the other rows thin out (Hill 1975)."""
+    if not rows.size:
+        return False
+    distances = np.abs(values - np.median(values, axis=1, keepdims=True))
+    rest = np.sort(np.delete(distances, rows, axis=1)) + 1e-300
+    tails = np.log(rest[:, -max(6, round(rest.shape[1] ** 0.5)) :])
+    slowness = (tails[:, 1:] - tails[:, :1]).mean(axis=1).clip(max=_SLOWEST)
+    leaps = np.log(distances[:, rows].max(axis=1) + 1e-300) - tails[:, 0]
+    return bool((leaps > slowness * np.log(tails.size / _CHANCE)).any())

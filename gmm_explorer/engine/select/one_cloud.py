@@ -10,26 +10,26 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import gammaln, ndtr, ndtri, stdtrit
+from scipy.special import ndtr, ndtri
 
 from ...core.arrays import Floats
 from ..data.points import Points
-from ..model.covariance import PRIOR_ROWS
 from ..optimise.degeneracy import determines
 from .bent_cloud import bending_gain, margins_gain
 from .candidates import QUICK, Candidate, sweep, valid_fits
+from .elliptical_cloud import factors_gain, tails_gain
 from .preparation import Prepared, reduced
 from .relations import midranks
 from .separation import are_clear
 
 _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
-_CHANCE = 3.0  # nats beyond that, which a few dozen rows of one cloud reach now and then
+_CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
+_FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
 _EXPLAINED = 0.75  # of the clusters' gain, from which a bent cloud is the plainer account
 _DOUBT = 2.0  # nats that it gains by chance, having a choice of shapes
 _MOST_COLUMNS = 16
 _SWEEPS = 6
-_FREEDOMS = (3.0, 5.0, 9.0, 20.0)
 
 
 def judged(data: Prepared) -> tuple[Prepared, bool]:
@@ -52,22 +52,27 @@ def _several_groups(data: Prepared) -> bool:
     fits = _fits(own, np.random.default_rng(0))
     if not own.dimensions:
         return _clusters_gain(fits, 0.0)[0] > 0
-    gain, best = _clusters_gain(fits, _LET_OFF)
-    if not best or gain < _CHANCE:
+    if _clusters_gain(fits, _LET_OFF)[0] < _CHANCE:
         return False
+    let_off = float(
+        np.clip(1 - (1 - _LET_OFF) * np.log(_FEW_ROWS) / np.log(own.count), 0, _LET_OFF)
+    )
     sample = data.unreduced.take(rows)
     scores = _normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
     bent, found = _bending(scores), False
     for view, tails in _views(Points(scores, cells=replace(sample.cells, variances=None))):
-        on_scores = _clusters_gain(_fits(view, rng), _LET_OFF)[0]
+        on_scores = _clusters_gain(_fits(view, rng), let_off)[0]
         if on_scores > max(tails, (bent - _DOUBT) / _EXPLAINED):
             return True
         found |= on_scores > tails
     if own.dimensions < 2:
         return False
     # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap.
-    rival = max(_bending(own.values), _heavy_tails(own.values / own.deviations[:, None], False))
-    if gain > rival and not own.cells.levels and are_clear(own, best.labels, beyond_doubt=False):
+    rival = max(_bending(own.values), tails_gain(own.values / own.deviations[:, None], False))
+    # Levels always have gaps between them, and along principal axes so may rounded values.
+    smooth = not own.cells.levels and data.points is data.unreduced
+    gain, best = _clusters_gain(fits, let_off)
+    if best and gain > rival and smooth and are_clear(own, best.labels, beyond_doubt=False):
         return True
     return found and _clusters_gain(fits, 0.0)[0] > max(rival, bent + margins_gain(own))
 
@@ -81,11 +86,11 @@ def _views(points: Points) -> Iterator[tuple[Points, float]]:
     size, few = points.dimensions, int(np.clip(points.count / 20, 4, _MOST_COLUMNS))
     tails = 0.0
     if size <= _MOST_COLUMNS:
-        yield points, (tails := _heavy_tails(points.values, copula=True))
+        yield points, (tails := tails_gain(points.values, copula=True))
     if size > 1:
         points = reduced(points, few)
         if size > few:
-            tails = _heavy_tails(points.values / points.deviations[:, None], copula=False)
+            tails = tails_gain(points.values / points.deviations[:, None], copula=False)
         yield points, tails
 
 
@@ -100,8 +105,12 @@ def _clusters_gain(fits: list[Candidate], let_off: float) -> tuple[float, Candid
         return float(fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) / 2
 
     best = min((fit for fit in fits if fit.k > 1), key=cost, default=None)
-    one = min((cost(fit) for fit in fits if fit.k == 1), default=np.inf)
-    return one - cost(best) if best else -np.inf, best
+    ones = [
+        cost(fit) - (0 if fit.model.tilts else factors_gain(fit.fit.problem.points, let_off))
+        for fit in fits
+        if fit.k == 1
+    ]
+    return min(ones, default=np.inf) - cost(best) if best else -np.inf, best
 
 
 def _normal_scores(values: Floats, rng: Generator) -> Floats:
@@ -137,47 +146,3 @@ def _grid(count: int) -> Floats:
 def _correlation(scores: Floats) -> Floats:
     size, count = scores.shape
     return np.asarray((scores @ scores.T + size * np.eye(size)) / (count + size))
-
-
-def _heavy_tails(scores: Floats, copula: bool) -> float:
-    """What the best Student-t copula, or distribution, gains over the Gaussian one by BIC."""
-    size, count = scores.shape
-    if size < 2:
-        return 0.0
-
-    doubt = (1 - np.corrcoef(scores) ** 2).sum() / (size * (size - 1))
-    prior = PRIOR_ROWS * size * doubt * min(1.0, 5 * size / count) + 1e-6
-
-    def fitted(values: Floats, weights: Floats) -> tuple[Floats, float]:
-        scatter = (values * weights) @ values.T / count
-        scatter *= (count + prior * np.eye(size)) / (count + prior)
-        root = np.linalg.cholesky(scatter)
-        return ((np.linalg.inv(root) @ values) ** 2).sum(axis=0), float(
-            np.log(root.diagonal()).sum()
-        )
-
-    squares, volume = fitted(scores, np.ones(count))
-    best = gaussian = float(((scores * scores).sum() - squares.sum()) / 2 - count * volume)
-    knots = np.linspace(scores.min(), scores.max(), 61)
-    for freedom in _FREEDOMS:
-        values = np.interp(scores, knots, stdtrit(freedom, ndtr(knots))) if copula else scores
-        weights = np.ones(count)
-        for _ in range(4):
-            squares, volume = fitted(values, weights)
-            weights = (freedom + size) / (freedom + squares)
-            weights /= weights.mean()
-        own = _student(squares, size, freedom) - count * volume - np.log(count) / 2
-        if copula:
-            own -= _student(values * values, 1, freedom)
-        else:
-            own += ((scores * scores).sum() + scores.size * np.log(2 * np.pi)) / 2
-        best = max(best, own)
-    return float(best - gaussian)
-
-
-def _student(squares: Floats, size: int, freedom: float) -> float:
-    """The log-likelihood of points at these squared distances."""
-    constant = (
-        gammaln((freedom + size) / 2) - gammaln(freedom / 2) - size / 2 * np.log(freedom * np.pi)
-    )
-    return float((constant - (freedom + size) / 2 * np.log1p(squares / freedom)).sum())

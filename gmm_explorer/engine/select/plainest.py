@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..data.dataset import Dataset, Treatment
+from ..data.points import Points
 from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch
 from ..fit.classifier import Attribution
@@ -17,6 +18,7 @@ from .scattered import beside_noise
 from .vote import rand_indices
 
 _SAMPLE = 8000
+_WIDE = 32  # columns, beyond which gaps make a pass so dear that their stand-ins must do
 _SAME = 0.93  # an adjusted Rand index
 
 
@@ -47,7 +49,10 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     ladder += [(found, key) for key in ("tied", "diag") if fit.dimensions and fit.clusters > 1]
     best = -np.inf, (found, "shrunk", fit)
     for treatment, key in ladder:
-        problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, COVARIANCE_MODELS[key])
+        own = dataset.treated(treatment).points
+        if own.gaps is not None and own.dimensions > _WIDE:
+            own = Points(own.values, own.weights, cells=own.cells)
+        problem = Problem.on(own, SOFT_EM, COVARIANCE_MODELS[key])
         related = fit.dimensions - sum(at < fit.dimensions for at in problem.points.cells.unrelated)
         if key == "full" and fit.shares.min() * points.total_weight < 2 * related:
             continue
@@ -64,12 +69,14 @@ def _climbed(
 ) -> tuple[float, Mixture]:
     """How well the fit that these shares lead to agrees with them. It gives up below `least`."""
     trial = Batch.of(problem, [from_shares(problem, seen.responsibilities, like)])
-    for steps in (6, 400):
+    for steps in (6, 20, 400):
         mixture = trial.converge(steps, DEFAULT_TOLERANCE).mixture()
         collapsed = (mixture.regularized > problem.points.flat_directions).any()
         if (collapsed and not problem.covariance_model.shrunk) or degenerate(trial).any():
             return -np.inf, mixture
         labels = problem.classifier(mixture).labels(problem.points)
+        if not np.bincount(labels, minlength=like.clusters)[: like.clusters].all():
+            return -np.inf, mixture
         if (agreement := float(rand_indices([seen.labels, labels])[0, 1])) < least:
             return agreement, mixture
     endless = not (trial.runs["stopped"][0] or problem.covariance_model.shrunk)

@@ -42,7 +42,7 @@ def run_of(dataset: Dataset, config: FitConfig, selection: Selection, score: Sco
     Another algorithm or start takes only its K, and as much of its model as it can.
     """
     if selection.answers:
-        from .find_clusters import settled
+        from .settling import settled
 
         if score.k != selection.answers[0]:
             with serial_blas:

@@ -57,7 +57,7 @@ class Prepared:
         """Columns count by their range, so that one with two modes outweighs one with a tail."""
         if (points := self.unreduced).dimensions <= most:
             return points
-        weights = 1 / (np.ptp(points.values, axis=1) + 1e-300)
+        weights = 1 / np.ptp(points.values, axis=1).clip(min=2)  # less only without any spread
         return reduced(points, most, weights / np.sqrt(np.mean(weights**2)))
 
     def only(self, kept: Mask) -> "Prepared":

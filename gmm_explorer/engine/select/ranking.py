@@ -29,6 +29,7 @@ _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
 _CLOSE = 10.0  # of BIC
 _ROWS_A_COLUMN = 10
+_LARGE = 30  # rows
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
 
@@ -59,7 +60,7 @@ def ranked(
     lead = fits[order[0]] if order else None
     if several and not wanted:
         many = many_groups(data.wide, lambda: _best_bic(data, fits, bics), rng)
-    if many and many.k > (lead.k if lead else 1) and plainly_apart(many, mostly=True):
+    if many and many.k > (lead.k if lead else 1) and _are_groups(data, many):
         lead, several = many, True
     if lead and lead is fits.get(lead.k):
         lead = _unless_bic_knows_better(lead, [fits[k] for k in order], bics)
@@ -80,6 +81,18 @@ def ranked(
         k: score for k, score in overall.items() if k in possible + ks or (k == 1 and not wanted)
     }
     return Ranking(fits, listed, tuple(ks[: 1 + _ALTERNATIVES]), several)
+
+
+def _are_groups(data: Prepared, many: Candidate) -> bool:
+    """Dozens of clusters may be the repeated measures of as many subjects. Those are small, or
+    each has its own single value in some columns, such as an age."""
+    members = (data.unreduced.values[:, many.labels == k] for k in np.unique(many.labels))
+    singles = np.array([np.where(np.ptp(own, axis=1), np.nan, own[:, 0]) for own in members]).T
+    mostly_single = singles[np.isnan(singles).mean(axis=1) < 0.5]
+    fine = any(len(np.unique(own)) > USUAL_MOST + 1 for own in mostly_single)
+    if fine and len(mostly_single) < len(singles):
+        return False
+    return plainly_apart(many, mostly=bool(np.median(np.bincount(many.labels)) >= _LARGE))
 
 
 def _unless_bic_knows_better(

@@ -8,10 +8,13 @@ import pytest
 from scipy import stats
 from scipy.spatial.distance import pdist
 from sklearn.datasets import load_digits, load_wine
+from sklearn.decomposition import FactorAnalysis
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 from benchmarks.populations import NO_ELLIPSE, ONE_POPULATION, PLANTED
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.select.elliptical_cloud import factors_gain
 from gmm_explorer.engine.select.modes import shape_gains
 from gmm_explorer.engine.select.vote import rand_indices
 
@@ -427,6 +430,56 @@ def test_noise_takes_no_group_from_a_few_rows_in_many_columns(rng):
 
 
 @pytest.mark.filterwarnings("error")
+def test_a_column_without_spread_in_the_sample_does_not_outweigh_the_others(rng):
+    rows = groups(rng.normal(0, 2, (3, 16)), 100, rng.normal)
+    rows = np.c_[rows, 1e6 * (np.arange(300) == 0)]
+    labels = gx.fit(rows, unrelated="none", transform="none").labels
+    assert adjusted_rand_score(np.arange(3).repeat(100)[1:], labels[1:]) > 0.95
+
+
+def test_subjects_with_their_own_ages_are_not_a_cluster_each(rng):
+    subjects = rng.normal([50, 170], 10, (60, 2)).round(2).repeat(40, axis=0)
+    assert found(np.c_[subjects, subjects[:, :1] / 10 + rng.normal(size=(2400, 1))]) < 25
+
+
+def test_no_answer_has_a_cluster_without_rows(rng):
+    for _ in range(40):
+        result = gx.fit((5 * groups([[0], [4]], 22, rng.normal)).round() * 5)
+        for answer in (result, *result.alternatives):
+            assert np.bincount(answer.labels + 1, minlength=len(answer.priors) + 1)[1:].min() > 1
+
+
+def test_spectra_whose_columns_nearly_repeat_each_other_keep_their_clusters(rng):
+    waves = np.cos(np.arange(12)[:, None] * np.linspace(0, np.pi, 100))
+    scores = np.c_[groups([[0, 0], [9, 0], [0, 9]], 60, rng.normal), rng.normal(size=(180, 10))]
+    scores[:60] *= 3
+    result = gx.fit((scores * 0.4 ** np.arange(12)) @ waves + rng.normal(0, 1e-5, (180, 100)))
+    assert np.bincount(result.labels + 1, minlength=len(result.priors) + 1)[1:].min() > 1
+
+
+def test_one_heavy_tail_among_many_columns_is_no_outlier_but_a_typo_is(rng):
+    tables = [rng.standard_t(3, (300, 20)) for _ in range(12)]
+    assert sum(gx.fit(rows).labels.any() for rows in tables) <= 1
+    rows = rng.normal(170, 8, (300, 20))
+    rows[7, 3] *= 10
+    assert np.flatnonzero(gx.fit(rows).labels).tolist() == [7]
+
+
+@pytest.mark.parametrize("rows", [25, 40, 70])
+def test_a_few_dozen_rows_of_one_gaussian_in_ten_columns_are_seldom_cut(rng, rows):
+    assert sum(found(ONE_POPULATION["normal"](rng, rows, 10)) > 1 for _ in range(40)) <= 7
+
+
+def test_the_gain_of_common_factors_is_that_of_scikit_learns_factor_analysis(rng):
+    rows = ONE_POPULATION["normal"](rng, 500, 8)
+    gain = (
+        FactorAnalysis(1).fit(rows).score(rows)
+        - stats.norm.logpdf(rows, rows.mean(0), rows.std(0)).sum(1).mean()
+    )
+    expected = 500 * gain - 8 * np.log(500) / 2
+    assert factors_gain(Points.from_rows(rows), 0.0) == pytest.approx(expected, abs=0.5)
+
+
 def test_a_column_that_is_constant_in_the_whole_rows(rng):
     rows = np.c_[groups([[0, 0], [8, 8]], 61, rng.normal), np.full(122, 0.7)]
     rows[:3, 0], rows[:3, 2] = np.nan, [0.1, 0.4, 1.3]
