@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import ndtr, ndtri
 
 from ...core.arrays import Floats
 from ..data.points import Points
@@ -18,8 +17,8 @@ from ..optimise.degeneracy import determines
 from .bent_cloud import bending_gain, margins_gain
 from .candidates import QUICK, Candidate, sweep, valid_fits
 from .elliptical_cloud import factors_gain, tails_gain
+from .normal_scores import normal_scores
 from .preparation import Prepared, reduced
-from .relations import midranks
 from .separation import are_clear
 
 _SAMPLE = 2500  # rows
@@ -29,7 +28,6 @@ _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no f
 _EXPLAINED = 0.75  # of the clusters' gain, from which a bent cloud is the plainer account
 _DOUBT = 2.0  # nats that it gains by chance, having a choice of shapes
 _MOST_COLUMNS = 16
-_SWEEPS = 6
 
 
 def judged(data: Prepared) -> tuple[Prepared, bool]:
@@ -58,7 +56,7 @@ def _several_groups(data: Prepared) -> bool:
         np.clip(1 - (1 - _LET_OFF) * np.log(_FEW_ROWS) / np.log(own.count), 0, _LET_OFF)
     )
     sample = data.unreduced.take(rows)
-    scores = _normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
+    scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
     bent, found = _bending(scores), False
     for view, tails in _views(Points(scores, cells=replace(sample.cells, variances=None))):
         on_scores = _clusters_gain(_fits(view, rng), let_off)[0]
@@ -111,38 +109,3 @@ def _clusters_gain(fits: list[Candidate], let_off: float) -> tuple[float, Candid
         if fit.k == 1
     ]
     return min(ones, default=np.inf) - cost(best) if best else -np.inf, best
-
-
-def _normal_scores(values: Floats, rng: Generator) -> Floats:
-    """Ties and gaps are drawn from one cloud, given the other columns (Hoff 2007)."""
-    size, count = values.shape
-    ranks, gaps = midranks(values), np.isnan(values)
-    halves = np.array([_tie_sizes(column) for column in ranks]).reshape(values.shape)
-    halves = halves / (2 * (~gaps).sum(axis=1, keepdims=True).clip(min=1))
-    ranks[gaps] = halves[gaps] = 0.5
-    scores = ndtri(ranks + halves * rng.uniform(-0.99, 0.99, values.shape))
-    tied = np.flatnonzero((halves > 0.005 + 0.5 / count).any(axis=1))
-    low, high = ndtri((ranks - halves).clip(1e-9, 1)), ndtri((ranks + halves).clip(0, 1 - 1e-9))
-    for _ in range(_SWEEPS if tied.size and size > 1 else 0):
-        precision = np.linalg.inv(_correlation(scores))
-        for at in tied:
-            spread = precision[at, at] ** -0.5
-            centre = scores[at] - precision[at] @ scores / precision[at, at]
-            bottom, top = ndtr((low[at] - centre) / spread), ndtr((high[at] - centre) / spread)
-            drawn = centre + spread * ndtri(bottom + (top - bottom) * rng.random(count))
-            scores[at] = np.where(np.isfinite(drawn), drawn, scores[at]).clip(low[at], high[at])
-    return np.asarray(_grid(count)[scores.argsort().argsort()])
-
-
-def _tie_sizes(column: Floats) -> Floats:
-    _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
-    return np.asarray(counts[places])
-
-
-def _grid(count: int) -> Floats:
-    return np.asarray(ndtri((np.arange(count) + 0.5) / count))
-
-
-def _correlation(scores: Floats) -> Floats:
-    size, count = scores.shape
-    return np.asarray((scores @ scores.T + size * np.eye(size)) / (count + size))

@@ -90,9 +90,9 @@ def _are_groups(data: Prepared, many: Candidate) -> bool:
     singles = np.array([np.where(np.ptp(own, axis=1), np.nan, own[:, 0]) for own in members]).T
     mostly_single = singles[np.isnan(singles).mean(axis=1) < 0.5]
     fine = any(len(np.unique(own)) > USUAL_MOST + 1 for own in mostly_single)
-    if fine and len(mostly_single) < len(singles):
-        return False
-    return plainly_apart(many, mostly=bool(np.median(np.bincount(many.labels)) >= _LARGE))
+    large = bool(np.median(np.bincount(many.labels)) >= _LARGE)
+    piles = large and len(mostly_single) == len(singles)
+    return (piles or not fine) and plainly_apart(many, mostly=large)
 
 
 def _unless_bic_knows_better(

@@ -58,6 +58,13 @@ def test_a_cloud_that_bends_or_fans_out_is_one_cluster(rng, name):
     assert found(NO_ELLIPSE[name](rng, 1200)) == 1
 
 
+@pytest.mark.parametrize("columns", [8, 20])
+def test_scores_that_nearly_agree_and_share_a_ceiling_are_one_cloud(rng, columns):
+    for _ in range(3):
+        scores = 90 + 13 * rng.normal(size=(1000, 1)) + 4 * rng.normal(size=(1000, columns))
+        assert found(scores.round().clip(0, 100)) == 1
+
+
 LIKED = np.array([3, 1, 2, 3, 3, 12, 8, 16, 22, 12, 18]) / 100
 TIMES = np.array([12, 16, 22, 19, 15, 9, 7]) / 100
 BRACKETS = [10, 20, 30, 40, 50, 75, 100, 150]
@@ -440,6 +447,12 @@ def test_a_column_without_spread_in_the_sample_does_not_outweigh_the_others(rng)
 def test_subjects_with_their_own_ages_are_not_a_cluster_each(rng):
     subjects = rng.normal([50, 170], 10, (60, 2)).round(2).repeat(40, axis=0)
     assert found(np.c_[subjects, subjects[:, :1] / 10 + rng.normal(size=(2400, 1))]) < 25
+
+
+def test_nor_are_they_where_the_other_columns_are_bystanders(rng):
+    for _ in range(4):
+        subjects = rng.normal(50, 10, (100, 2)).round(1).repeat(5, axis=0)
+        assert found(np.c_[subjects, rng.normal(size=(500, 2))]) < 25
 
 
 def test_no_answer_has_a_cluster_without_rows(rng):
