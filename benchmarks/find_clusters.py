@@ -15,11 +15,11 @@ from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 
-from . import mclust, populations, real_tables
+from . import mclust, populations, random_tables, real_tables
 from .labelled import Labelled, labelled_sets
 from .measure import ms, print_table
 
-DRAWS = 3  # of each generated table
+DRAWS, RANDOM_DRAWS = 3, 400  # of each kind of generated table, and of those of random kinds
 
 
 def found(table, labels, **options):
@@ -47,6 +47,13 @@ def generated(rng):
     planted = [make(rng) for make in populations.PLANTED.values() for _ in range(DRAWS)]
     right = [adjusted_rand_score(labels, gx.fit(rows).labels) >= 0.88 for rows, labels in planted]
     yield "Planted groups beside a distraction, index ≥ 0.88", len(right), f"{mean(right):.0%}", ""
+    whole = [
+        not gx.fit(random_tables.one_population(rng)).labels.any() for _ in range(RANDOM_DRAWS)
+    ]
+    yield "One population, of a random kind", len(whole), f"{mean(whole):.0%}", ""
+    planted = (random_tables.planted_groups(rng) for _ in range(RANDOM_DRAWS))
+    right = [adjusted_rand_score(labels, gx.fit(rows).labels) >= 0.88 for rows, labels in planted]
+    yield "Planted groups, of a random kind", len(right), f"{mean(right):.0%}", ""
 
 
 def numeric(sets):
