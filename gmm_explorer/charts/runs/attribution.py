@@ -23,7 +23,7 @@ from .leads import Leads, labels_at
 MOST_SAMPLED = 5000  # a dozen for each column of pixels
 _WORK = 400_000  # points × clusters × dimensions
 _LEAST_SAMPLED = 12  # of each cluster
-_MOST_NAMED = 20
+_MOST_NAMED = 20  # clusters, beyond which words would hide the narrow bars
 _FEW_GROUPS = 24  # up to here, comparing bytes for each is quicker than one `bincount`
 _LEAST_SHARE = 0.012  # of the width
 _LEVELS, _CAP = 120, 11  # rows of the image, and those that mark a point that has moved
@@ -184,9 +184,7 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
         if edges[k]:
             marks.append(Line(np.array([[edges[k], 0], [edges[k], bounds[3]]]), theme.paper))
         across = np.clip((edges[k] + edges[k + 1]) / 2, 8 / viewport.width, 1 - 8 / viewport.width)
-        crowded = (
-            k < clusters and clusters > _MOST_NAMED and widths[k] < 14
-        )  # words would hide the bars
+        crowded = k < clusters and clusters > _MOST_NAMED and widths[k] < 14
         if crowded or (across - last) * viewport.width < 14 * style.zoom:
             continue
         foot, last = np.array([across, -lift]), across

@@ -7,6 +7,7 @@ one component. A cloud that bends or fans out must not explain their gain.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import log
 
 import numpy as np
 from numpy.random import Generator
@@ -52,9 +53,8 @@ def _several_groups(data: Prepared) -> bool:
         return _clusters_gain(fits, 0.0)[0] > 0
     if _clusters_gain(fits, _LET_OFF)[0] < _CHANCE:
         return False
-    let_off = float(
-        np.clip(1 - (1 - _LET_OFF) * np.log(_FEW_ROWS) / np.log(own.count), 0, _LET_OFF)
-    )
+    price = (1 - _LET_OFF) * log(max(_FEW_ROWS, own.count))
+    let_off = max(0.0, 1 - price / log(own.count))
     sample = data.unreduced.take(rows)
     scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
     bent, found = _bending(scores), False
@@ -72,7 +72,7 @@ def _several_groups(data: Prepared) -> bool:
     gain, best = _clusters_gain(fits, let_off)
     if best and gain > rival and smooth and are_clear(own, best.labels, beyond_doubt=False):
         return True
-    return found and _clusters_gain(fits, 0.0)[0] > max(rival, bent + margins_gain(own))
+    return found and gain > max(rival, bent + margins_gain(own))
 
 
 def _bending(values: Floats) -> float:
