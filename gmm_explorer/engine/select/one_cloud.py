@@ -72,7 +72,7 @@ def _several_groups(data: Prepared) -> bool:
     gain, best = _clusters_gain(fits, let_off)
     if best and gain > rival and smooth and are_clear(own, best.labels, beyond_doubt=False):
         return True
-    return found and gain > max(rival, bent + margins_gain(own))
+    return found and _clusters_gain(fits, 0.0)[0] > max(rival, bent + margins_gain(own))
 
 
 def _bending(values: Floats) -> float:

@@ -93,9 +93,10 @@ class Selection:
             or (gap := getattr(second, criterion) - getattr(first, criterion)) > _NEAR_TIE
         ):
             return ""
-        title = COVARIANCE_MODELS[second.covariance].title
+        shaped = self.fits[0][1].dimensions > 0
+        model = f"{COVARIANCE_MODELS[second.covariance].title} with " * shaped
         behind = f"only {gap:.1f} behind ({CRITERIA[criterion]})"
-        return f"A near tie: {title} with K = {second.k} is {behind}."
+        return f"A near tie: {model}K = {second.k} is {behind}."
 
     def with_fit(
         self, score: Score, mixture: Mixture, treatment: Treatment | None = None

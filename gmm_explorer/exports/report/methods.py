@@ -19,7 +19,7 @@ from ...tables.source import Source
 from ...version import __version__
 from .subject import Subject
 
-_MOST_NAMES, _WIDE = 10, 32  # columns
+_MOST_NAMES, _WIDE = 10, 8  # columns
 _OVERALL = (
     "their expected adjusted Rand index with the other good fits (Fritsch and Ickstadt 2009) and "
     "how well they kept nearest neighbours together"
@@ -220,7 +220,10 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
             sentences.append(f"It tested for more than one group by {how}.")
         sentences += [_FIND_CLUSTERS] * (answer > 1)
     if len(set(dataset.columns) - set(dataset.unrelated_columns)) > _WIDE:
-        sentences.append("It looked for groups in the columns' leading principal components.")
+        sentences.append(
+            f"Beyond 12 columns, or {_WIDE} in a small table, it looks for groups along the "
+            "leading principal components."
+        )
     if k != answer:
         sentences.append(f"The analyst took its fit with K = {k} instead.")
     parts = {

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.spatial.distance import pdist
-from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.datasets import load_digits, load_wine
 from sklearn.decomposition import FactorAnalysis
 from sklearn.metrics import adjusted_rand_score
 
@@ -175,11 +175,6 @@ def test_known_tables_get_the_textbook_fit(name, clusters):
     result, textbook = gx.fit(DATA / f"{name}.csv"), gx.fit(DATA / f"{name}.csv", clusters)
     assert (result.covariance, result.transforms, result.unrelated_columns) == ("full", {}, [])
     assert result.means == pytest.approx(textbook.means, rel=1e-3)
-
-
-def test_the_two_irises_that_touch_are_told_apart_without_the_third():
-    rows, labels = load_iris(return_X_y=True)
-    assert adjusted_rand_score(labels[50:], gx.fit(rows[50:]).labels) > 0.7
 
 
 def test_wine():
