@@ -15,6 +15,7 @@ from .modes import Lines, Mixtures, best_mixtures, dip_is_seen, has_a_valley, on
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
 _PILE = 0.04  # of the rows; a smaller one must stand out further
+_FEW_COLUMNS = 5  # among more, one would have two modes by chance
 _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
 
 
@@ -85,7 +86,8 @@ class Examination:
             least = ordered[0]
             scaled = how.forward(np.sort(np.abs(even)).clip(min=least / 4) if least >= 0 else even)
         jacobian = self._jacobians[self._best[at]]
-        beaten = fits.scores[which] + jacobian - _EVIDENCE
+        tries = max(1.0, len(self._best) / _FEW_COLUMNS)
+        beaten = fits.scores[which] + jacobian - _EVIDENCE - np.log(tries)
         return bool(
             self._fine[at]
             and self._single[at] < beaten

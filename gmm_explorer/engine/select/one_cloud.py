@@ -20,14 +20,14 @@ from .candidates import QUICK, Candidate, sweep, valid_fits
 from .elliptical_cloud import factors_gain, tails_gain
 from .normal_scores import normal_scores
 from .preparation import Prepared, reduced
-from .separation import are_clear
+from .separation import have_margins
 
 _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
 _CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
 _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
 _EXPLAINED = 0.75  # of the clusters' gain, from which a bent cloud is the plainer account
-_DOUBT = 2.0  # nats that it gains by chance, having a choice of shapes
+_DOUBT = 3.0  # nats that it gains by chance, having a choice of shapes
 _MOST_COLUMNS = 16
 
 
@@ -70,7 +70,7 @@ def _several_groups(data: Prepared) -> bool:
     # Levels always have gaps between them, and along principal axes so may rounded values.
     smooth = not own.cells.levels and data.points is data.unreduced
     gain, best = _clusters_gain(fits, let_off)
-    if best and gain > rival and smooth and are_clear(own, best.labels, beyond_doubt=False):
+    if best and gain > rival and smooth and have_margins(own, best.labels):
         return True
     return found and _clusters_gain(fits, 0.0)[0] > max(rival, bent + margins_gain(own))
 

@@ -93,15 +93,19 @@ def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -
 
 def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
     """`beyond_doubt` is for data that looks like one cloud, as dozens of groups can."""
-    size, margins = points.coordinates.dimensions, []
     if beyond_doubt and len(np.unique(labels)) < _CLUSTERS_A_FAILURE:
         return False
+    chance = points.coordinates.dimensions / len(labels)  # of labels that suit the rows
+    return have_margins(points, labels, max(_WIDE * beyond_doubt, _CLEAR * (1 + chance)))
+
+
+def have_margins(points: Points, labels: Integers, least: float = _CLEAR) -> bool:
+    size, margins = points.coordinates.dimensions, []
     for pair in _pairs(points, labels):
         # A line that is fitted to the rows flatters their margin.
         rows = min(len(labels), sum(pair.sizes) + PRIOR_ROWS * size)
         square = max(0, pair.margin) ** 2 * (1 - size / rows)
         margins.append(max(0, square - size * sum(1 / n for n in pair.sizes) / 4) ** 0.5)
-    least = _WIDE if beyond_doubt else _CLEAR
     return sum(margin < least for margin in margins) <= len(margins) // _CLUSTERS_A_FAILURE
 
 

@@ -16,6 +16,7 @@ from benchmarks.populations import NO_ELLIPSE, ONE_POPULATION, PLANTED
 from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.select.elliptical_cloud import factors_gain
 from gmm_explorer.engine.select.modes import shape_gains
+from gmm_explorer.engine.select.separation import are_clear
 from gmm_explorer.engine.select.vote import rand_indices
 
 DATA = Path(__file__).parents[3] / "data"
@@ -481,6 +482,21 @@ def test_one_heavy_tail_among_many_columns_is_no_outlier_but_a_typo_is(rng):
 @pytest.mark.parametrize("rows", [25, 40, 70])
 def test_a_few_dozen_rows_of_one_gaussian_in_ten_columns_are_seldom_cut(rng, rows):
     assert sum(found(ONE_POPULATION["normal"](rng, rows, 10)) > 1 for _ in range(40)) <= 7
+
+
+def test_one_of_a_hundred_columns_seldom_has_two_modes_by_chance(rng):
+    tables = (np.exp(rng.normal(size=(40, 100)) + rng.normal(size=(40, 1))) for _ in range(20))
+    assert sum(found(rows) > 1 for rows in tables) <= 2
+
+
+def test_halves_of_a_few_rows_in_many_columns_are_seldom_clear(rng):
+    def is_clear(rows):
+        labels = gx.fit(rows, 2, covariance="shrunk").labels
+        return are_clear(Points.from_rows(rows), labels, beyond_doubt=False)
+
+    tables = [rng.normal(size=(40, 8)) + rng.normal(size=(40, 1)) for _ in range(20)]
+    assert sum(map(is_clear, tables)) <= 5
+    assert all(is_clear(groups([[0] * 8, [2.5] * 8], 20, rng.normal)) for _ in range(5))
 
 
 def test_the_gain_of_common_factors_is_that_of_scikit_learns_factor_analysis(rng):
