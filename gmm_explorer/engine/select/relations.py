@@ -9,7 +9,7 @@ from ..model.blocks import NO_LEVEL
 _CHANCE = 0.01  # that an unrelated column passes as related
 _FEW_COLUMNS = 12  # for the tests that cost more
 _CLOSEST = 3
-_FEW_ROWS = 200  # below which the test grows lenient, as it would miss too much
+_FEW_ROWS = 200  # below which the test of a few columns grows lenient, or it would miss too much
 
 
 def midranks(values: Floats) -> Floats:
@@ -39,7 +39,7 @@ def related(values: Floats, codes: Integers) -> Mask:
     )
     chances[size:, size:][_exclude_each_other(codes)] = 1
     np.fill_diagonal(chances, 1)
-    lenience = max(1, _FEW_ROWS / count) ** 2
+    lenience = max(1, _FEW_ROWS / count) ** 2 if size <= _FEW_COLUMNS else 1
     found = chances < _CHANCE * min(1, lenience / (len(chances) - 1))
     if size > _FEW_COLUMNS:
         found[:size, :size] |= _faintly_related(scores @ scores.T, found[:size, :size], count)

@@ -484,6 +484,10 @@ def test_a_few_dozen_rows_of_one_gaussian_in_ten_columns_are_seldom_cut(rng, row
     assert sum(found(ONE_POPULATION["normal"](rng, rows, 10)) > 1 for _ in range(40)) <= 7
 
 
+def test_chance_links_among_many_columns_make_no_groups(rng):
+    assert sum(found(rng.random((30, 50))) > 1 for _ in range(20)) <= 3
+
+
 def test_one_of_a_hundred_columns_seldom_has_two_modes_by_chance(rng):
     tables = (np.exp(rng.normal(size=(40, 100)) + rng.normal(size=(40, 1))) for _ in range(20))
     assert sum(found(rows) > 1 for rows in tables) <= 2
