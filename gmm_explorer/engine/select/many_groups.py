@@ -17,6 +17,7 @@ from ..model.covariance import COVARIANCE_MODELS, SHRUNK
 from ..optimise.moves import SPLITS, Members, merged, pooled
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
+from .sampling import with_categories
 from .separation import halves, plainly_apart
 
 _ROWS_EACH = 10
@@ -31,19 +32,23 @@ _STEPS = 10, 1e-3
 def many_in_one_cloud(points: Points) -> Candidate | None:
     """They must lie clearly apart."""
 
-    def one_cluster() -> float:
-        problem = Problem.on(points, SOFT_EM, SHRUNK)
-        return Candidate(optimum(problem, problem.around(points.mean[None]), 1), SHRUNK).bic
+    def one_cluster(numbers: Points) -> float:
+        problem = Problem.on(numbers, SOFT_EM, SHRUNK)
+        return Candidate(optimum(problem, problem.around(numbers.mean[None]), 1), SHRUNK).bic
 
     many = many_groups(points, one_cluster, np.random.default_rng(0))
     return many if many and plainly_apart(many, clearly=True) else None
 
 
-def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) -> Candidate | None:
+def many_groups(
+    points: Points, to_beat: Callable[[Points], float], rng: Generator
+) -> Candidate | None:
     """Rough fits are tried with ever more clusters. If one has a lower BIC, every cluster is
     split, and pairs are merged back while BIC gains, for as long as such a round gains."""
-    if points.cells.codes is not None:
+    if points.cells.classes or not points.dimensions:
         return None
+    if points.cells.levels:  # any two levels have a gap between them
+        points = with_categories(points, np.empty(0, np.intp))
     most = len(points.distinct_rows_up_to(min(MAX_CLUSTERS, points.count // _ROWS_EACH)))
     if not (ks := sorted({min(k, most) for k in _PROBES if min(k, most) > USUAL_MOST})):
         return None
@@ -58,7 +63,7 @@ def many_groups(points: Points, to_beat: Callable[[], float], rng: Generator) ->
         scores[score := probe.costs[0] + problem.free_parameters(k) * unit / 2] = probe
         if steady and score > min(scores):
             break
-    if min(scores) > (bar := to_beat()) / 2:
+    if min(scores) > (bar := to_beat(points)) / 2:
         return None
     probe = scores[min(scores)]
     few_rows = points.count < probe.priors.size * points.dimensions

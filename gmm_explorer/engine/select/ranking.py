@@ -1,6 +1,7 @@
 """Find clusters on the prepared sample: its fits, and which of them are answers."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -59,7 +60,7 @@ def ranked(
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     lead = fits[order[0]] if order else None
     if several and not wanted:
-        many = many_groups(data.wide, lambda: _best_bic(data, fits, bics), rng)
+        many = many_groups(data.wide, partial(_best_bic, data, fits, bics), rng)
     if many and many.k > (lead.k if lead else 1) and _are_groups(data, many):
         lead, several = many, True
     if lead and lead is fits.get(lead.k):
@@ -151,19 +152,19 @@ def _best_of_each_k(fits: list[Candidate], merits: Floats) -> dict[int, tuple[Ca
     return best
 
 
-def _best_bic(data: Prepared, fits: dict[int, Candidate], bics: dict[int, float]) -> float:
-    """On the `wide` points, of which the fits may have seen a part."""
+def _best_bic(
+    data: Prepared, fits: dict[int, Candidate], bics: dict[int, float], points: Points
+) -> float:
+    """On these points, of which the fits may have seen fewer rows, or other columns."""
     if not fits:
         return np.inf
     best = fits[min(bics, key=bics.__getitem__)]
-    if best.fit.problem.points is data.wide:
+    if best.fit.problem.points is points:
         return bics[best.k]
     shares = best.classifier.attribute(data.points).responsibilities
-    start = from_shares(Problem.on(data.wide, SOFT_EM), shares, best.classifier.mixture)
-    sizes = start.priors * data.wide.count
-    return in_best_family(
-        data.wide, Moments(sizes[None], start.means[None], start.vars[None]), 2
-    ).bic
+    start = from_shares(Problem.on(points, SOFT_EM), shares, best.classifier.mixture)
+    moments = Moments(start.priors * points.count, start.means, start.vars)
+    return in_best_family(points, moments.take(None), 2).bic
 
 
 def _distinct(data: Prepared, fits: list[Candidate]) -> list[int]:

@@ -248,6 +248,15 @@ def test_many_groups_of_fewer_rows_than_columns_are_found_and_clear(rng, cluster
         assert result.separation == "clear"
 
 
+def test_twenty_groups_are_found_beside_a_category_that_follows_them(rng):
+    labels = np.arange(20).repeat(30)
+    table = pd.DataFrame(groups(8 * np.indices((4, 5)).reshape(2, -1).T, 30, rng.normal))
+    kinds = np.where(rng.random(600) < 0.5, labels % 4, rng.integers(4, size=600))
+    table = table.add_prefix("size_").assign(colour=np.array(["red", "tan", "blue", "grey"])[kinds])
+    result = gx.fit(table, categories="all", label_column="")
+    assert adjusted_rand_score(labels, result.labels) > 0.95
+
+
 def test_overlapping_groups_are_told_apart_and_called_so(rng):
     result = gx.fit(groups([[0, 0], [3, 0], [1.5, 2.6]], 300, rng.normal))
     assert (len(result.priors), result.separation) == (3, "overlapping")
