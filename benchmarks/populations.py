@@ -129,6 +129,12 @@ def _sparse_counts(rng):
     return 1.0 * rng.poisson(rates * rng.gamma(4, 0.25, rates.shape)), labels
 
 
+def _on_a_background(rng):
+    rows, labels = _groups(rng, clusters=40, gap=10, each=50)
+    strays = rng.uniform(rows.min(axis=0), rows.max(axis=0), (200, 2))
+    return np.r_[rows, strays], np.r_[labels, np.full(200, -1)]
+
+
 def _lattice(side):
     def make(rng):
         labels = np.arange(side * side).repeat(25)
@@ -165,6 +171,7 @@ PLANTED = {
     "45 flat groups": lambda rng: _groups(
         rng, lambda size: rng.uniform(-1.7, 1.7, size), clusters=45, gap=8, each=70
     ),
+    "40 groups on an even background": _on_a_background,
     "100 groups": lambda rng: _groups(rng, clusters=100, gap=7, each=30),
     "a lattice of 256": _lattice(16),
 }

@@ -1,10 +1,12 @@
 """Dozens of groups, which look like one cloud to any fit with a few clusters."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
+from ...core.arrays import Integers
 from ...core.limits import MAX_CLUSTERS
 from ...core.progress import checkpoint
 from ..data.points import Points
@@ -15,6 +17,7 @@ from ..fit.starts import spread_seeds
 from ..fit.views import View
 from ..model.covariance import COVARIANCE_MODELS, SHRUNK
 from ..optimise.moves import SPLITS, Members, merged, pooled
+from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
 from .sampling import with_categories
@@ -25,6 +28,7 @@ _PROBES = 16, 40, 100, 256
 _FEW_COLUMNS = 8  # in more, each further cluster gains; in so few, perhaps only the last ones
 # In many columns, one tilted cluster covers two groups at little cost. A round one does not.
 _FAMILIES = (*FAMILIES[:2], COVARIANCE_MODELS["VEI"])
+_SPARSE = 5.0  # times the usual squared distance between neighbours
 _ROUNDS = 6
 _STEPS = 10, 1e-3
 
@@ -43,29 +47,63 @@ def many_in_one_cloud(points: Points) -> Candidate | None:
 def many_groups(
     points: Points, to_beat: Callable[[Points], float], rng: Generator
 ) -> Candidate | None:
-    """Rough fits are tried with ever more clusters. If one has a lower BIC, every cluster is
-    split, and pairs are merged back while BIC gains, for as long as such a round gains."""
+    """A fit of the numbers whose BIC is below the one `to_beat`. Sparse rows are its noise."""
     if points.cells.classes or not points.dimensions:
         return None
     if points.cells.levels:  # any two levels have a gap between them
         points = with_categories(points, np.empty(0, np.intp))
+    problem = Problem.on(points, SOFT_EM, FAMILIES[1])
+    if not (probes := _probes(problem, rng)) or min(probes) > (bar := to_beat(points)):
+        return None
+    best, dense = probes[min(probes)], _in_dense_clusters([*probes.values()][-1])
+    if sparse := 1 - len(dense) / points.count:
+        best = optimum(replace(problem, points=points.take(dense)), best.mixture(), 1)
+    if not (found := _grown(best, rng)):
+        return None
+
+    def on_all_rows(fit: Candidate) -> Candidate:
+        if not sparse:
+            return fit
+        start = fit.fit.mixture().replace(noise=noise_on(points, sparse))
+        return Candidate(optimum(Problem.on(points, SOFT_EM, fit.model), start, *_STEPS), fit.model)
+
+    return on_all_rows(_rejoined(found)) if on_all_rows(found).bic < bar else None
+
+
+def _probes(problem: Problem, rng: Generator) -> dict[float, Batch]:
+    """Fits with ever more clusters, by a BIC with half its price, as they are rough."""
+    points, probes = problem.points, dict[float, Batch]()
     most = len(points.distinct_rows_up_to(min(MAX_CLUSTERS, points.count // _ROWS_EACH)))
     if not (ks := sorted({min(k, most) for k in _PROBES if min(k, most) > USUAL_MOST})):
-        return None
-    problem = Problem.on(points, SOFT_EM, FAMILIES[1])
-    view, scores, unit = View.scaled(problem), {}, np.log(points.count) / 2
-    steady = points.dimensions > _FEW_COLUMNS
+        return probes
+    view, steady = View.scaled(problem), points.dimensions > _FEW_COLUMNS
     seeds = spread_seeds(view.kmeans, ks[:2][-1] if steady else ks[-1], rng)
     for k in ks:
         seeds = seeds if k <= len(seeds) else spread_seeds(view.kmeans, k, rng)
         probe = Batch.from_moments(problem, view.moments([seeds[:k]], 3)).converge(1)
-        # The start is rough, and so pays only half of BIC's price.
-        scores[score := probe.costs[0] + problem.free_parameters(k) * unit / 2] = probe
-        if steady and score > min(scores):
+        score = 2 * probe.costs[0] + problem.free_parameters(k) * np.log(points.count) / 2
+        probes[score] = probe
+        if steady and score > min(probes):
             break
-    if min(scores) > (bar := to_beat(points)) / 2:
-        return None
-    probe = scores[min(scores)]
+    return probes
+
+
+def _in_dense_clusters(probe: Batch) -> Integers:
+    """The rows that are no background: that would blur the gaps, and draw clusters of its own."""
+    points = probe.problem.points
+    if points.dimensions > _FEW_COLUMNS:  # there a wide cluster is more often two groups
+        return np.arange(points.count)
+    sizes, _, scatters = probe.moments().take(0)
+    labels = probe.problem.classifier(probe.mixture()).labels(points)
+    spreads = np.trace(scatters, axis1=1, axis2=2) / sizes.clip(min=1) ** (2 / points.dimensions)
+    dense = (sizes >= 3) & (spreads <= _SPARSE * np.median(spreads[labels]))
+    return np.flatnonzero(dense[labels] | (dense[labels].mean() > 0.99))
+
+
+def _grown(probe: Batch, rng: Generator) -> Candidate | None:
+    """Every cluster is split, and pairs are merged back while BIC gains, round after round."""
+    points = probe.problem.points
+    unit = np.log(points.count) / 2
     few_rows = points.count < probe.priors.size * points.dimensions
     fit = in_best_family(points, probe.moments(), 5, _FAMILIES[few_rows:]).fit
     problem = fit.problem
@@ -84,8 +122,7 @@ def many_groups(
             break
         if not turn and not plainly_apart(rounds[0], mostly=True):
             return None  # pieces of a few clouds, which more rounds would not mend
-    best = min(rounds, key=lambda own: own.bic)
-    return _rejoined(best) if best.bic < bar else None
+    return min(rounds, key=lambda own: own.bic)
 
 
 def _rejoined(fit: Candidate) -> Candidate:

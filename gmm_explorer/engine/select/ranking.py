@@ -12,7 +12,7 @@ from ...core.limits import MAX_CLUSTERS
 from ...core.wording import counted
 from ..data.points import Points
 from ..fit.algorithms import SOFT_EM
-from ..fit.batch import Moments
+from ..fit.batch import Moments, optimum
 from ..fit.problem import Problem
 from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
@@ -62,7 +62,8 @@ def ranked(
     if several and not wanted:
         many = many_groups(data.wide, partial(_best_bic, data, fits, bics), rng)
     if many and many.k > (lead.k if lead else 1) and _are_groups(data, many):
-        lead, several = many, True
+        quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
+        lead, several = Candidate(quiet, many.model), True
     if lead and lead is fits.get(lead.k):
         lead = _unless_bic_knows_better(lead, [fits[k] for k in order], bics)
     if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:

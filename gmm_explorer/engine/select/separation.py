@@ -63,8 +63,11 @@ def _pairs(points: Points, labels: Integers) -> Iterator[_Pair]:
 
 
 def halves(fit: Candidate) -> list[tuple[int, int]]:
-    """Neighbours that look like parts of one group, the closest first."""
-    close = [pair for pair in _pairs(fit.fit.problem.points, fit.labels) if pair.margin < _WIDE]
+    """Neighbours that look like parts of one group, the closest first. They must be much closer
+    than others, or groups that all touch would be joined one after another."""
+    pairs = list(_pairs(fit.fit.problem.points, fit.labels))
+    usual = np.quantile([pair.margin for pair in pairs] or [0], 0.75)
+    close = [pair for pair in pairs if pair.margin < min(_WIDE, usual / 1.7)]
     close.sort(key=lambda pair: pair.margin)
     dips = have_two_modes([pair.line for pair in close]) if close else ()
     return [pair.clusters for pair, dip in zip(close, dips, strict=True) if not dip]
@@ -77,7 +80,10 @@ def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -
     if points.cells.levels or not points.dimensions:  # any two levels have a dip between them
         return False
     size = points.dimensions
-    for pair in _pairs(points, fit.labels):
+    kept = np.flatnonzero(fit.labels < fit.k)
+    if len(np.unique(fit.labels[kept])) < 2:
+        return False
+    for pair in _pairs(points.take(kept), fit.labels[kept]):
         rows = min(pair.sizes)
         chance = np.sqrt(min(size, _FREE_COLUMNS) / rows)  # of the line, which suits the rows
         if pair.margin < max(_WIDE, _CLEAR * (1 + chance)):

@@ -248,6 +248,11 @@ def test_many_groups_of_fewer_rows_than_columns_are_found_and_clear(rng, cluster
         assert result.separation == "clear"
 
 
+def test_groups_that_all_touch_are_not_joined_into_a_few(rng):
+    rows = groups(3.8 * np.indices((4, 4)).reshape(2, -1).T, 200, rng.normal)
+    assert found(rows) == 16
+
+
 def test_twenty_groups_are_found_beside_a_category_that_follows_them(rng):
     labels = np.arange(20).repeat(30)
     table = pd.DataFrame(groups(8 * np.indices((4, 5)).reshape(2, -1).T, 30, rng.normal))
