@@ -73,7 +73,7 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
 
 def _beyond_the_tails(values: Floats, rows: Integers) -> bool:
     """Whether one of the rows lies farther out than a heavy tail would reach in any column, going
-    by how slowly the other rows thin out (Hill 1975)."""
+    by how slowly the other rows thin out (Hill's estimator)."""
     if not rows.size:
         return False
     distances = np.abs(values - np.median(values, axis=1, keepdims=True))

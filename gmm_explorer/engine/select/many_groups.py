@@ -55,19 +55,25 @@ def many_groups(
     problem = Problem.on(points, SOFT_EM, FAMILIES[1])
     if not (probes := _probes(problem, rng)) or min(probes) > (bar := to_beat(points)):
         return None
-    best, dense = probes[min(probes)], _in_dense_clusters([*probes.values()][-1])
-    if sparse := 1 - len(dense) / points.count:
-        best = optimum(replace(problem, points=points.take(dense)), best.mixture(), 1)
-    if not (found := _grown(best, rng)):
+    probe, dense = probes[min(probes)], _in_dense_clusters([*probes.values()][-1])
+    core = replace(problem, points=points.take(dense))
+    whole = len(dense) == points.count
+    if not (found := _grown(probe if whole else optimum(core, probe.mixture(), 1), rng)):
         return None
+    bic = _on_all_rows(found, points).bic
+    # The sparse rows may also be a few wide groups.
+    other = None if whole or bic > bar else _grown(probe, rng)
+    if other and other.bic < bic and plainly_apart(other := _rejoined(other)):
+        return other
+    return _on_all_rows(_rejoined(found), points) if bic < bar else None
 
-    def on_all_rows(fit: Candidate) -> Candidate:
-        if not sparse:
-            return fit
-        start = fit.fit.mixture().replace(noise=noise_on(points, sparse))
-        return Candidate(optimum(Problem.on(points, SOFT_EM, fit.model), start, *_STEPS), fit.model)
 
-    return on_all_rows(_rejoined(found)) if on_all_rows(found).bic < bar else None
+def _on_all_rows(fit: Candidate, points: Points) -> Candidate:
+    if not (sparse := 1 - fit.fit.problem.points.count / points.count):
+        return fit
+    noise = noise_on(points, sparse) if fit.k < MAX_CLUSTERS else None  # it needs a label
+    start = fit.fit.mixture().replace(noise=noise)
+    return Candidate(optimum(Problem.on(points, SOFT_EM, fit.model), start, *_STEPS), fit.model)
 
 
 def _probes(problem: Problem, rng: Generator) -> dict[float, Batch]:
@@ -95,7 +101,8 @@ def _in_dense_clusters(probe: Batch) -> Integers:
         return np.arange(points.count)
     sizes, _, scatters = probe.moments().take(0)
     labels = probe.problem.classifier(probe.mixture()).labels(points)
-    spreads = np.trace(scatters, axis1=1, axis2=2) / sizes.clip(min=1) ** (2 / points.dimensions)
+    spreads = np.trace(scatters, axis1=1, axis2=2) + points.least_variances.sum()
+    spreads /= sizes.clip(min=1) ** (2 / points.dimensions)
     dense = (sizes >= 3) & (spreads <= _SPARSE * np.median(spreads[labels]))
     return np.flatnonzero(dense[labels] | (dense[labels].mean() > 0.99))
 

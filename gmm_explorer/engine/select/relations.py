@@ -53,7 +53,7 @@ def related(values: Floats, codes: Integers) -> Mask:
 
 def _faintly_related(correlations: Floats, links: Mask, count: int) -> Mask:
     """A column's correlations may each be too weak to show, but not all together. It is then linked
-    to its closest. Their sum is a scaled χ² (Satterthwaite 1946)."""
+    to its closest. Their sum is about a scaled χ²."""
     blocks = blocks_of(links)
     others, squares = blocks[:, None] != blocks, correlations**2 * (count - 1)
     terms = others.sum(axis=1).clip(min=1)

@@ -248,6 +248,12 @@ def test_many_groups_of_fewer_rows_than_columns_are_found_and_clear(rng, cluster
         assert result.separation == "clear"
 
 
+def test_a_few_wide_groups_among_many_tight_ones_are_no_background(rng):
+    labels, centres = np.arange(40).repeat(50), rng.normal(size=(40, 6))
+    offsets = rng.normal(size=(2000, 6)) * np.where(labels % 5, 0.25, 1)[:, None]
+    assert found((7 * centres / pdist(centres).min())[labels] + offsets) == 40
+
+
 def test_groups_that_all_touch_are_not_joined_into_a_few(rng):
     rows = groups(3.8 * np.indices((4, 4)).reshape(2, -1).T, 200, rng.normal)
     assert found(rows) == 16
