@@ -70,15 +70,22 @@ NO_ELLIPSE = {
 SIZES = ((40, 2), (150, 1), (300, 5), (1000, 3), (20_000, 2), (2000, 8))
 
 
-def _groups(rng, draw=None, clusters=None, columns=2, gap=6.0, each=150):
-    clusters, centres, box = clusters or int(rng.integers(2, 5)), [], gap / 2
+def centres_apart(rng, clusters, columns, gap, box, growth):
+    """Drawn in a box that grows by this factor with each try."""
+    centres = []
     while len(centres) < clusters:
-        centre, box = rng.uniform(-box, box, columns), box * 1.0005
+        centre, box = rng.uniform(-box, box, columns), box * growth
         if all(np.linalg.norm(centre - other) > gap for other in centres):
             centres.append(centre)
+    return np.array(centres)
+
+
+def _groups(rng, draw=None, clusters=None, columns=2, gap=6.0, each=150):
+    clusters = clusters or int(rng.integers(2, 5))
+    centres = centres_apart(rng, clusters, columns, gap, box=gap / 2, growth=1.0005)
     labels = np.arange(clusters).repeat(rng.integers(each * 0.7, each * 1.3, clusters))
     offsets = (draw or rng.normal)(size=(len(labels), columns))
-    return np.array(centres)[labels] + offsets, labels
+    return centres[labels] + offsets, labels
 
 
 def _beside(bystanders):

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import stats
 
+from .populations import centres_apart
+
 
 def _one_of(rng, options):
     return options[rng.integers(len(options))]
@@ -53,15 +55,6 @@ def one_population(rng):
     return np.array([_one_of(rng, margins)(z) for z in _correlated(rng, rows, columns).T], float).T
 
 
-def _centres(rng, clusters, columns, gap):
-    centres, box = [], 0.6 * gap / columns**0.5
-    while len(centres) < clusters:
-        centre, box = rng.uniform(-box, box, columns), box * 1.002
-        if all(np.linalg.norm(centre - other) > gap for other in centres):
-            centres.append(centre)
-    return np.array(centres)
-
-
 _OFFSETS = (  # each with a variance of 1
     *[lambda rng, size: rng.normal(size=size)] * 3,
     lambda rng, size: rng.uniform(-1.73, 1.73, size),
@@ -92,7 +85,9 @@ def planted_groups(rng):
         for k in range(clusters):
             lengths = rng.uniform(0.3, 1.15, (1 if shape == "own size" else columns, 1))
             offsets[labels == k] @= lengths * _rotation(rng, columns)
-    rows = _centres(rng, clusters, columns, _one_of(rng, (6, 7, 10)))[labels] + offsets
+    gap = _one_of(rng, (6, 7, 10))
+    centres = centres_apart(rng, clusters, columns, gap, box=0.6 * gap / columns**0.5, growth=1.002)
+    rows = centres[labels] + offsets
     if shape == "tilted":
         stretched = _rotation(rng, columns) * np.exp(rng.uniform(0, 2, columns))
         rows = rows @ stretched @ _rotation(rng, columns)

@@ -56,9 +56,10 @@ def many_groups(
     if not (probes := _probes(problem, rng)) or min(probes) > (bar := to_beat(points)):
         return None
     probe, dense = probes[min(probes)], _in_dense_clusters([*probes.values()][-1])
-    core = replace(problem, points=points.take(dense))
-    whole = len(dense) == points.count
-    if not (found := _grown(probe if whole else optimum(core, probe.mixture(), 1), rng)):
+    core, whole = probe, len(dense) == points.count
+    if not whole:
+        core = optimum(replace(problem, points=points.take(dense)), probe.mixture(), 1)
+    if not (found := _grown(core, rng)):
         return None
     bic = _on_all_rows(found, points).bic
     # The sparse rows may also be a few wide groups.

@@ -34,15 +34,14 @@ def related(values: Floats, codes: Integers) -> Mask:
         chances[:size, :size] = np.minimum(chances[:size, :size], fine)
     scores = np.nan_to_num(ranks - 0.5)
     scores /= np.sqrt((scores * scores).sum(axis=1, keepdims=True)) + 1e-300
-    chances[:size, :size] = np.minimum(
-        chances[:size, :size], chdtrc(1, count * (scores @ scores.T) ** 2)
-    )
+    correlations = scores @ scores.T
+    chances[:size, :size] = np.minimum(chances[:size, :size], chdtrc(1, count * correlations**2))
     chances[size:, size:][_exclude_each_other(codes)] = 1
     np.fill_diagonal(chances, 1)
     lenience = max(1, _FEW_ROWS / count) ** 2 if size <= _FEW_COLUMNS else 1
     found = chances < _CHANCE * min(1, lenience / (len(chances) - 1))
     if size > _FEW_COLUMNS:
-        found[:size, :size] |= _faintly_related(scores @ scores.T, found[:size, :size], count)
+        found[:size, :size] |= _faintly_related(correlations, found[:size, :size], count)
     elif size > 2:  # groups on a chequerboard show in no pair
         triples = count**2 * ((scores[:, None] * scores) @ scores.T) ** 2
         distinct = 1 - np.eye(size)

@@ -1,9 +1,10 @@
 """How far apart neighbouring clusters lie, on the line that separates each pair best."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
+from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ..data.points import Points
@@ -19,14 +20,15 @@ _LEAST_GAP = 2.0  # deviations within the clusters, around a small one
 _CLUSTERS_A_FAILURE = 10  # among many clusters, a few may touch
 
 
-class _Pair(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Pair:
     """Two neighbours, and the places of their rows on their line."""
 
     clusters: tuple[int, int]
     first: Floats
     second: Floats
 
-    @property
+    @cached_property
     def margin(self) -> float:
         """The distance of their means, over the sum of their deviations."""
         distance = self.second.mean() - self.first.mean()
@@ -53,8 +55,9 @@ def _pairs(points: Points, labels: Integers) -> Iterator[_Pair]:
     offsets = [group - mean[:, None] for group, mean in zip(groups, means, strict=True)]
     floor = np.diag(points.coordinates.least_variances)
     scatters = np.array([own @ own.T + own.shape[1] * floor for own in offsets])
-    borrowed = scatters.sum(axis=0) * PRIOR_ROWS * len(values) / len(labels)
-    whitened = np.linalg.solve(np.linalg.cholesky(scatters.sum(axis=0)), means.T)
+    within = scatters.sum(axis=0)
+    borrowed = within * PRIOR_ROWS * len(values) / len(labels)
+    whitened = np.linalg.solve(np.linalg.cholesky(within), means.T)
     distances = ((whitened[:, :, None] - whitened[:, None]) ** 2).sum(axis=0)
     nearest = np.argsort(distances)[:, 1 : 1 + _NEIGHBOURS]
     for a, b in sorted({(min(a, b), max(a, b)) for a, own in enumerate(nearest) for b in own}):
