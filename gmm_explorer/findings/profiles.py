@@ -26,6 +26,7 @@ _NOTABLE = 0.5  # standard deviations between a segment and the other rows
 _EXTREME = 2.0  # as a z-score
 _CENTRAL = 0.75  # as a z-score; the middle half of a Gaussian ends near here
 _OFTEN = 0.25
+_FEW_OTHERS = 0.1  # beside which a segment spans nearly every column, and is neither high nor low
 _TELLING = 0.5  # the R² from which it is worth saying that a segment lies in the middle
 
 
@@ -115,9 +116,13 @@ class Profiles:
         # A large segment is close to the average because it makes the average.
         contrasts = np.abs(scores) / others
         notable = [c for c in np.argsort(-contrasts, kind="stable") if contrasts[c] >= _NOTABLE]
+        if bulk := others < _FEW_OTHERS:
+            notable = [c for c in notable if lines[c].level or self._is_constant(lines[c], at)]
         throughout = (c for c in notable if self._holds_throughout(lines[c], at))
         told = list(islice(throughout, _MOST_WORDS))
         words = [self._phrase(lines[c], at, always) for c in told]
+        if bulk:
+            return ", ".join(words) or "the bulk of the rows"
         if lines and len(told) < _MOST_WORDS and 0 not in told and self._is_medium(lines[0], at):
             words.append(f"medium {lines[0].name}")
         if notable and not words:
@@ -132,18 +137,19 @@ class Profiles:
             how = "mostly" if mean > 0.5 else "often" if mean >= _OFTEN else "more often"
             return f"{line.name} {'always' if always and mean == 1 else how} {line.level}"
         # “Low” would hide that the rows only share a value, which may stand for none or missing.
-        if always and line.deviations[at] == 0 and line.name not in self.limited:
+        if always and self._is_constant(line, at):
             return f"{line.name} always {rounded(mean, 0)}"
         return (
             f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"
         )
 
+    def _is_constant(self, line: Summary, at: int) -> bool:
+        return bool(line.deviations[at] == 0) and line.name not in self.limited
+
     def _is_medium(self, line: Summary, at: int) -> bool:
-        scores = line.scores[[not segment.noise for segment in self.segments]]
-        between = (scores < scores[at]).any() and (scores > scores[at]).any()
         telling = line.level is None and line.separation >= _TELLING
-        central = telling and between and abs(scores[at]) < _CENTRAL
-        return bool(central and self.spans.is_narrow(line.name, at))
+        central = telling and abs(line.scores[at]) < _CENTRAL
+        return bool(central and self.spans.keeps_to_the_middle(line.name, at))
 
     def _unlike(self, at: int, alike: list[int]) -> str:
         """What parts a segment from the nearest of those that have the same words."""

@@ -8,6 +8,7 @@ from ..core.arrays import Floats, Integers, Mask
 from ..engine.data.dataset import Dataset
 from ..engine.model.blocks import NO_LEVEL
 from .segments import Members
+from .summaries import ratio
 
 _SAMPLE = 20_000
 _STRAYS = 0.1  # the share of a segment's rows that a word need not hold for
@@ -60,12 +61,18 @@ class Spans:
             or sign * (middle - most) < 0
         )
 
-    def is_narrow(self, column: str, segment: int) -> bool:
+    def keeps_to_the_middle(self, column: str, segment: int) -> bool:
+        """Whether its span is narrow, with another segment's mean beyond each end."""
         own, whole = (
-            np.ptp(self._quantiles(column, rows, _STRAYS, 1 - _STRAYS))
+            self._quantiles(column, rows, _STRAYS, 1 - _STRAYS)
             for rows in (self.labels == segment, self.labels >= 0)
         )
-        return bool(own <= _NARROW * whole)
+        weights = self.weights * self.known[column]
+        sums = np.bincount(self.labels, weights * np.nan_to_num(self.values[column]))
+        means = ratio(sums, np.bincount(self.labels, weights))
+        means = means[np.arange(len(means)) != segment]
+        flanked = (means < own[0]).any() and (means > own[1]).any()
+        return bool(flanked and np.ptp(own) <= _NARROW * np.ptp(whole))
 
     def _quantiles(self, column: str, rows: Mask, *shares: float) -> Floats:
         """NaN where the sample has no value."""

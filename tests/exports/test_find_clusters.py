@@ -49,7 +49,7 @@ def test_one_group_is_said_plainly_and_its_alternatives_are_slices(tmp_path):
     result = gx.fit(cloud())
     for text in (repr(result), " ".join(result.notes), page_of(result, tmp_path, bootstrap=20)):
         assert "form one group" in text
-        assert "good slices have K" in text
+        assert "there are slices with K" in text
         assert "stable" not in text
     assert "are slices of one cloud" in repr(result.alternatives[0])
     assert "one group" not in repr(gx.fit("old_faithful", 1))
@@ -153,7 +153,14 @@ def test_a_report_on_one_group_compares_no_clusters(tmp_path):
     result = gx.fit(frame.assign(town=["Ur", "Kish"] * 200))
     page, best = page_of(result, tmp_path), result.fit_table().set_index("k").bic.idxmin()
     assert len(result.priors) == 1 < best
-    assert f"BIC prefers K = {best}" in page
+    last = " (the most that was tried)" * int(best == result.fit_table().k.max())
+    assert f"BIC prefers K = {best}{last}, but" in page
     for words in ("R²", "separating first", "separate the clusters", "the clusters differ"):
         assert words not in page
-    assert "Other good slices have K = 3." in result.alternatives[0].notes
+    assert "Other slices have K = 3." in result.alternatives[0].notes
+
+
+def test_a_bic_that_falls_to_the_end_of_the_table_is_said_to(tmp_path):
+    rows = np.exp(np.random.default_rng(0).normal(size=(3000, 2)))
+    assert "BIC prefers K = 6 (the most that was tried)" in page_of(gx.fit(rows, 2), tmp_path)
+    assert "the most that was tried" not in page_of(gx.fit("old_faithful", 4), tmp_path)

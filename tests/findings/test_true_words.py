@@ -127,3 +127,18 @@ def test_a_cluster_that_is_always_0_is_parted_from_one_that_nearly_is():
     words = words_of(pd.DataFrame({"smoked": smoked, "years": years}), groups, hold_labels=True)
     assert words[0].startswith("smoked always 0; higher years than")
     assert words[1].startswith("low smoked; lower years than")
+
+
+def test_a_cluster_that_is_level_with_the_lowest_is_not_medium():
+    groups = np.repeat([0, 1, 2], [200, 200, 150])
+    centres = np.array([[0, 0], [0.2, 5], [30, 2]])
+    values = np.random.default_rng(0).normal(centres[groups])
+    assert not any("medium" in own for own in words_of(pd.DataFrame(values), groups))
+
+
+def test_nearly_all_rows_are_neither_high_nor_low_but_may_share_a_value():
+    groups = np.repeat([0, 1], [600, 12])
+    frame = pd.DataFrame({"a": np.random.default_rng(0).normal(12 * groups)})
+    assert words_of(frame, groups) == ["the bulk of the rows", "very high a"]
+    frame["debt"] = groups * frame.a * 1.5 + groups * np.arange(612) % 7
+    assert words_of(frame, groups, columns=["a", "debt"])[0] == "debt always 0"

@@ -179,3 +179,12 @@ def test_progress_cancel_and_refusals():
             bootstrap(outcome, resamples, seed)
     with pytest.raises(gx.InputError, match="convergence first"):
         bootstrap(fitted("iris", 3, init="heuristic", max_iter=1)[1])
+
+
+@pytest.mark.parametrize("scattered", [10, 30, 80])
+def test_scattered_rows_do_not_make_plain_groups_look_shaky(scattered):
+    rng = np.random.default_rng(0)
+    groups = rng.normal(size=(450, 2)) + np.repeat([[0, 0], [7, 3]], [250, 200], axis=0)
+    rows = np.vstack([groups, rng.uniform(-25, 25, (scattered, 2))])
+    trust = trusted(fitted(rows, 2, noise="on")[1], 60)
+    assert min(trust.stability(at)[0] for at in range(2)) > 0.97

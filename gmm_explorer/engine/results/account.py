@@ -63,10 +63,11 @@ def on_alternatives(outcome: "Outcome") -> list[str]:
         return []
     sizes = " or ".join(map(str, ks))
     if is_one_group(outcome) and outcome.run.start.clusters > 1:
-        return [f"Other good slices have K = {sizes}."]
+        return [f"Other slices have K = {sizes}."]
     if is_one_group(outcome):
-        return [f"If you need segments anyway, good slices have K = {sizes}."]
-    return [f"{'Other good answers have' if ks[1:] else 'Another good answer has'} K = {sizes}."]
+        return [f"If you need segments anyway, there are slices with K = {sizes}."]
+    # They need not be good: beside plain groups, the runners-up only cut those up.
+    return [f"{'Other answers have' if ks[1:] else 'Another answer has'} K = {sizes}."]
 
 
 def on_treatment(outcome: "Outcome") -> list[str]:

@@ -46,9 +46,9 @@ def fresh_starts(outcome: Outcome, rng: Generator) -> Batch:
     for _ in range(_SEARCHED):
         checkpoint()
         dataset = replace(outcome.dataset, points=_draw(points, fit.clusters, rng), classes=None)
-        seed = int(rng.integers(2**31))
-        config = replace(outcome.run.config, clusters=fit.clusters, init="best", noise="off")
-        config = replace(config, seed=seed)
+        config = replace(outcome.run.config, clusters=fit.clusters, init="best")
+        # Without noise of its own, the search would spend a cluster on the scattered rows.
+        config = replace(config, noise="on" if fit.noise else "off", seed=int(rng.integers(2**31)))
         with suppress(InputError), stage(0, 1000):  # a draw may lack a held class
             searched.append(build_run(dataset, config).start.replace(noise=fit.noise))
     return Batch.of(problem, [*quick[:_SEARCHED], *searched])

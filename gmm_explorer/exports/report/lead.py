@@ -79,7 +79,8 @@ def _on_choice(fit: Subject) -> str:
         own = f"Find clusters chose K = {found.answers[0]}."
         own += f" The analyst took K = {k} instead." * (k != found.answers[0])
         if (best := _best_by_bic(fit)) and best.k not in (k, found.answers[0]):
-            own += f" In the fit table BIC prefers K = {best.k}, but it judges density, not groups."
+            own += f" In the fit table BIC prefers {_in_table(fit, best)}, "
+            own += "but it judges density, not groups."
         return " ".join([own, *on_alternatives(fit.outcome)])
     ks, criterion = [score.k for score in found.scores], found.scope.criterion
     best = winner(found.scores, criterion)
@@ -96,11 +97,16 @@ def _best_by_bic(fit: Subject) -> Score | None:
     return winner(scores, "bic") if scores[1:] else None
 
 
+def _in_table(fit: Subject, best: Score) -> str:
+    last = fit.fit_table is not None and best is fit.fit_table.rows[-1].score
+    return f"K = {best.k}" + " (the most that was tried)" * last
+
+
 def _on_fit_table(fit: Subject) -> str:
     if not (fit.fit_table and (best := _best_by_bic(fit))):
         return "No other number was compared."
     scores = [row.score for row in fit.fit_table.rows]
-    verb = "agrees" if best.k == len(fit.result.priors) else f"prefers K = {best.k}"
+    verb = "agrees" if best.k == len(fit.result.priors) else f"prefers {_in_table(fit, best)}"
     return f"In the fit table, of K = {scores[0].k} to {scores[-1].k}, BIC {verb}."
 
 

@@ -29,8 +29,8 @@ _TEST_OF_NUMBERS = (
     "columns' scales and, unless clearly apart, on normal scores"
 )
 _FIND_CLUSTERS = (
-    f"Mixtures over a range of K were ranked by {_OVERALL}. A finer fit with a better BIC was "
-    "preferred if its clusters were plainly apart."
+    f"Mixtures over a range of K were ranked by {_OVERALL}. A fit whose clusters were plainly "
+    "apart overruled the winner if BIC agreed."
 )
 
 
