@@ -68,9 +68,9 @@ class Spans:
             for rows in (self.labels == segment, self.labels >= 0)
         )
         weights = self.weights * self.known[column]
+        weights[self.labels == segment] = 0
         sums = np.bincount(self.labels, weights * np.nan_to_num(self.values[column]))
-        means = ratio(sums, np.bincount(self.labels, weights))
-        means = means[np.arange(len(means)) != segment]
+        means = ratio(sums.astype(float), np.bincount(self.labels, weights).astype(float))
         flanked = (means < own[0]).any() and (means > own[1]).any()
         return bool(flanked and np.ptp(own) <= _NARROW * np.ptp(whole))
 

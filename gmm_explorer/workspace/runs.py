@@ -1,5 +1,6 @@
 """A run as a workspace lists it, and how runs on the same points rank against each other."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -43,6 +44,10 @@ def measured(source: Source) -> Source:
         source.table.bundled or source.dataset.skewed,  # no one is advised on an example's
     )
     return source
+
+
+def _begins_at_its_end(run: Run) -> bool:
+    return run.converged and math.isclose(run.history[0], run.history[-1], rel_tol=1e-7)
 
 
 _FOUND_OPTIONS = ("covariance", "algorithm", "standardize")
@@ -149,7 +154,7 @@ class RunEntry:
     ) -> "RunEntry":
         run = run_towards(source.dataset.points, config, fit)
         plane = Plane.of(run.mixture, run.problem.points.count)
-        if until is not None:
+        if until is not None and not _begins_at_its_end(run):
             run = Run(source.dataset.points, run.start, **vars(config))
             run.converge(until)
         return cls(source, run, take_snapshot(run, run.iteration), plane=plane)
@@ -176,6 +181,11 @@ class RunEntry:
     def searched(self) -> bool:
         """Whether it leads to the best fit that a search found."""
         return self.config.init == "best"
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether the iteration on screen is still on its way to the fit."""
+        return not (self.snapshot.stop_reason or _begins_at_its_end(self.run))
 
     @property
     def is_answer(self) -> bool:

@@ -1,5 +1,7 @@
 """Reports on many columns, many clusters or categories alone stay true and short."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,7 +95,11 @@ def test_latent_classes_are_never_named_after_a_covariance_model():
     request = Request("a.csv")
     found = request.fit(request.source()).selection
     assert bic_remark(found.with_k(4)[0], found) == "BIC agrees with Find clusters."
-    assert bic_remark(found.with_k(3)[0], found).startswith("BIC prefers K = 3. It judges")
+    assert bic_remark(found.with_k(3)[0], found).endswith(
+        f"K = 3. The fit of Find clusters has a lower BIC still: {found.best[0].bic:,.0f}."
+    )
+    better = replace(found.with_k(3)[0], bic=found.best[0].bic - 5)
+    assert "BIC prefers K = 3. It judges" in bic_remark(better, found)
 
 
 def test_a_fault_of_many_clusters_is_not_repeated_for_each(genes):

@@ -10,7 +10,7 @@ from .style import Style
 from .viewport import Viewport
 
 LETTER_WIDTH, LINE_HEIGHT = 7.0, 15.0  # of a label, at normal text size
-_MOST_BADGES = 64  # beyond this there is no room to make
+_MOST_BADGES = 64  # beyond this, making room is slow
 _CELL, _MOST_SPOTS = 5, 4000  # in which spots are counted, in pixels, and how many of them
 _MOVES = np.mgrid[-6:7, -6:7].reshape(2, -1).T  # of a label, in its own heights
 

@@ -38,6 +38,7 @@ class HitTester:
     viewport: Viewport
     zoom: float = 1.0
     picked: Subset | None = None
+    faded: Mask | bool = False
 
     def centres(self) -> Floats:
         shown = self.projection.marginal(self.mixture)
@@ -60,7 +61,8 @@ class HitTester:
         """Only the active cluster shows its handles."""
         shapes = shapes_of(self.projection.marginal(self.mixture), self.viewport)
         pick = lone_pick(self.problem.points, self.picked, self.projection)
-        gaps = np.hypot(*(badge_spots(shapes, pick, self.viewport, self.zoom) - pixel).T)
+        spots = badge_spots(shapes, self.faded, pick, self.viewport, self.zoom)
+        gaps = np.hypot(*(spots - pixel).T)
         if gaps.min() <= (BADGE_RADIUS + 2) * self.zoom:
             return Handle(len(gaps) - 1 - int(gaps[::-1].argmin()))  # the later one lies on top
         gaps = np.hypot(*(self.handles(active) - pixel).T)

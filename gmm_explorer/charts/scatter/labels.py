@@ -1,10 +1,11 @@
 """The words on the scatter: badges, names, the counts of ties, and the columns' directions."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Mask
 from ...engine.data.points import Points
 from ...engine.optimise.degeneracy import Degeneracy, degeneracies
 from ...engine.run.snapshot import Snapshot
@@ -18,6 +19,9 @@ from .projection import Projection
 from .shapes import Shapes
 
 _MOST_COUNTS = 150
+_MOST_BADGES = 20  # in view; more would hide the points
+_DOT, _FARTHEST_NUMBER = 2.5, 24  # pixels, in a crowd
+_ROOM_A_NUMBER = 1200  # square pixels
 _CLEAR = 1.5  # times as far from a class as its outline; beyond that, a name prefers the top
 _SIDES = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
 
@@ -36,9 +40,21 @@ def lone_pick(points: Points, picked: Subset | None, projection: Projection) -> 
     return np.asarray(projection.spots(points, picked.points)[0])
 
 
-def badge_spots(shapes: Shapes, pick: Floats | None, viewport: Viewport, zoom: float) -> Floats:
+def _in_view(pixels: Floats, viewport: Viewport) -> Mask:
+    return np.asarray(((pixels >= 0) & (pixels <= (viewport.width, viewport.height))).all(axis=1))
+
+
+def _is_crowd(pixels: Floats, faded: Mask | bool, viewport: Viewport) -> bool:
+    return bool((_in_view(pixels, viewport) & np.logical_not(faded)).sum() > _MOST_BADGES)
+
+
+def badge_spots(
+    shapes: Shapes, faded: Mask | bool, pick: Floats | None, viewport: Viewport, zoom: float
+) -> Floats:
     """In pixels. A badge steps aside if it would hide its whole cluster, or the picked point."""
     true, radius = viewport.to_pixels(shapes.centres), BADGE_RADIUS * zoom
+    if _is_crowd(true, faded, viewport):
+        return true
     wanted = true.copy()
     if shapes.outer is not None:
         reach = np.abs((shapes.outer - shapes.centres[:, None]) * viewport.scale).max(axis=(1, 2))
@@ -57,8 +73,9 @@ def mean_marks(
 ) -> list[Mark]:
     theme, centres, true = style.theme, shapes.centres, viewport.to_pixels(shapes.centres)
     pick = lone_pick(snapshot.problem.points, style.picked, projection)
-    pixels = badge_spots(shapes, pick, viewport, style.zoom)
-    moved, faded = np.hypot(*(pixels - true).T) > 1, snapshot.faded
+    faded = snapshot.faded
+    pixels = badge_spots(shapes, faded, pick, viewport, style.zoom)
+    moved, crowd = np.hypot(*(pixels - true).T) > 1, _is_crowd(true, faded, viewport)
     places = np.where(moved[:, None], viewport.to_data(pixels), centres)
     places[faded], tied = centres[faded], moved & ~faded
     # A tie stops short of the mean, where there may be a point to see.
@@ -67,10 +84,13 @@ def mean_marks(
     marks: list[Mark] = [
         Line(np.array(ends), theme.text) for ends in zip(tips, places[tied], strict=True)
     ]
-    for k, place in enumerate(places):
+    marks.append(Dots(places[faded], 3, None, theme.muted, 1))
+    shown = np.flatnonzero(~faded).tolist()
+    if crowd:
+        marks += _small_marks(shapes, [k for k in shown if k != style.selected], style, viewport)
+    for k in (k for k in shown if not crowd or k == style.selected):
         rim = theme.text if k == style.selected else theme.paper
-        trace = Dots(place[None], 3, None, theme.muted, 1)
-        marks += [trace] if faded[k] else badge(place, k, theme.cluster(k), rim)
+        marks += badge(places[k], k, theme.cluster(k), rim)
     marks += _names(places, style, viewport)
     for degeneracy in visible_faults(snapshot):
         centre, reach = places[degeneracy.cluster], BADGE_RADIUS + 4
@@ -80,6 +100,31 @@ def mean_marks(
         ring = 7 if moved[degeneracy.cluster] else reach
         marks.append(Dots(centres[[degeneracy.cluster]], ring, None, theme.alarm, 2))
         marks.append(Text(centre, degeneracy.kind, theme.alarm, anchor, offset, bold=True))
+    return marks
+
+
+def _small_marks(
+    shapes: Shapes, clusters: list[int], style: Style, viewport: Viewport
+) -> list[Mark]:
+    """A dot at each mean, and its number beside the cluster unless that would cover a neighbour."""
+    centres, zoom = shapes.centres[clusters], style.zoom
+    pixels = viewport.to_pixels(centres) / zoom
+    right = centres[:, 0] if shapes.outer is None else shapes.outer[clusters, :, 0].max(axis=1)
+    offsets = ((right - centres[:, 0]) * viewport.scale[0] / zoom).clip(_DOT, _FARTHEST_NUMBER) + 2
+    within = _in_view(pixels * zoom, viewport)
+    taken = np.hstack([pixels - 2 * _DOT, pixels + 2 * _DOT])
+    marks: list[Mark] = [Dots(centres, _DOT, style.theme.text, style.theme.paper, 1)]
+    if viewport.width * viewport.height < _ROOM_A_NUMBER * zoom**2 * within.sum():
+        return marks
+    for at, k in compress(enumerate(clusters), within):
+        size = np.array([LETTER_WIDTH * len(str(k + 1)), 0.7 * LINE_HEIGHT])
+        low = pixels[at] + (offsets[at], -size[1] / 2)
+        clashes = ((low < taken[:, 2:]) & (low + size > taken[:, :2])).all(axis=1)
+        if not np.delete(clashes, at).any():
+            taken = np.vstack([taken, [*low, *low + size]])
+            marks.append(
+                Text(centres[at], str(k + 1), style.theme.text, (0, 0.5), (offsets[at], 0))
+            )
     return marks
 
 

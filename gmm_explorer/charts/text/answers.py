@@ -37,7 +37,7 @@ def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]
     if scales := [how.label(n) for n, how in taken.transforms.items() if n not in given.transforms]:
         said["transforms"] = f"Fitted as {listing(scales, 3)}.", "Undo scales"
     if aside := [f"“{name}”" for name in taken.unrelated if name not in given.unrelated]:
-        said["unrelated"] = f"Set aside: {listing(aside, 3)}.", "Use all columns"
+        said["unrelated"] = f"Set aside as no help: {listing(aside, 3)}.", "Use all columns"
     if taken.rounding and not given.rounding:
         said["rounding"] = "Rounded values count as intervals.", "Take as exact"
     return said
@@ -51,8 +51,10 @@ def bic_remark(won: Score, found: Selection) -> str:
     if won.k == k and same_model and not treated:
         return "BIC agrees with Find clusters."
     model = f"{COVARIANCE_MODELS[won.covariance].title} with " * bool(mixture.dimensions)
-    text = f"BIC prefers {model}K = {won.k}"
+    text = f"Of these, BIC prefers {model}K = {won.k}"
     text += ", on the columns as they are." if treated else "."
     if won.k == k:
         return f"{text} Find clusters has the same K."
+    if answer.bic < won.bic:  # its K, scales or bystanders are not in the table
+        return f"{text} The fit of Find clusters has a lower BIC still: {answer.bic:,.0f}."
     return f"{text} It judges density; Find clusters seeks groups."

@@ -65,12 +65,16 @@ def _roughened(
     draws = rng.standard_normal(best.means.shape) / np.sqrt(best.dimensions or 1)
     shake = np.einsum("kij,kj->ki", np.linalg.cholesky(best.vars), draws)
     means = best.means + roughness * (0.35 * (centre - best.means) + shake)
-    blur = 0.6 * roughness**2
+    vars = best.vars + 0.6 * roughness**2 * (whole.vars - best.vars)
+    # A run would fit unrelated columns afresh if they differed, and without regard to the noise.
+    alike = [at for at in problem.points.cells.unrelated if at < best.dimensions]
+    means[:, alike] = best.means[:, alike]
+    vars[:, alike], vars[:, :, alike] = best.vars[:, alike], best.vars[:, :, alike]
     priors = best.priors + roughness * (whole.priors - best.priors)
     shares = best.probabilities + 0.9 * roughness * (problem.points.marginals - best.probabilities)
     return best.replace(
         means=means,
-        vars=(1 - blur) * best.vars + blur * whole.vars,
+        vars=vars,
         priors=priors,
         regularized=whole.regularized,
         probabilities=shares,

@@ -96,7 +96,9 @@ class Answers(QWidget):
         self.separation.setText(SEPARATIONS.get(separation, "") if clusters > 1 else "")
         made = self._labels.get(found, partial(_labelled, found)) if found else None
         made = made if made and made[0] is found else None
-        current = clusters if entry.is_answer else 0
+        # With a scale undone, say, the fit on screen is none of those in the pictures.
+        own = entry.found.selection.scope.leaves if entry.found and entry.is_answer else None
+        current = clusters if found and own == found.selection.scope.leaves else 0
         projection, theme = self._display.projection, self._display.theme
         if (shown := (made and found, current, projection, theme)) == self._shown:
             return

@@ -60,10 +60,8 @@ class Pointer:
 
     def hit_tester(self, viewport: Viewport) -> HitTester:
         snapshot, shown = self._plot.shown.snapshot, self._plot.shown
-        zoom, picked = shown.style.zoom, shown.style.picked
-        return HitTester(
-            snapshot.problem, snapshot.mixture, shown.projection, viewport, zoom, picked
-        )
+        look = shown.style.zoom, shown.style.picked, snapshot.faded
+        return HitTester(snapshot.problem, snapshot.mixture, shown.projection, viewport, *look)
 
     def hover(self, viewport: Viewport, pixel: Floats | None) -> None:
         if pixel is None or not viewport.holds(pixel) or self._plot.shown.style.bare:

@@ -154,7 +154,7 @@ class Advisor(QObject):
             return None
         if selection.answers:
             return self._about_answer(selection)
-        model, ended = COVARIANCE_MODELS[entry.config.covariance], bool(entry.snapshot.stop_reason)
+        model = COVARIANCE_MODELS[entry.config.covariance]
         found = counted(entry.snapshot.mixture.clusters, "cluster")
         if entry.points.dimensions > 1:
             found += f" ({model.words})"
@@ -166,7 +166,7 @@ class Advisor(QObject):
         if ks and not ks[1:]:
             text = f"Fitted {found}."
             remedies = [Remedy("Find K instead", self._session.find_clusters)]
-        if ended:
+        if not entry.is_rough:
             text = " ".join([text, *selection.warnings, selection.near_tie])
         else:
             text = f"This is a rough start: Step or Run leads to the fit. {text}"
@@ -186,7 +186,7 @@ class Advisor(QObject):
                 Remedy(f"Show {title}", partial(session.show_answer, slices[0], None)),
                 Remedy("Step through them", partial(session.show_answer, slices[0], 0)),
             ]
-        elif k > 1 and not entry.snapshot.stop_reason:
+        elif k > 1 and entry.is_rough:
             text += " This is a rough start: Step or Run leads to the fit."
             remedies = [Remedy("Show the fit", self._playback.converge)]
         elif held:

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import gmm_explorer as gx
+from gmm_explorer.charts.base.marks import BADGE_RADIUS, Dots, Text
 from gmm_explorer.charts.scatter.projection import SEPARATING
 from gmm_explorer.engine.data.dataset import Treatment
+from gmm_explorer.engine.run import rough_start
 from gmm_explorer.gui.panels.column_roles import FIT, UNRELATED
 from gmm_explorer.gui.state import batch_fits
 from tests.gui.user import texts, wait_until
@@ -61,7 +63,7 @@ def test_a_start_by_hand_on_one_group_has_clusters_to_watch(launch, cloud):
 def test_bystanders_are_shown_and_put_back_in_one_click(launch, bystanders):
     user = launch(bystanders)
     assert "Found 2 clusters, clearly apart" in user.messages
-    assert "Set aside: “a”" in user.messages
+    assert "Set aside as no help: “a”" in user.messages
     assert user.window.result().unrelated_columns == gx.fit(bystanders).unrelated_columns
     assert {4, 5} & set(user.explorer.display.view.axes)
     assert not user.click("Use all columns").window.result().unrelated_columns
@@ -198,3 +200,47 @@ def test_noise_is_part_of_the_verdict_before_the_fit_is_shown(launch, tmp_path):
     a, b = np.c_[groups, rng.uniform(-60, 60, (2, 40))]
     user = launch(written(tmp_path, a=a, b=b))
     assert "Found 2 clusters, clearly apart, and noise. This is a rough start" in user.messages
+
+
+def test_slices_with_their_scales_undone_are_none_of_the_pictures(launch, tmp_path):
+    a, b = np.exp(np.random.default_rng(0).normal(size=(2, 600)))
+    user = launch(written(tmp_path, a=a, b=b)).click("Show 2 slices").click("Undo scales")
+    assert not any(pictures(user).values())
+    assert user.click("2 slices").session.dataset.transforms
+    assert pictures(user)["2 slices"]
+
+
+def test_a_rough_start_leaves_the_bystanders_as_they_were_fitted():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(400, 3))
+    rows[::2, :2] += 8
+    rows[:8] = rng.uniform(-30, 30, (8, 3))
+    frame = pd.DataFrame(rows, columns=[*"abc"])
+    frame["rare"] = 1.0 * (np.arange(400) == 99)
+    options = {"noise": "on", "unrelated": "c,rare", "rounding": "use", "categories": "none"}
+    fit = gx.fit(frame, 2, columns=list(frame), **options)._outcome.run
+    run = rough_start.run_towards(fit.problem.points, fit.config, fit.mixture)
+    np.testing.assert_array_equal(run.start.vars[:, 2:], fit.mixture.vars[:, 2:])
+    assert run.history[0] + 50 < run.history[-1] == pytest.approx(fit.history[-1], abs=0.25)
+
+
+def test_the_fit_itself_is_never_called_a_rough_start(launch, bystanders, monkeypatch):
+    monkeypatch.setattr(rough_start, "_ROUGHNESS", ())
+    user = launch(bystanders)
+    assert user.window.result().converged
+    assert "Found 2 clusters" in user.messages
+    assert "rough start" not in user.messages + user.click("Reset").messages
+
+
+def test_dozens_of_clusters_are_not_hidden_by_their_badges(launch, tmp_path):
+    centres = 10.0 * np.mgrid[:6, :6].reshape(2, -1)
+    a, b = np.random.default_rng(0).normal(centres.repeat(40, axis=1))
+    user = launch(written(tmp_path, a=a, b=b)).click("Show the fit")
+
+    def badges():
+        return [mark for mark in user.marks(Dots) if mark.radius == BADGE_RADIUS]
+
+    assert not badges()
+    assert {mark.text for mark in user.marks(Text)} >= set(map(str, range(1, 37)))
+    user.click_at(user.mixture.means[7])
+    np.testing.assert_array_equal([mark.places[0] for mark in badges()], user.mixture.means[[7]])
