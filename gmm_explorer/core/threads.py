@@ -3,12 +3,12 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from contextvars import Context, ContextVar
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -26,18 +26,22 @@ def thread_count() -> int:
     return min(len(affinity(0)) if affinity else os.cpu_count() or 1, _MOST_THREADS)
 
 
-def ordered_map(work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
-    """Results in the order of the tasks, so that sums do not depend on the thread count."""
+def ordered_map(work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
+    """Results in the order of the tasks, so that sums do not depend on the thread count.
+
+    Of a stream of tasks only a few are taken ahead, as they may be large.
+    """
     count = thread_count()
-    if count == 1 or len(tasks) < 2 or _in_task.get():
+    ahead = len(tasks) if isinstance(tasks, Sized) else count + 2
+    if count == 1 or ahead < 2 or _in_task.get():
         return map(work, tasks)
-    return _shared_map(work, tasks, count - 1)
+    return _shared_map(work, iter(tasks), ahead, count - 1)
 
 
-def _shared_map(work: Callable[[T], R], tasks: Sequence[T], others: int) -> Iterator[R]:
+def _shared_map(work: Callable[[T], R], tasks: Iterator[T], ahead: int, others: int) -> Iterator[R]:
     """The caller takes tasks too: waking a thread, and being woken, would outlast a short one."""
-    outcomes: list[SimpleQueue[Any]] = [SimpleQueue() for _ in tasks]
-    waiting = deque(zip(tasks, outcomes, strict=True))
+    outcomes: deque[SimpleQueue[Any]] = deque()
+    waiting: deque[tuple[T, SimpleQueue[Any]]] = deque()
 
     def attempt(task: T) -> tuple[R | None, Exception | None]:
         _in_task.set(True)
@@ -52,44 +56,31 @@ def _shared_map(work: Callable[[T], R], tasks: Sequence[T], others: int) -> Iter
                 task, outcome = waiting.popleft()
                 outcome.put(Context().run(attempt, task))
 
-    try:
-        for _ in range(min(others, len(tasks) - 1)):
+    def add(count: int) -> None:
+        before = len(outcomes)
+        for task in islice(tasks, count):
+            outcomes.append(SimpleQueue())
+            waiting.append((task, outcomes[-1]))
+        for _ in range(min(others, len(outcomes) - max(before, 1))):
             _pool(others, os.getpid()).submit(take)
-        for outcome in outcomes:
-            take(outcome.qsize)
-            result, error = outcome.get()
+
+    try:
+        add(ahead)
+        while outcomes:
+            take(outcomes[0].qsize)
+            result, error = outcomes.popleft().get()
             if error:
                 raise error
+            add(1)
             yield result
     finally:
         waiting.clear()
 
 
-def worked_ahead(work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[tuple[T, R]]:
-    """Each task with its result, in order. Only a few are taken ahead, as they may be large."""
-    rest, count = iter(tasks), thread_count()
-    first = list(islice(rest, 2))
-    if len(first) < 2 or count < 2:
-        yield from ((task, work(task)) for task in chain(first, rest))
-        return
-    pool = _pool(count, os.getpid(), "gmm-ahead")  # so as not to wait behind a bootstrap
-    waiting: deque[tuple[T, Future[R]]] = deque()
-    try:
-        for task in chain(first, rest):
-            waiting.append((task, pool.submit(work, task)))
-            if len(waiting) > count + 2:
-                oldest, made = waiting.popleft()
-                yield oldest, made.result()
-        yield from ((task, made.result()) for task, made in waiting)
-    finally:
-        for _, made in waiting:
-            made.cancel()
-
-
 @cache
-def _pool(threads: int, process: int, name: str = "gmm-pass") -> ThreadPoolExecutor:
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """One for each process, since a fork does not inherit threads."""
-    return ThreadPoolExecutor(threads, name)
+    return ThreadPoolExecutor(threads, "gmm-pass")
 
 
 @cache

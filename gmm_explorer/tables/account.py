@@ -120,11 +120,9 @@ class Account:
         if lost := np.setdiff1d(skipped, totals, assume_unique=True).tolist():
             alike: dict[str, list[int]] = {}
             for row in lost[:_SKIPS_NAMED]:
-                place = f"{table.line_word} {table.lines[row]}"
-                reason = why_skipped(table, spec, fitted, row).removeprefix(place)
-                alike.setdefault(reason, []).append(table.lines[row])
+                alike.setdefault(why_skipped(table, spec, fitted, row), []).append(table.lines[row])
             reasons = (
-                f"{table.line_word} {first}{reason}"
+                f"{table.line_word} {first}: {reason}"
                 + f", as in {table.line_word}{'s' * (len(rest) > 1)} {listing(rest)}" * bool(rest)
                 for reason, (first, *rest) in alike.items()
             )
@@ -154,18 +152,17 @@ def without_cells(warning: str) -> str:
 
 
 def why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -> str:
-    place = f"{table.line_word} {table.lines[row]}"
     if row in (spec.excluded or ()):
-        return f"{place}: it holds totals"
+        return "it holds totals"
     if spec.left_out and spec.left_out.mask[row]:
-        return f"{place}: it was excluded"
+        return "it was excluded"
     if row in table.faults:
-        return f"{place}: {table.faults[row]}"
+        return table.faults[row]
     if spec.weights_column and not table.column(spec.weights_column).numbers[row] > 0:
-        return f"{place}: it has no weight"
+        return "it has no weight"
     cells = (table.column(name).cell(row) for name in fitted)
     if fitted[1:] and all(map(is_missing, cells)):
-        return f"{place}: it has no value in any fitted column"
+        return "it has no value in any fitted column"
     weights = [spec.weights_column] if spec.weights_column else []
     # A chosen column may have turned constant only by losing this row.
     for name in (*weights, *fitted, *(spec.columns or ())):
@@ -182,7 +179,7 @@ def why_skipped(table: Table, spec: DataSpec, fitted: Sequence[str], row: int) -
                 if cell.number_count or name in spec.categories or is_declared_code(text)
                 else "is not a number"
             )
-            return f"{place}, column “{name}”: " + (
+            return f"in column “{name}”, " + (
                 f"“{text}” {fault}" if text else "the value is missing"
             )
     return ""

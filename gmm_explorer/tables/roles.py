@@ -183,8 +183,8 @@ def _roles_in_company(samples: dict[int, Sample], last: int) -> dict[int, Role]:
 
 
 def guess_label(table: Table, roles: list[Role]) -> int | None:
-    """The class with the clearest name, or else the first column of text with few values, unless
-    it tells nothing about the measurements and a later one does."""
+    """The class with the clearest name, or an outcome, or else the first column of text with few
+    values, unless it tells nothing about the measurements and a later one does."""
     classes = [at for at, role in enumerate(roles) if role is Role.CLASS]
     classes.sort(key=lambda at: vocabulary.doubt_of_label(table.names[at]))
     for at in classes:
@@ -193,6 +193,9 @@ def guess_label(table: Table, roles: list[Role]) -> int | None:
     texts = (at for at, role in enumerate(roles) if role is Role.TEXT)
     few = (at for at in texts if _has_few_values(table.columns[at], Role.TEXT))
     found = list(islice((at for at in few if not _holds_remarks(table, at)), _MOST_COMPARED))
+    for at in found:
+        if re.fullmatch(vocabulary.OUTCOME, vocabulary.words(table.names[at])):
+            return at
     measured = [at for at, role in enumerate(roles) if role is Role.MEASUREMENT][:_MOST_COMPARED]
     if not (found[1:] and measured):
         return found[0] if found else None

@@ -92,6 +92,7 @@ SURE_CLASS = (
     rf"|(class|klasse|classe|clase|group|segment) (id|name|type|{_CODE})"
     r"|(true|known|latent|real|actual) .*"
 )
+OUTCOME = r"outcome|attrition|churn(ed)?|survived"
 # Numbers that say when or in which lot a row was recorded, not what it is like.
 BOOKKEEPING = f"{YEAR}|batch|fold"
 CATEGORY = (

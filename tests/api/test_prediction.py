@@ -194,7 +194,7 @@ def test_what_is_said_of_weights(frame):
     frame.loc[[3, 4], "w"] = 9999
     took, skipped = gx.fit(frame, 2, weights_column="w").warnings
     assert took == "Took 9999 as missing in “w” (2)."
-    assert skipped.startswith("Skipped 2 rows: row 4, column “w”: “9999” means “missing”, as in")
+    assert skipped.startswith("Skipped 2 rows: row 4: in column “w”, “9999” means “missing”, as")
     with pytest.raises(gx.InputError, match="“w” holds the weights, which leaves no column"):
         gx.fit(frame, 2, columns=["w"], weights_column="w")
 

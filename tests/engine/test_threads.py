@@ -42,3 +42,12 @@ def test_two_threads_can_work_out_the_same_fact_of_two_problems_at_once(monkeypa
     with ThreadPoolExecutor(2) as pool:
         starts = pool.map(lambda problem: problem.around(np.zeros((1, 1))), problems)
         assert [start.vars.item() for start in starts] == pytest.approx([2, 8])
+
+
+def test_a_stream_of_tasks_is_taken_only_a_few_ahead():
+    taken = []
+    stream = (taken.append(task) or task for task in range(50))
+    for done, result in enumerate(threads.ordered_map(lambda task: -task, stream)):
+        assert result == -done
+        assert len(taken) <= done + 6
+    assert done == 49

@@ -305,3 +305,13 @@ def test_rows_that_are_skipped_alike_share_their_reason():
 def test_two_kinds_of_street_are_no_addresses(streets, role):
     names = [f"way {letter}" for letter in "abcdefghijklmnopqrst"[:streets]]
     assert opened(FRAME.assign(Street=np.resize(names, N))).roles[-1] is role
+
+
+def test_an_outcome_gives_the_known_classes_though_another_text_bears_more_on_the_numbers():
+    rng = np.random.default_rng(0)
+    role = rng.integers(3, size=300)
+    frame = pd.DataFrame({"pay": rng.normal(9 * role), "age": rng.normal(40, 9, 300)})
+    frame["Attrition"] = rng.choice(["Yes", "No"], 300)
+    frame["JobRole"] = np.array(["clerk", "cook", "pilot"])[role]
+    assert opened(frame).spec.label_column == "Attrition"
+    assert opened(frame.rename(columns={"Attrition": "Travels"})).spec.label_column == "JobRole"

@@ -41,7 +41,7 @@ def test_skipped_rows_say_why_and_totals_can_be_put_back(launch, tmp_path):
     skipped = user.choose(rows.kind, "Not fitted").window.views.rows.table
     assert (texts(skipped)["Row"], skipped.grid.cell(0, 1).tip) == (
         ["61"],
-        "line 62: it holds totals",
+        "it holds totals",
     )
     assert user.click("Fit the totals too").session.dataset.points.count == 61
 

@@ -9,7 +9,7 @@ import numpy as np
 from ....core.arrays import Integers, Mask
 from ....core.errors import InputError
 from ....core.limits import MAX_ROWS
-from ....core.threads import worked_ahead
+from ....core.threads import ordered_map
 from ...cells import readings
 from ...table import Column
 from .aligned import count_cells, placed
@@ -49,7 +49,7 @@ class Body:
         # The filters are shared by all threads, so only this one may set them.
         with warnings.catch_warnings(action="ignore"):
             unfinished = b""
-            for block, cells in worked_ahead(self._split_alone, blocks):
+            for block, cells in ordered_map(self._split_alone, blocks):
                 if cells and not unfinished:
                     self._add(block, cells)
                 else:
@@ -59,11 +59,11 @@ class Body:
                 f"a quote opened on line {self._next_line} is never closed; is the file cut off?"
             )
 
-    def _split_alone(self, block: Block) -> list[Cells] | None:
+    def _split_alone(self, block: Block) -> tuple[Block, list[Cells] | None]:
         """As if it began with a row. A fault waits until its line is known."""
         with suppress(InputError):
-            return self._splitter.split(block, 0)
-        return None
+            return block, self._splitter.split(block, 0)
+        return block, None
 
     def _add_whole_rows(self, block: Block) -> bytes:
         """Gives back the last row if the block ends inside one of its quoted cells."""
