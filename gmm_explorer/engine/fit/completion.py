@@ -63,7 +63,9 @@ def alike_where_unrelated(points: Points, mixture: Mixture) -> Mixture:
     for at in (at for at in points.cells.unrelated if at < points.dimensions):
         mean, variance = means[0, at], vars[0, at, at]
         if np.ptp(means[:, at]) or np.ptp(vars[:, at, at]):
-            mean, variance = points.mean[at], points.deviations[at] ** 2
+            mean = np.average(means[:, at], weights=mixture.priors)
+            squares = vars[:, at, at] + (means[:, at] - mean) ** 2
+            variance = np.average(squares, weights=mixture.priors)
         vars[:, at] = vars[:, :, at] = 0
         means[:, at], vars[:, at, at] = mean, variance
     alike = points.level_table[: len(points.marginals), UNRELATED_LEVEL] > 0

@@ -12,16 +12,18 @@ _FIRST_PRIOR = 0.05
 _SAMPLE, _NEIGHBOUR = 3000, 8
 
 
-def noise_on(points: Points, prior: float = _FIRST_PRIOR) -> Noise:
-    """Its volume is mclust's: that of the columns' box or, if smaller, the principal axes' box."""
+def noise_on(points: Points, prior: float = _FIRST_PRIOR, standardized: bool = False) -> Noise:
+    """Its volume is mclust's: that of the columns' box or, if smaller, the principal axes' box.
+    Those axes turn with the columns' units, unless they are `standardized`."""
     low, high = points.bounds
     sides = np.where(high > low, high - low, 1.0)
     if 1 < points.dimensions < points.count / 2 and not points.flat_directions:
-        axes = np.linalg.eigh(points.covariance)[1].T
+        units = points.deviations if standardized else np.ones(points.dimensions)
+        axes = np.linalg.eigh(points.covariance / np.outer(units, units))[1].T / units
         parts = (axes @ points.values[:, part] for part in chunks(points.count))
         turned = np.ptp([(part.min(axis=1), part.max(axis=1)) for part in parts], axis=(0, 1))
         if (turned > 0).all():
-            sides = sides * min(1.0, np.exp(np.log(turned / sides).mean()))
+            sides = sides * min(1.0, np.exp(np.log(turned * units / sides).mean()))
     return Noise(prior, sides)
 
 

@@ -5,7 +5,8 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..data.points import Points
-from .modes import Lines, best_mixtures, shape_gains
+from .modes import Lines, best_mixtures
+from .one_mode import peak_gains
 
 _DEGREES = (2, 1), (3, 2)  # of a column's mean, and of its log variance
 _STEPS = 4
@@ -45,7 +46,7 @@ def _gain(scores: Floats) -> float:
     powers = np.stack(
         [np.ones_like(predicted), predicted, predicted**2, predicted**2 * predicted], 1
     )
-    first, gains = np.split(shape_gains(rests), [1])
+    first, gains = np.split(peak_gains(rests), [1])
     rests = rests[1:, None]
     for bend, fan in _DEGREES:
         means, spreads = powers[:, : bend + 1], powers[:, : fan + 1]
@@ -56,7 +57,7 @@ def _gain(scores: Floats) -> float:
             logs += _smoothed(left * left * weights - 1, spreads, 1.0).clip(-1, 1)
         left *= np.exp(-logs / 2)
         likelihoods = (rests * rests - logs - left * left).sum(axis=(1, 2)) / 2
-        likelihoods += shape_gains(left[:, 0])
+        likelihoods += peak_gains(left[:, 0])
         gains = np.maximum(gains, likelihoods - (bend - 1 + fan) * np.log(count) / 2)
     return float(first[0] + gains.sum())
 

@@ -11,11 +11,13 @@ from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, interval_ends
 from ..data.transforms import Transform, first_step
 from .brackets import brackets
-from .modes import Lines, Mixtures, best_mixtures, dip_is_seen, has_a_valley, one_mode_score
+from .modes import Lines, Mixtures, best_mixtures, dip_is_seen, even_score, has_a_valley
+from .one_mode import one_mode_score
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
 _PILE = 0.04  # of the rows; a smaller one must stand out further
 _FEW_COLUMNS = 5  # among more, one would have two modes by chance
+_WORTH_SHARING = 0.03  # nats a row
 _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
 
 
@@ -30,7 +32,7 @@ class Column:
 
 class Examination:
     """Of D×n values with NaN in the gaps. Each column gets the one of its `scales` on which a
-    mixture of up to three Gaussians explains it best."""
+    mixture of up to three Gaussians, or an even spread, explains it best."""
 
     def __init__(
         self, values: Floats, steps: Floats, scales: list[list[Transform | None]], limits: Integers
@@ -58,10 +60,11 @@ class Examination:
             self._lines = Lines.of(midpoints, variances)
             self._tied = best_mixtures(self._lines, (2, 3), False)
             single = best_mixtures(self._lines, (1,), False).scores + self._jacobians
-            scores = np.maximum(single, self._tied.scores + self._jacobians)
+            even = list(map(even_score, midpoints, variances))
+            scores = np.maximum(single, np.maximum(self._tied.scores, even) + self._jacobians)
             owners = np.array([at for at, _ in trials])
             groups = [np.flatnonzero(owners == at).tolist() for at in range(len(values))]
-            self._best = [max(own, key=scores.item) for own in groups]
+            self._best = _best_together(values, [how for _, how in trials], groups, scores)
             self._single = [single[own].max() for own in groups]
         self.transforms = [trials[trial][1] for trial in self._best]
 
@@ -94,6 +97,30 @@ class Examination:
             and dip_is_seen(fits, which, scaled)
             and max(one_mode_score(even), one_mode_score(scaled) + jacobian) < beaten
         ) or (has_a_valley(even, self._steps[at]) and has_a_valley(scaled))
+
+
+def _best_together(
+    values: Floats, scales: list[Transform | None], trials: list[list[int]], scores: Floats
+) -> list[int]:
+    """Of each column's `trials`, the best. But scales of their own would bend the line on which
+    close columns lie. So all take the first, or the last, if their correlation gains more."""
+    size, count = values.shape
+
+    def joint_score(chosen: tuple[int, ...]) -> float:
+        hows = (scales[trial] for trial in chosen)
+        rows = np.array(
+            [how.forward(own) if how else own for own, how in zip(values, hows, strict=True)]
+        )
+        rows = np.nan_to_num(rows - np.nanmean(rows, axis=1, keepdims=True))
+        rows /= np.sqrt((rows * rows).sum(axis=1, keepdims=True)) + 1e-300
+        correlation = rows @ rows.T + np.eye(size) * max(1e-3, 0.1 * size / count)
+        return float(scores[list(chosen)].sum() - count * np.linalg.slogdet(correlation)[1] / 2)
+
+    choices = zip(*((max(own, key=scores.item), own[0], own[-1]) for own in trials), strict=True)
+    own, *shared = dict.fromkeys(choices)
+    bar = joint_score(own) + _WORTH_SHARING * count if shared else 0.0
+    better = {chosen: score for chosen in shared if (score := joint_score(chosen)) > bar}
+    return list(max(better, key=better.__getitem__, default=own))
 
 
 def _ordered(cells: Floats, piles: Integers) -> Floats:

@@ -21,13 +21,14 @@ from ..model.covariance import COVARIANCE_MODELS
 from ..optimise.large_data import MOST_SMALL_CLUSTERS, with_small_cluster
 from ..optimise.validity import degenerate
 from ..run.config import FitConfig
+from .candidates import USUAL_MOST
 from .examined_rows import examined_rows
 from .many_groups import many_in_one_cloud
 from .one_cloud import judged
 from .preparation import Prepared, prepared
 from .ranking import ranked
 from .selection import Scope, Selection
-from .separation import are_clear, stands_alone
+from .separation import are_clear, are_many_groups, stands_alone
 from .settling import in_groups, scored
 from .slices import sliced_cloud
 
@@ -103,20 +104,27 @@ def separation(dataset: Dataset, classifier: Classifier) -> str:
     """Of any fit: "clear", "overlapping", or "none" for one cluster or slices of one cloud."""
     if classifier.mixture.clusters == 1:
         return "none"
-    data, several = _verdict(dataset)
-    if not several:
-        labels = all_labels(dataset.points, classifier)
-        sizes = np.bincount(labels)[: classifier.mixture.clusters]
-        small = np.flatnonzero((sizes >= 5) & (sizes < _SMALL * dataset.points.count))
-        if any(stands_alone(dataset.points, labels, k) for k in small.tolist()):
-            return "clear" if len(sizes) == len(small) + 1 else "overlapping"
-    labels = classifier.labels(dataset.points.part(data.rows))
-    kept = np.flatnonzero(labels < classifier.mixture.clusters)
-    if data.empty or len(np.unique(labels[kept])) < 2:
-        return "none"
-    clear = are_clear(data.wide.take(kept), labels[kept], beyond_doubt=not several)
+    (data, several), alone = _verdict(dataset), _small_and_alone(dataset.points, classifier)
+    sample = dataset.points.part(data.rows)
+    labels = classifier.labels(sample)
+    kept = np.flatnonzero((labels < classifier.mixture.clusters) & ~np.isin(labels, alone))
+    if len(np.unique(labels[kept])) < 2:
+        return "clear" if alone else "none"
+    rest = data.wide.take(kept), labels[kept]
+    if data.empty or not (several or are_many_groups(*rest)):
+        return "overlapping" if alone else "none"
+    clear = are_clear(*rest)
     if clear and dataset.points.cells.levels:  # some line always parts a few patterns of answers
         posterior = SOFT_EM.classifier(classifier.mixture, classifier.scale)
-        shares = posterior.attribute(dataset.points.part(data.rows)).responsibilities
-        clear = shares.max(axis=0).mean() > _CERTAIN
-    return "clear" if clear else "overlapping" if several else "none"
+        clear = posterior.attribute(sample).responsibilities.max(axis=0).mean() > _CERTAIN
+    return "clear" if clear else "overlapping"
+
+
+def _small_and_alone(points: Points, classifier: Classifier) -> list[int]:
+    """Such clusters may lie out along a column that the sample took for a bystander."""
+    priors = classifier.mixture.priors
+    small = np.flatnonzero((priors * points.count >= 4.5) & (priors < _SMALL))
+    if not 0 < len(small) <= USUAL_MOST:
+        return []
+    labels = all_labels(points, classifier)
+    return [k for k in small.tolist() if stands_alone(points, labels, k)]

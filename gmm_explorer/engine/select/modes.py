@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from ...core.arrays import Floats, Integers, Mask
 
@@ -13,8 +12,6 @@ _SEEN_DIP = 0.85  # the same in the rows themselves
 _SLACK = 0.1  # where a fit to the whole table has found the two modes already
 _BINS, _WIDEST_GAPS, _STEPS = 40, 8, 20
 _PATH = np.linspace(0, 1, 48)
-_POWERS = 1.0, 1.4, 2.0  # of a tail's decay. A higher one would pass for two groups side by side.
-_QUANTILES, _PEAKS = 200, 17
 
 
 class Lines(NamedTuple):
@@ -112,38 +109,10 @@ def dip_is_seen(fits: Mixtures, at: int, ordered: Floats, slack: float = 0.0) ->
     return bool(_deepest_dip(counts) < _SEEN_DIP + slack)
 
 
-def _even_score(ordered: Floats) -> float:
+def even_score(ordered: Floats, variances: Floats | None = None) -> float:
     """What an even spread gets, on the scale of `Mixtures.scores`."""
-    return float(-len(ordered) * np.log(np.ptp(ordered) + 1e-300) - np.log(len(ordered)))
-
-
-def one_mode_score(ordered: Floats) -> float:
-    """Likewise for the best of that and a single peak, which may be skewed or heavy-tailed."""
-    count = len(ordered)
-    normal = -count * np.log(2 * np.pi * np.e * ordered.var() + 1e-300) / 2 - np.log(count)
-    return max(_even_score(ordered), float(normal + shape_gains(ordered[None])[0]))
-
-
-def shape_gains(lines: Floats) -> Floats:
-    """For each line, what one peak with a width of its own on either side gains over a normal.
-
-    The density is exp(−|x / width|^power). Given the peak's place, the widths have a closed form.
-    """
-    count = lines.shape[1]
-    size = min(count, _QUANTILES)
-    lines = np.sort(lines)[:, ((np.arange(size) + 0.5) * count / size).astype(int)]
-    lines = lines / (lines.std(axis=1, keepdims=True) + 1e-12)
-    places = (1 - np.cos(np.linspace(0, np.pi, _PEAKS))) / 2  # closer together at the ends
-    offsets = lines[:, None] - lines[:, (places * (size - 1)).round().astype(int), None]
-    logs, gains = np.log(np.abs(offsets) + 1e-30), np.zeros(len(lines))
-    sides = np.stack([offsets > 0, offsets <= 0], axis=2) / size
-    for power in _POWERS:
-        widths = (sides @ np.exp(power * logs)[..., None]) ** (1 / (power + 1))
-        width = widths.sum(axis=(2, 3)).min(axis=1).clip(min=0.1)
-        cost = ((power + 1) * np.log(width) + np.log(power) + 1) / power + gammaln(1 + 1 / power)
-        price = (1 + (power < 2)) * np.log(count) / 2
-        gains = np.maximum(gains, count * (np.log(2 * np.pi * np.e) / 2 - cost) - price)
-    return gains
+    length = np.ptp(ordered) + (0 if variances is None else np.sqrt(3 * variances[[0, -1]]).sum())
+    return float(-len(ordered) * np.log(length + 1e-300) - np.log(len(ordered)))
 
 
 def have_two_modes(lines: list[Floats]) -> Mask:
@@ -151,7 +120,7 @@ def have_two_modes(lines: list[Floats]) -> Mask:
     fits = best_mixtures(Lines.of(lines), (1, 2), own_spreads=True)
     return np.array(
         [
-            fits.scores[at] > _even_score(values) and dip_is_seen(fits, at, values, _SLACK)
+            fits.scores[at] > even_score(values) and dip_is_seen(fits, at, values, _SLACK)
             for at, values in enumerate(lines)
         ]
     )

@@ -7,6 +7,7 @@ one component. A cloud that bends or fans out must not explain their gain.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from math import log
 
 import numpy as np
@@ -19,8 +20,10 @@ from .bent_cloud import bending_gain, margins_gain
 from .candidates import QUICK, Candidate, sweep, valid_fits
 from .elliptical_cloud import factors_gain, tails_gain
 from .normal_scores import normal_scores
+from .one_mode import flat_gain
 from .preparation import Prepared, reduced
 from .separation import have_margins
+from .traits import traits_beat
 
 _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
@@ -50,29 +53,34 @@ def _several_groups(data: Prepared) -> bool:
     own = data.points.take(rows)
     fits = _fits(own, np.random.default_rng(0))
     if not own.dimensions:
-        return _clusters_gain(fits, 0.0)[0] > 0
-    if _clusters_gain(fits, _LET_OFF)[0] < _CHANCE:
+        return _clusters_gain(fits, 0.0) > 0 and not traits_beat(min(fits, key=lambda fit: fit.bic))
+    if (gain := _clusters_gain(fits, _LET_OFF)) < _CHANCE:
         return False
     price = (1 - _LET_OFF) * log(max(_FEW_ROWS, own.count))
     let_off = max(0.0, 1 - price / log(own.count))
+
+    @cache
+    def rival() -> float:
+        return max(_bending(own.values), tails_gain(own.values / own.deviations[:, None], False))
+
+    # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But levels
+    # always have gaps between them, and along principal axes so may rounded values.
+    if own.dimensions > 1 and not own.cells.levels and data.points is data.unreduced:
+        for fit, its_gain in _gains(fits, let_off).items():
+            if its_gain > 0 and have_margins(own, fit.labels) and its_gain > rival():
+                return True
+    if gain < flat_gain(own):
+        return False
     sample = data.unreduced.take(rows)
     scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
     bent, found = _bending(scores), False
     for view, tails in _views(Points(scores, cells=replace(sample.cells, variances=None))):
-        on_scores = _clusters_gain(_fits(view, rng), let_off)[0]
+        on_scores = _clusters_gain(_fits(view, rng), let_off)
         if on_scores > max(tails, (bent - _DOUBT) / _EXPLAINED):
             return True
         found |= on_scores > tails
-    if own.dimensions < 2:
-        return False
-    # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap.
-    rival = max(_bending(own.values), tails_gain(own.values / own.deviations[:, None], False))
-    # Levels always have gaps between them, and along principal axes so may rounded values.
-    smooth = not own.cells.levels and data.points is data.unreduced
-    gain, best = _clusters_gain(fits, let_off)
-    if best and gain > rival and smooth and have_margins(own, best.labels):
-        return True
-    return found and _clusters_gain(fits, 0.0)[0] > max(rival, bent + margins_gain(own))
+    found &= own.dimensions > 1
+    return found and _clusters_gain(fits, 0.0) > max(rival(), bent + margins_gain(own))
 
 
 def _bending(values: Floats) -> float:
@@ -96,16 +104,19 @@ def _fits(points: Points, rng: Generator) -> list[Candidate]:
     return valid_fits(sweep(points, range(1, 5), rng, effort=QUICK))
 
 
-def _clusters_gain(fits: list[Candidate], let_off: float) -> tuple[float, Candidate | None]:
-    """Of the best clusters over one Gaussian cloud, in nats less BIC's price."""
+def _clusters_gain(fits: list[Candidate], let_off: float) -> float:
+    return max(_gains(fits, let_off).values(), default=-np.inf)
+
+
+def _gains(fits: list[Candidate], let_off: float) -> dict[Candidate, float]:
+    """Of each fit with clusters over one Gaussian cloud, in nats less BIC's price."""
 
     def cost(fit: Candidate) -> float:
         return float(fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) / 2
 
-    best = min((fit for fit in fits if fit.k > 1), key=cost, default=None)
     ones = [
         cost(fit) - (0 if fit.model.tilts else factors_gain(fit.fit.problem.points, let_off))
         for fit in fits
         if fit.k == 1
     ]
-    return min(ones, default=np.inf) - cost(best) if best else -np.inf, best
+    return {fit: min(ones, default=np.inf) - cost(fit) for fit in fits if fit.k > 1}

@@ -18,6 +18,7 @@ from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
 from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import many_groups
+from .one_mode import flat_gain
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
@@ -28,6 +29,7 @@ SEARCHED_ROWS = 2500
 _WORK = 6e5  # rows × columns²
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
+_UNCUT = 0.9  # of a cluster's rows
 _CLOSE = 10.0  # of BIC
 _ROWS_A_COLUMN = 10
 _LARGE = 30  # rows
@@ -103,10 +105,26 @@ def _unless_bic_knows_better(
     """Clusters that lie plainly apart win if they are more and as good by BIC, or fewer and best.
     With few rows for each column, BIC asks for too few."""
     by_bic, points = sorted(fits, key=lambda fit: bics[fit.k]), lead.fit.problem.points
-    rivals = [fit for fit in by_bic if fit.k > lead.k and bics[fit.k] < bics[lead.k] + _CLOSE]
-    if by_bic[0].k < lead.k and points.count >= _ROWS_A_COLUMN * points.dimensions:
-        rivals.insert(0, by_bic[0])
-    return next(filter(plainly_apart, rivals), lead)
+    best, enough = by_bic[0], points.count >= _ROWS_A_COLUMN * points.dimensions
+    # Groups that differ only in shape have no dip, and no family but one sees them.
+    likelier = best.fit.costs[0] < lead.fit.costs[0] - _CLOSE
+    if enough and best.k < lead.k and (likelier or plainly_apart(best)):
+        return best
+    more = (fit for fit in by_bic if fit.k > lead.k and bics[fit.k] < bics[lead.k] + _CLOSE)
+    if finer := next(filter(plainly_apart, more), None):
+        far_ahead = bics[finer.k] < bics[lead.k] - _CLOSE
+        return lead if far_ahead and _is_cut_for_being_flat(lead, finer, bics) else finer
+    fewer = sorted((fit for fit in fits if enough and fit.k <= lead.k), key=lambda fit: -fit.k)
+    apart = next(filter(plainly_apart, fewer), lead)
+    return apart if _is_cut_for_being_flat(apart, lead, bics) else lead
+
+
+def _is_cut_for_being_flat(whole: Candidate, pieces: Candidate, bics: dict[int, float]) -> bool:
+    """Whether each cluster that the `pieces` cut is flat, which makes up its lag in BIC."""
+    members = (np.flatnonzero(whole.labels == k) for k in range(whole.k))
+    cut = [own for own in members if np.bincount(pieces.labels[own]).max() < _UNCUT * len(own)]
+    gains = [flat_gain(whole.fit.problem.points.take(own)) for own in cut]
+    return min(gains, default=0) > 0 and 2 * sum(gains) > bics[whole.k] - bics[pieces.k]
 
 
 def _voted(

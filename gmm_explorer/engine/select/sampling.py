@@ -71,3 +71,12 @@ def with_categories(points: Points, kept: Integers) -> Points:
     rows = [*kept, *[-1] * bool(cells.classes)]
     levels, codes = tuple(cells.levels[at] for at in kept), cells.codes[rows] if rows else None
     return Points(points.values, cells=replace(cells, codes=codes, levels=levels))
+
+
+def spread_in_intervals(points: Points) -> Floats:
+    """The coordinates, with rounding undone at random. Or any two values would have a dip."""
+    values = points.coordinates.values.copy()
+    if (variances := points.cells.variances) is not None:
+        draws = np.random.default_rng(0).uniform(-1, 1, variances.shape)
+        values[: points.dimensions] += draws * np.sqrt(3 * variances)
+    return values

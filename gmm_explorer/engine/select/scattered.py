@@ -39,7 +39,8 @@ def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _S
     """
     points = problem.points
     sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
-    noise, most = noise_on(points, share), _GROWTH * share + 0.5 / sample.points.count
+    noise = noise_on(points, share, standardized=True)
+    most = _GROWTH * share + 0.5 / sample.points.count
     for widening in _WIDENINGS:
         start = start.replace(noise=Noise(share, widening * noise.sides))
         if optimum(sample, start, steps, _STEPS[1]).mixture().noise_prior <= most:

@@ -11,6 +11,7 @@ from ..data.points import Points
 from ..model.covariance import PRIOR_ROWS
 from .candidates import Candidate
 from .modes import have_two_modes
+from .sampling import spread_in_intervals
 
 _NEIGHBOURS = 2
 _CLEAR, _WIDE = 2.0, 2.5  # margins; slices of a flat cloud have 1.7
@@ -45,11 +46,7 @@ class _Pair:
 
 def _pairs(points: Points, labels: Integers) -> Iterator[_Pair]:
     """For its line, a pair borrows from the scatter of all clusters."""
-    values = points.coordinates.values.copy()
-    if (variances := points.cells.variances) is not None:  # or any two values would have a dip
-        draws = np.random.default_rng(0).uniform(-1, 1, variances.shape)
-        values[: points.dimensions] += draws * np.sqrt(3 * variances)
-    present = np.unique(labels).tolist()
+    values, present = spread_in_intervals(points), np.unique(labels).tolist()
     groups = [values[:, np.flatnonzero(labels == k)] for k in present]
     means = np.array([group.mean(axis=1) for group in groups])
     offsets = [group - mean[:, None] for group, mean in zip(groups, means, strict=True)]
@@ -100,22 +97,31 @@ def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -
     return failures <= allowed
 
 
-def are_clear(points: Points, labels: Integers, beyond_doubt: bool) -> bool:
-    """`beyond_doubt` is for data that looks like one cloud, as dozens of groups can."""
-    if beyond_doubt and len(np.unique(labels)) < _CLUSTERS_A_FAILURE:
-        return False
+def are_clear(points: Points, labels: Integers) -> bool:
     chance = points.coordinates.dimensions / len(labels)  # of labels that suit the rows
-    return have_margins(points, labels, max(_WIDE * beyond_doubt, _CLEAR * (1 + chance)))
+    return have_margins(points, labels, _CLEAR * (1 + chance))
+
+
+def are_many_groups(points: Points, labels: Integers) -> bool:
+    """Dozens of groups can look like one cloud, but nearly all lie apart beyond doubt."""
+    if len(np.unique(labels)) < _CLUSTERS_A_FAILURE:
+        return False
+    least = max(_WIDE, _CLEAR * (1 + points.coordinates.dimensions / len(labels)))
+    narrow = [margin < least for margin in _fair_margins(points, labels)]
+    return sum(narrow) <= len(narrow) // _CLUSTERS_A_FAILURE
 
 
 def have_margins(points: Points, labels: Integers, least: float = _CLEAR) -> bool:
-    size, margins = points.coordinates.dimensions, []
+    return all(margin >= least for margin in _fair_margins(points, labels))
+
+
+def _fair_margins(points: Points, labels: Integers) -> Iterator[float]:
+    """A line that is fitted to the rows flatters their margin."""
+    size = points.coordinates.dimensions
     for pair in _pairs(points, labels):
-        # A line that is fitted to the rows flatters their margin.
         rows = min(len(labels), sum(pair.sizes) + PRIOR_ROWS * size)
         square = max(0, pair.margin) ** 2 * (1 - size / rows)
-        margins.append(max(0, square - size * sum(1 / n for n in pair.sizes) / 4) ** 0.5)
-    return sum(margin < least for margin in margins) <= len(margins) // _CLUSTERS_A_FAILURE
+        yield max(0, square - size * sum(1 / n for n in pair.sizes) / 4) ** 0.5
 
 
 def stands_alone(points: Points, labels: Integers, cluster: int) -> bool:

@@ -130,7 +130,7 @@ def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
     treatment, covariance, start = plainest(dataset.treated(found.given), found.treatments[k], fit)
     problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, COVARIANCE_MODELS[covariance])
     if noise := start.noise:  # the box of all rows, which a sample stood for
-        sides = np.maximum(noise.sides, noise_on(problem.points).sides)
+        sides = np.maximum(noise.sides, noise_on(problem.points, standardized=True).sides)
         start = start.replace(noise=replace(noise, sides=sides))
     top = converged(problem, problem.conform(start), 1000, DEFAULT_TOLERANCE / 2)
     return found.with_fit(*scored(top, score.overall), treatment)

@@ -199,6 +199,13 @@ def test_unrelated_columns_stay_alike():
     assert not np.ptp(mixture.probabilities[:, 2:5], axis=0).any()
 
 
+def test_a_tiny_edit_of_an_unrelated_mean_leaves_its_variance():
+    run = run_on(made("numbers rounded unrelated categories")[0], init="best")[1]
+    means = run.mixture.means.copy()
+    means[0, 2] += 1e-6
+    assert_allclose(run.problem.conform(run.mixture.replace(means=means)).vars, run.mixture.vars)
+
+
 def test_an_interval_costs_its_mean_log_density():
     points = Points(np.array([[0.0, 1, 4]]), cells=Cells(variances=np.full((1, 3), 1 / 12)))
     logs = [integrate.quad(stats.norm(1, 2).logpdf, x - 0.5, x + 0.5)[0] for x in (0, 1, 4)]

@@ -15,7 +15,7 @@ import gmm_explorer as gx
 from benchmarks.populations import NO_ELLIPSE, ONE_POPULATION, PLANTED
 from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.select.elliptical_cloud import factors_gain
-from gmm_explorer.engine.select.modes import shape_gains
+from gmm_explorer.engine.select.one_mode import peak_gains
 from gmm_explorer.engine.select.separation import are_clear
 from gmm_explorer.engine.select.vote import rand_indices
 
@@ -146,7 +146,7 @@ def test_the_gain_of_a_shape_is_that_of_the_true_density(rng):
     lines = np.array([rng.exponential(size=4000), rng.laplace(size=4000), rng.normal(size=4000)])
     normal = stats.norm.entropy()
     entropies = stats.expon.entropy(), stats.laplace(scale=0.5**0.5).entropy(), normal
-    assert shape_gains(lines) / 4000 == pytest.approx(normal - np.array(entropies), abs=0.03)
+    assert peak_gains(lines) / 4000 == pytest.approx(normal - np.array(entropies), abs=0.03)
 
 
 @pytest.mark.parametrize("turn", [0.6, 0.9])
@@ -516,7 +516,7 @@ def test_one_of_a_hundred_columns_seldom_has_two_modes_by_chance(rng):
 def test_halves_of_a_few_rows_in_many_columns_are_seldom_clear(rng):
     def is_clear(rows):
         labels = gx.fit(rows, 2, covariance="shrunk").labels
-        return are_clear(Points.from_rows(rows), labels, beyond_doubt=False)
+        return are_clear(Points.from_rows(rows), labels)
 
     tables = [rng.normal(size=(40, 8)) + rng.normal(size=(40, 1)) for _ in range(20)]
     assert sum(map(is_clear, tables)) <= 5

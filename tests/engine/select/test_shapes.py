@@ -1,0 +1,94 @@
+"""Clouds and groups that no Gaussian describes: flat ones, thin ones, and answers to an exam."""
+
+import numpy as np
+import pytest
+from scipy import integrate, special, stats
+from sklearn.metrics import adjusted_rand_score
+
+import gmm_explorer as gx
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.select import traits
+from gmm_explorer.engine.select.one_mode import flat_gain
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def rods(rng, rows, count):
+    """Evenly filled, and each turned its own way."""
+    labels = rng.integers(count, size=rows)
+    angles, places = rng.uniform(0, np.pi, count)[labels], rng.uniform(-5, 5, rows)
+    along = np.c_[np.cos(angles), np.sin(angles)] * places[:, None]
+    return 13 * np.c_[labels % 2, labels // 2] + along + 0.3 * rng.normal(size=(rows, 2)), labels
+
+
+def lines(rng, rows, count):
+    labels, doses = rng.integers(count, size=rows), rng.uniform(0, 10, rows)
+    return np.c_[doses, rng.uniform(0.5, 2) * doses + 8 * labels + rng.normal(size=rows)], labels
+
+
+def sizes(rng, rows, count):
+    """Five lengths of animals of every size, whose kinds differ a little in shape."""
+    labels = rng.integers(count, size=rows)
+    shapes = 1 + 0.12 * labels[:, None] * np.array([1, -1, 0, 0.5, 0])
+    lengths = rng.uniform(10, 30, (rows, 1)) * shapes * rng.lognormal(0, 0.025, (rows, 5))
+    return lengths.round(1), labels
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("make", [rods, lines, sizes])
+def test_long_flat_groups_stay_whole(rng, make, count):
+    tables = (make(rng, rows, count) for rows in (300, 400, 600, 1000, 1500, 2000))
+    right = [adjusted_rand_score(labels, gx.fit(rows).labels) > 0.95 for rows, labels in tables]
+    assert sum(right) >= 5
+
+
+def test_an_even_spread_gains_what_its_entropy_says_and_other_shapes_nothing(rng):
+    def gain(line):
+        return flat_gain(Points(line[None])) / len(line)
+
+    expected = stats.norm(0, 12**-0.5).entropy() - stats.uniform().entropy()
+    assert gain(rng.random(5000)) == pytest.approx(expected, abs=0.01)
+    assert gain(rng.normal(size=5000)) == 0
+    assert gain(rng.normal(size=5000) + 3.5 * rng.integers(2, size=5000)) == 0
+
+
+def test_groups_that_differ_only_in_their_covariances_are_found(rng):
+    for _ in range(3):
+        turns = stats.ortho_group.rvs(6, 2, rng)
+        rows = np.vstack([rng.normal(size=(400, 6)) * np.geomspace(1, 10, 6) @ t for t in turns])
+        assert adjusted_rand_score(np.arange(2).repeat(400), gx.fit(rows).labels) > 0.6
+
+
+def exam(rng, rows, items):
+    slopes, difficulties = rng.uniform(0.8, 1.8, items), rng.normal(size=items)
+    logits = slopes * (rng.normal(size=(rows, 1)) - difficulties)
+    return (rng.random((rows, items)) < special.expit(logits)) * 1.0, slopes, difficulties
+
+
+@pytest.mark.parametrize("size", [(400, 12), (1500, 8), (3000, 30)])
+def test_yes_and_no_to_one_trait_are_one_group_with_slices(rng, size):
+    answers = exam(rng, *size)[0]
+    answers[rng.random(size) < 0.02] = np.nan
+    result = gx.fit(answers)
+    assert (len(result.priors), result.alternatives[0].separation) == (1, "none")
+
+
+@pytest.mark.parametrize("share", [0.5, 0.15])
+def test_two_camps_are_no_trait(rng, share):
+    labels = rng.random(400) < share
+    answers = rng.random((400, 12)) < np.where(labels[:, None], 0.85, 0.15)
+    assert adjusted_rand_score(labels, gx.fit(answers * 1.0).labels) > 0.9
+
+
+def test_a_traits_likelihood_is_a_little_above_that_of_the_true_values(rng):
+    answers, slopes, difficulties = exam(rng, 2000, 8)
+    grid = np.linspace(-7, 7, 281)
+    yes = special.expit(slopes * (grid[:, None] - difficulties))
+    chances = np.where(answers[:, None], yes, 1 - yes).prod(axis=2) * stats.norm.pdf(grid)
+    true_cost = -np.log(integrate.trapezoid(chances, grid)).sum()
+    sums = answers.sum(axis=1)
+    cost = traits._cost(1 - answers.T, answers.T, (sums - sums.mean())[None])
+    assert 0 < 2 * (true_cost - cost) < stats.chi2.isf(0.001, 16)
