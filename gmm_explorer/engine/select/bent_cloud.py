@@ -10,6 +10,9 @@ from .one_mode import peak_gains
 
 _DEGREES = (2, 1), (3, 2)  # of a column's mean, and of its log variance
 _STEPS = 4
+_EXPLAINED = 0.75  # of the clusters' gain, from which a bent cloud is the plainer account
+_DOUBT = 3.0  # nats that it gains by chance, having a choice of shapes
+MOST_COLUMNS = 16
 _REACH = 3.0  # deviations, beyond which a polynomial would chase single rows
 
 
@@ -19,7 +22,7 @@ def bending_gain(scores: Floats) -> float:
     Each column in turn has a mean and a spread that are smooth in its linear prediction from the
     earlier ones. What is left may be skewed or heavy-tailed.
     """
-    if len(scores) < 2:
+    if not 2 <= len(scores) <= MOST_COLUMNS:
         return 0.0
     scores = scores - scores.mean(axis=1, keepdims=True)
     order = np.argsort(-(np.corrcoef(scores) ** 2).sum(axis=1).round(9), kind="stable")
@@ -27,8 +30,13 @@ def bending_gain(scores: Floats) -> float:
     return max(_gain(scores[list(own)]) for own in orders)
 
 
+def accounted_for(bending: float) -> float:
+    """The most that clusters may gain and still be pieces of a cloud with this `bending_gain`."""
+    return (bending - _DOUBT) / _EXPLAINED
+
+
 def margins_gain(points: Points) -> float:
-    """The same for columns of any shape in place of normal ones."""
+    """What columns of any shape gain over normal ones, likewise."""
     values, variances = points.values, points.cells.variances
     order = values.argsort()
     spreads = np.take_along_axis(0 * values if variances is None else variances, order, 1)

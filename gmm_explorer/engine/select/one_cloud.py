@@ -13,10 +13,9 @@ from math import log
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Floats
 from ..data.points import Points
 from ..optimise.degeneracy import determines
-from .bent_cloud import bending_gain, margins_gain
+from .bent_cloud import MOST_COLUMNS, accounted_for, bending_gain, margins_gain
 from .candidates import QUICK, Candidate, sweep, valid_fits
 from .elliptical_cloud import factors_gain, tails_gain
 from .normal_scores import normal_scores
@@ -29,9 +28,6 @@ _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
 _CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
 _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
-_EXPLAINED = 0.75  # of the clusters' gain, from which a bent cloud is the plainer account
-_DOUBT = 3.0  # nats that it gains by chance, having a choice of shapes
-_MOST_COLUMNS = 16
 
 
 def judged(data: Prepared) -> tuple[Prepared, bool]:
@@ -61,7 +57,9 @@ def _several_groups(data: Prepared) -> bool:
 
     @cache
     def rival() -> float:
-        return max(_bending(own.values), tails_gain(own.values / own.deviations[:, None], False))
+        return max(
+            bending_gain(own.values), tails_gain(own.values / own.deviations[:, None], False)
+        )
 
     # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But levels
     # always have gaps between them, and along principal axes so may rounded values.
@@ -73,25 +71,21 @@ def _several_groups(data: Prepared) -> bool:
         return False
     sample = data.unreduced.take(rows)
     scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
-    bent, found = _bending(scores), False
+    bent, found = bending_gain(scores), False
     for view, tails in _views(Points(scores, cells=replace(sample.cells, variances=None))):
         on_scores = _clusters_gain(_fits(view, rng), let_off)
-        if on_scores > max(tails, (bent - _DOUBT) / _EXPLAINED):
+        if on_scores > max(tails, accounted_for(bent)):
             return True
         found |= on_scores > tails
     found &= own.dimensions > 1
     return found and _clusters_gain(fits, 0.0) > max(rival(), bent + margins_gain(own))
 
 
-def _bending(values: Floats) -> float:
-    return bending_gain(values) if len(values) <= _MOST_COLUMNS else 0.0
-
-
 def _views(points: Points) -> Iterator[tuple[Points, float]]:
     """Each with the gain of heavy tails. Along principal axes, a cluster has fewer parameters."""
-    size, few = points.dimensions, int(np.clip(points.count / 20, 4, _MOST_COLUMNS))
+    size, few = points.dimensions, int(np.clip(points.count / 20, 4, MOST_COLUMNS))
     tails = 0.0
-    if size <= _MOST_COLUMNS:
+    if size <= MOST_COLUMNS:
         yield points, (tails := tails_gain(points.values, copula=True))
     if size > 1:
         points = reduced(points, few)

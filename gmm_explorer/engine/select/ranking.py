@@ -18,7 +18,7 @@ from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
 from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import many_groups
-from .one_mode import flat_gain
+from .overruling import unless_bic_knows_better
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
@@ -29,9 +29,6 @@ SEARCHED_ROWS = 2500
 _WORK = 6e5  # rows × columns²
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
-_UNCUT = 0.9  # of a cluster's rows
-_CLOSE = 10.0  # of BIC
-_ROWS_A_COLUMN = 10
 _LARGE = 30  # rows
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
@@ -67,7 +64,7 @@ def ranked(
         quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
         lead, several = Candidate(quiet, many.model), True
     if lead and lead is fits.get(lead.k):
-        lead = _unless_bic_knows_better(lead, [fits[k] for k in order], bics)
+        lead = unless_bic_knows_better(lead, [fits[k] for k in order], bics)
     if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:
         lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
     if lead and lead is not fits.get(order[0] if order else 0):
@@ -97,34 +94,6 @@ def _are_groups(data: Prepared, many: Candidate) -> bool:
     large = bool(np.median(np.bincount(many.labels)) >= _LARGE)
     piles = large and len(mostly_single) == len(singles)
     return (piles or not fine) and plainly_apart(many, mostly=large)
-
-
-def _unless_bic_knows_better(
-    lead: Candidate, fits: list[Candidate], bics: dict[int, float]
-) -> Candidate:
-    """Clusters that lie plainly apart win if they are more and as good by BIC, or fewer and best.
-    With few rows for each column, BIC asks for too few."""
-    by_bic, points = sorted(fits, key=lambda fit: bics[fit.k]), lead.fit.problem.points
-    best, enough = by_bic[0], points.count >= _ROWS_A_COLUMN * points.dimensions
-    # Groups that differ only in shape have no dip, and no family but one sees them.
-    likelier = best.fit.costs[0] < lead.fit.costs[0] - _CLOSE
-    if enough and best.k < lead.k and (likelier or plainly_apart(best)):
-        return best
-    more = (fit for fit in by_bic if fit.k > lead.k and bics[fit.k] < bics[lead.k] + _CLOSE)
-    if finer := next(filter(plainly_apart, more), None):
-        far_ahead = bics[finer.k] < bics[lead.k] - _CLOSE
-        return lead if far_ahead and _is_cut_for_being_flat(lead, finer, bics) else finer
-    fewer = sorted((fit for fit in fits if enough and fit.k <= lead.k), key=lambda fit: -fit.k)
-    apart = next(filter(plainly_apart, fewer), lead)
-    return apart if _is_cut_for_being_flat(apart, lead, bics) else lead
-
-
-def _is_cut_for_being_flat(whole: Candidate, pieces: Candidate, bics: dict[int, float]) -> bool:
-    """Whether each cluster that the `pieces` cut is flat, which makes up its lag in BIC."""
-    members = (np.flatnonzero(whole.labels == k) for k in range(whole.k))
-    cut = [own for own in members if np.bincount(pieces.labels[own]).max() < _UNCUT * len(own)]
-    gains = [flat_gain(whole.fit.problem.points.take(own)) for own in cut]
-    return min(gains, default=0) > 0 and 2 * sum(gains) > bics[whole.k] - bics[pieces.k]
 
 
 def _voted(

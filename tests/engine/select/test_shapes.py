@@ -45,6 +45,23 @@ def test_long_flat_groups_stay_whole(rng, make, count):
     assert sum(right) >= 5
 
 
+def curves(rng, rows, count):
+    labels, doses = rng.integers(count, size=rows), rng.uniform(0, 10, rows)
+    rates = (1 + labels) * 10 * (doses + 1) / (doses + 3) + 0.4 * rng.normal(size=rows)
+    return np.c_[doses, rates], labels
+
+
+def skewed(rng, rows, count):
+    labels = rng.integers(count, size=rows)
+    return rng.lognormal(0, 0.8, (rows, 2)) + 25 * np.c_[labels, 1 - labels], labels
+
+
+@pytest.mark.parametrize("make", [curves, skewed])
+def test_bent_or_skewed_groups_that_lie_clearly_apart_stay_whole(rng, make):
+    tables = (make(rng, rows, 2) for rows in (400, 600, 1000, 1500, 2000))
+    assert sum(len(gx.fit(rows).priors) == 2 for rows, _ in tables) >= 4
+
+
 def test_an_even_spread_gains_what_its_entropy_says_and_other_shapes_nothing(rng):
     def gain(line):
         return flat_gain(Points(line[None])) / len(line)

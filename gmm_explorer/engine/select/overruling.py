@@ -1,0 +1,52 @@
+"""When another fit than the vote's winner is the answer."""
+
+import numpy as np
+
+from ..data.points import Points
+from .bent_cloud import accounted_for, bending_gain
+from .candidates import Candidate
+from .one_mode import flat_gain
+from .sampling import spread_in_intervals
+from .separation import plainly_apart
+
+_CLOSE = 10.0  # of BIC
+_ROWS_A_COLUMN = 10
+_UNCUT = 0.97  # of a cluster's rows
+
+
+def unless_bic_knows_better(
+    lead: Candidate, fits: list[Candidate], bics: dict[int, float]
+) -> Candidate:
+    """Clusters that lie plainly apart win if they are more and as good by BIC, or if they are
+    fewer and behind only for not being Gaussian."""
+    by_bic = sorted(fits, key=lambda fit: bics[fit.k])
+    best, enough = by_bic[0], _has_enough_rows(lead.fit.problem.points)
+    # Groups that differ only in shape have no dip, and two of the three families miss them.
+    likelier = best.fit.costs[0] < lead.fit.costs[0] - _CLOSE
+    if enough and best.k < lead.k and (likelier or plainly_apart(best)):
+        return best
+    more = (fit for fit in by_bic if fit.k > lead.k and bics[fit.k] < bics[lead.k] + _CLOSE)
+    if finer := next(filter(plainly_apart, more), None):
+        lag = bics[lead.k] - bics[finer.k]
+        return lead if lag > _CLOSE and _cuts_only_clouds(finer, lead, lag) else finer
+    fewer = sorted((fit for fit in fits if enough and fit.k <= lead.k), key=lambda fit: -fit.k)
+    apart = next(filter(plainly_apart, fewer), lead)
+    return apart if _cuts_only_clouds(lead, apart, bics[apart.k] - bics[lead.k]) else lead
+
+
+def _has_enough_rows(points: Points) -> bool:
+    """With fewer, BIC asks for too few clusters, and a bend may follow a few groups."""
+    return points.count >= _ROWS_A_COLUMN * points.dimensions
+
+
+def _cuts_only_clouds(pieces: Candidate, whole: Candidate, lag: float) -> bool:
+    """Whether the shapes of the clusters that are cut make up their `lag` in BIC. They may be flat
+    or, if they lie clearly apart, skewed or bent."""
+    members = (np.flatnonzero(whole.labels == k) for k in range(whole.k))
+    cut = [own for own in members if np.bincount(pieces.labels[own]).max() < _UNCUT * len(own)]
+    clouds = list(map(whole.fit.problem.points.take, cut))
+    gains = np.array(list(map(flat_gain, clouds)))
+    if cut and all(map(_has_enough_rows, clouds)) and plainly_apart(whole, clearly=True):
+        bent = [accounted_for(bending_gain(spread_in_intervals(own))) for own in clouds]
+        gains = np.maximum(gains, bent)
+    return bool(cut and gains.min() > 0 and 2 * gains.sum() > lag)
