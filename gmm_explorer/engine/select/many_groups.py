@@ -21,7 +21,7 @@ from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
 from .sampling import with_categories
-from .separation import halves, plainly_apart
+from .separation import halves, has_wide_gaps, plainly_apart
 
 _ROWS_EACH = 10
 _PROBES = 16, 40, 100, 256
@@ -128,7 +128,7 @@ def _grown(probe: Batch, rng: Generator) -> Candidate | None:
         rounds.append(Candidate(fit, problem.covariance_model))
         if turn and rounds[-1].bic > min(own.bic for own in rounds[:-1]) - price:
             break
-        if not turn and not plainly_apart(rounds[0], mostly=True):
+        if not turn and not (plainly_apart(rounds[0], mostly=True) or has_wide_gaps(rounds[0])):
             return None  # pieces of a few clouds, which more rounds would not mend
     return min(rounds, key=lambda own: own.bic)
 

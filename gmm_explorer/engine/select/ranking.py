@@ -22,7 +22,7 @@ from .overruling import unless_bic_knows_better
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
-from .separation import plainly_apart
+from .separation import are_many_groups, plainly_apart
 from .vote import Voter, merits, rand_indices, voting_rows
 
 SEARCHED_ROWS = 2500
@@ -93,7 +93,11 @@ def _are_groups(data: Prepared, many: Candidate) -> bool:
     fine = any(len(np.unique(own)) > USUAL_MOST + 1 for own in mostly_single)
     large = bool(np.median(np.bincount(many.labels)) >= _LARGE)
     piles = large and len(mostly_single) == len(singles)
-    return (piles or not fine) and plainly_apart(many, mostly=large)
+    kept = np.flatnonzero(many.labels < many.k)
+    return (piles or not fine) and (
+        plainly_apart(many, mostly=large)
+        or are_many_groups(many.fit.problem.points.take(kept), many.labels[kept])
+    )
 
 
 def _voted(

@@ -73,6 +73,12 @@ def halves(fit: Candidate) -> list[tuple[int, int]]:
     return [pair.clusters for pair, dip in zip(close, dips, strict=True) if not dip]
 
 
+def has_wide_gaps(fit: Candidate) -> bool:
+    """Between a third of the neighbours, as when dozens of groups are each cut in pieces."""
+    margins = list(_fair_margins(fit.fit.problem.points, fit.labels))
+    return bool(margins and np.quantile(margins, 2 / 3) > _WIDE)
+
+
 def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -> bool:
     """Whether a dip parts neighbours that are large, and a wide margin those that are not."""
     allowed = fit.k // (2 if mostly else _CLUSTERS_A_FAILURE)

@@ -6,6 +6,7 @@ from scipy import integrate, special, stats
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
+from benchmarks.populations import centres_apart
 from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.select import traits
 from gmm_explorer.engine.select.one_mode import flat_gain
@@ -109,3 +110,21 @@ def test_a_traits_likelihood_is_a_little_above_that_of_the_true_values(rng):
     sums = answers.sum(axis=1)
     cost = traits._cost(1 - answers.T, answers.T, (sums - sums.mean())[None])
     assert 0 < 2 * (true_cost - cost) < stats.chi2.isf(0.001, 16)
+
+
+def many(rng, count, each, columns, gap, offsets):
+    labels = np.arange(count).repeat(each)
+    centres = centres_apart(rng, count, columns, gap, box=0.6 * gap / columns**0.5, growth=1.002)
+    return centres[labels] + offsets((len(labels), columns)), labels
+
+
+def test_dozens_of_flat_groups_are_found_though_rough_fits_cut_each_in_pieces(rng):
+    for _ in range(3):
+        rows, labels = many(rng, 36, 120, 2, 10, lambda size: rng.uniform(-1.7, 1.7, size))
+        assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.95
+
+
+def test_twenty_groups_of_twenty_rows_are_found_in_six_columns(rng):
+    for _ in range(3):
+        rows, labels = many(rng, 20, 20, 6, 6, lambda size: rng.uniform(-1.73, 1.73, size))
+        assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.95
