@@ -40,9 +40,13 @@ def _common_step(gaps: Floats) -> float:
 def cell_variances(values: Floats, step: float | Floats, transform: Transform | None) -> Floats:
     """Of a value spread evenly over its interval, on the fitted scale. 0 in a gap."""
     if not transform:
-        return np.where(np.isnan(values), 0.0, step * step / 12)
+        return even_variances(step + 0 * values)
     low, high = interval_ends(values, step, transform)
-    return np.asarray(np.nan_to_num(high - low, posinf=0, neginf=0) ** 2 / 12)
+    return even_variances(high - low)
+
+
+def even_variances(widths: Floats) -> Floats:
+    return np.where(np.isfinite(widths), widths * widths / 12, 0.0)
 
 
 def interval_ends(

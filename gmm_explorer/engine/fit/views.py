@@ -53,6 +53,10 @@ class View:
         runs = Batch.at_means(self.kmeans, np.array(seeds))
         if runs.problem.points.dimensions <= _NARROW:  # that spares a pass for the scatters
             runs.runs["sums"] = FULL_SUMS
-        sizes, means, scatters = found = runs.converge(steps).moments()
-        back = self.back
-        return found if back is None else Moments(sizes, means @ back.T, back @ scatters @ back.T)
+        sizes, means, scatters = runs.converge(steps).moments()
+        if (back := self.back) is not None:
+            means, scatters = means @ back.T, back @ scatters @ back.T
+        if (variances := self.points.cells.variances) is not None:  # K-means sees no intervals
+            numeric = np.arange(len(variances))
+            scatters[..., numeric, numeric] += variances.mean(axis=1)
+        return Moments(sizes, means, scatters)

@@ -7,7 +7,11 @@ from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 from benchmarks.populations import centres_apart
+from gmm_explorer.engine.data.cells import Cells
 from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.fit.algorithms import SOFT_EM
+from gmm_explorer.engine.fit.problem import Problem
+from gmm_explorer.engine.fit.views import View
 from gmm_explorer.engine.select import traits
 from gmm_explorer.engine.select.one_mode import flat_gain
 
@@ -118,9 +122,12 @@ def many(rng, count, each, columns, gap, offsets):
     return centres[labels] + offsets((len(labels), columns)), labels
 
 
-def test_dozens_of_flat_groups_are_found_though_rough_fits_cut_each_in_pieces(rng):
+def test_dozens_of_skewed_groups_are_found_though_rough_fits_cut_each_in_pieces(rng):
+    def offsets(size):
+        return rng.uniform(0.3, 1.2, (36, 2)).repeat(120, axis=0) * rng.gamma(4, 0.5, size)
+
     for _ in range(3):
-        rows, labels = many(rng, 36, 120, 2, 10, lambda size: rng.uniform(-1.7, 1.7, size))
+        rows, labels = many(rng, 36, 120, 2, 10, offsets)
         assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.95
 
 
@@ -128,3 +135,9 @@ def test_twenty_groups_of_twenty_rows_are_found_in_six_columns(rng):
     for _ in range(3):
         rows, labels = many(rng, 20, 20, 6, 6, lambda size: rng.uniform(-1.73, 1.73, size))
         assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.95
+
+
+def test_a_start_from_k_means_is_as_wide_as_a_rounded_value():
+    points = Points(np.tile([[0.0, 1]], 20), cells=Cells(variances=np.full((1, 40), 1 / 12)))
+    moments = View.scaled(Problem.on(points, SOFT_EM)).moments([np.array([[0.0], [1]])], 2)
+    assert moments.scatters.ravel() == pytest.approx([1 / 12, 1 / 12])
