@@ -21,9 +21,9 @@ from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
 from .sampling import with_categories
-from .separation import halves, has_wide_gaps, plainly_apart
+from .separation import are_many_groups, halves, has_wide_gaps, plainly_apart
 
-_ROWS_EACH = 10
+_ROWS_EACH, _LARGE = 10, 30  # rows
 _PROBES = 16, 40, 100, 256
 _FEW_COLUMNS = 8  # in more, each further cluster gains; in so few, perhaps only the last ones
 # In many columns, one tilted cluster covers two groups at little cost. A round one does not.
@@ -67,6 +67,22 @@ def many_groups(
     if other and other.bic < bic and plainly_apart(other := _rejoined(other)):
         return other
     return _on_all_rows(_rejoined(found), points) if bic < bar else None
+
+
+def are_groups(columns: Points, many: Candidate) -> bool:
+    """Dozens of clusters may be the repeated measures of as many subjects. Those are small, or
+    each has its own single value in some columns, such as an age."""
+    members = (columns.values[:, many.labels == k] for k in np.unique(many.labels))
+    singles = np.array([np.where(np.ptp(own, axis=1), np.nan, own[:, 0]) for own in members]).T
+    mostly_single = singles[np.isnan(singles).mean(axis=1) < 0.5]
+    fine = any(len(np.unique(own)) > USUAL_MOST + 1 for own in mostly_single)
+    rows, kept = float(np.median(np.bincount(many.labels))), np.flatnonzero(many.labels < many.k)
+    if fine and not (rows >= _LARGE and len(mostly_single) == len(singles)):  # unless piles
+        return False
+    return plainly_apart(many, mostly=rows >= _LARGE) or (
+        rows >= _LARGE / 2
+        and are_many_groups(many.fit.problem.points.take(kept), many.labels[kept])
+    )
 
 
 def _on_all_rows(fit: Candidate, points: Points) -> Candidate:

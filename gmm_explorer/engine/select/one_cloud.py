@@ -64,8 +64,10 @@ def _several_groups(data: Prepared) -> bool:
     # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But levels
     # always have gaps between them, and along principal axes so may rounded values.
     if own.dimensions > 1 and not own.cells.levels and data.points is data.unreduced:
-        for fit, its_gain in _gains(fits, let_off).items():
-            if its_gain > 0 and have_margins(own, fit.labels) and its_gain > rival():
+        gains = _gains(fits, let_off)
+        for fit, its_gain in gains.items():
+            lead = its_gain - _CHANCE * (its_gain < max(gains.values()))  # one of many tries
+            if lead > 0 and have_margins(own, fit.labels) and lead > rival():
                 return True
     if gain < flat_gain(own):
         return False

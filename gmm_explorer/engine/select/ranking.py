@@ -17,19 +17,18 @@ from ..fit.problem import Problem
 from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
 from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
-from .many_groups import many_groups
+from .many_groups import are_groups, many_groups
 from .overruling import unless_bic_knows_better
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
-from .separation import are_many_groups, plainly_apart
+from .separation import plainly_apart
 from .vote import Voter, merits, rand_indices, voting_rows
 
 SEARCHED_ROWS = 2500
 _WORK = 6e5  # rows × columns²
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
-_LARGE = 30  # rows
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
 
@@ -60,7 +59,7 @@ def ranked(
     lead = fits[order[0]] if order else None
     if several and not wanted:
         many = many_groups(data.wide, partial(_best_bic, data, fits, bics), rng)
-    if many and many.k > (lead.k if lead else 1) and _are_groups(data, many):
+    if many and many.k > (lead.k if lead else 1) and are_groups(data.unreduced, many):
         quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
         lead, several = Candidate(quiet, many.model), True
     if lead and lead is fits.get(lead.k):
@@ -82,22 +81,6 @@ def ranked(
         k: score for k, score in overall.items() if k in possible + ks or (k == 1 and not wanted)
     }
     return Ranking(fits, listed, tuple(ks[: 1 + _ALTERNATIVES]), several)
-
-
-def _are_groups(data: Prepared, many: Candidate) -> bool:
-    """Dozens of clusters may be the repeated measures of as many subjects. Those are small, or
-    each has its own single value in some columns, such as an age."""
-    members = (data.unreduced.values[:, many.labels == k] for k in np.unique(many.labels))
-    singles = np.array([np.where(np.ptp(own, axis=1), np.nan, own[:, 0]) for own in members]).T
-    mostly_single = singles[np.isnan(singles).mean(axis=1) < 0.5]
-    fine = any(len(np.unique(own)) > USUAL_MOST + 1 for own in mostly_single)
-    large = bool(np.median(np.bincount(many.labels)) >= _LARGE)
-    piles = large and len(mostly_single) == len(singles)
-    kept = np.flatnonzero(many.labels < many.k)
-    return (piles or not fine) and (
-        plainly_apart(many, mostly=large)
-        or are_many_groups(many.fit.problem.points.take(kept), many.labels[kept])
-    )
 
 
 def _voted(

@@ -25,7 +25,7 @@ from .sampling import unweighted
 from .scattered import beside_noise, has_room_for_noise
 from .selection import Scope, Selection
 
-_SAFE_ROWS = 20  # for each cluster
+_SAFE_ROWS = 20  # in the smallest cluster
 _COUNTED_ROWS = 10_000
 _TABLE_WORK = 3e7  # for the steps of an answer that is not yet chosen
 
@@ -69,7 +69,8 @@ def _those_that_hold(
     alternatives = (
         other
         for other in ks[order.index(k) + 1 :]
-        if count >= _SAFE_ROWS * other or _holds(dataset, settled(dataset, answer, other), other)
+        if count * answer.with_k(other)[1].priors.min() >= _SAFE_ROWS
+        or _holds(dataset, settled(dataset, answer, other), other)
     )
     return replace(answer, answers=(k, *alternatives))
 
