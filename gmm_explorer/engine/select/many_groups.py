@@ -144,9 +144,15 @@ def _grown(probe: Batch, rng: Generator) -> Candidate | None:
         rounds.append(Candidate(fit, problem.covariance_model))
         if turn and rounds[-1].bic > min(own.bic for own in rounds[:-1]) - price:
             break
-        if not turn and not (plainly_apart(rounds[0], mostly=True) or has_wide_gaps(rounds[0])):
+        if not turn and not _promises_groups(rounds[0]):
             return None  # pieces of a few clouds, which more rounds would not mend
     return min(rounds, key=lambda own: own.bic)
+
+
+def _promises_groups(rough: Candidate) -> bool:
+    """In many columns, some pieces of a cloud have wide gaps by chance."""
+    few_columns = rough.fit.problem.points.dimensions <= _FEW_COLUMNS
+    return plainly_apart(rough, mostly=True) or (few_columns and has_wide_gaps(rough))
 
 
 def _rejoined(fit: Candidate) -> Candidate:
