@@ -66,7 +66,7 @@ def _roughened(
     shake = np.einsum("kij,kj->ki", np.linalg.cholesky(best.vars), draws)
     means = best.means + roughness * (0.35 * (centre - best.means) + shake)
     vars = best.vars + 0.6 * roughness**2 * (whole.vars - best.vars)
-    # A run would fit unrelated columns afresh if they differed, and without regard to the noise.
+    # Unrelated columns are alike in every cluster, so shaking them would only widen them.
     alike = [at for at in problem.points.cells.unrelated if at < best.dimensions]
     means[:, alike] = best.means[:, alike]
     vars[:, alike], vars[:, :, alike] = best.vars[:, alike], best.vars[:, :, alike]

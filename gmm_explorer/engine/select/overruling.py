@@ -42,7 +42,7 @@ def _has_enough_rows(points: Points) -> bool:
 def _cuts_only_clouds(pieces: Candidate, whole: Candidate, lag: float) -> bool:
     """Whether the shapes of the clusters that are cut make up their `lag` in BIC. They may be flat
     or, if they lie clearly apart, skewed or bent."""
-    members = (np.flatnonzero(whole.labels == k) for k in range(whole.k))
+    members = (np.flatnonzero(whole.labels == k) for k in np.unique(whole.labels))
     cut = [own for own in members if np.bincount(pieces.labels[own]).max() < _UNCUT * len(own)]
     clouds = list(map(whole.fit.problem.points.take, cut))
     gains = np.array(list(map(flat_gain, clouds)))

@@ -28,9 +28,13 @@ _TEST_OF_NUMBERS = (
     "the columns' modes, and by comparing mixtures with one cloud, which they had to beat on the "
     "columns' scales and, unless clearly apart, on normal scores"
 )
+_TEST_OF_CLASSES = (
+    "comparing several classes by BIC with one class and, for yes/no answers, with latent traits"
+)
 _FIND_CLUSTERS = (
-    f"Mixtures over a range of K were ranked by {_OVERALL}. A fit whose clusters were plainly "
-    "apart overruled the winner if BIC agreed."
+    f"Mixtures over a range of K were ranked by {_OVERALL}. Another fit overruled the winner "
+    "if its clusters were plainly apart and BIC agreed, allowing for flat or bent clusters, or if "
+    "it had the best BIC, fewer clusters and a higher likelihood."
 )
 
 
@@ -214,9 +218,7 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
         among = f", from {ks[0]} to {ks[-1]}" if ks else ""
         sentences = [f"The procedure Find clusters chose K = {answer}{among}."]
         if (not ks or 1 in ks) and dataset.points.cells.classes < 2:
-            how = (
-                _TEST_OF_NUMBERS if dataset.columns else "comparing several classes with one by BIC"
-            )
+            how = _TEST_OF_NUMBERS if dataset.columns else _TEST_OF_CLASSES
             sentences.append(f"It tested for more than one group by {how}.")
         sentences += [_FIND_CLUSTERS] * (answer > 1)
     if len(set(dataset.columns) - set(dataset.unrelated_columns)) > _WIDE:

@@ -141,3 +141,10 @@ def test_a_start_from_k_means_is_as_wide_as_a_rounded_value():
     points = Points(np.tile([[0.0, 1]], 20), cells=Cells(variances=np.full((1, 40), 1 / 12)))
     moments = View.scaled(Problem.on(points, SOFT_EM)).moments([np.array([[0.0], [1]])], 2)
     assert moments.scatters.ravel() == pytest.approx([1 / 12, 1 / 12])
+
+
+@pytest.mark.parametrize("clusters", [7, 12])
+def test_more_clusters_than_the_rows_can_fill_still_give_an_answer(rng, clusters):
+    for _ in range(5):
+        rows = (2 * rng.normal(size=(60, 1))).round() + 30 * rng.integers(2, size=(60, 1))
+        assert len(gx.fit(rows, clusters, covariance="auto").priors) == clusters
