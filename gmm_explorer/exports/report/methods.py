@@ -29,7 +29,7 @@ _TEST_OF_NUMBERS = (
     "columns' scales and, unless clearly apart, on normal scores"
 )
 _TEST_OF_CLASSES = (
-    "comparing several classes by BIC with one class and, for yes/no answers, with latent traits"
+    "comparing several classes with one by BIC and, for yes/no answers, with latent traits"
 )
 _FIND_CLUSTERS = (
     f"Mixtures over a range of K were ranked by {_OVERALL}. Another fit overruled the winner "
