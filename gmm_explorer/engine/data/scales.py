@@ -40,7 +40,7 @@ def _common_step(gaps: Floats) -> float:
 def cell_variances(values: Floats, step: float | Floats, transform: Transform | None) -> Floats:
     """Of a value spread evenly over its interval, on the fitted scale. 0 in a gap."""
     if not transform:
-        return even_variances(step + 0 * values)
+        return np.where(np.isnan(values), 0.0, step * step / 12)
     low, high = interval_ends(values, step, transform)
     return even_variances(high - low)
 

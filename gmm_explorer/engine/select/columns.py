@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from ...core.arrays import Floats, Integers
 from ..data.cells import ABOVE, BELOW
-from ..data.scales import even_variances, interval_ends
+from ..data.scales import cell_variances, even_variances, interval_ends
 from ..data.transforms import Transform, first_step
 from .brackets import brackets
 from .modes import Lines, Mixtures, best_mixtures, dip_is_seen, even_score, has_a_valley
@@ -131,10 +131,10 @@ def _ordered(cells: Floats, piles: Integers) -> Floats:
 
 def _on_scale(column: Floats, step: Floats, how: Transform | None) -> tuple[Floats, Floats]:
     """The midpoint and variance of each cell."""
-    if not step.any():
-        return how.forward(column) if how else column.copy(), np.zeros(len(column))
-    low, high = interval_ends(column, step, how) if how else (column, column)
-    return (low + high) / 2, even_variances(high - low if how else step + 0 * column)
+    if how and step.any():
+        low, high = interval_ends(column, step, how)
+        return (low + high) / 2, even_variances(high - low)
+    return how.forward(column) if how else column.copy(), cell_variances(column, step, None)
 
 
 def _spread_out(ordered: Floats, step: Floats) -> Floats:

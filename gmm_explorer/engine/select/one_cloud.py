@@ -50,10 +50,12 @@ def _several_groups(data: Prepared) -> bool:
     fits = _fits(own, np.random.default_rng(0))
     if not own.dimensions:
         return _clusters_gain(fits, 0.0) > 0 and not traits_beat(min(fits, key=lambda fit: fit.bic))
-    if (gain := _clusters_gain(fits, _LET_OFF)) < _CHANCE:
+    gains, let_off = _gains(fits, _LET_OFF), _LET_OFF
+    if (gain := max(gains.values(), default=-np.inf)) < _CHANCE:
         return False
-    price = (1 - _LET_OFF) * log(max(_FEW_ROWS, own.count))
-    let_off = max(0.0, 1 - price / log(own.count))
+    if own.count < _FEW_ROWS:
+        let_off = max(0.0, 1 - (1 - _LET_OFF) * log(_FEW_ROWS) / log(own.count))
+        gains = _gains(fits, let_off)
 
     @cache
     def rival() -> float:
@@ -64,7 +66,6 @@ def _several_groups(data: Prepared) -> bool:
     # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But levels
     # always have gaps between them, and along principal axes so may rounded values.
     if own.dimensions > 1 and not own.cells.levels and data.points is data.unreduced:
-        gains = _gains(fits, let_off)
         for fit, its_gain in gains.items():
             lead = its_gain - _CHANCE * (its_gain < max(gains.values()))  # one of many tries
             if lead > 0 and have_margins(own, fit.labels) and lead > rival():

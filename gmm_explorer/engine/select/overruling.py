@@ -29,9 +29,13 @@ def unless_bic_knows_better(
     if finer := next(filter(plainly_apart, more), None):
         lag = bics[lead.k] - bics[finer.k]
         return lead if lag > _CLOSE and _cuts_only_clouds(finer, lead, lag) else finer
-    fewer = sorted((fit for fit in fits if enough and fit.k <= lead.k), key=lambda fit: -fit.k)
-    apart = next(filter(plainly_apart, fewer), lead)
-    return apart if _cuts_only_clouds(lead, apart, bics[apart.k] - bics[lead.k]) else lead
+    fewer = [fit for fit in fits if fit.k < lead.k and fit is not best]
+    if not (enough and fewer) or plainly_apart(lead):
+        return lead
+    apart = next(filter(plainly_apart, sorted(fewer, key=lambda fit: -fit.k)), None)
+    if apart and _cuts_only_clouds(lead, apart, bics[apart.k] - bics[lead.k]):
+        return apart
+    return lead
 
 
 def _has_enough_rows(points: Points) -> bool:
