@@ -7,6 +7,7 @@ and stepmix. The generated tables are drawn afresh. GMM_BENCHMARK_CACHE is as in
 import os
 import time
 import warnings
+from contextlib import suppress
 from statistics import mean, median
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 
-from . import mclust, populations, random_tables, real_tables
+from . import everyday_tables, mclust, populations, random_tables, real_tables
 from .labelled import Labelled, labelled_sets
 from .measure import ms, print_table
 
@@ -56,6 +57,18 @@ def generated(rng):
     yield "Planted groups, of a random kind", len(right), f"{mean(right):.0%}", ""
 
 
+def everyday(rng):
+    whole = [
+        not gx.fit(make(rng, rows), label_column="").labels.any()
+        for make in everyday_tables.ONE_POPULATION
+        for rows in (40, 150, 600, 5000) * DRAWS
+    ]
+    yield "One population, of kinds not tuned to", len(whole), f"{mean(whole):.0%}", ""
+    planted = (make(rng) for make in everyday_tables.PLANTED * 2 * DRAWS)
+    right = [found(table, labels)[0] >= 0.88 for table, labels in planted]
+    yield "Planted groups, of kinds not tuned to", len(right), f"{mean(right):.0%}", ""
+
+
 def numeric(sets):
     cache = os.environ.get("GMM_BENCHMARK_CACHE")
     for data in sets:
@@ -76,8 +89,24 @@ def stepmix_by_bic(frame):
     table, measurement = get_mixed_descriptor(table, **kinds)
     quiet = {"random_state": 0, "verbose": 0, "progress_bar": 0}
     with warnings.catch_warnings(action="ignore"):
-        fits = [StepMix(k, measurement=measurement, **quiet).fit(table) for k in range(1, 10)]
+        fits = []
+        for k in range(1, 10):
+            with suppress(ValueError):  # a class has collapsed
+                fits.append(StepMix(k, measurement=measurement, **quiet).fit(table))
         return min(fits, key=lambda fit: fit.bic(table)).predict(table)
+
+
+def with_categories(kind, tables):
+    indices = [
+        (
+            *found(frame, labels, categories="all")[:2],
+            adjusted_rand_score(labels, stepmix_by_bic(frame)),
+        )
+        for _, frame, labels in tables
+    ]
+    first, best, theirs = np.mean(indices, axis=0)
+    name = f"Real tables with categories, {kind}"
+    return name, len(indices), f"{first:.2f}, {best:.2f}", f"StepMix {theirs:.2f}"
 
 
 def summary(outcomes):
@@ -89,20 +118,8 @@ def summary(outcomes):
     for name, belongs in kinds.items():
         _, first, best, _, theirs, _ = zip(*(o for o in outcomes if belongs(o[0])), strict=True)
         yield name, len(first), f"{mean(first):.2f}, {mean(best):.2f}", f"mclust {mean(theirs):.2f}"
-    pairs = [
-        (
-            found(frame, labels, categories="all")[0],
-            adjusted_rand_score(labels, stepmix_by_bic(frame)),
-        )
-        for _, frame, labels in real_tables.categorical_tables()
-    ]
-    ours, theirs = map(mean, zip(*pairs, strict=True))
-    yield (
-        "Real tables with categories, tuned to",
-        len(pairs),
-        f"{ours:.2f}",
-        f"StepMix {theirs:.2f}",
-    )
+    yield with_categories("not tuned to", real_tables.untuned_categorical_tables())
+    yield with_categories("tuned to", real_tables.categorical_tables())
     real = [o for o in outcomes if o[0].real]
     untuned = [o for o in real if o[0].name.startswith("untuned")]
     for name, own in (("real tables", real), ("those not tuned to", untuned)):
@@ -126,7 +143,8 @@ def main():
         for name, rows, labels in tables
     ]
     outcomes = list(numeric([*sets, *labelled_sets()]))
-    rows = [*generated(np.random.default_rng()), *summary(outcomes)]
+    rng = np.random.default_rng()
+    rows = [*everyday(rng), *generated(rng), *summary(outcomes)]
     print_table(["", "Tables", "Find clusters", "Peer"], rows)
     each = (
         (
