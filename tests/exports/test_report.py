@@ -170,7 +170,7 @@ def test_a_report_on_categories_names_their_own_test_and_explains_an_unnamed_lev
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({name: rng.choice(["yes", "no"], 200) for name in ("a", "b", "c")})
     gx.fit(frame).report("report.html")
-    assert "several classes with one by BIC" in section("Methods").text
+    assert "several classes, by BIC, with one class" in section("Methods").text
     assert "normal scores" not in section("Methods").text
     assert "unnamed" not in section("Profiles").text
     frame.loc[:2, "a"] = "maybe"

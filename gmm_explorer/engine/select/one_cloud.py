@@ -49,7 +49,7 @@ def _several_groups(data: Prepared) -> bool:
     own = data.points.take(rows)
     fits = _fits(own, np.random.default_rng(0))
     if not own.dimensions:
-        return _clusters_gain(fits, 0.0) > 0 and not traits_beat(min(fits, key=lambda fit: fit.bic))
+        return _clusters_gain(fits, 0.0) > 0 and not traits_beat(fits)
     gains, let_off = _gains(fits, _LET_OFF), _LET_OFF
     if (gain := max(gains.values(), default=-np.inf)) < _CHANCE:
         return False
@@ -76,10 +76,11 @@ def _several_groups(data: Prepared) -> bool:
     scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
     bent, found = bending_gain(scores), False
     for view, tails in _views(Points(scores, cells=replace(sample.cells, variances=None))):
-        on_scores = _clusters_gain(_fits(view, rng), let_off)
-        if on_scores > max(tails, accounted_for(bent)):
-            return True
-        found |= on_scores > tails
+        on_scores = _clusters_gain(its_fits := _fits(view, rng), let_off)
+        if on_scores > tails and not traits_beat(its_fits):
+            if on_scores > accounted_for(bent):
+                return True
+            found = True
     found &= own.dimensions > 1
     return found and _clusters_gain(fits, 0.0) > max(rival(), bent + margins_gain(own))
 

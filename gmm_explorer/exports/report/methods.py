@@ -28,9 +28,7 @@ _TEST_OF_NUMBERS = (
     "the columns' modes, and by comparing mixtures with one cloud, which they had to beat on the "
     "columns' scales and, unless clearly apart, on normal scores"
 )
-_TEST_OF_CLASSES = (
-    "comparing several classes with one by BIC and, for yes/no answers, with latent traits"
-)
+_TEST_OF_CLASSES = "comparing several classes, by BIC, with one class and with latent traits"
 _FIND_CLUSTERS = (
     f"Mixtures over a range of K were ranked by {_OVERALL}. Another fit overruled the winner "
     "if its clusters were plainly apart and BIC agreed, allowing for flat or bent clusters, or if "

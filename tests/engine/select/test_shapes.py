@@ -1,6 +1,9 @@
 """Clouds and groups that no Gaussian describes: flat ones, thin ones, and answers to an exam."""
 
+from itertools import islice
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, special, stats
 from sklearn.metrics import adjusted_rand_score
@@ -105,15 +108,32 @@ def test_two_camps_are_no_trait(rng, share):
     assert adjusted_rand_score(labels, gx.fit(answers * 1.0).labels) > 0.9
 
 
-def test_a_traits_likelihood_is_a_little_above_that_of_the_true_values(rng):
-    answers, slopes, difficulties = exam(rng, 2000, 8)
-    grid = np.linspace(-7, 7, 281)
-    yes = special.expit(slopes * (grid[:, None] - difficulties))
-    chances = np.where(answers[:, None], yes, 1 - yes).prod(axis=2) * stats.norm.pdf(grid)
+def questionnaire(rng, rows, questions, levels, numbers, traits=1):
+    causes = rng.normal(size=(rows, traits))[:, np.arange(questions + numbers) % traits]
+    scores = 0.7 * causes + 0.7 * rng.normal(size=causes.shape)
+    cuts = stats.norm.ppf(np.arange(1, levels) / levels)
+    words = np.array(["oak", "ash", "elm", "fir"])[np.digitize(scores[:, :questions], cuts)]
+    return pd.DataFrame(words).add_prefix("q").join(pd.DataFrame(scores[:, questions:]))
+
+
+@pytest.mark.parametrize("kind", [(8, 3, 0), (8, 2, 3), (10, 4, 2), (12, 3, 0, 2), (12, 2, 4, 2)])
+def test_words_and_numbers_that_follow_a_trait_or_two_are_one_group(rng, kind):
+    assert len(gx.fit(questionnaire(rng, 800, *kind), label_column="").priors) == 1
+
+
+@pytest.mark.parametrize("numbers", [0, 2])
+def test_a_traits_likelihood_is_a_little_above_that_of_the_true_values(rng, numbers):
+    slopes, offsets = rng.uniform(0.5, 1, (6, 1)) * [0, 1, 2], rng.normal(0, 0.5, (6, 3))
+    trait, grid = rng.normal(size=2000), np.linspace(-7, 7, 281)
+    codes = (np.multiply.outer(trait, slopes) + offsets + rng.gumbel(size=(2000, 6, 3))).argmax(2)
+    values = 0.6 * trait + rng.normal(size=(numbers, 2000))
+    levels = special.softmax(np.multiply.outer(grid, slopes) + offsets, axis=2)
+    chances = levels[:, np.arange(6), codes].prod(axis=2).T * stats.norm.pdf(grid)
+    chances *= stats.norm.pdf(values[..., None], 0.6 * grid).prod(axis=0)
     true_cost = -np.log(integrate.trapezoid(chances, grid)).sum()
-    sums = answers.sum(axis=1)
-    cost = traits._cost(1 - answers.T, answers.T, (sums - sums.mean())[None])
-    assert 0 < 2 * (true_cost - cost) < stats.chi2.isf(0.001, 16)
+    points = Points(values, cells=Cells(codes.T.astype(np.uint8), (3,) * 6))
+    costs = traits.trait_costs(points, points.level_axes.scores(points.cells.codes, 1))
+    assert 0 < 2 * (true_cost - min(islice(costs, 60))) < stats.chi2.isf(0.001, 24 + 3.5 * numbers)
 
 
 def many(rng, count, each, columns, gap, offsets):
