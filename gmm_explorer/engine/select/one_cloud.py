@@ -21,6 +21,7 @@ from .elliptical_cloud import factors_gain, tails_gain
 from .normal_scores import normal_scores
 from .one_mode import flat_gain
 from .preparation import Prepared, reduced
+from .sampling import spread_in_intervals
 from .separation import have_margins
 from .traits import traits_beat
 
@@ -70,7 +71,9 @@ def _several_groups(data: Prepared) -> bool:
             lead = its_gain - _CHANCE * (its_gain < max(gains.values()))  # one of many tries
             if lead > 0 and have_margins(own, fit.labels) and lead > rival():
                 return True
-    if gain < flat_gain(own):
+    # Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough.
+    as_they_are = not (data.treatment.transforms or own.cells.levels)
+    if gain < flat_gain(own) or (as_they_are and gain < bending_gain(spread_in_intervals(own))):
         return False
     sample = data.unreduced.take(rows)
     scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..data.points import Points
 from .bent_cloud import accounted_for, bending_gain
-from .candidates import Candidate
+from .candidates import Candidate, in_best_family
 from .one_mode import flat_gain
 from .sampling import spread_in_intervals
 from .separation import plainly_apart
@@ -33,9 +33,11 @@ def unless_bic_knows_better(
     if not (enough and fewer) or plainly_apart(lead):
         return lead
     apart = next(filter(plainly_apart, sorted(fewer, key=lambda fit: -fit.k)), None)
-    if apart and _cuts_only_clouds(lead, apart, bics[apart.k] - bics[lead.k]):
-        return apart
-    return lead
+    if not apart:
+        return lead
+    # The best fit with so many clusters may have other groups.
+    own = in_best_family(lead.fit.problem.points, apart.fit.moments(), 1).bic
+    return apart if _cuts_only_clouds(lead, apart, own - bics[lead.k]) else lead
 
 
 def _has_enough_rows(points: Points) -> bool:

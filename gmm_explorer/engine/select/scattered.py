@@ -71,11 +71,11 @@ def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
 
 
 def _are_outliers(fit: Candidate) -> bool:
-    mixture, noise = fit.fit.mixture(), fit.labels == fit.k
-    most = _MOST if noise.sum() >= _TELLING_ROWS else MOST_OF_FEW
+    mixture, noise, values = fit.fit.mixture(), fit.labels == fit.k, fit.fit.problem.points.values
+    most = _MOST if _are_even(values[:, noise]) else MOST_OF_FEW
     if not (mixture.dimensions and noise.mean() > _LEAST and mixture.noise_prior < most):
         return False
-    values, edge = fit.fit.problem.points.values, chdtri(mixture.dimensions, _FAR)
+    edge = chdtri(mixture.dimensions, _FAR)
     typical = np.median(_squared_distances(mixture, values[:, noise]))
     low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
     even = np.random.default_rng(0).uniform(low, high, (len(values), 2000))
@@ -86,6 +86,14 @@ def _are_outliers(fit: Candidate) -> bool:
         return True
     # Between close clusters nothing lies so far. But tails hug their clusters, unlike noise.
     return bool(empty.any() and typical > max(edge, _AS_EVEN * np.median(squares[empty])))
+
+
+def _are_even(rows: Floats) -> bool:
+    """Whether a box fits them better than a Gaussian, which would make them a wide group."""
+    if rows.shape[1] < _TELLING_ROWS:
+        return False
+    sides, widths = np.ptp(rows, axis=1), np.sqrt(2 * np.pi * np.e) * rows.std(axis=1)
+    return bool(np.log((sides + 1e-12) / (widths + 1e-12)).sum() < 0)
 
 
 def _as_sparse(rows: Floats, even: Floats, sides: Floats) -> bool:

@@ -87,6 +87,25 @@ def test_groups_that_differ_only_in_their_covariances_are_found(rng):
         assert adjusted_rand_score(np.arange(2).repeat(400), gx.fit(rows).labels) > 0.6
 
 
+@pytest.mark.parametrize("size", [(300, 6), (300, 10), (1000, 10)])
+def test_a_wide_group_around_tight_ones_is_neither_noise_nor_their_tails(rng, size):
+    for _ in range(4):
+        labels, centres = rng.integers(3, size=size[0]), rng.normal(0, 4, (3, size[1]))
+        centres[0] = centres[1:].mean(axis=0)
+        result = gx.fit(centres[labels] + rng.normal(size=size) * np.where(labels, 1, 8)[:, None])
+        assert not result.noise_prior
+        assert adjusted_rand_score(labels, result.labels) > 0.9
+
+
+@pytest.mark.parametrize("rows", [600, 3000])
+def test_skewed_parts_and_their_measured_total_are_one_group(rng, rows):
+    parts = np.c_[
+        rng.gamma(14, 8.5, rows), rng.lognormal(4, 0.25, rows), rng.lognormal(3.1, 0.5, rows)
+    ]
+    total = parts.sum(axis=1) + rng.normal(0, 4, rows)
+    assert len(gx.fit(np.c_[parts, total].round()).priors) == 1
+
+
 def exam(rng, rows, items):
     slopes, difficulties = rng.uniform(0.8, 1.8, items), rng.normal(size=items)
     logits = slopes * (rng.normal(size=(rows, 1)) - difficulties)
