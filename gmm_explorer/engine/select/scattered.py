@@ -7,7 +7,7 @@ from scipy.special import chdtri
 
 from ...core.arrays import Floats
 from ..data.points import Points
-from ..fit.batch import optimum
+from ..fit.batch import Batch, optimum
 from ..fit.problem import Problem
 from ..model.mixture import Mixture, Noise
 from ..optimise.noise import noise_on
@@ -43,7 +43,9 @@ def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _S
     most = _GROWTH * share + 0.5 / sample.points.count
     for widening in _WIDENINGS:
         start = start.replace(noise=Noise(share, widening * noise.sides))
-        if optimum(sample, start, steps, _STEPS[1]).mixture().noise_prior <= most:
+        trial = Batch.of(sample, [start])
+        stages = (1, steps - 1)  # a box that is too tight mostly shows at once
+        if all(trial.converge(own, _STEPS[1]).mixture().noise_prior <= most for own in stages):
             break
     return start
 

@@ -133,5 +133,5 @@ def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
     if noise := start.noise:  # the box of all rows, which a sample stood for
         sides = np.maximum(noise.sides, noise_on(problem.points, standardized=True).sides)
         start = start.replace(noise=replace(noise, sides=sides))
-    top = converged(problem, problem.conform(start), 1000, DEFAULT_TOLERANCE / 2)
+    top = converged(problem, problem.conform(start), 2000, DEFAULT_TOLERANCE / 2)
     return found.with_fit(*scored(top, score.overall), treatment)

@@ -20,6 +20,7 @@ from .selection import Scope, Selection
 from .settling import scored, settled
 
 _SLICES = 3  # the most that are offered
+_STEPS = 100
 
 
 def sliced_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
@@ -31,6 +32,9 @@ def sliced_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
     for k in scope.ks or range(1, len(sample.distinct_rows_up_to(_SLICES)) + 1):
         own = dataset.points if k == 1 else points
         start = _slices(kmeans, k) if k > 1 else None
+        if start and data.apart:  # the sample is without them, but the run is not
+            whole = Problem.on(points, KMEANS, standardize=True)
+            start = whole.estimate(optimum(whole, start, _STEPS).mixture())
         problem = Problem.on(own, SOFT_EM, COVARIANCE_MODELS["full"] if start else SHRUNK)
         fit = optimum(problem, start or problem.around(own.mean[None]), int(not start))
         rows[k] = scored(fit, 1 - 1 / k)
@@ -48,4 +52,4 @@ def _slices(kmeans: Problem, count: int) -> Mixture:
     if count > _SLICES or kmeans.points.inliers is not kmeans.points:
         return find_best(kmeans, count, rng)
     seeds = np.array([spread_seeds(kmeans, count, rng) for _ in range(8)])
-    return kmeans.estimate(best_of(Batch.at_means(kmeans, seeds).converge(100)).fit.mixture())
+    return kmeans.estimate(best_of(Batch.at_means(kmeans, seeds).converge(_STEPS)).fit.mixture())

@@ -483,6 +483,12 @@ def test_no_answer_has_a_cluster_without_rows(rng):
             assert np.bincount(answer.labels + 1, minlength=len(answer.priors) + 1)[1:].min() > 1
 
 
+def test_a_far_row_is_no_slice(rng):
+    for _ in range(10):
+        rows = np.r_[[[6.0] * 3], rng.normal(size=(29, 3))]
+        assert all(np.bincount(one.labels).min() > 1 for one in gx.fit(rows).alternatives)
+
+
 def test_spectra_whose_columns_nearly_repeat_each_other_keep_their_clusters(rng):
     waves = np.cos(np.arange(12)[:, None] * np.linspace(0, np.pi, 100))
     scores = np.c_[groups([[0, 0], [9, 0], [0, 9]], 60, rng.normal), rng.normal(size=(180, 10))]
