@@ -39,12 +39,18 @@ class Candidate:
         return int(self.fit.priors.shape[1])
 
     @cached_property
+    def parameters(self) -> int:
+        noise = NOISE_PARAMETERS * bool(self.classifier.mixture.noise)
+        return self.fit.problem.points.free_parameters(self.k, self.model) + noise
+
+    @cached_property
     def bic(self) -> float:
-        points = self.fit.problem.points
-        price = points.free_parameters(self.k, self.model) + NOISE_PARAMETERS * bool(
-            self.classifier.mixture.noise
-        )
-        return float(2 * self.fit.costs[0] + price * np.log(points.total_weight))
+        rows = self.fit.problem.points.total_weight
+        return float(2 * self.fit.costs[0] + self.parameters * np.log(rows))
+
+    @property
+    def aic(self) -> float:
+        return float(2 * (self.fit.costs[0] + self.parameters))
 
     @property
     def icl(self) -> float:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..data.points import Points
+from ..model.covariance import SHRUNK
 from .bent_cloud import accounted_for, bending_gain
 from .candidates import Candidate, in_best_family
 from .one_mode import flat_gain
@@ -11,7 +12,19 @@ from .separation import plainly_apart
 
 _CLOSE = 10.0  # of BIC
 _ROWS_A_COLUMN = 10
+_OVERLAP = 0.25  # of ICL's price, which rules out a peak and its tails as two clusters
 _UNCUT = 0.97  # of a cluster's rows
+
+
+def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
+    """The best fit, if more clusters gain no more than chance gives them. The vote is for groups
+    that are not Gaussian, of which more clusters always explain more."""
+    fits = [fit for fit in voters if fit.model == SHRUNK]
+    if not fits or (points := fits[0].fit.problem.points).cells.levels:
+        return None
+    best = min(fits, key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
+    more = [fit.aic for fit in fits if fit.k > best.k]
+    return best if _has_enough_rows(points) and len(more) > 1 and min(more) > best.aic else None
 
 
 def unless_bic_knows_better(
@@ -21,9 +34,7 @@ def unless_bic_knows_better(
     fewer and behind only for not being Gaussian."""
     by_bic = sorted(fits, key=lambda fit: bics[fit.k])
     best, enough = by_bic[0], _has_enough_rows(lead.fit.problem.points)
-    # Groups that differ only in shape have no dip, and two of the three families miss them.
-    likelier = best.fit.costs[0] < lead.fit.costs[0] - _CLOSE
-    if enough and best.k < lead.k and (likelier or plainly_apart(best)):
+    if enough and best.k < lead.k and plainly_apart(best):
         return best
     more = (fit for fit in by_bic if fit.k > lead.k and bics[fit.k] < bics[lead.k] + _CLOSE)
     if finer := next(filter(plainly_apart, more), None):

@@ -18,7 +18,7 @@ from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
 from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import are_groups, many_groups
-from .overruling import unless_bic_knows_better
+from .overruling import gaussian_groups, unless_bic_knows_better
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
@@ -53,7 +53,8 @@ def ranked(
     """With `wanted`, only those K can be answers. The others still vote. There may be `many`
     groups where the test for `several` saw none."""
     points = data.wide if wanted and wanted[-1] > data.points.dimensions else data.points
-    fits, overall, bics = _voted(points, wanted, rng)
+    fits, overall, voters = _voted(points, wanted, rng)
+    bics = _best_bics(voters)
     possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     lead = fits[order[0]] if order else None
@@ -63,6 +64,8 @@ def ranked(
         quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
         lead, several = Candidate(quiet, many.model), True
     if lead and lead is fits.get(lead.k):
+        plain = gaussian_groups(voters)
+        lead = plain if plain and plain.k in order else lead
         lead = unless_bic_knows_better(lead, [fits[k] for k in order], bics)
     if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:
         lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
@@ -85,8 +88,8 @@ def ranked(
 
 def _voted(
     points: Points, wanted: tuple[int, ...] | None, rng: Generator
-) -> tuple[dict[int, Candidate], dict[int, float], dict[int, float]]:
-    """By K: the fit, its overall score, and the best BIC of any family."""
+) -> tuple[dict[int, Candidate], dict[int, float], list[Candidate]]:
+    """By K, the fit and its overall score. Then all that have voted."""
     least = max(1, points.cells.classes)
     top = max(USUAL_MOST + least - 1, wanted[-1] if wanted else 0)
     size = max(30 * top, int(np.clip(_WORK / max(1, points.dimensions) ** 2, 800, SEARCHED_ROWS)))
@@ -106,14 +109,20 @@ def _voted(
         votes = [Voter(fit.labels[rows], fit.k, fit.icl, fit.model) for fit in voters]
         own = _best_of_each_k(voters, merits(points, votes, standardized=True)) if votes else {}
         last = max(grid.rows, default=most)
-        bics = {k: min(fit.bic for fit in voters if fit.k == k) for k in own}
+        bics = _best_bics(voters)
         leads = last in own and (
             last == min(own, key=lambda k: own[k][1])
             or (last == min(bics, key=bics.__getitem__) and plainly_apart(own[last][0]))
         )
         if wanted or last >= most or not leads:
-            return {k: own[k][0] for k in own}, {k: own[k][1] for k in own}, bics
+            return {k: own[k][0] for k in own}, {k: own[k][1] for k in own}, voters
         grid.extend(range(last + 1, min(last + last // 2, most) + 1))
+
+
+def _best_bics(fits: list[Candidate]) -> dict[int, float]:
+    """Of any family, for each K that has an answer."""
+    answers = {fit.k for fit in fits if fit.model in STANDING}
+    return {k: min(fit.bic for fit in fits if fit.k == k) for k in sorted(answers)}
 
 
 def _best_of_each_k(fits: list[Candidate], merits: Floats) -> dict[int, tuple[Candidate, float]]:

@@ -30,9 +30,9 @@ _TEST_OF_NUMBERS = (
 )
 _TEST_OF_CLASSES = "comparing several classes, by BIC, with one class and with latent traits"
 _FIND_CLUSTERS = (
-    f"Mixtures over a range of K were ranked by {_OVERALL}. Another fit overruled the winner "
-    "if its clusters were plainly apart and BIC agreed, allowing for flat or bent clusters, or if "
-    "it had the best BIC, fewer clusters and a higher likelihood."
+    f"Mixtures over a range of K were ranked by {_OVERALL}. The best fit by BIC and overlap took "
+    "the winner's place if no larger K improved on its AIC. So did a fit whose clusters were "
+    "plainly apart, if BIC agreed, allowing for flat or bent clusters."
 )
 
 

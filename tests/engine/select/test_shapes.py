@@ -187,3 +187,18 @@ def test_more_clusters_than_the_rows_can_fill_still_give_an_answer(rng, clusters
     for _ in range(5):
         rows = (2 * rng.normal(size=(60, 1))).round() + 30 * rng.integers(2, size=(60, 1))
         assert len(gx.fit(rows, clusters, covariance="auto").priors) == clusters
+
+
+def test_gaussian_groups_that_cross_are_told_apart_beside_others():
+    rng = np.random.default_rng(1)
+    labels = rng.integers(4, size=600)
+    centres = np.array([[0, 0, 0], [0, 0, 1], [7, 0, 0], [0, 9, 0]])
+    spreads = np.array([[1.5, 0.2, 0.5], [0.2, 1.5, 0.5], [1, 1, 1], [1, 1, 1]])
+    rows = centres[labels] + spreads[labels] * rng.normal(size=(600, 3))
+    assert adjusted_rand_score(labels, gx.fit(rows).labels) > 0.88
+
+
+def test_a_peak_and_its_tails_are_one_cluster(rng):
+    for _ in range(8):
+        rows = rng.laplace(size=(1500, 1)) + 8 * rng.integers(2, size=(1500, 1))
+        assert len(gx.fit(rows).priors) == 2
