@@ -99,6 +99,7 @@ def _stretched_rounding(column: Floats, transform: Transform) -> float:
     """A transform moves small counts apart, and each would pass for a cluster of its own."""
     given = Points(column[None, np.isfinite(column)])
     distinct, counts = np.unique(given.values[0, given.spread_rows(5000)], return_counts=True)
-    common = counts >= max(5, _COMMON * counts.sum())
+    if not (common := counts >= max(5, _COMMON * counts.sum())).any():
+        return 0.0
     slopes = transform.log_slopes(distinct, first_step(distinct))[common]
-    return float(given.least_variances[0] * np.exp(2 * slopes.max())) if slopes.size else 0.0
+    return float(given.least_variances[0] * np.exp(2 * slopes.max()))

@@ -49,7 +49,7 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     ladder += [(found, key) for key in ("tied", "diag") if fit.dimensions and fit.clusters > 1]
     best = -np.inf, (found, "shrunk", fit)
     for treatment, key in ladder:
-        own = dataset.treated(treatment).points
+        own = treated if treatment == found else dataset.treated(treatment).points
         if own.gaps is not None and own.dimensions > _WIDE:
             own = Points(own.values, own.weights, cells=own.cells)
         problem = Problem.on(own, SOFT_EM, COVARIANCE_MODELS[key])
