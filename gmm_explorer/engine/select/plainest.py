@@ -50,18 +50,24 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     best = -np.inf, (found, "shrunk", fit)
     for treatment, key in ladder:
         own = treated if treatment == found else dataset.treated(treatment).points
+        if key == "full" and not _has_rows_for_full(own, fit.shares.min(), points.total_weight):
+            continue
         if own.gaps is not None and own.dimensions > _WIDE:
             own = Points(own.values, own.weights, cells=own.cells)
         problem = Problem.on(own, SOFT_EM, COVARIANCE_MODELS[key])
-        related = fit.dimensions - sum(at < fit.dimensions for at in problem.points.cells.unrelated)
-        if key == "full" and fit.shares.min() * points.total_weight < 2 * related:
-            continue
         agreement, mixture = _climbed(problem, seen, fit, _SAME if key == "full" else best[0])
         if agreement >= _SAME:
             return treatment, key, mixture
         if key != "full" and agreement > best[0]:
             best = agreement, (treatment, key, mixture)
     return best[1]
+
+
+def _has_rows_for_full(sample: Points, least_share: float, rows: float) -> bool:
+    """With fewer whole rows than columns, a cluster can flatten onto them without end."""
+    related = np.setdiff1d(np.arange(sample.dimensions), sample.cells.unrelated)
+    whole = 1.0 if sample.gaps is None else 1 - sample.gaps[related].any(axis=0).mean()
+    return bool(least_share * rows * min(0.5, whole) >= len(related))
 
 
 def _climbed(

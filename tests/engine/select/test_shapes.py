@@ -202,3 +202,11 @@ def test_a_peak_and_its_tails_are_one_cluster(rng):
     for _ in range(8):
         rows = rng.laplace(size=(1500, 1)) + 8 * rng.integers(2, size=(1500, 1))
         assert len(gx.fit(rows).priors) == 2
+
+
+def test_without_whole_rows_the_covariance_is_shrunk_and_soon_settles(rng):
+    rows = rng.normal(size=(90, 1)) + rng.normal(size=(90, 34))
+    rows[rng.random(rows.shape) < 0.3] = np.nan
+    result = gx.fit(rows)
+    assert (len(result.priors), result.covariance) == (1, "shrunk")
+    assert result.iterations < 50
