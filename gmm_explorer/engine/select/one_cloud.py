@@ -23,6 +23,7 @@ from .one_mode import flat_gain
 from .preparation import Prepared, reduced
 from .sampling import spread_in_intervals
 from .separation import have_margins
+from .stand_ins import filled_as_one_cloud
 from .traits import traits_beat
 
 _SAMPLE = 2500  # rows
@@ -46,6 +47,8 @@ def _several_groups(data: Prepared) -> bool:
         return True
     if data.empty or data.points.count < 10 or not determines(data.points, 2):
         return False
+    if data.gaps.any():
+        data = replace(data, unreduced=filled_as_one_cloud(data.unreduced, data.gaps))
     rng, rows = np.random.default_rng(0), data.points.spread_rows(_SAMPLE)
     own = data.points.take(rows)
     fits = _fits(own, np.random.default_rng(0))

@@ -50,7 +50,7 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     best = -np.inf, (found, "shrunk", fit)
     for treatment, key in ladder:
         own = treated if treatment == found else dataset.treated(treatment).points
-        if key == "full" and not _has_rows_for_full(own, fit.shares.min(), points.total_weight):
+        if not _has_rows_for(key, own, fit, points.total_weight):
             continue
         if own.gaps is not None and own.dimensions > _WIDE:
             own = Points(own.values, own.weights, cells=own.cells)
@@ -63,11 +63,12 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     return best[1]
 
 
-def _has_rows_for_full(sample: Points, least_share: float, rows: float) -> bool:
-    """With fewer whole rows than columns, a cluster can flatten onto them without end."""
+def _has_rows_for(key: str, sample: Points, fit: Mixture, rows: float) -> bool:
+    """With fewer whole rows than columns, a covariance can flatten onto them without end."""
     related = np.setdiff1d(np.arange(sample.dimensions), sample.cells.unrelated)
     whole = 1.0 if sample.gaps is None else 1 - sample.gaps[related].any(axis=0).mean()
-    return bool(least_share * rows * min(0.5, whole) >= len(related))
+    share = {"full": fit.shares.min() * min(0.5, whole), "tied": whole}.get(key, np.inf)
+    return bool(share * rows >= len(related))
 
 
 def _climbed(

@@ -16,6 +16,7 @@ from .derived import recodings, sources
 from .examined_rows import ExaminedRows
 from .relations import blocks_of, related
 from .sampling import with_categories
+from .stand_ins import lend_variances
 
 _FEW_AXES, _ROWS_AN_AXIS = (8, 12), 5
 _MOST_AXES = 32  # for dozens of groups, as K of them may span K − 1 axes
@@ -94,10 +95,11 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
         judged = kept & ~derived
         telling, blocks[judged] = _telling(values, codes, judged, multimodal, follows)
         kept &= telling
+    variances = np.array([column.variances for column in columns]).reshape(values.shape)
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
+        lend_variances(values, variances, gaps)
     numbers, categories = np.split(kept & ~derived, [len(columns)])
-    variances = np.array([column.variances for column in columns]).reshape(values.shape)
     cells = Cells(cells.codes, cells.levels, cells.classes, variances)
     points = _with_columns(Points(values, cells=cells), numbers, categories)
     transforms = {

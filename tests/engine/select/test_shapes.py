@@ -210,3 +210,12 @@ def test_without_whole_rows_the_covariance_is_shrunk_and_soon_settles(rng):
     result = gx.fit(rows)
     assert (len(result.priors), result.covariance) == (1, "shrunk")
     assert result.iterations < 50
+
+
+def test_what_stands_in_for_gaps_is_no_evidence_of_groups(rng):
+    cut = 0
+    for _ in range(20):
+        rows = rng.normal(size=(40, 1)) + 0.4 * rng.normal(size=(40, 5))
+        rows[:, 1:][rng.random((40, 4)) < 0.4] = np.nan
+        cut += len(gx.fit(rows).priors) > 1
+    assert cut <= 1
