@@ -9,6 +9,7 @@ from ...core.arrays import Floats
 
 _LEAST_ROWS = 3  # on one value, for it to stand for a bracket
 _LEAST_BRACKETS = 5  # fewer values may as well be groups
+_LEAST_HEAPS, _HEAP_ROWS = 3, 6
 _RARER, _CHANCE = 4, 6  # a neighbour must have a quarter of its rows, less so many
 # Times the wider gap beside it, up to which a gap lies between brackets and not between groups.
 _INNER, _OUTER = 1.6, 2.5
@@ -22,6 +23,7 @@ def brackets(column: Floats, step: float) -> tuple[Floats, Floats]:
         return column, np.zeros(len(column))
     values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
     counts[np.isnan(values)] = 0
+    step *= _preferred_multiple(column[~np.isnan(column)], step)
     shared = counts[counts >= _LEAST_ROWS]
     if len(shared) < _LEAST_BRACKETS or shared.sum() < counts.sum() / 2:
         return column, np.full(len(column), step)
@@ -33,6 +35,26 @@ def brackets(column: Floats, step: float) -> tuple[Floats, Floats]:
             reaches[:, needs == need] = _gaps_beside(values[peers], step)[:, needs[peers] == need]
     below, above = reaches
     return (values + (above - below) / 4)[places], ((above + below) / 2)[places]
+
+
+def _preferred_multiple(column: Floats, step: float) -> int:
+    """10 or 5 where many answers are rounded to so many steps, and the rest lie evenly between."""
+    units = np.rint((column - column.min()) / step).astype(np.int64)
+    for multiple in (10, 5):
+        middle = multiple // 2
+        heaps, offsets = np.divmod(
+            units - np.bincount(units % multiple).argmax() + middle, multiple
+        )
+        places = np.unique(heaps, return_inverse=True)[1]
+        counts = np.bincount(places * multiple + offsets, minlength=(places.max() + 1) * multiple)
+        counts = counts.reshape(-1, multiple)
+        counts = counts[counts.sum(axis=1) >= _HEAP_ROWS]
+        rest = np.delete(counts, middle, axis=1)
+        heaped = counts[:, middle] > 2 * rest.max(axis=1)
+        beside = rest[:, middle - 1 : middle + 1].sum()  # where groups would have their flanks
+        if heaped.sum() >= max(_LEAST_HEAPS, 0.7 * len(counts)) and beside < 0.65 * rest.sum():
+            return multiple
+    return 1
 
 
 def _gaps_beside(values: Floats, step: float) -> Floats:

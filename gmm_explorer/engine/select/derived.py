@@ -40,13 +40,17 @@ def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:
         found[column, source] = multimodal[source] >= multimodal[column]
     dependence = ((scores @ scores.T / scores.shape[1]) ** 2).sum(axis=1)
     loosest = order[np.lexsort((dependence[order].round(9), ~multimodal[order]))]
+    # A ratio of counts has far more values than they have, and spikes that pass for modes.
+    fineness = np.log2(_distinct(values)).round()
     for logs in (False, True):
         usable = (found.sum(axis=1) == 0) & ((values.min(axis=1) > 0) | (not logs))
         own = loosest[usable[loosest]]
+        own = own[np.argsort(logs * fineness[own], kind="stable")]
         if 1 < len(own) <= values.shape[1] / _ROWS_A_COLUMN:
             errors = steps[own] ** 2 / 12 * ((values[own] ** -2).mean(axis=1) if logs else 1)
             found[np.ix_(own, own)] = _sums(np.log(values[own]) if logs else values[own], errors)
     own = order[(found.sum(axis=1) == 0)[order]]
+    own = own[np.argsort(fineness[own], kind="stable")]
     if 2 < len(own) <= _MOST_FOR_PRODUCTS:
         for triple in _products(values[own], steps[own] ** 2 / 12):
             *firsts, last = own[sorted(triple)]
@@ -93,6 +97,10 @@ def _products(values: Floats, errors: Floats) -> Iterator[tuple[int, int, int]]:
         yield int(first[pair]), int(second[pair]), third
 
 
+def _distinct(values: Floats) -> Integers:
+    return np.asarray((np.diff(np.sort(values)) > 0).sum(axis=1) + 1)
+
+
 def _with_unknown_digits(values: Floats, errors: Floats) -> Floats:
     tenths = np.diff(np.quantile(values, np.linspace(0, 1, 11), axis=1), axis=0)
     return np.asarray(errors + (_DIGITS * tenths.min(axis=0)) ** 2)
@@ -100,7 +108,7 @@ def _with_unknown_digits(values: Floats, errors: Floats) -> Floats:
 
 def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, int]]:
     """A column, and one with at least as many values that it never falls, or never rises, with."""
-    distinct = (np.diff(np.sort(values)) > 0).sum(axis=1) + 1
+    distinct = _distinct(values)
     order = order[np.argsort(-distinct[order], kind="stable")]
     order = order[distinct[order] >= _LEAST_VALUES]
     agreement = np.corrcoef(midranks(values[order])) if len(order) > 1 else np.zeros((1, 1))

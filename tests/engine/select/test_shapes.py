@@ -219,3 +219,24 @@ def test_what_stands_in_for_gaps_is_no_evidence_of_groups(rng):
         rows[:, 1:][rng.random((40, 4)) < 0.4] = np.nan
         cut += len(gx.fit(rows).priors) > 1
     assert cut <= 1
+
+
+def test_a_ratio_of_counts_makes_no_groups(rng):
+    for _ in range(3):
+        before = rng.poisson(6, 4000) + 1
+        after = rng.poisson(0.6 * before + 2.5)
+        change = (100 * (after - before) / before).round(1)
+        assert len(gx.fit(np.c_[before, after, change]).priors) == 1
+
+
+def test_answers_that_are_often_rounded_to_fives_make_no_groups(rng):
+    for _ in range(6):
+        true = rng.multivariate_normal([75, 170], [[144, 58], [58, 60]], 2000)
+        told = np.where(rng.random(true.shape) < 0.45, (true / 5).round() * 5, true.round())
+        assert len(gx.fit(told).priors) == 1
+
+
+def test_tight_groups_ten_apart_are_no_rounding(rng):
+    labels = rng.integers(4, size=400)
+    sizes = (10 * labels + rng.normal(20, 0.5, 400)).round()
+    assert adjusted_rand_score(labels, gx.fit(sizes[:, None]).labels) == 1
