@@ -31,9 +31,8 @@ def ordered_map(work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
 
     Of a stream of tasks only a few are taken ahead, as they may be large.
     """
-    count = thread_count()
-    ahead = len(tasks) if isinstance(tasks, Sized) else count + 2
-    if count == 1 or ahead < 2 or _in_task.get():
+    ahead = len(tasks) if isinstance(tasks, Sized) else thread_count() + 2
+    if ahead < 2 or _in_task.get() or (count := thread_count()) == 1:
         return map(work, tasks)
     return _shared_map(work, iter(tasks), ahead, count - 1)
 

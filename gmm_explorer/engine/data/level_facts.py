@@ -7,6 +7,7 @@ from ...core.arrays import Floats, Integers
 from ..model.blocks import (
     MARGINAL,
     NO_LEVEL,
+    NOISE_COST,
     UNRELATED_LEVEL,
     level_table,
     tiled_levels,
@@ -18,13 +19,19 @@ from .rows import SAMPLE, Rows
 class LevelFacts(Rows):
     @cached_property
     def level_table(self) -> Floats:
-        table, cells = level_table(self.blocks).copy(), self.cells
+        if not (cells := self.cells).levels:
+            return level_table(self.blocks)
+        table = level_table(self.blocks).copy()
         for at, rows in enumerate(self.blocks.categorical.by_column(table.T)):
             assert cells.codes is not None
             counts = np.bincount(cells.codes[at], self.weights, NO_LEVEL)[: rows.shape[1]] + 1e-300
             rows[MARGINAL] = counts / counts.sum()
             rows[UNRELATED_LEVEL] = self.dimensions + at in cells.unrelated
         return table
+
+    @cached_property
+    def level_noise_costs(self) -> Floats:
+        return self.level_table[:, NOISE_COST].copy()
 
     @cached_property
     def tiled_levels(self) -> Integers:

@@ -36,6 +36,10 @@ class WidthFacts(Rows):
         return np.asarray(np.maximum(seen, self._floors))
 
     @cached_property
+    def least_covariance(self) -> Floats:
+        return np.diag(self.least_variances)
+
+    @cached_property
     def flat_directions(self) -> int:
         """Those in which the data has no spread, as when a column is the sum of others."""
         if self.count <= 2 * self.dimensions:  # then the cause is a lack of rows

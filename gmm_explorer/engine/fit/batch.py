@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Integers
 from ..kernels import layout
 from ..kernels.layout import MEAN, MODEL, SCALARS, SUMS, Runs, arrays_in, slabs, unpack
-from ..kernels.passes import drive_quickly, make_pass
+from ..kernels.passes import drive_quickly, labelled, make_pass
 from ..model.mixture import Mixture
 from .completion import held_classes
 from .problem import Problem
+
+_triangle = lru_cache(8)(partial(np.tri, dtype=bool))
 
 
 class Moments(NamedTuple):
@@ -23,7 +26,7 @@ class Moments(NamedTuple):
     scatters: Floats
 
     def take(self, which: Any) -> "Moments":
-        return Moments(*(part[which] for part in self))
+        return Moments(self.sizes[which], self.means[which], self.scatters[which])
 
     @classmethod
     def joined(cls, parts: Sequence["Moments"]) -> "Moments":
@@ -58,7 +61,7 @@ class Batch:
         fits, size = slabs(count, 3, clusters=clusters, blocks=points.blocks), points.dimensions
         scatters = moments.scatters[..., :size, :size]
         fits[:, :2, :, MEAN, :size] = moments.means[:, None, :, :size]
-        fits[:, MODEL, :, :size, :size] = scatters + np.diag(points.least_variances)
+        fits[:, MODEL, :, :size, :size] = scatters + points.least_covariance
         if points.cells.codes is not None:
             arrays = arrays_in(fits, points.blocks)
             arrays["held"][:, MODEL] = [held_classes(points, means) for means in moments.means]
@@ -101,8 +104,18 @@ class Batch:
     def means(self) -> Floats:
         return self.fits[:, MODEL, :, MEAN, : self.problem.points.dimensions]
 
+    @property
+    def has_noise(self) -> bool:
+        return bool(self.fits[0, MODEL, 0, layout.EXTRA, 0])
+
     def mixture(self, which: int = 0) -> Mixture:
         return unpack(self.fits[which, MODEL], self.problem.points.blocks)
+
+    def labels(self) -> Integers:
+        """Each point's likeliest cluster in the first fit."""
+        again, points = self[[0]], self.problem.points
+        again.runs["phase"], again.runs["steps"], again.runs["sums"] = layout.NEW, 0, layout.NO_SUMS
+        return labelled(points, again.fits, again.runs, self.problem.column_facts)
 
     def on(self, problem: Problem) -> "Batch":
         """The same models, to be evaluated on other points."""
@@ -115,7 +128,8 @@ class Batch:
         A run gives up when a cluster falls below `least_size` points.
         """
         runs, problem = self.runs, self.problem
-        runs["phase"][runs["phase"] == layout.DONE] = layout.SUMMED
+        phases = runs["phase"]
+        phases[phases == layout.DONE] = layout.SUMMED
         runs["steps"], runs["tol"] = runs["iteration"] + steps, tol
         runs["stopped"], runs["plain_steps"], runs["leaps"] = False, 0, problem.algorithm.soft
         runs["least_prior"] = least_size / problem.points.total_weight
@@ -127,7 +141,7 @@ class Batch:
         points = self.problem.points
         sums, size = self.fits[:, SUMS].copy(), points.dimensions
         enough = layout.FULL_SUMS if size > 1 else layout.DIAGONAL_SUMS
-        lacking = np.flatnonzero(self.runs["sums"] < enough)
+        lacking = (self.runs["sums"] < enough).nonzero()[0]
         if points.cells.levels:
             sums, size = self._sums_of_coordinates(), points.coordinates.dimensions
         elif lacking.size and size:
@@ -137,7 +151,7 @@ class Batch:
         sizes = sums[:, :, SCALARS, 0]
         per_point = 1 / np.maximum(sizes, 1e-300)[:, :, None]
         shifts, lower = sums[:, :, layout.EXTRA, :size] * per_point, sums[:, :, :size, :size]
-        squares = np.where(np.tri(size, dtype=bool), lower, lower.swapaxes(2, 3))
+        squares = np.where(_triangle(size), lower, lower.swapaxes(2, 3))
         scatters = squares * per_point[..., None] - shifts[..., None] * shifts[:, :, None]
         return Moments(sizes, sums[:, :, MEAN, :size] + shifts, scatters)
 

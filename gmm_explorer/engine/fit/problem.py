@@ -181,7 +181,7 @@ class Problem:
     @cached_property
     def column_facts(self) -> Floats:
         points = self.points
-        unrelated = np.isin(np.arange(points.dimensions), points.cells.unrelated)
+        unrelated = [at in points.cells.unrelated for at in range(points.dimensions)]
         facts = [self.scale, points.widths, points.least_variances, unrelated]
         if self.algorithm.concentration:  # a few outliers must not decide the prior
             whole = Problem.on(points.inliers if points.outliers.size else points, SOFT_EM)

@@ -1,11 +1,12 @@
 """Ways to make the model at iteration 0. Randomness is always an argument."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Floats, Integers
+from ...core.arrays import Floats
 from ...core.limits import MAX_CLUSTERS, check_limit
 from ...core.progress import checkpoint, chunks
 from ..data.dataset import Classes
@@ -44,10 +45,9 @@ def spread_seeds(problem: Problem, clusters: int, rng: Generator) -> Floats:
 
     lengths, ones = np.einsum("dn,dn->n", scaled, scaled), np.ones(pool.shape[1])
     lifted = np.vstack([scaled, lengths, ones])
-
-    def distances(rows: Integers) -> Floats:
-        """One matrix product, which loses digits, but is good enough to rank candidates."""
-        return np.column_stack([-2 * scaled[:, rows].T, ones[rows], lengths[rows]]) @ lifted
+    # With these, a matrix product gives distances. It loses digits, but only ranks candidates.
+    size = len(scaled)
+    swapped, factors = np.array([*range(size), size + 1, size]), np.array([-2.0] * size + [1, 1])
 
     def exact(row: int) -> Floats:
         offsets = scaled - scaled[:, row, None]
@@ -55,13 +55,14 @@ def spread_seeds(problem: Problem, clusters: int, rng: Generator) -> Floats:
 
     chosen = [int(rng.integers(pool.shape[1]))]
     nearest = exact(chosen[0])
-    while len(chosen) < clusters:
+    for draws in rng.random((clusters - 1, 2 + int(math.log(clusters)), 1)):
         checkpoint()
-        reach = np.cumsum(nearest)
-        draws = rng.random(2 + int(np.log(clusters))) * reach[-1]
-        rows = np.searchsorted(reach, draws, side="right").clip(max=len(reach) - 1)
-        chosen.append(int(rows[np.minimum(nearest, distances(rows)).sum(axis=1).argmin()]))
-        nearest = np.minimum(nearest, exact(chosen[-1]))
+        reach = nearest.cumsum()
+        rows = reach[:-1].searchsorted(draws * reach[-1], side="right")
+        distances = (lifted[swapped, rows] * factors) @ lifted
+        chosen.append(rows.item(np.minimum(nearest, distances).sum(axis=1).argmin()))
+        if len(chosen) < clusters:
+            nearest = np.minimum(nearest, exact(chosen[-1]))
     return pool[:, chosen].T.copy()
 
 

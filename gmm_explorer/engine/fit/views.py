@@ -1,6 +1,6 @@
 """K-means as a source of starts. What it finds depends on how distances are measured."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ..data.points import Points
 from ..kernels.layout import FULL_SUMS
+from ..kernels.passes import are_few
 from ..model.covariance import COVARIANCE_MODELS
 from .algorithms import KMEANS
 from .batch import Batch, Moments
@@ -45,6 +46,19 @@ class View:
         seen = Points((axes / lengths).T @ points.values)
         seen.widths, seen.least_variances = np.ones(len(axes)), np.full(len(axes), 1e-9)
         return cls(problem.points, Problem.on(seen, KMEANS), axes * lengths)
+
+    def nested(self, seeds: Floats, ks: Sequence[int], steps: int) -> Iterator[Moments]:
+        """The `moments` from the first so many seeds, for each K.
+
+        Few points take one batch, in which the seeds that a K leaves out lie out of reach.
+        """
+        points = self.kmeans.points
+        if self.points.cells.classes or not are_few(points, len(seeds)):
+            return (self.moments([seeds[:k]], steps) for k in ks)
+        low, high = points.bounds
+        used = np.arange(len(seeds))[:, None] < np.array(ks)[:, None, None]
+        every = self.moments([*np.where(used, seeds, 3 * high - 2 * low)], steps)
+        return (every.take((slice(at, at + 1), slice(k))) for at, k in enumerate(ks))
 
     def moments(self, seeds: Sequence[Floats], steps: int) -> Moments:
         """Of the clusters that a few steps make from each set of seeds."""

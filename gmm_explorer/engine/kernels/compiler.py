@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 import numba
+import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
@@ -201,6 +202,12 @@ def to_bits(context: Any, value: Any) -> Any:
     return INT(FLOAT), lambda _, builder, __, given: builder.bitcast(
         given[0], _.get_value_type(INT)
     )
+
+
+@inlined
+def clear(matrix: Floats) -> None:
+    for at in range(np.uint64(matrix.size)):
+        matrix.flat[at] = 0.0
 
 
 def copy(target: Floats, source: Floats) -> None:

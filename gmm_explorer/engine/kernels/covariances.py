@@ -27,7 +27,7 @@ from .layout import (
     TURNED,
     VARYING,
 )
-from .linalg import cholesky, compose, rotate, whiten
+from .linalg import add_multiple, cholesky, compose, repeats_the_last, rotate, whiten
 
 _ROUNDS = 100  # of shape and orientation in turn, in an M step that starts cold
 _SEARCH_ROUNDS = 3
@@ -138,22 +138,23 @@ def pool(scatters: Floats, model: Floats) -> None:
     clusters, _, even = scatters.shape
     for i in range(even):
         for j in range(even):
-            entry = 0.0
-            for k in range(clusters):
-                entry += scatters[k, SCALARS, 0] * scatters[k, i, j]
-            for k in range(clusters):
-                model[k, i, j] = entry
+            model[0, i, j] = 0.0
+        for k in range(clusters):
+            add_multiple(model[0, i], scatters[k, SCALARS, 0], scatters[k, i], even)
+    for k in range(1, clusters):
+        copy(model[k, :even], model[0, :even])
 
 
 @kernel(SLAB, SLAB, VECTOR, ONE_RUN)
 def mark_thin(model: Floats, spare: Floats, bounds: Floats, run: Any) -> bool:
     """Marks each cluster whose covariance is thinner than the bound. Whether any is."""
-    thin = False
+    thin = definite = False
     for k in range(len(model)):
-        copy(spare[k], model[k])
-        for i in range(len(bounds)):
-            spare[k, i, i] -= max(bounds[i], CONDITION * model[k, i, i])
-        definite = cholesky(spare[k], len(bounds), run.orientation != IDENTITY)
+        if not repeats_the_last(model, k, len(bounds)):
+            copy(spare[0], model[k])
+            for i in range(len(bounds)):
+                spare[0, i, i] -= max(bounds[i], CONDITION * model[k, i, i])
+            definite = cholesky(spare[0], len(bounds), run.orientation != IDENTITY)
         model[k, SCALARS, 1] = not definite
         thin |= not definite
     return thin

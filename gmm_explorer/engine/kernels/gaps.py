@@ -7,6 +7,8 @@ of its own columns, and its sums are then completed by regression, so a gap cost
 import math
 from typing import Any
 
+import numpy as np
+
 from ...core.arrays import Floats, Integers, Mask
 from .compiler import (
     DATA,
@@ -20,12 +22,14 @@ from .compiler import (
     SLAB,
     SLABS,
     VECTOR,
+    clear,
     copy,
     helper,
     kernel,
 )
 from .e_step import e_step
 from .layout import EXTRA, FULL_SUMS, MEAN, NO_SUMS, NOISE, SCALARS, UNREACHABLE
+from .linalg import add_multiple, dot
 
 
 @helper
@@ -43,7 +47,7 @@ def _marginalise(factor: Floats, dropped: Floats, missing: Mask, gaussian: bool)
             if factor[i, j]:
                 length = math.sqrt(dropped[j, j] * dropped[j, j] + factor[i, j] * factor[i, j])
                 cos, sin = dropped[j, j] / length, factor[i, j] / length
-                for c in range(i + 1):
+                for c in range(np.uint64(i + 1)):
                     a, b = dropped[j, c], factor[i, c]
                     dropped[j, c], factor[i, c] = cos * a + sin * b, cos * b - sin * a
                 factor[i, j] = 0.0
@@ -55,7 +59,7 @@ def _marginalise(factor: Floats, dropped: Floats, missing: Mask, gaussian: bool)
 def _complete(sums: Floats, dropped: Floats, mean: Floats, missing: Mask, gaussian: bool) -> None:
     """Each missing column gets the sums that its conditional mean and variance give."""
     size, count = len(missing), sums[SCALARS, 0]
-    for i in range(size):
+    for i in range(np.uint64(size)):
         for j in range(i):
             sums[j, i] = sums[i, j]
     for j in range(size - 1, -1, -1):
@@ -71,9 +75,7 @@ def _complete(sums: Floats, dropped: Floats, mean: Floats, missing: Mask, gaussi
         square = intercept * total + (count / (2 * pivot * pivot) if gaussian else 0.0)
         for i in range(size):
             if i != j:
-                product = intercept * sums[EXTRA, i]
-                for c in range(size):
-                    product += slopes[c] * sums[i, c]
+                product = intercept * sums[EXTRA, i] + dot(slopes, sums[i], size)
                 sums[j, i] = sums[i, j] = product
                 square += slopes[i] * product
         sums[j, j] = square
@@ -114,9 +116,8 @@ def e_step_with_gaps(
         copy(marginal, factors)
         for k in range(clusters):
             _marginalise(marginal[k], dropped[k], missing, gaussian)
-            for i in range(rows):
-                for j in range(even):
-                    own[k, i, j] = sums[k, i, j] if i == rows + MEAN else 0.0
+            clear(own[k])
+            copy(own[k, MEAN], sums[k, MEAN])
         for j in range(len(missing) if factors[0, NOISE, 0] < UNREACHABLE else 0):
             marginal[0, NOISE, 0] -= math.log(factors[0, EXTRA, j]) if missing[j] else 0.0
         e_step(
@@ -128,7 +129,6 @@ def e_step_with_gaps(
         for k in range(0 if wanted_sums == NO_SUMS else clusters):
             if own[k, SCALARS, 0]:
                 _complete(own[k], dropped[k], factors[k, MEAN], missing, gaussian)
-            for i in range(rows):
-                for j in range(0 if i == rows + MEAN else min(i + 1, even)):
-                    sums[k, i, j] += own[k, i, j]
+            for i in range(0 if own[k, SCALARS, 0] else rows + NOISE, rows):
+                add_multiple(sums[k, i], 1.0, own[k, i], min(i + 1, even) * (i != rows + MEAN))
     totals[0], totals[1], totals[2], totals[3] = cost, hard_entropy, entropy, changed

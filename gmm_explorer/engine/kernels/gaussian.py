@@ -17,7 +17,8 @@ def set_slopes(slopes: Floats, factor: Floats, size: int, tilted: bool) -> None:
     """A cell with the variance v costs v·(Σ⁻¹)ᵢᵢ / 2 more: the mean cost over its interval."""
     for i in range(factor.shape[1]):
         slopes[i] = 0.0
-        for a in range(i, size if tilted else min(size, i + 1)):
+    for a in range(size):
+        for i in range(np.uint64(0 if tilted else a), np.uint64(a + 1)):
             slopes[i] += factor[a, i] * factor[a, i]
 
 

@@ -2,12 +2,29 @@
 
 import math
 
+import numpy as np
+
 from ...core.arrays import Floats
-from .compiler import helper
+from .compiler import helper, inlined
 from .layout import EXTRA, SCALARS
 
 _SWEEPS = 40
 _SETTLED = 1e-24  # a squared correlation
+
+
+@inlined
+def dot(first: Floats, second: Floats, length: int) -> float:
+    """An unsigned index is not tested for being negative, so the loop is vectorised."""
+    total = 0.0
+    for at in range(np.uint64(length)):
+        total += first[at] * second[at]
+    return total
+
+
+@inlined
+def add_multiple(target: Floats, factor: float, source: Floats, length: int) -> None:
+    for at in range(np.uint64(length)):
+        target[at] += factor * source[at]
 
 
 @helper
@@ -16,16 +33,14 @@ def cholesky(matrix: Floats, size: int, tilted: bool) -> bool:
     if not, the factor is that of a nearby one."""
     definite = True
     for i in range(size):
-        low = 0 if tilted else i
-        for j in range(low, i + 1):
-            rest = matrix[i, j]
-            for a in range(low, j):
-                rest -= matrix[i, a] * matrix[j, a]
+        row = matrix[i]
+        for j in range(0 if tilted else i, i + 1):
+            rest = row[j] - dot(row, matrix[j], j * tilted)
             if j < i:
-                matrix[i, j] = rest / matrix[j, j]
+                row[j] = rest / matrix[j, j]
             else:
                 definite &= rest > 0
-                matrix[i, i] = math.sqrt(max(1e-15 * abs(matrix[i, i]) + 1e-300, rest))
+                row[i] = math.sqrt(max(1e-15 * abs(row[i]) + 1e-300, rest))
     return definite
 
 
@@ -35,15 +50,23 @@ def whiten(matrix: Floats, size: int, tilted: bool) -> float:
     cholesky(matrix, size, tilted)
     volume = 0.0
     for i in range(size):
-        volume += math.log(matrix[i, i])
-        inverse = 1 / matrix[i, i]
-        for j in range(0 if tilted else i, i):
-            entry = 0.0
-            for a in range(j, i):
-                entry -= matrix[i, a] * matrix[a, j]
-            matrix[i, j] = entry * inverse
-        matrix[i, i] = inverse
+        row = matrix[i]
+        volume += math.log(row[i])
+        row[i] = inverse = 1 / row[i]
+        for a in range(i * tilted):
+            factor, row[a] = -row[a] * inverse, 0.0
+            add_multiple(row, factor, matrix[a], a + 1)
     return volume
+
+
+@helper
+def repeats_the_last(slab: Floats, k: int, size: int) -> bool:
+    """Whether cluster k has the matrix of the one before, so that its factor is known."""
+    for i in range(size if k else 0):
+        for j in range(i + 1):
+            if slab[k, i, j] != slab[k - 1, i, j]:
+                return False
+    return k > 0
 
 
 @helper

@@ -22,7 +22,7 @@ _STAGES = {
     ),
     "searches": (
         *("pool", "charge_features", "accumulate_winners", "charge_shrinkage", "shrink"),
-        *("squarem", "advance_all"),
+        *("squarem", "fit_lines", "advance_all"),
     ),
     "all": (),
 }
@@ -58,7 +58,7 @@ def load(until: str = "searches", meanwhile: Sequence[str] = ()) -> None:
 
 
 def _declared() -> list[str]:
-    from . import compiler, expectation, gaps, many_runs  # noqa: F401  (they declare kernels)
+    from . import compiler, expectation, gaps, lines, many_runs  # noqa: F401  (for their kernels)
 
     return compiler.declared_in(__package__)
 

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.arrays import Floats
 from ..model.covariance import PRIOR_ROWS
 from .categorical import estimate_levels, level_costs
-from .compiler import ONE_RUN, SLAB, SLABS, VECTOR, copy, glue, kernel
+from .compiler import ONE_RUN, SLAB, SLABS, VECTOR, clear, copy, glue, kernel
 from .covariances import estimate_covariances
 from .layout import (
     ADAPTING,
@@ -51,7 +51,7 @@ from .layout import (
     UNREACHABLE,
     UNRELATED,
 )
-from .linalg import cholesky, whiten
+from .linalg import cholesky, repeats_the_last, whiten
 from .shrinkage import charge_shrinkage, shrink
 from .variational import charge_posterior, posterior_moments, posterior_priors
 
@@ -176,25 +176,31 @@ def prepare_pass(fit: Floats, factors: Floats, units: Floats, run: Any) -> None:
     """A point costs cluster k ‖whitenerₖ·(x − meanₖ)‖² + penaltyₖ: −log(prior × density) for
     Gaussians, and else the squared distance."""
     model, sums, size, tilted = fit[MODEL], fit[SUMS], len(units), False
-    clusters, rows, even = model.shape
+    clusters = len(model)
     copy(factors, model)
     for k in range(clusters):
-        for i in range(rows):
-            for j in range(even):
-                centre = model[k, i, j] if run.phase != RECENTRED else sums[k, i, j]
-                sums[k, i, j] = centre if i == rows + MEAN else 0.0
-                tilted |= run.gaussian and j < i < size and model[k, i, j] != 0
-    noise = model[0, NOISE, 0]
+        clear(sums[k, :MEAN])
+        clear(sums[k, EXTRA:])
+        if run.phase != RECENTRED:
+            copy(sums[k, MEAN], model[k, MEAN])
+        for i in range(size if run.gaussian and not tilted else 0):
+            for j in range(i):
+                tilted |= model[k, i, j] != 0
+    noise, volume = model[0, NOISE, 0], 0.0
     for k in range(clusters):
         prior, penalty = model[k, SCALARS, 0] * (1 - noise), 0.0
+        if repeats_the_last(model, k, size):
+            copy(factors[k, :size], factors[k - 1, :size])
+        else:
+            volume = whiten(factors[k], size, tilted) if run.gaussian else 0.0
+            for i in range(size):
+                for j in range(i + 1):
+                    plain = (i == j) / units[i]
+                    factors[k, i, j] = factors[k, i, j] * math.sqrt(0.5) if run.gaussian else plain
         if run.gaussian:
-            penalty = whiten(factors[k], size, tilted) + size / 2 * math.log(2 * math.pi)
+            penalty = volume + size / 2 * math.log(2 * math.pi)
             penalty = penalty - math.log(prior) if prior > 0 else UNREACHABLE
         factors[k, SCALARS, 0], factors[k, SCALARS, 1] = penalty, tilted
-        for i in range(size):
-            for j in range(i + 1):
-                plain = (i == j) / units[i]
-                factors[k, i, j] = factors[k, i, j] * math.sqrt(0.5) if run.gaussian else plain
     noisy = run.gaussian and noise > 0
     factors[0, NOISE, 0] = -math.log(noise) if noisy else UNREACHABLE
     factors[0, NOISE, 1] = run.gaussian

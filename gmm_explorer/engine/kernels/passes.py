@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from ...core.arrays import Floats, Integers
 from ...core.progress import current_monitor
 from ...core.threads import ordered_map
 from ..data.points import ByGaps, Points
-from ..model.blocks import NOISE_COST
 from . import loading
 from .layout import (
     DONE,
@@ -62,7 +62,8 @@ def new_scratch(slab: Floats) -> tuple[Floats, Floats, Floats]:
 
 def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
     """It depends on nothing but the data's size, so the number of threads changes no bit."""
-    work = pass_work(points, clusters, tilted)
+    if (work := pass_work(points, clusters, tilted)) <= _CHUNK_WORK:
+        return points.count
     # Each chunk has its overhead, so their number grows slower than the work.
     chunks = max(
         min(math.ceil(math.sqrt(work / _CHUNK_WORK)), _USUAL_CHUNKS), work // _MOST_CHUNK_WORK
@@ -79,7 +80,7 @@ def _data(points: Points, gaussian: bool) -> tuple[Any, ...]:
         cells.variances if gaussian and cells.variances is not None else NO_TABLE,
         _NO_CODES if cells.codes is None else cells.codes,
         points.tiled_levels,
-        points.level_table[:, NOISE_COST].copy(),
+        points.level_noise_costs,
         points.level_table,
     )
 
@@ -164,33 +165,47 @@ def drive(points: Points, fits: Floats, runs: Runs, columns: Floats, labels: Int
 def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> None:
     """The same for runs whose ends alone matter. They share the threads, and on small data do not
     return to Python between passes."""
-    loading.load()
-    from .many_runs import advance_all
-
-    points, (clusters, _, even) = points.tallied, fits.shape[2:]
-    work = pass_work(points, clusters) + 20 * even * work_per_point(clusters, points.dimensions)
-    data, monitor = _data(points, runs["gaussian"][0]), current_monitor()
-    small = _chunk_size(points, clusters, True) == points.count and not points.incomplete
-    hard = runs["rule"][0] == HARD
+    advance_all, points, (clusters, _, even) = _advance_all(), points.tallied, fits.shape[2:]
+    each, first, monitor = pass_work(points, clusters), runs[0], current_monitor()
+    work = each + 20 * even * work_per_point(clusters, points.dimensions)
+    data, hard = _data(points, first["gaussian"]), first["rule"] == HARD
 
     def share(part: slice) -> None:
         labels = np.zeros(points.count, np.uint8) if hard else NO_LABELS
-        with monitor.watching():
-            if not small:
+        if each > _CHUNK_WORK or points.incomplete:
+            with monitor.watching():
                 drive(points, fits[part], runs[part], columns, labels)
-                return
-            state = fits[part], np.zeros((WORK_SLABS, *fits.shape[2:])), columns, runs[part]
-            spare = np.zeros(4), new_scratch(fits), 1 + _CALL_WORK // work
+            return
+        state = fits[part], np.zeros((WORK_SLABS, *fits.shape[2:])), columns, runs[part]
+        spare = np.zeros(4), new_scratch(fits), 1 + _CALL_WORK // work
+        monitor.check()
+        while not advance_all(data, labels, *state, *spare):
             monitor.check()
-            while not advance_all(data, labels, *state, *spare):
-                monitor.check()
 
     # A hard run compares its labels with those of the run before it, so the shares must not vary.
-    passes = min(10, int(runs["steps"][0] - runs["iteration"][0]) + 1)
+    passes = min(10, int(first["steps"] - first["iteration"]) + 1)
     shares = min(len(runs), _USUAL_CHUNKS, 1 + len(runs) * passes * work // _SHARE_WORK)
     size = math.ceil(len(runs) / shares)
     for _ in ordered_map(share, [slice(at, at + size) for at in range(0, len(runs), size)]):
         pass
+
+
+def labelled(points: Points, fits: Floats, runs: Runs, columns: Floats) -> Integers:
+    """The labels of the last pass of one short run."""
+    labels = np.zeros(points.count, np.uint8)
+    if are_few(points, fits.shape[2]):
+        drive_each(points, [{}], fits, runs, columns, labels[None])
+    else:
+        drive(points, fits, runs, columns, labels)
+    return labels
+
+
+@cache
+def _advance_all() -> Any:
+    loading.load()
+    from .many_runs import advance_all
+
+    return advance_all
 
 
 def are_few(points: Points, clusters: int) -> bool:
@@ -208,9 +223,7 @@ def drive_each(
 ) -> None:
     """The same on a few points, with as many runs for each of their `changes`: other values,
     weights, variances or codes. `labels` has a row for each change."""
-    loading.load()
-    from .many_runs import advance_all
-
+    advance_all = _advance_all()
     values, weights, variances, codes, *rest = _data(points, runs["gaussian"][0])
     usual = {"values": values, "weights": weights, "variances": variances, "codes": codes}
     work, each = np.zeros((WORK_SLABS, *fits.shape[2:])), len(runs) // len(changes)

@@ -25,7 +25,7 @@ from .layout import (
     TURNED,
     UNRELATED,
 )
-from .linalg import whiten
+from .linalg import add_multiple, dot, whiten
 
 _VOLUME_ROWS = 5  # that draw cₖ towards 1
 _LEAST_DOUBT = 1e-3  # so that columns on one line still give a target of full rank
@@ -42,11 +42,11 @@ def shrink(work: Floats, targets: Floats, columns: Floats, run: Any) -> None:
         related += 1 - apart[i]
     if run.shrinks == ADAPTING and related:
         for i in range(size):
-            for j in range(0 if tilted else i, i + 1):
-                entry = 0.0
-                for k in range(len(aim)):
-                    entry += moments[k, SCALARS, 0] * moments[k, i, j]
-                pooled[i, j] = max(entry, 2 * columns[BOUND, i]) if i == j else entry
+            for j in range(i + 1):
+                pooled[i, j] = 0.0
+            for k in range(len(aim)):
+                add_multiple(pooled[i], moments[k, SCALARS, 0], moments[k, i], i + 1)
+            pooled[i, i] = max(pooled[i, i], 2 * columns[BOUND, i])
         doubt = pairs = 1e-300
         for i in range(size if tilted else 0):
             for j in range(i):
@@ -61,16 +61,17 @@ def shrink(work: Floats, targets: Floats, columns: Floats, run: Any) -> None:
         whiten(whitener, size, tilted)
         for i in range(size):  # P⁻¹ takes the whitener's place
             log_volume -= (1 - apart[i]) * math.log(whitener[i, i])
-            for j in range(0 if tilted else i, i + 1):
-                entry = 0.0
-                for a in range(i, size if tilted else i + 1):
-                    entry += whitener[a, i] * whitener[a, j]
-                whitener[i, j] = entry * (1 - apart[i]) * (1 if i == j else 2)
+            row, own = whitener[i], whitener[i, i]
+            for j in range(i + 1):
+                row[j] *= own
+            for a in range(i + 1, size * tilted):
+                add_multiple(row, whitener[a, i], whitener[a], i + 1)
+            for j in range(i + 1):
+                row[j] *= (1 - apart[i]) * (1 if i == j else 2 * tilted)
         for k in range(len(aim)):
             count, trace = moments[k, SCALARS, 0] * whole, 0.0
             for i in range(size):
-                for j in range(0 if tilted else i, i + 1):
-                    trace += whitener[i, j] * moments[k, i, j]
+                trace += dot(whitener[i], moments[k, i], i + 1)
             volume = (count * trace / related + _VOLUME_ROWS) / (count + _VOLUME_ROWS)
             volume = 1.0 if run.volume == EQUAL else volume
             targets[k, SCALARS, 0] = log_volume + related * math.log(volume) / 2
@@ -99,8 +100,6 @@ def charge_shrinkage(factors: Floats, targets: Floats, columns: Floats) -> float
                 continue
             total -= math.log(factors[k, a, a] * math.sqrt(2))
             for i in range(a + 1):
-                row = 0.0
-                for j in range(i):
-                    row += targets[k, i, j] * factors[k, a, j]
+                row = dot(targets[k, i], factors[k, a], i)
                 total += factors[k, a, i] * (2 * row + factors[k, a, i] * targets[k, i, i])
     return PRIOR_ROWS * related * total

@@ -9,6 +9,7 @@ With many columns each fit is dear. There a model is searched only if a sketch o
 leader, and one that falls ever further behind is given up.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -23,7 +24,7 @@ from ..fit.batch import Batch, Moments
 from ..fit.problem import Problem
 from ..fit.starts import spread_seeds
 from ..fit.views import View
-from ..kernels.layout import slabs
+from ..kernels.layout import RUN, slabs
 from ..model.covariance import CovarianceModel
 from .latent_classes import Ladder, suits
 from .moves import each_merge, each_split
@@ -59,7 +60,7 @@ class Row:
     def __init__(self, problems: Sequence[Problem], clusters: int, tolerance: float) -> None:
         self._tolerance = tolerance
         self._problem, points = problems[0], problems[0].points
-        self._new_runs = np.array([problem.new_run[0] for problem in problems])
+        self._new_runs = np.frombuffer(b"".join(own.new_run.data for own in problems), RUN)
         parameters = np.array([problem.free_parameters(clusters) for problem in problems])
         self._charges = parameters * np.log(points.total_weight) / 2
         self._moments: Moments | None = None
@@ -76,9 +77,12 @@ class Row:
     def moments(self) -> Moments:
         """Those of a model that has no fit are the leader's."""
         if self._moments is None:
-            models = np.where(self.fitted, np.arange(len(self.faults)), self.leaders(1))
-            distinct, places = np.unique(models, return_inverse=True)
-            self._moments = self.best[distinct].moments().take(places)
+            if (fitted := self.fitted).all():
+                self._moments = self.best.moments()
+            else:
+                places = fitted.cumsum() - 1
+                places[~fitted] = places[self.leaders(1)]
+                self._moments = self.best[fitted.nonzero()[0]].moments().take(places)
         return self._moments
 
     @property
@@ -100,21 +104,27 @@ class Row:
             self._race(models[at : at + room], starts.take(chosen[at : at + room]))
 
     def _race(self, models: Integers, starts: Moments) -> None:
-        problem, weight = self._problem, self._problem.points.total_weight
-        fits = Batch.from_moments(problem, starts, self._new_runs.take(models))
-        flaws = self._converge(fits, _SHORT_STEPS)
-        order = np.lexsort((fits.costs, flaws, models))
-        models, flaws, costs = models[order], flaws[order], fits.costs[order]
-        places = np.arange(len(models)) - np.searchsorted(models, models)
-        gains = fits.runs["gain"][order]
-        hopes = costs - weight * (_HOPE * np.where(np.isfinite(gains), gains, 0) - self._tolerance)
-        twins = (places > 0) & (np.abs(costs - np.roll(costs, 1)) < 0.01)
+        fits = Batch.from_moments(self._problem, starts, self._new_runs.take(models))
+        flaws, gains = self._converge(fits, _SHORT_STEPS), fits.runs["gain"].tolist()
+        entries = zip(models.tolist(), flaws, fits.costs.tolist(), range(len(fits)), strict=True)
+        queues: dict[int, list[tuple[int, float, int]]] = {}
+        for model, flaw, cost, at in sorted(entry for entry in entries if math.isfinite(entry[2])):
+            queues.setdefault(model, []).append((flaw, cost, at))
+        weight = self._problem.points.total_weight
         for place in range(_FINISHED):
-            held = self.faults[models]
-            hopeful = (flaws < held) | ((flaws == held) & (hopes < self.best.costs[models]))
-            chosen = np.flatnonzero((places == place) & hopeful & ~twins & np.isfinite(costs))
-            if chosen.size:
-                self._finish(fits[order[chosen]], models[chosen])
+            held, chosen = self._standings(), []
+            for model, queue in queues.items():
+                if place >= len(queue):
+                    continue
+                flaw, cost, at = queue[place]
+                gain = gains[at] if math.isfinite(gains[at]) else 0.0
+                twin = place and abs(cost - queue[place - 1][1]) < 0.01
+                if (flaw, cost - weight * (_HOPE * gain - self._tolerance)) < held[
+                    model
+                ] and not twin:
+                    chosen.append(at)
+            if chosen:
+                self._finish(fits[chosen], models.take(chosen))
 
     def sketch(self, start: Moments, chosen: Mask) -> None:
         """A few steps from one start, for each chosen model."""
@@ -130,17 +140,18 @@ class Row:
         self.faults[:] = found.faults
 
     def _finish(self, fits: Batch, models: Integers, steps: int = _STEPS) -> None:
-        flaws, held = self._converge(fits, steps), self.faults[models]
-        better = (flaws < held) | ((flaws == held) & (fits.costs < self.best.costs[models]))
-        if better.any():
-            won = models[better]
-            self.best.fits[won] = fits.fits[better]
-            self.best.runs.put(won, fits.runs.compress(better))
-            self.faults[won], self._moments = flaws[better], None
+        flaws, held = self._converge(fits, steps), self._standings()
+        for at, (model, cost) in enumerate(zip(models.tolist(), fits.costs.tolist(), strict=True)):
+            if (flaws[at], cost) < held[model]:
+                self.best.fits[model], self.best.runs[model] = fits.fits[at], fits.runs[at]
+                self.faults[model], self._moments = flaws[at], None
 
-    def _converge(self, fits: Batch, steps: int) -> Integers:
+    def _standings(self) -> list[tuple[int, float]]:
+        return list(zip(self.faults.tolist(), self.best.costs.tolist(), strict=True))
+
+    def _converge(self, fits: Batch, steps: int) -> list[int]:
         fits.converge(steps, self._tolerance, least_rows(self._problem.points) / 2)
-        return np.asarray(faults(fits).sum(axis=1))
+        return list(map(sum, faults(fits).tolist()))
 
 
 class Grid:
@@ -170,17 +181,15 @@ class Grid:
             self._extend_ladder(ks)
             return
         views = [view(self._problem) for view in self._effort.views]
-        seeds = [(view, spread_seeds(view.kmeans, ks[-1], self._rng)) for view in views]
-        for k in ks:
+        seeds = [spread_seeds(view.kmeans, ks[-1], self._rng) for view in views]
+        nested = [view.nested(own, ks, 8) for view, own in zip(views, seeds, strict=True)]
+        for k, *kmeans in zip(ks, *nested, strict=True):
             checkpoint(0.6 * (k - ks[0]) / len(ks))
             row = Row(self.problems, k, self._effort.tolerance)
             row.searched &= True if wanted is None else wanted
             if (hopeful := row.searched & ~self._given_up(k)).any():
                 row.searched = hopeful
-            kmeans = [
-                view.moments([means[:k]], 8) for view, means in seeds[: 1 if k == 1 else None]
-            ]
-            self._climb(row, k, kmeans)
+            self._climb(row, k, kmeans[: 1 if k == 1 else None])
             if row.fitted.any():
                 self.rows[k] = row
         for k in reversed(range(max(2, ks[0] - 1), ks[-1] + 1)):

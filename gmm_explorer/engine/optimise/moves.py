@@ -143,7 +143,7 @@ class Members:
         spreads, axes = np.linalg.eigh(scatters / np.outer(units, units))
         lengths = np.sqrt(np.maximum(spreads, 1e-14 * np.abs(spreads[:, -1:]) + 1e-200))[:, None]
         self._roots, whiteners = units[:, None] * axes * lengths, axes / lengths / units[:, None]
-        labels = fit.problem.classifier(fit.mixture()).labels(fit.problem.points)
+        labels = fit.labels()
         self._members = [
             whitener.T @ (points.values.compress(labels == k, axis=1) - mean[:, None])
             for k, (mean, whitener) in enumerate(zip(means, whiteners, strict=True))

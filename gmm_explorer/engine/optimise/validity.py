@@ -25,9 +25,10 @@ def degenerate(batch: Batch) -> Mask:
     With enough rows a collapse is a real tie, such as zero spend. One that the whole data has too
     is no cluster's fault.
     """
-    points, runs = batch.problem.points, batch.runs[:, None]
+    points = batch.problem.points
     sizes, collapsed = batch.priors * points.total_weight, batch.regularized > 0
     if collapsed.any():
+        runs = batch.runs[:, None]
         shared = (runs["volume"] != VARYING) & (runs["shape"] != VARYING)
         rows = np.where(shared & (runs["orientation"] != VARYING), points.count, sizes)
         directions = np.where(runs["orientation"] == IDENTITY, 1, points.dimensions)
@@ -54,10 +55,13 @@ def faults(batch: Batch) -> Integers:
     A collapse gains K-means nothing, and a cluster on a far outlier spares another from ruin.
     """
     found = degenerate(batch) & batch.problem.algorithm.objective.is_likelihood
-    for at in np.flatnonzero(found.any(axis=1)):
-        means = np.ascontiguousarray((batch.means[at] / batch.problem.points.widths).T)
-        gaps = np.abs(means.compress(found[at], 1)[:, :, None] - means[:, None]).max(0, initial=0)
-        found[at, found[at].copy()] = (gaps <= _ISOLATED).sum(axis=1) > (found.shape[1] > 1)
+    if not found.any():
+        return np.where(batch.priors == 0, 2, 0)
+    means = batch.means / batch.problem.points.widths
+    if found.shape[1] > 1 and means.size and (means.max(1) - means.min(1)).max() > _ISOLATED:
+        for own, its in zip(found, means, strict=True):
+            gaps = np.abs(its[own, None] - its).max(axis=2)
+            own[own.copy()] = (gaps <= _ISOLATED).sum(axis=1) > 1
     return np.where(batch.priors == 0, 2, found)
 
 

@@ -36,11 +36,11 @@ class Candidate:
 
     @property
     def k(self) -> int:
-        return int(self.fit.priors.shape[1])
+        return int(self.fit.fits.shape[2])
 
     @cached_property
     def parameters(self) -> int:
-        noise = NOISE_PARAMETERS * bool(self.classifier.mixture.noise)
+        noise = NOISE_PARAMETERS * self.fit.has_noise
         return self.fit.problem.points.free_parameters(self.k, self.model) + noise
 
     @cached_property
@@ -58,7 +58,7 @@ class Candidate:
 
     @cached_property
     def labels(self) -> Integers:
-        return self.classifier.labels(self.fit.problem.points)
+        return self.fit.labels()
 
     @property
     def all_win_rows(self) -> bool:

@@ -117,7 +117,7 @@ def _in_dense_clusters(probe: Batch) -> Integers:
     if points.dimensions > _FEW_COLUMNS:  # there a wide cluster is more often two groups
         return np.arange(points.count)
     sizes, _, scatters = probe.moments().take(0)
-    labels = probe.problem.classifier(probe.mixture()).labels(points)
+    labels = probe.labels()
     spreads = np.trace(scatters, axis1=1, axis2=2) + points.least_variances.sum()
     spreads /= sizes.clip(min=1) ** (2 / points.dimensions)
     dense = (sizes >= 3) & (spreads <= _SPARSE * np.median(spreads[labels]))

@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Integers, Mask
+from ...core.arrays import Floats, Mask
+from ..kernels import loading
+from ..kernels.lines import SCRATCH_ROWS, fit_lines
 
 _DIP = 0.75  # of the lower peak
 _SEEN_DIP = 0.85  # the same in the rows themselves
 _SLACK = 0.1  # where a fit to the whole table has found the two modes already
-_BINS, _WIDEST_GAPS, _STEPS = 40, 8, 20
+_LARGE = 0.03  # of the rows, for a cluster to be a mode
+_BINS, _WIDEST_GAPS, _PADDED = 40, 8, 64
 _PATH = np.linspace(0, 1, 48)
+_WINDOWS = np.array([-0.7, -0.3, 0.3, 0.7])[:, None]  # in deviations of the narrowest cluster
 
 
 class Lines(NamedTuple):
@@ -41,7 +45,8 @@ class Lines(NamedTuple):
         np.cumsum(
             np.stack([there, values, values**2 + spreads / units**2], 1), 2, out=sums[..., 1:]
         )
-        bins = np.diff(np.take_along_axis(sums, edges[:, None], 2))
+        bins = np.zeros((len(there), 3, _PADDED))
+        bins[..., : _BINS + _WIDEST_GAPS] = np.diff(np.take_along_axis(sums, edges[:, None], 2))
         bins[:, 1:] /= bins[:, :1].clip(min=1)
         return cls(bins, centres[:, 0], units[:, 0])
 
@@ -50,47 +55,22 @@ class Lines(NamedTuple):
 
 
 class Mixtures(NamedTuple):
-    """Of each line's best: its penalised log-likelihood, a `path` across its means, its deepest
-    dip on that path, and the deviation of its narrowest cluster."""
+    """Of each line's best: its penalised log-likelihood, and its clusters' priors, means and
+    variances on the standardized line."""
 
     scores: Floats
-    paths: Floats
-    dips: Floats
-    widths: Floats
+    clusters: Floats
+    lines: Lines
 
 
 def best_mixtures(lines: Lines, ks: tuple[int, ...], own_spreads: bool) -> Mixtures:
-    """All fits run at once, as ks × lines × clusters × bins."""
-    cells, centres, units = lines
-    sizes, powers = cells[:, :1], np.concatenate([np.ones_like(cells[:, :1]), cells[:, 1:]], 1)
-    clusters, places = np.array(ks)[:, None, None, None], np.arange(max(ks))[:, None]
-    count, summed = sizes.sum(axis=-1, keepdims=True), (sizes * powers).swapaxes(1, 2).copy()
-    first = (np.cumsum(sizes, axis=-1) - sizes / 2) * clusters // count
-    shares = (first.clip(max=clusters - 1) == places).astype(float)
-    for _ in range(_STEPS if max(ks) > 1 else 1):
-        sums = shares @ summed
-        weights = sums[..., :1] + 1e-30
-        means = sums[..., 1:2] / weights
-        scatters = np.maximum(sums[..., 2:] - means * sums[..., 1:2], 0)
-        spreads = scatters.sum(axis=-2, keepdims=True) / count + 1e-12 + 0 * weights
-        if own_spreads:
-            spreads = (scatters + 3 * spreads) / (weights + 3)
-        heights, slopes = np.log(weights / count / np.sqrt(2 * np.pi * spreads)), means / spreads
-        logs = np.concatenate([heights - means * slopes / 2, slopes, -0.5 / spreads], -1) @ powers
-        logs -= (top := logs.max(axis=-2, keepdims=True))
-        shares = np.exp(logs, out=logs)
-        shares /= (totals := shares.sum(axis=-2, keepdims=True))
-    scores = (sizes * (np.log(totals) + top)).sum(axis=(-1, -2)) - count.ravel() * np.log(units)
-    scores -= (clusters * (2 + own_spreads) / 2 * np.log(count))[..., 0, 0]
-    best: tuple[Integers, Integers] = scores.argmax(axis=0), np.arange(len(cells))
-    large, means, spreads = weights[best] > 0.03 * count, means[best], spreads[best]
-    low, high = (sign * np.where(large, sign * means, np.inf).min(axis=1) for sign in (1, -1))
-    paths = low + (high - low) * _PATH
-    density = np.exp(heights[best] - (paths[:, None] - means) ** 2 * (0.5 / spreads)).sum(axis=1)
-    widths = np.sqrt(np.where(large, spreads, np.inf).min(axis=(1, 2))) * units
-    return Mixtures(
-        scores[best], centres[:, None] + units[:, None] * paths, _deepest_dip(density), widths
-    )
+    """`ks` must rise."""
+    loading.load()
+    best, scores = np.zeros((len(lines.bins), 3, ks[-1])), np.full(len(lines.bins), -np.inf)
+    scratch = np.zeros((3, ks[-1])), np.zeros((SCRATCH_ROWS + ks[-1], _PADDED)), np.zeros(4)
+    for k in ks:
+        fit_lines(lines.bins, k, own_spreads, best, scores, *scratch)
+    return Mixtures(scores - lines.bins[:, 0].sum(axis=1) * np.log(lines.units), best, lines)
 
 
 def _deepest_dip(density: Floats) -> Floats:
@@ -102,10 +82,15 @@ def _deepest_dip(density: Floats) -> Floats:
 
 def dip_is_seen(fits: Mixtures, at: int, ordered: Floats, slack: float = 0.0) -> bool:
     """Gaussians side by side have a dip even where they stand for one flat or cut-off group."""
-    if not fits.dips[at] < _DIP + slack:
+    priors, means, spreads = fits.clusters[at][:, fits.clusters[at, 0] > 0, None]
+    large = priors > _LARGE
+    path = means[large].min() + np.ptp(means[large]) * _PATH
+    densities = priors / np.sqrt(spreads) * np.exp((path - means) ** 2 * (-0.5 / spreads))
+    if not _deepest_dip(densities.sum(axis=0)) < _DIP + slack:
         return False
-    reach = fits.widths[at] * np.array([-0.7, -0.3, 0.3, 0.7])[:, None]
-    counts = [-1, -1, 1, 1] @ np.searchsorted(ordered, fits.paths[at] + reach)
+    places = path + np.sqrt(spreads[large].min()) * _WINDOWS
+    places = fits.lines.centres[at] + fits.lines.units[at] * places
+    counts = [-1, -1, 1, 1] @ np.searchsorted(ordered, places)
     return bool(_deepest_dip(counts) < _SEEN_DIP + slack)
 
 
@@ -131,7 +116,8 @@ def has_a_valley(ordered: Floats, step: float = 0.0) -> bool:
     beyond doubt, for the stretches on both its sides."""
     if len(ordered) < 4 * (peak := max(12, len(ordered) // 50)):
         return False
-    heights = np.pad(peak / (ordered[peak:] - ordered[:-peak] + 2 * step + 1e-200), peak)
+    heights = np.zeros(len(ordered) + peak)
+    heights[peak:-peak] = peak / (ordered[peak:] - ordered[:-peak] + 2 * step + 1e-200)
     left, right = np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1]
     for rows in (1, 4, 16, 64):
         if (count := len(ordered) - rows) > 0:

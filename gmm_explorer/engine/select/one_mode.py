@@ -8,8 +8,11 @@ from ..data.points import Points
 from .modes import Lines, best_mixtures
 from .sampling import spread_in_intervals
 
-_POWERS = 1.0, 1.4, 2.0  # of a tail's decay. A higher one would pass for two groups side by side.
+# Of a tail's decay. A higher one would pass for two groups side by side.
+_POWERS = np.array([[1.0], [1.4], [2.0]])
+_COSTS = (np.log(_POWERS) + 1) / _POWERS + gammaln(1 + 1 / _POWERS) - np.log(2 * np.pi * np.e) / 2
 _QUANTILES, _PEAKS = 200, 17
+_PLACES = (1 - np.cos(np.linspace(0, np.pi, _PEAKS))) / 2  # closer together at the ends
 _SHOULDERS = np.array([0, 0.01, 0.03, 0.07, 0.15])  # shares of the rows, at either end
 _FLAT_AXES = 3
 _ROOT_TAU = np.sqrt(2 * np.pi)
@@ -62,15 +65,17 @@ def peak_gains(lines: Floats) -> Floats:
     count = lines.shape[1]
     size = min(count, _QUANTILES)
     lines = np.sort(lines)[:, ((np.arange(size) + 0.5) * count / size).astype(int)]
-    lines = lines / (lines.std(axis=1, keepdims=True) + 1e-12)
-    places = (1 - np.cos(np.linspace(0, np.pi, _PEAKS))) / 2  # closer together at the ends
-    offsets = lines[:, None] - lines[:, (places * (size - 1)).round().astype(int), None]
-    logs, gains = np.log(np.abs(offsets) + 1e-30), np.zeros(len(lines))
-    sides = np.stack([offsets > 0, offsets <= 0], axis=2) / size
-    for power in _POWERS:
-        widths = (sides @ np.exp(power * logs)[..., None]) ** (1 / (power + 1))
-        width = widths.sum(axis=(2, 3)).min(axis=1).clip(min=0.1)
-        cost = ((power + 1) * np.log(width) + np.log(power) + 1) / power + gammaln(1 + 1 / power)
-        price = (1 + (power < 2)) * np.log(count) / 2
-        gains = np.maximum(gains, count * (np.log(2 * np.pi * np.e) / 2 - cost) - price)
-    return gains
+    lines -= lines[:, size // 2, None]
+    lines = (lines / (lines.std(axis=1, keepdims=True) + 1e-12)).astype(np.float32)
+    peaks = (_PLACES * (size - 1)).round().astype(int)
+    distances = np.abs(lines[:, None] - lines[:, peaks, None])
+    between = np.exp(_POWERS.item(1) * np.log(distances + 1e-20))
+    powered = np.array([distances, between, distances * distances])
+    above = np.arange(size)[:, None] > peaks[:, None, None]
+    sides = np.concatenate([above, ~above], axis=2, dtype=np.float32)
+    sums = (powered.reshape(-1, _PEAKS, size).swapaxes(0, 1) @ sides).astype(float) / size
+    widths = sums.reshape(_PEAKS, len(_POWERS), -1, 2) ** (1 / (_POWERS[..., None] + 1))
+    width = (widths[..., 0] + widths[..., 1]).min(axis=0).clip(min=0.1)
+    costs = (1 + 1 / _POWERS) * np.log(width) + _COSTS
+    prices = (1 + (_POWERS < 2)) * np.log(count) / 2
+    return np.asarray((-count * costs - prices).max(axis=0, initial=0))

@@ -81,7 +81,7 @@ def _climbed(
         collapsed = (mixture.regularized > problem.points.flat_directions).any()
         if (collapsed and not problem.covariance_model.shrunk) or degenerate(trial).any():
             return -np.inf, mixture
-        labels = problem.classifier(mixture).labels(problem.points)
+        labels = trial.labels()
         if not np.bincount(labels, minlength=like.clusters)[: like.clusters].all():
             return -np.inf, mixture
         if (agreement := float(rand_indices([seen.labels, labels])[0, 1])) < least:
