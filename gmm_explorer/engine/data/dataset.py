@@ -15,7 +15,7 @@ from ..model.mixture import Mixture
 from .pixel_grid import PixelGrid
 from .pixels import Pixels
 from .points import Points
-from .scales import rescaled, rounding_steps
+from .scales import rescaled
 from .transforms import Transform, first_step, remedy_for_skew
 
 # Values that mean “missing”, each with its column, or with None for every column.
@@ -86,7 +86,7 @@ class Dataset:
             self.own_units or self.points,
             tuple(map(treatment.transforms.get, self.columns)),
         )
-        steps = rounding_steps(own) if treatment.rounding else np.zeros(own.dimensions)
+        steps = own.rounding_steps if treatment.rounding else np.zeros(own.dimensions)
         apart = tuple(map(self.fitted_columns.index, treatment.unrelated))
         return replace(
             self,

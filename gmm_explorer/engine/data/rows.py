@@ -35,6 +35,10 @@ def _spread(count: int, most: int) -> Integers:
     return np.random.default_rng(0).integers(edges[:-1], edges[1:])
 
 
+def spread_rows(count: int, most: int) -> Integers:
+    return np.arange(count) if count <= most else _spread(count, most).copy()
+
+
 def _free_parameters(
     blocks: Blocks, apart: tuple[int, ...], clusters: int, model: CovarianceModel, rows: float
 ) -> int:
@@ -111,9 +115,7 @@ class Rows(ABC):
 
     def spread_rows(self, most: int) -> Integers:
         """At most `most` row numbers from all over the data, the same on every call."""
-        if self.count <= most:
-            return np.arange(self.count)
-        return _spread(self.count, most).copy()
+        return spread_rows(self.count, most)
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:

@@ -9,32 +9,10 @@ from ...core.arrays import Floats
 from .cells import Cells
 from .filling import fill_from_neighbours
 from .points import Points
-from .resolution import gaps_between
+from .rows import spread_rows
 from .transforms import Transform, first_step
 
-_SAMPLE = 200_000
-_FINEST = 2000  # steps across a column, beyond which its rounding changes nothing
 _COMMON = 0.02  # of the rows, on one value
-
-
-def rounding_steps(points: Points) -> Floats:
-    """The step to which each column is rounded; 0 if its values do not repeat."""
-    steps, rows = np.zeros(points.dimensions), points.spread_rows(_SAMPLE)
-    for at, column in enumerate(points.values):
-        exact = points.exact(at)
-        column = np.sort(column[rows] if exact is None else column[rows[exact[rows]]])
-        gaps = gaps_between(column)
-        if 0 < gaps.size < min(0.95 * len(column) - 1, _FINEST):
-            steps[at] = float(f"{_common_step(gaps):.9g}")
-    return steps
-
-
-def _common_step(gaps: Floats) -> float:
-    """A short gap between neighbouring values, or the part of it of which most are multiples."""
-    short = gaps[gaps.size // 4]
-    multiples = gaps[:, None] * (parts := np.arange(1, 11)) / short
-    whole = (np.abs(multiples - multiples.round()) < 0.01).mean(axis=0) > 0.8
-    return float(short / parts[whole.argmax()])
 
 
 def cell_variances(values: Floats, step: float | Floats, transform: Transform | None) -> Floats:
@@ -97,9 +75,10 @@ def rescaled(
 
 def _stretched_rounding(column: Floats, transform: Transform) -> float:
     """A transform moves small counts apart, and each would pass for a cluster of its own."""
-    given = Points(column[None, np.isfinite(column)])
-    distinct, counts = np.unique(given.values[0, given.spread_rows(5000)], return_counts=True)
-    if not (common := counts >= max(5, _COMMON * counts.sum())).any():
+    known = column[np.isfinite(column)]
+    sample = known[spread_rows(len(known), 5000)]
+    distinct, counts = np.unique(sample, return_counts=True)
+    if not (common := counts >= max(5, _COMMON * len(sample))).any():
         return 0.0
     slopes = transform.log_slopes(distinct, first_step(distinct))[common]
-    return float(given.least_variances[0] * np.exp(2 * slopes.max()))
+    return float(Points(known[None]).least_variances[0] * np.exp(2 * slopes.max()))

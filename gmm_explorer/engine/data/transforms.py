@@ -72,7 +72,7 @@ class Transform:
                 runs = 2 * np.sqrt(np.where(values == 0, step / 8, values))
             else:
                 runs = values if self.kind == "log" else np.hypot(values, self.cofactor)
-            return np.asarray(np.nan_to_num(-np.log(runs)))
+            return np.where(runs > 0, -np.log(runs), 0.0)
 
 
 def first_step(values: Floats) -> float:

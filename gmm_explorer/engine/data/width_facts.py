@@ -6,8 +6,10 @@ from propcache.api import cached_property
 from ...core.arrays import Floats, Integers
 from ...core.limits import MAX_MAGNITUDE
 from .outliers import FAR, outlying_rows
-from .resolution import gaps_between, least_deviation, spreads_over_bound
+from .resolution import gaps_between, least_deviation, rounding_step, spreads_over_bound
 from .rows import SAMPLE, Rows
+
+_STEPS_SAMPLE = 200_000
 
 
 class WidthFacts(Rows):
@@ -19,7 +21,7 @@ class WidthFacts(Rows):
         empty space between clusters.
         """
         widths = np.empty(self.dimensions)
-        for index, gaps in enumerate(map(gaps_between, self._ordered_sample)):
+        for index, gaps in enumerate(self._sample_gaps):
             if gaps.size:
                 widths[index] = gaps.size * gaps[(gaps.size - 1) // 2]
             else:
@@ -27,12 +29,22 @@ class WidthFacts(Rows):
         return np.maximum(widths, 1 / MAX_MAGNITUDE)
 
     @cached_property
+    def rounding_steps(self) -> Floats:
+        """The step to which each column is rounded, or 0."""
+        steps, rows = np.zeros(self.dimensions), self.spread_rows(_STEPS_SAMPLE)
+        for at, column in enumerate(self.values):
+            exact = self.exact(at)
+            steps[at] = rounding_step(np.sort(column[rows if exact is None else rows[exact[rows]]]))
+        return steps
+
+    @cached_property
     def least_variances(self) -> Floats:
         # Where cells are intervals, their own variance stands in for a bound on ties.
         variances, exact = self.cells.variances, np.ones(self.dimensions, bool)
         if variances is not None:
             exact &= ~variances.any(axis=1)
-        seen = np.square(list(map(least_deviation, self._ordered_sample, self.widths, exact)))
+        columns = self._ordered_sample, self._sample_gaps, self.widths, exact
+        seen = np.square(list(map(least_deviation, *columns)))
         return np.asarray(np.maximum(seen, self._floors))
 
     @cached_property
@@ -63,6 +75,10 @@ class WidthFacts(Rows):
 
     def beyond(self, gap: float) -> Integers:
         return outlying_rows(self.plain.values, self._ordered_sample, self.widths, gap)
+
+    @cached_property
+    def _sample_gaps(self) -> list[Floats]:
+        return list(map(gaps_between, self._ordered_sample))
 
     @cached_property
     def _ordered_sample(self) -> Floats:

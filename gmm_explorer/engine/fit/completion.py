@@ -20,7 +20,8 @@ def completed(points: Points, mixture: Mixture, scores: Floats | None = None) ->
         if scores is not None and scores.size:
             shares = points.level_axes.probabilities(scores)
         mixture = mixture.replace(probabilities=shares, levels=cells.levels)
-    if mixture.held.shape[1] == cells.classes and (mixture.priors @ mixture.held > 0).all():
+    held = mixture.held
+    if held.shape[1] == cells.classes and (not held.size or (mixture.priors @ held > 0).all()):
         return mixture
     centres = mixture.means
     if cells.levels:

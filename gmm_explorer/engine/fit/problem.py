@@ -101,7 +101,7 @@ class Problem:
             points = points.take(rows, np.full(len(rows), points.count / len(rows)))
         free = replace(self, points=points, anchor=None)
         fits, runs = free.packed([self.anchor]), free.new_run.copy()
-        runs["steps"], runs["tol"] = _ANCHOR_STEPS, DEFAULT_TOLERANCE / 10
+        runs["steps"], runs["tol"] = _ANCHOR_STEPS, DEFAULT_TOLERANCE
         drive_quickly(points, fits, runs, self.column_facts)
         return np.asarray(fits[0, layout.AXES])
 

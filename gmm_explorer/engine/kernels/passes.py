@@ -1,8 +1,9 @@
 """Making the passes that the loop asks for: in chunks, on threads, with a chance to cancel."""
 
 import math
+import threading
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,9 @@ _MOST_CHUNK_WORK = 200_000_000
 _USUAL_CHUNKS = 8
 _CALL_WORK = 100_000_000  # between two chances to cancel
 SMALL_PASS, _PASSES_BETWEEN_CHECKS = 1_000_000, 200
+_MOST_KEPT = 400  # numbers in a cluster's slab, for a scratch that is used again
 
+Scratch = tuple[Floats, Floats, Floats]
 NO_VALUES, NO_LABELS, NO_TABLE = np.empty(0), np.empty(0, np.uint8), np.empty((0, 0))
 _NO_CODES = np.empty((0, 0), np.uint8)
 
@@ -48,16 +51,26 @@ def pass_work(points: Points, clusters: int, tilted: bool = True) -> int:
     return points.count * work_per_point(clusters, points.dimensions, tilted, levels)
 
 
-def new_scratch(slab: Floats) -> tuple[Floats, Floats, Floats]:
-    """Zeros that begin on a cache line. A row has room for a strip beyond the tile, and an odd
-    number of cache lines, which spreads the rows over the cache."""
-    clusters, rows, even = slab.shape[-3:]
+def blank_scratch(slab: Floats) -> Scratch:
+    """It serves until this thread asks again."""
+    small = slab.shape[-2] * slab.shape[-1] <= _MOST_KEPT
+    memory, scratch = (_kept if small else _scratch)(threading.get_ident(), *slab.shape[-3:])
+    memory.fill(0)
+    return scratch
+
+
+def _scratch(thread: int, clusters: int, rows: int, even: int) -> tuple[Floats, Scratch]:
+    """The tile begins on a cache line. A row has room for a strip beyond it, and an odd number of
+    cache lines, which spreads the rows over the cache."""
     features = (rows - even - 3) * even
     size, length = (9 + clusters + 2 * even + features) * (TILE + 40), TILE + 40
-    memory = np.zeros(size + 8)
+    memory = np.empty(8 + size + 2 * (sums := (clusters + 1) * (features + 3)))
     skipped = -memory.__array_interface__["data"][0] // 8 % 8
-    slopes, summed = np.zeros((2, clusters + 1, features + 3))
-    return memory[skipped : skipped + size].reshape(-1, length), slopes, summed
+    slopes, summed = memory[-2 * sums :].reshape(2, clusters + 1, features + 3)
+    return memory, (memory[skipped : skipped + size].reshape(-1, length), slopes, summed)
+
+
+_kept = lru_cache(32)(_scratch)
 
 
 def _chunk_size(points: Points, clusters: int, tilted: bool) -> int:
@@ -111,7 +124,7 @@ def make_pass(
     def chunk(first: int) -> tuple[Floats, Floats]:
         monitor.check()
         own, totals = blank.copy() if several else sums, np.empty(4)
-        last, scratch = min(first + size, points.count), new_scratch(factors)
+        last, scratch = min(first + size, points.count), blank_scratch(factors)
         given = data, limits if gaussian else None, first, last, factors, rule, wanted_sums
         outputs = own, totals, labels, costs[None], table, scratch
         if isinstance(points, ByGaps):
@@ -177,7 +190,7 @@ def drive_quickly(points: Points, fits: Floats, runs: Runs, columns: Floats) -> 
                 drive(points, fits[part], runs[part], columns, labels)
             return
         state = fits[part], np.zeros((WORK_SLABS, *fits.shape[2:])), columns, runs[part]
-        spare = np.zeros(4), new_scratch(fits), 1 + _CALL_WORK // work
+        spare = np.zeros(4), blank_scratch(fits), 1 + _CALL_WORK // work
         monitor.check()
         while not advance_all(data, labels, *state, *spare):
             monitor.check()
@@ -227,7 +240,7 @@ def drive_each(
     values, weights, variances, codes, *rest = _data(points, runs["gaussian"][0])
     usual = {"values": values, "weights": weights, "variances": variances, "codes": codes}
     work, each = np.zeros((WORK_SLABS, *fits.shape[2:])), len(runs) // len(changes)
-    spare, monitor = (np.zeros(4), new_scratch(fits), _PASSES_BETWEEN_CHECKS), current_monitor()
+    spare, monitor = (np.zeros(4), blank_scratch(fits), _PASSES_BETWEEN_CHECKS), current_monitor()
     for at, change in enumerate(changes):
         data, own = (*{**usual, **change}.values(), *rest), slice(at * each, (at + 1) * each)
         state = NO_LABELS if labels is None else labels[at], fits[own], work, columns, runs[own]

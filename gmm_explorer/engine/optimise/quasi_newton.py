@@ -34,9 +34,10 @@ def converged(problem: Problem, start: Mixture, steps: int, tol: float) -> Batch
     points = problem.points
     work = points.count * work_per_point(start.clusters, start.dimensions)
     ample = points.count >= _ROWS_EACH * start.means.size
-    plain = problem.algorithm is SOFT_EM and not problem.covariance_model.shrunk
+    if problem.algorithm is SOFT_EM and problem.covariance_model.shrunk:
+        return _confirmed(optimum(problem, start, steps, tol), steps, tol)
     if (
-        not plain
+        problem.algorithm is not SOFT_EM
         or points.cells.codes is not None
         or work < _LEAST_WORK
         or not ample
@@ -51,6 +52,15 @@ def converged(problem: Problem, start: Mixture, steps: int, tol: float) -> Batch
             return fit
         if not _sound(start):
             return fit.converge(steps, tol)
+
+
+def _confirmed(fit: Batch, steps: int, tol: float) -> Batch:
+    """While the targets adapt, the gain may pass through 0 far from the end."""
+    while (left := steps - int(fit.runs["iteration"][0])) > 0:
+        if not abs(fit.converge(1).runs["gain"][0]) >= tol:
+            break
+        fit.converge(left - 1, tol)
+    return fit
 
 
 def _sound(mixture: Mixture) -> bool:

@@ -23,8 +23,8 @@ def brackets(column: Floats, step: float) -> tuple[Floats, Floats]:
         return column, np.zeros(len(column))
     values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
     counts[np.isnan(values)] = 0
-    step *= _preferred_multiple(column[~np.isnan(column)], step)
-    shared = counts[counts >= _LEAST_ROWS]
+    if len(shared := counts[counts >= _LEAST_ROWS]) >= _LEAST_HEAPS:
+        step *= _preferred_multiple(column[~np.isnan(column)], step)
     if len(shared) < _LEAST_BRACKETS or shared.sum() < counts.sum() / 2:
         return column, np.full(len(column), step)
     reaches = np.full((2, len(values)), step)
@@ -41,10 +41,10 @@ def _preferred_multiple(column: Floats, step: float) -> int:
     """10 or 5 where many answers are rounded to so many steps, and the rest lie evenly between."""
     units = np.rint((column - column.min()) / step).astype(np.int64)
     for multiple in (10, 5):
-        middle = multiple // 2
-        heaps, offsets = np.divmod(
-            units - np.bincount(units % multiple).argmax() + middle, multiple
-        )
+        middle, remainders = multiple // 2, np.bincount(units % multiple)
+        if remainders.max() * multiple < 1.5 * len(units):  # it spares most columns the rest
+            continue
+        heaps, offsets = np.divmod(units - remainders.argmax() + middle, multiple)
         places = np.unique(heaps, return_inverse=True)[1]
         counts = np.bincount(places * multiple + offsets, minlength=(places.max() + 1) * multiple)
         counts = counts.reshape(-1, multiple)
@@ -59,8 +59,9 @@ def _preferred_multiple(column: Floats, step: float) -> int:
 
 def _gaps_beside(values: Floats, step: float) -> Floats:
     """2×n: below and above each. At an end, or by a true gap, the other side stands in."""
-    gaps = np.pad(np.diff(values), 1)
-    most = np.maximum(gaps[:-2], gaps[2:]) * np.r_[_OUTER, [_INNER] * (len(values) - 3), _OUTER]
+    gaps = np.zeros(len(values) + 1)
+    gaps[1:-1] = values[1:] - values[:-1]
+    most = np.maximum(gaps[:-2], gaps[2:]) * [_OUTER, *[_INNER] * (len(values) - 3), _OUTER]
     gaps[1:-1] *= gaps[1:-1] <= most
     sides = np.array([gaps[:-1], gaps[1:]])
     sides = np.where(sides > 0, sides, sides[::-1])

@@ -102,8 +102,8 @@ def _distinct(values: Floats) -> Integers:
 
 
 def _with_unknown_digits(values: Floats, errors: Floats) -> Floats:
-    tenths = np.diff(np.quantile(values, np.linspace(0, 1, 11), axis=1), axis=0)
-    return np.asarray(errors + (_DIGITS * tenths.min(axis=0)) ** 2)
+    tenths = np.diff(np.sort(values)[:, np.arange(11) * (values.shape[1] - 1) // 10])
+    return np.asarray(errors + (_DIGITS * tenths.min(axis=1)) ** 2)
 
 
 def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, int]]:

@@ -9,7 +9,6 @@ from ..data.cells import Cells
 from ..data.dataset import Dataset
 from ..data.outliers import APART
 from ..data.points import Points
-from ..data.scales import rounding_steps
 from .columns import Examination, possible_scales
 from .sampling import sampled_rows, unweighted, without_copies
 from .scattered import MOST_OF_FEW
@@ -40,7 +39,7 @@ class ExaminedRows:
 def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -> ExaminedRows:
     whole, given = dataset.untreated.points, dataset.treatment.transforms
     sampled, order = sampled_rows(whole, _SAMPLE)
-    steps = rounding_steps(whole)
+    steps = whole.rounding_steps
 
     def examined(rows: Integers) -> ExaminedRows:
         sample = unweighted(whole, rows)

@@ -26,7 +26,9 @@ def from_shares(problem: Problem, shares: Floats, like: Mixture) -> Mixture:
     """One M step from responsibilities. `like` has them, perhaps on other scales or columns."""
     shares = shares[: like.clusters]
     means = shares @ problem.points.values.T / shares.sum(axis=1, keepdims=True).clip(min=1e-300)
-    start = problem.around(means).replace(held=like.held)
+    clusters, size = means.shape
+    plain = np.broadcast_to(problem.points.least_covariance, (clusters, size, size))
+    start = Mixture.unchecked(means, plain, like.priors, like.regularized, held=like.held)
     start = problem.estimate(start, np.ascontiguousarray(shares))
     return beside_noise(problem, start, like.noise_prior) if like.noise else start
 
@@ -65,7 +67,7 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
 
 def _has_rows_for(key: str, sample: Points, fit: Mixture, rows: float) -> bool:
     """With fewer whole rows than columns, a covariance can flatten onto them without end."""
-    related = np.setdiff1d(np.arange(sample.dimensions), sample.cells.unrelated)
+    related = [at for at in range(sample.dimensions) if at not in sample.cells.unrelated]
     whole = 1.0 if sample.gaps is None else 1 - sample.gaps[related].any(axis=0).mean()
     share = {"full": fit.shares.min() * min(0.5, whole), "tied": whole}.get(key, np.inf)
     return bool(share * rows >= len(related))

@@ -43,11 +43,19 @@ def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _S
     most = _GROWTH * share + 0.5 / sample.points.count
     for widening in _WIDENINGS:
         start = start.replace(noise=Noise(share, widening * noise.sides))
-        trial = Batch.of(sample, [start])
-        stages = (1, steps - 1)  # a box that is too tight mostly shows at once
-        if all(trial.converge(own, _STEPS[1]).mixture().noise_prior <= most for own in stages):
+        if _stays_below(Batch.of(sample, [start]), most, steps):
             break
     return start
+
+
+def _stays_below(trial: Batch, most: float, steps: int) -> bool:
+    """A box that is too tight mostly shows at once."""
+    for own in np.diff([0, *(end for end in (1, 3, 9) if end < steps), steps]).tolist():
+        if trial.converge(own, _STEPS[1]).mixture().noise_prior > most:
+            return False
+        if trial.runs["stopped"][0]:
+            break
+    return True
 
 
 def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLineEdit
 from ...api.option_values import missing_codes
 from ...core.errors import InputError
 from ...core.wording import counted, listing
-from ...engine.data.scales import rounding_steps
 from ...tables.cells import number_text
 from ...tables.source import Source
 from ...tables.table import ReadOptions
@@ -146,7 +145,7 @@ class ReadingPanel(_SourcePanel):
         self.keep_totals.setVisible(bool(source.spec.excluded))
         rounds = source.spec.rounding == "use"
         self.rounding.setChecked(rounds)
-        self.rounding.setVisible(rounds or bool(rounding_steps(dataset.points).any()))
+        self.rounding.setVisible(rounds or bool(dataset.points.rounding_steps.any()))
         self.hold.setChecked(source.spec.hold_labels)
         self.hold.setVisible(source.spec.hold_labels or source.partly_labelled)
         self.fit_categories.setVisible(bool(source.unfitted_categories))
