@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Integers
+from ...core.arrays import Floats, Integers, Mask
 
-_LEAST_ROWS = 20
+_LEAST_ROWS, _ROWS_A_COLUMN = 20, 5
+_ROUNDS = 3  # of trimming, as one far row may hide another
 _HANDFUL = 5  # so many far rows together are a cluster
 _MOST_FAR = 2000
 FAR, APART = 2.0, 0.8  # a gap, over the range of all the rows on its near side
@@ -17,7 +18,7 @@ def outlying_rows(
     count = ordered_sample.shape[1]
     if count < _LEAST_ROWS:
         return np.empty(0, np.intp)
-    trim = min(_HANDFUL - 1 + count // 50, count // 8)
+    trim = _trimmed(count)
     low, high = ordered_sample[:, trim], ordered_sample[:, -1 - trim]
     reach, far = np.maximum(high - low, widths), set[int]()
     for column, bottom, top, span in zip(values, low, high, reach, strict=True):
@@ -26,9 +27,36 @@ def outlying_rows(
         if column.min() < bottom - gap * span:
             far.update(_beyond_a_gap(-column, -bottom, span, gap).tolist())
     rows = np.array(sorted(far) if len(far) <= _MOST_FAR else [], np.intp)
-    scaled = values[:, rows].T / reach
-    company = [(np.abs(scaled - row).max(axis=1) <= 1).sum() for row in scaled]
-    return rows[np.array(company, int) < _HANDFUL]
+    return rows[_lonely(values[:, rows].T / reach)]
+
+
+def rows_against_the_grain(values: Floats, floor: Floats) -> Integers:
+    """Those that lie apart given how the columns go together, though each cell may be usual.
+    The distances are Mahalanobis', from the other rows less the farthest, plus a `floor`."""
+    size, count = values.shape
+    if size < 2 or count < max(_LEAST_ROWS, _ROWS_A_COLUMN * size):
+        return np.empty(0, np.intp)
+    near, most = np.arange(count), count - _trimmed(count)
+    for _ in range(_ROUNDS):
+        offsets = values - values[:, near].mean(axis=1, keepdims=True)
+        scatter = offsets[:, near] @ offsets[:, near].T / len(near)
+        root = np.linalg.cholesky(scatter + np.diag(floor + 1e-9 * scatter.diagonal()))
+        white = np.linalg.inv(root) @ offsets
+        squares = (white * white).sum(axis=0)
+        squares[near] /= (1 - (1 + squares[near]) / len(near)).clip(min=1e-9)  # as if left out
+        near = np.argpartition(squares, most - 1)[:most]
+    edge = float(np.sqrt(squares[near].max()))
+    rows = _beyond_a_gap(np.sqrt(squares), edge, edge, APART) if edge else near[:0]
+    return rows[_lonely(white[:, rows].T / edge, 2)]
+
+
+def _trimmed(count: int) -> int:
+    return min(_HANDFUL - 1 + count // 50, count // 8)
+
+
+def _lonely(rows: Floats, norm: float = np.inf) -> Mask:
+    company = [(np.linalg.norm(rows - row, norm, axis=1) <= 1).sum() for row in rows]
+    return np.array(company, int) < _HANDFUL
 
 
 def _beyond_a_gap(column: Floats, top: float, span: float, gap: float) -> Integers:

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from ..data.cells import Cells
 from ..data.dataset import Dataset
-from ..data.outliers import APART
+from ..data.outliers import APART, rows_against_the_grain
 from ..data.points import Points
 from .columns import Examination, possible_scales
 from .sampling import sampled_rows, unweighted, without_copies
@@ -62,7 +62,10 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
         if (gaps := np.isnan(own)).any():
             own[gaps] = np.median(own[~gaps])
     cloud, count = Points(scaled), len(first.rows)
-    if len(apart := cloud.beyond(APART)) > MOST_OF_FEW * count:
+    apart = cloud.beyond(APART)
+    judged = np.flatnonzero(~np.isnan(first.values).any(axis=0) & ~np.isin(np.arange(count), apart))
+    apart = np.r_[apart, judged[rows_against_the_grain(scaled[:, judged], cloud.least_variances)]]
+    if len(apart) > MOST_OF_FEW * count:
         apart = cloud.outliers
     if not (noise and apart.size):
         return first

@@ -63,3 +63,12 @@ def test_a_collapse_is_left_to_plain_steps():
     climbed = quasi_newton.converged(problem, start, 1000, 1e-9).mixture()
     assert climbed.collapsed.tolist() == [False, False, True]
     assert climbed.priors[2] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize(("size", "gap"), [((60, 4, 4), 1), ((150, 2, 3), 1), ((60, 2, 4), 2)])
+def test_a_shrunk_fit_does_not_stop_where_its_gain_passes_through_zero(size, gap):
+    rows = blobs(*size, gap=gap)
+    problem = FitConfig(covariance="shrunk").problem(Points.from_rows(rows))
+    start = problem.conform(start_on(rows, size[2]))
+    end = quasi_newton.converged(problem, start, 2000, 1e-6).mixture()
+    assert_allclose(end.means, optimum(problem, start, 2000, 1e-13).mixture().means, atol=0.01)
