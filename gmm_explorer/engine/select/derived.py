@@ -14,7 +14,6 @@ from .relations import midranks
 
 _LEAST_ROWS, _ROWS_A_COLUMN = 20, 3
 _MOST_FOR_PRODUCTS, _PRODUCT_ROWS = 24, 500
-_LEAST_VALUES = 5  # fewer might follow another column's order by being its groups
 _ROUNDINGS = 3.0  # times the variance that rounding leaves
 _MOST_UNEXPLAINED = 0.01  # of the variance
 _DIGITS = 1e-4  # of the narrowest tenth of a column, for values whose rounding is unknown
@@ -110,10 +109,11 @@ def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, i
     """A column, and one with at least as many values that it never falls, or never rises, with."""
     distinct = _distinct(values)
     order = order[np.argsort(-distinct[order], kind="stable")]
-    order = order[distinct[order] >= _LEAST_VALUES]
-    agreement = np.corrcoef(midranks(values[order])) if len(order) > 1 else np.zeros((1, 1))
+    ranks = midranks(values[order])
+    agreement = np.corrcoef(ranks) if len(order) > 1 else np.zeros((1, 1))
+    most = ranks.std(axis=1) * 12**0.5  # ties lower it
     for later, row in enumerate(np.tril(agreement, -1)):
-        for earlier in np.flatnonzero(np.abs(row) > 0.95):
+        for earlier in np.flatnonzero(np.abs(row) > 0.95 * most[later]):
             own = values[order[later]] * np.sign(row[earlier])
             if (np.diff(own[np.lexsort((own, values[order[earlier]]))]) >= 0).all():
                 yield int(order[later]), int(order[earlier])

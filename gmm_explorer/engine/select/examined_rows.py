@@ -10,6 +10,7 @@ from ..data.dataset import Dataset
 from ..data.outliers import APART, rows_against_the_grain
 from ..data.points import Points
 from .columns import Examination, possible_scales
+from .fillers import without_fillers
 from .sampling import sampled_rows, unweighted, without_copies
 from .scattered import MOST_OF_FEW
 
@@ -46,6 +47,8 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
         values, limits = sample.known(slice(None)), sample.cells.limits
         seen = order[~np.isnan(values[order]).all(axis=1)]
         names, values = [dataset.columns[at] for at in seen], values[seen]
+        for column, step in zip(values, steps[seen], strict=True):
+            column[:] = without_fillers(column, step)
         scales = [
             possible_scales(column, least) if rescales and name not in given else [given.get(name)]
             for name, column, least in zip(names, values, whole.bounds[0][seen], strict=True)

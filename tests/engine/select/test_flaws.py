@@ -19,3 +19,25 @@ def test_rows_that_are_odd_only_as_a_whole_hide_no_groups_and_are_noise(rng):
     result = gx.fit(rows)
     assert len(result.priors) == 3
     assert adjusted_rand_score(np.r_[[3] * 3, truth[3:]], result.labels) > 0.95
+
+
+@pytest.mark.parametrize("cuts", [[0.3], [-0.7, 0, 0.7]])
+def test_a_flag_or_band_made_from_a_column_does_not_cut_its_groups(rng, cuts):
+    truth = np.arange(300) % 2
+    rows = rng.normal(size=(300, 3)) + rng.normal(size=(300, 1)) + np.outer(truth, [0, 7, -3])
+    result = gx.fit(np.c_[rows, np.searchsorted(cuts, rows[:, 0])])
+    assert adjusted_rand_score(truth, result.labels) > 0.95
+
+
+@pytest.mark.parametrize("decimals", [1, 9])
+@pytest.mark.parametrize("centre", [np.nanmean, np.nanmedian])
+def test_gaps_that_were_filled_with_the_centre_make_no_groups(rng, centre, decimals):
+    rows = rng.normal(50 + 8 * rng.normal(size=(2001, 1)), 3, (2001, 3)).round(decimals)
+    rows[rng.random(rows.shape) < 0.1] = np.nan
+    assert not gx.fit(np.where(np.isnan(rows), centre(rows, axis=0), rows)).labels.any()
+
+
+def test_a_tight_group_in_the_middle_is_no_filler(rng):
+    truth = np.arange(600) % 3
+    column = rng.normal(40 * truth, np.where(truth == 1, 0.4, 5)).round()
+    assert adjusted_rand_score(truth, gx.fit(column[:, None]).labels) > 0.95
