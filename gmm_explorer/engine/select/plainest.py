@@ -18,7 +18,7 @@ from .scattered import beside_noise
 from .vote import rand_indices
 
 _SAMPLE = 8000
-_WIDE = 32  # columns, beyond which gaps make a pass so dear that their stand-ins must do
+_DEAR = 2e5  # patterns of gaps × columns², beyond which their stand-ins must do
 _SAME = 0.93  # an adjusted Rand index
 
 
@@ -54,7 +54,7 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
         own = treated if treatment == found else dataset.treated(treatment).points
         if not _has_rows_for(key, own, fit, points.total_weight):
             continue
-        if own.gaps is not None and own.dimensions > _WIDE:
+        if own.gaps is not None and len(own.by_gaps.patterns) * own.dimensions**2 > _DEAR:
             own = Points(own.values, own.weights, cells=own.cells)
         problem = Problem.on(own, SOFT_EM, COVARIANCE_MODELS[key])
         agreement, mixture = _climbed(problem, seen, fit, _SAME if key == "full" else best[0])

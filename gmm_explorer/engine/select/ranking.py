@@ -26,7 +26,7 @@ from .separation import plainly_apart
 from .vote import Voter, merits, rand_indices, voting_rows
 
 SEARCHED_ROWS = 2500
-_WORK = 6e5  # rows × columns²
+_WORK = 6e5  # rows × (columns² + levels)
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
@@ -92,7 +92,8 @@ def _voted(
     """By K, the fit and its overall score. Then all that have voted."""
     least = max(1, points.cells.classes)
     top = max(USUAL_MOST + least - 1, wanted[-1] if wanted else 0)
-    size = max(30 * top, int(np.clip(_WORK / max(1, points.dimensions) ** 2, 800, SEARCHED_ROWS)))
+    each = max(1, points.dimensions**2 + points.blocks.level_count)
+    size = max(30 * top, int(np.clip(_WORK / each, 800, SEARCHED_ROWS)))
     if points.count > 1.2 * size:
         points = points.take(points.spread_rows(size))
     most = max(points.count // 5, 2, wanted[-1] if wanted else 0)

@@ -38,7 +38,9 @@ def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _S
     Around few rows in many columns the box is as dense as a cluster. It is then widened.
     """
     points = problem.points
-    sample = replace(problem, points=points.take(points.spread_rows(_SAMPLE)))
+    some = points.take(points.spread_rows(_SAMPLE))
+    # Stand-ins do for the gaps here, whose passes cost many times as much.
+    sample = replace(problem, points=Points(some.values, some.weights, cells=some.cells))
     noise = noise_on(points, share, standardized=True)
     most = _GROWTH * share + 0.5 / sample.points.count
     for widening in _WIDENINGS:
