@@ -18,7 +18,7 @@ from ..base.drawing import Drawing
 from ..base.marks import Area, Bitmap, Chart, Dots, Legend, Line, Mark, Text
 from ..base.scale_ticks import own_tick_text, own_ticks
 from ..base.themes import Theme
-from ..text.wording import shortened, tick
+from ..text.wording import shortened, tick, ticks
 
 PIXELS_PER_INCH = 96  # the scale at which a figure looks like the window
 _POINT = 72 / PIXELS_PER_INCH
@@ -32,7 +32,7 @@ class _Ticks(Formatter):
 
     def format_ticks(self, values: list[float]) -> list[str]:
         spacing = abs(values[1] - values[0]) if len(values) > 1 else 1
-        return [tick(value, spacing) for value in values]
+        return ticks(values, spacing)
 
 
 class _Image(AxesImage):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from ...core.wording import counted
 from ...engine.fit.algorithms import FIXED_VARIANCE, SOFT_EM, Algorithm
@@ -29,7 +30,13 @@ def located(value: float, spread: float) -> str:
     return number(value, min(16, max(5, 3 + math.ceil(extra))))
 
 
-def tick(value: float, spacing: float) -> str:
+def ticks(values: Sequence[float], spacing: float) -> list[str]:
+    """The labels of one axis, which all group their thousands if one does."""
+    largest = max(map(abs, values), default=0.0)
+    return [tick(value, spacing, largest) for value in values]
+
+
+def tick(value: float, spacing: float, largest: float = 0.0) -> str:
     """Exactly the digits that tell neighbouring ticks apart."""
     if abs(value) < spacing * 1e-6:
         return "0"
@@ -37,7 +44,7 @@ def tick(value: float, spacing: float) -> str:
     if place < -6 or place > 8:
         digits = max(0, math.floor(math.log10(abs(value))) - place)
         return f"{value:.{digits}e}".replace("-", _MINUS)
-    grouping = "," if abs(value) >= 10_000 or spacing >= 2000 else ""
+    grouping = "," if max(abs(value), largest) >= 10_000 or spacing >= 2000 else ""
     return f"{value:{grouping}.{max(0, -place)}f}".replace("-", _MINUS)
 
 

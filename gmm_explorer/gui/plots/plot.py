@@ -24,7 +24,7 @@ from ...charts.base.drawing import Axis, Drawing
 from ...charts.base.marks import Chart
 from ...charts.base.scale_ticks import own_tick_text, own_ticks
 from ...charts.base.viewport import Bounds, Viewport, round_step
-from ...charts.text.wording import shortened, tick
+from ...charts.text.wording import shortened, tick, ticks
 from ...core.arrays import Floats
 from ...engine.data.transforms import Transform
 from ...workspace.shown import Shown
@@ -68,6 +68,10 @@ class _Axis(pg.AxisItem):
         if self.orientation == "bottom":  # long labels need more room
             needed = len(tick(max(-low, high), spacing)) * self.room / 6.5
             spacing = round_step((high - low) * max(self.room, needed) / size)
+            finer = round_step(spacing / 3)  # for the second label, unless they would touch
+            needed = (1 + len(tick(max(-low, high), finer))) * self.room / 6.5
+            if len(_multiples(spacing, low, high)) < 2 and finer * size > (high - low) * needed:
+                spacing = finer
         else:  # it takes two labels to give a scale, so a short axis may crowd them
             while (
                 len(_multiples(spacing, low, high)) < 2
@@ -80,7 +84,7 @@ class _Axis(pg.AxisItem):
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         if self.scale_of:
             return [own_tick_text(self.scale_of, value) for value in values]
-        return [tick(value, spacing) for value in values]
+        return ticks(values, spacing)
 
     def fit_width(self) -> None:
         """Left alone, an axis finds its width only after a repaint that drops the wide labels."""
