@@ -7,6 +7,7 @@ import numpy as np
 from ...core.arrays import Floats
 from ...engine.data.points import Points
 from ...engine.fit.classifier import Classifier
+from ...engine.results.metrics import dominant_column
 from .pairs import telling_columns
 from .projection import PRINCIPAL, SEPARATING, first_axes
 from .separation import separating_plane
@@ -18,9 +19,10 @@ _PRICE_OF_A_PLANE = 0.03  # of certainty: columns are easier to read
 def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
     """A view is as good as the certainty with which it alone tells each row's cluster."""
     mixture, size = classifier.mixture, points.dimensions
-    usual = first_axes(points)
-    if mixture.clusters == 1 or size < (2 if points.cells.levels else 3):
-        return PRINCIPAL if usual == SEPARATING else usual
+    if size < (2 if points.cells.levels else 3):
+        return first_axes(points)
+    if mixture.clusters == 1:
+        return _axes_of_one_group(points)
     sample = points.take(points.spread_rows(_SAMPLE))
     labels = classifier.labels(sample)
     kept = labels < mixture.clusters
@@ -47,3 +49,11 @@ def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
         else (SEPARATING, told(separating_plane(mixture, points.count)))
     )
     return best if shares[best] >= share - _PRICE_OF_A_PLANE else plane
+
+
+def _axes_of_one_group(points: Points) -> tuple[int, ...]:
+    if levels := points.cells.levels:
+        # A few categories would cut the one cloud into stripes that look like groups.
+        return (0, 1) if len(levels) <= points.dimensions else PRINCIPAL
+    # Where one column's unit decides the components, they are columns under obscure names.
+    return PRINCIPAL if first_axes(points) == SEPARATING and not dominant_column(points) else (0, 1)
