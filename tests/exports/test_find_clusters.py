@@ -164,3 +164,11 @@ def test_a_bic_that_falls_to_the_end_of_the_table_is_said_to(tmp_path):
     rows = np.exp(np.random.default_rng(0).normal(size=(3000, 2)))
     assert "BIC prefers K = 6 (the most that was tried)" in page_of(gx.fit(rows, 2), tmp_path)
     assert "the most that was tried" not in page_of(gx.fit("old_faithful", 4), tmp_path)
+
+
+def test_the_report_says_what_its_refits_show_of_slices(tmp_path):
+    slices = gx.fit(cloud(), 2, covariance="auto")
+    assert "These are slices. Whether or not" in page_of(slices, tmp_path, bootstrap=20)
+    unchecked = page_of(slices, tmp_path)
+    assert "intervals from 200 bootstrap refits" in unchecked
+    assert "Intervals alone do not show" in unchecked

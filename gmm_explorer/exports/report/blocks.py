@@ -12,6 +12,7 @@ _PAGE_INCHES, _DPI = 7.0, 200
 _PAGE_WIDTH, _PADDING, _SWATCH = 106, 2.1, 2.2  # in digits
 _BOLD = 1.15  # a heading's width over that of plain text
 _NARROW = " .,()/fijlrt"
+_MOST_STUBS = 2  # more would leave a later part no room for figures
 
 
 @dataclass(frozen=True)
@@ -79,29 +80,32 @@ class Figure:
 
 @dataclass(frozen=True)
 class Table:
-    """A grid in `parts` that each fit a page's width. Each has its headings as the first row."""
+    """A grid in `parts` that each fit a page's width. Each has its headings as the first row.
+
+    `worded` counts the flush-left columns of each part.
+    """
 
     caption: str
     parts: list[list[list[Cell]]]
-    worded: int
+    worded: list[int]
 
     @classmethod
     def of(cls, caption: str, grid: Grid) -> "Table":
-        """Every part repeats the worded columns."""
+        """Later parts repeat the worded columns that name a row."""
         columns = []
         for at in range(grid.columns):
             checkpoint()
             columns.append([Cell(grid.heading(at)), *(grid.cell(r, at) for r in range(grid.rows))])
-        stubs = columns[: grid.worded]
-        room, groups, taken = _PAGE_WIDTH - sum(map(_width, stubs)), [stubs.copy()], 0.0
-        for column in columns[grid.worded :]:
-            if taken and taken + _width(column) > room:
+        groups, stubs = [columns[: grid.worded]], columns[: min(grid.worded, _MOST_STUBS)]
+        taken = sum(map(_width, groups[0]))
+        for at, column in enumerate(columns[grid.worded :]):
+            if at and taken + _width(column) > _PAGE_WIDTH:
                 groups.append(stubs.copy())
-                taken = 0.0
+                taken = sum(map(_width, stubs))
             groups[-1].append(column)
             taken += _width(column)
         parts = [list(map(list, zip(*group, strict=True))) for group in groups]
-        return cls(caption, parts, grid.worded)
+        return cls(caption, parts, [grid.worded, *[len(stubs)] * len(parts[1:])])
 
 
 Block = Headline | Paragraph | Quote | Remarks | Facts | Code | Attachment | Figure | Table

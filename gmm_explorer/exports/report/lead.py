@@ -104,6 +104,8 @@ def _in_table(fit: Subject, best: Score) -> str:
 
 def _on_fit_table(fit: Subject) -> str:
     if not (fit.fit_table and (best := _best_by_bic(fit))):
+        if others := sorted(fit.report.tried - {len(fit.result.priors)}):
+            return f"Fits were also made with K = {listing(others)}."
         return "No other number was compared."
     scores = [row.score for row in fit.fit_table.rows]
     verb = "agrees" if best.k == len(fit.result.priors) else f"prefers {_in_table(fit, best)}"
@@ -128,7 +130,15 @@ def _on_assignment(fit: Subject) -> str:
 
 def _on_stability(fit: Subject) -> str:
     if not (trust := fit.trust):
-        return "Not checked. A bootstrap would show whether the clusters come back in resamples."
+        return (
+            "Not checked. Intervals alone do not show whether the clusters come back in "
+            "resamples: that takes “Run the bootstrap”, or --bootstrap."
+        )
+    if trust.slices:
+        return (
+            f"These are slices. Whether or not they come back in the {trust.resamples:,} bootstrap "
+            "refits, they are not separate groups."
+        )
     titles: dict[str, list[str]] = {}
     for at, segment in enumerate(trust.segments):
         if not segment.noise:

@@ -65,8 +65,13 @@ def model(fit: Subject) -> Iterator[Block]:
 
 
 def runs(fit: Subject) -> Iterator[Block]:
-    if fit.report.runs:
-        yield Table.of("The runs on this table.", fit.report.runs)
+    if grid := fit.report.runs:
+        filled = [
+            at
+            for at in range(grid.columns)
+            if any(grid.cell(row, at).text for row in range(grid.rows))
+        ]
+        yield Table.of("The runs on this table.", grid.part(columns=filled))
     if fit.report.run_curves:
         yield Figure.of("Each run, iteration by iteration.", fit.report.run_curves, 3.6)
 

@@ -32,7 +32,8 @@ class Report:
     """`setting` is the window's view of the scatter, and `runs` and `run_curves` compare its runs.
 
     `asked` are the options of a request that led straight to the outcome. Without them the fit is
-    made once more, to check the command that the report gives.
+    made once more, to check the command that the report gives. `tried` has each K that the window
+    has fitted to this table.
     """
 
     source: Source
@@ -44,6 +45,7 @@ class Report:
     asked: Mapping[str, Any] | None = None
     fit_table: FitTable | None = None
     applied: Applied | None = None
+    tried: frozenset[int] = frozenset()
 
 
 class Subject:

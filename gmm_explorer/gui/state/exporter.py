@@ -114,7 +114,9 @@ class Exporter:
                 curves = runs_drawing(study, style)
             source, outcome = study.entry.source, study.outcome()
             report = Report(source, outcome, bootstrap, runs, curves, setting, fit_table=indices)
-            write_report(replace(report, applied=applied), path, protected)
+            tried = {entry.run.start.clusters for entry in study.runs if not entry.plan}
+            tried |= {score.k for made in study.comparisons for score in made.selection.scores}
+            write_report(replace(report, applied=applied, tried=frozenset(tried)), path, protected)
 
         study, protected = self._session.study, self._protected
         bootstrap, indices = study.entry.shown_bootstrap, self._batch_fits.fit_table
