@@ -4,10 +4,12 @@ It needs SciPy, which is slow to import, so other modules import this one where 
 """
 
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...core.arrays import Integers
 from ...core.progress import stage
 from ..data.dataset import Dataset, Treatment
 from ..data.points import Points
@@ -27,6 +29,7 @@ from .many_groups import many_in_one_cloud
 from .one_cloud import judged
 from .preparation import Prepared, prepared
 from .ranking import ranked
+from .sampling import unweighted
 from .selection import Scope, Selection
 from .separation import are_clear, are_many_groups, stands_alone
 from .settling import in_groups, scored
@@ -53,7 +56,9 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     with stage(0, 2):
         many = None if several or scope.ks else many_in_one_cloud(data.wide)
         if not sliced or scope.ks or many:
-            ranking = ranked(data, several, many, scope.ks, config.noise, rng)
+            ranking = ranked(
+                data, several, many, scope.ks, config.noise, rng, partial(_among, dataset)
+            )
     if not ranking or (sliced and not ranking.several):
         found = sliced_cloud(dataset, data, scope)
     else:
@@ -91,6 +96,11 @@ def _with_small_clusters(dataset: Dataset, data: Prepared, found: Selection) -> 
 
 def has_groups(dataset: Dataset) -> bool:
     return _verdict(dataset)[1]
+
+
+def _among(dataset: Dataset, rows: Integers) -> bool:
+    plain = dataset.untreated
+    return has_groups(replace(plain, points=unweighted(plain.points, rows), own_units=None))
 
 
 def _verdict(dataset: Dataset) -> tuple[Prepared, bool]:

@@ -1,12 +1,13 @@
 """Find clusters on the prepared sample: its fits, and which of them are answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Floats
+from ...core.arrays import Integers
 from ...core.errors import InputError
 from ...core.limits import MAX_CLUSTERS
 from ...core.wording import counted
@@ -29,6 +30,7 @@ SEARCHED_ROWS = 2500
 _WORK = 6e5  # rows × (columns² + levels)
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
+_BULK = 0.85  # of the rows, in one cluster
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
 
@@ -49,24 +51,28 @@ def ranked(
     wanted: tuple[int, ...] | None,
     noise: str,
     rng: Generator,
+    has_groups: Callable[[Integers], bool],
 ) -> Ranking:
     """With `wanted`, only those K can be answers. The others still vote. There may be `many`
-    groups where the test for `several` saw none."""
+    groups where the test for `several` saw none. `has_groups` is that test, of the table's rows."""
     points = data.wide if wanted and wanted[-1] > data.points.dimensions else data.points
     fits, overall, voters = _voted(points, wanted, rng)
-    bics = _best_bics(voters)
     possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
+    lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters)
+    if lead and several and not wanted and (bulk := _bulk(lead)) > _BULK:
+        # A few far rows are no reason to call the rest one group.
+        finer, labels = [fit for fit in voters if _bulk(fit) < _BULK * bulk], lead.labels_of(points)
+        own, scores = _vote(lead.fit.problem.points, finer)
+        rest = data.rows[labels == np.bincount(labels).argmax()]
+        if (own := {k: own[k] for k in own if k in possible}) and has_groups(rest):
+            lead = _lead(own, scores, finer)
+            fits, overall = fits | own, overall | {k: scores[k] if k in own else 1.0 for k in fits}
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
-    lead = fits[order[0]] if order else None
     if several and not wanted:
-        many = many_groups(data.wide, partial(_best_bic, data, fits, bics), rng)
+        many = many_groups(data.wide, partial(_best_bic, data, fits, _best_bics(voters)), rng)
     if many and many.k > (lead.k if lead else 1) and are_groups(data.unreduced, many):
         quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
         lead, several = Candidate(quiet, many.model), True
-    if lead and lead is fits.get(lead.k):
-        plain = gaussian_groups(voters)
-        lead = plain if plain and plain.k in order else lead
-        lead = unless_bic_knows_better(lead, [fits[k] for k in order], bics)
     if lead and noise != "off" and (several or wanted) and lead.k < MAX_CLUSTERS:
         lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
     if lead and lead is not fits.get(order[0] if order else 0):
@@ -100,41 +106,56 @@ def _voted(
     most = max(least, len(points.distinct_rows_up_to(min(most, max(top, _WIDEST)))))
     far_up = bool(wanted and wanted[0] > _WIDEST)
     grid = sweep(points, range(least, min(USUAL_MOST if far_up else top, most) + 1), rng)
-    rows, extra = voting_rows(points), [best_at(points, k, rng) for k in wanted or () if far_up]
+    extra = [best_at(points, k, rng) for k in wanted or () if far_up]
     while True:
         voters = [fit for fit in valid_fits(grid) if fit.k > 1 and fit.all_win_rows] + extra
         have = {fit.k for fit in voters if fit.model == SHRUNK}
         if lacking := [k for k in wanted or () if k > 1 and k not in have and k <= most]:
             extra += [best_at(points, k, rng) for k in lacking]
             continue
-        votes = [Voter(fit.labels[rows], fit.k, fit.icl, fit.model) for fit in voters]
-        own = _best_of_each_k(voters, merits(points, votes, standardized=True)) if votes else {}
+        own, overall = _vote(points, voters)
         last = max(grid.rows, default=most)
         bics = _best_bics(voters)
         leads = last in own and (
-            last == min(own, key=lambda k: own[k][1])
-            or (last == min(bics, key=bics.__getitem__) and plainly_apart(own[last][0]))
+            last == min(own, key=overall.__getitem__)
+            or (last == min(bics, key=bics.__getitem__) and plainly_apart(own[last]))
         )
         if wanted or last >= most or not leads:
-            return {k: own[k][0] for k in own}, {k: own[k][1] for k in own}, voters
+            return own, overall, voters
         grid.extend(range(last + 1, min(last + last // 2, most) + 1))
+
+
+def _vote(points: Points, voters: list[Candidate]) -> tuple[dict[int, Candidate], dict[int, float]]:
+    """By K, the best fit and its overall score."""
+    rows, fits, overall = voting_rows(points), dict[int, Candidate](), dict[int, float]()
+    votes = [Voter(fit.labels[rows], fit.k, fit.icl, fit.model) for fit in voters]
+    worth = merits(points, votes, standardized=True).tolist() if votes else []
+    for fit, merit in zip(voters, worth, strict=True):
+        if fit.model in STANDING and (score := 1 - merit * STANDING[fit.model]) < overall.get(
+            fit.k, 2
+        ):
+            fits[fit.k], overall[fit.k] = fit, score
+    return fits, overall
+
+
+def _lead(
+    fits: dict[int, Candidate], overall: dict[int, float], voters: list[Candidate]
+) -> Candidate | None:
+    if not (order := sorted(fits.values(), key=lambda fit: overall[fit.k])):
+        return None
+    plain = gaussian_groups(voters)
+    lead = plain if plain and plain.k in fits else order[0]
+    return unless_bic_knows_better(lead, order, _best_bics(voters))
+
+
+def _bulk(fit: Candidate) -> float:
+    return float(np.bincount(fit.labels).max() / len(fit.labels))
 
 
 def _best_bics(fits: list[Candidate]) -> dict[int, float]:
     """Of any family, for each K that has an answer."""
     answers = {fit.k for fit in fits if fit.model in STANDING}
     return {k: min(fit.bic for fit in fits if fit.k == k) for k in sorted(answers)}
-
-
-def _best_of_each_k(fits: list[Candidate], merits: Floats) -> dict[int, tuple[Candidate, float]]:
-    """With its overall score."""
-    best: dict[int, tuple[Candidate, float]] = {}
-    for fit, merit in zip(fits, merits.tolist(), strict=True):
-        if fit.model in STANDING:
-            score = 1 - merit * STANDING[fit.model]
-            if fit.k not in best or score < best[fit.k][1]:
-                best[fit.k] = fit, score
-    return best
 
 
 def _best_bic(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
@@ -41,3 +42,11 @@ def test_a_tight_group_in_the_middle_is_no_filler(rng):
     truth = np.arange(600) % 3
     column = rng.normal(40 * truth, np.where(truth == 1, 0.4, 5)).round()
     assert adjusted_rand_score(truth, gx.fit(column[:, None]).labels) > 0.95
+
+
+@pytest.mark.parametrize("factor", [0, 2.54])
+def test_a_few_far_rows_do_not_make_one_group_of_the_rest(factor):
+    rows, truth = load_breast_cancer(return_X_y=True)
+    rows = rows[:, :10].copy()
+    rows[:15] *= factor
+    assert adjusted_rand_score(truth[15:], gx.fit(rows).labels[15:]) > 0.5
