@@ -30,7 +30,7 @@ def outlying_rows(
     return rows[_lonely(values[:, rows].T / reach)]
 
 
-def rows_against_the_grain(values: Floats, floor: Floats) -> Integers:
+def rows_against_the_grain(values: Floats, floor: Floats, gap: float) -> Integers:
     """Those that lie apart given how the columns go together, though each cell may be usual.
     The distances are Mahalanobis', from the other rows less the farthest, plus a `floor`."""
     size, count = values.shape
@@ -46,7 +46,7 @@ def rows_against_the_grain(values: Floats, floor: Floats) -> Integers:
         squares[near] /= (1 - (1 + squares[near]) / len(near)).clip(min=1e-9)  # as if left out
         near = np.argpartition(squares, most - 1)[:most]
     edge = float(np.sqrt(squares[near].max()))
-    rows = _beyond_a_gap(np.sqrt(squares), edge, edge, APART) if edge else near[:0]
+    rows = _beyond_a_gap(np.sqrt(squares), edge, edge, gap) if edge else near[:0]
     return rows[_lonely(white[:, rows].T / edge, 2)]
 
 

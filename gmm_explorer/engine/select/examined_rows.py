@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Floats, Integers
 from ..data.cells import Cells
 from ..data.dataset import Dataset
-from ..data.outliers import APART, rows_against_the_grain
+from ..data.outliers import APART, FAR, rows_against_the_grain
 from ..data.points import Points
 from .columns import Examination, possible_scales
 from .fillers import without_fillers
@@ -65,15 +65,22 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
         if (gaps := np.isnan(own)).any():
             own[gaps] = np.median(own[~gaps])
     cloud, count = Points(scaled), len(first.rows)
-    apart = cloud.beyond(APART)
-    judged = np.flatnonzero(~np.isnan(first.values).any(axis=0) & ~np.isin(np.arange(count), apart))
-    apart = np.r_[apart, judged[rows_against_the_grain(scaled[:, judged], cloud.least_variances)]]
+    complete = np.flatnonzero(~np.isnan(first.values).any(axis=0))
+
+    def and_odd(rows: Integers, gap: float) -> Integers:
+        rest = np.setdiff1d(complete, rows)
+        return np.r_[
+            rows, rest[rows_against_the_grain(scaled[:, rest], cloud.least_variances, gap)]
+        ]
+
+    apart = and_odd(cloud.beyond(APART), APART)
     if len(apart) > MOST_OF_FEW * count:
         apart = cloud.outliers
     if not (noise and apart.size):
         return first
     rest = examined(np.delete(first.rows, apart))
-    return replace(rest, far=_beyond_the_tails(scaled, cloud.outliers), apart=len(apart) / count)
+    far = _beyond_the_tails(scaled, np.intersect1d(apart, and_odd(cloud.outliers, FAR)))
+    return replace(rest, far=far, apart=len(apart) / count)
 
 
 def _beyond_the_tails(values: Floats, rows: Integers) -> bool:

@@ -50,3 +50,12 @@ def test_a_few_far_rows_do_not_make_one_group_of_the_rest(factor):
     rows = rows[:, :10].copy()
     rows[:15] *= factor
     assert adjusted_rand_score(truth[15:], gx.fit(rows).labels[15:]) > 0.5
+
+
+def test_a_row_with_two_cells_swapped_is_noise_beside_one_group(rng):
+    rows = rng.multivariate_normal([66, 170], [[180, 92], [92, 80]], 200).round()
+    rows[0] = 166, 60
+    result = gx.fit(rows)
+    assert len(result.priors) == 1
+    assert np.flatnonzero(result.labels).tolist() == [0]
+    np.testing.assert_allclose(result.vars[0], np.cov(rows[1:].T), rtol=0.05)
