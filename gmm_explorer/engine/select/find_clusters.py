@@ -61,6 +61,10 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
             )
     if not ranking or (sliced and not ranking.several):
         found = sliced_cloud(dataset, data, scope)
+        if data.apart and not scope.ks and len(found.answers) == 1:  # K-means has no noise
+            data = replace(data, far=True)
+            ranking = ranked(data, False, None, None, config.noise, rng, partial(_among, dataset))
+            found = in_groups(dataset, config, scope, data, ranking)
     else:
         found = in_groups(dataset, config, scope, data, ranking)
     large = not scope.ks and dataset.points.count >= _LARGE

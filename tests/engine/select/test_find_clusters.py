@@ -486,7 +486,7 @@ def test_no_answer_has_a_cluster_without_rows(rng):
 def test_a_far_row_is_no_slice(rng):
     for _ in range(10):
         rows = np.r_[[[6.0] * 3], rng.normal(size=(29, 3))]
-        assert all(one.priors.min() > 0.05 for one in gx.fit(rows).alternatives)
+        assert min(one.priors.min() for one in gx.fit(rows).alternatives) > 0.05
 
 
 def test_spectra_whose_columns_nearly_repeat_each_other_keep_their_clusters(rng):
