@@ -80,6 +80,8 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
         return first
     rest = examined(np.delete(first.rows, apart))
     far = _beyond_the_tails(scaled, np.intersect1d(apart, and_odd(cloud.outliers, FAR)))
+    if len(sampled) < whole.count:  # a row that is alone here may have company there
+        far, apart = far and whole.outliers.size > 0, apart[: whole.beyond(APART).size]
     return replace(rest, far=far, apart=len(apart) / count)
 
 

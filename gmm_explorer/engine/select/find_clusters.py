@@ -53,18 +53,16 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated
     sliced = numbers_alone and not (several or data.far) and config.noise != "on"
     rng, ranking = np.random.default_rng(config.seed), None
+    rank = partial(ranked, noise=config.noise, rng=rng, has_groups=partial(_has_groups_in, dataset))
     with stage(0, 2):
         many = None if several or scope.ks else many_in_one_cloud(data.wide)
         if not sliced or scope.ks or many:
-            ranking = ranked(
-                data, several, many, scope.ks, config.noise, rng, partial(_among, dataset)
-            )
+            ranking = rank(data, several, many, scope.ks)
     if not ranking or (sliced and not ranking.several):
         found = sliced_cloud(dataset, data, scope)
         if data.apart and not scope.ks and len(found.answers) == 1:  # K-means has no noise
             data = replace(data, far=True)
-            ranking = ranked(data, False, None, None, config.noise, rng, partial(_among, dataset))
-            found = in_groups(dataset, config, scope, data, ranking)
+            found = in_groups(dataset, config, scope, data, rank(data, False, None, None))
     else:
         found = in_groups(dataset, config, scope, data, ranking)
     large = not scope.ks and dataset.points.count >= _LARGE
@@ -102,7 +100,7 @@ def has_groups(dataset: Dataset) -> bool:
     return _verdict(dataset)[1]
 
 
-def _among(dataset: Dataset, rows: Integers) -> bool:
+def _has_groups_in(dataset: Dataset, rows: Integers) -> bool:
     plain = dataset.untreated
     return has_groups(replace(plain, points=unweighted(plain.points, rows), own_units=None))
 

@@ -277,11 +277,12 @@ def test_a_far_group_does_not_hide_two_near_ones(rng):
     assert found(groups([[0, 0], [3, 0], [1e4, 1e4]], 400, rng.normal)) == 3
 
 
+@pytest.mark.parametrize("at", [14, 40])
 @pytest.mark.parametrize("centres", [[[0, 0]], [[0, 0], [8, 0]]])
-def test_a_tiny_cluster_that_the_sample_missed(rng, centres):
-    result = gx.fit(np.vstack([groups(centres, 50_000, rng.normal), rng.normal(14, size=(10, 2))]))
+def test_a_tiny_cluster_that_the_sample_missed(rng, centres, at):
+    result = gx.fit(np.vstack([groups(centres, 50_000, rng.normal), rng.normal(at, size=(10, 2))]))
     assert (len(result.priors), result.separation) == (len(centres) + 1, "clear")
-    assert result.means[-1] == pytest.approx([14, 14], abs=1)
+    assert result.means[-1] == pytest.approx([at, at], abs=1)
 
 
 def test_noise_takes_scattered_rows_and_no_others(rng):
