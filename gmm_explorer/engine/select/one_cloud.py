@@ -29,17 +29,25 @@ from .traits import traits_beat
 _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
 _CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
+_CODES = 8  # values
 _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
 
 
 def judged(data: Prepared) -> tuple[Prepared, bool]:
-    """Without any block of columns that is one cloud beside another's groups, and whether there
-    are several groups."""
+    """Without any block of columns that is one cloud, or a lone code, beside another's groups,
+    and whether there are several groups."""
     blocks = [data.blocks == block for block in np.unique(data.blocks)]
     parted = len(blocks) > 1 and not data.unreduced.cells.classes
     if parted and (grouped := [block for block in blocks if _several_groups(data.only(block))]):
-        return data.only(np.any(grouped, axis=0)), True
+        measured = [block for block in grouped if not _is_a_code(data.only(block).unreduced)]
+        return data.only(np.any(measured or grouped, axis=0)), True
     return data, _several_groups(data)
+
+
+def _is_a_code(block: Points) -> bool:
+    """A dose or a district, which would repeat every group once for each of its values."""
+    alone = block.dimensions == 1 and not block.cells.levels
+    return alone and len(np.unique(block.values)) <= _CODES
 
 
 def _several_groups(data: Prepared) -> bool:

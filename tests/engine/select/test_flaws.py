@@ -59,3 +59,10 @@ def test_a_row_with_two_cells_swapped_is_noise_beside_one_group(rng):
     assert len(result.priors) == 1
     assert np.flatnonzero(result.labels).tolist() == [0]
     np.testing.assert_allclose(result.vars[0], np.cov(rows[1:].T), rtol=0.05)
+
+
+@pytest.mark.parametrize("codes", [[0, 5, 25, 100], [10001, 10002, 60601, 94103]])
+def test_an_unrelated_code_does_not_repeat_each_group(rng, codes):
+    truth = np.arange(400) % 3
+    rows = np.c_[rng.normal(5 * np.eye(3)[truth]), rng.choice(codes, 400)]
+    assert adjusted_rand_score(truth, gx.fit(rows).labels) > 0.95
