@@ -29,7 +29,7 @@ from .traits import traits_beat
 _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
 _CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
-_CODES = 8  # values
+_CODES, _FEW_CATEGORIES = 8, 3  # values, and columns
 _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
 
 
@@ -45,9 +45,10 @@ def judged(data: Prepared) -> tuple[Prepared, bool]:
 
 
 def _is_a_code(block: Points) -> bool:
-    """A dose or a district, which would repeat every group once for each of its values."""
-    alone = block.dimensions == 1 and not block.cells.levels
-    return alone and len(np.unique(block.values)) <= _CODES
+    """A dose, or a question and its follow-ups, would repeat every group for each value."""
+    if block.cells.levels:
+        return not block.dimensions and len(block.cells.levels) <= _FEW_CATEGORIES
+    return block.dimensions == 1 and len(np.unique(block.values)) <= _CODES
 
 
 def _several_groups(data: Prepared) -> bool:

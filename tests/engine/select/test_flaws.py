@@ -1,6 +1,7 @@
 """What people do to a table neither makes groups nor hides them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import adjusted_rand_score
@@ -66,3 +67,11 @@ def test_an_unrelated_code_does_not_repeat_each_group(rng, codes):
     truth = np.arange(400) % 3
     rows = np.c_[rng.normal(5 * np.eye(3)[truth]), rng.choice(codes, 400)]
     assert adjusted_rand_score(truth, gx.fit(rows).labels) > 0.95
+
+
+def test_nor_does_an_unrelated_question_with_its_follow_ups(rng):
+    truth, smokes = np.arange(400) % 3, rng.random(400) < 0.4
+    table = pd.DataFrame(rng.normal(5 * np.eye(3)[truth]), columns=["a", "b", "c"])
+    for name, answers in (("what", ["pipe", "cigar"]), ("when", ["daily", "weekly", "seldom"])):
+        table[name] = np.where(smokes, rng.choice(answers, 400), "does not smoke")
+    assert adjusted_rand_score(truth, gx.fit(table, categories="all").labels) > 0.95
