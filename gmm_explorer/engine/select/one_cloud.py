@@ -29,7 +29,7 @@ from .traits import traits_beat
 _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
 _CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
-_CODES, _FEW_CATEGORIES = 8, 3  # values, and columns
+_CODES, _FEW_CATEGORIES = 12, 3  # distinct rows, and columns
 _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
 
 
@@ -45,10 +45,16 @@ def judged(data: Prepared) -> tuple[Prepared, bool]:
 
 
 def _is_a_code(block: Points) -> bool:
-    """A dose, or a question and its follow-ups, would repeat every group for each value."""
+    """A dose, facts about a few regions, or a question and its follow-ups would repeat every
+    group for each of their values."""
     if block.cells.levels:
         return not block.dimensions and len(block.cells.levels) <= _FEW_CATEGORIES
-    return block.dimensions == 1 and len(np.unique(block.values)) <= _CODES
+    most = _CODES
+    if block.dimensions > 1:  # looked up, if one column settles the others
+        most = max(
+            most, min(block.count // 3, max(len(np.unique(own)) for own in block.values) + 2)
+        )
+    return len(block.distinct_rows_up_to(most + 1)) <= most
 
 
 def _several_groups(data: Prepared) -> bool:

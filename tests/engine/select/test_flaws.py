@@ -75,3 +75,9 @@ def test_nor_does_an_unrelated_question_with_its_follow_ups(rng):
     for name, answers in (("what", ["pipe", "cigar"]), ("when", ["daily", "weekly", "seldom"])):
         table[name] = np.where(smokes, rng.choice(answers, 400), "does not smoke")
     assert adjusted_rand_score(truth, gx.fit(table, categories="all").labels) > 0.95
+
+
+def test_nor_do_facts_that_were_looked_up_for_thirty_regions(rng):
+    truth, facts = np.arange(600) % 3, rng.lognormal(3, 1, (30, 3)).round(1)
+    rows = np.c_[rng.normal(5 * np.eye(3)[truth]), rng.choice(facts, 600)]
+    assert adjusted_rand_score(truth, gx.fit(rows).labels) > 0.95
