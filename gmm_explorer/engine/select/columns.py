@@ -152,7 +152,7 @@ def possible_scales(column: Floats, least: float) -> list[Transform | None]:
         return [None]
     if least > 0:
         return [None, Transform("sqrt"), Transform("log")]
-    cofactor = float(f"{np.partition(positive, len(positive) // 10)[len(positive) // 10]:.3g}")
+    cofactor = float(f"{np.partition(positive, len(positive) // 10)[len(positive) // 10]:.6g}")
     return [None, Transform("sqrt"), Transform("asinh", cofactor)]
 
 
