@@ -211,7 +211,7 @@ class Advisor(QObject):
         if self._noise_of is not snapshot:
             rows = noise_rows(dataset.points, snapshot.classifier)
             self._noise_of, self._noise = snapshot, noise_account(dataset, rows)
-        remedy = Remedy("Show them", self._show_noise)
+        remedy = Remedy("Show the noise", self._show_noise)
         return Notice("info", self._noise[0], (remedy,)) if self._noise else None
 
     def _show_noise(self) -> None:
