@@ -14,6 +14,7 @@ from ..fit.problem import DEFAULT_TOLERANCE, Problem
 from ..model.covariance import COVARIANCE_MODELS
 from ..model.mixture import Mixture
 from ..optimise.validity import degenerate
+from .sampling import at_most
 from .scattered import beside_noise
 from .vote import rand_indices
 
@@ -37,8 +38,7 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     """`fit` is shrunk or tied, under the treatment `found`. The dataset's own treatment stays."""
     given, points = dataset.treatment, dataset.untreated.points
     if points.count > _SAMPLE:
-        sample = points.take(points.spread_rows(_SAMPLE))
-        dataset = replace(dataset.untreated, points=sample, own_units=None)
+        dataset = replace(dataset.untreated, points=at_most(points, _SAMPLE), own_units=None)
     treated = dataset.treated(found).points
     seen = SOFT_EM.classifier(fit, np.ones(fit.dimensions)).attribute(treated)
     # Where most columns carry nothing, that is part of the answer.

@@ -1,6 +1,7 @@
 """The rows that Find clusters looks at, in an order that the table's own order does not decide."""
 
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,10 +11,21 @@ from ..model.blocks import NO_LEVEL
 
 _POINT_MASS, _BY_CHANCE = 0.02, 0.02  # of the rows
 _DIGITS = 7  # of a z-score, so that the last bits, which units and order change, do not count
+_samples: WeakKeyDictionary[Points, dict[int, tuple[Integers, Integers]]] = WeakKeyDictionary()
 
 
 def sampled_rows(points: Points, most: int) -> tuple[Integers, Integers]:
     """Rows, each as often as it weighs, and an order of the numeric columns."""
+    if most not in (known := _samples.setdefault(points, {})):
+        known[most] = _sampled(points, most)
+    return known[most]
+
+
+def at_most(points: Points, most: int) -> Points:
+    return points if points.count <= most else unweighted(points, sampled_rows(points, most)[0])
+
+
+def _sampled(points: Points, most: int) -> tuple[Integers, Integers]:
     key, signatures = np.zeros(points.count), np.zeros(points.dimensions)
     for at, column in enumerate(points.values):
         known = column if points.gaps is None else column[~points.gaps[at]]

@@ -13,6 +13,7 @@ from ..model.mixture import Mixture, Noise
 from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .candidates import Candidate
+from .sampling import at_most
 
 _ROWS_A_COLUMN = 10
 _WORTHWHILE = 10.0  # of BIC
@@ -38,7 +39,7 @@ def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _S
     Around few rows in many columns the box is as dense as a cluster. It is then widened.
     """
     points = problem.points
-    some = points.take(points.spread_rows(_SAMPLE))
+    some = at_most(points, _SAMPLE)
     # Stand-ins do for the gaps here, whose passes cost many times as much.
     sample = replace(problem, points=Points(some.values, some.weights, cells=some.cells))
     noise = noise_on(points, share, standardized=True)

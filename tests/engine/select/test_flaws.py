@@ -7,6 +7,8 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.select.sampling import at_most
 
 
 @pytest.fixture
@@ -81,3 +83,10 @@ def test_nor_do_facts_that_were_looked_up_for_thirty_regions(rng):
     truth, facts = np.arange(600) % 3, rng.lognormal(3, 1, (30, 3)).round(1)
     rows = np.c_[rng.normal(5 * np.eye(3)[truth]), rng.choice(facts, 600)]
     assert adjusted_rand_score(truth, gx.fit(rows).labels) > 0.95
+
+
+def test_samples_of_a_long_table_do_not_depend_on_its_order(rng):
+    rows = rng.normal(size=(3000, 3))
+    some, others = (at_most(Points.from_rows(own), 500) for own in (rows, rng.permutation(rows)))
+    assert some.count == 500
+    np.testing.assert_array_equal(some.values, others.values)
