@@ -7,6 +7,7 @@ from ...core.progress import chunks
 from ...core.threads import serial_blas
 
 _WORK = 6e6  # rows with gaps × donors
+_MOST_SORTED = 50_000  # rows; among more, the luck of the draw evens out
 
 
 def fill_from_neighbours(values: Floats, gaps: Mask) -> None:
@@ -14,6 +15,21 @@ def fill_from_neighbours(values: Floats, gaps: Mask) -> None:
 
     Unlike a mean or a regression, this puts no false cluster between the real ones.
     """
+    if values.shape[1] > _MOST_SORTED:
+        _fill(values, gaps)
+        return
+    # Chance picks among the donors, so the table's own order must not decide it.
+    offsets = np.where(gaps, 0, values)
+    offsets -= offsets.sum(axis=1, keepdims=True) / (~gaps).sum(axis=1, keepdims=True).clip(min=1)
+    offsets[gaps] = 0
+    units = np.abs(offsets).mean(axis=1, keepdims=True) + 1e-300
+    order = np.argsort((offsets / units).sum(axis=0).round(7), kind="stable")
+    ordered = values.take(order, axis=1)
+    _fill(ordered, gaps.take(order, axis=1))
+    values[:, order] = ordered
+
+
+def _fill(values: Floats, gaps: Mask) -> None:
     rng, lacking = np.random.default_rng(0), np.flatnonzero(gaps.any(axis=0))
     wanted = int(np.clip(_WORK / len(lacking), 32, 1000))
     drawn = rng.choice(values.shape[1], min(wanted, values.shape[1]), replace=False)

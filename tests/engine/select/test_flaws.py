@@ -90,3 +90,14 @@ def test_samples_of_a_long_table_do_not_depend_on_its_order(rng):
     some, others = (at_most(Points.from_rows(own), 500) for own in (rows, rng.permutation(rows)))
     assert some.count == 500
     np.testing.assert_array_equal(some.values, others.values)
+
+
+def test_slices_of_a_table_with_gaps_do_not_depend_on_its_order(rng):
+    rows, order = (
+        (3 * rng.normal(size=(200, 3)) + rng.normal(size=(200, 1))).round(),
+        np.arange(200),
+    )
+    rows[:60, 1:][rng.random((60, 2)) < 0.7] = np.nan
+    rng.shuffle(order)
+    first, second = (gx.fit(own).alternatives[-1].labels for own in (rows, rows[order]))
+    assert adjusted_rand_score(first[order], second) == 1
