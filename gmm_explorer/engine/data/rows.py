@@ -39,18 +39,6 @@ def spread_rows(count: int, most: int) -> Integers:
     return np.arange(count) if count <= most else _spread(count, most).copy()
 
 
-def _free_parameters(
-    blocks: Blocks, apart: tuple[int, ...], clusters: int, model: CovarianceModel, rows: float
-) -> int:
-    if not apart:
-        return blocks.free_parameters(clusters, model, rows)
-    size, diagonal = blocks.gaussian.size, COVARIANCE_MODELS["diag"]
-    levels = tuple(n for at, n in enumerate(blocks.categorical.levels, size) if at not in apart)
-    related = Blocks(Gaussian(size - sum(at < size for at in apart)), Categorical(levels))
-    alike = blocks.free_parameters(1, diagonal) - related.free_parameters(1, diagonal)
-    return related.free_parameters(clusters, model, rows) + alike
-
-
 class Rows(ABC):
     """N finite points, stored D×N so that a tile of them is D contiguous runs.
 
@@ -92,9 +80,14 @@ class Rows(ABC):
 
     def free_parameters(self, clusters: int, model: CovarianceModel) -> int:
         """Unrelated columns have one cluster's."""
-        return _free_parameters(
-            self.blocks, self.cells.unrelated, clusters, model, self.total_weight
-        )
+        size, apart = self.dimensions, self.cells.unrelated
+        if not apart:
+            return self.blocks.free_parameters(clusters, model, self.total_weight)
+        levels = tuple(n for at, n in enumerate(self.cells.levels, size) if at not in apart)
+        related = Blocks(Gaussian(size - sum(at < size for at in apart)), Categorical(levels))
+        diagonal = COVARIANCE_MODELS["diag"]
+        alike = self.blocks.free_parameters(1, diagonal) - related.free_parameters(1, diagonal)
+        return related.free_parameters(clusters, model, self.total_weight) + alike
 
     @property
     def incomplete(self) -> bool:

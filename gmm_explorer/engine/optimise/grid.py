@@ -118,10 +118,9 @@ class Row:
                     continue
                 flaw, cost, at = queue[place]
                 gain = gains[at] if math.isfinite(gains[at]) else 0.0
+                hope = cost - weight * (_HOPE * gain - self._tolerance)
                 twin = place and abs(cost - queue[place - 1][1]) < 0.01
-                if (flaw, cost - weight * (_HOPE * gain - self._tolerance)) < held[
-                    model
-                ] and not twin:
+                if (flaw, hope) < held[model] and not twin:
                     chosen.append(at)
             if chosen:
                 self._finish(fits[chosen], models.take(chosen))

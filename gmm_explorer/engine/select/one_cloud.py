@@ -51,9 +51,8 @@ def _is_a_code(block: Points) -> bool:
         return not block.dimensions and len(block.cells.levels) <= _FEW_CATEGORIES
     most = _CODES
     if block.dimensions > 1:  # looked up, if one column settles the others
-        most = max(
-            most, min(block.count // 3, max(len(np.unique(own)) for own in block.values) + 2)
-        )
+        finest = max(len(np.unique(own)) for own in block.values)
+        most = max(most, min(block.count // 3, finest + 2))
     return len(block.distinct_rows_up_to(most + 1)) <= most
 
 

@@ -131,10 +131,10 @@ def _vote(points: Points, voters: list[Candidate]) -> tuple[dict[int, Candidate]
     votes = [Voter(fit.labels[rows], fit.k, fit.icl, fit.model) for fit in voters]
     worth = merits(points, votes, standardized=True).tolist() if votes else []
     for fit, merit in zip(voters, worth, strict=True):
-        if fit.model in STANDING and (score := 1 - merit * STANDING[fit.model]) < overall.get(
-            fit.k, 2
-        ):
-            fits[fit.k], overall[fit.k] = fit, score
+        if fit.model in STANDING:
+            score = 1 - merit * STANDING[fit.model]
+            if score < overall.get(fit.k, np.inf):
+                fits[fit.k], overall[fit.k] = fit, score
     return fits, overall
 
 
