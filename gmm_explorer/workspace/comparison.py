@@ -25,6 +25,13 @@ class Comparison:
         """Whether it has the answers of Find clusters, and not a table of models."""
         return bool(self.selection.answers)
 
+    def repeats(self, other: "Comparison") -> bool:
+        """Whether it is the same search, as in each run of a workspace that was read back."""
+        own, others = (
+            (c.selection.scope, c.selection.scores, c.config.seed) for c in (self, other)
+        )
+        return own == others and self.holds_for(other.source.dataset.points, other.config)
+
     def holds_for(self, points: Points, config: FitConfig) -> bool:
         """Whether nothing differs but what a comparison itself varies."""
         own = self.config

@@ -96,6 +96,12 @@ class Study:
         """What Find clusters gave for the data on screen, when K was left to it."""
         return self._holding(finds=True)
 
+    def run_of_answer(self, k: int) -> RunEntry | None:
+        """The listed run that leads to this one of the `answers`."""
+        found = self.answers
+        runs = (e for e in self.runs if e.is_answer and e.run.start.clusters == k)
+        return next((e for e in runs if e.found and found and e.found.repeats(found)), None)
+
     def _holding(self, finds: bool) -> Comparison | None:
         asked = self.entry.own_source.dataset.points, self.entry.own_config
         return next((c for c in self.comparisons if c.finds == finds and c.holds_for(*asked)), None)
@@ -140,6 +146,12 @@ class Study:
     def showing(self, number: int) -> "Study":
         moved = replace(self, shown=number)
         return replace(moved, view=self.view.carried(self.entry, moved.entry))
+
+    def returning_to(self, entry: RunEntry) -> "Study":
+        """As a new run would, it replaces a start that was never stepped."""
+        study = self.showing(entry.number)
+        unused = entry is not self.entry and self.entry.gives_way_to(entry)
+        return study.without(self.shown) if unused else study
 
     def with_entry(self, entry: RunEntry) -> "Study":
         return replace(

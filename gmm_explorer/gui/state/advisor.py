@@ -183,8 +183,8 @@ class Advisor(QObject):
         if k == 1 and slices and session.study.answers:
             title = answer_title(slices[0], sliced=selection.answers[0] == 1)
             remedies = [
-                Remedy(f"Show {title}", partial(session.show_answer, slices[0], None)),
-                Remedy("Step through them", partial(session.show_answer, slices[0], 0)),
+                Remedy(f"Show {title}", partial(self._show_answer, slices[0], None)),
+                Remedy("Step through them", partial(self._show_answer, slices[0], 0)),
             ]
         elif k > 1 and entry.is_rough:
             text += " This is a rough start: Step or Run leads to the fit."
@@ -194,6 +194,14 @@ class Advisor(QObject):
         elif k > 1:
             remedies = [Remedy("Compare models", partial(self._display.open_tab, "choose_k"))]
         return Notice("info", text, tuple(remedies))
+
+    def _show_answer(self, k: int, until: int | None) -> None:
+        listed = self._session.study.run_of_answer(k)
+        self._session.show_answer(k, until)
+        if listed and until is None:
+            self._playback.converge()
+        elif listed:
+            self._playback.seek(0)
 
     def _about_treatment(self) -> Notice | None:
         session, entry = self._session, self._session.entry

@@ -203,7 +203,11 @@ class Session(QObject):
             self.start("the change of columns", replace(found.config, clusters=None), until, scope)
 
     def show_answer(self, k: int, until: int | None) -> None:
+        """`until` is for a new run. One that is listed comes back as it was left."""
         if not (found := self.study.answers):
+            return
+        if listed := self.study.run_of_answer(k):
+            self.commit_study("the choice of answer", self.study.returning_to(listed))
             return
         found, known = replace(found, source=self.entry.own_source), self.workspace.known
 

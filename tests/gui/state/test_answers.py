@@ -244,3 +244,25 @@ def test_dozens_of_clusters_are_not_hidden_by_their_badges(launch, tmp_path):
     assert {mark.text for mark in user.marks(Text)} >= set(map(str, range(1, 37)))
     user.click_at(user.mixture.means[7])
     np.testing.assert_array_equal([mark.places[0] for mark in badges()], user.mixture.means[[7]])
+
+
+def listed_runs(user):
+    return [entry.config.clusters for entry in user.session.study.runs], user.session.study.shown
+
+
+def test_returning_to_an_answer_returns_to_its_run(launch, cloud, tmp_path):
+    user = launch(cloud).press("End").click("2 slices").click("One group")
+    assert listed_runs(user) == ([1, 2], 1)
+    assert user.press("Ctrl+Z").mixture.clusters == 2
+    assert user.click("One group").click("Step through them").session.snapshot.iteration == 0
+    assert user.click("One group").click("Show 2 slices").window.result().converged
+    assert listed_runs(user) == ([1, 2], 2)
+    user.window.save(tmp_path / "work.gmmw")
+    assert listed_runs(launch(tmp_path / "work.gmmw").click("One group")) == ([1, 2], 1)
+
+
+def test_a_run_with_its_scales_undone_is_not_the_answer_to_return_to(launch, tmp_path):
+    a, b = np.exp(np.random.default_rng(0).normal(size=(2, 600)))
+    user = launch(written(tmp_path, a=a, b=b)).press("End").click("2 slices").click("Undo scales")
+    before, _ = listed_runs(user)
+    assert listed_runs(user.click("2 slices")) == (before, 2)
