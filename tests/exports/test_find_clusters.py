@@ -172,3 +172,14 @@ def test_the_report_says_what_its_refits_show_of_slices(tmp_path):
     unchecked = page_of(slices, tmp_path)
     assert "intervals from 200 bootstrap refits" in unchecked
     assert "Intervals alone do not show" in unchecked
+
+
+def test_the_report_gives_the_sizes_that_each_answer_has_once_it_is_chosen(tmp_path):
+    centres = np.array([[0, 0], [3, 0], [9, 9]])[np.arange(300) % 3]
+    result = gx.fit(np.random.default_rng(1).normal(size=(300, 2)) + centres)
+    assert result.alternatives
+    for shown in (result, result.alternatives[-1]):
+        page = page_of(shown, tmp_path)
+        for answer in (result, *result.alternatives):
+            sizes = sorted(np.bincount(answer.labels), reverse=True)
+            assert ", ".join(f"{size / 300:.0%}" for size in sizes) in page

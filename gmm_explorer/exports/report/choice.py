@@ -8,13 +8,16 @@ from ...charts.runs.scores import score_drawing
 from ...core.wording import counted, listing
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.results.account import is_one_group
-from ...engine.results.result import Outcome
+from ...engine.results.result import Outcome, finished
 from ...engine.select.criteria import CRITERIA, Score, ranked
+from ...engine.select.plan import run_of
 from ...engine.select.selection import Selection
 from ...findings.cells import nats, percent
+from ...findings.segments import Members
 from .blocks import Block, Figure, Remarks, Table
 
 _MOST_MODELS = 8
+_QUICK_CELLS = 500_000  # for which the other answers converge in about a second
 
 
 def choice_blocks(outcome: Outcome, style: Style) -> Iterator[Block]:
@@ -22,23 +25,34 @@ def choice_blocks(outcome: Outcome, style: Style) -> Iterator[Block]:
         return
     if not selection.answers:
         yield from _ranking(outcome, selection, style)
-    elif selection.answers[1:]:
+        return
+    cells = outcome.dataset.points.count * len(outcome.dataset.fitted_columns)
+    if selection.answers[1:] and cells <= _QUICK_CELLS:
         yield _answers(outcome, selection, style)
 
 
 def _answers(outcome: Outcome, selection: Selection, style: Style) -> Table:
     ks, own = selection.answers, outcome.run.start.clusters
     other = "Slices" if is_one_group(outcome) else "An alternative"
+    sizes = [_sizes(outcome, selection, k) for k in ks]
 
     def cell(row: int, at: int) -> Cell:
-        shares = sorted(selection.with_k(ks[row])[1].shares, reverse=True)
-        sizes = listing(map(percent, shares), _MOST_MODELS)
-        texts = other if row else "The answer", sizes, str(ks[row])
+        texts = other if row else "The answer", sizes[row], str(ks[row])
         return Cell(texts[at], fill=style.theme.info if ks[row] == own else None)
 
-    headings = ("Find clusters", "Rough sizes", "K")
+    headings = ("Find clusters", "Sizes", "K")
     caption = "The answers that Find clusters gave." + " This one is shaded." * (own in ks)
     return Table.of(caption, Grid(len(ks), 3, headings.__getitem__, cell, worded=2))
+
+
+def _sizes(outcome: Outcome, selection: Selection, k: int) -> str:
+    """Of the fit that choosing this answer gives: the selection has only the way there."""
+    chosen = run_of(outcome.dataset, outcome.run.config, selection, selection.with_k(k)[0])
+    members = Members.of(finished(chosen))
+    shares = members.sizes() / chosen.dataset.points.total_weight
+    sizes = listing(map(percent, sorted(shares[members.clustered], reverse=True)), _MOST_MODELS)
+    noise = shares[members.clustered.stop :].sum()
+    return f"{sizes}; noise {percent(noise)}" if noise else sizes
 
 
 def _figure(score: Score, criterion: str) -> str:

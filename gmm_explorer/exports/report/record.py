@@ -61,7 +61,7 @@ def model(fit: Subject) -> Iterator[Block]:
     )
     if sentences := on_treatment(fit.outcome):
         yield Paragraph(" ".join(sentences))
-    yield from choice_blocks(fit.outcome, fit.style)
+    yield from choice_blocks(fit.whole, fit.style)
 
 
 def runs(fit: Subject) -> Iterator[Block]:
