@@ -25,7 +25,7 @@ from ..tables.row_set import RowSet
 from ..tables.source import Source
 from ..tables.table import Column
 
-FACTS = ("Row", "Cluster", "Certainty", "Distance")
+_FACTS = 4  # the columns before the table's own
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -73,17 +73,19 @@ class RowFacts:
 
     @property
     def headings(self) -> tuple[str, ...]:
-        return (*FACTS, *self.source.table.names)
+        """Rows go by their place in the file, as they do in every message."""
+        table = self.source.table
+        return table.line_word.capitalize(), "Cluster", "Certainty", "Distance", *table.names
 
     def column(self, at: int, naming: ClusterNames) -> Column:
-        if at >= len(FACTS):
-            return self.source.table.columns[at - len(FACTS)]
+        if at >= _FACTS:
+            return self.source.table.columns[at - _FACTS]
         if at == 1:
             names = ["noise", *map(naming.name, range(self.clusters))]
             codes = np.nan_to_num(self.cluster, nan=-1).astype(np.int32)
             return Column(self.cluster, codes, np.array(names, object))
         if at == 0:
-            return Column(np.arange(1.0, len(self.cluster) + 1))
+            return Column(np.asarray(self.source.table.lines, float))
         return Column((self.certainty, self.distance)[at - 2])
 
 
@@ -93,13 +95,14 @@ def matching(facts: RowFacts, naming: ClusterNames, query: str) -> Mask:
     for part in filter(None, map(str.strip, re.split(r"\s+and\s+|;", query, flags=re.IGNORECASE))):
         if not (condition := _CONDITION.fullmatch(part)):
             anywhere = np.zeros_like(found)
-            for at in (1, *range(len(FACTS), len(facts.headings))):
+            for at in (1, *range(_FACTS, len(facts.headings))):
                 anywhere |= _holding(facts.column(at, naming), part, whole=False)
             found &= anywhere
             continue
         name, sign, value = map(str.strip, condition.groups())
         own = find_name(name, facts.source.table.names)
-        if (position := find_name(name, FACTS) if own is None else own + len(FACTS)) is None:
+        position = find_name(name, facts.headings[:_FACTS]) if own is None else own + _FACTS
+        if position is None:
             raise InputError(f"There is no column “{name}”. There are: {listing(facts.headings)}.")
         column = facts.column(position, naming)
         if sign in ("=", "==", "!="):
@@ -155,11 +158,11 @@ def row_grid(
         fill = None if source.used[row] else theme.window
         if picked and picked.mask[row]:
             fill = theme.info
-        if at >= len(FACTS):
-            text = source.table.columns[at - len(FACTS)].cell(row)
+        if at >= _FACTS:
+            text = source.table.columns[at - _FACTS].cell(row)
             return Cell(text[:200], text, fill=fill)
         if at == 0:
-            return Cell(f"{row + 1:,}", str(row + 1), fill=fill)
+            return Cell(f"{source.table.lines[row]:,}", str(source.table.lines[row]), fill=fill)
         if np.isnan(number := facts.cluster[row]):
             text = "not fitted" if at == 1 and not source.used[row] else ""
             return Cell(text, fill=fill, tip=source.why_skipped(row))

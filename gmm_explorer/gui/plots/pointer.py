@@ -118,10 +118,8 @@ class Pointer:
             return [*marks, Legend(entries, place)] if entries else marks
         point, piles = int(picture.raster.rows[at]), picture.raster.piles
         table, spot = source.table, projection.spots(source.dataset.points, np.array([point]))[0]
-        row = int(source.rows[point])
-        heading = f"Row {row + 1:,}"
-        if table.line_word == "line":
-            heading += f" (line {table.lines[row]:,})"
+        heading = f"{table.line_word.capitalize()} {table.lines[source.rows[point]]:,}"
+        heading += " of the file" * (table.line_word != "row")
         if piles and piles.counts[at] > 1:
             heading += f", one of {size(piles.counts[at])} here"
         entries = [(heading, None), *point_entries(source.dataset, snapshot, style, point)]

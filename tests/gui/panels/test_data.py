@@ -39,8 +39,8 @@ def test_skipped_rows_say_why_and_totals_can_be_put_back(launch, tmp_path):
     user = opened(launch, tmp_path / "a.csv", "\n".join(["name,x,y", *lines, total]))
     rows = user.window.views.rows
     skipped = user.choose(rows.kind, "Not fitted").window.views.rows.table
-    assert (texts(skipped)["Row"], skipped.grid.cell(0, 1).tip) == (
-        ["61"],
+    assert (texts(skipped)["Line"], skipped.grid.cell(0, 1).tip) == (
+        ["62"],
         "it holds totals",
     )
     assert user.click("Fit the totals too").session.dataset.points.count == 61

@@ -24,7 +24,9 @@ def picked(user):
 
 
 def listed(user):
-    return [int(row.replace(",", "")) - 1 for row in texts(user.window.views.rows.table)["Row"]]
+    table = user.session.source.table
+    places = texts(user.window.views.rows.table)[table.line_word.capitalize()]
+    return [int(place.replace(",", "")) - table.lines[0] for place in places]
 
 
 def sort_by(user, column):

@@ -176,7 +176,7 @@ def test_hovering_tells_of_a_point_or_a_place(launch, faithful):
     user = geyser(launch)
     row = int(np.flatnonzero((faithful == [2.9, 63]).all(axis=1))[0])
     told = [text for text, _ in user.hover(user.spot(faithful[row])).marks(Legend)[0].entries]
-    assert told[0] == f"Row {row + 1} (line {row + 2})"
+    assert told[0] == f"Line {row + 2} of the file"
     assert f"Cluster 1: {responsibilities(faithful, user.mixture)[row, 0]:.1%}" in told
     spot = user.spot([2.85, 88])
     told = [text for text, _ in user.hover(spot).marks(Legend)[0].entries]
