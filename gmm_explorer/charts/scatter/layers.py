@@ -17,7 +17,7 @@ from .limits import limit_arrows, limit_lines
 from .picture import Picture, make_picture
 from .projection import Projection
 from .raster import data_bounds
-from .shapes import Shapes, cells, shapes_of
+from .shapes import Shapes, cells, shapes_of, with_headroom
 
 _CROWDED = 32  # clusters; beyond this, thin lines and no trails keep the plot legible and quick
 _LONGEST_LEGEND = 16
@@ -49,9 +49,12 @@ def scatter_drawing(
 
     classes, true = dataset.classes.names if dataset.classes else (), bool(dataset.truth)
     equal = style.equal_scale and not projection.flat
+    if projection.flat or not bounds:
+        framed = data_bounds(dataset.points, projection, snapshot.trail[0])
+        bounds = with_headroom(bounds or framed, projection.marginal(snapshot.mixture), framed[3])
     return Drawing(
         chart,
-        bounds or data_bounds(dataset.points, projection, snapshot.trail[0]),
+        bounds,
         style.theme,
         scatter_axes(projection),
         (*dataset.columns, *dict(projection.directions), *classes, *style.naming.names),
@@ -85,6 +88,8 @@ def scatter_chart(
         outlines = _outlines(snapshot, style, shapes)
         sigmas = "Ellipses at 1σ and 2σ" if style.inner_ellipses else "Ellipses at 2σ"
         said.append("Weighted components and their sum" if projection.flat else sigmas)
+        if shapes.total is not None and shapes.total[:, 1].max() > viewport.bounds[3]:
+            said.insert(0, "A peak runs past the top")
     if projection.levels:
         said.append("equal rows are spread out")
     if picture and len(picture.held):

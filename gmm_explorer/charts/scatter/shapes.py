@@ -7,10 +7,11 @@ import numpy as np
 from ...core.arrays import Floats
 from ...engine.model.covariance import variances
 from ...engine.model.mixture import Mixture
-from ..base.viewport import Viewport
+from ..base.viewport import Bounds, Viewport
 
 HANDLE_SIGMAS = 2
 _LEAST_REACH = 3.0  # pixels; a handle dropped on the mean must not collapse the cluster
+_TALLEST = 5.0  # times the room for the bars, which a taller bell would flatten
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,27 @@ def _ring(vars: Floats, count: int) -> Floats:
     return np.stack([wide[:, None] * x, high[:, None] * y], axis=-1)
 
 
-def _bells(shown: Mixture, viewport: Viewport) -> Shapes:
+def with_headroom(bounds: Bounds, shown: Mixture, bars: float) -> Bounds:
+    """Raised to hold the bell curves of one column. `bars` is the top that its histogram needs."""
+    if shown.dimensions != 1:
+        return bounds
+    _, heights = _bell_heights(shown, bounds)
+    peak = float(heights[heights.max(axis=1) < _TALLEST * bars].sum(axis=0).max())
+    return (*bounds[:3], 1.15 * peak) if peak > 0.94 * bounds[3] else bounds
+
+
+def _bell_heights(shown: Mixture, bounds: Bounds) -> tuple[Floats, Floats]:
     means, deviations = shown.means, np.sqrt(shown.vars[:, 0])
     peaks = shown.shares[:, None] / (deviations * np.sqrt(2 * np.pi))
     # The means join the grid, or a narrow bell could fall between two of its points.
-    x = np.union1d(np.linspace(*viewport.bounds[:2], 400), means)
-    heights = peaks * np.exp(-(((x - means) / deviations) ** 2) / 2)
-    centres = np.hstack([means, peaks.clip(max=0.94 * viewport.bounds[3])])
+    x = np.union1d(np.linspace(*bounds[:2], 400), means)
+    return x, peaks * np.exp(-(((x - means) / deviations) ** 2) / 2)
+
+
+def _bells(shown: Mixture, viewport: Viewport) -> Shapes:
+    x, heights = _bell_heights(shown, viewport.bounds)
+    peaks = heights.max(axis=1).clip(max=0.94 * viewport.bounds[3])
+    centres = np.column_stack([shown.means, peaks])
     curves = np.stack([np.broadcast_to(x, heights.shape), heights], axis=-1)
     return Shapes(centres, curves, total=np.column_stack([x, heights.sum(axis=0)]))
 

@@ -13,7 +13,7 @@ from ...engine.select.criteria import CRITERIA, NotFitted, Score, ranked, winner
 from ...engine.select.selection import Scope, Selection
 from ...findings.fit_indices import fit_grid, fit_notes
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, button, column, describe, label, row
+from ..widgets.controls import button, column, describe, label, row
 from ..widgets.fields import Choice, WholeNumber
 from ..widgets.grid_view import GridView
 from .panel import Panel
@@ -51,16 +51,17 @@ class ChooseKPanel(Panel):
         self.compare = button("Compare", "Find the best soft-EM fit of each model", self._compare)
         self.indices = button("Fit table", "", self._tabulate)
         self.table = GridView("Models, best first", explorer.exporter)
-        self.remarks = Caption()
+        self.remarks = label(wrap=True)
         self.table.row_chosen.connect(self._open)
         ks = row(label("K"), (self.lowest, 1), label("to"), (self.highest, 1))
         actions = row((self.compare, 1), (self.indices, 1))
         controls = column(ks, self.models, self.criterion, actions, None, margin=3, gap=4)
-        self.setLayout(row((controls, 1), (column(self.remarks, self.table, gap=2), 4), margin=4))
+        results = column(self.remarks, (self.table, 1), gap=2)
+        self.setLayout(row((controls, 1), (results, 4), margin=4))
 
     @property
     def wanted_height(self) -> int:
-        return 165
+        return 148 + max(0, self.remarks.heightForWidth(self.remarks.width()))
 
     def state(self) -> object:
         session, theme = self._session, self._display.theme

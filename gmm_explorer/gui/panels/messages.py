@@ -42,6 +42,10 @@ class _Words(QLabel):
         self.setToolTip(plain_tip(whole if self.cut else ""))
 
 
+def _is_cut(message: QFrame) -> bool:
+    return any(words.cut for words in message.findChildren(_Words))
+
+
 class MessageBar(QWidget):
     """What does not fit is in a sheet that unfolds over the plots. An error unfolds by itself."""
 
@@ -107,7 +111,6 @@ class MessageBar(QWidget):
         ]
         for new in self._rows:
             self._layout.addWidget(new)
-            new.setVisible(True)
         self._error, unfolded = error, self.sheet and error is before
         self._fold()
         if self._offer_more() and (unfolded or (error and error is not before and self._cut)):
@@ -115,16 +118,28 @@ class MessageBar(QWidget):
 
     @property
     def _cut(self) -> bool:
-        return any(words.cut for shown in self._rows for words in shown.findChildren(_Words))
+        return any(map(_is_cut, self._rows))
 
     def _offer_more(self) -> bool:
-        hidden = len(self._notices.posted) - len(self._rows)
+        """What was found takes both lines, rather than be cut short above a lesser message."""
+        wanted = self._show_rows(len(self._rows))
+        if self._rows[1:] and self._posted[0][0] == "found" and _is_cut(self._rows[0]):
+            return self._show_rows(1)
+        return wanted
+
+    def _show_rows(self, count: int) -> bool:
+        for at, shown in enumerate(self._rows):
+            shown.setVisible(at < count)
+        hidden = len(self._notices.posted) - count
         self.more.setText(f"{hidden} more" if hidden else "More")
-        self.more.hide()
+        self._show_more(bool(hidden))
+        self._show_more(wanted := bool(hidden) or self._cut)
+        return wanted
+
+    def _show_more(self, visible: bool) -> None:
+        self.more.setVisible(visible)
         if layout := self.layout():
             layout.activate()
-        self.more.setVisible(wanted := bool(hidden) or self._cut)
-        return wanted
 
     def _row(self, topic: Topic, notice: Notice, whole: bool) -> QFrame:
         text = label(notice.text, wrap=True) if whole else _Words(notice.text)

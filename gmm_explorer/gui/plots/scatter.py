@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QMenu
 
 from ...charts.base.drawing import Drawing
 from ...charts.base.marks import Chart, Legend
-from ...charts.base.viewport import Viewport
+from ...charts.base.viewport import Bounds, Viewport
 from ...charts.scatter.layers import scatter_axes, scatter_chart, scatter_drawing
 from ...charts.scatter.picture import Picture, make_picture
 from ...charts.scatter.raster import data_bounds
-from ...charts.scatter.shapes import between
+from ...charts.scatter.shapes import between, with_headroom
 from ...core.arrays import Floats
 from ...engine.model.mixture import Mixture
 from ...workspace.shown import Shown
@@ -58,6 +58,9 @@ class ScatterPlot(Plot):
         moved = shown.bounds != before.bounds and shown.bounds != self.area().bounds
         if other_axes or rescaled or moved or (other_run and not (shown.bounds or shown.edited)):
             self._reframe()
+        elif shown.projection.flat and not shown.snapshot.previewed:
+            # It only ever rises, so that the bars keep still once the curves have settled.
+            self._box.setYRange(*self._with_headroom(self.area().bounds)[2:], padding=0)
         self.redraw()
 
     @property
@@ -89,7 +92,12 @@ class ScatterPlot(Plot):
         self._box.setLimits(
             minXRange=least[0], minYRange=least[1], maxXRange=most[0], maxYRange=most[1]
         )
-        self.frame(self.shown.bounds or bounds)
+        self._data_top = bounds[3]
+        self.frame(self._with_headroom(self.shown.bounds or bounds))
+
+    def _with_headroom(self, bounds: Bounds) -> Bounds:
+        shown = self.shown.projection.marginal(self.shown.snapshot.mixture)
+        return with_headroom(bounds, shown, self._data_top)
 
     def chart(self, viewport: Viewport) -> Chart:
         shown = self.shown

@@ -29,6 +29,7 @@ from .session import Session
 _WELL_BELOW = 5.0  # nats
 _MOST_FOR_A_PASS = 200_000  # rows, between two frames
 _LONGEST_ACCOUNT = 320  # characters; the Data page has the rest
+_NAMED_NOISE = 2  # rows; more would not fit beside the verdict, and a link lists them
 
 
 class Advisor(QObject):
@@ -219,6 +220,8 @@ class Advisor(QObject):
         if self._noise_of is not snapshot:
             rows = noise_rows(dataset.points, snapshot.classifier)
             self._noise_of, self._noise = snapshot, noise_account(dataset, rows)
+            if len(rows) > _NAMED_NOISE:
+                self._noise = [f"Noise takes {counted(len(rows), 'row')}."]
         remedy = Remedy("Show the noise", self._show_noise)
         return Notice("info", self._noise[0], (remedy,)) if self._noise else None
 

@@ -1,0 +1,71 @@
+"""At 1280 × 720, what Find clusters says and draws is there in full."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from gmm_explorer.charts.base.marks import Line
+from tests.gui.user import texts
+
+
+def written(folder, rows):
+    pd.DataFrame(rows).rename(columns="abcdef".__getitem__).to_csv(folder / "t.csv", index=False)
+    return folder / "t.csv"
+
+
+def with_typos(folder, count):
+    """One group with gaps, and wild values from line 13 on."""
+    rows = np.random.default_rng(0).normal(size=(200, 3)) @ np.triu(np.ones((3, 3)))
+    rows[11 : 11 + count, 0], rows[20:30, 2] = [40, -60, 90, -120][:count], np.nan
+    return written(folder, rows)
+
+
+@pytest.mark.parametrize("typos", [1, 4])
+def test_a_verdict_with_three_links_is_shown_whole(launch, tmp_path, typos):
+    bar = launch(with_typos(tmp_path, typos)).press("End").window.messages
+    verdict = next(label for label in bar.findChildren(QLabel) if label.isVisible())
+    assert verdict.text() == verdict.accessibleName()
+    assert verdict.text().startswith("One group and noise")
+    assert bar.more.text() == "1 more"
+
+
+def test_the_noise_is_listed_under_the_number_that_names_it(launch, tmp_path):
+    user = launch(with_typos(tmp_path, 1)).press("End")
+    assert "Noise takes 1 row: line 13." in user.messages
+    rows = user.click("Show the noise").window.views.rows
+    assert texts(rows.table)["Line"] == ["13"]
+    user.choose(rows.kind, "All rows").type_into(rows.filter, "line = 13")
+    assert texts(rows.table)["Cluster"] == ["Noise"]
+
+
+def test_the_remark_beside_the_models_is_shown_whole(launch, tmp_path):
+    logs = np.random.default_rng(0).normal(size=(300, 2))
+    logs[::2] += 4
+    panel = launch(written(tmp_path, np.exp(logs))).open("choose_k").window.views.choose_k
+    remarks = panel.remarks
+    assert remarks.fontMetrics().horizontalAdvance(remarks.text()) > remarks.width()
+    assert 0 < remarks.heightForWidth(remarks.width()) <= remarks.height()
+    assert panel.table.viewport().height() >= 4 * panel.table.rowHeight(0)
+
+
+def with_a_narrow_group(folder, width):
+    rng = np.random.default_rng(0)
+    return written(folder, np.r_[rng.normal(0, 4, 200), rng.normal(20.3, width, 100)])
+
+
+def highest_curve(user):
+    return max(np.max(line.points[:, 1]) for line in user.marks(Line))
+
+
+def test_a_density_stays_below_the_top_of_its_plot(launch, tmp_path):
+    user = launch(with_a_narrow_group(tmp_path, 0.15), 2, init="kmeans++")
+    for key in ("Right", "Left", "End"):
+        assert highest_curve(user.press(key)) < user.window.scatter.area().bounds[3]
+    assert highest_curve(user) == pytest.approx(1 / 3 / 0.15 / np.sqrt(2 * np.pi), rel=0.15)
+
+
+def test_a_spike_that_would_flatten_the_bars_is_said_to_be_cut(launch, tmp_path):
+    user = launch(with_a_narrow_group(tmp_path, 0.005), 2, init="kmeans++").press("End")
+    assert highest_curve(user) > 10 * user.window.scatter.area().bounds[3]
+    assert "A peak runs past the top" in user.window.scatter.caption.text()
