@@ -42,7 +42,7 @@ def least_spread(spreads: Floats) -> float:
 def percent(share: float, decimals: int = 0) -> str:
     """Only none and all are 0% and 100%."""
     least = 10.0 ** -(decimals + 2)
-    if 0 < share < least / 2:
+    if 0 < share <= least / 2:
         return f"<{least:.{decimals}%}"
     return f">{1 - least:.{decimals}%}" if 1 - least / 2 <= share < 1 else f"{share:.{decimals}%}"
 

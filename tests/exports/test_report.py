@@ -119,6 +119,7 @@ def test_a_wide_table_is_cut_into_parts_that_each_name_their_rows():
     grid = Grid(2, 41, str, lambda row, at: Cell(f"row {row}, {at}"))
     parts = Table.of("", grid).parts
     assert len(parts) > 3
+    assert max(map(len, (part[0] for part in parts))) <= 11  # or DejaVu Sans overflows the page
     assert {part[1][0].text for part in parts} == {"row 0, 0"}
     assert [cell.text for part in parts for cell in part[0][1:]] == list(map(str, range(1, 41)))
 

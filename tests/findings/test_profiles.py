@@ -190,6 +190,7 @@ def test_numbers_keep_the_digits_that_their_spread_supports(value, spread, text)
 
 
 def test_only_none_and_all_are_0_and_100_percent():
+    assert (percent(1 / 200), percent(199 / 200)) == ("<1%", ">99%")
     assert list(map(percent, [0, 0.001, 0.5, 0.999, 1])) == ["0%", "<1%", "50%", ">99%", "100%"]
 
 

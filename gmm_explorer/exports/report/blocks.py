@@ -10,6 +10,7 @@ from ..figures import drawing_bytes, still_bytes
 
 _PAGE_INCHES, _DPI = 7.0, 200
 _PAGE_WIDTH, _PADDING, _SWATCH = 106, 2.1, 2.2  # in digits
+_PART_WIDTH = 94  # a table that must be cut anyway leaves room for a wide font
 _BOLD = 1.15  # a heading's width over that of plain text
 _NARROW = " .,()/fijlrt"
 _MOST_STUBS = 2  # more would leave a later part no room for figures
@@ -98,8 +99,9 @@ class Table:
             columns.append([Cell(grid.heading(at)), *(grid.cell(r, at) for r in range(grid.rows))])
         groups, stubs = [columns[: grid.worded]], columns[: min(grid.worded, _MOST_STUBS)]
         taken = sum(map(_width, groups[0]))
+        room = _PAGE_WIDTH if sum(map(_width, columns)) <= _PAGE_WIDTH else _PART_WIDTH
         for at, column in enumerate(columns[grid.worded :]):
-            if at and taken + _width(column) > _PAGE_WIDTH:
+            if at and taken + _width(column) > room:
                 groups.append(stubs.copy())
                 taken = sum(map(_width, stubs))
             groups[-1].append(column)
