@@ -110,7 +110,7 @@ class Curves:
                 label += f" (this run: {number(now - self.best, 3, signed=True)})"
             above = self.objective.sign < 0
             marks.append(Line(line, theme.text, 1, 0.8, dashed=True))
-            marks.append(Text(line[1], label, theme.muted, (1, above), (-4, -1 if above else 1)))
+            marks.append(Text(line[1], label, theme.muted, (1, above), (-4, -4 if above else 4)))
         marks += self._own_marks(style, bounds)
         caption = "lower is better" if self.objective.sign > 0 else "higher is better"
         gap = self.halves.caption(self.values) if self.halves else ""

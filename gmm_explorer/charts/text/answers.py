@@ -33,12 +33,21 @@ def verdict(k: int, separation: str, chosen: bool, noisy: bool) -> str:
 
 def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]:
     """For each part of the treatment that Find clusters chose: what it did, and the way back."""
+    scales = [how.label(n) for n, how in taken.transforms.items() if n not in given.transforms]
+    aside = [f"“{name}”" for name in taken.unrelated if name not in given.unrelated]
+    rounded = taken.rounding and not given.rounding
+    alone = sum(map(bool, (scales, aside, rounded))) == 1
+
+    def few(names: list[str]) -> str:
+        """All parts share one line."""
+        return listing(names, 3 if alone else 2 if len(names) == 2 else 1)
+
     said = {}
-    if scales := [how.label(n) for n, how in taken.transforms.items() if n not in given.transforms]:
-        said["transforms"] = f"Fitted as {listing(scales, 3)}.", "Undo scales"
-    if aside := [f"“{name}”" for name in taken.unrelated if name not in given.unrelated]:
-        said["unrelated"] = f"Set aside as no help: {listing(aside, 3)}.", "Use all columns"
-    if taken.rounding and not given.rounding:
+    if scales:
+        said["transforms"] = f"Fitted as {few(scales)}.", "Undo scales"
+    if aside:
+        said["unrelated"] = f"Set aside as no help: {few(aside)}.", "Use all columns"
+    if rounded:
         said["rounding"] = "Rounded values count as intervals.", "Take as exact"
     return said
 

@@ -78,7 +78,7 @@ class ProfilesPanel(_Tables):
             elif not are_several(profiles.segments):
                 words = "Apart from the noise, all rows are in one group."
             elif scaled := self._session.dataset.transforms:
-                words += f" For {listing(scaled, 3)}, colour and R² are on the fitted scale."
+                words += f" Colour and R² use the fitted scale of {listing(scaled, 3)}."
             self.show_grids(words, Grid(), profile_grid(profiles, style))
 
 

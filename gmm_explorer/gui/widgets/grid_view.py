@@ -139,7 +139,11 @@ class GridView(QTableView):
                     if cell.bars or cell.meter or cell.ticked is not None:
                         self._paint_extras(painter, cell, QRectF(x, y, room, height))
                     if cell.swatch:
-                        swatch(cell.swatch).paint(painter, x + 4, y + height // 2 - 7, 14, 14)
+                        left = x + 4
+                        if column >= grid.worded:  # far from its own figure, it would mark the last
+                            taken = metrics.horizontalAdvance(cell.text) + _SWATCH_ROOM + 4
+                            left = max(left, x + room - taken)
+                        swatch(cell.swatch).paint(painter, left, y + height // 2 - 7, 14, 14)
                     inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
                     widest = digit if _DIGITS.issuperset(text) else 0.7 * height
                     start = max(0, x + inset)  # the table's own edges must not cut a number either
