@@ -143,7 +143,7 @@ class RunEntry:
             entry = cls.towards(source, run.config, run.start, until)
         else:  # there is nothing to watch
             run = Run(points, run.start, **vars(run.config))
-            run.converge(until)
+            run.converge()
             entry = cls(source, run, take_snapshot(run, run.iteration))
         apart = separation(source.dataset, fit)
         return replace(entry, found=found, separation=apart, axes=telling_axes(points, fit))
@@ -248,7 +248,8 @@ class RunEntry:
     @property
     def is_work(self) -> bool:
         """Whether it is more than a start that anyone could draw again."""
-        return bool(self.run.iteration or self.edited or self.name or self.has_names)
+        stepped = self.run.iteration and not (self.is_answer and self.run.start.clusters == 1)
+        return bool(stepped or self.edited or self.name or self.has_names)
 
     @property
     def is_users(self) -> bool:
@@ -298,6 +299,13 @@ class RunEntry:
 
     def stopping_at(self, **rule: Any) -> "RunEntry":
         return replace(self, run=self.run.stopping_at(**rule))
+
+    def repeats(self, listed: "RunEntry") -> bool:
+        """Whether Find clusters has come to the very same run again."""
+        if not (self.is_answer and listed.is_answer and self.points is listed.points):
+            return False
+        starts = self.run.start.centres, listed.run.start.centres
+        return self.config == listed.config and np.array_equal(*starts)
 
     def gives_way_to(self, new: "RunEntry") -> bool:
         """A start that was never stepped is not worth listing, unless it is the user's own."""

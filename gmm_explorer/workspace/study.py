@@ -167,7 +167,12 @@ class Study:
         old = self.entry
         runs = [e for e in self.runs if e is not old or not old.gives_way_to(entry)]
         number = 1 + max((listed.number for listed in runs), default=0)
-        runs.append(replace(entry, number=number, selection=None))
+        if twin := next(filter(entry.repeats, runs), None):
+            number, at = twin.number, runs.index(twin)
+            run = twin.run if twin.run.iteration >= entry.run.iteration else entry.run
+            runs[at] = replace(twin, run=run, snapshot=entry.snapshot, found=entry.found)
+        else:
+            runs.append(replace(entry, number=number, selection=None))
         view = self.view.carried(old, entry)
         untouched = self.view.axes in (old.axes, first_axes(old.points))
         aimed = (

@@ -41,6 +41,7 @@ class ChooseKPanel(Panel):
         self._ranked: list[Score] = []
         self._scope: Scope | None = None
         self._tabled: Selection | None = None
+        self._shows_indices = False
         self.lowest = WholeNumber("Lowest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest = WholeNumber("Highest K", "", 1, MAX_CLUSTERS, lambda _: None)
         self.highest.show_value(9)
@@ -86,6 +87,9 @@ class ChooseKPanel(Panel):
         self._offer_criteria(criterion)
         self.compare.setEnabled(not self._batch_fits.busy)
         self._offer_next_step(indices := self._batch_fits.fit_table)
+        if bool(indices) != self._shows_indices:  # the other table's place means nothing here
+            self._shows_indices = bool(indices)
+            self.table.scrollToTop()
         self.table.setToolTip("" if indices else "Click a fit to open it")
         if indices:
             self._ranked = []
@@ -95,7 +99,7 @@ class ChooseKPanel(Panel):
             self._show_ranking(selection, criterion, shaped)
 
     def _show_ranking(self, selection: Selection | None, criterion: str, shaped: bool) -> None:
-        study, theme = self._session.study, self._display.theme
+        theme = self._display.theme
         scores = selection.scores if selection else []
         self._ranked = ranked(scores, criterion)
         rows: list[Score | NotFitted] = [
@@ -130,15 +134,22 @@ class ChooseKPanel(Panel):
             value = getattr(fit, list(figures)[at - 3])
             return Cell(f"{value:,}" if isinstance(value, int) else number(value), repr(value))
 
-        cells, config = [(fit.k, fit.covariance) for fit in rows], study.entry.config
-        own = config.clusters or 0, config.covariance
-        listed = study.selection and study.entry.source is study.entry.own_source and own in cells
-        marked = cells.index(own) if listed and config.algorithm == SOFT_EM.key else None
         grid = Grid(
             len(rows), len(headings), headings.__getitem__, cell, widths_key=selection, snug=True
         )
-        self.table.show_grid(grid, theme.info, marked)
+        self.table.show_grid(grid, theme.info, self._own_row(selection))
         self.remarks.setText(self._remarks(selection) if selection else "")
+
+    def _own_row(self, selection: Selection | None) -> int | None:
+        """That of the model on screen. Find clusters may have other columns, or its own noise."""
+        entry, config = self._session.entry, self._session.entry.config
+        if not (selection and self._session.study.selection and entry.source is entry.own_source):
+            return None
+        own = config.algorithm, config.clusters, config.covariance, bool(entry.run.start.noise)
+        for score, fit in selection.fits:
+            if (SOFT_EM.key, score.k, score.covariance, bool(fit.noise)) == own:
+                return self._ranked.index(score)
+        return None
 
     @property
     def _draws(self) -> int:

@@ -20,3 +20,11 @@ def test_trust_opens_with_the_classification_table(launch):
     expected = user.window.result().classification_table()["Cluster 2"]
     listed = texts(user.window.views.trust.tables[-1])
     assert listed["Cluster 2"] == [f"{mean:.3f}" for mean in expected]
+
+
+def test_the_fit_table_opens_at_its_first_row(launch):
+    user = launch("old_faithful", 3, algorithm="em", init="best").press("End").open("choose_k")
+    table = user.click("Compare").window.views.choose_k.table
+    table.scrollToBottom()
+    user.click("Fit table")
+    assert table.rowViewportPosition(0) == 0

@@ -266,3 +266,34 @@ def test_a_run_with_its_scales_undone_is_not_the_answer_to_return_to(launch, tmp
     user = launch(written(tmp_path, a=a, b=b)).press("End").click("2 slices").click("Undo scales")
     before, _ = listed_runs(user)
     assert listed_runs(user.click("2 slices")) == (before, 2)
+
+
+def test_one_group_opens_as_a_fit_and_is_exported_as_one(launch, cloud, tmp_path):
+    user = launch(cloud)
+    assert "Converged" in user.status
+    assert not user.session.workspace.is_work
+    user.answer_dialogs_with(tmp_path / "model.json").trigger("export_model")
+    assert (tmp_path / "model.json").exists()
+
+
+def test_a_model_without_noise_is_not_marked_as_the_answer_with_it(launch, tmp_path):
+    a, b = np.random.default_rng(0).normal(size=(2, 200))
+    user = launch(written(tmp_path, a=a, b=a + b)).open("choose_k")
+    assert user.window.views.choose_k.table.marked_row is not None
+    b = a + b / 10
+    a[7], b[7] = 8, -8  # noise to Find clusters, but too mild for the other models
+    user = launch(written(tmp_path, a=a, b=b)).open("choose_k")
+    assert user.mixture.noise
+    assert user.window.views.choose_k.table.marked_row is None
+
+
+def test_finding_the_same_answer_again_lists_it_once(launch, bystanders):
+    user = launch(bystanders).press("End")
+    user.explorer.editor.name_cluster(0, "keen")
+    clusters = user.window.sidebar.clusters
+    user.type_into(clusters, "3").type_into(clusters, "2")
+    assert listed_runs(user) == ([2, 3], 1)
+    assert listed_runs(user.click("Find K instead")) == ([2, 3], 1)
+    assert "Found 2 clusters" in user.messages
+    assert user.session.entry.naming.name(0) == "keen"
+    assert user.click("Back").click("Step").window.result().converged
