@@ -21,6 +21,7 @@ from ..optimise.validity import least_rows
 from .criteria import NOISE_PARAMETERS
 
 USUAL_MOST = 9  # clusters
+ROWS_A_COLUMN = 10  # from which the rows alone settle a covariance
 # They start each other from elsewhere, and all have a vote.
 FAMILIES = (SHRUNK, CovarianceModel("EEE", shrunk=True), CovarianceModel("VVI", shrunk=True))
 # Those that give answers. Where the vote is close, clusters keep their own shapes.

@@ -11,15 +11,24 @@ _FACTORS, _FACTOR_STEPS = 3, 6
 _FREEDOMS = (3.0, 5.0, 9.0, 20.0)
 
 
+def _correlation(points: Points) -> Floats:
+    variances = points.cells.variances
+    rounding = points.least_variances + (0 if variances is None else variances.mean(axis=1))
+    covariance = points.covariance + np.diag(rounding)
+    return np.asarray(covariance / np.sqrt(np.outer(*[covariance.diagonal()] * 2)))
+
+
+def correlations_gain(points: Points) -> float:
+    """What a full covariance gains over independent columns, unshrunk and before any price."""
+    return float(-points.count * np.linalg.slogdet(_correlation(points))[1] / 2)
+
+
 def factors_gain(points: Points, let_off: float) -> float:
     """What a few common factors gain over independent columns. In few rows they describe a long
     cloud better than a shrunk covariance does, whose loss a row of clusters would make up."""
-    size, count, variances = points.dimensions, points.count, points.cells.variances
-    if size < 3:
+    if (size := points.dimensions) < 3:
         return 0.0
-    rounding = points.least_variances + (0 if variances is None else variances.mean(axis=1))
-    covariance = points.covariance + np.diag(rounding)
-    correlation = covariance / np.sqrt(np.outer(*[covariance.diagonal()] * 2))
+    count, correlation = points.count, _correlation(points)
     factors = np.arange(1, min(_FACTORS, size // 2) + 1)
     own, common = np.full((len(factors), size, 1), 0.5), np.arange(size)[::-1] < factors[:, None]
     for _ in range(_FACTOR_STEPS):

@@ -16,8 +16,8 @@ from numpy.random import Generator
 from ..data.points import Points
 from ..optimise.degeneracy import determines
 from .bent_cloud import MOST_COLUMNS, accounted_for, bending_gain, margins_gain
-from .candidates import QUICK, Candidate, sweep, valid_fits
-from .elliptical_cloud import factors_gain, tails_gain
+from .candidates import QUICK, ROWS_A_COLUMN, Candidate, sweep, valid_fits
+from .elliptical_cloud import correlations_gain, factors_gain, tails_gain
 from .normal_scores import normal_scores
 from .one_mode import flat_gain
 from .preparation import Prepared, reduced
@@ -132,9 +132,14 @@ def _gains(fits: list[Candidate], let_off: float) -> dict[Candidate, float]:
     def cost(fit: Candidate) -> float:
         return float(fit.bic - let_off * (fit.bic - 2 * fit.fit.costs[0])) / 2
 
-    ones = [
-        cost(fit) - (0 if fit.model.tilts else factors_gain(fit.fit.problem.points, let_off))
-        for fit in fits
-        if fit.k == 1
-    ]
-    return {fit: min(ones, default=np.inf) - cost(fit) for fit in fits if fit.k > 1}
+    ones = {fit.model.tilts: fit for fit in sorted(fits, key=cost, reverse=True) if fit.k == 1}
+    best = for_tilted = min(map(cost, ones.values()), default=np.inf)
+    if upright := ones.get(False):
+        points = upright.fit.problem.points
+        best = for_tilted = min(best, cost(upright) - factors_gain(points, let_off))
+        # A few factors, or principal axes, describe a cloud cheaply, but would so describe the
+        # clusters too. With rows enough, these pay only for what they add to a textbook Gaussian.
+        if True in ones and points.count >= max(_FEW_ROWS, ROWS_A_COLUMN * points.dimensions):
+            price = cost(ones[True]) - ones[True].fit.costs[0]
+            for_tilted = max(best, upright.fit.costs[0] - correlations_gain(points) + price)
+    return {fit: (for_tilted if fit.model.tilts else best) - cost(fit) for fit in fits if fit.k > 1}

@@ -5,13 +5,12 @@ import numpy as np
 from ..data.points import Points
 from ..model.covariance import SHRUNK
 from .bent_cloud import accounted_for, bending_gain
-from .candidates import Candidate, in_best_family
+from .candidates import ROWS_A_COLUMN, Candidate, in_best_family
 from .one_mode import flat_gain
 from .sampling import spread_in_intervals
 from .separation import plainly_apart
 
 _CLOSE = 10.0  # of BIC
-_ROWS_A_COLUMN = 10
 _OVERLAP = 0.25  # of ICL's price, which rules out a peak and its tails as two clusters
 _UNCUT = 0.97  # of a cluster's rows
 
@@ -53,7 +52,7 @@ def unless_bic_knows_better(
 
 def _has_enough_rows(points: Points) -> bool:
     """With fewer, BIC asks for too few clusters, and a bend may follow a few groups."""
-    return points.count >= _ROWS_A_COLUMN * points.dimensions
+    return points.count >= ROWS_A_COLUMN * points.dimensions
 
 
 def _cuts_only_clouds(pieces: Candidate, whole: Candidate, lag: float) -> bool:

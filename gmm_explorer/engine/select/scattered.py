@@ -12,10 +12,9 @@ from ..fit.problem import Problem
 from ..model.mixture import Mixture, Noise
 from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
-from .candidates import Candidate
+from .candidates import ROWS_A_COLUMN, Candidate
 from .sampling import at_most
 
-_ROWS_A_COLUMN = 10
 _WORTHWHILE = 10.0  # of BIC
 _LEAST, _FEW, _MOST = 0.02, 0.05, 0.4  # of the rows; more than a few must be evenly spread
 _TELLING_ROWS, MOST_OF_FEW = 20, 0.15  # fewer cannot show that they are, and may be a wide group
@@ -30,7 +29,7 @@ _WIDENINGS = 1.4 ** np.arange(10)
 
 def has_room_for_noise(points: Points) -> bool:
     """With fewer rows, the noise's box hugs them more tightly than any cluster."""
-    return points.count >= _ROWS_A_COLUMN * max(1, points.dimensions)
+    return points.count >= ROWS_A_COLUMN * max(1, points.dimensions)
 
 
 def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _STEPS[0]) -> Mixture:
