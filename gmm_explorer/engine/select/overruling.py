@@ -3,9 +3,8 @@
 import numpy as np
 
 from ..data.points import Points
-from ..model.covariance import SHRUNK
 from .bent_cloud import accounted_for, bending_gain
-from .candidates import ROWS_A_COLUMN, Candidate, in_best_family
+from .candidates import ROWS_A_COLUMN, STANDING, Candidate, in_best_family
 from .one_mode import flat_gain
 from .sampling import spread_in_intervals
 from .separation import plainly_apart
@@ -18,12 +17,13 @@ _UNCUT = 0.97  # of a cluster's rows
 def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
     """The best fit, if more clusters gain no more than chance gives them. The vote is for groups
     that are not Gaussian, of which more clusters always explain more."""
-    fits = [fit for fit in voters if fit.model == SHRUNK]
+    fits = [fit for fit in voters if fit.model in STANDING]
     if not fits or (points := fits[0].fit.problem.points).cells.levels:
         return None
     best = min(fits, key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
-    more = [fit.aic for fit in fits if fit.k > best.k]
-    return best if _has_enough_rows(points) and len(more) > 1 and min(more) > best.aic else None
+    more = [fit.aic for fit in fits if fit.k > best.k and fit.model == best.model]
+    settled = best.model.shared or _has_enough_rows(points)
+    return best if settled and len(more) > 1 and min(more) > best.aic else None
 
 
 def unless_bic_knows_better(

@@ -153,9 +153,11 @@ def _bulk(fit: Candidate) -> float:
 
 
 def _best_bics(fits: list[Candidate]) -> dict[int, float]:
-    """Of any family, for each K that has an answer."""
-    answers = {fit.k for fit in fits if fit.model in STANDING}
-    return {k: min(fit.bic for fit in fits if fit.k == k) for k in sorted(answers)}
+    """For each K that has an answer. Along principal axes, diagonal fits would get their tilt
+    for nothing."""
+    answers = [fit for fit in fits if fit.model in STANDING]
+    ks = sorted({fit.k for fit in answers})
+    return {k: min(fit.bic for fit in answers if fit.k == k) for k in ks}
 
 
 def _best_bic(
