@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import stats
+from scipy.spatial.distance import pdist
 
 from .populations import centres_apart
 
@@ -95,3 +96,13 @@ def planted_groups(rng):
     rows = _one_of(rng, (*[rows] * 3, rows.round(), np.exp(rows / rows.std(0)), rows.clip(floors)))
     others = _one_of(rng, _BYSTANDERS)(rng, len(rows), _one_of(rng, (1, 3, 10)))
     return np.c_[rows, others], labels
+
+
+def behind_factors(rng, rows, columns, factors, clusters, gap):
+    """Rows and labels of groups that share a few strong common factors. The nearest two are `gap`
+    apart, as the rows within a group measure distance."""
+    loadings = rng.normal(size=(factors, columns))
+    root = np.linalg.cholesky(loadings.T @ loadings + np.eye(columns))
+    centres, labels = rng.normal(size=(clusters, columns)), np.arange(rows) % clusters
+    centres *= gap / min(pdist(centres), default=1)
+    return (centres[labels] + rng.normal(size=(rows, columns))) @ root.T, labels

@@ -76,10 +76,12 @@ def _several_groups(data: Prepared) -> bool:
         gains = _gains(fits, let_off)
 
     @cache
+    def bending() -> float:
+        return bending_gain(spread_in_intervals(own))
+
+    @cache
     def rival() -> float:
-        return max(
-            bending_gain(own.values), tails_gain(own.values / own.deviations[:, None], False)
-        )
+        return max(bending(), tails_gain(own.values / own.deviations[:, None], False))
 
     # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But levels
     # always have gaps between them, and along principal axes so may rounded values.
@@ -90,7 +92,7 @@ def _several_groups(data: Prepared) -> bool:
                 return True
     # Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough.
     as_they_are = not (data.treatment.transforms or own.cells.levels)
-    if gain < flat_gain(own) or (as_they_are and gain < bending_gain(spread_in_intervals(own))):
+    if gain < flat_gain(own) or (as_they_are and gain < bending()):
         return False
     sample = data.unreduced.take(rows)
     scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
@@ -140,6 +142,6 @@ def _gains(fits: list[Candidate], let_off: float) -> dict[Candidate, float]:
         # A few factors, or principal axes, describe a cloud cheaply, but would so describe the
         # clusters too. With rows enough, these pay only for what they add to a textbook Gaussian.
         if True in ones and points.count >= max(_FEW_ROWS, ROWS_A_COLUMN * points.dimensions):
-            price = cost(ones[True]) - ones[True].fit.costs[0]
+            price = cost(ones[True]) - ones[True].fit.costs[0] - _CHANCE
             for_tilted = max(best, upright.fit.costs[0] - correlations_gain(points) + price)
     return {fit: (for_tilted if fit.model.tilts else best) - cost(fit) for fit in fits if fit.k > 1}

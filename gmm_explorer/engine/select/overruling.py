@@ -20,7 +20,10 @@ def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
     fits = [fit for fit in voters if fit.model in STANDING]
     if not fits or (points := fits[0].fit.problem.points).cells.levels:
         return None
-    best = min(fits, key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
+    fits.sort(key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
+    best, own_shapes = fits[0], next((fit for fit in fits if not fit.model.shared), fits[0])
+    if best.k > own_shapes.k and not plainly_apart(best):  # equal Gaussians can trace any shape
+        best = own_shapes
     more = [fit.aic for fit in fits if fit.k > best.k and fit.model == best.model]
     settled = best.model.shared or _has_enough_rows(points)
     return best if settled and len(more) > 1 and min(more) > best.aic else None

@@ -1,0 +1,25 @@
+"""Common factors, such as size, spread the rows more than the groups do."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import gmm_explorer as gx
+from benchmarks.random_tables import behind_factors
+
+
+def indices(draws, *shape, gap=6.5):
+    rng = np.random.default_rng(0)
+    tables = (behind_factors(rng, *shape, gap) for _ in range(draws))
+    return np.array([adjusted_rand_score(labels, gx.fit(rows).labels) for rows, labels in tables])
+
+
+@pytest.mark.parametrize("shape", [(300, 30, 6, 2), (150, 40, 3, 3)])
+def test_groups_behind_common_factors_are_found(shape):
+    assert (indices(8, *shape) > 0.88).sum() >= 7
+
+
+@pytest.mark.parametrize("shape", [(300, 30, 6), (150, 40, 3), (80, 20, 2), (60, 30, 1)])
+def test_common_factors_alone_make_no_groups(shape):
+    rng = np.random.default_rng(0)
+    assert not any(gx.fit(behind_factors(rng, *shape, 1, 0)[0]).labels.any() for _ in range(8))
