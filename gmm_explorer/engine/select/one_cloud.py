@@ -13,6 +13,7 @@ from math import log
 import numpy as np
 from numpy.random import Generator
 
+from ...core.arrays import Integers
 from ..data.points import Points
 from ..optimise.degeneracy import determines
 from .bent_cloud import MOST_COLUMNS, accounted_for, bending_gain, margins_gain
@@ -83,21 +84,31 @@ def _several_groups(data: Prepared) -> bool:
     def rival() -> float:
         return max(bending(), tails_gain(own.values / own.deviations[:, None], False))
 
+    @cache
+    def scores() -> Points:
+        sample = data.unreduced.take(rows)
+        values = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
+        return Points(values, cells=replace(sample.cells, variances=None))
+
+    def are_apart(labels: Integers) -> bool:
+        """Along principal axes, rounded values alone may leave gaps. Their scores have none."""
+        return have_margins(own, labels) and (
+            data.points is data.unreduced or have_margins(reduced(scores(), own.dimensions), labels)
+        )
+
     # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But levels
-    # always have gaps between them, and along principal axes so may rounded values.
-    if own.dimensions > 1 and not own.cells.levels and data.points is data.unreduced:
+    # always have gaps between them.
+    if own.dimensions > 1 and not own.cells.levels:
         for fit, its_gain in gains.items():
             lead = its_gain - _CHANCE * (its_gain < max(gains.values()))  # one of many tries
-            if lead > 0 and have_margins(own, fit.labels) and lead > rival():
+            if lead > 0 and are_apart(fit.labels) and lead > rival():
                 return True
     # Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough.
     as_they_are = not (data.treatment.transforms or own.cells.levels)
     if gain < flat_gain(own) or (as_they_are and gain < bending()):
         return False
-    sample = data.unreduced.take(rows)
-    scores = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
-    bent, found = bending_gain(scores), False
-    for view, tails in _views(Points(scores, cells=replace(sample.cells, variances=None))):
+    bent, found = bending_gain(scores().values), False
+    for view, tails in _views(scores()):
         on_scores = _clusters_gain(its_fits := _fits(view, rng), let_off)
         if on_scores > tails and not traits_beat(its_fits):
             if on_scores > accounted_for(bent):

@@ -23,3 +23,7 @@ def test_groups_behind_common_factors_are_found(shape):
 def test_common_factors_alone_make_no_groups(shape):
     rng = np.random.default_rng(0)
     assert not any(gx.fit(behind_factors(rng, *shape, 1, 0)[0]).labels.any() for _ in range(8))
+
+
+def test_clear_groups_in_few_rows_and_many_columns_are_not_called_one():
+    assert (indices(12, 80, 20, 6, 4, gap=7) > 0.4).sum() >= 11
