@@ -1,5 +1,7 @@
 """Rows so far from all others that any cluster that took one in would be wrecked."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...core.arrays import Floats, Integers, Mask
@@ -38,16 +40,28 @@ def rows_against_the_grain(values: Floats, floor: Floats, gap: float) -> Integer
         return np.empty(0, np.intp)
     near, most = np.arange(count), count - _trimmed(count)
     for _ in range(_ROUNDS):
-        offsets = values - values[:, near].mean(axis=1, keepdims=True)
-        scatter = offsets[:, near] @ offsets[:, near].T / len(near)
-        root = np.linalg.cholesky(scatter + np.diag(floor + 1e-9 * scatter.diagonal()))
-        white = np.linalg.inv(root) @ offsets
+        white = whitener(values[:, near], floor)(values)
         squares = (white * white).sum(axis=0)
         squares[near] /= (1 - (1 + squares[near]) / len(near)).clip(min=1e-9)  # as if left out
         near = np.argpartition(squares, most - 1)[:most]
-    edge = float(np.sqrt(squares[near].max()))
-    rows = _beyond_a_gap(np.sqrt(squares), edge, edge, gap) if edge else near[:0]
-    return rows[_lonely(white[:, rows].T / edge, 2)]
+    return rows_beyond(np.sqrt(squares), near, gap, lambda rows: white[:, rows])
+
+
+def whitener(usual: Floats, floor: Floats) -> Callable[[Floats], Floats]:
+    """Turns D×n values so that their lengths are Mahalanobis' distances from the `usual` ones."""
+    mean = usual.mean(axis=1, keepdims=True)
+    scatter = (offsets := usual - mean) @ offsets.T / usual.shape[1]
+    turn = np.linalg.inv(np.linalg.cholesky(scatter + np.diag(floor + 1e-9 * scatter.diagonal())))
+    return lambda values: turn @ (values - mean)
+
+
+def rows_beyond(
+    lengths: Floats, usual: Integers, gap: float, whitened: Callable[[Integers], Floats]
+) -> Integers:
+    """Those that a gap parts from the `usual` rows, and that have no company there."""
+    edge = float(lengths[usual].max())
+    rows = _beyond_a_gap(lengths, edge, edge, gap) if edge else usual[:0]
+    return rows[_lonely(whitened(rows).T / edge, 2)] if 0 < len(rows) <= _MOST_FAR else rows[:0]
 
 
 def _trimmed(count: int) -> int:

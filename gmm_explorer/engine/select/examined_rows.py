@@ -8,7 +8,7 @@ from ...core.arrays import Floats, Integers
 from ..data.cells import Cells
 from ..data.dataset import Dataset
 from ..data.outliers import APART
-from .apart_rows import rows_apart
+from .apart_rows import has_far_rows, rows_apart
 from .columns import Examination, possible_scales
 from .fillers import without_fillers
 from .sampling import sampled_rows, unweighted, without_copies
@@ -58,9 +58,9 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
     if not noise:
         return first
     apart, far = rows_apart(first.values, first.examination.transforms)
-    if not apart.size:
-        return first
-    rest = examined(np.delete(first.rows, apart))
-    if len(sampled) < whole.count:  # a row that is alone here may have company there
-        far, apart = far and whole.outliers.size > 0, apart[: whole.beyond(APART).size]
+    rest = examined(np.delete(first.rows, apart)) if apart.size else first
+    if len(sampled) < whole.count and whole.dimensions:
+        scales = dict(zip(rest.names, rest.examination.transforms, strict=True))
+        far = has_far_rows(whole, [scales.get(name) for name in dataset.columns], rest.rows)
+        apart = apart[: whole.beyond(APART).size] if apart.size else apart
     return replace(rest, far=far, apart=len(apart) / len(first.rows))

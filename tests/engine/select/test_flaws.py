@@ -101,3 +101,14 @@ def test_slices_of_a_table_with_gaps_do_not_depend_on_its_order(rng):
     rng.shuffle(order)
     first, second = (gx.fit(own).alternatives[-1].labels for own in (rows, rows[order]))
     assert adjusted_rand_score(first[order], second) == 1
+
+
+@pytest.mark.parametrize("count", [200, 30_000])
+@pytest.mark.parametrize("reach", [2, 1e6])
+def test_a_row_far_off_a_thin_cloud_is_noise_in_a_table_of_any_length(rng, count, reach):
+    rows = rng.normal(size=(count, 1)) + rng.normal(size=(count, 3)) / 10
+    rows[0] = reach, -reach, reach
+    result = gx.fit(rows)
+    assert np.flatnonzero(result.labels).tolist() == [0]
+    spreads = np.linalg.eigvalsh([result.vars[0], np.cov(rows[1:].T)])
+    np.testing.assert_allclose(*spreads, rtol=0.05)
