@@ -156,3 +156,12 @@ def test_a_fit_that_stopped_just_short_of_the_optimum_is_not_called_worse(tol, t
     lag = best.log_likelihood - early.log_likelihood
     assert lag > 1 if told else 1e-3 < lag < 0.5
     assert ("A better fit" in early.fit_table(clusters=2).attrs["notes"][-1]) == told
+
+
+def test_every_row_has_the_noise_of_the_result_so_no_other_box_looks_better():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 1)) + rng.normal(size=(200, 4)) / 5
+    rows[0] = 4, -4, 4, -4
+    result = gx.fit(rows)
+    assert result.noise_prior
+    assert "A better fit" not in " ".join(result.fit_table(clusters=1).attrs["notes"])

@@ -152,7 +152,11 @@ def _best_fit(outcome: Outcome, problem: Problem, k: int) -> Mixture:
     config, chosen, noise = outcome.run.config, outcome.selection, _own_fit(outcome).noise
     by_itself = config.noise == "auto" and problem.points.outliers.size
     setting = "off" if not noise else "auto" if by_itself else "on"
-    fits = [find_best(problem, k, np.random.default_rng(config.seed), setting)]
+    fits = [found := find_best(problem, k, np.random.default_rng(config.seed), setting)]
+    if noise and found.noise and not np.allclose(found.noise.sides / noise.sides, 1):
+        # Likelihoods compare only beside the same noise, and Find clusters may widen its box.
+        found = found.replace(noise=replace(found.noise, sides=noise.sides))
+        fits = [converged(problem, found, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE).mixture()]
     for score, fit in chosen.fits if chosen and not chosen.answers else ():
         alike = bool(fit.noise) == bool(noise)
         if alike and (score.k, score.covariance) == (k, problem.covariance_model.key):
