@@ -93,7 +93,8 @@ def _products(values: Floats, errors: Floats) -> Iterator[tuple[int, int, int]]:
     allowed = errors + slopes[:, 0] * errors[first, None] + slopes[:, 1] * errors[second, None]
     close = rest < np.minimum(_ROUNDINGS * allowed + 1e-10, _MOST_UNEXPLAINED)
     for pair, third in np.argwhere(close & (np.abs(weights[:, 3]) > _MOST_UNEXPLAINED)).tolist():
-        yield int(first[pair]), int(second[pair]), third
+        if third not in (first[pair], second[pair]):  # beside a nearly constant x, xy stands for y
+            yield int(first[pair]), int(second[pair]), third
 
 
 def _distinct(values: Floats) -> Integers:

@@ -112,3 +112,10 @@ def test_a_row_far_off_a_thin_cloud_is_noise_in_a_table_of_any_length(rng, count
     assert np.flatnonzero(result.labels).tolist() == [0]
     spreads = np.linalg.eigvalsh([result.vars[0], np.cov(rows[1:].T)])
     np.testing.assert_allclose(*spreads, rtol=0.05)
+
+
+def test_a_column_that_is_nearly_always_zero_hides_no_groups(rng):
+    for _ in range(8):
+        truth, claims = np.arange(2000) % 3, (rng.random(2000) < 0.004) * rng.lognormal(5, 1, 2000)
+        result = gx.fit(np.c_[rng.normal(6 * np.eye(3)[truth]), claims])
+        assert adjusted_rand_score(truth, result.labels) > 0.9
