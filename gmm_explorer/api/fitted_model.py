@@ -194,7 +194,7 @@ class Result(_Usable, result.Result):
         outcome, config = self._outcome, self.config
         if not (found := outcome.selection):
             return []
-        runs = (run_of(outcome.dataset, config, found, score) for score, _ in outcome.alternatives)
+        runs = (run_of(outcome.dataset, config, found, score) for score in outcome.alternatives)
         return [Result.of(self._source, result.finished(chosen)) for chosen in runs]
 
     @cached_property

@@ -95,9 +95,12 @@ def test_the_file_has_the_keys_and_loads(tmp_path, suffix):
     if suffix == ".json":
         keys = json.loads(path.read_text())
         assert (keys["separation"], keys["unrelated_columns"]) == (result.separation, [])
-        assert [a["k"] for a in keys["alternatives"]] == [
-            len(a.priors) for a in result.alternatives
-        ]
+        overall = {score.k: score.overall for score in result.selection}
+        ks = [len(other.priors) for other in result.alternatives]
+        assert keys["alternatives"] == [{"k": k, "overall": overall[k]} for k in ks]
+        keys["alternatives"][0]["priors"] = [0.67, 0.33]  # as earlier files have them
+        path.write_text(json.dumps(keys))
+        np.testing.assert_array_equal(gx.load(path).means, result.means)
 
 
 def test_a_pickle_has_no_other_column_and_keeps_its_answers():

@@ -58,8 +58,7 @@ def _reported(outcome: "Outcome") -> int:
 
 
 def on_alternatives(outcome: "Outcome") -> list[str]:
-    ks = [score.k for score, _ in outcome.alternatives]
-    if not (ks := [k for k in ks if k > 1]):
+    if not (ks := [score.k for score in outcome.alternatives if score.k > 1]):
         return []
     sizes = " or ".join(map(str, ks))
     if is_one_group(outcome) and outcome.run.start.clusters > 1:

@@ -132,10 +132,10 @@ class Outcome:
         return noise_rows(self.dataset.points, model.grouped)
 
     @property
-    def alternatives(self) -> list[tuple[Score, Mixture]]:
-        """The other answers of Find clusters, before they are brought into their plainest form."""
+    def alternatives(self) -> list[Score]:
+        """Of Find clusters' other answers. Only K and `overall` hold until one is converged."""
         found, k = self.selection, self.run.start.clusters
-        return [found.with_k(other) for other in found.answers if other != k] if found else []
+        return [found.with_k(other)[0] for other in found.answers if other != k] if found else []
 
     def snapshot(self) -> Snapshot:
         return take_snapshot(self.run, self.iteration, self.attributed)

@@ -55,8 +55,7 @@ def entries_of(result: Result, folder: Path) -> dict[str, Any]:
     if (found := result._outcome.selection) and found.answers:
         entries["unrelated_columns"] = result.unrelated_columns
         entries["alternatives"] = [
-            {"k": score.k, "priors": fit.shares.round(2).tolist(), "overall": score.overall}
-            for score, fit in result._outcome.alternatives
+            {"k": score.k, "overall": score.overall} for score in result._outcome.alternatives
         ]
     return {name: value for name, value in entries.items() if value is not None}
 
