@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from propcache.api import cached_property
 
+from ..charts.text.wording import prior_text
 from ..core.arrays import Floats, Integers, Mask
 from ..core.wording import counted, listing
 from ..engine.data.dataset import scale_names
@@ -143,9 +144,9 @@ class _Usable:
             means = (
                 format(figures[k, at], ".5g" if at < mixture.dimensions else ".3f") for at in shown
             )
-            table.append([self.model.naming.title(k), f"{mixture.shares[k]:.3f}", *means])
+            table.append([self.model.naming.title(k), prior_text(mixture.shares[k], 3), *means])
         if mixture.noise:
-            table.append(["noise", f"{mixture.noise_prior:.3f}", *[""] * len(shown)])
+            table.append(["noise", prior_text(mixture.noise_prior, 3), *[""] * len(shown)])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.rjust, row, widths)).rstrip() for row in table]
         if mixture.clusters > most or len(telling) > len(shown):

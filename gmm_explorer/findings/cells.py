@@ -7,7 +7,7 @@ import numpy as np
 
 from ..charts.base.grid import Cell
 from ..charts.base.themes import Theme, rgb
-from ..charts.text.wording import number, shortened
+from ..charts.text.wording import number, percent, shortened
 from ..core.arrays import Floats
 from ..tables.cells import number_text
 from .summaries import Summary
@@ -37,14 +37,6 @@ def least_spread(spreads: Floats) -> float:
     """The one to round a row by. One that is all but 0 would give the others too many digits."""
     positive = spreads[spreads > 0]
     return float(max(positive.min(), positive.max() / 100)) if positive.size else 0.0
-
-
-def percent(share: float, decimals: int = 0) -> str:
-    """Only none and all are 0% and 100%."""
-    least = 10.0 ** -(decimals + 2)
-    if 0 < share <= least / 2:
-        return f"<{least:.{decimals}%}"
-    return f">{1 - least:.{decimals}%}" if 1 - least / 2 <= share < 1 else f"{share:.{decimals}%}"
 
 
 def share_cell(share: float, fill: str | None = None) -> Cell:

@@ -7,7 +7,7 @@ import numpy as np
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
 from ..charts.runs.parameters import ParameterColumns
-from ..charts.text.wording import number, size
+from ..charts.text.wording import number, percent, size
 from ..engine.data.dataset import Classes
 from ..engine.fit import starts
 from ..engine.model.category_entries import Levels
@@ -75,13 +75,14 @@ class KnownClasses:
 
     @property
     def summary(self) -> str:
+        accuracy = percent(self.agreement.accuracy, 2)
         if self.held:
             return (
                 f"The labels in “{self.classes.column}” were held, so they cannot test the fit. "
-                f"Without them, {self.agreement.accuracy:.2%} of those rows keep their class"
+                f"Without them, {accuracy} of those rows keep their class"
             )
         return (
-            f"Against “{self.classes.column}”: accuracy {self.agreement.accuracy:.2%} · "
+            f"Against “{self.classes.column}”: accuracy {accuracy} · "
             f"adjusted Rand index {self.agreement.adjusted_rand_index:.4f}"
         )
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
+from ..charts.text.wording import percent
 from ..core.wording import counted, listing
 from ..engine.fit.algorithms import SOFT_EM
 from ..engine.results.fit_table import FitTable
-from .cells import NO_VALUE, exact, nats, percent
+from .cells import NO_VALUE, exact, nats
 
 _CRITERIA = {"aic": "AIC", "bic": "BIC", "sabic": "SABIC", "caic": "CAIC", "icl": "ICL"}
 _HEADINGS = {

@@ -9,8 +9,8 @@ from ..charts.base.marks import Chart
 from ..charts.base.style import Style
 from ..charts.base.themes import ink_on
 from ..charts.base.viewport import UNIT_SQUARE, Viewport
-from ..charts.text.wording import shortened
-from .cells import FULL_TINT, percent, tint
+from ..charts.text.wording import percent, shortened
+from .cells import FULL_TINT, tint
 from .pixel_sheet import GAP, LETTER, LINE, PixelSheet, within
 from .profiles import Profiles
 

@@ -10,9 +10,8 @@ from ..charts.base.drawing import Drawing
 from ..charts.base.marks import Chart
 from ..charts.base.style import Style
 from ..charts.base.viewport import UNIT_SQUARE, Viewport, padded, round_step
-from ..charts.text.wording import tick
+from ..charts.text.wording import percent, tick
 from ..core.arrays import Floats
-from .cells import percent
 from .pixel_sheet import GAP, LETTER, LINE, PixelSheet, within
 from .profile_lines import ProfileLines, Strip
 from .trust import LEVEL

@@ -10,13 +10,13 @@ from propcache.api import cached_property
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
-from ..charts.text.wording import size
+from ..charts.text.wording import percent, size
 from ..core.arrays import Floats
 from ..core.progress import checkpoint, chunks
 from ..engine.data.points import Points
 from ..engine.results.result import Outcome
 from ..tables.source import Source
-from .cells import exact, percent, rounded, share_cell, summary_cell, title_cell
+from .cells import exact, rounded, share_cell, summary_cell, title_cell
 from .segments import Members, Segment, are_several
 from .spans import Spans
 from .summaries import Category, Summary, level_counts, summarise

@@ -21,6 +21,7 @@ LEVEL = 0.95
 # Hennig's (2007) marks on the Jaccard similarity.
 RECOVERED, DISSOLVED = 0.75, 0.5
 _FINEST_SHARE, _FINEST_MEAN = 0.01, 1e-3  # the latter in a cluster's standard deviations
+_LEAST_PRIOR = 1e-7  # below which a cluster has only faded
 _VERDICTS = ((0.85, "very stable"), (RECOVERED, "stable"), (0.6, "doubtful"), (0.0, "unstable"))
 
 
@@ -167,6 +168,8 @@ def interval_grid(trust: Trust, style: Style) -> Grid:
             return NO_VALUE
         finest = float(trust.finest[row - 1]) if row else _FINEST_SHARE
         spread, pattern = max(least_spread(figures[:, 2] - figures[:, 1]), finest), "{} ({}, {})"
+        if not row and (prior := figures[at - 1, 0]) > _LEAST_PRIOR:
+            spread = min(spread, 10 * prior)  # that of a few rows among very many is not 0
         return Cell(
             pattern.format(*(rounded(figure, spread) for figure in figures[at - 1])),
             pattern.format(*map(exact, figures[at - 1])),

@@ -13,7 +13,7 @@ from ..charts.runs.curves import (
     plotted_objective,
     run_curves_drawing,
 )
-from ..charts.text.wording import number
+from ..charts.text.wording import number, percent
 from ..core.wording import counted, listing
 from ..engine.fit.grouping import grouped
 from ..engine.optimise.degeneracy import degeneracies
@@ -107,7 +107,7 @@ def _cells(
         *(Cell(text, tip=text) for text in (data, ", ".join(details), start, optimum)),
         Cell(objective.name),
         Cell("…") if value is None or entry.plan else Cell(number(value, 7), repr(value)),
-        Cell("") if accuracy is None else Cell(f"{accuracy:.1%}", repr(accuracy)),
+        Cell("") if accuracy is None else Cell(percent(accuracy, 1), repr(accuracy)),
         Cell(str(config.clusters)),
         Cell(f"{iteration:,}", str(iteration)),
         Cell(", ".join(f"{kinds.count(kind)} {kind}" for kind in dict.fromkeys(kinds))),

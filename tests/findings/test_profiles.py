@@ -9,8 +9,9 @@ from gmm_explorer.api.fitted_model import Result
 from gmm_explorer.charts.base.marks import Area, Text
 from gmm_explorer.charts.base.style import Style
 from gmm_explorer.charts.base.viewport import Viewport
+from gmm_explorer.charts.text.wording import percent
 from gmm_explorer.core.progress import Cancelled, Monitor
-from gmm_explorer.findings.cells import percent, rounded
+from gmm_explorer.findings.cells import rounded
 from gmm_explorer.findings.heat_map import profile_drawing
 from gmm_explorer.findings.other_columns import OtherColumns, other_grid
 from gmm_explorer.findings.profiles import Profiles, profile_grid

@@ -69,3 +69,15 @@ def test_a_spike_that_would_flatten_the_bars_is_said_to_be_cut(launch, tmp_path)
     user = launch(with_a_narrow_group(tmp_path, 0.005), 2, init="kmeans++").press("End")
     assert highest_curve(user) > 10 * user.window.scatter.area().bounds[3]
     assert "A peak runs past the top" in user.window.scatter.caption.text()
+
+
+def test_one_row_among_very_many_is_not_rounded_away(launch, tmp_path):
+    rows = np.random.default_rng(0).normal(size=(30_000, 2))
+    rows[5, 0] = 900
+    user = launch(written(tmp_path, rows))
+    assert texts(user.window.parameters.table)["Prior"][1].endswith("e−05")
+    assert "e−05" in repr(user.window.result())
+    views = user.open("profiles").window.views
+    assert texts(views.cluster_list.table)["Share"] == [">99.9%", "<0.1%"]
+    user.open("trust").click("Run the bootstrap")
+    assert texts(views.trust.tables[-1])["Noise"][0].startswith("0.00003 (")

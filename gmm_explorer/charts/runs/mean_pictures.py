@@ -15,6 +15,7 @@ from ..base.placing import LETTER_WIDTH
 from ..base.style import Style
 from ..base.themes import rgb
 from ..base.viewport import UNIT_SQUARE, Viewport
+from ..text.wording import percent
 
 _GAP, _LABEL, _LEAST_ROW = 8, 25, 22  # pixels
 _ROWS_SHOWN = 12
@@ -98,7 +99,7 @@ def mean_pictures_drawing(dataset: Dataset, snapshot: Snapshot, style: Style) ->
             marks += framed(picture, corner, size, theme.text)
             below = viewport.to_data(corner + np.array([10 * style.zoom, size[1] + label / 2]))
             marks += badge(below, k, theme.cluster(k), theme.paper)
-            title = f"{style.naming.name(k)} {mixture.shares[k]:.0%}".strip()
+            title = f"{style.naming.name(k)} {percent(mixture.shares[k])}".strip()
             if style.zoom * (LETTER_WIDTH * len(title) + 24) < size[0]:
                 marks.append(Text(below, title, theme.text, (0, 0.5), (14, 0)))
         return Chart("Means as pictures", "above: some rows" if taken[1] else "", marks)

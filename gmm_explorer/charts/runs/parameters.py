@@ -8,7 +8,7 @@ from ...core.errors import InputError
 from ...engine.fit import editing
 from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture
-from ..text.wording import located, number, shortened
+from ..text.wording import located, number, prior_text, shortened
 
 _DUST = 1e-10  # a correlation that only rounding error leaves
 _MEAN_DUST = 1e-5  # deviations, as far rows add to a cluster of zeros
@@ -92,7 +92,7 @@ class ParameterColumns:
                 return value, "0" if abs(value) < _DUST * math.prod(spreads) else number(value)
             case _:
                 prior = float(mixture.shares[cluster])
-                return prior, f"{prior:.4f}" if prior >= 1e-4 else number(prior, 2)
+                return prior, prior_text(prior)
 
     def edited(
         self, problem: Problem, mixture: Mixture, cluster: int, position: int, value: float

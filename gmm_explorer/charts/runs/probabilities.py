@@ -10,7 +10,7 @@ from ..base.marks import Area, Chart, Mark, Text, badge
 from ..base.placing import LETTER_WIDTH, LINE_HEIGHT
 from ..base.style import Style
 from ..base.viewport import UNIT_SQUARE, Viewport
-from ..text.wording import shortened
+from ..text.wording import percent, shortened
 from .parameters import listed_levels
 
 _HEAD, _GAP, _TALLEST = 28, 8, 34  # pixels
@@ -33,7 +33,7 @@ def probabilities_drawing(dataset: Dataset, snapshot: Snapshot, style: Style) ->
         for k in range(mixture.clusters):
             ink, head = theme.cluster(k), place(np.array([left + k * width + 10, _HEAD / 2]))
             marks += badge(head, k, ink, theme.paper)
-            title = f"{style.naming.name(k)} {mixture.shares[k]:.0%}".strip()
+            title = f"{style.naming.name(k)} {percent(mixture.shares[k])}".strip()
             if LETTER_WIDTH * len(title) < width - 26:
                 marks.append(Text(head, title, theme.text, (0, 0.5), (14, 0)))
             for line, level in enumerate(levels[:shown]):

@@ -6,6 +6,7 @@ from ...engine.data.points import Points
 from ..base.marks import Area, Line, Mark, Text
 from ..base.style import Style
 from ..base.viewport import Viewport
+from ..text.wording import percent
 from .picture import Picture
 from .projection import Projection
 
@@ -34,7 +35,7 @@ def limit_lines(
             if projection.flat:  # where these rows are not drawn
                 theirs = beyond[(bounds == bound) & (sides[beyond] == side)]
                 weights = np.ones(len(rows)) if points.weights is None else points.weights[rows]
-                words += f": {weights[theirs].sum() / weights.sum():.1%} of the rows"
+                words += f": {percent(weights[theirs].sum() / weights.sum(), 1)} of the rows"
             marks += [
                 Line(ends, ink, 1, 0.8, dashed=True),
                 Text(ends[1], words, ink, anchor, offset, backed=True),

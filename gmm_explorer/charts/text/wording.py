@@ -52,6 +52,19 @@ def size(points: float) -> str:
     return f"{points:,.0f}" if points >= 100 or points == round(points) else f"{points:.1f}"
 
 
+def percent(share: float, decimals: int = 0) -> str:
+    """Only none and all are 0% and 100%."""
+    least = 10.0 ** -(decimals + 2)
+    if 0 < share <= least / 2:
+        return f"<{least:.{decimals}%}"
+    return f">{1 - least:.{decimals}%}" if 1 - least / 2 <= share < 1 else f"{share:.{decimals}%}"
+
+
+def prior_text(prior: float, decimals: int = 4) -> str:
+    """That of a few rows among very many is not 0."""
+    return f"{prior:.{decimals}f}" if prior >= 10.0**-decimals else number(prior, 2)
+
+
 def is_bounded(algorithm: Algorithm) -> bool:
     """Whether its M step climbs a lower bound of its objective."""
     return algorithm.key in (SOFT_EM.key, FIXED_VARIANCE.key)

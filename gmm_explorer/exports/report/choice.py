@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...charts.base.grid import Cell, Grid
 from ...charts.base.style import Style
 from ...charts.runs.scores import score_drawing
+from ...charts.text.wording import percent
 from ...core.wording import counted, listing
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.results.account import is_one_group
@@ -12,7 +13,7 @@ from ...engine.results.result import Outcome, finished
 from ...engine.select.criteria import CRITERIA, Score, ranked
 from ...engine.select.plan import run_of
 from ...engine.select.selection import Selection
-from ...findings.cells import nats, percent
+from ...findings.cells import nats
 from ...findings.segments import Members
 from .blocks import Block, Figure, Remarks, Table
 

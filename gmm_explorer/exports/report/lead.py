@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...charts.base.grid import Cell, Grid
+from ...charts.text.wording import percent
 from ...core.progress import chunks
 from ...core.wording import counted, listing
 from ...engine.fit.labelling import all_shares
 from ...engine.results.account import on_alternatives, on_separation
 from ...engine.select.criteria import CRITERIA, Score, winner
-from ...findings.cells import percent
 from ...findings.classification import flattery
 from ...findings.cut_offs import cut_off_caption, cut_off_grid, cut_offs, has_cut_offs
 from ...findings.segments import pooling

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QColorDialog, QMenu
 
 from ...charts.base.grid import Cell, Grid
 from ...charts.base.themes import NOISE_GREY
-from ...charts.text.wording import shortened, size
+from ...charts.text.wording import percent, shortened, size
 from ..state.explorer import Explorer
 from ..widgets.controls import button, column, literal, row
 from ..widgets.grid_view import GridView
@@ -66,7 +66,7 @@ class ClusterList(Panel):
             if not summary or len(summary.sizes) != mixture.groups:
                 return Cell("")
             count, share = summary.sizes[k], summary.shares[k]
-            texts = summary.words[k], size(count), f"{share:.1%}"
+            texts = summary.words[k], size(count), percent(share, 1)
             return Cell(texts[at - 2], (None, f"{count:.12g}", repr(float(share)))[at - 2])
 
         grid = Grid(

@@ -3,7 +3,7 @@
 from ...charts.base.grid import Cell, Grid
 from ...charts.base.themes import NOISE_GREY
 from ...charts.runs.parameters import ParameterColumns
-from ...charts.text.wording import shortened, size
+from ...charts.text.wording import prior_text, shortened, size
 from ...core.errors import InputError
 from ...engine.optimise.degeneracy import degeneracies
 from ...tables.cells import number_text, typed_number
@@ -77,7 +77,7 @@ class ParametersPanel(Panel):
             if waiting:
                 return Cell("" if at else str(k + 1))
             if k == mixture.clusters:
-                texts = ["Noise", size(snapshot.noise_size), f"{mixture.noise_prior:.4f}"]
+                texts = ["Noise", size(snapshot.noise_size), prior_text(mixture.noise_prior)]
                 return Cell(texts[at] if at < 3 else "", swatch=None if at else NOISE_GREY)
             fill = theme.warning if k in degenerate else None
             if at == 0:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...charts.base.grid import Cell, Grid
-from ...charts.text.wording import number, size
+from ...charts.text.wording import number, percent, size
 from ...workspace.runs import RunEntry
 from ...workspace.shown import Shown
 from ..state.explorer import Explorer
@@ -71,8 +71,8 @@ class SideBySidePanel(Panel):
         elif count := len(disagreement.disputed.points):
             share = count / study.entry.points.count
             self.summary.setText(
-                f"They disagree on {count:,} of {study.entry.points.count:,} points ({share:.1%}), "
-                f"which stand out.{both}"
+                f"They disagree on {count:,} of {study.entry.points.count:,} points "
+                f"({percent(share, 1)}), which stand out.{both}"
             )
         else:
             self.summary.setText(f"They agree on every point.{both}")
