@@ -35,8 +35,19 @@ _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no f
 
 
 def judged(data: Prepared) -> tuple[Prepared, bool]:
-    """Without any block of columns that is one cloud, or a lone code, beside another's groups,
-    and whether there are several groups."""
+    """The part in which to search, and whether there are several groups. Columns that are mostly
+    gaps count only if the others show none, and then in the rows that have them."""
+    if not data.gaps.any() or data.unreduced.cells.classes:
+        return _by_blocks(data)
+    sparse = data.sparse
+    part, several = _by_blocks(data.only(~sparse))
+    if sparse.any() and not several and (other := _by_blocks(data.having(sparse)))[1]:
+        part, several = other
+    return part.having() if several else part, several
+
+
+def _by_blocks(data: Prepared) -> tuple[Prepared, bool]:
+    """Without any block of columns that is one cloud, or a lone code, beside another's groups."""
     blocks = [data.blocks == block for block in np.unique(data.blocks)]
     parted = len(blocks) > 1 and not data.unreduced.cells.classes
     if parted and (grouped := [block for block in blocks if _several_groups(data.only(block))]):

@@ -19,6 +19,7 @@ from .sampling import with_categories
 from .stand_ins import lend_variances
 
 _FEW_AXES, _ROWS_AN_AXIS = (8, 12), 5
+_MOST_REPEATS = 3
 _MOST_AXES = 32  # for dozens of groups, as K of them may span K − 1 axes
 
 
@@ -70,6 +71,27 @@ class Prepared:
             multimodal=self.multimodal[numbers],
             gaps=self.gaps[numbers],
             blocks=self.blocks[kept],
+        )
+
+    def having(self, columns: Mask | slice = slice(None)) -> "Prepared":
+        """The rows that have a value in one of these columns."""
+        if (known := self._known[columns].any(axis=0)).all() or not known.any():
+            return self
+        rows = np.flatnonzero(known)
+        points = self.unreduced.take(rows)
+        return replace(self, rows=self.rows[rows], unreduced=points, gaps=self.gaps[:, rows])
+
+    @property
+    def sparse(self) -> Mask:
+        """The columns whose stand-ins repeat each value so often that chance clumps look real."""
+        known = self._known.sum(axis=1)
+        return np.asarray(known < known.max(initial=0) / _MOST_REPEATS)
+
+    @property
+    def _known(self) -> Mask:
+        """Categories need no stand-ins, so they count as known."""
+        return np.pad(
+            ~self.gaps, [(0, len(self.unreduced.cells.levels)), (0, 0)], constant_values=1
         )
 
     @property

@@ -37,17 +37,31 @@ def in_groups(
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
     apart = data.apart > 0 and has_room_for_noise(whole.points)
+    filled = bool(data.gaps.any()) and not scope.ks
     rows: dict[int, tuple[Score, Mixture]] = {}
     with stage(1, 2):
         for k, overall in sorted(ranking.overall.items()):
             checkpoint(len(rows) / len(ranking.overall))
             noisy = far or (apart and k > 1) or config.noise == "on"
             noisy = noisy and allows_noise(whole, config.noise, k)
-            fit = _on_all_columns(whole, sample, data, ranking.fits.get(k), noisy, k in ranking.ks)
+            rival = k in ranking.ks or (filled and 1 < k < ranking.ks[0])
+            fit = _on_all_columns(whole, sample, data, ranking.fits.get(k), noisy, rival)
             rows[k] = scored(fit, overall)
         treatments = dict.fromkeys(rows, data.treatment)
         found = Selection(scope, tuple(rows.values()), (), treatments, (), dataset.treatment)
-        return _those_that_hold(dataset, found, ranking.ks, config.noise == "on")
+        found, ks = _without_artefacts(found, ranking.ks) if filled else (found, ranking.ks)
+        return _those_that_hold(dataset, found, ks, config.noise == "on")
+
+
+def _without_artefacts(found: Selection, ks: tuple[int, ...]) -> tuple[Selection, tuple[int, ...]]:
+    """Stand-ins clump. With the gaps as they are, clusters of clumps gain no more than chance."""
+    aics = {score.k: score.aic for score in found.scores if score.k > 1}
+    sound = {k for k in aics if all(aics[fewer] > aics[k] for fewer in aics if fewer < k)} | {1}
+    if ks[0] in sound:
+        return found, ks
+    found = replace(found, fits=tuple(row for row in found.fits if row[0].k in sound))
+    lead = min(found.scores, key=lambda score: score.overall).k
+    return found, (lead, *(k for k in ks if k in sound and k != lead))
 
 
 def _those_that_hold(
