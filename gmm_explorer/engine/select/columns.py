@@ -200,7 +200,10 @@ def _scaled(
             deviation, edge = np.cov(scores, near)[0, 1] / scores.var(ddof=1), ndtri(share)
             deviation = min(deviation, 2 * values[known].std())
             hazard = np.exp(-edge * edge / 2) / np.sqrt(2 * np.pi) / share
-            values[piled] += side * deviation * (edge + hazard)
+            # A code for "below the limit", such as 0, says nothing of how far below.
+            width = np.sqrt(12 * variances[-side * values == near[0]].max())
+            ends = (side * values[piled]).clip(max=2 * width - near[0])
+            values[piled] = side * (ends + deviation * (edge + hazard))
             variances[piled] += deviation**2 * (1 - hazard * (edge + hazard))
     for heap in _heaps(column[known & (piles == 0)]):  # or a spike on it would gain without end
         rest = values[known & (column != heap)]

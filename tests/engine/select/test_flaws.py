@@ -119,3 +119,10 @@ def test_a_column_that_is_nearly_always_zero_hides_no_groups(rng):
         truth, claims = np.arange(2000) % 3, (rng.random(2000) < 0.004) * rng.lognormal(5, 1, 2000)
         result = gx.fit(np.c_[rng.normal(6 * np.eye(3)[truth]), claims])
         assert adjusted_rand_score(truth, result.labels) > 0.9
+
+
+@pytest.mark.parametrize(("spread", "code"), [(0.8, 0), (0.33, 0.5)])
+def test_values_below_a_limit_written_as_zero_or_half_of_it_make_no_groups(rng, spread, code):
+    rows = np.exp(spread * (rng.normal(size=(2000, 4)) + 0.8 * rng.normal(size=(2000, 1))))
+    limits = np.quantile(rows, 0.3, axis=0)
+    assert not gx.fit(np.where(rows < limits, code * limits, rows).round(3)).labels.any()
