@@ -15,6 +15,7 @@ from .summaries import Summary
 FULL_TINT = 2.0  # the z-score with the strongest colour
 NO_VALUE = Cell("–")
 _BEHIND_TEXT = 0.42
+_DUST = 1e-9  # of a mean: a smaller deviation is rounding error
 
 
 def rounded(value: float, spread: float) -> str:
@@ -68,7 +69,9 @@ def summary_cell(summary: Summary, segment: int, theme: Theme) -> Cell:
     figures = [x for x in (summary.means[segment], summary.deviations[segment]) if not np.isnan(x)]
     if not figures:
         return NO_VALUE
-    spread = least_spread(summary.deviations)
+    spread, own = least_spread(summary.deviations), summary.deviations[segment]
+    if _DUST * abs(figures[0]) < own < spread:  # beside wild noise, it would read “0 ± 0”
+        spread = own
     text = " ± ".join(rounded(figure, spread) for figure in figures)
     is_year = re.search("year|date", summary.name, re.IGNORECASE) and 1000 <= figures[0] < 2200
     return Cell(

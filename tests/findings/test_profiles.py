@@ -199,3 +199,12 @@ def test_a_map_that_leaves_clusters_out_says_so_first():
     rows = np.arange(40).repeat(10)[:, None] + np.random.default_rng(0).normal(0, 0.05, (400, 2))
     drawing = profile_drawing(Profiles.of(*fitted(rows, 40)), Style())
     assert drawing.chart(Viewport(drawing.bounds, 300, 300)).caption.startswith("largest")
+
+
+def test_the_spread_of_the_noise_does_not_round_a_cluster_away():
+    rows = np.random.default_rng(0).normal(0.3, 0.05, size=(300, 2))
+    rows[:2, 0] = 4000, 90_000
+    source, outcome = fitted(rows)
+    grid = profile_grid(Profiles.of(source, outcome), Style())
+    own = rows[2:, 0]
+    assert f"{own.mean():.3f} ± {own.std(ddof=1):.3f}" in [row[1] for row in texts(grid)]
