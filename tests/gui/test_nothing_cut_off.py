@@ -81,3 +81,14 @@ def test_one_row_among_very_many_is_not_rounded_away(launch, tmp_path):
     assert texts(views.cluster_list.table)["Share"] == [">99.9%", "<0.1%"]
     user.open("trust").click("Run the bootstrap")
     assert texts(views.trust.tables[-1])["Noise"][0].startswith("0.00003 (")
+
+
+def test_a_swatch_stays_beside_its_figure_in_a_column_half_out_of_view(launch):
+    user = launch("iris", algorithm="em", init="kmeans").press("End").open("profiles")
+    table = user.window.views.profiles.tables[-1]
+    table.setColumnWidth(1, table.viewport().width() - table.columnWidth(0) + 30)
+    image, ink = table.viewport().grab().toImage(), table.grid.cell(0, 1).swatch.lower()
+    inked = [x for x in range(image.width()) if image.pixelColor(x, 10).name() == ink]
+    figure = table.fontMetrics().horizontalAdvance(table.grid.cell(0, 1).text)
+    assert inked
+    assert max(inked) < image.width() - figure

@@ -142,7 +142,7 @@ class GridView(QTableView):
                         left = x + 4
                         if column >= grid.worded:  # far from its own figure, it would mark the last
                             taken = metrics.horizontalAdvance(cell.text) + _SWATCH_ROOM + 4
-                            left = max(left, x + room - taken)
+                            left = max(left, min(x + room, width + 4) - taken)
                         swatch(cell.swatch).paint(painter, left, y + height // 2 - 7, 14, 14)
                     inset, text = 4 + _SWATCH_ROOM * bool(cell.swatch), cell.text
                     widest = digit if _DIGITS.issuperset(text) else 0.7 * height
