@@ -63,9 +63,8 @@ class Display(QObject):
         if tab == "classes":
             return bool(source.dataset.few_classes)
         if tab == "other":
-            return len(source.table.names) > len(source.dataset.columns) + len(
-                source.dataset.categories
-            )
+            taken = {*source.dataset.fitted_columns, source.dataset.weights_column}
+            return not taken.issuperset(source.table.names)
         return tab in TABS
 
     @property

@@ -184,3 +184,8 @@ def test_a_search_that_finds_the_same_clusters_keeps_names_colours_and_order(use
     means = pd.read_csv(tmp_path / "p.csv").set_index(["cluster", "column"])["mean"]
     values = user.session.dataset.points.values[0]
     assert means["2 first", "sepal_length"] == pytest.approx(values[after.labels == 1].mean())
+
+
+def test_weights_are_no_other_column(launch):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (400, 3)), columns=[*"abw"])
+    assert not launch(frame, weights_column="w").explorer.display.offers("other")
