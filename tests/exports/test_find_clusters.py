@@ -186,3 +186,15 @@ def test_the_report_gives_the_sizes_that_each_answer_has_once_it_is_chosen(tmp_p
         for answer in (result, *result.alternatives):
             sizes = sorted(np.bincount(answer.labels), reverse=True)
             assert ", ".join(f"{size / 300:.0%}" for size in sizes) in page
+
+
+def test_one_group_and_noise_have_no_profile_plot(tmp_path):
+    result = gx.fit(np.r_[cloud(), [[0, 500]]])
+    assert result.noise_prior
+    assert "The model's means" not in page_of(result, tmp_path)
+
+
+def test_weighted_sizes_are_called_so(tmp_path):
+    weighted = gx.fit(cloud(), weights=np.arange(400) % 3 + 1)
+    assert "likeliest one, with its weight." in page_of(weighted, tmp_path)
+    assert "with its weight" not in page_of(gx.fit(cloud()), tmp_path)

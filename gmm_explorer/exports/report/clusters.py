@@ -33,7 +33,7 @@ def profile_blocks(fit: Subject) -> Iterator[Block]:
     if fit.dataset.points.cells.limits is not None:
         caption += " Here a limit counts as its value."
     yield Table.of(caption, profile_grid(profiles, style))
-    if len(profiles.columns) > 1 and len(profiles.segments) > 1:
+    if len(profiles.columns) > 1 and fit.several:
         lines = ProfileLines.of(fit.outcome, fit.report.bootstrap or fit.refits)
         yield Figure.of(lines.caption, profile_plot(lines, style), 3.8)
         if len(profiles.shown_lines) <= _MOST_PLAIN_LINES and len(profiles.segments) <= _FEW:

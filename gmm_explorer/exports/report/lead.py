@@ -40,7 +40,8 @@ def answer(fit: Subject) -> Iterator[Block]:
         yield Headline(" ".join(sentences))
     headings = ("Cluster", "What sets it apart", "Size")
     grid = Grid(len(profiles.segments), 3, headings.__getitem__, cell, worded=2)
-    yield Table.of("The clusters. Each row counts towards its likeliest one.", grid)
+    weighted = ", with its weight" * (fit.dataset.points.weights is not None)
+    yield Table.of(f"The clusters. Each row counts towards its likeliest one{weighted}.", grid)
 
 
 def cut_off_table(fit: Subject) -> Iterator[Block]:
