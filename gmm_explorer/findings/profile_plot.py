@@ -33,7 +33,8 @@ def profile_plot(lines: ProfileLines, style: Style) -> Drawing:
 def _chart(lines: ProfileLines, style: Style, viewport: Viewport) -> Chart:
     sheet = PixelSheet(viewport, style)
     shown, top = _key(sheet, lines, style)
-    room = max(sheet.width - _AXIS * len(lines.strips) - GAP, _NARROWEST_PLACE)
+    axes = {strip.axis: _axis_width(strip, shown, sheet.height) for strip in lines.strips}
+    room = max(sheet.width - sum(axes.values()) - GAP, _NARROWEST_PLACE)
     strips = _best(lines.strips, int(room / _NARROWEST_PLACE))
     places, all_places = (sum(len(s.titles) for s in each) for each in (strips, lines.strips))
     width = room / places
@@ -41,10 +42,11 @@ def _chart(lines: ProfileLines, style: Style, viewport: Viewport) -> Chart:
     bottom, left = max(sheet.height - depth - GAP, top + LINE), 0.0
     inks = [lines.segments[at].colour(style) for at in shown]
     for strip in strips:
-        left += _AXIS
+        name, left = left + LINE * 0.7, left + axes[strip.axis]
         xs = left + width * (np.arange(len(strip.titles)) + 0.5)
         right = left + width * len(xs)
-        ys = _axis(sheet, strip, strip.figures[shown], style, (left, right, top, bottom))
+        ys = _axis(sheet, strip, shown, style, (left, right, top, bottom))
+        sheet.text(name, (top + bottom) / 2, strip.axis, style.theme.text, upright=True)
         _lines(sheet, strip, xs, ys, inks, min(_DODGE, 0.45 * width / len(shown)))
         for x in xs:
             label = labels.pop(0)
@@ -118,24 +120,36 @@ def _both_ends(title: str, letters: int) -> str:
     return within(title, letters - letters // 2) + title[-(letters // 2) :]
 
 
+def _ticks(strip: Strip, shown: list[int], height: float) -> tuple[float, float, dict[float, str]]:
+    """The ends of its axis, and the labels by their values."""
+    figures = strip.figures[shown]
+    ends = (0.0, 1.0) if strip.probabilities else (np.nanmin(figures), np.nanmax(figures))
+    low, high = padded(*ends, 0.03 if strip.probabilities else 0.07)
+    step = round_step((high - low) * max(LINE / height, min(_TICK_ROOM / height, 1 / 5.5)))
+    values = (step * np.arange(np.ceil(low / step), np.floor(high / step) + 1)).tolist()
+    return low, high, {value: tick(value, step) for value in values}
+
+
+def _axis_width(strip: Strip, shown: list[int], height: float) -> float:
+    longest = max(map(len, _ticks(strip, shown, height)[2].values()), default=0)
+    return max(_AXIS, LINE + GAP + LETTER * longest)
+
+
 def _axis(
-    sheet: PixelSheet, strip: Strip, figures: Floats, style: Style, frame: tuple[float, ...]
+    sheet: PixelSheet, strip: Strip, shown: list[int], style: Style, frame: tuple[float, ...]
 ) -> Floats:
     """Gives the heights of the figures."""
     (left, right, top, bottom), theme = frame, style.theme
-    ends = (0.0, 1.0) if strip.probabilities else (np.nanmin(figures), np.nanmax(figures))
-    low, high = padded(*ends, 0.03 if strip.probabilities else 0.07)
+    low, high, labels = _ticks(strip, shown, bottom - top)
     scale = (bottom - top) / (high - low)
-    step = round_step(max(LINE / scale, min(_TICK_ROOM / scale, (high - low) / 5.5)))
-    for value in step * np.arange(np.ceil(low / step), np.floor(high / step) + 1):
+    for value, label in labels.items():
         y, zero = bottom - (value - low) * scale, not value and not strip.probabilities
         sheet.line(
             [(left, y), (right, y)], theme.axis if zero else theme.border, 1 if zero else 0.6
         )
-        sheet.text(left - 5, y, tick(value, step), theme.muted, 1)
+        sheet.text(left - 5, y, label, theme.muted, 1)
     sheet.line([(left, top), (left, bottom), (right, bottom)], theme.muted)
-    sheet.text(left - _AXIS + LINE * 0.7, (top + bottom) / 2, strip.axis, theme.text, upright=True)
-    return np.asarray(bottom - (figures - low) * scale)
+    return np.asarray(bottom - (strip.figures[shown] - low) * scale)
 
 
 def _lines(

@@ -295,3 +295,14 @@ def test_levels_that_a_plot_leaves_out_are_not_counted_as_columns():
 def test_a_report_on_many_columns_makes_the_fit_table_only_if_asked():
     assert Subject(Report(*fitted(apart(400, 60, 1), 1))).fit_table is None
     assert Subject(Report(*fitted(apart(400, 2, 1), 1))).fit_table
+
+
+def test_the_plot_s_axis_has_room_for_long_numbers():
+    _, outcome = fitted(1e6 + 1e5 * apart(400, 2, 2)[:, [0, 0]] + apart(400, 2, 1) * 1e3, 2)
+    drawing = profile_plot(ProfileLines.of(outcome, None), Style())
+    viewport = Viewport(drawing.bounds, 600, 400)
+    words = [mark for mark in drawing.chart(viewport).marks if isinstance(mark, Text)]
+    (name,) = (viewport.to_pixels(mark.place)[0] for mark in words if mark.text == "Mean")
+    ticks = [mark for mark in words if mark.text.endswith(",000")]
+    assert ticks
+    assert all(viewport.to_pixels(t.place)[0] - 6.5 * len(t.text) > name + 6 for t in ticks)
