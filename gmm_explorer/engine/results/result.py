@@ -30,6 +30,7 @@ from .row_facts import noise_account, noise_rows
 FORMAT_VERSION = 3  # a file has the lowest version whose readers would not misread it
 
 _FAULTS_TOLD = 5
+_QUICK_CELLS = 500_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -248,3 +249,8 @@ def finished(chosen: Chosen) -> Outcome:
             final = replace(final, overall=next(twins).overall)
             selection = selection.with_fit(final, run.mixture)
     return Outcome(dataset, run, run.iteration, selection)
+
+
+def has_quick_answers(dataset: Dataset) -> bool:
+    """Whether the alternatives of Find clusters converge in about a second."""
+    return dataset.points.count * len(dataset.fitted_columns) <= _QUICK_CELLS

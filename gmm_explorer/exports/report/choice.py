@@ -9,7 +9,7 @@ from ...charts.text.wording import percent
 from ...core.wording import counted, listing
 from ...engine.model.covariance import COVARIANCE_MODELS
 from ...engine.results.account import is_one_group
-from ...engine.results.result import Outcome, finished
+from ...engine.results.result import Outcome, finished, has_quick_answers
 from ...engine.select.criteria import CRITERIA, Score, ranked
 from ...engine.select.plan import run_of
 from ...engine.select.selection import Selection
@@ -18,7 +18,6 @@ from ...findings.segments import Members
 from .blocks import Block, Figure, Remarks, Table
 
 _MOST_MODELS = 8
-_QUICK_CELLS = 500_000  # for which the other answers converge in about a second
 
 
 def choice_blocks(outcome: Outcome, style: Style) -> Iterator[Block]:
@@ -27,8 +26,7 @@ def choice_blocks(outcome: Outcome, style: Style) -> Iterator[Block]:
     if not selection.answers:
         yield from _ranking(outcome, selection, style)
         return
-    cells = outcome.dataset.points.count * len(outcome.dataset.fitted_columns)
-    if selection.answers[1:] and cells <= _QUICK_CELLS:
+    if selection.answers[1:] and has_quick_answers(outcome.dataset):
         yield _answers(outcome, selection, style)
 
 

@@ -12,6 +12,8 @@ from ...charts.base.themes import LIGHT, Theme
 from ...charts.text.answers import SEPARATIONS, answer_title
 from ...core.arrays import Floats, Integers
 from ...engine.fit.algorithms import SOFT_EM
+from ...engine.results.result import has_quick_answers
+from ...engine.select.plan import run_of
 from ...workspace.comparison import Comparison
 from ..state.explorer import Explorer
 from ..widgets.controls import Caption, column, describe, label, row
@@ -119,16 +121,20 @@ class Answers(QWidget):
 
 def _labelled(found: Comparison) -> tuple[Comparison, Integers, list[Integers]]:
     """Some rows, with their clusters under each answer."""
-    dataset, selection = found.source.dataset.untreated, found.selection
+    dataset, selection = found.source.dataset, found.selection
     rows = dataset.points.spread_rows(_DOTS)
-    sample = replace(dataset, points=dataset.points.take(rows), own_units=None)
-    ones = np.ones(sample.points.dimensions)
-    labels = [
-        SOFT_EM.classifier(selection.with_k(k)[1], ones).labels(
-            sample.treated(selection.treatments[k]).points
-        )
-        for k in selection.answers
-    ]
+    config, labels = replace(found.config, algorithm=SOFT_EM.key, init="best"), []
+    for k in selection.answers:
+        score, fit = selection.with_k(k)
+        if has_quick_answers(dataset):  # the selection has only the way to an alternative
+            run = run_of(dataset, config, selection, score).run
+            points, judge = run.problem.points.part(rows), run.problem.classifier(run.start)
+        else:
+            plain = dataset.untreated
+            sample = replace(plain, points=plain.points.take(rows), own_units=None)
+            points = sample.treated(selection.treatments[k]).points
+            judge = SOFT_EM.classifier(fit, np.ones(points.dimensions))
+        labels.append(judge.labels(points))
     return found, rows, labels
 
 

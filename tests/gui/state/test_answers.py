@@ -297,3 +297,14 @@ def test_finding_the_same_answer_again_lists_it_once(launch, bystanders):
     assert "Found 2 clusters" in user.messages
     assert user.session.entry.naming.name(0) == "keen"
     assert user.click("Back").click("Step").window.result().converged
+
+
+@pytest.mark.parametrize("table", ["cloud", "bystanders"])
+def test_a_picture_has_the_clusters_that_a_click_on_it_gives(launch, request, table):
+    path = request.getfixturevalue(table)
+    user, result = launch(path), gx.fit(path)
+    rows = user.session.dataset.points.spread_rows(400)
+    shown = [each for each in user.window.sidebar.answers.pictures if each.isVisible()]
+    assert shown[1:]
+    for picture, answer in zip(shown, (result, *result.alternatives), strict=True):
+        np.testing.assert_array_equal(picture._labels, answer.labels[rows])
