@@ -165,3 +165,10 @@ def test_every_row_has_the_noise_of_the_result_so_no_other_box_looks_better():
     result = gx.fit(rows)
     assert result.noise_prior
     assert "A better fit" not in " ".join(result.fit_table(clusters=1).attrs["notes"])
+
+
+@pytest.mark.parametrize("covariance", ["full", "tied"])
+def test_the_likelihood_does_not_fall_as_k_grows(covariance):
+    rows = np.random.default_rng(1).normal(size=(1500, 2))
+    table = gx.fit(rows, 1, covariance=covariance).fit_table()
+    assert table.log_likelihood.is_monotonic_increasing

@@ -14,6 +14,7 @@ from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch
 from ..fit.problem import DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE, Problem
 from ..model.mixture import Mixture
+from ..optimise.moves import each_split
 from ..optimise.quasi_newton import converged
 from ..optimise.single_k import find_best
 from ..optimise.validity import best_of, can_be_valid
@@ -23,6 +24,7 @@ from .likelihood_ratio import check_draws, obstacle, p_value
 from .result import Outcome
 
 _USUAL_MOST, _MOST_BELOW = 6, 8  # clusters, and rows below the result's own
+_MOST_SPLITS = 3
 _SAME_FIT = 0.5  # of log-likelihood
 
 
@@ -104,11 +106,14 @@ def fit_table(
             raise InputError(refusal)
     is_own = run.algorithm.key == SOFT_EM.key and run.converged_at(outcome.iteration)
     wanted, columns = _cluster_counts(outcome, problem, ks), outcome.dataset.columns
-    fits, rows, better = {}, [], None
+    fits: dict[int, Mixture] = {}
+    rows, better = [], None
     with serial_blas, stage(0, 2 if draws else 1):
         for at, k in enumerate(wanted):
             with stage(at, len(wanted)):
                 fits[k] = _best_fit(outcome, problem, k)
+                if k - 1 in fits:
+                    fits[k] = _no_worse_than(fits[k - 1], fits[k], problem)
             rows.append(best := FitRow.of(problem, fits[k], columns))
             if is_own and k == own.clusters:
                 rows[-1] = FitRow.of(problem, own, columns)
@@ -164,3 +169,17 @@ def _best_fit(outcome: Outcome, problem: Problem, k: int) -> Mixture:
                 converged(problem, fit, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE).mixture()
             )
     return best_of(Batch.of(problem, fits).converge(0)).fit.mixture() if fits[1:] else fits[0]
+
+
+def _no_worse_than(smaller: Mixture, fit: Mixture, problem: Problem) -> Mixture:
+    """One cluster more can always do as well. Where the search has missed that, one is split."""
+    before, after = (Batch.of(problem, [each]).converge(0) for each in (smaller, fit))
+    if after.costs[0] <= before.costs[0] or problem.covariance_model.shrunk:
+        return fit
+    count = min(smaller.clusters, _MOST_SPLITS)
+    halves = each_split(problem.points.coordinates, before.moments(), count)
+    starts, fits = Batch.from_moments(problem, halves).converge(1), [fit]
+    for at in range(count):
+        start = starts.mixture(at).replace(noise=smaller.noise)
+        fits.append(converged(problem, start, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE).mixture())
+    return best_of(Batch.of(problem, fits).converge(0)).fit.mixture()
