@@ -180,10 +180,14 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
     lift = (BADGE_RADIUS + 5) * style.zoom / viewport.scale[1]
     words: list[Mark] = []
     last, headroom = -np.inf, viewport.height / style.zoom - BADGE_RADIUS - 7
-    for k in np.flatnonzero(widths > 2).tolist():
+    shown = np.flatnonzero(widths > 2)
+    middles = ((edges[:-1] + edges[1:]) / 2).clip(8 / viewport.width, 1 - 8 / viewport.width)
+    # The label of a thin bar reaches into its neighbours.
+    gaps = np.diff(middles[shown], prepend=-np.inf, append=np.inf) * viewport.width / style.zoom
+    spans = np.minimum(widths[shown], 2 * np.minimum(gaps[:-1], gaps[1:]) - LINE_HEIGHT)
+    for k, span, across in zip(shown.tolist(), spans, middles[shown], strict=True):
         if edges[k]:
             marks.append(Line(np.array([[edges[k], 0], [edges[k], bounds[3]]]), theme.paper))
-        across = np.clip((edges[k] + edges[k + 1]) / 2, 8 / viewport.width, 1 - 8 / viewport.width)
         crowded = k < clusters and clusters > _MOST_NAMED and widths[k] < 14
         if crowded or (across - last) * viewport.width < 14 * style.zoom:
             continue
@@ -197,13 +201,13 @@ def attribution_chart(snapshot: Snapshot, style: Style, bars: Bars, viewport: Vi
                 words.append(Text(foot, text, theme.text, (0, 0.5), upright=True, backed=True))
             continue
         words += badge(foot, k, theme.cluster(k), theme.paper)
-        upright, rise = widths[k] < 8 * len(count), -BADGE_RADIUS - 4
+        upright, rise = span < 8 * len(count), -BADGE_RADIUS - 4
         anchor = (0.0, 0.5) if upright else (0.5, 1.0)
         if headroom + rise >= (len(count) * LETTER_WIDTH if upright else LINE_HEIGHT):
             words.append(
                 Text(foot, count, theme.text, anchor, (0, rise), upright=upright, backed=True)
             )
-        room = 0 if upright else int(widths[k] / LETTER_WIDTH / 1.15)
+        room = 0 if upright else int(span / LETTER_WIDTH / 1.15)
         if (name := style.naming.name(k)) and room > 4 and headroom + rise >= 2 * LINE_HEIGHT:
             text = shortened(name, room)
             words.append(Text(foot, text, theme.text, anchor, (0, rise - 16), True, backed=True))
