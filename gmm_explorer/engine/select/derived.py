@@ -16,6 +16,7 @@ _LEAST_ROWS, _ROWS_A_COLUMN = 20, 3
 _MOST_FOR_PRODUCTS, _PRODUCT_ROWS = 24, 500
 _ROUNDINGS = 3.0  # times the variance that rounding leaves
 _MOST_UNEXPLAINED = 0.01  # of the variance
+_MOSTLY = 0.8  # of the rows, beyond those that agree by chance
 _DIGITS = 1e-4  # of the narrowest tenth of a column, for values whose rounding is unknown
 
 
@@ -37,6 +38,8 @@ def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:
     order = order[np.ptp(values, axis=1)[order] > 0]
     for column, source in _in_the_same_order(values, order):
         found[column, source] = multimodal[source] >= multimodal[column]
+    for column, others in _picked_from_others(values, order[~found[order].any(axis=1)]):
+        found[column, others] = True
     dependence = ((scores @ scores.T / scores.shape[1]) ** 2).sum(axis=1)
     loosest = order[np.lexsort((dependence[order].round(9), ~multimodal[order]))]
     # A ratio of counts has far more values than they have, and spikes that pass for modes.
@@ -119,6 +122,21 @@ def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, i
             if (np.diff(own[np.lexsort((own, values[order[earlier]]))]) >= 0).all():
                 yield int(order[later]), int(order[earlier])
                 break
+
+
+def _picked_from_others(values: Floats, order: Integers) -> Iterator[tuple[int, Integers]]:
+    """A column that mostly repeats a cell of its row, as a maximum or a corrected copy does, and
+    the columns that it repeats. The last in `order` go first."""
+    some = values[:, :: 1 + values.shape[1] // _PRODUCT_ROWS]
+    left = order[_distinct(some)[order] > _LEAST_ROWS]
+    for at in left[::-1]:
+        others = left[left != at]
+        same = some[others] == some[at]
+        if (share := same.any(axis=0).mean()) > _MOSTLY:
+            far_row = np.roll(some[at], some.shape[1] // 2)
+            if share - (some[others] == far_row).any(axis=0).mean() > _MOSTLY:
+                yield int(at), others[same.mean(axis=1) > 1 / _LEAST_ROWS]
+                left = others
 
 
 def _sums(values: Floats, errors: Floats) -> Mask:

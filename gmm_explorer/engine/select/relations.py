@@ -43,7 +43,8 @@ def related(values: Floats, codes: Integers) -> Mask:
     if size > _FEW_COLUMNS:
         found[:size, :size] |= _faintly_related(correlations, found[:size, :size], count)
     elif size > 2:  # groups on a chequerboard show in no pair
-        triples = count**2 * ((scores[:, None] * scores) @ scores.T) ** 2
+        sums, spreads = ((own[:, None] * own) @ own.T for own in (scores, scores * scores))
+        triples = sums**2 / spreads.clip(min=count**-2)  # or two rows of rare values would do
         distinct = 1 - np.eye(size)
         triples *= distinct[:, :, None] * distinct[:, None] * distinct
         found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2

@@ -136,7 +136,8 @@ def stands_alone(points: Points, labels: Integers, cluster: int) -> bool:
     if not 2 <= own.sum() < len(labels) or not points.dimensions:
         return False
     distances = np.zeros(len(labels))
-    for column, least in zip(points.values, points.least_variances, strict=True):
+    values = spread_in_intervals(points)[: points.dimensions]  # no space lies between 0 and 1
+    for column, least in zip(values, points.least_variances, strict=True):
         means = np.bincount(labels, column) / sizes
         distances += (column - means[cluster]) ** 2 / (np.var(column - means[labels]) + least)
     inside, outside = distances[own], distances[~own]

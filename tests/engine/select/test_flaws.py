@@ -126,3 +126,17 @@ def test_values_below_a_limit_written_as_zero_or_half_of_it_make_no_groups(rng, 
     rows = np.exp(spread * (rng.normal(size=(2000, 4)) + 0.8 * rng.normal(size=(2000, 1))))
     limits = np.quantile(rows, 0.3, axis=0)
     assert not gx.fit(np.where(rows < limits, code * limits, rows).round(3)).labels.any()
+
+
+def test_rare_counts_in_a_long_table_are_no_small_clusters(rng):
+    rows = rng.normal(size=(20_000, 3)) + rng.normal(size=(20_000, 1))
+    assert not gx.fit(np.c_[rows, rng.poisson(0.02, (20_000, 6))]).labels.any()
+
+
+@pytest.mark.parametrize("added", ["lowest and highest", "corrected copy"])
+def test_a_column_that_repeats_cells_of_its_row_makes_no_groups(rng, added):
+    rows = (rng.normal(size=(2000, 4)) + rng.normal(size=(2000, 1))).round(2)
+    more = np.c_[rows.min(axis=1), rows.max(axis=1)]
+    if added == "corrected copy":
+        more = rows[:, 0] + (rng.random(2000) < 0.05) * rng.normal(size=2000)
+    assert len(gx.fit(np.c_[rows, more]).priors) == 1
