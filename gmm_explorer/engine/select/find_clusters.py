@@ -37,6 +37,7 @@ from .slices import sliced_cloud
 
 _CERTAIN = 0.97  # as of two Gaussians that are four deviations apart
 _LARGE, _SMALL = 300, 0.03  # rows, and the share of them below which no test sees a group
+_SURELY_SEEN = 10  # rows; a cluster with such a share that wins none lies within another
 _verdicts: WeakKeyDictionary[Points, tuple[Prepared, bool]] = WeakKeyDictionary()
 
 
@@ -125,7 +126,9 @@ def separation(dataset: Dataset, classifier: Classifier) -> str:
     rest = data.wide.take(kept), labels[kept]
     if data.empty or not (several or are_many_groups(*rest)):
         return "overlapping" if alone else "none"
-    clear = are_clear(*rest)
+    expected = classifier.mixture.shares * len(labels)
+    hidden = np.bincount(labels, minlength=len(expected))[: len(expected)] == 0
+    clear = are_clear(*rest) and not (hidden & (expected > _SURELY_SEEN)).any()
     if clear and dataset.points.cells.levels:  # some line always parts a few patterns of answers
         posterior = SOFT_EM.classifier(classifier.mixture, classifier.scale)
         clear = posterior.attribute(sample).responsibilities.max(axis=0).mean() > _CERTAIN

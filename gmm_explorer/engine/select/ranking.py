@@ -30,6 +30,7 @@ SEARCHED_ROWS = 2500
 _WORK = 6e5  # rows × (columns² + levels)
 _ALIKE = 0.75  # the adjusted Rand index from which an answer is no alternative
 _ALTERNATIVES = 2
+MOST_SLICES = 3  # of one cloud, unless more are asked for
 _BULK = 0.85  # of the rows, in one cluster
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
@@ -78,7 +79,12 @@ def ranked(
     if lead and lead is not fits.get(order[0] if order else 0):
         fits[lead.k], overall[lead.k] = lead, min(overall.values(), default=1.0) / 2
         order = [lead.k, *(k for k in order if k != lead.k)]
-    ks = _distinct(data, [fits[k] for k in order])
+    offered = [fits[k] for k in order]
+    if several and not wanted:
+        offered = [fit for fit in offered if not _is_luck(fit, offered[0], points.count)]
+    elif not (wanted or points.cells.levels):
+        offered = [fit for fit in offered if fit.k <= MOST_SLICES] or offered
+    ks = _distinct(data, offered)
     if data.points.cells.classes < 2 and (not wanted or 1 in wanted):
         overall[1] = 1.0 if several and ks else 0.0
         ks = ks if overall[1] else [1, *ks]
@@ -146,6 +152,13 @@ def _lead(
     plain = gaussian_groups(voters)
     lead = plain if plain and plain.k in fits else order[0]
     return unless_bic_knows_better(lead, order, _best_bics(voters))
+
+
+def _is_luck(fit: Candidate, lead: Candidate, rows: int) -> bool:
+    """Whether its further clusters only suit a sample. On all the rows they would lose theirs."""
+    sample = fit.fit.problem.points
+    alike = sample is lead.fit.problem.points and sample.count < rows
+    return alike and fit.k > lead.k and fit.aic > lead.aic
 
 
 def _bulk(fit: Candidate) -> float:

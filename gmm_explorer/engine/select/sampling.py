@@ -57,7 +57,8 @@ def without_copies(points: Points, rows: Integers) -> Integers:
     )
     first = np.r_[True, (cells[:, 1:] != cells[:, :-1]).any(axis=0)]  # copies lie side by side
     copies = np.diff(np.flatnonzero(np.r_[first, True]))
-    if first.mean() > 0.9 or copies.max() > _POINT_MASS * len(rows) or not points.dimensions:
+    seldom = first.mean() > 0.9 and points.weights is None
+    if seldom or copies.max() > _POINT_MASS * len(rows) or not points.dimensions:
         return rows
     # The chance that two rows agree in the two finest columns; the others may follow from those.
     sizes = [np.unique(column, return_counts=True)[1] for column in values[:, first]]

@@ -8,10 +8,11 @@ from ...core.progress import checkpoint, stage
 from ..data.dataset import Dataset
 from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch, optimum
+from ..fit.labelling import all_labels
 from ..fit.problem import DEFAULT_TOLERANCE, Problem
 from ..kernels.passes import pass_work
 from ..model.covariance import COVARIANCE_MODELS, SHRUNK
-from ..model.mixture import Mixture
+from ..model.mixture import Mixture, Noise
 from ..optimise.noise import allows_noise, noise_on
 from ..optimise.numbering import numbered
 from ..optimise.quasi_newton import converged
@@ -26,7 +27,6 @@ from .scattered import beside_noise, has_room_for_noise
 from .selection import Scope, Selection
 
 _SAFE_ROWS = 20  # in the smallest cluster
-_COUNTED_ROWS = 10_000
 _TABLE_WORK = 3e7  # for the steps of an answer that is not yet chosen
 
 
@@ -91,9 +91,9 @@ def _those_that_hold(
 
 def _holds(dataset: Dataset, found: Selection, k: int) -> bool:
     points, fit = dataset.treated(found.treatments[k]).points, found.with_k(k)[1]
-    if points.cells.classes or not 10 <= points.count <= _COUNTED_ROWS:
+    if points.cells.classes or points.count < 10:
         return bool(fit.shares.min() * points.total_weight >= 0.5)
-    labels = SOFT_EM.classifier(fit, np.ones(fit.dimensions)).labels(points)
+    labels = all_labels(points, SOFT_EM.classifier(fit, np.ones(fit.dimensions)))
     return bool(np.bincount(labels, points.weights, k)[:k].min() > 1 or k == 1)
 
 
@@ -146,6 +146,7 @@ def settled(dataset: Dataset, found: Selection, k: int) -> Selection:
     problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, COVARIANCE_MODELS[covariance])
     if noise := start.noise:  # the box of all rows, which a sample stood for
         sides = np.maximum(noise.sides, noise_on(problem.points, standardized=True).sides)
-        start = start.replace(noise=replace(noise, sides=sides))
+        # The sample may also have lacked every row of noise, whose share then fell to nothing.
+        start = start.replace(noise=Noise(max(noise.prior, fit.noise_prior), sides))
     top = converged(problem, problem.conform(start), 2000, DEFAULT_TOLERANCE / 2)
     return found.with_fit(*scored(top, score.overall), treatment)

@@ -14,12 +14,11 @@ from ..model.mixture import Mixture
 from ..optimise.single_k import find_best
 from ..optimise.validity import best_of
 from .preparation import Prepared
-from .ranking import SEARCHED_ROWS
+from .ranking import MOST_SLICES, SEARCHED_ROWS
 from .sampling import unweighted
 from .selection import Scope, Selection
 from .settling import scored, settled
 
-_SLICES = 3  # the most that are offered
 _STEPS = 100
 
 
@@ -29,7 +28,7 @@ def sliced_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
     points = dataset.treated(cut).points
     sample = unweighted(points, data.rows[data.points.spread_rows(SEARCHED_ROWS)])
     kmeans, rows = Problem.on(sample, KMEANS, standardize=True), {}
-    for k in scope.ks or range(1, len(sample.distinct_rows_up_to(_SLICES)) + 1):
+    for k in scope.ks or range(1, len(sample.distinct_rows_up_to(MOST_SLICES)) + 1):
         own = dataset.points if k == 1 else points
         start = _slices(kmeans, k) if k > 1 else None
         if start and data.apart:  # the sample is without them, but the run is not
@@ -41,7 +40,7 @@ def sliced_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
     treatments = {k: dataset.treatment if k == 1 else cut for k in rows}
     # K-means gives a far row a slice to itself.
     sound = (k for k, (_, fit) in rows.items() if fit.priors.min() * points.count > 1.5)
-    answers = tuple(scope.ks or sound)[:_SLICES] or tuple(rows)[:1]
+    answers = tuple(scope.ks or sound)[:MOST_SLICES] or tuple(rows)[:1]
     found = Selection(scope, tuple(rows.values()), (), treatments, answers, dataset.treatment, True)
     return settled(dataset, found, answers[0])
 
@@ -49,7 +48,7 @@ def sliced_cloud(dataset: Dataset, data: Prepared, scope: Scope) -> Selection:
 def _slices(kmeans: Problem, count: int) -> Mixture:
     """A few cuts of one cloud have so few optima that a handful of starts find the best."""
     rng = np.random.default_rng(0)
-    if count > _SLICES or kmeans.points.inliers is not kmeans.points:
+    if count > MOST_SLICES or kmeans.points.inliers is not kmeans.points:
         return find_best(kmeans, count, rng)
     seeds = np.array([spread_seeds(kmeans, count, rng) for _ in range(8)])
     return kmeans.estimate(best_of(Batch.at_means(kmeans, seeds).converge(_STEPS)).fit.mixture())
