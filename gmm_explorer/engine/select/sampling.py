@@ -57,8 +57,10 @@ def without_copies(points: Points, rows: Integers) -> Integers:
     )
     first = np.r_[True, (cells[:, 1:] != cells[:, :-1]).any(axis=0)]  # copies lie side by side
     copies = np.diff(np.flatnonzero(np.r_[first, True]))
-    seldom = first.mean() > 0.9 and points.weights is None
-    if seldom or copies.max() > _POINT_MASS * len(rows) or not points.dimensions:
+    weights = points.weights
+    counted = weights is None or np.median(weights) == 1  # unlike a survey's weights
+    heaped = counted and copies.max() > _POINT_MASS * len(rows)
+    if heaped or (first.mean() > 0.9 and weights is None) or not points.dimensions:
         return rows
     # The chance that two rows agree in the two finest columns; the others may follow from those.
     sizes = [np.unique(column, return_counts=True)[1] for column in values[:, first]]

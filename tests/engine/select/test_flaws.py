@@ -140,3 +140,11 @@ def test_a_column_that_repeats_cells_of_its_row_makes_no_groups(rng, added):
     if added == "corrected copy":
         more = rows[:, 0] + (rng.random(2000) < 0.05) * rng.normal(size=2000)
     assert len(gx.fit(np.c_[rows, more]).priors) == 1
+
+
+@pytest.mark.parametrize("typical", [1, 1000])
+@pytest.mark.parametrize("clusters", [1, 3])
+def test_the_heavy_rows_of_a_small_survey_are_no_clusters(rng, typical, clusters):
+    rows = rng.normal(7 * np.eye(3)[np.arange(200) % clusters] + rng.normal(size=(200, 1)))
+    weights = (typical * rng.lognormal(0, 1, 200)).round(3 if typical == 1 else 0)
+    assert len(gx.fit(rows, weights=weights).priors) == clusters

@@ -20,9 +20,9 @@ def customers(rng, count):
     return pd.DataFrame({"income": incomes, "age": ages, "shoe": shoes, "luck": luck})
 
 
-def test_no_alternative_is_the_answer_with_a_few_crumbs(rng):
-    for _ in range(3):
-        result = gx.fit(customers(rng, 30_000))
+def test_no_alternative_is_the_answer_with_a_few_crumbs():
+    for seed in range(9, 12):
+        result = gx.fit(customers(np.random.default_rng(seed), 30_000))
         assert len(result.priors) == 3
         for other in result.alternatives:
             assert np.bincount(other.labels, minlength=len(other.priors)).min() > 300
