@@ -39,6 +39,8 @@ def brackets(column: Floats, step: float) -> tuple[Floats, Floats]:
 
 def _preferred_multiple(column: Floats, step: float) -> int:
     """10 or 5 where many answers are rounded to so many steps, and the rest lie evenly between."""
+    if np.ptp(column) > step * 2**53:  # more steps than floats can count
+        return 1
     units = np.rint((column - column.min()) / step).astype(np.int64)
     for multiple in (10, 5):
         middle, remainders = multiple // 2, np.bincount(units % multiple)

@@ -148,3 +148,8 @@ def test_the_heavy_rows_of_a_small_survey_are_no_clusters(rng, typical, clusters
     rows = rng.normal(7 * np.eye(3)[np.arange(200) % clusters] + rng.normal(size=(200, 1)))
     weights = (typical * rng.lognormal(0, 1, 200)).round(3 if typical == 1 else 0)
     assert len(gx.fit(rows, weights=weights).priors) == clusters
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_over_forty_orders_of_magnitude_overflows_nothing(rng):
+    assert len(gx.fit(np.r_[rng.integers(1, 60, 300), 1e20, 1e40][:, None]).priors) == 1
