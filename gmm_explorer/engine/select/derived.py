@@ -16,6 +16,7 @@ _LEAST_ROWS, _ROWS_A_COLUMN = 20, 3
 _MOST_FOR_PRODUCTS, _PRODUCT_ROWS = 24, 500
 _ROUNDINGS = 3.0  # times the variance that rounding leaves
 _MOST_UNEXPLAINED = 0.01  # of the variance
+_EXACT = 1e-9
 _MOSTLY = 0.8  # of the rows, beyond those that agree by chance
 _DIGITS = 1e-4  # of the narrowest tenth of a column, for values whose rounding is unknown
 
@@ -126,17 +127,22 @@ def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, i
 
 def _picked_from_others(values: Floats, order: Integers) -> Iterator[tuple[int, Integers]]:
     """A column that mostly repeats a cell of its row, as a maximum or a corrected copy does, and
-    the columns that it repeats. The last in `order` go first."""
-    some = values[:, :: 1 + values.shape[1] // _PRODUCT_ROWS]
-    left = order[_distinct(some)[order] > _LEAST_ROWS]
-    for at in left[::-1]:
+    the columns that it repeats, in any unit. The last in `order` go first."""
+    some = np.abs(values[:, :: 1 + values.shape[1] // _PRODUCT_ROWS])
+    left, count = order[_distinct(some)[order] > _LEAST_ROWS], some.shape[1]
+    logs, run = np.log(np.where(some > 0, some, np.nan)), max(3, count // _LEAST_ROWS)
+    for at in left[::-1] if len(left) <= _MOST_FOR_PRODUCTS else ():
         others = left[left != at]
-        same = some[others] == some[at]
-        if (share := same.any(axis=0).mean()) > _MOSTLY:
-            far_row = np.roll(some[at], some.shape[1] // 2)
-            if share - (some[others] == far_row).any(axis=0).mean() > _MOSTLY:
-                yield int(at), others[same.mean(axis=1) > 1 / _LEAST_ROWS]
-                left = others
+        ordered = np.sort(ratios := logs[at] - logs[others])
+        if not (tied := ordered[:, run:] - ordered[:, :-run] < _EXACT).any():
+            continue
+        middle = (2 * tied.cumsum(axis=1) > tied.sum(axis=1, keepdims=True)).argmax(axis=1)
+        units = np.where(tied.any(axis=1), ordered[np.arange(len(others)), middle], np.nan)[:, None]
+        same = np.abs(ratios - units) < _EXACT
+        by_chance = np.abs(np.roll(logs[at], count // 2) - logs[others] - units) < _EXACT
+        if same.any(axis=0).mean() - by_chance.any(axis=0).mean() > _MOSTLY:
+            yield int(at), others[tied.any(axis=1)]
+            left = others
 
 
 def _sums(values: Floats, errors: Floats) -> Mask:

@@ -139,7 +139,7 @@ def test_a_column_that_repeats_cells_of_its_row_makes_no_groups(rng, added):
     more = np.c_[rows.min(axis=1), rows.max(axis=1)]
     if added == "corrected copy":
         more = rows[:, 0] + (rng.random(2000) < 0.05) * rng.normal(size=2000)
-    assert len(gx.fit(np.c_[rows, more]).priors) == 1
+    assert len(gx.fit(np.c_[rows, 2.54 * more]).priors) == 1
 
 
 @pytest.mark.parametrize("typical", [1, 1000])
