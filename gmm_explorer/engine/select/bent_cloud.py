@@ -25,7 +25,8 @@ def bending_gain(scores: Floats) -> float:
     if not 2 <= len(scores) <= MOST_COLUMNS:
         return 0.0
     scores = scores - scores.mean(axis=1, keepdims=True)
-    order = np.argsort(-(np.corrcoef(scores) ** 2).sum(axis=1).round(9), kind="stable")
+    units = scores / (np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300)  # some have no spread
+    order = np.argsort(-((units @ units.T) ** 2).sum(axis=1).round(9), kind="stable")
     orders = {tuple(own) for own in (order, order[::-1], [order[1], order[0], *order[2:]])}
     return max(_gain(scores[list(own)]) for own in orders)
 

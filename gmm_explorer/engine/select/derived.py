@@ -115,7 +115,7 @@ def _in_the_same_order(values: Floats, order: Integers) -> Iterator[tuple[int, i
     distinct = _distinct(values)
     order = order[np.argsort(-distinct[order], kind="stable")]
     ranks = midranks(values[order])
-    agreement = np.corrcoef(ranks) if len(order) > 1 else np.zeros((1, 1))
+    agreement = np.corrcoef(ranks) if len(order) > 1 else np.zeros((0, 0))
     most = ranks.std(axis=1) * 12**0.5  # ties lower it
     for later, row in enumerate(np.tril(agreement, -1)):
         for earlier in np.flatnonzero(np.abs(row) > 0.95 * most[later]):

@@ -20,6 +20,7 @@ from .stand_ins import lend_variances
 
 _FEW_AXES, _ROWS_AN_AXIS = (8, 12), 5
 _MOST_REPEATS = 3
+_FLAT = 1e-12  # of the first axis' variance; less is rounding error
 _MOST_AXES = 32  # for dozens of groups, as K of them may span K − 1 axes
 
 
@@ -74,12 +75,13 @@ class Prepared:
         )
 
     def having(self, columns: Mask | slice = slice(None)) -> "Prepared":
-        """The rows that have a value in one of these columns."""
+        """The rows that have a value in one of these columns, and the columns that they have."""
         if (known := self._known[columns].any(axis=0)).all() or not known.any():
             return self
         rows = np.flatnonzero(known)
         points = self.unreduced.take(rows)
-        return replace(self, rows=self.rows[rows], unreduced=points, gaps=self.gaps[:, rows])
+        part = replace(self, rows=self.rows[rows], unreduced=points, gaps=self.gaps[:, rows])
+        return part.only(part._known.any(axis=1))
 
     @property
     def sparse(self) -> Mask:
@@ -163,7 +165,8 @@ def _telling(
 
 def reduced(points: Points, most: int, weights: Floats | float = 1.0) -> Points:
     """With the first principal components in place of the numeric columns."""
-    axes = np.linalg.eigh(points.covariance * np.outer(weights, weights))[1]
+    spreads, axes = np.linalg.eigh(points.covariance * np.outer(weights, weights))
+    most = min(most, np.count_nonzero(spreads >= _FLAT * spreads[-1]))
     axes, cells = axes[:, : -most - 1 : -1].T * weights, points.cells
     values = axes @ points.values
     values *= np.sign((values**3).sum(axis=1, keepdims=True) + 1e-300)

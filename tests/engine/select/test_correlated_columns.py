@@ -6,6 +6,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
 from benchmarks.random_tables import behind_factors
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.select.preparation import reduced
 
 
 def indices(draws, *shape, gap=6.5):
@@ -27,3 +29,9 @@ def test_common_factors_alone_make_no_groups(shape):
 
 def test_clear_groups_in_few_rows_and_many_columns_are_not_called_one():
     assert (indices(12, 80, 20, 6, 4, gap=7) > 0.4).sum() >= 11
+
+
+def test_principal_axes_without_any_spread_are_left_out():
+    rng = np.random.default_rng(0)
+    points = Points(rng.normal(size=(14, 7)) @ rng.normal(size=(7, 20)))
+    assert reduced(points, 8).dimensions == 7

@@ -35,3 +35,17 @@ def test_gaps_in_nearly_half_the_cells_seldom_add_clusters():
         gaps[gaps.all(axis=1), 0] = False
         counts.append(len(gx.fit(np.where(gaps, np.nan, rows)).priors))
     assert counts.count(3) >= 9
+
+
+def test_complete_rows_that_are_all_alike_do_not_stop_the_search():
+    rows = np.zeros((60, 2))
+    rows[30:, 0], rows[30:, 1] = np.random.default_rng(0).lognormal(size=30), np.nan
+    rows[50:] = rows[50:, ::-1]
+    assert len(gx.fit(rows, categories="none").labels) == 60
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_few_rows_that_have_one_column_may_all_lack_another():
+    rows, _ = groups(np.random.default_rng(0), 600, clusters=1)
+    rows[:100, 0] = rows[100:, 1] = np.nan
+    assert not gx.fit(rows).labels.any()
