@@ -81,7 +81,7 @@ class Prepared:
         rows = np.flatnonzero(known)
         points = self.unreduced.take(rows)
         part = replace(self, rows=self.rows[rows], unreduced=points, gaps=self.gaps[:, rows])
-        return part.only(part._known.any(axis=1))
+        return part.only(np.asarray(part._known.any(axis=1)))
 
     @property
     def sparse(self) -> Mask:
@@ -166,7 +166,7 @@ def _telling(
 def reduced(points: Points, most: int, weights: Floats | float = 1.0) -> Points:
     """With the first principal components in place of the numeric columns."""
     spreads, axes = np.linalg.eigh(points.covariance * np.outer(weights, weights))
-    most = min(most, np.count_nonzero(spreads >= _FLAT * spreads[-1]))
+    most = min(most, int((spreads >= _FLAT * spreads[-1]).sum()))
     axes, cells = axes[:, : -most - 1 : -1].T * weights, points.cells
     values = axes @ points.values
     values *= np.sign((values**3).sum(axis=1, keepdims=True) + 1e-300)
