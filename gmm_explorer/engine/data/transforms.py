@@ -1,5 +1,6 @@
 """The scales on which a skewed column can be fitted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -73,6 +74,12 @@ class Transform:
             else:
                 runs = values if self.kind == "log" else np.hypot(values, self.cofactor)
             return np.where(runs > 0, -np.log(runs), 0.0)
+
+
+def on_scales(values: Floats, scales: Sequence[Transform | None]) -> Floats:
+    """A copy of D×n values, with each column on its scale."""
+    columns = [how.forward(own) if how else own for own, how in zip(values, scales, strict=True)]
+    return np.array(columns).reshape(values.shape)
 
 
 def first_step(values: Floats) -> float:

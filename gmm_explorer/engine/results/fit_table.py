@@ -157,29 +157,34 @@ def _best_fit(outcome: Outcome, problem: Problem, k: int) -> Mixture:
     config, chosen, noise = outcome.run.config, outcome.selection, _own_fit(outcome).noise
     by_itself = config.noise == "auto" and problem.points.outliers.size
     setting = "off" if not noise else "auto" if by_itself else "on"
-    fits = [found := find_best(problem, k, np.random.default_rng(config.seed), setting)]
+    found = find_best(problem, k, np.random.default_rng(config.seed), setting)
     if noise and found.noise and not np.allclose(found.noise.sides / noise.sides, 1):
         # Likelihoods compare only beside the same noise, and Find clusters may widen its box.
         found = found.replace(noise=replace(found.noise, sides=noise.sides))
-        fits = [converged(problem, found, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE).mixture()]
+        found = _climbed(problem, found)
+    fits = [found]
     for score, fit in chosen.fits if chosen and not chosen.answers else ():
         alike = bool(fit.noise) == bool(noise)
         if alike and (score.k, score.covariance) == (k, problem.covariance_model.key):
-            fits.append(
-                converged(problem, fit, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE).mixture()
-            )
+            fits.append(_climbed(problem, fit))
     return best_of(Batch.of(problem, fits).converge(0)).fit.mixture() if fits[1:] else fits[0]
+
+
+def _climbed(problem: Problem, start: Mixture) -> Mixture:
+    return converged(problem, start, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE).mixture()
 
 
 def _no_worse_than(smaller: Mixture, fit: Mixture, problem: Problem) -> Mixture:
     """One cluster more can always do as well. Where the search has missed that, one is split."""
+    if problem.covariance_model.shrunk:
+        return fit
     before, after = (Batch.of(problem, [each]).converge(0) for each in (smaller, fit))
-    if after.costs[0] <= before.costs[0] or problem.covariance_model.shrunk:
+    if after.costs[0] <= before.costs[0]:
         return fit
     count = min(smaller.clusters, _MOST_SPLITS)
     halves = each_split(problem.points.coordinates, before.moments(), count)
     starts, fits = Batch.from_moments(problem, halves).converge(1), [fit]
     for at in range(count):
         start = starts.mixture(at).replace(noise=smaller.noise)
-        fits.append(converged(problem, start, DEFAULT_MAX_ITERATIONS, DEFAULT_TOLERANCE).mixture())
+        fits.append(_climbed(problem, start))
     return best_of(Batch.of(problem, fits).converge(0)).fit.mixture()

@@ -6,7 +6,7 @@ from ...core.arrays import Floats, Integers
 from ...core.progress import chunks
 from ..data.outliers import APART, FAR, rows_against_the_grain, rows_beyond, whitener
 from ..data.points import Points
-from ..data.transforms import Transform
+from ..data.transforms import Transform, on_scales
 from .scattered import MOST_OF_FEW
 
 _SLOWEST = 1 / 3  # as of Student's t with three degrees of freedom
@@ -16,7 +16,7 @@ _CHANCE = 0.01  # that a heavy tail passes for an outlier
 def rows_apart(values: Floats, scales: list[Transform | None]) -> tuple[Integers, bool]:
     """Of D×n values with NaN in the gaps, and whether one is noise even beside a single cluster."""
     # Not z-scores: beside a very far outlier, those would make all other rows equal.
-    scaled, complete = _on_scales(values, scales), np.flatnonzero(~np.isnan(values).any(axis=0))
+    scaled, complete = on_scales(values, scales), np.flatnonzero(~np.isnan(values).any(axis=0))
     for own in scaled:
         if (gaps := np.isnan(own)).any():
             own[gaps] = np.median(own[~gaps])
@@ -43,20 +43,15 @@ def rows_apart(values: Floats, scales: list[Transform | None]) -> tuple[Integers
 
 def has_far_rows(whole: Points, scales: list[Transform | None], usual: Integers) -> bool:
     """Of a long table. Its sample, the `usual` rows, may lack a far row, or that row's company."""
-    sample = Points(_on_scales(whole.values[:, usual], scales))
+    sample = Points(on_scales(whole.values[:, usual], scales))
     turn = whitener(sample.values, sample.least_variances)
 
     def whitened(rows: Integers | slice) -> Floats:
-        return turn(_on_scales(whole.values[:, rows], scales))
+        return turn(on_scales(whole.values[:, rows], scales))
 
     lengths = np.hstack([np.linalg.norm(whitened(part), axis=0) for part in chunks(whole.count)])
     far = rows_beyond(lengths, usual, FAR, whitened)
     return bool(far.size) and _beyond_the_tails(lengths[None], far, _from_the_middle(sample.values))
-
-
-def _on_scales(values: Floats, scales: list[Transform | None]) -> Floats:
-    columns = [how.forward(own) if how else own for own, how in zip(values, scales, strict=True)]
-    return np.array(columns).reshape(values.shape)
 
 
 def _from_the_middle(values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from ...core.arrays import Floats, Integers
 from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, even_variances, interval_ends
-from ..data.transforms import Transform, first_step
+from ..data.transforms import Transform, first_step, on_scales
 from .brackets import brackets
 from .modes import Lines, Mixtures, best_mixtures, dip_is_seen, even_score, has_a_valley
 from .one_mode import one_mode_score
@@ -107,10 +107,7 @@ def _best_together(
     size, count = values.shape
 
     def joint_score(chosen: tuple[int, ...]) -> float:
-        hows = (scales[trial] for trial in chosen)
-        rows = np.array(
-            [how.forward(own) if how else own for own, how in zip(values, hows, strict=True)]
-        )
+        rows = on_scales(values, [scales[trial] for trial in chosen])
         rows = np.nan_to_num(rows - np.nanmean(rows, axis=1, keepdims=True))
         rows /= np.sqrt((rows * rows).sum(axis=1, keepdims=True)) + 1e-300
         correlation = rows @ rows.T + np.eye(size) * max(1e-3, 0.1 * size / count)

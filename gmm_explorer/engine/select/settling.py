@@ -93,8 +93,10 @@ def _holds(dataset: Dataset, found: Selection, k: int) -> bool:
     points, fit = dataset.treated(found.treatments[k]).points, found.with_k(k)[1]
     if points.cells.classes or points.count < 10:
         return bool(fit.shares.min() * points.total_weight >= 0.5)
+    if k == 1:
+        return True
     labels = all_labels(points, SOFT_EM.classifier(fit, np.ones(fit.dimensions)))
-    return bool(np.bincount(labels, points.weights, k)[:k].min() > 1 or k == 1)
+    return bool(np.bincount(labels, points.weights, k)[:k].min() > 1)
 
 
 def _on_all_columns(
@@ -103,7 +105,7 @@ def _on_all_columns(
     data: Prepared,
     found: Candidate | None,
     noisy: bool,
-    answer: bool,
+    rival: bool,
 ) -> Batch:
     """Among more columns than a cluster has rows, the largest may take all the others' rows.
     It cannot if they share one covariance."""
@@ -114,7 +116,7 @@ def _on_all_columns(
         if noisy:
             share = max(start.noise_prior + data.apart, max(1, points.outliers.size) / points.count)
             start = beside_noise(replace(whole, covariance_model=model), start, min(share, 0.5), 2)
-        steps = min(2 * answer, int(_TABLE_WORK / pass_work(points, start.clusters)))
+        steps = min(2 * rival, int(_TABLE_WORK / pass_work(points, start.clusters)))
         fit = optimum(replace(whole, covariance_model=model), start, steps)
         if (kept := (fit.sizes[0] / points.total_weight / (start.shares + 1e-300)).min()) > 0.5:
             return fit
