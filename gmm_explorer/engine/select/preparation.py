@@ -19,6 +19,7 @@ from .sampling import with_categories
 from .stand_ins import lend_variances
 
 _FEW_AXES, _ROWS_AN_AXIS = (8, 12), 5
+_LEAST_AXES, _ROWS_A_SPARE_AXIS = 3, 20
 _MOST_REPEATS = 3
 _FLAT = 1e-12  # of the first axis' variance; less is rounding error
 _MOST_AXES = 32  # for dozens of groups, as K of them may span K − 1 axes
@@ -40,14 +41,22 @@ class Prepared:
 
     @cached_property
     def points(self) -> Points:
-        """Along weaker axes, clusters would go by a few odd cells, not by where the rows lie."""
-        few = int(np.clip(len(self.rows) / _ROWS_AN_AXIS, *_FEW_AXES))
-        return self._on_axes(few)
+        """Along weaker axes, clusters would go by a few odd cells, not by where the rows lie.
+        In few rows they could not pay for axes that hold only noise."""
+        rows, points = len(self.rows), self.unreduced
+        if points.dimensions <= (most := int(np.clip(rows / _ROWS_AN_AXIS, *_FEW_AXES))):
+            return points
+        spreads = np.linalg.eigvalsh(points.covariance * np.outer(self._weights, self._weights))
+        needed = max(_above_the_noise(spreads, rows), rows // _ROWS_A_SPARE_AXIS, _LEAST_AXES)
+        return reduced(points, min(most, needed), self._weights)
 
     @cached_property
     def wide(self) -> Points:
         most = min(len(self.rows) // _ROWS_AN_AXIS, _MOST_AXES, self.unreduced.dimensions)
-        return self._on_axes(most) if most > self.points.dimensions else self.points
+        if most <= self.points.dimensions:
+            return self.points
+        whole = most == self.unreduced.dimensions
+        return self.unreduced if whole else reduced(self.unreduced, most, self._weights)
 
     def seen_by(self, fit: Candidate) -> Points:
         return (
@@ -56,12 +65,11 @@ class Prepared:
             else self.wide
         )
 
-    def _on_axes(self, most: int) -> Points:
+    @cached_property
+    def _weights(self) -> Floats:
         """Columns count by their range, so that one with two modes outweighs one with a tail."""
-        if (points := self.unreduced).dimensions <= most:
-            return points
-        weights = 1 / np.ptp(points.values, axis=1).clip(min=2)  # less only without any spread
-        return reduced(points, most, weights / np.sqrt(np.mean(weights**2)))
+        weights = 1 / np.ptp(self.unreduced.values, axis=1).clip(min=2)  # less only if constant
+        return np.asarray(weights / np.sqrt(np.mean(weights**2)))
 
     def only(self, kept: Mask) -> "Prepared":
         """The search then sees only these columns. The model still has the others."""
@@ -161,6 +169,13 @@ def _telling(
     for _ in range(2):  # a source may itself be derived
         telling[:size] |= follows @ telling[:size] & ~judged[:size]
     return telling, blocks_of(links)[:count]
+
+
+def _above_the_noise(spreads: Floats, rows: int) -> int:
+    """How many of these rising eigenvalues are signal (Gavish and Donoho 2014)."""
+    rank, larger = sorted((rows - 1, len(spreads)))
+    factor = np.polyval([0.56, -0.95, 1.82, 1.43], rank / larger)
+    return int((spreads > factor**2 * np.median(spreads[-rank:])).sum())
 
 
 def reduced(points: Points, most: int, weights: Floats | float = 1.0) -> Points:
