@@ -22,11 +22,19 @@ def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
         return None
     fits.sort(key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
     best, own_shapes = fits[0], next((fit for fit in fits if not fit.model.shared), fits[0])
-    if best.k > own_shapes.k and not plainly_apart(best):  # equal Gaussians can trace any shape
+    # Equal Gaussians can trace any shape, but then fewer with shapes of their own do as well.
+    traced = any(fit.aic < best.aic for fit in fits if fit.k < best.k and not fit.model.shared)
+    if traced and best.k > own_shapes.k and not plainly_apart(best):
         best = own_shapes
-    more = [fit.aic for fit in fits if fit.k > best.k and fit.model == best.model]
+    more = [_corrected_aic(fit) for fit in fits if fit.k > best.k and fit.model == best.model]
     settled = best.model.shared or _has_enough_rows(points)
-    return best if settled and len(more) > 1 and min(more) > best.aic else None
+    return best if settled and more and min(more) > _corrected_aic(best) else None
+
+
+def _corrected_aic(fit: Candidate) -> float:
+    """In few rows, a spare cluster gains more than AIC's price by chance. This goes from AIC,
+    for many rows a parameter, to Bozdogan's AIC3."""
+    return fit.aic + fit.parameters**2 / (fit.parameters + fit.fit.problem.points.count / 5)
 
 
 def unless_bic_knows_better(
@@ -35,15 +43,14 @@ def unless_bic_knows_better(
     """Clusters that lie plainly apart win if they are more and as good by BIC, or if they are
     fewer and behind only for not being Gaussian."""
     by_bic = sorted(fits, key=lambda fit: bics[fit.k])
-    best, enough = by_bic[0], _has_enough_rows(lead.fit.problem.points)
-    if enough and best.k < lead.k and plainly_apart(best):
+    if (best := by_bic[0]).k < lead.k and plainly_apart(best):
         return best
     more = (fit for fit in by_bic if fit.k > lead.k and bics[fit.k] < bics[lead.k] + _CLOSE)
     if finer := next(filter(plainly_apart, more), None):
         lag = bics[lead.k] - bics[finer.k]
         return lead if lag > _CLOSE and _cuts_only_clouds(finer, lead, lag) else finer
     fewer = [fit for fit in fits if fit.k < lead.k and fit is not best]
-    if not (enough and fewer) or plainly_apart(lead):
+    if not (fewer and _has_enough_rows(lead.fit.problem.points)) or plainly_apart(lead):
         return lead
     apart = next(filter(plainly_apart, sorted(fewer, key=lambda fit: -fit.k)), None)
     if not apart:

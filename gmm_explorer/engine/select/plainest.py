@@ -20,7 +20,7 @@ from .vote import rand_indices
 
 _SAMPLE = 8000
 _DEAR = 2e5  # patterns of gaps × columns², beyond which their stand-ins must do
-_SAME = 0.93  # an adjusted Rand index
+_SAME, _KIN = 0.93, 0.5  # adjusted Rand indices; below the second, the groups are others
 
 
 def from_shares(problem: Problem, shares: Floats, like: Mixture) -> Mixture:
@@ -49,7 +49,7 @@ def plainest(dataset: Dataset, found: Treatment, fit: Mixture) -> tuple[Treatmen
     ladder += [(found if fit.clusters > 1 else plain, "shrunk")]
     # Where groups overlap, a long climb can lead away from them. Fewer parameters may hold on.
     ladder += [(found, key) for key in ("tied", "diag") if fit.dimensions and fit.clusters > 1]
-    best = -np.inf, (found, "shrunk", fit)
+    best = _KIN, (found, "shrunk", fit)
     for treatment, key in ladder:
         own = treated if treatment == found else dataset.treated(treatment).points
         if not _has_rows_for(key, own, fit, points.total_weight):
