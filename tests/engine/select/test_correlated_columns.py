@@ -16,7 +16,9 @@ def indices(draws, *shape, gap=6.5):
     return np.array([adjusted_rand_score(labels, gx.fit(rows).labels) for rows, labels in tables])
 
 
-@pytest.mark.parametrize("shape", [(300, 30, 6, 2), (150, 40, 3, 3)])
+@pytest.mark.parametrize(
+    "shape", [(300, 30, 6, 2), (150, 40, 3, 3), (80, 30, 2, 2), (60, 60, 1, 2), (120, 20, 2, 4)]
+)
 def test_groups_behind_common_factors_are_found(shape):
     assert (indices(8, *shape) > 0.88).sum() >= 7
 
