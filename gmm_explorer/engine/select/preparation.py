@@ -11,7 +11,7 @@ from ..data.cells import Cells
 from ..data.dataset import Dataset, Treatment
 from ..data.filling import fill_from_neighbours
 from ..data.points import Points
-from .candidates import Candidate
+from .candidates import ROWS_A_COLUMN, Candidate
 from .derived import recodings, sources
 from .examined_rows import ExaminedRows
 from .relations import blocks_of, related
@@ -103,6 +103,11 @@ class Prepared:
         return np.pad(
             ~self.gaps, [(0, len(self.unreduced.cells.levels)), (0, 0)], constant_values=1
         )
+
+    @property
+    def short(self) -> bool:
+        """Whether rows are too few to tell scattered ones from a wide group, along any axes."""
+        return len(self.rows) < ROWS_A_COLUMN * min(self.unreduced.dimensions, _FEW_AXES[1])
 
     @property
     def empty(self) -> bool:
