@@ -50,15 +50,13 @@ def _gain(scores: Floats) -> float:
     size, count = scores.shape
     root = np.linalg.cholesky(scores @ scores.T / count + 1e-9 * np.eye(size))
     rests: Floats = np.asarray(np.linalg.solve(root, scores), float)
-    predicted = (np.tril(root, -1) @ rests)[1:]
-    predicted = (predicted / (predicted.std(axis=1, keepdims=True) + 1e-12)).clip(-_REACH, _REACH)
-    powers = np.stack(
-        [np.ones_like(predicted), predicted, predicted**2, predicted**2 * predicted], 1
-    )
+    powers, widths = _powers(root, rests), _powers(np.abs(rests) @ rests.T, rests)
     first, gains = np.split(peak_gains(rests), [1])
     rests = rests[1:, None]
-    for bend, fan in _DEGREES:
-        means, spreads = powers[:, : bend + 1], powers[:, : fan + 1]
+    # A mean or a rate spreads less as its count grows, though the count does not predict it.
+    shapes = [(bend, powers[:, : fan + 1], fan) for bend, fan in _DEGREES]
+    for bend, spreads, fan in [*shapes, (1, widths[:, :2], np.arange(1, size))]:
+        means = powers[:, : bend + 1]
         logs = np.zeros_like(rests)
         for _ in range(_STEPS):  # Fisher scoring
             weights: Floats = np.exp(-logs)
@@ -69,6 +67,13 @@ def _gain(scores: Floats) -> float:
         likelihoods += peak_gains(left[:, 0])
         gains = np.maximum(gains, likelihoods - (bend - 1 + fan) * np.log(count) / 2)
     return float(first[0] + gains.sum())
+
+
+def _powers(weights: Floats, rests: Floats) -> Floats:
+    """For each column but the first, the powers 0 to 3 of its weighted sum of the earlier ones."""
+    sums = (np.tril(weights, -1) @ rests)[1:]
+    sums = (sums / (sums.std(axis=1, keepdims=True) + 1e-12)).clip(-_REACH, _REACH)
+    return np.stack([np.ones_like(sums), sums, sums**2, sums**2 * sums], 1)
 
 
 def _smoothed(values: Floats, terms: Floats, weights: Floats | float) -> Floats:

@@ -18,7 +18,7 @@ _ROUNDINGS = 3.0  # times the variance that rounding leaves
 _MOST_UNEXPLAINED = 0.01  # of the variance
 _EXACT = 1e-9
 _MOSTLY = 0.8  # of the rows, beyond those that agree by chance
-_DIGITS = 1e-4  # of the narrowest tenth of a column, for values whose rounding is unknown
+_DIGITS = 1e-2  # of the narrowest tenth of a column, for values whose rounding is unknown
 
 
 def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:

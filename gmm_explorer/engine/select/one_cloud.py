@@ -116,7 +116,7 @@ def _several_groups(data: Prepared) -> bool:
                 return True
     # Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough.
     as_they_are = not (data.treatment.transforms or own.cells.levels)
-    if gain < flat_gain(own) or (as_they_are and gain < bending()):
+    if gain < (flat := flat_gain(own)) or (as_they_are and gain < bending()):
         return False
     bent, found = bending_gain(scores().values), False
     for view, tails in _views(scores()):
@@ -126,7 +126,7 @@ def _several_groups(data: Prepared) -> bool:
                 return True
             found = True
     found &= own.dimensions > 1
-    return found and _clusters_gain(fits, 0.0) > max(rival(), bent + margins_gain(own))
+    return found and _clusters_gain(fits, 0.0) > max(rival() + flat, bent + margins_gain(own))
 
 
 def _views(points: Points) -> Iterator[tuple[Points, float]]:

@@ -12,6 +12,7 @@ from ..data.dataset import Dataset, Treatment
 from ..data.filling import fill_from_neighbours
 from ..data.points import Points
 from .candidates import ROWS_A_COLUMN, Candidate
+from .curved_sheets import curved_sources
 from .derived import recodings, sources
 from .examined_rows import ExaminedRows
 from .relations import blocks_of, related
@@ -121,6 +122,8 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
     multimodal = np.array([column.multimodal for column in columns], bool)
     follows = sources(raw, sample.steps, multimodal)
     values = np.array([column.values for column in columns]).reshape(-1, len(rows))
+    variances = np.array([column.variances for column in columns]).reshape(values.shape)
+    follows |= curved_sources(values, variances, ~follows.any(axis=1), multimodal)
     codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes
     everything = [*names, *dataset.categories]
     kept = np.array([name not in given.unrelated for name in everything])
@@ -132,7 +135,6 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
         judged = kept & ~derived
         telling, blocks[judged] = _telling(values, codes, judged, multimodal, follows)
         kept &= telling
-    variances = np.array([column.variances for column in columns]).reshape(values.shape)
     if (gaps := np.isnan(values)).any():
         fill_from_neighbours(values, gaps)
         lend_variances(values, variances, gaps)
