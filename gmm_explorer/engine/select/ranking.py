@@ -23,7 +23,7 @@ from .overruling import gaussian_groups, unless_bic_knows_better
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
-from .separation import plainly_apart
+from .separation import plainly_apart, silhouette
 from .vote import Voter, merits, rand_indices, voting_rows
 
 SEARCHED_ROWS = 2500
@@ -190,11 +190,16 @@ def _best_bic(
 
 
 def _distinct(data: Prepared, fits: list[Candidate]) -> list[int]:
+    """The first, then the best parted of those that differ from it, then others in their order.
+    The vote alone would offer six groups less two, where three pairs of them lie far apart."""
     if not fits:
         return []
-    agreement = rand_indices([fit.labels_of(data.seen_by(fit)) for fit in fits])
-    kept: list[int] = []
-    for at in range(len(fits)):
+    labels = [fit.labels_of(data.seen_by(fit)) for fit in fits]
+    agreement, rows = rand_indices(labels), voting_rows(data.points)
+    values, kept = data.points.coordinates.values[:, rows], [0]
+    if differing := np.flatnonzero(agreement[0] < _ALIKE).tolist():
+        kept.append(max(differing, key=lambda at: silhouette(values, labels[at][rows])))
+    for at in differing:
         if (agreement[at, kept] < _ALIKE).all():
             kept.append(at)
     return [fits[at].k for at in kept]

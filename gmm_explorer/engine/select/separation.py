@@ -145,3 +145,12 @@ def stands_alone(points: Points, labels: Integers, cluster: int) -> bool:
     gap, reach = np.sqrt(np.partition(outside, places)[places])
     # A cap on a long tail has no width, but the rows before it are as sparse as the gap.
     return bool(gap > max(2 * np.sqrt(np.quantile(inside, 0.8)), reach - gap, _LEAST_GAP))
+
+
+def silhouette(values: Floats, labels: Integers) -> float:
+    """The simplified one, by distances to the clusters' means. `values` is D×n."""
+    members = np.unique(labels)[:, None] == labels
+    means = members @ values.T / members.sum(axis=1, keepdims=True)
+    distances = np.array([np.linalg.norm(values.T - mean, axis=1) for mean in means]) + 1e-100
+    own, other = distances.T[members.T], np.where(members, np.inf, distances).min(axis=0)
+    return float((np.minimum(1, other / own) - np.minimum(1, own / other)).mean().round(9))

@@ -34,9 +34,10 @@ def test_the_label_of_a_thin_bar_covers_no_digit_of_its_neighbour_s_count():
     rows[0, 0] = 900
     _, outcome = fitted(rows, 2)
     drawing = attribution_drawing(outcome.run, outcome.snapshot(), Style())
+    gaps = []
     for width in range(150, 400, 5):
         viewport = Viewport(drawing.bounds, width, 200)
         words = {m.text: m for m in drawing.chart(viewport).marks if isinstance(m, Text)}
         if (noise := words.get("noise: 1")) and not (count := words["1,199"]).upright:
-            gap = (noise.place[0] - count.place[0]) * width
-            assert gap >= (len(count.text) * LETTER_WIDTH + LINE_HEIGHT) / 2
+            gaps.append((noise.place[0] - count.place[0]) * width)
+    assert min(gaps) >= (len("1,199") * LETTER_WIDTH + LINE_HEIGHT) / 2

@@ -24,8 +24,14 @@ def test_no_alternative_is_the_answer_with_a_few_crumbs():
     for seed in range(9, 12):
         result = gx.fit(customers(np.random.default_rng(seed), 30_000))
         assert len(result.priors) == 3
-        for other in result.alternatives:
-            assert np.bincount(other.labels, minlength=len(other.priors)).min() > 300
+        answers = result, *result.alternatives
+        assert min(np.bincount(a.labels, minlength=len(a.priors)).min() for a in answers) > 300
+
+
+def test_groups_within_groups_are_both_answers(rng):
+    kind = np.arange(30_000) % 6
+    result = gx.fit(rng.normal(np.c_[kind // 2 * 30, kind % 2 * 6 + kind // 2 % 2 * 30]))
+    assert {3, 6} <= {len(answer.priors) for answer in (result, *result.alternatives)}
 
 
 def test_slices_of_one_group_keep_its_far_row_as_noise(rng):
