@@ -21,6 +21,7 @@ from .candidates import QUICK, ROWS_A_COLUMN, Candidate, sweep, valid_fits
 from .elliptical_cloud import correlations_gain, factors_gain, tails_gain
 from .normal_scores import normal_scores
 from .one_mode import flat_gain
+from .overruling import gaussian_groups
 from .preparation import Prepared, reduced
 from .sampling import spread_in_intervals
 from .separation import have_margins
@@ -31,6 +32,7 @@ _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
 _CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
 _CODES, _FEW_CATEGORIES = 12, 3  # distinct rows, and columns
+_COARSE = 0.04  # of a column's variance, from its rounding
 _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
 
 
@@ -118,6 +120,9 @@ def _several_groups(data: Prepared) -> bool:
     as_they_are = not (data.treatment.transforms or own.cells.levels)
     if gain < (flat := flat_gain(own)) or (as_they_are and gain < bending()):
         return False
+    # Normal scores also hide a group that is only a shoulder in the columns.
+    if _are_plain_gaussians(fits) and gain > rival() + flat + 2 * _CHANCE:
+        return True
     bent, found = bending_gain(scores().values), False
     for view, tails in _views(scores()):
         on_scores = _clusters_gain(its_fits := _fits(view, rng), let_off)
@@ -127,6 +132,14 @@ def _several_groups(data: Prepared) -> bool:
             found = True
     found &= own.dimensions > 1
     return found and _clusters_gain(fits, 0.0) > max(rival() + flat, bent + margins_gain(own))
+
+
+def _are_plain_gaussians(fits: list[Candidate]) -> bool:
+    """Of any other shape, further clusters would explain more. Coarse steps may hide that."""
+    points = fits[0].fit.problem.points
+    rounding = 0 if (own := points.cells.variances) is None else own.mean(axis=1)
+    fine = points.dimensions > 1 and (rounding < _COARSE * points.deviations**2).all()
+    return bool(fine and gaussian_groups([fit for fit in fits if fit.k > 1]))
 
 
 def _views(points: Points) -> Iterator[tuple[Points, float]]:
