@@ -11,7 +11,7 @@ from ..data.cells import ABOVE, BELOW
 from ..data.scales import cell_variances, even_variances, interval_ends
 from ..data.transforms import Transform, first_step, on_scales
 from .brackets import brackets
-from .modes import Lines, Mixtures, best_mixtures, dip_is_seen, even_score, has_a_valley
+from .modes import Lines, Mixtures, are_a_pair, best_mixtures, dip_is_seen, even_score, has_a_valley
 from .one_mode import one_mode_score
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
@@ -19,6 +19,7 @@ _PILE = 0.04  # of the rows; a smaller one must stand out further
 _FEW_COLUMNS = 5  # among more, one would have two modes by chance
 _WORTH_SHARING = 0.03  # nats a row
 _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
+_SHOULDER = 3.0  # and beyond that, for one too small to leave a dip
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +92,12 @@ class Examination:
         jacobian = self._jacobians[self._best[at]]
         tries = max(1.0, len(self._best) / _FEW_COLUMNS)
         beaten = fits.scores[which] + jacobian - _EVIDENCE - np.log(tries)
+        if not (dip := self._single[at] < beaten and dip_is_seen(fits, which, scaled)):
+            beaten -= _SHOULDER
         return bool(
             self._fine[at]
             and self._single[at] < beaten
-            and dip_is_seen(fits, which, scaled)
+            and (dip or are_a_pair(fits, which))
             and max(one_mode_score(even), one_mode_score(scaled) + jacobian) < beaten
         ) or (has_a_valley(even, self._steps[at]) and has_a_valley(scaled))
 

@@ -13,6 +13,7 @@ _DIP = 0.75  # of the lower peak
 _SEEN_DIP = 0.85  # the same in the rows themselves
 _SLACK = 0.1  # where a fit to the whole table has found the two modes already
 _LARGE = 0.03  # of the rows, for a cluster to be a mode
+_PAIR_MARGIN = 1.35  # times the sum of their deviations
 _BINS, _WIDEST_GAPS, _PADDED = 40, 8, 64
 _PATH = np.linspace(0, 1, 48)
 _WINDOWS = np.array([-0.7, -0.3, 0.3, 0.7])[:, None]  # in deviations of the narrowest cluster
@@ -92,6 +93,13 @@ def dip_is_seen(fits: Mixtures, at: int, ordered: Floats, slack: float = 0.0) ->
     places = fits.lines.centres[at] + fits.lines.units[at] * places
     counts = [-1, -1, 1, 1] @ np.searchsorted(ordered, places)
     return bool(_deepest_dip(counts) < _SEEN_DIP + slack)
+
+
+def are_a_pair(fits: Mixtures, at: int) -> bool:
+    """Whether just two Gaussians fit best, as far apart as two equal ones with a dip."""
+    priors, means, spreads = fits.clusters[at][:, fits.clusters[at, 0] > 0]
+    apart = np.ptp(means) > _PAIR_MARGIN * np.sqrt(spreads).sum()
+    return bool(len(priors) == 2 and priors.min() > _LARGE and apart)
 
 
 def even_score(ordered: Floats, variances: Floats | None = None) -> float:

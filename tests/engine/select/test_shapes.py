@@ -240,3 +240,27 @@ def test_tight_groups_ten_apart_are_no_rounding(rng):
     labels = rng.integers(4, size=400)
     sizes = (10 * labels + rng.normal(20, 0.5, 400)).round()
     assert adjusted_rand_score(labels, gx.fit(sizes[:, None]).labels) == 1
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_a_minority_that_leaves_no_dip_in_its_column_is_a_group(rng, size):
+    for _ in range(4):
+        rows = rng.normal(size=(2000, size))
+        rows[:400, 0] += 3.3
+        assert gx.fit(rows).priors.min() == pytest.approx(0.2, abs=0.04)
+
+
+def test_so_is_one_that_is_a_faint_shoulder_in_two_columns(rng):
+    def shouldered():
+        rows = rng.normal(size=(1500, 2))
+        rows[:525, 0] += 2.8
+        return rows @ [[1, 0.3], [0.5, 1]]
+
+    assert sum(len(gx.fit(shouldered()).priors) == 2 for _ in range(10)) >= 9
+
+
+def test_a_long_or_blunt_tail_is_no_minority(rng):
+    for count in (300, 3000):
+        tails = rng.gumbel(size=count), rng.exponential(size=count) + rng.normal(size=count)
+        for column in (*tails, rng.triangular(0, 0.2, 1, count), rng.beta(2, 4, count)):
+            assert not gx.fit(column[:, None]).labels.any()
