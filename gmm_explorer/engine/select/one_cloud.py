@@ -24,7 +24,7 @@ from .one_mode import flat_gain
 from .overruling import gaussian_groups
 from .preparation import Prepared, reduced
 from .sampling import spread_in_intervals
-from .separation import have_margins
+from .separation import have_margins, plainly_apart
 from .stand_ins import filled_as_one_cloud
 from .traits import traits_beat
 
@@ -119,7 +119,10 @@ def _several_groups(data: Prepared) -> bool:
     # Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough.
     as_they_are = not (data.treatment.transforms or own.cells.levels)
     if gain < (flat := flat_gain(own)) or (as_they_are and gain < bending()):
-        return False
+        # So do two camps of ratings, each skewed by its end of the scale. But they have a dip.
+        pair = max((fit for fit in gains if fit.k == 2), key=gains.__getitem__, default=None)
+        if not (pair and plainly_apart(pair)):
+            return False
     # Normal scores also hide a group that is only a shoulder in the columns.
     if _are_plain_gaussians(fits) and gain > rival() + flat + 2 * _CHANCE:
         return True

@@ -264,3 +264,11 @@ def test_a_long_or_blunt_tail_is_no_minority(rng):
         tails = rng.gumbel(size=count), rng.exponential(size=count) + rng.normal(size=count)
         for column in (*tails, rng.triangular(0, 0.2, 1, count), rng.beta(2, 4, count)):
             assert not gx.fit(column[:, None]).labels.any()
+
+
+def test_two_camps_of_ratings_are_no_bent_cloud(rng):
+    truth = rng.random(1500) < 0.4
+    for _ in range(4):
+        leanings = 1.2 * rng.normal(size=(2, 10))
+        ratings = np.digitize(rng.normal(leanings[truth * 1]), [-1.8, -0.6, 0.6, 1.8]) + 1
+        assert adjusted_rand_score(truth, gx.fit(ratings).labels) > 0.85
