@@ -54,7 +54,7 @@ def _gain(scores: Floats) -> float:
     first, gains = np.split(peak_gains(rests), [1])
     rests = rests[1:, None]
     # A mean or a rate spreads less as its count grows, though the count does not predict it.
-    shapes = [(bend, powers[:, : fan + 1], fan) for bend, fan in _DEGREES]
+    shapes = [(bend, powers[:, : fan + 1], np.array(fan)) for bend, fan in _DEGREES]
     for bend, spreads, fan in [*shapes, (1, widths[:, :2], np.arange(1, size))]:
         means = powers[:, : bend + 1]
         logs = np.zeros_like(rests)

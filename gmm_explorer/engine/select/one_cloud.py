@@ -7,11 +7,11 @@ one component. A cloud that bends or fans out must not explain their gain.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from math import log
 
 import numpy as np
 from numpy.random import Generator
+from propcache.api import cached_property
 
 from ...core.arrays import Integers
 from ..data.points import Points
@@ -77,72 +77,106 @@ def _several_groups(data: Prepared) -> bool:
         return False
     if data.gaps.any():
         data = replace(data, unreduced=filled_as_one_cloud(data.unreduced, data.gaps))
-    rng, rows = np.random.default_rng(0), data.points.spread_rows(_SAMPLE)
-    own = data.points.take(rows)
-    fits = _fits(own, np.random.default_rng(0))
-    if not own.dimensions:
-        return _clusters_gain(fits, 0.0) > 0 and not traits_beat(fits)
-    gains, let_off = _gains(fits, _LET_OFF), _LET_OFF
-    if (gain := max(gains.values(), default=-np.inf)) < _CHANCE:
+    contest = _Contest(data)
+    if not contest.own.dimensions:
+        return _clusters_gain(contest.fits, 0.0) > 0 and not traits_beat(contest.fits)
+    if contest.gain < _CHANCE:
         return False
-    if own.count < _FEW_ROWS:
-        let_off = max(0.0, 1 - (1 - _LET_OFF) * log(_FEW_ROWS) / log(own.count))
-        gains = _gains(fits, let_off)
+    return contest.clear_clusters_win() or (
+        not contest.cloud_explains() and (contest.gaussians_win() or contest.win_on_scores())
+    )
 
-    @cache
-    def bending() -> float:
-        return bending_gain(spread_in_intervals(own))
 
-    @cache
-    def rival() -> float:
-        return max(bending(), tails_gain(own.values / own.deviations[:, None], False))
+class _Contest:
+    """Of clusters and single clouds, on a sample. Every gain is over one Gaussian."""
 
-    @cache
-    def scores() -> Points:
-        sample = data.unreduced.take(rows)
-        values = normal_scores(np.where(data.gaps[:, rows], np.nan, sample.values), rng)
+    def __init__(self, data: Prepared) -> None:
+        self._data, self._rng = data, np.random.default_rng(0)
+        self._rows = data.points.spread_rows(_SAMPLE)
+        self.own = data.points.take(self._rows)
+        self.fits = _fits(self.own, np.random.default_rng(0))
+        dearer = max(1.0, log(_FEW_ROWS) / log(self.own.count))
+        self._let_off = max(0.0, 1 - (1 - _LET_OFF) * dearer)
+
+    @cached_property
+    def gain(self) -> float:
+        many = self.own.count >= _FEW_ROWS
+        gains = self._gains if many else _gains(self.fits, _LET_OFF)
+        return max(gains.values(), default=-np.inf)
+
+    @cached_property
+    def _gains(self) -> dict[Candidate, float]:
+        return _gains(self.fits, self._let_off)
+
+    @cached_property
+    def _flat(self) -> float:
+        return flat_gain(self.own)
+
+    @cached_property
+    def _bending(self) -> float:
+        return bending_gain(spread_in_intervals(self.own))
+
+    @cached_property
+    def _rival(self) -> float:
+        return max(self._bending, tails_gain(self.own.values / self.own.deviations[:, None], False))
+
+    @cached_property
+    def _scores(self) -> Points:
+        sample, gaps = self._data.unreduced.take(self._rows), self._data.gaps[:, self._rows]
+        values = normal_scores(np.where(gaps, np.nan, sample.values), self._rng)
         return Points(values, cells=replace(sample.cells, variances=None))
 
-    def are_apart(labels: Integers) -> bool:
+    def clear_clusters_win(self) -> bool:
+        """Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But
+        levels always have gaps between them."""
+        if self.own.dimensions < 2 or self.own.cells.levels:
+            return False
+        for fit, gain in self._gains.items():
+            lead = gain - _CHANCE * (gain < max(self._gains.values()))  # one of many tries
+            if lead > 0 and self._are_apart(fit.labels) and lead > self._rival:
+                return True
+        return False
+
+    def _are_apart(self, labels: Integers) -> bool:
         """Along principal axes, rounded values alone may leave gaps. Their scores have none."""
-        return have_margins(own, labels) and (
-            data.points is data.unreduced or have_margins(reduced(scores(), own.dimensions), labels)
+        return have_margins(self.own, labels) and (
+            self._data.points is self._data.unreduced
+            or have_margins(reduced(self._scores, self.own.dimensions), labels)
         )
 
-    # Normal scores can make Gaussian groups pass for a bent cloud, or blur a thin gap. But levels
-    # always have gaps between them.
-    if own.dimensions > 1 and not own.cells.levels:
-        for fit, its_gain in gains.items():
-            lead = its_gain - _CHANCE * (its_gain < max(gains.values()))  # one of many tries
-            if lead > 0 and are_apart(fit.labels) and lead > rival():
-                return True
-    # Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough.
-    as_they_are = not (data.treatment.transforms or own.cells.levels)
-    if gain < (flat := flat_gain(own)) or (as_they_are and gain < bending()):
-        # So do two camps of ratings, each skewed by its end of the scale. But they have a dip.
-        pair = max((fit for fit in gains if fit.k == 2), key=gains.__getitem__, default=None)
-        if not (pair and plainly_apart(pair)):
+    def cloud_explains(self) -> bool:
+        """Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough. So do
+        two camps of ratings, each skewed by its end of the scale, but they have a dip."""
+        as_they_are = not (self._data.treatment.transforms or self.own.cells.levels)
+        if not (self.gain < self._flat or (as_they_are and self.gain < self._bending)):
             return False
-    # Normal scores also hide a group that is only a shoulder in the columns.
-    if _are_plain_gaussians(fits) and gain > rival() + flat + 2 * _CHANCE:
-        return True
-    bent, found = bending_gain(scores().values), False
-    for view, tails in _views(scores()):
-        on_scores = _clusters_gain(its_fits := _fits(view, rng), let_off)
-        if on_scores > tails and not traits_beat(its_fits):
-            if on_scores > accounted_for(bent):
-                return True
-            found = True
-    found &= own.dimensions > 1
-    return found and _clusters_gain(fits, 0.0) > max(rival() + flat, bent + margins_gain(own))
+        pairs = [fit for fit in self._gains if fit.k == 2]
+        return not (pairs and plainly_apart(max(pairs, key=self._gains.__getitem__)))
 
+    def gaussians_win(self) -> bool:
+        """Normal scores hide a group that is only a shoulder in the columns. Of any other shape,
+        further clusters would explain more, unless coarse steps hide that."""
+        own = self.own
+        rounding = 0 if own.cells.variances is None else own.cells.variances.mean(axis=1)
+        return bool(
+            own.dimensions > 1
+            and (rounding < _COARSE * own.deviations**2).all()
+            and gaussian_groups(list(self._gains))
+            and self.gain > self._rival + self._flat + 2 * _CHANCE
+        )
 
-def _are_plain_gaussians(fits: list[Candidate]) -> bool:
-    """Of any other shape, further clusters would explain more. Coarse steps may hide that."""
-    points = fits[0].fit.problem.points
-    rounding = 0 if (own := points.cells.variances) is None else own.mean(axis=1)
-    fine = points.dimensions > 1 and (rounding < _COARSE * points.deviations**2).all()
-    return bool(fine and gaussian_groups([fit for fit in fits if fit.k > 1]))
+    def win_on_scores(self) -> bool:
+        """If a bend would do there, they must also beat it at the full price on their scales."""
+        bent, found = bending_gain(self._scores.values), False
+        for view, tails in _views(self._scores):
+            gain = _clusters_gain(fits := _fits(view, self._rng), self._let_off)
+            if gain > tails and not traits_beat(fits):
+                if gain > accounted_for(bent):
+                    return True
+                found = self.own.dimensions > 1
+        return found and _clusters_gain(self.fits, 0.0) > max(
+            self._rival + self._flat, bent + margins_gain(self.own)
+        )
 
 
 def _views(points: Points) -> Iterator[tuple[Points, float]]:

@@ -47,8 +47,8 @@ class Prepared:
         rows, points = len(self.rows), self.unreduced
         if points.dimensions <= (most := int(np.clip(rows / _ROWS_AN_AXIS, *_FEW_AXES))):
             return points
-        spreads = np.linalg.eigvalsh(points.covariance * np.outer(self._weights, self._weights))
-        needed = max(_above_the_noise(spreads, rows), rows // _ROWS_A_SPARE_AXIS, _LEAST_AXES)
+        weighted = points.covariance * np.outer(self._weights, self._weights)
+        needed = max(_above_the_noise(weighted, rows), rows // _ROWS_A_SPARE_AXIS, _LEAST_AXES)
         return reduced(points, min(most, needed), self._weights)
 
     @cached_property
@@ -123,7 +123,7 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
     follows = sources(raw, sample.steps, multimodal)
     values = np.array([column.values for column in columns]).reshape(-1, len(rows))
     variances = np.array([column.variances for column in columns]).reshape(values.shape)
-    follows |= curved_sources(values, variances, ~follows.any(axis=1), multimodal)
+    follows |= curved_sources(values, variances, follows.sum(axis=1) == 0, multimodal)
     codes = np.empty((0, len(rows)), np.uint8) if cells.codes is None else cells.codes
     everything = [*names, *dataset.categories]
     kept = np.array([name not in given.unrelated for name in everything])
@@ -178,8 +178,9 @@ def _telling(
     return telling, blocks_of(links)[:count]
 
 
-def _above_the_noise(spreads: Floats, rows: int) -> int:
-    """How many of these rising eigenvalues are signal (Gavish and Donoho 2014)."""
+def _above_the_noise(covariance: Floats, rows: int) -> int:
+    """How many of its principal axes are signal (Gavish and Donoho 2014)."""
+    spreads = np.linalg.eigvalsh(covariance)
     rank, larger = sorted((rows - 1, len(spreads)))
     factor = np.polyval([0.56, -0.95, 1.82, 1.43], rank / larger)
     return int((spreads > factor**2 * np.median(spreads[-rank:])).sum())
