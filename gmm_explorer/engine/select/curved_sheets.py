@@ -11,7 +11,7 @@ from ...core.arrays import Floats, Mask
 _LEAST_ROWS, _MOST_ROWS, _PROBES = 100, 1000, 32
 _MOST_COLUMNS = 12
 _CURVED = 0.3  # of the error of one plane through all the rows
-_THIN = 0.3  # of the column's deviation among the neighbours
+_THIN = 0.35  # of the usual difference from a neighbour's value
 _HOPELESS = 2.5  # times those limits, before the columns that matter are known
 _SLOPE = 0.05  # from which a column is a source
 
@@ -38,13 +38,18 @@ def curved_sources(values: Floats, variances: Floats, usable: Mask, multimodal: 
 
 def _on_a_sheet(values: Floats, roundings: Floats) -> Mask:
     """The second round seeks neighbours only in the columns that mattered in the first."""
-    size, offsets = len(values), values - values.mean(axis=1, keepdims=True)
-    precision = np.linalg.inv(offsets @ offsets.T + 1e-6 * np.eye(size))
-    flat = np.median(np.abs(precision @ offsets), axis=1) / precision.diagonal()
-    others = slopes = 1 - np.eye(size)
+    others = slopes = 1 - np.eye(len(values))
+    precision = np.linalg.inv(np.cov(values) + 1e-9 * np.eye(len(values)))
+    fitted = precision / precision.diagonal()[:, None]
     for slack in (_HOPELESS, 1.0):
-        errors, spreads, slopes = _local_planes(values, others * (slopes**2 + 1e-4))
+        errors, spreads, normals = _local_planes(values, others * (slopes**2 + 1e-4))
         errors = errors.clip(min=np.sqrt(roundings) / 4 + 1e-6)  # ties predict each other
+        # A small group beside a flat sheet tilts the fitted plane, but not the usual local one.
+        rests = np.array([fitted, np.median(normals, axis=1)]) @ values
+        flat = np.median(np.abs(rests - np.median(rests, axis=2, keepdims=True)), axis=2).min(
+            axis=0
+        )
+        slopes = np.median(np.abs(normals), axis=1)
         if not (close := errors < slack * np.minimum(_CURVED * flat, _THIN * spreads)).any():
             break
     return np.asarray(close[:, None] & (others * slopes > _SLOPE))
@@ -52,18 +57,18 @@ def _on_a_sheet(values: Floats, roundings: Floats) -> Mask:
 
 def _local_planes(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """Each column is predicted at some rows from their neighbours, which its row of `weights`
-    picks. Gives the medians of its errors, of its deviations there, and of its slopes' sizes."""
+    picks. Gives its median error and difference from them, and the planes' normals."""
     size, count = values.shape
     each, probes = np.arange(size), (2 * np.arange(_PROBES) + 1) * count // (2 * _PROBES)
     at = values[:, probes].T
     distances = (weights @ values**2)[:, None] - 2 * (weights[:, None] * at) @ values
     distances[:, range(_PROBES), probes] = np.inf
     near = values.T[np.argpartition(distances, 2 * size + 6)[..., : 2 * size + 6]]
+    spreads = np.median(np.abs(near[each, :, :, each] - at.T[..., None]), axis=2)  # 0 among ties
     near -= (centres := near.mean(axis=2, keepdims=True))
     scatters = near.swapaxes(2, 3) @ near
     ridge = 1e-5 * np.trace(scatters, axis1=2, axis2=3)[..., None, None] + 1e-12
     normals = np.linalg.solve(scatters + ridge * np.eye(size), np.eye(size)[:, None, :, None])
     normals = normals[..., 0] / normals[each, :, each]
     errors = np.abs((normals * (at - centres[:, :, 0])).sum(axis=2))
-    spreads = np.sqrt(scatters[each, :, each, each] / near.shape[2])
-    return np.median(errors, axis=1), np.median(spreads, axis=1), np.median(np.abs(normals), axis=1)
+    return np.median(errors, axis=1), np.median(spreads, axis=1), normals

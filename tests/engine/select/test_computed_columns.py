@@ -54,6 +54,12 @@ def test_a_measured_column_follows_from_none_however_close_or_bent(rng):
     assert not sources_in(np.c_[rows, close, bent]).any()
 
 
+def test_nor_does_one_that_is_a_sum_in_all_rows_but_a_small_group(rng):
+    rows = rng.normal(size=(1500, 3))
+    sums = rng.normal(rows.sum(axis=1) + (np.arange(1500) % 25 == 0), 0.005)
+    assert not sources_in(np.c_[rows, sums]).any()
+
+
 def test_a_sum_is_found_in_values_with_many_digits(rng):
     for _ in range(3):
         sides = rng.lognormal(2 + 0.2 * rng.normal(size=(3000, 1)), 0.1, (3000, 2))
