@@ -190,15 +190,16 @@ def _best_bic(
 
 
 def _distinct(data: Prepared, fits: list[Candidate]) -> list[int]:
-    """The first, then the best parted of those that differ from it, then others in their order.
+    """The first, then the best parted coarser one, then others in their order, if they differ.
     The vote alone would offer six groups less two, where three pairs of them lie far apart."""
     if not fits:
         return []
     labels = [fit.labels_of(data.seen_by(fit)) for fit in fits]
     agreement, rows = rand_indices(labels), voting_rows(data.points)
     values, kept = data.points.coordinates.values[:, rows], [0]
-    if differing := np.flatnonzero(agreement[0] < _ALIKE).tolist():
-        kept.append(max(differing, key=lambda at: silhouette(values, labels[at][rows])))
+    differing = np.flatnonzero(agreement[0] < _ALIKE).tolist()
+    if coarser := [at for at in differing if fits[at].k < fits[0].k]:
+        kept.append(max(coarser, key=lambda at: silhouette(values, labels[at][rows])))
     for at in differing:
         if (agreement[at, kept] < _ALIKE).all():
             kept.append(at)
