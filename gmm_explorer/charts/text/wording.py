@@ -49,7 +49,7 @@ def tick(value: float, spacing: float, largest: float = 0.0) -> str:
 
 
 def size(points: float) -> str:
-    return f"{points:,.0f}" if points >= 100 or points == round(points) else f"{points:.1f}"
+    return f"{points:,.0f}" if points >= 99.95 or points == round(points) else f"{points:.1f}"
 
 
 def percent(share: float, decimals: int = 0) -> str:
