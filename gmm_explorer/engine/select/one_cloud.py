@@ -55,7 +55,10 @@ def _by_blocks(data: Prepared) -> tuple[Prepared, bool]:
     if parted and (grouped := [block for block in blocks if _several_groups(data.only(block))]):
         measured = [block for block in grouped if not _is_a_code(data.only(block).unreduced)]
         return data.only(np.any(measured or grouped, axis=0)), True
-    return data, _several_groups(data)
+    if _several_groups(data):
+        return data, True
+    leaner = data.leaner()
+    return (leaner, True) if leaner and _several_groups(leaner) else (data, False)
 
 
 def _is_a_code(block: Points) -> bool:

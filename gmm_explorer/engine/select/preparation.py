@@ -11,7 +11,7 @@ from ..data.cells import Cells
 from ..data.dataset import Dataset, Treatment
 from ..data.filling import fill_from_neighbours
 from ..data.points import Points
-from .candidates import ROWS_A_COLUMN, Candidate
+from .candidates import Candidate
 from .curved_sheets import curved_sources
 from .derived import recodings, sources
 from .examined_rows import ExaminedRows
@@ -39,25 +39,26 @@ class Prepared:
     gaps: Mask  # where they are filled in
     blocks: Integers  # columns in different blocks do not depend on each other
     apart: float = 0.0
+    strong_axes: int = 0  # if the groups show only along so few
 
     @cached_property
     def points(self) -> Points:
-        """Along weaker axes, clusters would go by a few odd cells, not by where the rows lie.
-        In few rows they could not pay for axes that hold only noise."""
-        rows, points = len(self.rows), self.unreduced
-        if points.dimensions <= (most := int(np.clip(rows / _ROWS_AN_AXIS, *_FEW_AXES))):
-            return points
-        weighted = points.covariance * np.outer(self._weights, self._weights)
-        needed = max(_above_the_noise(weighted, rows), rows // _ROWS_A_SPARE_AXIS, _LEAST_AXES)
-        return reduced(points, min(most, needed), self._weights)
+        """Along weaker axes, clusters would go by a few odd cells, not by where the rows lie."""
+        few = int(np.clip(len(self.rows) / _ROWS_AN_AXIS, *_FEW_AXES))
+        return self._on_axes(self.strong_axes or few)
+
+    def leaner(self) -> "Prepared | None":
+        """Along fewer axes, as in few rows clusters cannot pay for those that hold only noise."""
+        if self.points is self.unreduced:
+            return None
+        rows, weighted = len(self.rows), self.unreduced.covariance * np.outer(*[self._weights] * 2)
+        axes = max(_above_the_noise(weighted, rows), rows // _ROWS_A_SPARE_AXIS, _LEAST_AXES)
+        return replace(self, strong_axes=axes) if axes < self.points.dimensions else None
 
     @cached_property
     def wide(self) -> Points:
         most = min(len(self.rows) // _ROWS_AN_AXIS, _MOST_AXES, self.unreduced.dimensions)
-        if most <= self.points.dimensions:
-            return self.points
-        whole = most == self.unreduced.dimensions
-        return self.unreduced if whole else reduced(self.unreduced, most, self._weights)
+        return self._on_axes(most) if most > self.points.dimensions else self.points
 
     def seen_by(self, fit: Candidate) -> Points:
         return (
@@ -65,6 +66,10 @@ class Prepared:
             if fit.fit.problem.points.dimensions == self.points.dimensions
             else self.wide
         )
+
+    def _on_axes(self, most: int) -> Points:
+        whole = self.unreduced.dimensions <= most
+        return self.unreduced if whole else reduced(self.unreduced, most, self._weights)
 
     @cached_property
     def _weights(self) -> Floats:
@@ -104,11 +109,6 @@ class Prepared:
         return np.pad(
             ~self.gaps, [(0, len(self.unreduced.cells.levels)), (0, 0)], constant_values=1
         )
-
-    @property
-    def short(self) -> bool:
-        """Whether rows are too few to tell scattered ones from a wide group, along any axes."""
-        return len(self.rows) < ROWS_A_COLUMN * min(self.unreduced.dimensions, _FEW_AXES[1])
 
     @property
     def empty(self) -> bool:

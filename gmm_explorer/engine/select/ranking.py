@@ -74,7 +74,7 @@ def ranked(
     if many and many.k > (lead.k if lead else 1) and are_groups(data.unreduced, many):
         quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
         lead, several = Candidate(quiet, many.model), True
-    may_scatter = noise == "on" or (noise != "off" and not data.short)
+    may_scatter = noise == "on" or (noise != "off" and not data.strong_axes)
     if lead and may_scatter and (several or wanted) and lead.k < MAX_CLUSTERS:
         lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
     if lead and lead is not fits.get(order[0] if order else 0):
