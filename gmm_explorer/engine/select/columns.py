@@ -92,14 +92,18 @@ class Examination:
         jacobian = self._jacobians[self._best[at]]
         tries = max(1.0, len(self._best) / _FEW_COLUMNS)
         beaten = fits.scores[which] + jacobian - _EVIDENCE - np.log(tries)
-        if not (dip := self._single[at] < beaten and dip_is_seen(fits, which, scaled)):
-            beaten -= _SHOULDER
-        return bool(
-            self._fine[at]
-            and self._single[at] < beaten
-            and (dip or are_a_pair(fits, which))
-            and max(one_mode_score(even), one_mode_score(scaled) + jacobian) < beaten
-        ) or (has_a_valley(even, self._steps[at]) and has_a_valley(scaled))
+
+        def beats_one_mode(bar: float) -> bool:
+            return bool(
+                self._single[at] < bar
+                and max(one_mode_score(even), one_mode_score(scaled) + jacobian) < bar
+            )
+
+        if self._fine[at] and self._single[at] < beaten:
+            dip = dip_is_seen(fits, which, scaled)
+            if (dip or are_a_pair(fits, which)) and beats_one_mode(beaten - _SHOULDER * (not dip)):
+                return True
+        return has_a_valley(even, self._steps[at]) and has_a_valley(scaled)
 
 
 def _best_together(

@@ -46,9 +46,8 @@ def _on_a_sheet(values: Floats, roundings: Floats) -> Mask:
         errors = errors.clip(min=np.sqrt(roundings) / 4 + 1e-6)  # ties predict each other
         # A small group beside a flat sheet tilts the fitted plane, but not the usual local one.
         rests = np.array([fitted, np.median(normals, axis=1)]) @ values
-        flat = np.median(np.abs(rests - np.median(rests, axis=2, keepdims=True)), axis=2).min(
-            axis=0
-        )
+        rests -= np.median(rests, axis=2, keepdims=True)
+        flat = np.median(np.abs(rests), axis=2).min(axis=0)
         slopes = np.median(np.abs(normals), axis=1)
         if not (close := errors < slack * np.minimum(_CURVED * flat, _THIN * spreads)).any():
             break
