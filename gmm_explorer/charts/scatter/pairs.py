@@ -16,6 +16,7 @@ from ..base.style import Style
 from ..base.viewport import UNIT_SQUARE, Viewport, padded
 from ..text.wording import number, shortened
 from .picture import faded, plain
+from .ties import spread_out
 
 _MOST_COLUMNS = 5
 _MOST_POINTS = 2500
@@ -67,18 +68,22 @@ def pairs_drawing(
     def chart(viewport: Viewport) -> Chart:
         layout, mixture = PairLayout(chosen, viewport, style.zoom), snapshot.mixture
         marks = _frames(dataset, style, layout)
-        marks.append(Bitmap(_points(snapshot, style, layout), UNIT_SQUARE))
+        image, spread = _points(snapshot, style, layout)
+        marks.append(Bitmap(image, UNIT_SQUARE))
         if not style.bare and len(chosen) > 2 and mixture.groups <= 10:
             listed = style.naming.listed(mixture.clusters, mixture.groups)
             marks.append(Legend([style.key(k, mixture.clusters) for k in listed]))
-        left = len(dataset.columns) - len(chosen)
-        caption = f"the {len(chosen)} that separate best, of {len(dataset.columns)}" if left else ""
-        return Chart("Pairs of columns", caption, marks)
+        count, which = len(dataset.columns), f"{len(chosen)}"
+        if mixture.clusters > 1:
+            which = f"the {which} that separate best,"
+        said = [f"{which} of {count}"] * (count > len(chosen)) + ["ties are spread out"] * spread
+        return Chart("Pairs of columns", " · ".join(said), marks)
 
     return Drawing(chart, UNIT_SQUARE, style.theme, words=(*dataset.columns, *style.naming.names))
 
 
-def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> np.ndarray:
+def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> tuple[np.ndarray, bool]:
+    """Their image, and whether ties are spread out in it."""
     points, mixture, density = snapshot.problem.points, snapshot.mixture, layout.viewport.density
     rows = points.spread_rows(_MOST_POINTS)
     colours = plain(style, len(rows))
@@ -86,24 +91,28 @@ def _points(snapshot: Snapshot, style: Style, layout: PairLayout) -> np.ndarray:
         palette = style.theme.palette(mixture.clusters, style.highlighted, bool(mixture.noise))
         classifier = snapshot.grouped(style.naming).classifier
         colours[:] = palette.T @ classifier.attribute(points.part(rows)).responsibilities
+    order = np.arange(len(rows))
     if style.picked:
         order = np.argsort(style.picked.mask[rows], kind="stable")  # the picked on top
-        rows, colours = rows[order], faded(colours, style.picked.mask[rows], style)[:, order]
+        colours = faded(colours, style.picked.mask[rows], style)[:, order]
     inks = np.vstack([colours, np.full(len(rows), 255)]).T.astype(np.uint8, order="C")
     radius = density * (2.1 if len(rows) <= 600 else 1.2)
     steps = np.arange(-int(radius), int(radius) + 1)
     down, across = (steps[at] for at in np.nonzero(np.hypot(*np.ix_(steps, steps)) <= radius + 0.2))
     height, width = layout.viewport.device_shape
     image = np.zeros((height, width), np.uint32)
-    shares = {}
+    shares, spread = {}, False
     for at in layout.columns:
-        low, high = padded(points.bounds[0][at], points.bounds[1][at])
-        shares[at] = (points.values[at, rows] - low) / (high - low)
+        places = spread_out(values := points.values[at, rows], at)
+        spread |= places is not values
+        low, high = points.bounds[0][at], points.bounds[1][at]
+        low, high = padded(places.min(initial=low), places.max(initial=high))
+        shares[at] = (places[order] - low) / (high - low)
     for (x, y), (left, top, wide, high) in layout.boxes.items():
         columns = ((left + shares[x] * wide) * density).astype(int)[:, None] + across
         lines = ((top + (1 - shares[y]) * high) * density).astype(int)[:, None] + down
         image[lines.clip(0, height - 1), columns.clip(0, width - 1)] = inks.view(np.uint32)
-    return image.view(np.uint8).reshape(height, width, 4)
+    return image.view(np.uint8).reshape(height, width, 4), spread
 
 
 def _frames(dataset: Dataset, style: Style, layout: PairLayout) -> list[Mark]:
@@ -113,10 +122,12 @@ def _frames(dataset: Dataset, style: Style, layout: PairLayout) -> list[Mark]:
 
     def words(column: int, room: float) -> tuple[str, str]:
         name, ends = dataset.columns[column], np.array(dataset.points.bounds)[:, column]
+        most = max(4, int(room / letter))
         if transform := dataset.transforms.get(name):
-            ends = transform.inverse(ends)
-        most, span = max(4, int(room / letter)), " to ".join(number(end, 2) for end in ends)
-        return shortened(dataset.scale_names[column], most), span if len(span) <= most + 1 else ""
+            ends, scaled = transform.inverse(ends), f"{name} ({transform.kind} scale)"
+            name = scaled if len(scaled) <= most else name
+        span = " to ".join(number(end, 2) for end in ends)
+        return shortened(name, most), span if len(span) <= most + 1 else ""
 
     for (x, y), box in layout.boxes.items():
         marks.append(Line(place(box[:2] + corners * box[2:]), theme.border))

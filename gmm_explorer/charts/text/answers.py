@@ -52,15 +52,16 @@ def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]
     return said
 
 
-def bic_remark(won: Score, found: Selection) -> str:
-    """Beside the answer of Find clusters, also while one of its alternatives is on screen."""
+def bic_remark(won: Score, found: Selection, noisy: bool = False) -> str:
+    """Beside the answer of Find clusters, also while one of its alternatives is on screen.
+    `noisy` is whether the fit that `won` has noise."""
     answer, mixture = found.best
     k, treated = answer.k, found.treatments[answer.k] != found.given
     same_model = won.covariance == answer.covariance or k == 1 or not mixture.dimensions
-    if won.k == k and same_model and not treated:
+    if won.k == k and same_model and not treated and noisy == bool(mixture.noise):
         return "BIC agrees with Find clusters."
     model = f"{COVARIANCE_MODELS[won.covariance].title} with " * bool(mixture.dimensions)
-    text = f"Of these, BIC prefers {model}K = {won.k}"
+    text = f"Of these, BIC prefers {model}K = {won.k}" + " and noise" * noisy
     text += ", on the columns as they are." if treated else "."
     if won.k == k:
         return f"{text} Find clusters has the same K."

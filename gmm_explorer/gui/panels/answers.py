@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from ...charts.base.themes import LIGHT, Theme
+from ...charts.scatter.ties import spread_out
 from ...charts.text.answers import SEPARATIONS, answer_title
 from ...core.arrays import Floats, Integers
 from ...engine.fit.algorithms import SOFT_EM
@@ -140,6 +141,8 @@ def _labelled(found: Comparison) -> tuple[Comparison, Integers, list[Integers]]:
 
 def _in_unit_square(spots: Floats) -> Floats:
     """One column is piled up like a histogram. A far row is drawn at the edge."""
+    if spots.shape[1] > 1:
+        spots = np.column_stack([spread_out(axis, at) for at, axis in enumerate(spots.T)])
     low, high = np.quantile(spots, [0.005, 0.995], axis=0)
     spots = ((spots - low) / np.where(high > low, high - low, 1)).clip(0, 1)
     if spots.shape[1] == 1:

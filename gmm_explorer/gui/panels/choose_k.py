@@ -179,7 +179,8 @@ class ChooseKPanel(Panel):
     def _remarks(self, selection: Selection) -> str:
         entry, said = self._session.entry, [*selection.warnings, selection.near_tie]
         if entry.is_answer and entry.found and (won := winner(selection.scores, "bic")):
-            said.insert(0, bic_remark(won, entry.found.selection))
+            noisy = bool(dict(selection.fits)[won].noise)
+            said.insert(0, bic_remark(won, entry.found.selection, noisy))
         return " ".join(filter(None, said))
 
     def _offer_criteria(self, chosen: str) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import gmm_explorer as gx
-from gmm_explorer.charts.base.marks import BADGE_RADIUS, Dots, Text
+from gmm_explorer.charts.base.marks import BADGE_RADIUS, Bitmap, Dots, Text
 from gmm_explorer.charts.scatter.projection import SEPARATING
 from gmm_explorer.engine.data.dataset import Treatment
 from gmm_explorer.engine.run import rough_start
@@ -285,6 +285,7 @@ def test_a_model_without_noise_is_not_marked_as_the_answer_with_it(launch, tmp_p
     user = launch(written(tmp_path, a=a, b=b)).open("choose_k")
     assert user.mixture.noise
     assert user.window.views.choose_k.table.marked_row is None
+    assert "agrees" not in user.window.views.choose_k.remarks.text()
 
 
 def test_finding_the_same_answer_again_lists_it_once(launch, bystanders):
@@ -308,3 +309,37 @@ def test_a_picture_has_the_clusters_that_a_click_on_it_gives(launch, request, ta
     assert shown[1:]
     for picture, answer in zip(shown, (result, *result.alternatives), strict=True):
         np.testing.assert_array_equal(picture._labels, answer.labels[rows])
+
+
+def test_small_pictures_of_ratings_show_their_rows_and_not_only_their_values(launch, tmp_path):
+    camps = np.where(np.arange(600) % 3, 1.2, 4.2)
+    ratings = np.random.default_rng(0).normal(camps, 0.6, (3, 600)).round().clip(1, 5)
+    user = launch(written(tmp_path, **dict(zip("abc", ratings, strict=True)))).press("End")
+    picture = user.window.sidebar.answers.pictures[0]
+    assert picture.isVisible()
+    assert len(np.unique(picture._spots, axis=0)) > 300
+    pairs = user.press("M").window.views.pairs
+    (bitmap,) = user.marks(Bitmap, pairs)
+    assert pairs.drawn.caption == "ties are spread out"
+    assert np.count_nonzero(bitmap.image[..., 3]) > 3 * 25 * 60  # pairs, values, a dot's pixels
+
+
+def test_no_columns_separate_one_group_best(launch, tmp_path):
+    values = np.random.default_rng(0).normal(size=(7, 300))
+    user = launch(written(tmp_path, **dict(zip("abcdefg", values, strict=True)))).press("M")
+    assert user.marks(Bitmap, pairs := user.window.views.pairs)
+    assert pairs.drawn.caption == "5 of 7"
+
+
+def test_the_table_of_models_tells_of_its_noise(launch, tmp_path):
+    a, b = np.random.default_rng(0).normal(size=(2, 200)) + 8 * (np.arange(200) % 2)
+    a[7] = 5000
+    user = launch(written(tmp_path, a=a, b=b)).open("choose_k")
+    assert "K = 2 and noise" in user.window.views.choose_k.remarks.text()
+
+
+def test_a_range_among_the_pairs_is_in_the_units_of_its_name(launch, tmp_path):
+    a, b, c = np.exp(np.random.default_rng(0).normal(5, 1, (3, 300))).round()
+    user = launch(written(tmp_path, a=a, b=b, c=c), 2, transform=dict.fromkeys("abc", "log"))
+    said = {text.text for text in user.press("M").marks(Text, user.window.views.pairs)}
+    assert {"c (log scale)", f"{c.min():,.0f} to {c.max():,.0f}"} <= said
