@@ -25,7 +25,7 @@ _MOST_WORDS = 3
 _NOTABLE = 0.5  # standard deviations between a segment and the other rows
 _EXTREME = 2.0  # as a z-score
 _CENTRAL = 0.75  # as a z-score; the middle half of a Gaussian ends near here
-_OFTEN = 0.25
+_OFTEN, _MOSTLY = 0.25, 0.6  # a bare majority is not “mostly”
 _FEW_OTHERS = 0.1  # beside which a segment spans nearly every column, and is neither high nor low
 _TELLING = 0.5  # the R² from which it is worth saying that a segment lies in the middle
 
@@ -134,7 +134,7 @@ class Profiles:
     def _phrase(self, line: Summary, at: int, always: bool) -> str:
         mean, score = line.means[at], line.scores[at]
         if line.level is not None:
-            how = "mostly" if mean > 0.5 else "often" if mean >= _OFTEN else "more often"
+            how = "mostly" if mean >= _MOSTLY else "often" if mean >= _OFTEN else "more often"
             return f"{line.name} {'always' if always and mean == 1 else how} {line.level}"
         # “Low” would hide that the rows only share a value, which may stand for none or missing.
         if always and self._is_constant(line, at):

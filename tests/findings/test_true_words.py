@@ -142,3 +142,11 @@ def test_nearly_all_rows_are_neither_high_nor_low_but_may_share_a_value():
     assert words_of(frame, groups) == ["the bulk of the rows", "very high a"]
     frame["debt"] = groups * frame.a * 1.5 + groups * np.arange(612) % 7
     assert words_of(frame, groups, columns=["a", "debt"])[0] == "debt always 0"
+
+
+def test_a_bare_majority_is_not_mostly():
+    groups = np.repeat([0, 1], 100)
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(9 * groups)})
+    frame["children"] = np.repeat(["no", "yes", "no"], [51, 147, 2])
+    words = words_of(frame, groups, categories=["children"])
+    assert words == ["low x, children often no", "high x, children mostly yes"]
