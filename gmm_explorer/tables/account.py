@@ -22,7 +22,7 @@ _TEXTS_SEEN = 10_000
 class Account:
     """`warnings` tell of data that could not be used, `notes` of ordinary choices made.
 
-    `column_notes` are those notes that name columns left out. `spec` has every choice made.
+    `column_notes` are those notes that only give columns' roles. `spec` has every choice made.
     """
 
     def __init__(self, given: Table, spec: DataSpec) -> None:
@@ -101,7 +101,7 @@ class Account:
         self, numbers: Sequence[str], levels: Mapping[str, Levels], limits: Integers | None
     ) -> None:
         if levels:
-            self.notes.append(f"Fitted as categories: {listing(f'“{name}”' for name in levels)}.")
+            self._note_column(f"Fitted as categories: {listing(f'“{name}”' for name in levels)}.")
         if scales := [f"“{n}”" for n in levels if is_scale_with_abstentions(self._given.column(n))]:
             self.notes.append(
                 f"Answers such as “Don't know” have no place on a scale, so no order is used in "

@@ -156,17 +156,17 @@ def test_a_report_on_one_group_compares_no_clusters(tmp_path):
     result = gx.fit(frame.assign(town=["Ur", "Kish"] * 200))
     page, best = page_of(result, tmp_path), result.fit_table().set_index("k").bic.idxmin()
     assert len(result.priors) == 1 < best
-    last = " (the most that was tried)" * int(best == result.fit_table().k.max())
+    last = " (its last row)" * int(best == result.fit_table().k.max())
     assert f"BIC prefers K = {best}{last}, but" in page
-    for words in ("R²", "separating first", "separate the clusters", "the clusters differ"):
+    for words in ("R²", "separating first", "the clusters differ"):
         assert words not in page
     assert "Other slices have K = 3." in result.alternatives[0].notes
 
 
 def test_a_bic_that_falls_to_the_end_of_the_table_is_said_to(tmp_path):
     rows = np.exp(np.random.default_rng(0).normal(size=(3000, 2)))
-    assert "BIC prefers K = 6 (the most that was tried)" in page_of(gx.fit(rows, 2), tmp_path)
-    assert "the most that was tried" not in page_of(gx.fit("old_faithful", 4), tmp_path)
+    assert "BIC prefers K = 6 (its last row)" in page_of(gx.fit(rows, 2), tmp_path)
+    assert "its last row" not in page_of(gx.fit("old_faithful", 4), tmp_path)
 
 
 def test_the_report_says_what_its_refits_show_of_slices(tmp_path):
@@ -198,3 +198,15 @@ def test_weighted_sizes_are_called_so(tmp_path):
     weighted = gx.fit(cloud(), weights=np.arange(400) % 3 + 1)
     assert "likeliest one, with its weight." in page_of(weighted, tmp_path)
     assert "with its weight" not in page_of(gx.fit(cloud()), tmp_path)
+
+
+def test_the_methods_name_no_rule_that_did_not_apply(tmp_path):
+    numbers = page_of(gx.fit(frame := awkward()), tmp_path)
+    assert "where the clusters were Gaussian or plainly apart." in numbers
+    assert "had to beat" not in numbers  # Gaussian groups need not, on normal scores
+    assert "separate the clusters best" not in numbers  # the pairs include bystanders
+    frame["town"] = ["Ur", "Kish"] * 250
+    mixed = page_of(gx.fit(frame, categories=["town"]), tmp_path)
+    assert "where the clusters were plainly apart." in mixed
+    assert "Categories fitted" in mixed
+    assert "Fitted as categories" not in mixed

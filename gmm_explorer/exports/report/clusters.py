@@ -53,9 +53,7 @@ def figures(fit: Subject) -> Iterator[Block]:
         caption = "The model's probabilities of the levels, in each cluster."
         yield Figure.of(caption, fit.plots.of("probabilities", fit.snapshot), 4.6)
     if len(fit.dataset.columns) > 2:
-        which = "The columns that separate the clusters best" if fit.several else "Fitted columns"
-        caption = f"{which}, pair by pair."
-        yield Figure.of(caption, fit.plots.of("pairs", fit.snapshot), 5.2)
+        yield Figure.of("Fitted columns, pair by pair.", fit.plots.of("pairs", fit.snapshot), 5.2)
     if fit.snapshot.mixture.groups > 1:
         caption = "How firmly the rows belong to their clusters."
         yield Figure.of(caption, fit.plots.of("attribution", fit.snapshot), 2.6)

@@ -100,7 +100,7 @@ def _best_by_bic(fit: Subject) -> Score | None:
 
 def _in_table(fit: Subject, best: Score) -> str:
     last = fit.fit_table is not None and best is fit.fit_table.rows[-1].score
-    return f"K = {best.k}" + " (the most that was tried)" * last
+    return f"K = {best.k}" + " (its last row)" * last
 
 
 def _on_fit_table(fit: Subject) -> str:

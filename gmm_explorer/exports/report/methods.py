@@ -24,16 +24,8 @@ _OVERALL = (
     "their expected adjusted Rand index with the other good fits (Fritsch and Ickstadt 2009) and "
     "how well they kept nearest neighbours together"
 )
-_TEST_OF_NUMBERS = (
-    "the columns' modes, and by comparing mixtures with one cloud, which they had to beat on the "
-    "columns' scales and, unless clearly apart, on normal scores"
-)
+_TEST_OF_NUMBERS = "the columns' modes, and by comparing mixtures with models of a single cloud"
 _TEST_OF_CLASSES = "comparing several classes, by BIC, with one class and with latent traits"
-_FIND_CLUSTERS = (
-    f"Mixtures over a range of K were ranked by {_OVERALL}. The best fit by BIC and overlap took "
-    "the winner's place if no larger K improved on its AIC. So did a fit whose clusters were "
-    "plainly apart, if BIC agreed, allowing for flat or bent clusters."
-)
 
 
 def methods(fit: Subject) -> str:
@@ -218,7 +210,12 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
         if (not ks or 1 in ks) and dataset.points.cells.classes < 2:
             how = _TEST_OF_NUMBERS if dataset.columns else _TEST_OF_CLASSES
             sentences.append(f"It tested for more than one group by {how}.")
-        sentences += [_FIND_CLUSTERS] * (answer > 1)
+        if answer > 1:
+            plain = "plainly apart" if dataset.categories else "Gaussian or plainly apart"
+            sentences.append(
+                f"Mixtures over a range of K were ranked by {_OVERALL}. BIC could overrule that "
+                f"ranking where the clusters were {plain}."
+            )
     if len(set(dataset.columns) - set(dataset.unrelated_columns)) > _WIDE:
         sentences.append(
             f"Beyond 12 columns, or {_WIDE} in a small table, it looks for groups along the "
