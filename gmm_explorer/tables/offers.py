@@ -68,6 +68,8 @@ def likely_weights(source: Source) -> str | None:
         return None
     values = [source.numbers(table.position(other))[source.used] for other in beside]
     keys = [*values, *(() if codes is None else codes)]
+    if codes is not None and (classes := source.dataset.classes):  # a side of a cross-table
+        keys.append(classes.codes)
     once = bool(keys) and np.unique(keys, axis=1).shape[1] == len(counts)
     return name if once and all(_is_sorted(own) or _on_a_grid(own) for own in values) else None
 

@@ -210,3 +210,12 @@ def test_a_row_of_classes_below_the_header_is_turned_with_the_rest():
     header = "id," + ",".join(f"S{at}" for at in range(20)) + "\ngroup" + ",ill,well" * 10
     table = read(f"{header}\n" + rows("{site}" + ",{}" * 20, 3), transpose=True)
     assert select(table).dataset.classes.names == ("ill", "well")
+
+
+def test_counts_are_offered_where_a_side_of_their_cross_table_gives_the_classes():
+    sides = {"Class": ["1st", "2nd", "3rd", "Crew"], "Sex": ["Male", "Female"]}
+    sides |= {"Age": ["Child", "Adult"], "Survived": ["No", "Yes"]}
+    cells = pd.MultiIndex.from_product(sides.values(), names=list(sides))
+    source = select(read(pd.DataFrame({"Freq": COUNTS[10:42]}, cells).to_csv()))
+    assert source.spec.label_column == "Class"
+    assert likely_weights(source) == "Freq"
