@@ -1,5 +1,6 @@
 """While any window is open, an unexpected error in it is shown to the user."""
 
+import atexit
 import sys
 import traceback
 from types import TracebackType
@@ -21,6 +22,7 @@ class Guard(QObject):
         self._windows: list[MainWindow] = []
         self._box: QMessageBox | None = None
         self._hook = sys.excepthook
+        atexit.register(self._hide_all)
 
     def watch(self, window: MainWindow) -> None:
         if sys.excepthook != self._report and not self._windows:
@@ -28,6 +30,11 @@ class Guard(QObject):
         self._windows.append(window)
         window.closed.connect(self._empty_later)
         window.emptied.connect(self._release_closed)
+
+    def _hide_all(self) -> None:
+        """Qt crashes if it destroys the active window: that sends events to its dead parts."""
+        for window in self._windows:
+            window.hide()
 
     def _empty_later(self) -> None:
         """Not from within the click or key that closed it."""

@@ -152,6 +152,22 @@ def test_work_outlasts_a_kill(launch):
     assert_same_model(user.window.result(), gx.fit(data, 3, init="points"))
 
 
+LEFT_OPEN = """
+import gmm_explorer as gx
+from PySide6.QtWidgets import QApplication
+window = gx.explore("iris", 3, init="points", block=False)
+window.activateWindow()
+while not window.isActiveWindow():
+    QApplication.processEvents()
+"""
+
+
+def test_python_may_end_while_its_window_is_in_front():
+    ended = subprocess.run([sys.executable, "-c", LEFT_OPEN], capture_output=True, timeout=120)
+    assert ended.returncode == 0
+    assert b"Traceback" not in ended.stderr
+
+
 @pytest.mark.parametrize("standalone", [True, False])
 def test_an_export_that_fails_while_closing_is_reported(
     launch, tmp_path, monkeypatch, caplog, standalone
