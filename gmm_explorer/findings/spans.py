@@ -50,7 +50,9 @@ class Spans:
         median beyond most of them, unlike that of a segment between two others."""
         own, sign = self.labels == segment, 1 if high else -1
         near, middle = self._quantiles(column, own, _STRAYS if high else 1 - _STRAYS, 0.5)
-        others, most = self._quantiles(column, ~own, 0.5, _PASSED if high else 1 - _PASSED)
+        (others,) = self._quantiles(column, ~own, 0.5)
+        rest = ~own & self.known[column]
+        beaten = (1 + sign * np.sign(middle - self.values[column][rest])) / 2  # a tie is half
         # Where most rows are 0, every row is on the high side of the median.
         (end,) = self._quantiles(column, self.labels >= 0, 0 if high else 1)
         (tail,) = self._quantiles(column, own, _AT_THE_WRONG_END if high else 1 - _AT_THE_WRONG_END)
@@ -58,7 +60,7 @@ class Spans:
             tail == end
             or sign * (near - others) < 0
             or sign * (middle - others) <= 0
-            or sign * (middle - most) < 0
+            or self.weights[rest] @ beaten < _PASSED * self.weights[rest].sum()
         )
 
     def keeps_to_the_middle(self, column: str, segment: int) -> bool:

@@ -150,3 +150,10 @@ def test_a_bare_majority_is_not_mostly():
     frame["children"] = np.repeat(["no", "yes", "no"], [51, 147, 2])
     words = words_of(frame, groups, categories=["children"])
     assert words == ["low x, children often no", "high x, children mostly yes"]
+
+
+def test_a_rating_that_only_equals_the_others_is_not_low():
+    groups = np.repeat([0, 1, 2], 100)
+    ratings = np.repeat([2, 3, 1, 2, 4, 5], [60, 40, 50, 45, 5, 100])
+    frame = pd.DataFrame({"rating": ratings, "x": np.random.default_rng(0).normal(30 * groups)})
+    assert "low rating" not in words_of(frame, groups, covariance="tied", hold_labels=True)[0]
