@@ -95,6 +95,7 @@ def test_latent_classes_are_never_named_after_a_covariance_model():
     request = Request("a.csv")
     found = request.fit(request.source()).selection
     assert bic_remark(found.with_k(4)[0], found) == "BIC agrees with Find clusters."
+    assert "K = 4 and noise." in bic_remark(found.with_k(4)[0], found, noisy=True)
     assert bic_remark(found.with_k(3)[0], found).endswith(
         f"K = 3. The fit of Find clusters has a lower BIC still: {found.best[0].bic:,.0f}."
     )

@@ -285,7 +285,6 @@ def test_a_model_without_noise_is_not_marked_as_the_answer_with_it(launch, tmp_p
     user = launch(written(tmp_path, a=a, b=b)).open("choose_k")
     assert user.mixture.noise
     assert user.window.views.choose_k.table.marked_row is None
-    assert "agrees" not in user.window.views.choose_k.remarks.text()
 
 
 def test_finding_the_same_answer_again_lists_it_once(launch, bystanders):
