@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from gmm_explorer.charts.base.marks import Line
 from tests.gui.user import texts
@@ -28,6 +28,24 @@ def test_a_verdict_with_three_links_is_shown_whole(launch, tmp_path, typos):
     assert verdict.text() == verdict.accessibleName()
     assert verdict.text().startswith("One group and noise")
     assert bar.more.text() == "1 more"
+
+
+def test_in_a_narrow_window_links_give_way_whole_and_come_back(launch, tmp_path):
+    user = launch(with_typos(tmp_path, 1)).press("End")
+    bar, size = user.window.messages, user.window.size()
+
+    def links():
+        buttons = user.settle().window.messages.findChildren(QAbstractButton)
+        return [each for each in buttons if each.isVisible() and each.text()]
+
+    before = [each.text() for each in links()]
+    user.window.resize(1000, 680)
+    assert all(each.width() >= each.sizeHint().width() for each in links())
+    assert bar.more.isVisible()
+    user.window.resize(size)
+    assert [each.text() for each in links()] == before
+    user.window.resize(1000, 680)
+    assert user.settle().click("Show the noise").explorer.display.tab == "rows"
 
 
 def test_the_noise_is_listed_under_the_number_that_names_it(launch, tmp_path):

@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QFrame, QLabel, QSizePolicy, QWidget
 
 from ..state.explorer import Explorer
 from ..state.notices import Notice, Topic
 from ..widgets.controls import column, frame, label, link, plain_tip, row, small_button
 from ..widgets.icons import icon
 
-_HEIGHT = 42
+_HEIGHT, _LEAST_WORDS = 42, 180  # pixels
 _URGENCY = ("error", "warning", "info")
 
 
@@ -43,7 +43,22 @@ class _Words(QLabel):
 
 
 def _is_cut(message: QFrame) -> bool:
-    return any(words.cut for words in message.findChildren(_Words))
+    hidden = (button.isHidden() for button in message.findChildren(QAbstractButton))
+    return any(words.cut for words in message.findChildren(_Words)) or any(hidden)
+
+
+def _make_room(message: QFrame) -> None:
+    """The last links give way to the words, rather than all be clipped. The sheet has them."""
+    (words,), layout = message.findChildren(_Words), message.layout()
+    links = [button for button in message.findChildren(QAbstractButton) if button.text()]
+    wanted = min(_LEAST_WORDS, words.fontMetrics().horizontalAdvance(words.accessibleName()))
+    assert layout
+    for count in reversed(range(len(links) + 1)):
+        for at, each in enumerate(links):
+            each.setVisible(at < count)
+        layout.activate()
+        if words.width() >= wanted:
+            break
 
 
 class MessageBar(QWidget):
@@ -140,6 +155,9 @@ class MessageBar(QWidget):
         self.more.setVisible(visible)
         if layout := self.layout():
             layout.activate()
+        for message in self._rows:
+            if message.isVisible():
+                _make_room(message)
 
     def _row(self, topic: Topic, notice: Notice, whole: bool) -> QFrame:
         text = label(notice.text, wrap=True) if whole else _Words(notice.text)
