@@ -63,14 +63,17 @@ def sources(values: Floats, steps: Floats, multimodal: Mask) -> Mask:
 
 
 def recodings(values: Floats, codes: Integers) -> Mask:
-    """The categorical columns that only restate another, or put a numeric one into bands."""
+    """The categorical columns that only restate another, or put a numeric one into bands.
+
+    Beside its follow-up, a question such as "Do you smoke?" has one answer. That restates nothing.
+    """
     found, known = np.zeros(len(codes), bool), codes != NO_LEVEL
     sizes = np.array([len(np.unique(own[there])) for own, there in zip(codes, known, strict=True)])
     for column in values if len(codes) else ():
         order = np.argsort(column)[: np.count_nonzero(~np.isnan(column))]
         for at, (own, there) in enumerate(zip(codes[:, order], known[:, order], strict=True)):
             if there.sum() >= _LEAST_ROWS:
-                found[at] |= np.count_nonzero(np.diff(own[there])) < sizes[at]
+                found[at] |= 0 < np.count_nonzero(np.diff(own[there])) < sizes[at]
     finest_first = np.argsort(-sizes, kind="stable")
     for place, at in enumerate(finest_first):
         finer = finest_first[:place][~found[finest_first[:place]]]
@@ -79,6 +82,7 @@ def recodings(values: Floats, codes: Integers) -> Mask:
         meanings, rows = np.zeros((len(finer), 256), np.uint8), np.arange(len(finer))[:, None]
         meanings[rows, np.where(both, codes[finer], NO_LEVEL)] = codes[at]
         agree = ((meanings[rows, codes[finer]] == codes[at]) | ~both).all(axis=1)
+        agree &= (both & (codes[at] != codes[at, both.argmax(axis=1), None])).any(axis=1)
         found[at] |= (agree & (both.sum(axis=1) >= _LEAST_ROWS + 3 * sizes[finer])).any()
     return found
 

@@ -29,6 +29,8 @@ def _sampled(points: Points, most: int) -> tuple[Integers, Integers]:
     key, signatures = np.zeros(points.count), np.zeros(points.dimensions)
     for at, column in enumerate(points.values):
         known = column if points.gaps is None else column[~points.gaps[at]]
+        if not known.size:  # as in a part of the table
+            continue
         scores = (column - known.mean()) / (known.std() or 1)
         scores = scores if points.gaps is None else scores * ~points.gaps[at]
         signatures[at] = _signature(scores, points.weights)

@@ -443,6 +443,17 @@ def test_a_category_that_restates_a_column_makes_no_groups(rng):
     assert found(table, categories="band,town,coast") == 1
 
 
+@pytest.mark.parametrize("follow_up", [[4.5, 12.25, 20.0, 7.75], ["daily", "weekly", "rarely"]])
+def test_a_question_is_not_restated_by_its_follow_up(rng, follow_up):
+    truth, table = rng.integers(2, size=400), pd.DataFrame()
+    for at, name in enumerate(["tea", "wine", "beer", "milk", "juice", "cola"]):
+        yes = (truth == at % 2) ^ (rng.random(400) < 0.08)
+        table[name] = np.where(yes, "yes", "no")
+        table[f"{name} how much"] = pd.Series(rng.choice(follow_up, 400)).where(yes)
+    result = gx.fit(table, categories=list(table.select_dtypes(exclude="number")), label_column="")
+    assert adjusted_rand_score(truth, result.labels) > 0.9
+
+
 def test_classes_that_the_answers_cannot_determine_are_no_answer(rng):
     first = rng.random(400) < 0.5
     answers = np.where([first, first ^ (rng.random(400) < 0.15)], "yes", "no")
