@@ -24,7 +24,8 @@ from ..optimise.large_data import MOST_SMALL_CLUSTERS, with_small_cluster
 from ..optimise.validity import degenerate
 from ..run.config import FitConfig
 from .candidates import USUAL_MOST
-from .examined_rows import examined_rows
+from .examined_rows import ExaminedRows, examined_rows
+from .few_rows import MOST_ROWS
 from .many_groups import many_in_one_cloud
 from .one_cloud import judged
 from .preparation import Prepared, prepared
@@ -46,7 +47,7 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         check_classes(dataset.points, scope.ks[-1])
         dataset.points.distinct_rows(scope.ks[0])
     seen = examined_rows(dataset, "transforms" not in scope.leaves, config.noise != "off")
-    data, several = judged(prepared(dataset, seen, scope.leaves))
+    data, several = _judged(dataset, seen, scope.leaves)
     if not scope.leaves and config.noise != "off" and dataset.treatment == Treatment():
         _verdicts[dataset.points] = data, several
     if data.empty:  # slices may still be wanted
@@ -69,6 +70,16 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     large = not scope.ks and dataset.points.count >= _LARGE
     with stage(1, 2):
         return _with_small_clusters(dataset, data, found) if large else found
+
+
+def _judged(
+    dataset: Dataset, seen: ExaminedRows, leaves: tuple[str, ...] = ()
+) -> tuple[Prepared, bool]:
+    """In few rows a column can seldom show that it is no bystander, so all are tried first."""
+    every = data = prepared(dataset, seen, leaves)
+    if len(seen.rows) <= MOST_ROWS and data.treatment.unrelated != dataset.treatment.unrelated:
+        every = prepared(dataset, seen, (*leaves, "unrelated"))
+    return (every, True) if every.exact_groups else judged(data)
 
 
 def _with_small_clusters(dataset: Dataset, data: Prepared, found: Selection) -> Selection:
@@ -109,7 +120,7 @@ def _has_groups_in(dataset: Dataset, rows: Integers) -> bool:
 def _verdict(dataset: Dataset) -> tuple[Prepared, bool]:
     plain = dataset.untreated
     if plain.points not in _verdicts:
-        _verdicts[plain.points] = judged(prepared(plain, examined_rows(plain)))
+        _verdicts[plain.points] = _judged(plain, examined_rows(plain))
     return _verdicts[plain.points]
 
 

@@ -34,6 +34,7 @@ _CHANCE = 5.0  # nats beyond that, which one cloud reaches now and then
 _CODES, _FEW_CATEGORIES = 12, 3  # distinct rows, and columns
 _COARSE = 0.04  # of a column's variance, from its rounding
 _FEW_ROWS = 100  # among fewer some always lie together, so the price falls no further
+_TINY = 15  # rows, in which the other tests would cut one cloud in ten
 
 
 def judged(data: Prepared) -> tuple[Prepared, bool]:
@@ -74,6 +75,8 @@ def _is_a_code(block: Points) -> bool:
 
 
 def _several_groups(data: Prepared) -> bool:
+    if len(data.rows) <= _TINY and data.few_complete_rows:
+        return data.exact_groups is not None
     if data.multimodal.any() or data.points.cells.classes > 1:
         return True
     if data.empty or data.points.count < 10 or not determines(data.points, 2):

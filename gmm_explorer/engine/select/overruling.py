@@ -5,6 +5,7 @@ import numpy as np
 from ..data.points import Points
 from .bent_cloud import accounted_for, bending_gain
 from .candidates import ROWS_A_COLUMN, STANDING, Candidate, in_best_family
+from .few_rows import log_chance
 from .one_mode import flat_gain
 from .sampling import spread_in_intervals
 from .separation import plainly_apart
@@ -58,6 +59,17 @@ def unless_bic_knows_better(
     # The best fit with so many clusters may have other groups.
     own = in_best_family(lead.fit.problem.points, apart.fit.moments(), 1).bic
     return apart if _cuts_only_clouds(lead, apart, own - bics[lead.k]) else lead
+
+
+def unless_exact_test_knows_better(
+    lead: Candidate | None, exact: Candidate, voters: list[Candidate]
+) -> Candidate:
+    """Ward's tree can miss groups, and the test takes all to have one shape."""
+    if not lead or lead.k < exact.k:
+        return exact
+    rivals = (fit.bic for fit in (exact, *voters) if fit.k == exact.k and fit is not lead)
+    own, other = (log_chance(fit.fit.moments().take(0)) for fit in (lead, exact))
+    return lead if own <= other or lead.bic < min(rivals) - _CLOSE else exact
 
 
 def _has_enough_rows(points: Points) -> bool:

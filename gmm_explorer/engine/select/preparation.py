@@ -15,6 +15,7 @@ from .candidates import Candidate
 from .curved_sheets import curved_sources
 from .derived import recodings, sources
 from .examined_rows import ExaminedRows
+from .few_rows import MOST_ROWS, groups_in_few_rows
 from .relations import blocks_of, related
 from .sampling import with_categories
 from .stand_ins import lend_variances
@@ -59,6 +60,16 @@ class Prepared:
     def wide(self) -> Points:
         most = min(len(self.rows) // _ROWS_AN_AXIS, _MOST_AXES, self.unreduced.dimensions)
         return self._on_axes(most) if most > self.points.dimensions else self.points
+
+    @property
+    def few_complete_rows(self) -> bool:
+        """Of numbers alone, which the exact test needs."""
+        numbers = self.unreduced.dimensions > 0 and self.unreduced.cells.codes is None
+        return numbers and len(self.rows) <= MOST_ROWS and not self.gaps.any()
+
+    @cached_property
+    def exact_groups(self) -> Candidate | None:
+        return groups_in_few_rows(self.points) if self.few_complete_rows else None
 
     def seen_by(self, fit: Candidate) -> Points:
         return (

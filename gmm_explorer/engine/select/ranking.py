@@ -19,7 +19,7 @@ from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
 from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import are_groups, many_groups
-from .overruling import gaussian_groups, unless_bic_knows_better
+from .overruling import gaussian_groups, unless_bic_knows_better, unless_exact_test_knows_better
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
@@ -71,6 +71,8 @@ def ranked(
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     if several and not wanted:
         many = many_groups(data.wide, partial(_best_bic, data, fits, _best_bics(voters)), rng)
+        if exact := data.exact_groups:
+            lead = unless_exact_test_knows_better(lead, exact, voters)
     if many and many.k > (lead.k if lead else 1) and are_groups(data.unreduced, many):
         quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
         lead, several = Candidate(quiet, many.model), True

@@ -16,11 +16,6 @@ FORMULAS = {
 }
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def sources_in(rows):
     values, size = zscore(rows).T, rows.shape[1]
     return curved_sources(values, 0 * values, np.ones(size, bool), np.zeros(size, bool))

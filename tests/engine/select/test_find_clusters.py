@@ -22,11 +22,6 @@ from gmm_explorer.engine.select.vote import rand_indices
 DATA = Path(__file__).parents[3] / "data"
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def groups(centres, each, draw):
     centres = np.asarray(centres, float)
     return centres.repeat(each, axis=0) + draw(size=(len(centres) * each, centres.shape[1]))

@@ -11,11 +11,6 @@ from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.select.sampling import at_most
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def test_rows_that_are_odd_only_as_a_whole_hide_no_groups_and_are_noise(rng):
     truth = np.arange(150) % 3
     rows = rng.normal(4 * rng.normal(size=(150, 1)) + 2.5 * np.eye(3, 8)[truth], 0.5)

@@ -19,11 +19,6 @@ from gmm_explorer.engine.select import traits
 from gmm_explorer.engine.select.one_mode import flat_gain
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def rods(rng, rows, count):
     """Evenly filled, and each turned its own way."""
     labels = rng.integers(count, size=rows)
