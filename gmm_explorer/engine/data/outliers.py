@@ -10,6 +10,7 @@ _LEAST_ROWS, _ROWS_A_COLUMN = 20, 5
 _ROUNDS = 3  # of trimming, as one far row may hide another
 _HANDFUL = 5  # so many far rows together are a cluster
 _MOST_FAR = 2000
+_ACROSS = 1.5  # radii of a cloud; in many columns any two of its rows lie about so far apart
 FAR, APART = 2.0, 0.8  # a gap, over the range of all the rows on its near side
 
 
@@ -61,7 +62,9 @@ def rows_beyond(
     """Those that a gap parts from the `usual` rows, and that have no company there."""
     edge = float(lengths[usual].max())
     rows = _beyond_a_gap(lengths, edge, edge, gap) if edge else usual[:0]
-    return rows[_lonely(whitened(rows).T / edge, 2)] if 0 < len(rows) <= _MOST_FAR else rows[:0]
+    if not 0 < len(rows) <= _MOST_FAR:
+        return rows[:0]
+    return rows[_lonely(whitened(rows).T / (_ACROSS * edge), 2)]
 
 
 def _trimmed(count: int) -> int:
@@ -69,8 +72,10 @@ def _trimmed(count: int) -> int:
 
 
 def _lonely(rows: Floats, norm: float = np.inf) -> Mask:
-    company = [(np.linalg.norm(rows - row, norm, axis=1) <= 1).sum() for row in rows]
-    return np.array(company, int) < _HANDFUL
+    """A row at the rim of a handful belongs to it."""
+    near = np.array([np.linalg.norm(rows - row, norm, axis=1) <= 1 for row in rows], bool)
+    near = near.reshape(len(rows), len(rows))
+    return np.asarray(~(near @ (near.sum(axis=1) >= _HANDFUL)))
 
 
 def _beyond_a_gap(column: Floats, top: float, span: float, gap: float) -> Integers:

@@ -14,12 +14,13 @@ from ...core.progress import stage
 from ..data.dataset import Dataset, Treatment
 from ..data.points import Points
 from ..fit.algorithms import SOFT_EM
-from ..fit.batch import optimum
+from ..fit.batch import Batch, optimum
 from ..fit.classifier import Classifier
 from ..fit.completion import check_classes
 from ..fit.labelling import all_labels
 from ..fit.problem import Problem
 from ..model.covariance import COVARIANCE_MODELS
+from ..model.mixture import Mixture
 from ..optimise.large_data import MOST_SMALL_CLUSTERS, with_small_cluster
 from ..optimise.validity import degenerate
 from ..run.config import FitConfig
@@ -37,7 +38,7 @@ from .settling import in_groups, scored
 from .slices import sliced_cloud
 
 _CERTAIN = 0.97  # as of two Gaussians that are four deviations apart
-_LARGE, _SMALL = 300, 0.03  # rows, and the share of them below which no test sees a group
+_LARGE, _SMALL = 100, 0.03  # rows, and the share of them below which no test sees a group
 _SURELY_SEEN = 10  # rows; a cluster with such a share that wins none lies within another
 _verdicts: WeakKeyDictionary[Points, tuple[Prepared, bool]] = WeakKeyDictionary()
 
@@ -90,13 +91,12 @@ def _with_small_clusters(dataset: Dataset, data: Prepared, found: Selection) -> 
         problem = Problem.on(dataset.treated(treatment).points, SOFT_EM, model)
         if not (grown := with_small_cluster(problem, mixture)):
             break
-        trial = optimum(problem, problem.conform(grown), 5)
+        if not (trial := _grown(problem, grown, score.bic)):
+            break
         labels = all_labels(problem.points, problem.classifier(trial.mixture()))
         better, fit = scored(trial, score.overall / 2 - 1e-9)
         if (
-            degenerate(trial).any()
-            or better.bic > score.bic
-            or trial.priors[0, -1] > _SMALL
+            trial.priors[0, -1] > _SMALL
             or not stands_alone(problem.points, labels, score.k)
             or not stands_alone(dataset.treated(data.treatment).points, labels, score.k)
         ):
@@ -106,6 +106,16 @@ def _with_small_clusters(dataset: Dataset, data: Prepared, found: Selection) -> 
             found, others = replace(found, fits=found.fits[:1], slices=False), ()
         found = replace(found.with_fit(better, fit, treatment), answers=(better.k, *others))
     return found
+
+
+def _grown(problem: Problem, start: Mixture, bic: float) -> Batch | None:
+    """If it beats this BIC. A few rows may not give a shape of their own, or pay for it."""
+    for key in dict.fromkeys((problem.covariance_model.key, "shrunk", "tied")):
+        own = replace(problem, covariance_model=COVARIANCE_MODELS[key])
+        trial = optimum(own, own.conform(start), 5)
+        if not degenerate(trial).any() and scored(trial, 0.0)[0].bic <= bic:
+            return trial
+    return None
 
 
 def has_groups(dataset: Dataset) -> bool:

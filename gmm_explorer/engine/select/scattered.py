@@ -42,7 +42,8 @@ def beside_noise(problem: Problem, start: Mixture, share: float, steps: int = _S
     # Stand-ins do for the gaps here, whose passes cost many times as much.
     sample = replace(problem, points=Points(some.values, some.weights, cells=some.cells))
     noise = noise_on(points, share, standardized=True)
-    most = _GROWTH * share + 0.5 / sample.points.count
+    scattered = share * points.count >= _TELLING_ROWS / 2  # single rows are counted, not estimated
+    most = share * (_GROWTH if scattered else 1) + 0.5 / sample.points.count
     for widening in _WIDENINGS:
         start = start.replace(noise=Noise(share, widening * noise.sides))
         if _stays_below(Batch.of(sample, [start]), most, steps):

@@ -7,6 +7,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
+from gmm_explorer.engine.data.outliers import APART, rows_against_the_grain
 from gmm_explorer.engine.data.points import Points
 from gmm_explorer.engine.select.sampling import at_most
 
@@ -148,3 +149,29 @@ def test_the_heavy_rows_of_a_small_survey_are_no_clusters(rng, typical, clusters
 @pytest.mark.filterwarnings("error")
 def test_a_column_over_forty_orders_of_magnitude_overflows_nothing(rng):
     assert len(gx.fit(np.r_[rng.integers(1, 60, 300), 1e20, 1e40][:, None]).priors) == 1
+
+
+@pytest.mark.parametrize(
+    ("count", "columns", "k", "distance"), [(200, 2, 1, 15), (2000, 12, 1, 15), (600, 12, 2, 40)]
+)
+def test_a_handful_of_far_rows_is_a_cluster_of_its_own(rng, count, columns, k, distance):
+    truth = np.r_[np.arange(count) % k, [k] * 6]
+    for _ in range(4):
+        axes = np.linalg.qr(rng.normal(size=(columns, 2)))[0].T
+        centres = np.r_[np.outer(7 * np.arange(k), axes[0]), distance * axes[1:]]
+        result = gx.fit(centres[truth] + rng.normal(size=(len(truth), columns)))
+        assert adjusted_rand_score(truth, result.labels) > 0.98
+
+
+def test_noise_for_a_few_far_rows_takes_no_tail_of_the_cloud(rng):
+    for _ in range(20):
+        rows = rng.normal(size=(84, 3))
+        rows[:4] += 25
+        assert np.flatnonzero(gx.fit(rows).labels < 0).tolist() == [0, 1, 2, 3]
+
+
+def test_no_row_of_a_far_handful_lies_apart_by_itself(rng):
+    for _ in range(20):
+        rows = rng.normal(size=(12, 300))
+        rows[:, :6] += 10
+        assert not rows_against_the_grain(rows, np.zeros(12), APART).size
