@@ -72,7 +72,7 @@ class Dataset:
     compensated: bool | None = None  # of a cytometer's events
     treatment: Treatment = field(default_factory=Treatment)
     own_units: Points | None = None  # the points before any treatment
-    column_notes: tuple[str, ...] = ()  # those of the notes that name the columns left out
+    column_notes: tuple[str, ...] = ()  # those of the notes that only give columns' roles
     grid: PixelGrid | None = None  # if each row is a small picture
 
     @cached_property

@@ -60,7 +60,7 @@ def _reported(outcome: "Outcome") -> int:
 def on_alternatives(outcome: "Outcome") -> list[str]:
     if not (ks := [score.k for score in outcome.alternatives if score.k > 1]):
         return []
-    sizes = " or ".join(map(str, ks))
+    sizes = " or ".join(map(str, sorted(ks)))
     if is_one_group(outcome) and outcome.run.start.clusters > 1:
         return [f"Other slices have K = {sizes}."]
     if is_one_group(outcome):

@@ -51,6 +51,8 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     data, several = _judged(dataset, seen, scope.leaves)
     if not scope.leaves and config.noise != "off" and dataset.treatment == Treatment():
         _verdicts[dataset.points] = data, several
+    elif not dataset.treatment.unrelated:  # no choice of scale makes groups, or unmakes them
+        several = has_groups(dataset)
     if data.empty:  # slices may still be wanted
         data = prepared(dataset, seen, (*scope.leaves, "unrelated"))
     numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated

@@ -1,6 +1,7 @@
 """Noise for rows that are scattered far from every cluster, and for no others."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtri
@@ -88,11 +89,19 @@ def _are_outliers(fit: Candidate) -> bool:
     most = _MOST if _are_even(values[:, noise]) else MOST_OF_FEW
     if not (mixture.dimensions and noise.mean() > _LEAST and mixture.noise_prior < most):
         return False
-    edge = chdtri(mixture.dimensions, _FAR)
-    typical = np.median(_squared_distances(mixture, values[:, noise]))
+    # Where most rows have one value, such as 0, any other would lie far from their clusters.
+    varied = np.flatnonzero(np.ptp(np.quantile(values[:, ~noise], [0.25, 0.75], axis=1), axis=0))
+    if not varied.size:
+        return False
+    values, means, vars = values[varied], mixture.means[:, varied], mixture.vars[:, varied]
+    distances, edge = (
+        partial(_squared_distances, means, vars[..., varied]),
+        chdtri(len(varied), _FAR),
+    )
+    typical = np.median(distances(values[:, noise]))
     low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
     even = np.random.default_rng(0).uniform(low, high, (len(values), 2000))
-    empty = (squares := _squared_distances(mixture, even)) > edge
+    empty = (squares := distances(even)) > edge
     if noise.mean() > _FEW and not _as_sparse(values[:, noise], even[:, empty], high - low):
         return False  # a group, or a pile on one value
     if typical > 2 * edge:
@@ -123,7 +132,7 @@ def _as_sparse(rows: Floats, even: Floats, sides: Floats) -> bool:
     return bool(spacing(rows) > _AS_SPARSE * (1 - count**-0.5) * spacing(even))
 
 
-def _squared_distances(mixture: Mixture, values: Floats) -> Floats:
+def _squared_distances(means: Floats, vars: Floats, values: Floats) -> Floats:
     """To the nearest cluster."""
-    offsets = np.linalg.solve(np.linalg.cholesky(mixture.vars), values - mixture.means[:, :, None])
+    offsets = np.linalg.solve(np.linalg.cholesky(vars), values - means[:, :, None])
     return np.asarray((offsets**2).sum(axis=1).min(axis=0))

@@ -175,3 +175,17 @@ def test_no_row_of_a_far_handful_lies_apart_by_itself(rng):
         rows = rng.normal(size=(12, 300))
         rows[:, :6] += 10
         assert not rows_against_the_grain(rows, np.zeros(12), APART).size
+
+
+def test_the_rows_that_are_not_zero_are_no_noise(rng):
+    for _ in range(5):
+        older = rng.integers(2, size=(600, 1))
+        rows = np.c_[3 * older + rng.normal(size=(600, 2)), rng.integers(1, 6, (600, 3))].round()
+        some = rng.random(600) < 0.05 + 0.1 * older[:, 0]
+        assert gx.fit(np.c_[rows, some * rng.choice([1, 2, 3, 7, 12], 600)]).noise_prior == 0
+
+
+def test_undoing_the_scales_does_not_change_whether_there_are_groups(rng):
+    for _ in range(3):
+        rows = np.exp(3 * rng.normal(size=(200, 1)) + rng.normal(size=(200, 2)))
+        assert len(gx.fit(rows, transform="none").priors) == len(gx.fit(rows).priors) == 1
