@@ -27,7 +27,8 @@ from .layout import (
 )
 from .linalg import add_multiple, dot, whiten
 
-_VOLUME_ROWS = 5  # that draw cₖ towards 1
+_VOLUME_ROWS, _LOG_ROWS = 5, 20  # that draw cₖ towards 1, or else its log towards 0
+_LEAST_VOLUME = 1e-12
 _LEAST_DOUBT = 1e-3  # so that columns on one line still give a target of full rank
 
 
@@ -73,6 +74,9 @@ def shrink(work: Floats, targets: Floats, columns: Floats, run: Any) -> None:
             for i in range(size):
                 trace += dot(whitener[i], moments[k, i], i + 1)
             volume = (count * trace / related + _VOLUME_ROWS) / (count + _VOLUME_ROWS)
+            if trace < related:  # or a wide cluster would swell a far tighter one, and be cut
+                on_logs = max(trace / related, _LEAST_VOLUME) ** (count / (count + _LOG_ROWS))
+                volume = min(volume, on_logs)
             volume = 1.0 if run.volume == EQUAL else volume
             targets[k, SCALARS, 0] = log_volume + related * math.log(volume) / 2
             for i in range(size):

@@ -267,3 +267,11 @@ def test_two_camps_of_ratings_are_no_bent_cloud(rng):
     for _ in range(3):
         ratings = np.digitize(rng.normal(leanings[truth * 1]), [-1.8, -0.6, 0.6, 1.8]) + 1
         assert adjusted_rand_score(truth, gx.fit(ratings).labels) > 0.8
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+def test_a_tight_group_does_not_get_a_wide_one_cut(rng, columns):
+    truth = np.arange(400) % 3
+    spreads = np.array([0.02, 1, 10])[truth, None]
+    result = gx.fit(rng.normal(70 * truth[:, None] - 70, spreads, (400, columns)))
+    assert adjusted_rand_score(truth, result.labels) == 1
