@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Integers, Mask
 
-_LEAST_ROWS, _ROWS_A_COLUMN = 20, 5
+LEAST_ROWS, _ROWS_A_COLUMN = 20, 5
 _ROUNDS = 3  # of trimming, as one far row may hide another
 _HANDFUL = 5  # so many far rows together are a cluster
 _MOST_FAR = 2000
@@ -15,11 +15,11 @@ FAR, APART = 2.0, 0.8  # a gap, over the range of all the rows on its near side
 
 
 def outlying_rows(
-    values: Floats, ordered_sample: Floats, widths: Floats, gap: float = FAR
+    values: Floats, ordered_sample: Floats, widths: Floats, gap: float, least: int = LEAST_ROWS
 ) -> Integers:
     """`ordered_sample` has each column of a sample of the D×N values in rising order."""
     count = ordered_sample.shape[1]
-    if count < _LEAST_ROWS:
+    if count < least:
         return np.empty(0, np.intp)
     trim = _trimmed(count)
     low, high = ordered_sample[:, trim], ordered_sample[:, -1 - trim]
@@ -37,7 +37,7 @@ def rows_against_the_grain(values: Floats, floor: Floats, gap: float) -> Integer
     """Those that lie apart given how the columns go together, though each cell may be usual.
     The distances are Mahalanobis', from the other rows less the farthest, plus a `floor`."""
     size, count = values.shape
-    if size < 2 or count < max(_LEAST_ROWS, _ROWS_A_COLUMN * size):
+    if size < 2 or count < max(LEAST_ROWS, _ROWS_A_COLUMN * size):
         return np.empty(0, np.intp)
     near, most = np.arange(count), count - _trimmed(count)
     for _ in range(_ROUNDS):

@@ -4,12 +4,21 @@ import numpy as np
 
 from ...core.arrays import Floats, Integers
 from ...core.progress import chunks
-from ..data.outliers import APART, FAR, rows_against_the_grain, rows_beyond, whitener
+from ..data.outliers import (
+    APART,
+    FAR,
+    LEAST_ROWS,
+    outlying_rows,
+    rows_against_the_grain,
+    rows_beyond,
+    whitener,
+)
 from ..data.points import Points
 from ..data.transforms import Transform, on_scales
 from .scattered import MOST_OF_FEW
 
 _SLOWEST = 1 / 3  # as of Student's t with three degrees of freedom
+_FEWEST = 8  # rows, among which one may lie apart
 _CHANCE = 0.01  # that a heavy tail passes for an outlier
 
 
@@ -27,6 +36,8 @@ def rows_apart(values: Floats, scales: list[Transform | None]) -> tuple[Integers
         odd = rows_against_the_grain(scaled[:, rest], cloud.least_variances, gap)
         return np.concatenate([rows, rest[odd]])
 
+    if cloud.count < LEAST_ROWS:  # too few to show a tail, and narrower gaps are usual
+        return outlying_rows(scaled, np.sort(scaled), cloud.widths, FAR, _FEWEST), False
     if len(apart := and_odd(cloud.beyond(APART), APART)) > MOST_OF_FEW * cloud.count:
         apart = cloud.outliers
     far = np.intersect1d(apart, and_odd(cloud.outliers, FAR)) if apart.size else apart

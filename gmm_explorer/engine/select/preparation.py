@@ -23,6 +23,7 @@ from .stand_ins import lend_variances
 _FEW_AXES, _ROWS_AN_AXIS = (8, 12), 5
 _LEAST_AXES, _ROWS_A_SPARE_AXIS = 3, 20
 _MOST_REPEATS = 3
+_FEW_GAPS = 0.05  # of the cells; more stand-ins would make the groups look tighter
 _FLAT = 1e-12  # of the first axis' variance; less is rounding error
 _MOST_AXES = 32  # for dozens of groups, as K of them may span K − 1 axes
 
@@ -65,7 +66,7 @@ class Prepared:
     def few_complete_rows(self) -> bool:
         """Of numbers alone, which the exact test needs."""
         numbers = self.unreduced.dimensions > 0 and self.unreduced.cells.codes is None
-        return numbers and len(self.rows) <= MOST_ROWS and not self.gaps.any()
+        return numbers and len(self.rows) <= MOST_ROWS and self.gaps.mean() <= _FEW_GAPS
 
     @cached_property
     def exact_groups(self) -> Candidate | None:

@@ -37,7 +37,7 @@ def in_groups(
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     # Beside groups no tail test is asked of wild rows, which a sample may lack.
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
-    apart = data.apart > 0 and has_room_for_noise(whole.points)
+    apart = data.apart > 0 and (has_room_for_noise(whole.points) or bool(data.exact_groups))
     filled = bool(data.gaps.any()) and not scope.ks
     rows: dict[int, tuple[Score, Mixture]] = {}
     with stage(1, 2):

@@ -26,6 +26,22 @@ def test_samples_in_triplicate_are_groups(rng, k, each, columns):
     assert adjusted_rand_score(truth, result.labels) == 1
 
 
+def test_a_far_row_hides_no_small_groups(rng):
+    truth = np.arange(12) % 2
+    rows = rng.normal(size=(12, 2)) + 15 * truth[:, None] - 5
+    rows[0] = 90, -70
+    result = gx.fit(rows)
+    assert result.labels[0] == -1
+    assert adjusted_rand_score(truth[1:], result.labels[1:]) == 1
+
+
+def test_a_gap_hides_no_small_groups(rng):
+    truth = np.arange(12) % 3
+    rows = rng.normal(size=(12, 4)) + 15 * np.eye(3, 4)[truth] + 12 * truth[:, None] - 5
+    rows[0, 0] = np.nan
+    assert adjusted_rand_score(truth, gx.fit(rows).labels) == 1
+
+
 def test_a_few_rows_of_one_cloud_stay_whole(rng):
     sizes = product(range(8, 13), [1, 2, 3, 4] * 6)
     assert np.mean([len(gx.fit(rng.normal(size=size)).priors) == 1 for size in sizes]) >= 0.95

@@ -272,6 +272,6 @@ def test_two_camps_of_ratings_are_no_bent_cloud(rng):
 @pytest.mark.parametrize("columns", [1, 2])
 def test_a_tight_group_does_not_get_a_wide_one_cut(rng, columns):
     truth = np.arange(400) % 3
-    spreads = np.array([0.02, 1, 10])[truth, None]
+    spreads = np.array([0.01, 10, 0.01])[truth, None]
     result = gx.fit(rng.normal(70 * truth[:, None] - 70, spreads, (400, columns)))
     assert adjusted_rand_score(truth, result.labels) == 1
