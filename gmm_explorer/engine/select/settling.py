@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.progress import checkpoint, stage
 from ..data.dataset import Dataset
+from ..data.outliers import LEAST_ROWS
 from ..fit.algorithms import SOFT_EM
 from ..fit.batch import Batch, optimum
 from ..fit.labelling import all_labels
@@ -37,7 +38,8 @@ def in_groups(
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     # Beside groups no tail test is asked of wild rows, which a sample may lack.
     far = data.far or (len(data.rows) < whole.points.count and whole.points.outliers.size > 0)
-    apart = data.apart > 0 and (has_room_for_noise(whole.points) or bool(data.exact_groups))
+    # In the fewest rows, only a far one lies apart.
+    apart = data.apart > 0 and (has_room_for_noise(whole.points) or whole.points.count < LEAST_ROWS)
     filled = bool(data.gaps.any()) and not scope.ks
     rows: dict[int, tuple[Score, Mixture]] = {}
     with stage(1, 2):
