@@ -21,6 +21,7 @@ from .separation import plainly_apart
 
 MOST_ROWS = 100
 _CHANCE = 0.02
+_FLAT = 1e-12  # of the variance; less is rounding error
 
 
 def groups_in_few_rows(points: Points) -> Candidate | None:
@@ -64,7 +65,9 @@ def log_chance(groups: Moments) -> float:
     sizes, means, scatters = groups
     rows, k = round(sizes.sum()), len(sizes)
     within, offsets = np.tensordot(sizes, scatters, 1), means - sizes @ means / rows
-    spreads, axes = np.linalg.eigh(within + (offsets.T * sizes) @ offsets)
+    between = (offsets.T * sizes) @ offsets
+    within += _FLAT * np.trace(within + between) * np.eye(len(within))
+    spreads, axes = np.linalg.eigh(within + between)
     first = slice(-1, -1 - min(len(spreads), rows - k - 1), -1)
     axes = axes[:, first] / np.sqrt(spreads[first])
     lambdas = np.cumprod(np.linalg.cholesky(axes.T @ within @ axes).diagonal() ** 2)
