@@ -294,9 +294,11 @@ def advance(
     `work[FACTORS]` into `fit[SUMS]`. A run begins as NEW, or as SUMMED if it has its sums."""
     phase, cost, before = run["phase"], totals[COST] + run["charge"], run["cost"]
     slack = math.inf if run["shrinks"] == ADAPTING else 1e-11 * (abs(before) + run["weight"])
+    # While adapting targets make each step lose, a leap may lose as much as the steps it spares.
+    drift = min(0.0, run["gain"]) * run["weight"] if run["shrinks"] == ADAPTING else 0.0
     if phase == NEW:
         phase = BEGUN
-    elif phase == LEAPT and not cost < before:
+    elif phase == LEAPT and not cost < before - 2 * run["longest_leap"] * drift:
         copy(work[MOMENTS], work[PLAIN])
         run["longest_leap"], phase = max(2.0, run["longest_leap"] / 4), STEPPED
     elif phase == STEPPED and not cost <= before + slack:
