@@ -24,7 +24,8 @@ def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
     fits.sort(key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
     best, own_shapes = fits[0], next((fit for fit in fits if not fit.model.shared), fits[0])
     # Equal Gaussians can trace any shape, but then fewer with shapes of their own do as well.
-    traced = any(fit.aic < best.aic for fit in fits if fit.k < best.k and not fit.model.shared)
+    fewer = (_corrected_aic(fit) for fit in fits if fit.k < best.k and not fit.model.shared)
+    traced = min(fewer, default=np.inf) < _corrected_aic(best)
     if traced and best.k > own_shapes.k and not plainly_apart(best):
         best = own_shapes
     more = [_corrected_aic(fit) for fit in fits if fit.k > best.k and fit.model == best.model]

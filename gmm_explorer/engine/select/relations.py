@@ -1,7 +1,7 @@
 """Which columns depend on another. One that does not, and has one mode, cannot carry groups."""
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import betainc, chdtrc
 
 from ...core.arrays import Floats, Integers, Mask
 from ..model.blocks import NO_LEVEL
@@ -9,6 +9,7 @@ from ..model.blocks import NO_LEVEL
 _CHANCE = 0.01  # that an unrelated column passes as related
 _FEW_COLUMNS = 12  # for the tests that cost more
 _CLOSEST = 3
+_ROWS_A_COLUMN, _REACH, _COUNTS = 3, 3.0, 4.0  # for a regression: rows, deviations, and t²
 _FEW_ROWS = 200  # below which the test of a few columns grows lenient, or it would miss too much
 
 
@@ -23,7 +24,7 @@ def midranks(values: Floats) -> Floats:
 
 def related(values: Floats, codes: Integers) -> Mask:
     """Each column with each, the numeric ones first: by a G-test of the pair's table of counts,
-    or by their rank correlation."""
+    by their rank correlation, or by a regression. `values` is standardized."""
     count, ranks = values.shape[1], midranks(values)
     if (size := len(values)) + len(codes) < 2:
         return np.zeros((size + len(codes),) * 2, bool)
@@ -32,8 +33,7 @@ def related(values: Floats, codes: Integers) -> Mask:
     if 1 < size <= _FEW_COLUMNS and count >= _FEW_ROWS:  # nor would coarse bins show twenty
         fine = _by_counts(_binned(ranks, min(np.sqrt(count / 5), 16)))
         chances[:size, :size] = np.minimum(chances[:size, :size], fine)
-    scores = np.nan_to_num(ranks - 0.5)
-    scores /= np.sqrt((scores * scores).sum(axis=1, keepdims=True)) + 1e-300
+    scores = _of_length_one(np.nan_to_num(ranks - 0.5))
     correlations = scores @ scores.T
     chances[:size, :size] = np.minimum(chances[:size, :size], chdtrc(1, count * correlations**2))
     chances[size:, size:][_exclude_each_other(codes)] = 1
@@ -48,7 +48,28 @@ def related(values: Floats, codes: Integers) -> Mask:
         distinct = 1 - np.eye(size)
         triples *= distinct[:, :, None] * distinct[:, None] * distinct
         found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
+    if 2 < size < count / _ROWS_A_COLUMN:
+        found[:size, :size] |= _jointly_related(values, found[:size, :size].sum(axis=1) == 0)
     return np.asarray(found)
+
+
+def _of_length_one(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300))
+
+
+def _jointly_related(values: Floats, lone: Mask) -> Mask:
+    """Where each column marks one group, no pair goes together much, but the others predict it.
+    A `lone` column that does so well in a regression is linked to those that count there."""
+    size, count = values.shape
+    values = np.nan_to_num(values).clip(-_REACH, _REACH)
+    scores = _of_length_one(values - values.mean(axis=1, keepdims=True))
+    precision = np.linalg.inv(scores @ scores.T + 1e-6 * np.eye(size))
+    rests = 1 / precision.diagonal()
+    predicted = betainc((count - size) / 2, (size - 1) / 2, rests.clip(max=1)) < _CHANCE
+    squares = precision**2 * np.outer(rests, rests) * (count - size) * (1 - np.eye(size))
+    counting = squares >= squares.max(axis=1, keepdims=True).clip(max=_COUNTS)
+    found = (lone & predicted & scores.any(axis=1))[:, None] & counting
+    return np.asarray(found | found.T)
 
 
 def _faintly_related(correlations: Floats, links: Mask, count: int) -> Mask:

@@ -37,3 +37,9 @@ def test_principal_axes_without_any_spread_are_left_out():
     rng = np.random.default_rng(0)
     points = Points(rng.normal(size=(14, 7)) @ rng.normal(size=(7, 20)))
     assert reduced(points, 8).dimensions == 7
+
+
+def test_columns_that_each_mark_one_group_are_no_bystanders(rng):
+    truth = np.arange(120) % 4
+    tables = rng.normal(3.2 * np.eye(4)[truth], size=(12, 120, 4))
+    assert np.mean([adjusted_rand_score(truth, gx.fit(rows).labels) for rows in tables]) > 0.75
