@@ -210,3 +210,8 @@ def test_the_methods_name_no_rule_that_did_not_apply(tmp_path):
     assert "where the clusters were plainly apart." in mixed
     assert "Categories fitted" in mixed
     assert "Fitted as categories" not in mixed
+
+
+def test_the_methods_name_the_exact_test_in_few_rows(tmp_path):
+    assert "by Wilks" in page_of(gx.fit(cloud()[:30]), tmp_path)
+    assert "by Wilks" not in page_of(gx.fit(cloud()), tmp_path)

@@ -93,11 +93,9 @@ def _are_outliers(fit: Candidate) -> bool:
     varied = np.flatnonzero(np.ptp(np.quantile(values[:, ~noise], [0.25, 0.75], axis=1), axis=0))
     if not varied.size:
         return False
-    values, means, vars = values[varied], mixture.means[:, varied], mixture.vars[:, varied]
-    distances, edge = (
-        partial(_squared_distances, means, vars[..., varied]),
-        chdtri(len(varied), _FAR),
-    )
+    values, edge = values[varied], chdtri(len(varied), _FAR)
+    vars = mixture.vars[:, varied[:, None], varied]
+    distances = partial(_squared_distances, mixture.means[:, varied], vars)
     typical = np.median(distances(values[:, noise]))
     low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
     even = np.random.default_rng(0).uniform(low, high, (len(values), 2000))

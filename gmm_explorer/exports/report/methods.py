@@ -25,6 +25,10 @@ _OVERALL = (
     "how well they kept nearest neighbours together"
 )
 _TEST_OF_NUMBERS = "the columns' modes, and by comparing mixtures with models of a single cloud"
+_EXACT_TEST = (
+    "In a table this short and with few gaps, a test of the cuts of Ward's tree by Wilks' lambda "
+    "can decide instead."
+)
 _TEST_OF_CLASSES = "comparing several classes, by BIC, with one class and with latent traits"
 
 
@@ -200,6 +204,8 @@ def _choice(outcome: Outcome) -> list[str]:
 
 
 def _found(outcome: Outcome, selection: Selection) -> list[str]:
+    from ...engine.select.few_rows import MOST_ROWS
+
     ks, k, answer = selection.scope.ks, outcome.run.start.clusters, selection.answers[0]
     dataset, given = outcome.dataset, selection.given
     if ks and not ks[1:]:
@@ -216,6 +222,8 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
                 f"Mixtures over a range of K were ranked by {_OVERALL}. BIC could overrule that "
                 f"ranking where the clusters were {plain}."
             )
+        if not (ks or dataset.categories) and dataset.points.total_weight <= MOST_ROWS:
+            sentences.append(_EXACT_TEST)
     if len(set(dataset.columns) - set(dataset.unrelated_columns)) > _WIDE:
         sentences.append(
             f"Beyond 12 columns, or {_WIDE} in a small table, it looks for groups along the "
