@@ -147,7 +147,7 @@ def separation(dataset: Dataset, classifier: Classifier) -> str:
     if len(np.unique(labels[kept])) < 2:
         return "clear" if alone else "none"
     rest = data.wide.take(kept), labels[kept]
-    if data.empty or not (several or are_many_groups(*rest)):
+    if data.empty or not (several or _among_many_groups(data, *rest)):
         return "overlapping" if alone else "none"
     expected = classifier.mixture.shares * len(labels)
     hidden = np.bincount(labels, minlength=len(expected))[: len(expected)] == 0
@@ -156,6 +156,13 @@ def separation(dataset: Dataset, classifier: Classifier) -> str:
         posterior = SOFT_EM.classifier(classifier.mixture, classifier.scale)
         clear = posterior.attribute(sample).responsibilities.max(axis=0).mean() > _CERTAIN
     return "clear" if clear else "overlapping"
+
+
+def _among_many_groups(data: Prepared, points: Points, labels: Integers) -> bool:
+    """Where the search finds dozens of groups, its answer is no slices even if some touch."""
+    if are_many_groups(points, labels):
+        return True
+    return len(np.unique(labels)) > USUAL_MOST and many_in_one_cloud(data.wide) is not None
 
 
 def _small_and_alone(points: Points, classifier: Classifier) -> list[int]:

@@ -26,3 +26,12 @@ def test_one_close_pair_among_a_dozen_clusters_counts(gap, word):
     others = [[12 * (at % 4), 12 + 12 * (at // 4)] for at in range(10)]
     result = gx.fit(blobs(100, [[0, 0], [gap, 0], *others]), 12)
     assert result.separation == word
+
+
+def test_too_many_clusters_for_dozens_of_groups_are_no_slices_of_one_cloud(rng, monkeypatch):
+    """Even where the test of two to four clusters sees none."""
+    monkeypatch.setattr("gmm_explorer.engine.select.find_clusters.judged", lambda d: (d, False))
+    centres = rng.uniform(-50, 50, (60, 4))
+    rows = rng.normal(centres.repeat(20, axis=0), 2)
+    assert gx.fit(rows, 90, algorithm="kmeans").separation == "overlapping"
+    assert gx.fit(rng.uniform(size=(1200, 4)), 90, algorithm="kmeans").separation == "none"
