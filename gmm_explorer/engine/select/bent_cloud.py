@@ -7,6 +7,7 @@ from ...core.arrays import Floats
 from ..data.points import Points
 from .modes import Lines, best_mixtures
 from .one_mode import peak_gains
+from .relations import of_length_one
 
 _DEGREES = (2, 1), (3, 2)  # of a column's mean, and of its log variance
 _STEPS = 4
@@ -25,7 +26,7 @@ def bending_gain(scores: Floats) -> float:
     if not 2 <= len(scores) <= MOST_COLUMNS:
         return 0.0
     scores = scores - scores.mean(axis=1, keepdims=True)
-    units = scores / (np.linalg.norm(scores, axis=1, keepdims=True) + 1e-300)  # some have no spread
+    units = of_length_one(scores)
     order = np.argsort(-((units @ units.T) ** 2).sum(axis=1).round(9), kind="stable")
     orders = {tuple(own) for own in (order, order[::-1], [order[1], order[0], *order[2:]])}
     return max(_gain(scores[list(own)]) for own in orders)

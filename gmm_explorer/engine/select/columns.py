@@ -13,6 +13,7 @@ from ..data.transforms import Transform, first_step, on_scales
 from .brackets import brackets
 from .modes import Lines, Mixtures, are_a_pair, best_mixtures, dip_is_seen, even_score, has_a_valley
 from .one_mode import one_mode_score
+from .relations import of_length_one
 
 _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
 _PILE = 0.04  # of the rows; a smaller one must stand out further
@@ -115,8 +116,7 @@ def _best_together(
 
     def joint_score(chosen: tuple[int, ...]) -> float:
         rows = on_scales(values, [scales[trial] for trial in chosen])
-        rows = np.nan_to_num(rows - np.nanmean(rows, axis=1, keepdims=True))
-        rows /= np.sqrt((rows * rows).sum(axis=1, keepdims=True)) + 1e-300
+        rows = of_length_one(np.nan_to_num(rows - np.nanmean(rows, axis=1, keepdims=True)))
         correlation = rows @ rows.T + np.eye(size) * max(1e-3, 0.1 * size / count)
         return float(scores[list(chosen)].sum() - count * np.linalg.slogdet(correlation)[1] / 2)
 

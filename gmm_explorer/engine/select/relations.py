@@ -33,7 +33,7 @@ def related(values: Floats, codes: Integers) -> Mask:
     if 1 < size <= _FEW_COLUMNS and count >= _FEW_ROWS:  # nor would coarse bins show twenty
         fine = _by_counts(_binned(ranks, min(np.sqrt(count / 5), 16)))
         chances[:size, :size] = np.minimum(chances[:size, :size], fine)
-    scores = _of_length_one(np.nan_to_num(ranks - 0.5))
+    scores = of_length_one(np.nan_to_num(ranks - 0.5))
     correlations = scores @ scores.T
     chances[:size, :size] = np.minimum(chances[:size, :size], chdtrc(1, count * correlations**2))
     chances[size:, size:][_exclude_each_other(codes)] = 1
@@ -48,12 +48,14 @@ def related(values: Floats, codes: Integers) -> Mask:
         distinct = 1 - np.eye(size)
         triples *= distinct[:, :, None] * distinct[:, None] * distinct
         found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
-    if 2 < size < count / _ROWS_A_COLUMN:
-        found[:size, :size] |= _jointly_related(values, found[:size, :size].sum(axis=1) == 0)
+    lone = found[:size, :size].sum(axis=1) == 0
+    if lone.any() and 2 < size < count / _ROWS_A_COLUMN:
+        found[:size, :size] |= _jointly_related(values, lone)
     return np.asarray(found)
 
 
-def _of_length_one(rows: Floats) -> Floats:
+def of_length_one(rows: Floats) -> Floats:
+    """A row of zeros stays so."""
     return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300))
 
 
@@ -62,7 +64,7 @@ def _jointly_related(values: Floats, lone: Mask) -> Mask:
     A `lone` column that does so well in a regression is linked to those that count there."""
     size, count = values.shape
     values = np.nan_to_num(values).clip(-_REACH, _REACH)
-    scores = _of_length_one(values - values.mean(axis=1, keepdims=True))
+    scores = of_length_one(values - values.mean(axis=1, keepdims=True))
     precision = np.linalg.inv(scores @ scores.T + 1e-6 * np.eye(size))
     rests = 1 / precision.diagonal()
     predicted = betainc((count - size) / 2, (size - 1) / 2, rests.clip(max=1)) < _CHANCE
