@@ -5,9 +5,11 @@ from typing import Any
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
+from ..charts.text.answers import SPIKE, spikes
 from ..charts.text.wording import percent
 from ..core.wording import counted, listing
 from ..engine.fit.algorithms import SOFT_EM
+from ..engine.optimise.degeneracy import explained
 from ..engine.results.fit_table import FitTable
 from .cells import NO_VALUE, exact, nats
 
@@ -26,6 +28,16 @@ def _headings(table: FitTable) -> dict[str, str]:
     return _HEADINGS | ({"blrt_p": "BLRT p"} if table.draws else {})
 
 
+def spiked_rows(table: FitTable) -> dict[int, str]:
+    """For each K whose fit is valid but has a spike, what it lies on."""
+    outcome, points, found = table.outcome, table.problem.points, {}
+    for k in (row.score.k for row in table.rows if not row.score.degenerate):
+        fit = outcome.run.mixture_at(outcome.iteration) if k == table.own_k else table.best_fits[k]
+        if faults := spikes(fit, points):
+            found[k] = explained(faults[0], fit, points, outcome.dataset.scale_names)
+    return found
+
+
 def fit_frame(table: FitTable) -> Any:
     import pandas as pd
 
@@ -41,13 +53,16 @@ def fit_grid(table: FitTable, style: Style) -> Grid:
     keys, headings = zip(*_headings(table).items(), strict=True)
     sound = [row.figures for row in table.rows if not row.score.degenerate]
     lowest = {key: min((row[key] for row in sound), default=None) for key in _CRITERIA}
+    spiked = spiked_rows(table)
 
     def cell(at: int, column: int) -> Cell:
         row, key = table.rows[at], keys[column]
         value = row.figures[key]
         if key == "k":
             mark = " (this fit)" * (value == table.own_k) + " (degenerate)" * row.score.degenerate
-            return Cell(f"{value}{mark}", str(value), tip=row.score.reason)
+            spike = spiked.get(row.score.k, "")
+            mark += " (spike)" * bool(spike)
+            return Cell(f"{value}{mark}", str(value), tip=row.score.reason or spike)
         if math.isnan(value) or (key == "entropy" and row.score.k == 1):
             return NO_VALUE
         if key in ("entropy", "blrt_p"):
@@ -85,10 +100,15 @@ def fit_notes(table: FitTable) -> list[str]:
         )
     if model.shrunk and points.dimensions:
         notes.append("Shrunk fits do not maximise the likelihood, and count effective parameters.")
+    if spiked := spiked_rows(table):
+        notes.append(f"With K = {listing(spiked)}, the fit {SPIKE}.")
     if table.better is not None:
+        sharper = len(spikes(table.best_fits[own.clusters], points)) > len(spikes(own, points))
         notes.append(
-            f"A better fit with K = {table.own_k} has the log-likelihood {nats(table.better)}"
+            f"{'Another' if sharper else 'A better'} fit with K = {table.own_k} has the "
+            f"log-likelihood {nats(table.better)}"
             + (", and is the one tested." if table.draws else ".")
+            + f" It {SPIKE}." * sharper
         )
     if table.draws:
         notes.append(f"BLRT p tests K against K − 1, from {table.draws:,} draws.")

@@ -2,7 +2,10 @@
 
 from ...core.wording import counted, listing
 from ...engine.data.dataset import Treatment
+from ...engine.data.points import Points
 from ...engine.model.covariance import COVARIANCE_MODELS
+from ...engine.model.mixture import Mixture
+from ...engine.optimise.degeneracy import Degeneracy, degeneracies
 from ...engine.select.criteria import Score
 from ...engine.select.selection import Selection
 
@@ -11,6 +14,7 @@ SEPARATIONS = {
     "overlapping": "Some clusters overlap",
     "none": "These are slices of one cloud",
 }
+SPIKE = "has a spike, as on tied values, so its likelihood depends on the rounding"
 
 
 def answer_title(k: int, sliced: bool) -> str:
@@ -52,9 +56,14 @@ def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]
     return said
 
 
-def bic_remark(won: Score, found: Selection, noisy: bool = False) -> str:
+def spikes(mixture: Mixture, points: Points) -> list[Degeneracy]:
+    """With rows enough such a fit may win, but it is not thereby a better account of them."""
+    return [fault for fault in degeneracies(mixture, points) if fault.kind == "collapsed"]
+
+
+def bic_remark(won: Score, found: Selection, noisy: bool = False, spiked: bool = False) -> str:
     """Beside the answer of Find clusters, also while one of its alternatives is on screen.
-    `noisy` is whether the fit that `won` has noise."""
+    `noisy` and `spiked` are whether the fit that `won` has noise, and a spike."""
     answer, mixture = found.best
     k, treated = answer.k, found.treatments[answer.k] != found.given
     same_model = won.covariance == answer.covariance or k == 1 or not mixture.dimensions
@@ -63,6 +72,8 @@ def bic_remark(won: Score, found: Selection, noisy: bool = False) -> str:
     model = f"{COVARIANCE_MODELS[won.covariance].title} with " * bool(mixture.dimensions)
     text = f"Of these, BIC prefers {model}K = {won.k}" + " and noise" * noisy
     text += ", on the columns as they are." if treated else "."
+    if spiked:
+        return f"{text} That fit {SPIKE}."
     if won.k == k:
         return f"{text} Find clusters has the same K."
     if answer.bic < won.bic:  # its K, scales or bystanders are not in the table

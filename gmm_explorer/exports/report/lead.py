@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...charts.base.grid import Cell, Grid
+from ...charts.text.answers import SPIKE
 from ...charts.text.wording import percent
 from ...core.progress import chunks
 from ...core.wording import counted, listing
@@ -13,6 +14,7 @@ from ...engine.results.account import on_alternatives, on_separation
 from ...engine.select.criteria import CRITERIA, Score, winner
 from ...findings.classification import flattery
 from ...findings.cut_offs import cut_off_caption, cut_off_grid, cut_offs, has_cut_offs
+from ...findings.fit_indices import spiked_rows
 from ...findings.segments import pooling
 from .blocks import Block, Facts, Figure, Headline, Remarks, Table
 from .subject import Subject
@@ -81,7 +83,7 @@ def _on_choice(fit: Subject) -> str:
         own += f" The analyst took K = {k} instead." * (k != found.answers[0])
         if (best := _best_by_bic(fit)) and best.k not in (k, found.answers[0]):
             own += f" In the fit table BIC prefers {_in_table(fit, best)}, "
-            own += "but it judges density, not groups."
+            own += "but it judges density, not groups." + _on_spike(fit, best)
         return " ".join([own, *on_alternatives(fit.outcome)])
     ks, criterion = [score.k for score in found.scores], found.scope.criterion
     best = winner(found.scores, criterion)
@@ -103,6 +105,10 @@ def _in_table(fit: Subject, best: Score) -> str:
     return f"K = {best.k}" + " (its last row)" * last
 
 
+def _on_spike(fit: Subject, best: Score) -> str:
+    return f" That fit {SPIKE}." if fit.fit_table and best.k in spiked_rows(fit.fit_table) else ""
+
+
 def _on_fit_table(fit: Subject) -> str:
     if not (fit.fit_table and (best := _best_by_bic(fit))):
         if others := sorted(fit.report.tried - {len(fit.result.priors)}):
@@ -110,7 +116,8 @@ def _on_fit_table(fit: Subject) -> str:
         return "No other number was compared."
     scores = [row.score for row in fit.fit_table.rows]
     verb = "agrees" if best.k == len(fit.result.priors) else f"prefers {_in_table(fit, best)}"
-    return f"In the fit table, of K = {scores[0].k} to {scores[-1].k}, BIC {verb}."
+    span = f"K = {scores[0].k} to {scores[-1].k}"
+    return f"In the fit table, of {span}, BIC {verb}.{_on_spike(fit, best)}"
 
 
 def _on_assignment(fit: Subject) -> str:

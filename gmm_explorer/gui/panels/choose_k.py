@@ -2,7 +2,7 @@
 
 from ...charts.base.grid import Cell, Grid
 from ...charts.runs.scores import model_colours
-from ...charts.text.answers import bic_remark
+from ...charts.text.answers import bic_remark, spikes
 from ...charts.text.wording import number
 from ...core.limits import MAX_CLUSTERS
 from ...engine.fit.algorithms import SOFT_EM
@@ -179,8 +179,9 @@ class ChooseKPanel(Panel):
     def _remarks(self, selection: Selection) -> str:
         entry, said = self._session.entry, [*selection.warnings, selection.near_tie]
         if entry.is_answer and entry.found and (won := winner(selection.scores, "bic")):
-            noisy = bool(dict(selection.fits)[won].noise)
-            said.insert(0, bic_remark(won, entry.found.selection, noisy))
+            fit = dict(selection.fits)[won]
+            spiked = bool(spikes(fit, entry.own_source.dataset.points))
+            said.insert(0, bic_remark(won, entry.found.selection, bool(fit.noise), spiked))
         return " ".join(filter(None, said))
 
     def _offer_criteria(self, chosen: str) -> None:

@@ -1,5 +1,8 @@
 """The fit table and the classification table in the window."""
 
+import numpy as np
+import pandas as pd
+
 from tests.gui.user import texts
 
 
@@ -28,3 +31,16 @@ def test_the_fit_table_opens_at_its_first_row(launch):
     table.scrollToBottom()
     user.click("Fit table")
     assert table.rowViewportPosition(0) == 0
+
+
+def test_the_choice_of_bic_is_said_to_be_a_spike_on_ties(launch, tmp_path):
+    rng = np.random.default_rng(0)
+    spend = rng.normal(0, 30, 400).clip(min=0).round(2)
+    pd.DataFrame({"spend": spend}).to_csv(tmp_path / "t.csv", index=False)
+    user = launch(tmp_path / "t.csv").open("choose_k")
+    panel = user.window.views.choose_k
+    assert "One group" in user.messages
+    assert "That fit has a spike" in panel.remarks.text()
+    user.click("Fit table")
+    assert texts(panel.table)["K"][:2] == ["1 (this fit)", "2 (spike)"]
+    assert "all have the same “spend”" in panel.table.grid.cell(1, 0).tip
