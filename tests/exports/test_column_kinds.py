@@ -288,3 +288,9 @@ def test_a_saved_model_holds_each_class_in_its_own_cluster_again(tmp_path, suffi
     assert gx.fit(table, init=fitted, max_iter=0, **options).names == again.names
     assert fitted.names == again.names == ["wide", "", "far"]
     assert again.log_likelihood == pytest.approx(fitted.log_likelihood)
+
+
+def test_the_chart_of_the_probabilities_says_that_its_headings_are_priors(tmp_path):
+    result = gx.fit(survey(), 2)
+    result.figure(tmp_path / "chart.svg", "probabilities")
+    assert f"prior {result.priors[0]:.0%}" in (tmp_path / "chart.svg").read_text("utf-8")

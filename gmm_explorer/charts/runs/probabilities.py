@@ -33,8 +33,9 @@ def probabilities_drawing(dataset: Dataset, snapshot: Snapshot, style: Style) ->
         for k in range(mixture.clusters):
             ink, head = theme.cluster(k), place(np.array([left + k * width + 10, _HEAD / 2]))
             marks += badge(head, k, ink, theme.paper)
-            title = f"{style.naming.name(k)} {percent(mixture.shares[k])}".strip()
-            if LETTER_WIDTH * len(title) < width - 26:
+            own, prior = style.naming.name(k), f"prior {percent(mixture.shares[k])}"
+            titles = (f"{own}, {prior}", own) if own else (prior,)
+            if title := next((t for t in titles if LETTER_WIDTH * len(t) < width - 26), ""):
                 marks.append(Text(head, title, theme.text, (0, 0.5), (14, 0)))
             for line, level in enumerate(levels[:shown]):
                 corner = np.array([left + k * width, _HEAD + line * height])
