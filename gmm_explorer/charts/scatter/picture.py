@@ -84,6 +84,9 @@ def make_picture(
     borders = []
     if bounded:
         borders = boundaries(grouped(projection.classifier(problem, mixture), style.naming), bounds)
+        if projection.flat:  # as the cut-offs: a wide cluster wins again beyond the last row
+            low, high = projection.matrix[0] @ np.column_stack(dataset.points.bounds)
+            borders = [line for line in borders if low <= line[0, 0] <= high]
     return Picture(
         projection,
         viewport,

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from gmm_explorer.gui.widgets.controls import Caption
 from tests.gui.user import texts
@@ -34,3 +35,13 @@ def test_a_key_is_whole_or_left_out(qtbot):
     caption.setText("Ellipses at 2σ · hollow: estimated")
     caption.resize(caption.fontMetrics().horizontalAdvance("Ellipses at 2σ · hollow: e"), 20)
     assert caption.shown() == "Ellipses at 2σ"
+
+
+def test_one_column_has_a_line_for_each_cut_off_and_none_beyond_the_data(launch, tmp_path):
+    rng = np.random.default_rng(0)
+    speeds = np.r_[np.linspace(9.2, 10.4, 7), rng.normal(22, 3.2, 72), 32, 33, 34]
+    pd.DataFrame({"speed": speeds}).to_csv(path := tmp_path / "a.csv", index=False)
+    user = launch(path, 2).open("profiles")
+    (cut,) = texts(user.window.views.profiles.tables[0])["Cut-off"]
+    places = [line[0, 0] for line in user.window.scatter.picture.boundaries]
+    assert places == [pytest.approx(float(cut), abs=0.1)]
