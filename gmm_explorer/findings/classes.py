@@ -16,7 +16,7 @@ from ..engine.results.metrics import Agreement, agreement_of, compare
 from ..engine.results.result import Outcome
 from ..engine.run.config import FitConfig
 from .cells import NO_VALUE, exact
-from .segments import Segment, pooling, segment_numbers, segments_of
+from .segments import Segment, are_several, pooling, segment_numbers, segments_of
 
 ESTIMATES = ("fitted", "supervised", "difference")
 _WITH_TRUTH = ("fitted", "supervised", "true", "fitted − true")
@@ -57,6 +57,8 @@ class KnownClasses:
             own = segment_numbers(segments)[model.mixture.held.argmax(axis=0)]
             kept = confusion[np.arange(len(own)), own].sum() / confusion.sum()
             agreement = replace(agreement, matches=dict(enumerate(own.tolist())), accuracy=kept)
+        elif classes.names[1:] and not are_several(segments):
+            agreement = replace(agreement, matches={})  # it would merely be the largest class
         return cls(
             classes,
             segments,
@@ -81,10 +83,13 @@ class KnownClasses:
                 f"The labels in “{self.classes.column}” were held, so they cannot test the fit. "
                 f"Without them, {accuracy} of those rows keep their class"
             )
-        return (
-            f"Against “{self.classes.column}”: accuracy {accuracy} · "
-            f"adjusted Rand index {self.agreement.adjusted_rand_index:.4f}"
-        )
+        column = f"“{self.classes.column}”"
+        index = f"adjusted Rand index {self.agreement.adjusted_rand_index:.4f}"
+        if self.agreement.matches or are_several(self.segments):
+            return f"Against {column}: accuracy {accuracy} · {index}"
+        if self.segments[1:]:
+            return f"One group and noise, against {column}: {index}"
+        return f"One group cannot tell the classes of {column} apart"
 
     def cluster_of(self, code: int) -> int | None:
         """The first cluster of the segment that matches this class."""

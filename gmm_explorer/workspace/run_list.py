@@ -101,13 +101,14 @@ def _cells(
     dataset = entry.source.dataset
     data = f"{entry.points.count:,} × {listing([*dataset.scale_names, *dataset.categories], 2)}"
     start = f"{config.start_title}, seed {config.seed}" if config.random else config.start_title
+    alone = len(entry.naming.segments(run.start.clusters)) == 1  # scores the largest class's share
     cells = [
         Cell(str(entry.number), swatch=run_colour(entry, style)),
         Cell(entry.title, entry.title, editable=True),
         *(Cell(text, tip=text) for text in (data, ", ".join(details), start, optimum)),
         Cell(objective.name),
         Cell("…") if value is None or entry.plan else Cell(number(value, 7), repr(value)),
-        Cell("") if accuracy is None else Cell(percent(accuracy, 1), repr(accuracy)),
+        Cell("") if accuracy is None or alone else Cell(percent(accuracy, 1), repr(accuracy)),
         Cell(str(config.clusters)),
         Cell(f"{iteration:,}", str(iteration)),
         Cell(", ".join(f"{kinds.count(kind)} {kind}" for kind in dict.fromkeys(kinds))),

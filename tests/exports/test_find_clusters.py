@@ -215,3 +215,11 @@ def test_the_methods_name_no_rule_that_did_not_apply(tmp_path):
 def test_the_methods_name_the_exact_test_in_few_rows(tmp_path):
     assert "by Wilks" in page_of(gx.fit(cloud()[:30]), tmp_path)
     assert "by Wilks" not in page_of(gx.fit(cloud()), tmp_path)
+
+
+def test_a_report_does_not_score_one_group_as_the_largest_class(tmp_path):
+    frame = pd.DataFrame(cloud(), columns=["a", "b"]).assign(kind=["x", "x", "x", "y"] * 100)
+    page = page_of(gx.fit(frame, label_column="kind"), tmp_path)
+    assert "One group cannot tell the classes of “kind” apart." in page
+    assert "accuracy" not in page
+    assert "supervised" not in page

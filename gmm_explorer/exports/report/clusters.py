@@ -73,7 +73,8 @@ def known_classes(fit: Subject) -> Iterator[Block]:
         return
     counts = confusion_grid(found, fit.style).part(shown)
     yield Table.of("How many rows of each class went to each cluster.", counts)
-    yield supervised_table("The fit", found, fit.style, shown)
+    if found.agreement.matches:
+        yield supervised_table("The fit", found, fit.style, shown)
 
 
 def refits(fit: Subject) -> Iterator[Block]:
