@@ -110,3 +110,22 @@ def test_a_swatch_stays_beside_its_figure_in_a_column_half_out_of_view(launch):
     figure = table.fontMetrics().horizontalAdvance(table.grid.cell(0, 1).text)
     assert inked
     assert max(inked) < image.width() - figure
+
+
+def test_the_sheet_has_a_long_account_of_the_data_to_its_end(launch, tmp_path):
+    rng = np.random.default_rng(0)
+    names = [f"{what} at the first visit to the clinic" for what in "ABCDEF"]
+    frame = pd.DataFrame(rng.normal(size=(90, 6)), columns=names).mask(rng.random((90, 6)) < 0.05)
+    frame.assign(site="Oslo").to_csv(tmp_path / "t.csv", index=False)
+    user = launch(tmp_path / "t.csv")
+    assert all(note in user.messages for note in user.session.dataset.notes)
+    for words in user.window.messages.sheet.findChildren(QLabel):
+        assert words.heightForWidth(words.width()) <= words.height()
+
+
+def test_a_word_that_is_cut_in_the_status_bar_is_whole_in_its_tip(launch, tmp_path):
+    name = "the penguins of the Palmer archipelago, second attempt"
+    user = launch("iris").press("End").answer_dialogs_with(tmp_path / name).press("Ctrl+S")
+    word = user.window.status.word
+    assert "…" in word.text()
+    assert name in word.toolTip()

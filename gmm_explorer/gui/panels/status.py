@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from ...charts.text.wording import shortened, status
 from ..state.explorer import Explorer
-from ..widgets.controls import Caption, action_button, button, frame, label, row
+from ..widgets.controls import Caption, action_button, button, frame, label, plain_tip, row
 
 _POLL_MILLISECONDS = 150  # work that ends sooner never shows a bar
 _WORD_MILLISECONDS = 5000
@@ -56,7 +56,8 @@ class StatusBar(QStatusBar):
         self.selection.setVisible(bool(chosen) and not self._explorer.display.presenting)
 
     def _say(self, text: str) -> None:
-        self.word.setText(shortened(text))
+        self.word.setText(shown := shortened(text))
+        self.word.setToolTip(plain_tip(text if shown != text else ""))
         self._fade.start()
 
     def _watch_work(self) -> None:

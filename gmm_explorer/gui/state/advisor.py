@@ -28,7 +28,6 @@ from .session import Session
 
 _WELL_BELOW = 5.0  # nats
 _MOST_FOR_A_PASS = 200_000  # rows, between two frames
-_LONGEST_ACCOUNT = 320  # characters; the Data page has the rest
 _NAMED_NOISE = 2  # rows; more would not fit beside the verdict, and a link lists them
 
 
@@ -96,8 +95,6 @@ class Advisor(QObject):
         dataset, table = self._session.dataset, self._session.study.table
         warnings = [*dataset.warnings, *dependence(dataset.points, dataset.scale_names)]
         text = " ".join([*warnings, *(() if table.bundled else dataset.notes)])
-        if len(text) > _LONGEST_ACCOUNT:
-            text = text[:_LONGEST_ACCOUNT].rpartition(" ")[0] + " …"
         remedy = Remedy("Show data", partial(self._display.open_tab, "data"))
         if self._session.source.spec.left_out:
             remedy = Remedy("Put the rows back", self._loader.put_back)
@@ -262,13 +259,16 @@ class Advisor(QObject):
 
     def _about_skew(self) -> Notice | None:
         entry = self._session.entry
-        if entry.found or (entry.plan and entry.plan.scope):  # Find clusters sees to the scales
+        # Find clusters sees to the scales of several clusters, but leaves one group as it is.
+        alone = entry.found is not None and entry.run.start.clusters == 1
+        if (entry.found and not alone) or (entry.plan and entry.plan.scope):
             return None
         if self._session.study.table.bundled or not (skewed := self._session.dataset.skewed):
             return None
-        names = listing(f"“{name}”" for name in skewed)
+        names = listing((f"“{name}”" for name in skewed), 3)
         kinds = " or ".join(sorted({transform.kind for transform in skewed.values()}))
-        text = f"The long tail of {names} can look like further clusters."
+        harm = "crowds the rows" if alone else "can look like further clusters"
+        text = f"The long tail of {names} {harm}."
         remedy = Remedy(f"Fit on the {kinds} scale", partial(self._loader.transform, skewed))
         return Notice("info", text, (remedy,))
 

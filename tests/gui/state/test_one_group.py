@@ -1,0 +1,39 @@
+"""What the window shows and says when the answer is one group."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.gui.user import texts
+
+
+@pytest.fixture
+def incomes(tmp_path):
+    rng = np.random.default_rng(0)
+    logs = rng.normal(size=(600, 2)) @ [[1.2, 0.6], [0, 0.9]] + [10, 7]
+    frame = pd.DataFrame(np.exp(logs).round(), columns=["income", "spend"])
+    frame["region"] = rng.choice(["north", "south"], 600, p=[0.7, 0.3])
+    frame.to_csv(tmp_path / "incomes.csv", index=False)
+    return tmp_path / "incomes.csv"
+
+
+def test_one_skewed_group_stays_plain_and_is_a_click_from_the_log_scale(launch, incomes):
+    user = launch(incomes)
+    assert not user.session.dataset.transforms
+    assert "crowds the rows" in user.messages
+    user.click("Fit on the log scale")
+    assert user.window.scatter.shown.projection.names == ("income (log scale)", "spend (log scale)")
+    assert "One group" in user.messages
+    assert "crowds the rows" not in user.messages
+    assert not user.press("Ctrl+Z").session.dataset.transforms
+
+
+def test_one_group_has_no_accuracy_and_matches_no_class(launch, incomes):
+    user = launch(incomes).open("classes")
+    panel = user.window.views.classes
+    assert panel.summary.text() == "One group cannot tell the classes of “region” apart"
+    assert texts(panel.parameters)["Prior"][::3] == ["–", "–"]
+    assert texts(user.click("Show 2 slices").open("runs").window.views.runs.table)["Accuracy"] == [
+        "",
+        f"{user.window.result().accuracy:.1%}",
+    ]
