@@ -136,8 +136,13 @@ class TrustPanel(_Tables):
         self.start.setEnabled(not (self._findings.resampling or style.bare))
         sure = self._findings.classification()
         first, caption = (classification_grid(sure, style), sure.caption) if sure else (Grid(), "")
-        if found:
-            trust = Trust.of(found, self._session.study.outcome())
+        trust = Trust.of(found, self._session.study.outcome()) if found else None
+        if self._session.entry.snapshot.mixture.groups == 1:  # it is sure, and always comes back
+            self.show_grids(
+                "The bootstrap gives intervals for this one group. It does not test for more.",
+                *((Grid(), Grid(), interval_grid(trust, style)) if trust else ()),
+            )
+        elif trust:
             words = f"{caption} Then {trust.resamples} resamples of the rows, each fitted again."
             self.show_grids(words, first, stability_grid(trust, style), interval_grid(trust, style))
         else:

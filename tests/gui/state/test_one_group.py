@@ -37,3 +37,13 @@ def test_one_group_has_no_accuracy_and_matches_no_class(launch, incomes):
         "",
         f"{user.window.result().accuracy:.1%}",
     ]
+
+
+def test_one_group_gets_intervals_and_is_not_said_to_come_back(launch, incomes):
+    user = launch(incomes).open("trust")
+    panel = user.window.views.trust
+    assert "comes back" not in panel.summary.text()
+    user.click("Run the bootstrap")
+    (shown,) = (table for table in panel.tables if table.isVisible())
+    assert shown.accessibleName() == "Intervals"
+    assert "income" in next(iter(texts(shown).values()))
