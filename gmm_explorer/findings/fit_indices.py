@@ -108,7 +108,7 @@ def fit_notes(table: FitTable) -> list[str]:
             f"{'Another' if sharper else 'A better'} fit with K = {table.own_k} has the "
             f"log-likelihood {nats(table.better)}"
             + (", and is the one tested." if table.draws else ".")
-            + f" It {SPIKE}." * sharper
+            + (" It has a spike too." if spiked else f" It {SPIKE}.") * sharper
         )
     if table.draws:
         notes.append(f"BLRT p tests K against K − 1, from {table.draws:,} draws.")

@@ -124,7 +124,8 @@ class Profiles:
         if bulk:
             return ", ".join(words) or "the bulk of the rows"
         if lines and len(told) < _MOST_WORDS and 0 not in told and self._is_medium(lines[0], at):
-            words.append(f"medium {lines[0].name}")
+            same = always and self._is_constant(lines[0], at)
+            words.append(self._phrase(lines[0], at, always) if same else f"medium {lines[0].name}")
         if notable and not words:
             sides = (("lower", "higher")[int(scores[c] > 0)] + f" {lines[c].name}" for c in notable)
             return f"on average {', '.join(islice(sides, _MOST_WORDS))}"

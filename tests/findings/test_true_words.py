@@ -157,3 +157,11 @@ def test_a_rating_that_only_equals_the_others_is_not_low():
     ratings = np.repeat([2, 3, 1, 2, 4, 5], [60, 40, 50, 45, 5, 100])
     frame = pd.DataFrame({"rating": ratings, "x": np.random.default_rng(0).normal(30 * groups)})
     assert "low rating" not in words_of(frame, groups, covariance="tied", hold_labels=True)[0]
+
+
+def test_a_middle_cluster_on_one_value_is_told_by_that_value():
+    doses = np.repeat([0.5, 1, 2], 20)
+    frame = pd.DataFrame({"dose": doses, "length": np.random.default_rng(0).normal(8 * doses, 4)})
+    result = gx.fit(frame, 3, covariance="tied", categories=[])
+    words = " ".join(result.profiles().attrs["words"].values())
+    assert "dose always 1" in words
