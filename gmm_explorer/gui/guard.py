@@ -35,6 +35,8 @@ class Guard(QObject):
         """Qt crashes if it destroys the active window: that sends events to its dead parts."""
         for window in self._windows:
             window.hide()
+            if hasattr(window, "explorer"):  # a dying undo stack also signals to dead menus
+                window.explorer.session.undo_stack.blockSignals(True)
 
     def _empty_later(self) -> None:
         """Not from within the click or key that closed it."""

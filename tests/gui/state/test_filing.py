@@ -157,7 +157,8 @@ import gmm_explorer as gx
 from PySide6.QtWidgets import QApplication
 window = gx.explore("iris", 3, init="points", block=False)
 window.activateWindow()
-while not window.isActiveWindow():
+window.explorer.editor.remove_cluster(0)
+while not (window.isActiveWindow() and window.explorer.session.undo_stack.canUndo()):
     QApplication.processEvents()
 """
 
