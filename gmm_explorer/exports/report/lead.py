@@ -82,14 +82,22 @@ def _on_choice(fit: Subject) -> str:
         own = f"Find clusters chose K = {found.answers[0]}."
         own += f" The analyst took K = {k} instead." * (k != found.answers[0])
         if (best := _best_by_bic(fit)) and best.k not in (k, found.answers[0]):
-            own += f" In the fit table BIC prefers {_in_table(fit, best)}, "
-            own += "but it judges density, not groups." + _on_spike(fit, best)
+            # A bent or skewed group takes several Gaussians. That excuses only a larger K.
+            excuse = ", but it judges density, not groups" * (best.k > k)
+            own += f" In the fit table BIC prefers {_in_table(fit, best)}{excuse}."
+            own += _on_spike(fit, best)
         return " ".join([own, *on_alternatives(fit.outcome)])
     ks, criterion = [score.k for score in found.scores], found.scope.criterion
     best = winner(found.scores, criterion)
     if not best:
         return f"No fit with K = {min(ks)} to {max(ks)} was sound."
     own = f"{CRITERIA[criterion]} is best at K = {best.k}, of {min(ks)} to {max(ks)}."
+    tabled = _best_by_bic(fit) if criterion == "bic" else None
+    if tabled and tabled.k != best.k and tabled.k in ks and tabled.bic < best.bic:
+        own = (
+            f"BIC chose K = {best.k}, of {min(ks)} to {max(ks)}, but the fit table's own search "
+            f"found a lower BIC at K = {tabled.k}.{_on_spike(fit, tabled)}"
+        )
     if best.k != k:
         own += f" The analyst took K = {k} instead."
     return f"{own} {found.near_tie or ''}".strip()
