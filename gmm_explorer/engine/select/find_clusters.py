@@ -67,9 +67,9 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         found = sliced_cloud(dataset, data, scope)
         if data.apart and not scope.ks and len(found.answers) == 1:  # K-means has no noise
             data = replace(data, far=True)
-            found = in_groups(dataset, config, scope, data, rank(data, False, None, None))
+            found = in_groups(dataset, config, scope, rank(data, False, None, None))
     else:
-        found = in_groups(dataset, config, scope, data, ranking)
+        found = in_groups(dataset, config, scope, ranking)
     large = not scope.ks and dataset.points.count >= _LARGE
     with stage(1, 2):
         return _with_small_clusters(dataset, data, found) if large else found

@@ -18,19 +18,33 @@ _UNCUT = 0.97  # of a cluster's rows
 def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
     """The best fit, if more clusters gain no more than chance gives them. The vote is for groups
     that are not Gaussian, of which more clusters always explain more."""
-    fits = [fit for fit in voters if fit.model in STANDING]
+    fits = _best_first(voters)
     if not fits or (points := fits[0].fit.problem.points).cells.levels:
         return None
-    fits.sort(key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
     best, own_shapes = fits[0], next((fit for fit in fits if not fit.model.shared), fits[0])
     # Equal Gaussians can trace any shape, but then fewer with shapes of their own do as well.
     fewer = (_corrected_aic(fit) for fit in fits if fit.k < best.k and not fit.model.shared)
     traced = min(fewer, default=np.inf) < _corrected_aic(best)
     if traced and best.k > own_shapes.k and not plainly_apart(best):
         best = own_shapes
-    more = [_corrected_aic(fit) for fit in fits if fit.k > best.k and fit.model == best.model]
     settled = best.model.shared or _has_enough_rows(points)
-    return best if settled and more and min(more) > _corrected_aic(best) else None
+    return best if settled and _leaves_only_chance(best, fits) else None
+
+
+def model_holds(voters: list[Candidate]) -> bool:
+    """Whether some number of clusters explains all that there is."""
+    fits = _best_first(voters)
+    return bool(fits) and _leaves_only_chance(fits[0], fits)
+
+
+def _best_first(voters: list[Candidate]) -> list[Candidate]:
+    answers = (fit for fit in voters if fit.model in STANDING)
+    return sorted(answers, key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
+
+
+def _leaves_only_chance(best: Candidate, fits: list[Candidate]) -> bool:
+    more = [_corrected_aic(fit) for fit in fits if fit.k > best.k and fit.model == best.model]
+    return bool(more) and min(more) > _corrected_aic(best)
 
 
 def _corrected_aic(fit: Candidate) -> float:

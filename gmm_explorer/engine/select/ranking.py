@@ -19,7 +19,13 @@ from ..model.covariance import SHRUNK
 from ..optimise.degeneracy import determines
 from .candidates import STANDING, USUAL_MOST, Candidate, best_at, in_best_family, sweep, valid_fits
 from .many_groups import are_groups, many_groups
-from .overruling import gaussian_groups, unless_bic_knows_better, unless_exact_test_knows_better
+from .one_cloud import judged
+from .overruling import (
+    gaussian_groups,
+    model_holds,
+    unless_bic_knows_better,
+    unless_exact_test_knows_better,
+)
 from .plainest import from_shares
 from .preparation import Prepared
 from .scattered import with_noise
@@ -37,8 +43,10 @@ _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
 @dataclass(frozen=True)
 class Ranking:
-    """One fit for each K above 1, with its `overall` score. The answer is the first of `ks`."""
+    """One fit of `data` for each K above 1, with its `overall` score. The answer is the first of
+    `ks`."""
 
+    data: Prepared
     fits: dict[int, Candidate]
     overall: dict[int, float]
     ks: tuple[int, ...]
@@ -58,6 +66,8 @@ def ranked(
     groups where the test for `several` saw none. `has_groups` is that test, of the table's rows."""
     points = data.wide if wanted and wanted[-1] > data.points.dimensions else data.points
     fits, overall, voters = _voted(points, wanted, rng)
+    if several and (numbers := _numbers_to_go_by(data, voters)):
+        return ranked(numbers, several, None, wanted, noise, rng, has_groups)
     possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
     lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters)
     if lead and several and not wanted and (bulk := _bulk(lead)) > _BULK:
@@ -98,7 +108,17 @@ def ranked(
     listed = {
         k: score for k, score in overall.items() if k in possible + ks or (k == 1 and not wanted)
     }
-    return Ranking(fits, listed, tuple(ks[: 1 + _ALTERNATIVES]), several)
+    return Ranking(data, fits, listed, tuple(ks[: 1 + _ALTERNATIVES]), several)
+
+
+def _numbers_to_go_by(data: Prepared, voters: list[Candidate]) -> Prepared | None:
+    """Categories that depend on each other, or shift a number, gain with every further cluster,
+    and the clusters then only spell out their levels. Groups in the numbers say more."""
+    size, cells = data.unreduced.dimensions, data.unreduced.cells
+    if cells.classes or not 0 < len(cells.levels) <= 2 * size or model_holds(voters):
+        return None
+    numbers, several = judged(data.only(np.arange(len(data.blocks)) < size))
+    return numbers if several else None
 
 
 def _voted(

@@ -31,9 +31,8 @@ _SAFE_ROWS = 20  # in the smallest cluster
 _TABLE_WORK = 3e7  # for the steps of an answer that is not yet chosen
 
 
-def in_groups(
-    dataset: Dataset, config: FitConfig, scope: Scope, data: Prepared, ranking: Ranking
-) -> Selection:
+def in_groups(dataset: Dataset, config: FitConfig, scope: Scope, ranking: Ranking) -> Selection:
+    data = ranking.data
     whole = Problem.on(dataset.treated(data.treatment).points, SOFT_EM, SHRUNK)
     sample = replace(whole, points=unweighted(whole.points, data.rows))
     # Beside groups no tail test is asked of wild rows, which a sample may lack.
