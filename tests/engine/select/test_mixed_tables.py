@@ -10,7 +10,7 @@ WORDS = np.array(list("pqrstu"))
 
 
 def blobs(rng, labels, columns):
-    values = 5 * np.eye(columns)[labels] + rng.normal(size=(len(labels), columns))
+    values = 5 * np.eye(3)[labels][:, np.arange(columns) % 3] + rng.normal(size=(len(labels), columns))
     return pd.DataFrame(values).add_prefix("size ")
 
 
@@ -35,7 +35,7 @@ def test_categories_that_follow_from_each_other_do_not_hide_the_groups_in_the_nu
 
 def test_classes_that_only_the_categories_tell_apart_stay_apart(rng):
     classes = rng.integers(4, size=1000)
-    table = blobs(rng, classes // 2, 4)
+    table = blobs(rng, classes // 2, 6)
     for at in range(7):
         usual = classes % 2 if at < 6 else classes // 2
         table[f"item {at}"] = WORDS[usual ^ (rng.random(1000) < 0.1)]
