@@ -26,7 +26,7 @@ from .preparation import Prepared, reduced
 from .sampling import spread_in_intervals
 from .separation import have_margins, plainly_apart
 from .stand_ins import filled_as_one_cloud
-from .traits import traits_beat
+from .traits import regressions_gain, traits_beat
 
 _SAMPLE = 2500  # rows
 _LET_OFF = 0.4  # of BIC's price; slices of one cloud seldom gain the other 0.6
@@ -56,7 +56,7 @@ def _by_blocks(data: Prepared) -> tuple[Prepared, bool]:
     if parted and (grouped := [block for block in blocks if _several_groups(data.only(block))]):
         measured = [block for block in grouped if not _is_a_code(data.only(block).unreduced)]
         return data.only(np.any(measured or grouped, axis=0)), True
-    if _several_groups(data):
+    if _several_groups(data) or (data.numbers and _by_blocks(data.numbers)[1]):
         return data, True
     leaner = data.leaner()
     return (leaner, True) if leaner and _several_groups(leaner) else (data, False)
@@ -120,7 +120,7 @@ class _Contest:
 
     @cached_property
     def _bending(self) -> float:
-        return bending_gain(spread_in_intervals(self.own))
+        return bending_gain(spread_in_intervals(self.own)[: self.own.dimensions])
 
     @cached_property
     def _rival(self) -> float:
@@ -153,7 +153,7 @@ class _Contest:
     def cloud_explains(self) -> bool:
         """Skewed groups on a log scale pass for a bent cloud, so there a bend is not enough. So do
         two camps of ratings, each skewed by its end of the scale, but they have a dip."""
-        as_they_are = not (self._data.treatment.transforms or self.own.cells.levels)
+        as_they_are = not self._data.treatment.transforms
         if not (self.gain < self._flat or (as_they_are and self.gain < self._bending)):
             return False
         pairs = [fit for fit in self._gains if fit.k == 2]
@@ -222,4 +222,6 @@ def _gains(fits: list[Candidate], let_off: float) -> dict[Candidate, float]:
         if True in ones and points.count >= max(_FEW_ROWS, ROWS_A_COLUMN * points.dimensions):
             price = cost(ones[True]) - ones[True].fit.costs[0] - _CHANCE
             for_tilted = max(best, upright.fit.costs[0] - correlations_gain(points) + price)
-    return {fit: (for_tilted if fit.model.tilts else best) - cost(fit) for fit in fits if fit.k > 1}
+    related = regressions_gain(fits[0].fit.problem.points, let_off) if fits else 0.0
+    bars = {True: for_tilted - related, False: best - related}
+    return {fit: bars[fit.model.tilts] - cost(fit) for fit in fits if fit.k > 1}

@@ -100,6 +100,14 @@ class Prepared:
             blocks=self.blocks[kept],
         )
 
+    @cached_property
+    def numbers(self) -> "Prepared | None":
+        """Without the categories, if there are both kinds of column."""
+        size = self.unreduced.dimensions
+        return (
+            self.only(np.arange(len(self.blocks)) < size) if 0 < size < len(self.blocks) else None
+        )
+
     def having(self, columns: Mask | slice = slice(None)) -> "Prepared":
         """The rows that have a value in one of these columns, and the columns that they have."""
         if (known := self._known[columns].any(axis=0)).all() or not known.any():

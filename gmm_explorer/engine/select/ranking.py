@@ -115,9 +115,9 @@ def _numbers_to_go_by(data: Prepared, voters: list[Candidate]) -> Prepared | Non
     """Categories that depend on each other, or shift a number, gain with every further cluster,
     and the clusters then only spell out their levels. Groups in the numbers say more."""
     size, cells = data.unreduced.dimensions, data.unreduced.cells
-    if cells.classes or not 0 < len(cells.levels) <= 2 * size or model_holds(voters):
+    if not data.numbers or cells.classes or len(cells.levels) > 2 * size or model_holds(voters):
         return None
-    numbers, several = judged(data.only(np.arange(len(data.blocks)) < size))
+    numbers, several = judged(data.numbers)
     return numbers if several else None
 
 

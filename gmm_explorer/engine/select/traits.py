@@ -1,5 +1,5 @@
-"""One cloud of categories: their odds follow a normal trait or two, as in an exam (Bock 1972), and
-so do any numbers beside them. Latent classes would cut it into high and low."""
+"""One cloud with categories. Their odds follow the numbers beside them or, with those, a normal
+trait or two, as in an exam (Bock 1972). Latent classes would cut it into high and low."""
 
 from collections.abc import Iterator
 from itertools import islice, product
@@ -15,7 +15,7 @@ from .candidates import Candidate
 _NODES = np.linspace(-3.5, 3.5, 15), np.linspace(-2.7, 2.7, 9)  # for one trait, and for two
 _RIDGE = 0.2  # or the slope of a rare answer would have no end
 _VALLEY = 0.6  # of the rows at either end; the answers to one trait pile up there too
-_STEPS = 25
+_STEPS, _REGRESSION_STEPS = 25, 8
 
 
 def traits_beat(fits: list[Candidate]) -> bool:
@@ -52,36 +52,67 @@ def _reaches(costs: Iterator[float], bar: float) -> bool:
 
 def trait_costs(points: Points, start: Floats) -> Iterator[float]:
     """−log L after each step of EM on a grid of the traits' values, from a guess at each row's."""
-    assert points.cells.codes is not None
-    levels, traits = np.array(points.cells.levels), len(start)
-    firsts, column = levels.cumsum() - levels, np.arange(len(levels)).repeat(levels)
-    own_codes = np.arange(len(column)) - firsts[column]
-    marks = (points.cells.codes[column] == own_codes[:, None]).astype(float)
-    nodes = np.array(list(product(_NODES[traits - 1], repeat=traits)))
-    terms, prior = np.c_[np.ones(len(nodes)), nodes], softmax(-(nodes**2).sum(axis=1) / 2)[:, None]
+    nodes = np.array(list(product(_NODES[len(start) - 1], repeat=len(start))))
+    odds, prior = _Odds(points, nodes), softmax(-(nodes**2).sum(axis=1) / 2)[:, None]
     start = start / (start.std(axis=1, keepdims=True) + 1e-12)
     shares = softmax(np.log(prior) - 2 * ((nodes[..., None] - start) ** 2).sum(axis=1), axis=0)
-    lines, ridge = np.zeros((len(marks), traits + 1)), np.r_[1e-6, np.full(traits, _RIDGE)]
-    lines[:, 0] = np.log(marks.mean(axis=1) + 1e-9)
-
-    def log_chances() -> Floats:
-        logits = lines @ terms.T
-        return np.asarray(logits - np.logaddexp.reduceat(logits, firsts)[column])
-
     while True:
-        checkpoint()
-        said = marks @ shares.T
-        expected = np.add.reduceat(said, firsts)[column] * np.exp(log_chances())
-        slopes = (said - expected) @ terms - ridge * lines
-        curvatures = (terms.T * expected[:, None]) @ terms + np.diag(ridge)
-        lines += np.linalg.solve(curvatures, slopes[..., None])[..., 0].clip(-1, 1)
-        logs = log_chances().T @ marks
+        odds.improve(odds.marks @ shares.T)
+        logs = odds.logs.T @ odds.marks
         if points.dimensions:
-            logs += _log_densities(points.values, terms, shares)
+            logs += _log_densities(points.values, odds.terms, shares)
         top = logs.max(axis=0)
         shares = prior * np.exp(logs - top)
         shares /= (totals := shares.sum(axis=0))
         yield float(-(top + np.log(totals)).sum())
+
+
+def regressions_gain(points: Points, let_off: float) -> float:
+    """What the categories gain if their odds follow the numbers, in nats less BIC's price."""
+    if not (points.cells.levels and points.dimensions):
+        return 0.0
+    offsets = points.values - points.mean[:, None]
+    root = np.linalg.cholesky(points.covariance + np.diag(points.least_variances))
+    odds = _Odds(points, np.linalg.solve(root, offsets).T)
+    before = odds.logs
+    for _ in range(_REGRESSION_STEPS):
+        odds.improve(odds.marks)
+    gains = odds.by_column((odds.marks * (odds.logs - before)).sum(axis=1))
+    slopes = (np.array(points.cells.levels) - 1) * points.dimensions
+    return float((gains - slopes * (1 - let_off) * np.log(points.count) / 2).clip(min=0).sum())
+
+
+class _Odds:
+    """A logistic regression of each category on some `places`. `marks` is levels × rows, and
+    `logs`, the log of each level's chance, is levels × places."""
+
+    def __init__(self, points: Points, places: Floats) -> None:
+        assert points.cells.codes is not None
+        levels = np.array(points.cells.levels)
+        self._firsts, self._column = levels.cumsum() - levels, np.arange(len(levels)).repeat(levels)
+        own_codes = np.arange(levels.sum()) - self._firsts[self._column]
+        self.marks = (points.cells.codes[self._column] == own_codes[:, None]).astype(float)
+        self.terms = np.c_[np.ones(len(places)), places]
+        self._ridge = np.r_[1e-6, np.full(places.shape[1], _RIDGE)]
+        self._lines = np.zeros((len(self.marks), len(self._ridge)))
+        self._lines[:, 0] = np.log(self.marks.mean(axis=1) + 1e-9)
+        self.logs = self._log_chances()
+
+    def by_column(self, by_level: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(by_level, self._firsts))
+
+    def improve(self, said: Floats) -> None:
+        """A step of Newton's method for each level, given how often it was `said` at each place."""
+        checkpoint()
+        expected = self.by_column(said)[self._column] * np.exp(self.logs)
+        slopes = (said - expected) @ self.terms - self._ridge * self._lines
+        curvatures = (self.terms.T * expected[:, None]) @ self.terms + np.diag(self._ridge)
+        self._lines += np.linalg.solve(curvatures, slopes[..., None])[..., 0].clip(-1, 1)
+        self.logs = self._log_chances()
+
+    def _log_chances(self) -> Floats:
+        logits = self._lines @ self.terms.T
+        return np.asarray(logits - np.logaddexp.reduceat(logits, self._firsts)[self._column])
 
 
 def _log_densities(values: Floats, terms: Floats, shares: Floats) -> Floats:

@@ -2,15 +2,23 @@
 
 import numpy as np
 import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
+from benchmarks.random_tables import behind_factors
+from gmm_explorer.engine.data.cells import Cells
+from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.select.traits import regressions_gain
 
 WORDS = np.array(list("pqrstu"))
 
 
 def blobs(rng, labels, columns):
-    values = 5 * np.eye(3)[labels][:, np.arange(columns) % 3] + rng.normal(size=(len(labels), columns))
+    values = 5 * np.eye(3)[labels][:, np.arange(columns) % 3] + rng.normal(
+        size=(len(labels), columns)
+    )
     return pd.DataFrame(values).add_prefix("size ")
 
 
@@ -41,3 +49,40 @@ def test_classes_that_only_the_categories_tell_apart_stay_apart(rng):
         table[f"item {at}"] = WORDS[usual ^ (rng.random(1000) < 0.1)]
     table["region"] = WORDS[np.where(rng.random(1000) < 0.7, classes, rng.integers(4, size=1000))]
     assert adjusted_rand_score(classes, gx.fit(table, categories="all").labels) > 0.9
+
+
+def staff(rng, count=1500):
+    """One workforce, in which pay fans out with service and each category follows one number."""
+    service, age, hours = rng.gamma(3, 4, count), rng.normal(45, 9, count), rng.normal(38, 5, count)
+    pay = 30 + service * rng.normal(2, 0.5, count) + rng.normal(0, 3, count)
+    table = pd.DataFrame({"service": service, "pay": pay, "age": age, "hours": hours})
+    for name, source in (("union", service), ("married", age), ("commutes", hours)):
+        odds = 1.5 * (source - source.mean()) / source.std()
+        table[name] = np.where(odds > rng.logistic(size=count), "yes", "no")
+    return table
+
+
+def test_categories_that_follow_the_numbers_of_one_cloud_do_not_cut_it(rng):
+    assert not any(gx.fit(staff(rng), categories="all").labels.any() for _ in range(4))
+
+
+def test_the_gain_of_such_categories_is_that_of_scikit_learns_logistic_regression(rng):
+    values = rng.normal(size=(2000, 3)) @ rng.normal(size=(3, 3))
+    codes = (values + rng.gumbel(size=(2000, 3))).argmax(axis=1)
+    chances = LogisticRegression(C=1e6).fit(values, codes).predict_proba(values)
+    expected = np.log(chances[np.arange(2000), codes] / (np.bincount(codes) / 2000)[codes]).sum()
+    points = Points(values.T, cells=Cells(codes[None].astype(np.uint8), (3,)))
+    assert regressions_gain(points, let_off=1) == pytest.approx(expected, rel=0.01)
+    price = regressions_gain(points, let_off=1) - regressions_gain(points, let_off=0)
+    assert price == pytest.approx(6 * np.log(2000) / 2)
+
+
+def test_a_category_does_not_hide_the_groups_that_the_numbers_show(rng):
+    for _ in range(6):
+        rows = behind_factors(rng, 80, 8, 2, 2, 7)[0]
+        table = pd.DataFrame(rows).add_prefix("size ")
+        alone = gx.fit(table)
+        for at in range(3):
+            score = rows[:, at] / rows[:, at].std() + rng.normal(0, 0.5, 80)
+            table[f"grade {at}"] = WORDS[np.searchsorted(np.quantile(score, [0.3, 0.7]), score)]
+        assert gx.fit(table, categories="all").labels.any() >= alone.labels.any()
