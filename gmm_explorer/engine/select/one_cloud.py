@@ -56,6 +56,8 @@ def _by_blocks(data: Prepared) -> tuple[Prepared, bool]:
     if parted and (grouped := [block for block in blocks if _several_groups(data.only(block))]):
         measured = [block for block in grouped if not _is_a_code(data.only(block).unreduced)]
         return data.only(np.any(measured or grouped, axis=0)), True
+    if parted and not data.unreduced.dimensions:  # classes would tie their columns together
+        return data, False
     if _several_groups(data) or (data.numbers and _by_blocks(data.numbers)[1]):
         return data, True
     leaner = data.leaner()

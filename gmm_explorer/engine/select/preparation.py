@@ -16,7 +16,7 @@ from .curved_sheets import curved_sources
 from .derived import recodings, sources
 from .examined_rows import ExaminedRows
 from .few_rows import MOST_ROWS, groups_in_few_rows
-from .relations import blocks_of, related
+from .relations import blocks_of, echoes, related
 from .sampling import with_categories
 from .stand_ins import lend_variances
 
@@ -152,6 +152,8 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
     blocks = np.zeros(len(kept), np.intp)
     if "unrelated" not in leaves:
         kept[len(columns) :] &= ~recodings(raw, codes[: len(cells.levels)])
+        left = np.flatnonzero(kept[len(columns) :])
+        kept[len(columns) + left] = ~echoes(values, codes[left])
         judged = kept & ~derived
         telling, blocks[judged] = _telling(values, codes, judged, multimodal, follows)
         kept &= telling

@@ -9,6 +9,7 @@ from ..model.blocks import NO_LEVEL
 _CHANCE = 0.01  # that an unrelated column passes as related
 _FEW_COLUMNS = 12  # for the tests that cost more
 _CLOSEST = 3
+_ECHO = 0.6  # a partial correlation; three columns that are all alike have under 0.5
 _ROWS_A_COLUMN, _REACH, _COUNTS = 3, 3.0, 4.0  # for a regression: rows, deviations, and t²
 _FEW_ROWS = 200  # below which the test of a few columns grows lenient, or it would miss too much
 
@@ -89,6 +90,27 @@ def _faintly_related(correlations: Floats, links: Mask, count: int) -> Mask:
     return np.asarray(found | found.T)
 
 
+def echoes(values: Floats, codes: Integers) -> Mask:
+    """The categories that ask another's question again, and so would split each class in two.
+    They go together, and do so given all other columns, unlike two signs of a class."""
+    if len(codes) < 3:
+        return np.zeros(len(codes), bool)
+    marks, owner = _marks(codes)
+    known = (codes != NO_LEVEL)[owner.argmax(axis=1)]
+    marks -= known * (marks.sum(axis=1) / known.sum(axis=1))[:, None]
+    scores = of_length_one(np.vstack([marks, np.nan_to_num(values)]))
+    correlation = scores @ scores.T + np.eye(len(scores)) * max(0.01, len(scores) / len(codes.T))
+    size, pairs = len(marks), ~_exclude_each_other(codes)
+    freedom = (owner.sum(axis=0) - 1).clip(min=1)
+    for matrix in (correlation, np.linalg.inv(correlation)):
+        slopes = np.linalg.solve(matrix[:size, :size] * (owner @ owner.T), matrix[:size, :size])
+        canonical = owner.T @ (slopes * slopes.T) @ owner  # the sum of their squares
+        pairs &= canonical > _ECHO**2 * np.maximum.outer(freedom, freedom)
+    # Of a pair, the one stays that says more of the other columns.
+    says = (owner.T @ (correlation[:size] ** 2).sum(axis=1)).round(3).argsort().argsort()
+    return np.asarray((pairs & (says > says[:, None])).any(axis=1))
+
+
 def _exclude_each_other(codes: Integers) -> Mask:
     """Yes/no columns that are never both yes are the levels of one column, written out."""
     yes, binary = (codes == 1).astype("f4"), ((codes < 2) | (codes == NO_LEVEL)).all(axis=1)
@@ -99,13 +121,17 @@ def _binned(ranks: Floats, bins: float) -> Integers:
     return np.nan_to_num(ranks * int(bins), nan=NO_LEVEL).astype(np.uint8)
 
 
+def _marks(codes: Integers) -> tuple[Floats, Floats]:
+    """For each level in use, the rows that have it and the column that owns it, as 0 and 1."""
+    levels = [np.flatnonzero(np.bincount(column, minlength=1)[:NO_LEVEL]) for column in codes]
+    marks = np.vstack([own[:, None] == c for own, c in zip(levels, codes, strict=True)], dtype="f4")
+    return marks, np.eye(len(codes)).repeat([len(own) for own in levels], axis=0)
+
+
 def _by_counts(codes: Integers) -> Floats:
     """For each pair of columns, the chance of so uneven a table if they were independent."""
-    levels = [np.flatnonzero(np.bincount(column, minlength=1)[:NO_LEVEL]) for column in codes]
-    sizes = np.array([len(own) for own in levels])
-    marks = np.vstack([own[:, None] == c for own, c in zip(levels, codes, strict=True)], dtype="f4")
-    owner = np.eye(len(codes)).repeat(sizes, axis=0)
-    seen = (marks @ marks.T).astype(float)
+    marks, owner = _marks(codes)
+    seen, sizes = (marks @ marks.T).astype(float), owner.sum(axis=0)
     margins = seen @ owner
 
     def entropies(counts: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Numbers beside categories."""
+"""Categories that depend on each other, or on the numbers beside them."""
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import gmm_explorer as gx
 from benchmarks.random_tables import behind_factors
 from gmm_explorer.engine.data.cells import Cells
 from gmm_explorer.engine.data.points import Points
+from gmm_explorer.engine.select.relations import echoes
 from gmm_explorer.engine.select.traits import regressions_gain
 
 WORDS = np.array(list("pqrstu"))
@@ -86,3 +87,34 @@ def test_a_category_does_not_hide_the_groups_that_the_numbers_show(rng):
             score = rows[:, at] / rows[:, at].std() + rng.normal(0, 0.5, 80)
             table[f"grade {at}"] = WORDS[np.searchsorted(np.quantile(score, [0.3, 0.7]), score)]
         assert gx.fit(table, categories="all").labels.any() >= alone.labels.any()
+
+
+def answers(rng, classes, count):
+    chances = rng.choice([0.12, 0.88], (classes.max() + 1, count))[classes]
+    return pd.DataFrame(WORDS[1 * (rng.random(chances.shape) < chances)]).add_prefix("item ")
+
+
+def again(rng, column):
+    return column.where(rng.random(len(column)) > 0.1, rng.permutation(column))
+
+
+def test_a_question_that_is_asked_twice_splits_no_class(rng):
+    classes = rng.integers(3, size=1500)
+    table = answers(rng, classes, 14)
+    for name in ("car", "pet"):
+        table[name] = WORDS[1 * (rng.random(1500) < 0.3 + 0.2 * classes)]
+        table[f"{name} again"] = again(rng, table[name])
+    result = gx.fit(table)
+    assert len(result.priors) == 3 and adjusted_rand_score(classes, result.labels) > 0.8
+
+
+def test_signs_of_one_class_and_picks_of_a_fixed_number_echo_nothing(rng):
+    signs = (rng.random((4, 1000)) < 0.03) ^ (rng.random(1000) < 0.5)
+    picks = rng.random((6, 1000)).argsort(axis=0) < 3
+    assert not echoes(np.empty((0, 1000)), np.vstack([signs, picks]).astype(np.uint8)).any()
+
+
+def test_unrelated_traits_are_one_group(rng):
+    traits = rng.normal(size=(2000, 4)).repeat(5, axis=1)
+    table = pd.DataFrame(WORDS[1 * (1.5 * traits > rng.logistic(size=traits.shape))])
+    assert not gx.fit(table.add_prefix("item ")).labels.any()
