@@ -207,7 +207,8 @@ def test_the_methods_name_no_rule_that_did_not_apply(tmp_path):
     assert "separate the clusters best" not in numbers  # the pairs include bystanders
     frame["town"] = ["Ur", "Kish"] * 250
     mixed = page_of(gx.fit(frame, categories=["town"]), tmp_path)
-    assert "where the clusters were plainly apart." in mixed
+    assert "can go by the numeric columns alone" in mixed
+    assert "overrule" not in mixed
     assert "Categories fitted" in mixed
     assert "Fitted as categories" not in mixed
 

@@ -34,7 +34,7 @@ from .ranking import ranked
 from .sampling import unweighted
 from .selection import Scope, Selection
 from .separation import are_clear, are_many_groups, stands_alone
-from .settling import in_groups, scored
+from .settling import in_groups, scored, without_idle_noise
 from .slices import sliced_cloud
 
 _CERTAIN = 0.97  # as of two Gaussians that are four deviations apart
@@ -72,7 +72,8 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
         found = in_groups(dataset, config, scope, ranking)
     large = not scope.ks and dataset.points.count >= _LARGE
     with stage(1, 2):
-        return _with_small_clusters(dataset, data, found) if large else found
+        found = _with_small_clusters(dataset, data, found) if large else found
+        return found if config.noise == "on" else without_idle_noise(dataset, found)
 
 
 def _judged(

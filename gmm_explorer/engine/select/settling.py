@@ -52,7 +52,7 @@ def in_groups(dataset: Dataset, config: FitConfig, scope: Scope, ranking: Rankin
         treatments = dict.fromkeys(rows, data.treatment)
         found = Selection(scope, tuple(rows.values()), (), treatments, (), dataset.treatment)
         found, ks = _without_artefacts(found, ranking.ks) if filled else (found, ranking.ks)
-        return _those_that_hold(dataset, found, ks, config.noise == "on")
+        return _those_that_hold(dataset, found, ks)
 
 
 def _without_artefacts(found: Selection, ks: tuple[int, ...]) -> tuple[Selection, tuple[int, ...]]:
@@ -66,11 +66,9 @@ def _without_artefacts(found: Selection, ks: tuple[int, ...]) -> tuple[Selection
     return found, (lead, *(k for k in ks if k in sound and k != lead))
 
 
-def _those_that_hold(
-    dataset: Dataset, found: Selection, ks: tuple[int, ...], keeps_noise: bool
-) -> Selection:
-    """On its way to convergence a cluster, or the noise, may lose its rows. Such a fit is no
-    answer. Alternatives are dear to try, and in little danger unless their clusters are small."""
+def _those_that_hold(dataset: Dataset, found: Selection, ks: tuple[int, ...]) -> Selection:
+    """On its way to convergence a cluster may lose its rows. Such a fit is no answer.
+    Alternatives are dear to try, and in little danger unless their clusters are small."""
     others = sorted((score for score in found.scores if score.k not in ks), key=lambda s: s.overall)
     order, count = [*ks, *(score.k for score in others)], dataset.points.count
     for k in order:
@@ -78,10 +76,6 @@ def _those_that_hold(
         if _holds(dataset, answer, k):
             break
         found = replace(found, fits=tuple(row for row in found.fits if row[0].k != k))
-    score, fit = answer.with_k(k)
-    if fit.noise and fit.noise_prior * dataset.points.total_weight < 0.5 and not keeps_noise:
-        clean = answer.with_fit(score, fit.replace(noise=None), answer.treatments[k])
-        answer = settled(dataset, clean, k)
     alternatives = (
         other
         for other in ks[order.index(k) + 1 :]
@@ -89,6 +83,15 @@ def _those_that_hold(
         or _holds(dataset, settled(dataset, answer, other), other)
     )
     return replace(answer, answers=(k, *alternatives))
+
+
+def without_idle_noise(dataset: Dataset, found: Selection) -> Selection:
+    """The clusters may have taken all its rows."""
+    score, fit = found.best
+    if not fit.noise or fit.noise_prior * dataset.points.total_weight >= 0.5:
+        return found
+    clean = found.with_fit(score, fit.replace(noise=None), found.treatments[score.k])
+    return settled(dataset, clean, score.k)
 
 
 def _holds(dataset: Dataset, found: Selection, k: int) -> bool:

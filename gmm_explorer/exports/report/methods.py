@@ -29,6 +29,11 @@ _EXACT_TEST = (
     "In a table this short and with few gaps, a test of the cuts of Ward's tree by Wilks' lambda "
     "can decide instead."
 )
+_OVERRULING = "BIC could overrule that ranking where the clusters were Gaussian or plainly apart."
+_BY_THE_NUMBERS = (
+    "Where no K accounts for the categories, the search can go by the numeric columns alone; the "
+    "final fit still includes the categories."
+)
 _TEST_OF_CLASSES = "comparing several classes, by BIC, with one class and with latent traits"
 
 
@@ -217,11 +222,9 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
             how = _TEST_OF_NUMBERS if dataset.columns else _TEST_OF_CLASSES
             sentences.append(f"It tested for more than one group by {how}.")
         if answer > 1:
-            plain = "plainly apart" if dataset.categories else "Gaussian or plainly apart"
-            sentences.append(
-                f"Mixtures over a range of K were ranked by {_OVERALL}. BIC could overrule that "
-                f"ranking where the clusters were {plain}."
-            )
+            sentences.append(f"Mixtures over a range of K were ranked by {_OVERALL}.")
+            if dataset.columns:
+                sentences.append(_BY_THE_NUMBERS if dataset.categories else _OVERRULING)
         if not (ks or dataset.categories) and dataset.points.total_weight <= MOST_ROWS:
             sentences.append(_EXACT_TEST)
     if len(set(dataset.columns) - set(dataset.unrelated_columns)) > _WIDE:

@@ -105,7 +105,8 @@ def test_a_question_that_is_asked_twice_splits_no_class(rng):
         table[name] = WORDS[1 * (rng.random(1500) < 0.3 + 0.2 * classes)]
         table[f"{name} again"] = again(rng, table[name])
     result = gx.fit(table)
-    assert len(result.priors) == 3 and adjusted_rand_score(classes, result.labels) > 0.8
+    assert len(result.priors) == 3
+    assert adjusted_rand_score(classes, result.labels) > 0.8
 
 
 def test_signs_of_one_class_and_picks_of_a_fixed_number_echo_nothing(rng):

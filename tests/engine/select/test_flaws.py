@@ -189,3 +189,19 @@ def test_undoing_the_scales_does_not_change_whether_there_are_groups(rng):
     for _ in range(3):
         rows = np.exp(3 * rng.normal(size=(200, 1)) + rng.normal(size=(200, 2)))
         assert len(gx.fit(rows, transform="none").priors) == len(gx.fit(rows).priors) == 1
+
+
+def test_an_even_background_is_noise_though_it_has_a_third_of_the_rows(rng):
+    groups = rng.normal(size=(700, 3)) + 12 * np.eye(3)[rng.integers(3, size=700)]
+    result = gx.fit(np.vstack([groups, rng.uniform(-20, 30, (300, 3))]))
+    assert len(result.priors) == 3
+    assert result.noise_prior == pytest.approx(0.3, abs=0.02)
+
+
+def test_no_noise_is_left_once_its_rows_are_a_cluster(rng):
+    rows = rng.normal(size=(400, 5))
+    rows[::2] += 6
+    rows[:8] = rng.normal(0, 2, (8, 5)) + 40 * (-1) ** np.arange(5)
+    result = gx.fit(rows)
+    assert len(result.priors) == 3
+    assert result.noise_prior == 0
