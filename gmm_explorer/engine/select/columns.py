@@ -19,6 +19,7 @@ _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a sha
 _PILE = 0.04  # of the rows; a smaller one must stand out further
 _FEW_COLUMNS = 5  # among more, one would have two modes by chance
 _WORTH_SHARING = 0.03  # nats a row
+_LOPSIDED = 6.0  # how much further a signed column must reach from 0 one way than the other
 _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
 _SHOULDER = 3.0  # and beyond that, for one too small to leave a dip
 
@@ -151,13 +152,18 @@ def _spread_out(ordered: Floats, step: Floats) -> Floats:
 
 def possible_scales(column: Floats, least: float) -> list[Transform | None]:
     """`least` is the lowest value in the whole table, of which the column is a sample."""
-    positive = column[column > 0]
-    if least < 0 or not positive.size or positive.max() < 2 * least:
+    sizes = np.sort(np.abs(column[np.abs(column) > 0]))
+    if not sizes.size or sizes[-1] < 2 * least:
         return [None]
     if least > 0:
         return [None, Transform("sqrt"), Transform("log")]
-    cofactor = float(f"{np.partition(positive, len(positive) // 10)[len(positive) // 10]:.6g}")
-    return [None, Transform("sqrt"), Transform("asinh", cofactor)]
+    cofactor = sizes[len(sizes) // 10]
+    if least == 0:
+        return [None, Transform("sqrt"), Transform("asinh", float(f"{cofactor:.6g}"))]
+    # Profits or debts. Their short side stays as it is, or the scale would open a dip at 0.
+    short, long = np.sort(np.nanquantile(column, [0.01, 0.99]) * [-1, 1])
+    lopsided = long > _LOPSIDED * abs(short)
+    return [None, *[Transform("asinh", float(f"{max(short, cofactor):.6g}"))] * int(lopsided)]
 
 
 def _piles(column: Floats, limits: Integers) -> Integers:

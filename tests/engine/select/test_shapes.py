@@ -16,6 +16,7 @@ from gmm_explorer.engine.fit.algorithms import SOFT_EM
 from gmm_explorer.engine.fit.problem import Problem
 from gmm_explorer.engine.fit.views import View
 from gmm_explorer.engine.select import traits
+from gmm_explorer.engine.select.columns import possible_scales
 from gmm_explorer.engine.select.one_mode import flat_gain
 
 
@@ -275,3 +276,18 @@ def test_a_tight_group_does_not_get_a_wide_one_cut(rng, columns):
     spreads = np.array([0.01, 10, 0.01])[truth, None]
     result = gx.fit(rng.normal(70 * truth[:, None] - 70, spreads, (400, columns)))
     assert adjusted_rand_score(truth, result.labels) == 1
+
+
+@pytest.mark.parametrize("sign", [1, -1], ids=["profits", "debts"])
+def test_skewed_groups_stay_whole_with_negative_values(rng, sign):
+    for _ in range(3):
+        labels = rng.integers(3, size=2000)
+        amounts = np.exp(3.6 * np.eye(3)[labels] + 0.8 * rng.normal(size=(2000, 3)))
+        result = gx.fit(amounts - 0.6 if sign > 0 else -amounts)
+        assert adjusted_rand_score(labels, result.labels) > 0.95
+        assert len(result.priors) == 3
+
+
+def test_a_column_with_two_long_tails_keeps_its_scale(rng):
+    returns = rng.standard_t(2, 2000)
+    assert possible_scales(returns, returns.min()) == [None]
