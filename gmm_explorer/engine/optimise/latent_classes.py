@@ -16,6 +16,7 @@ from ..kernels.layout import MODEL, SCALARS, arrays_in, slabs
 from .validity import Candidate, best_of, faults
 
 _MOST_CLASSES = 24  # beyond which a rung for each costs too much
+_MOST_LEVELS = 100  # among more, a class that leans towards one row wins no other
 _LEAN = 1 / 3  # of the way from the data's shares to the row's answers
 _LOOSEN = 0.1  # of the way back to the data's shares: EM never leaves a probability of 0
 # Of each heat of a race: how many runs go on, and for how many steps.
@@ -28,7 +29,8 @@ _PATIENCE = 4  # trips to the next rung and back that gain nothing
 def suits(problem: Problem, clusters: int) -> bool:
     points = problem.points
     alone = not points.dimensions and not points.cells.classes
-    return alone and problem.algorithm.soft and clusters <= _MOST_CLASSES
+    small = clusters <= _MOST_CLASSES and sum(points.cells.levels) <= _MOST_LEVELS
+    return alone and problem.algorithm.soft and small
 
 
 class Ladder:
