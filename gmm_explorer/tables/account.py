@@ -8,6 +8,7 @@ import numpy as np
 from ..core.arrays import Integers, Mask
 from ..core.wording import counted, listing
 from .cells import is_declared_code, is_flagged, is_missing, is_no_figure, names_nothing
+from .choice import shown_role
 from .levels import Levels
 from .missing_codes import blanked, code_warnings, codes_of
 from .ratings import is_scale_with_abstentions, rated, step_values
@@ -38,8 +39,9 @@ class Account:
         beside = [name for name in (spec.label_column, spec.weights_column) if name]
         taken, wanted = {*fitted, *beside}, self._chosen if asked.columns else None
         left_out = [positions[name] for name in wanted or positions if name not in taken]
+        shown = {at: shown_role(self._given.columns[at], roles[at]) for at in left_out}
         for role in Role:
-            if names := [f"“{self._given.names[at]}”" for at in left_out if roles[at] is role]:
+            if names := [f"“{self._given.names[at]}”" for at in left_out if shown[at] is role]:
                 subject = f"Columns {listing(names)} are" if names[1:] else f"Column {names[0]} is"
                 surprising = role in (Role.CONSTANT, Role.MIXED, Role.SPARSE)
                 tell = self.warnings.append if surprising else self._note_column

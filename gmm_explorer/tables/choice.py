@@ -135,6 +135,11 @@ def looks_categorical(column: Column, role: Role) -> bool:
     return few and len(levels.names) > 1 and not is_free_text(levels.sizes.tolist())
 
 
+def shown_role(column: Column, role: Role) -> Role:
+    """Guesses go by the role of text, but to the user a few repeated words are a category."""
+    return Role.CATEGORY if role is Role.TEXT and looks_categorical(column, role) else role
+
+
 def _positions(table: Table, names: Sequence[str]) -> list[int]:
     positions = [table.position(name) for name in names]
     for position in positions:

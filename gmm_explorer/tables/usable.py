@@ -12,7 +12,7 @@ from ..core.wording import listing
 from ..engine.data.cells import Cells
 from ..engine.data.dataset import Classes
 from ..engine.model.blocks import NO_LEVEL
-from .choice import Choice, is_offered
+from .choice import Choice, is_offered, shown_role
 from .levels import MAX_ALL_LEVELS, MAX_LEVELS, Levels, levels_of
 from .numbers import rows_with_numbers
 from .roles import Role
@@ -59,7 +59,7 @@ def _why_nothing(table: Table, choice: Choice, roles: list[Role]) -> str:
     reasons = []
     for at, (name, role) in enumerate(zip(table.names, roles, strict=True)):
         beside = {choice.label: "the label", choice.weights: "the weights"}.get(at)
-        reasons.append(f"{name} is {role.value or beside}")
+        reasons.append(f"{name} is {shown_role(table.columns[at], role).value or beside}")
     offered = [n for at, n in enumerate(table.names) if is_offered(table, at, roles[at])]
     hint = " To fit a category, name it with --categories." if offered else ""
     if len(offered) == 1:

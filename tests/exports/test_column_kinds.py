@@ -294,3 +294,13 @@ def test_the_chart_of_the_probabilities_says_that_its_headings_are_priors(tmp_pa
     result = gx.fit(survey(), 2)
     result.figure(tmp_path / "chart.svg", "probabilities")
     assert f"prior {result.priors[0]:.0%}" in (tmp_path / "chart.svg").read_text("utf-8")
+
+
+def test_unfitted_words_with_few_values_are_called_a_category(tmp_path):
+    remarks = [f"remark {row}" for row in range(ROWS)]
+    table = numbers().assign(drink=survey().drink, remark=remarks)
+    (result := gx.fit(table, 2, label_column="")).report(tmp_path / "report.html")
+    assert "Column “drink” is not fitted (a category)." in result.notes
+    assert "drink (a category), remark (text)" in (tmp_path / "report.html").read_text("utf-8")
+    with pytest.raises(InputError, match="drink is a category, remark is text"):
+        gx.fit(table[["drink", "remark"]], categories="none")

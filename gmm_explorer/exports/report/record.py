@@ -8,6 +8,7 @@ from ...engine.results.account import on_treatment
 from ...engine.select.criteria import CRITERIA
 from ...findings.cells import nats
 from ...tables.account import without_cells
+from ...tables.choice import shown_role
 from .blocks import Attachment, Block, Code, Facts, Figure, Paragraph, Remarks, Table
 from .choice import choice_blocks
 from .methods import methods
@@ -23,8 +24,8 @@ def data(fit: Subject) -> Iterator[Block]:
     fitted = {*dataset.fitted_columns, dataset.weights_column}
     reasons = {source.spec.label_column: "the known classes"}
     unfitted = [
-        f"{name} ({reasons.get(name) or role.value or 'by choice'})"
-        for name, role in zip(table.names, source.roles, strict=True)
+        f"{name} ({reasons.get(name) or shown_role(column, role).value or 'by choice'})"
+        for name, column, role in zip(table.names, table.columns, source.roles, strict=True)
         if name not in fitted
     ]
     weights = f"{dataset.weights_column}, {size(points.total_weight)} in all"

@@ -9,7 +9,7 @@ import numpy as np
 from ...charts.base.grid import Cell, Grid
 from ...core.arrays import Floats
 from ...engine.data.transforms import KINDS
-from ...tables.choice import why_no_category
+from ...tables.choice import shown_role, why_no_category
 from ...tables.source import Source
 from ...tables.spec import NO_LABELS, NO_WEIGHTS
 
@@ -91,7 +91,7 @@ def columns_grid(source: Source) -> Grid:
             Cell(name, tip=order),
             Cell("", bars=tuple((counts / max(1, counts.max())).tolist())),
             Cell(f"{max(missing, 0.001):.1%}" if missing else ""),
-            Cell("" if fitted or is_label or weighs else role.value),
+            Cell("" if fitted or is_label or weighs else shown_role(values, role).value),
             *(
                 Cell("", ticked=scale == kind if name in dataset.columns else None)
                 for kind in KINDS

@@ -118,3 +118,10 @@ def test_the_reading_settings_do_not_widen_the_window(launch):
     shown, unseen = user.window.findChild(ReadingPanel), ReadingPanel(user.explorer)
     unseen.setParent(user.window)
     assert unseen.minimumSizeHint().width() <= shown.minimumSizeHint().width()
+
+
+def test_unfitted_words_with_few_values_are_listed_as_a_category(launch, tmp_path):
+    rows = (f"{row % 7}.5,{row % 11}.25,{'ab'[row % 2]},{'uvw'[row % 3]}\n" for row in range(60))
+    (path := tmp_path / "own.csv").write_text("height,width,kind,drink\n" + "".join(rows))
+    table = launch(path).open("data").window.views.columns.table
+    assert "a category" in [table.grid.cell(3, at).text for at in range(table.grid.columns)]
