@@ -304,3 +304,11 @@ def test_unfitted_words_with_few_values_are_called_a_category(tmp_path):
     assert "drink (a category), remark (text)" in (tmp_path / "report.html").read_text("utf-8")
     with pytest.raises(InputError, match="drink is a category, remark is text"):
         gx.fit(table[["drink", "remark"]], categories="none")
+
+
+@pytest.mark.parametrize(("covariance", "word"), [("full", "free"), ("shrunk", "effective")])
+def test_the_report_counts_effective_parameters_for_a_shrunk_fit(tmp_path, covariance, word):
+    (result := gx.fit(numbers()[:30], 2, covariance=covariance)).report(tmp_path / "report.html")
+    assert (result.free_parameters < 11) == (covariance == "shrunk")
+    said = f"with {result.free_parameters} {word} parameters"
+    assert said in (tmp_path / "report.html").read_text("utf-8")

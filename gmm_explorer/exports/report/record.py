@@ -49,6 +49,7 @@ def data(fit: Subject) -> Iterator[Block]:
 def model(fit: Subject) -> Iterator[Block]:
     result, run = fit.result, fit.outcome.run
     model, shaped = run.problem.covariance_model, run.algorithm.m_step.updates_vars
+    parameter = "effective parameter" if model.shrunk and result.columns else "free parameter"
     criteria = (f"{CRITERIA[key]} {nats(getattr(result, key))}" for key in ("bic", "icl", "aic"))
     yield Facts(
         {
@@ -56,7 +57,7 @@ def model(fit: Subject) -> Iterator[Block]:
             "Clusters": f"{len(result.priors)}{' and noise' if run.start.noise else ''}",
             "Covariances": f"{model.title}: {model.words}" if shaped and result.columns else "",
             "Log-likelihood": f"{nats(result.log_likelihood)}, with "
-            + counted(result.free_parameters, "free parameter"),
+            + counted(result.free_parameters, parameter),
             "Criteria": f"{', '.join(criteria)} (lower is better)",
         }
     )
