@@ -162,8 +162,9 @@ def possible_scales(column: Floats, least: float) -> list[Transform | None]:
         return [None, Transform("sqrt"), Transform("asinh", float(f"{cofactor:.6g}"))]
     # Profits or debts. Their short side stays as it is, or the scale would open a dip at 0.
     short, long = np.sort(np.nanquantile(column, [0.01, 0.99]) * [-1, 1])
-    lopsided = long > _LOPSIDED * abs(short)
-    return [None, *[Transform("asinh", float(f"{max(short, cofactor):.6g}"))] * int(lopsided)]
+    if long <= _LOPSIDED * abs(short):
+        return [None]
+    return [None, Transform("asinh", float(f"{-short if short < 0 else max(short, cofactor):.6g}"))]
 
 
 def _piles(column: Floats, limits: Integers) -> Integers:

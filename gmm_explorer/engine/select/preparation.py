@@ -152,8 +152,6 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
     blocks = np.zeros(len(kept), np.intp)
     if "unrelated" not in leaves:
         kept[len(columns) :] &= ~recodings(raw, codes[: len(cells.levels)])
-        left = np.flatnonzero(kept[len(columns) :])
-        kept[len(columns) + left] = ~echoes(values, codes[left])
         judged = kept & ~derived
         telling, blocks[judged] = _telling(values, codes, judged, multimodal, follows)
         kept &= telling
@@ -175,7 +173,17 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
         tuple(name for name in dataset.fitted_columns if name not in chosen),
     )
     facts = multimodal[numbers], gaps[numbers], blocks[kept & ~derived]
-    return Prepared(rows, points, treatment, sample.far, *facts, sample.apart)
+    return _without_echoes(Prepared(rows, points, treatment, sample.far, *facts, sample.apart))
+
+
+def _without_echoes(data: Prepared) -> Prepared:
+    """Beside one or two other columns, a close pair is what shows the classes."""
+    points, others = data.unreduced, np.bincount(data.blocks)[data.blocks] - 2
+    if points.cells.codes is None or len(points.cells.levels) < 2:
+        return data
+    found = echoes(points.values, points.cells.codes[: len(points.cells.levels)])
+    found = np.pad(found, (points.dimensions, 0)) & ((others == 0) | (others > 2))
+    return data.only(~found) if found.any() else data
 
 
 def _with_columns(points: Points, numbers: Mask, categories: Mask) -> Points:

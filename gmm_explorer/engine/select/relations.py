@@ -92,13 +92,11 @@ def _faintly_related(correlations: Floats, links: Mask, count: int) -> Mask:
 
 def echoes(values: Floats, codes: Integers) -> Mask:
     """The categories that ask another's question again, and so would split each class in two.
-    They go together, and do so given all other columns, unlike two signs of a class."""
-    if len(codes) < 3:
-        return np.zeros(len(codes), bool)
+    They go together, and do so given all other columns, unlike three or more signs of a class."""
     marks, owner = _marks(codes)
     known = (codes != NO_LEVEL)[owner.argmax(axis=1)]
     marks -= known * (marks.sum(axis=1) / known.sum(axis=1))[:, None]
-    scores = of_length_one(np.vstack([marks, np.nan_to_num(values)]))
+    scores = of_length_one(np.vstack([marks, values - values.mean(axis=1, keepdims=True)]))
     correlation = scores @ scores.T + np.eye(len(scores)) * max(0.01, len(scores) / len(codes.T))
     size, pairs = len(marks), ~_exclude_each_other(codes)
     freedom = (owner.sum(axis=0) - 1).clip(min=1)

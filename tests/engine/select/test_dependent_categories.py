@@ -119,3 +119,11 @@ def test_unrelated_traits_are_one_group(rng):
     traits = rng.normal(size=(2000, 4)).repeat(5, axis=1)
     table = pd.DataFrame(WORDS[1 * (1.5 * traits > rng.logistic(size=traits.shape))])
     assert not gx.fit(table.add_prefix("item ")).labels.any()
+
+
+def test_two_sure_signs_and_a_weak_one_show_two_classes(rng):
+    classes = rng.integers(2, size=1000)
+    answers = classes[:, None] ^ (rng.random((1000, 3)) < [0.03, 0.03, 0.25])
+    result = gx.fit(pd.DataFrame(WORDS[answers]).add_prefix("item "))
+    assert adjusted_rand_score(classes, result.labels) > 0.85
+    assert not result.unrelated_columns
