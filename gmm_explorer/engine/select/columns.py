@@ -114,6 +114,8 @@ def _best_together(
     """Of each column's `trials`, the best. But scales of their own would bend the line on which
     close columns lie. So all take the first, or the last, if their correlation gains more."""
     size, count = values.shape
+    if (whole := ~np.isnan(values).any(axis=0)).mean() > 0.5:  # gaps would blur that line
+        values = values[:, whole]
 
     def joint_score(chosen: tuple[int, ...]) -> float:
         rows = on_scales(values, [scales[trial] for trial in chosen])

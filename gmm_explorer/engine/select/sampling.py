@@ -10,7 +10,9 @@ from ..data.points import Points
 from ..model.blocks import NO_LEVEL
 
 _POINT_MASS, _BY_CHANCE = 0.02, 0.02  # of the rows
-_DIGITS = 7  # of a z-score, so that the last bits, which units and order change, do not count
+# Of z-scores, so that the last bits, which units and order change, do not count. A row's key needs
+# more: beside a few huge values, the others differ only far behind the point.
+_DIGITS, _KEY_DIGITS = 6, 12
 _samples: WeakKeyDictionary[Points, dict[int, tuple[Integers, Integers]]] = WeakKeyDictionary()
 
 
@@ -40,7 +42,7 @@ def _sampled(points: Points, most: int) -> tuple[Integers, Integers]:
         codes = points.cells.codes[at]
         shares = np.bincount(codes, points.weights, NO_LEVEL + 1) / points.total_weight
         key += np.sin(1e3 * (shares + (shares * shares).sum()) + np.arange(len(shares)))[codes]
-    rows = np.argsort(key.round(_DIGITS), kind="stable")
+    rows = np.argsort(key.round(_KEY_DIGITS), kind="stable")
     if points.weights is not None:
         reach = np.cumsum(points.weights[rows])
         size = round(min(most, max(reach[-1], min(points.count, 10))))
@@ -71,7 +73,7 @@ def without_copies(points: Points, rows: Integers) -> Integers:
 
 
 def _signature(scores: Floats, weights: Floats | None) -> float:
-    return round(float(np.average(np.abs(scores - 0.3), weights=weights)), _DIGITS - 1)
+    return round(float(np.average(np.abs(scores - 0.3), weights=weights)), _DIGITS)
 
 
 def unweighted(points: Points, rows: Integers) -> Points:

@@ -205,3 +205,9 @@ def test_no_noise_is_left_once_its_rows_are_a_cluster(rng):
     result = gx.fit(rows)
     assert len(result.priors) == 3
     assert result.noise_prior == 0
+
+
+def test_small_rows_beside_huge_ones_are_sampled_alike_in_any_order(rng):
+    rows = np.vstack([rng.lognormal(18, 1, (300, 2)), rng.normal(size=(300, 2))])
+    some, others = (at_most(Points.from_rows(own), 200) for own in (rows, rng.permutation(rows)))
+    np.testing.assert_array_equal(some.values, others.values)

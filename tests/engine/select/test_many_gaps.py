@@ -49,3 +49,11 @@ def test_the_few_rows_that_have_one_column_may_all_lack_another():
     rows, _ = groups(np.random.default_rng(0), 600, clusters=1)
     rows[:100, 0] = rows[100:, 1] = np.nan
     assert not gx.fit(rows).labels.any()
+
+
+def test_gaps_do_not_bend_the_plane_of_parts_and_their_measured_total(rng):
+    for _ in range(3):
+        parts = np.c_[rng.normal(120, 30, 2000), rng.lognormal([3.9, 3.2], [0.25, 0.5], (2000, 2))]
+        rows = np.c_[parts, parts.sum(axis=1) + rng.normal(0, 4, 2000)].round()
+        rows[:, :3][rng.random((2000, 3)) < 0.1] = np.nan
+        assert not gx.fit(rows).labels.any()
