@@ -12,7 +12,7 @@ from .pairs import telling_columns
 from .projection import PRINCIPAL, SEPARATING, first_axes
 from .separation import separating_plane
 
-_SAMPLE = 2000
+_SAMPLE, _FEW_CATEGORIES = 2000, 6
 _PRICE_OF_A_PLANE = 0.03  # of certainty: columns are easier to read
 
 
@@ -54,6 +54,6 @@ def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
 def _axes_of_one_group(points: Points) -> tuple[int, ...]:
     if levels := points.cells.levels:
         # A few categories would cut the one cloud into stripes that look like groups.
-        return (0, 1) if len(levels) <= points.dimensions else PRINCIPAL
+        return (0, 1) if len(levels) <= max(points.dimensions, _FEW_CATEGORIES) else PRINCIPAL
     # Where one column's unit decides the components, they are columns under obscure names.
     return PRINCIPAL if first_axes(points) == SEPARATING and not dominant_column(points) else (0, 1)

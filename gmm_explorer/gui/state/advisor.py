@@ -259,15 +259,15 @@ class Advisor(QObject):
 
     def _about_skew(self) -> Notice | None:
         entry = self._session.entry
-        # Find clusters sees to the scales of several clusters, but leaves one group as it is.
-        alone = entry.found is not None and entry.run.start.clusters == 1
-        if (entry.found and not alone) or (entry.plan and entry.plan.scope):
+        # Find clusters keeps the columns' own scales wherever they give the same groups.
+        undone = entry.found and "transforms" in entry.found.selection.scope.leaves
+        if undone or (entry.plan and entry.plan.scope):
             return None
         if self._session.study.table.bundled or not (skewed := self._session.dataset.skewed):
             return None
         names = listing((f"“{name}”" for name in skewed), 3)
         kinds = " or ".join(sorted({transform.kind for transform in skewed.values()}))
-        harm = "crowds the rows" if alone else "can look like further clusters"
+        harm = "crowds the rows" if entry.found else "can look like further clusters"
         text = f"The long tail of {names} {harm}."
         remedy = Remedy(f"Fit on the {kinds} scale", partial(self._loader.transform, skewed))
         return Notice("info", text, (remedy,))

@@ -47,3 +47,23 @@ def test_one_group_gets_intervals_and_is_not_said_to_come_back(launch, incomes):
     (shown,) = (table for table in panel.tables if table.isVisible())
     assert shown.accessibleName() == "Intervals"
     assert "income" in next(iter(texts(shown).values()))
+
+
+def test_far_skewed_groups_are_a_click_from_the_log_scale_too(launch):
+    rng = np.random.default_rng(0)
+    logs = rng.normal(0, 0.7, (900, 2)) + 5 * (np.arange(900) % 3)[:, None]
+    user = launch(pd.DataFrame(np.exp(logs), columns=["income", "spend"])).click("Find clusters")
+    assert not user.session.dataset.transforms
+    user.click("Fit on the log scale")
+    assert list(user.session.dataset.transforms) == ["income", "spend"]
+    assert "3 clusters" in user.messages
+
+
+def test_a_few_categories_do_not_draw_one_group_as_stripes(launch):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(400, 2)), columns=["pay", "service"])
+    for name in ("union", "married", "commutes"):
+        table[name] = rng.choice(["yes", "no"], 400)
+    user = launch(table).click("Find clusters")
+    assert "One group" in user.messages
+    assert user.window.scatter.shown.projection.names == ("pay", "service")
