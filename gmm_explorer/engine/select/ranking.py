@@ -67,7 +67,9 @@ def ranked(
     points = data.wide if wanted and wanted[-1] > data.points.dimensions else data.points
     fits, overall, voters = _voted(points, wanted, rng)
     if several and (numbers := _numbers_to_go_by(data, voters)):
-        return ranked(numbers, several, None, wanted, noise, rng, has_groups)
+        alone = ranked(numbers, several, None, wanted, noise, rng, has_groups)
+        if (first := alone.fits.get(alone.ks[0])) and plainly_apart(first):
+            return alone
     possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
     lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters)
     if lead and several and not wanted and (bulk := _bulk(lead)) > _BULK:
@@ -113,7 +115,7 @@ def ranked(
 
 def _numbers_to_go_by(data: Prepared, voters: list[Candidate]) -> Prepared | None:
     """Categories that depend on each other, or shift a number, gain with every further cluster,
-    and the clusters then only spell out their levels. Groups in the numbers say more."""
+    and the clusters then only spell out their levels. Plain groups in the numbers say more."""
     size, cells = data.unreduced.dimensions, data.unreduced.cells
     if not data.numbers or cells.classes or len(cells.levels) > 2 * size or model_holds(voters):
         return None

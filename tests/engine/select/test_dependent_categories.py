@@ -127,3 +127,16 @@ def test_two_sure_signs_and_a_weak_one_show_two_classes(rng):
     result = gx.fit(pd.DataFrame(WORDS[answers]).add_prefix("item "))
     assert adjusted_rand_score(classes, result.labels) > 0.85
     assert not result.unrelated_columns
+
+
+def test_faint_groups_in_the_numbers_do_not_overrule_the_categories(rng):
+    for _ in range(3):
+        camps, minority = rng.integers(2, size=3000), rng.random(3000) < 0.2
+        zeal, table = rng.normal(size=3000), pd.DataFrame()
+        for at in range(6):
+            leaning = (at % 2 - 0.5) * 2 * zeal + 3 * camps + rng.normal(size=3000)
+            table[f"view {at}"] = WORDS[np.searchsorted([-0.5, 1.5, 3.5], leaning)]
+        for at in range(3):
+            table[f"size {at}"] = 3 * minority * (at == 0) + 0.2 * zeal + rng.normal(size=3000)
+        labels = gx.fit(table).labels
+        assert adjusted_rand_score(camps, labels) > adjusted_rand_score(minority, labels)
