@@ -154,19 +154,28 @@ def _spread_out(ordered: Floats, step: Floats) -> Floats:
 
 def possible_scales(column: Floats, least: float) -> list[Transform | None]:
     """`least` is the lowest value in the whole table, of which the column is a sample."""
-    sizes = np.sort(np.abs(column[np.abs(column) > 0]))
-    if not sizes.size or sizes[-1] < 2 * least:
+    sizes = np.abs(column[np.abs(column) > 0])
+    if not sizes.size or sizes.max() < 2 * least:
         return [None]
     if least > 0:
         return [None, Transform("sqrt"), Transform("log")]
-    cofactor = sizes[len(sizes) // 10]
     if least == 0:
-        return [None, Transform("sqrt"), Transform("asinh", float(f"{cofactor:.6g}"))]
+        return [None, Transform("sqrt"), _asinh(_lowest_tenth(sizes))]
     # Profits or debts. Their short side stays as it is, or the scale would open a dip at 0.
     short, long = np.sort(np.nanquantile(column, [0.01, 0.99]) * [-1, 1])
     if long <= _LOPSIDED * abs(short):
         return [None]
-    return [None, Transform("asinh", float(f"{-short if short < 0 else max(short, cofactor):.6g}"))]
+    if short < 0:  # nearly all lie on one side
+        return [None, _asinh(-short)]
+    return [None, _asinh(max(short, _lowest_tenth(sizes)))]
+
+
+def _lowest_tenth(sizes: Floats) -> float:
+    return float(np.partition(sizes, len(sizes) // 10)[len(sizes) // 10])
+
+
+def _asinh(cofactor: float) -> Transform:
+    return Transform("asinh", float(f"{cofactor:.6g}"))
 
 
 def _piles(column: Floats, limits: Integers) -> Integers:

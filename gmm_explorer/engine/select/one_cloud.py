@@ -224,6 +224,7 @@ def _gains(fits: list[Candidate], let_off: float) -> dict[Candidate, float]:
         if True in ones and points.count >= max(_FEW_ROWS, ROWS_A_COLUMN * points.dimensions):
             price = cost(ones[True]) - ones[True].fit.costs[0] - _CHANCE
             for_tilted = max(best, upright.fit.costs[0] - correlations_gain(points) + price)
-    related = regressions_gain(fits[0].fit.problem.points, let_off) if fits else 0.0
-    bars = {True: for_tilted - related, False: best - related}
-    return {fit: bars[fit.model.tilts] - cost(fit) for fit in fits if fit.k > 1}
+    if not (clustered := [fit for fit in fits if fit.k > 1]):
+        return {}
+    related = regressions_gain(clustered[0].fit.problem.points, let_off)
+    return {f: (for_tilted if f.model.tilts else best) - related - cost(f) for f in clustered}

@@ -178,10 +178,11 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
 
 def _without_echoes(data: Prepared) -> Prepared:
     """Beside one or two other columns, a close pair is what shows the classes."""
-    points, others = data.unreduced, np.bincount(data.blocks)[data.blocks] - 2
+    points = data.unreduced
     if points.cells.codes is None or len(points.cells.levels) < 2:
         return data
     found = echoes(points.values, points.cells.codes[: len(points.cells.levels)])
+    others = np.bincount(data.blocks)[data.blocks] - 2  # in the pair's block
     found = np.pad(found, (points.dimensions, 0)) & ((others == 0) | (others > 2))
     return data.only(~found) if found.any() else data
 
