@@ -2,6 +2,7 @@
 
 import math
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
@@ -22,6 +23,7 @@ _HEADINGS = {
     "entropy": "Entropy",
     "smallest_share": "Smallest",
 }
+_spiked: WeakKeyDictionary[FitTable, dict[int, str]] = WeakKeyDictionary()
 
 
 def _headings(table: FitTable) -> dict[str, str]:
@@ -30,12 +32,14 @@ def _headings(table: FitTable) -> dict[str, str]:
 
 def spiked_rows(table: FitTable) -> dict[int, str]:
     """For each K whose fit is valid but has a spike, what it lies on."""
+    if table in _spiked:
+        return _spiked[table]
     outcome, points, found = table.outcome, table.problem.points, {}
     for k in (row.score.k for row in table.rows if not row.score.degenerate):
         fit = outcome.run.mixture_at(outcome.iteration) if k == table.own_k else table.best_fits[k]
         if faults := spikes(fit, points):
             found[k] = explained(faults[0], fit, points, outcome.dataset.scale_names)
-    return found
+    return _spiked.setdefault(table, found)
 
 
 def fit_frame(table: FitTable) -> Any:

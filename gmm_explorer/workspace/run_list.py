@@ -18,6 +18,7 @@ from ..core.wording import counted, listing
 from ..engine.fit.grouping import grouped
 from ..engine.optimise.degeneracy import degeneracies
 from ..engine.results.metrics import compare
+from ..findings.segments import are_several, segments_of
 from .runs import RunEntry, optima
 from .study import Study
 
@@ -101,7 +102,7 @@ def _cells(
     dataset = entry.source.dataset
     data = f"{entry.points.count:,} × {listing([*dataset.scale_names, *dataset.categories], 2)}"
     start = f"{config.start_title}, seed {config.seed}" if config.random else config.start_title
-    alone = len(entry.naming.segments(run.start.clusters)) == 1  # scores the largest class's share
+    alone = not are_several(segments_of(run.start, entry.naming))  # scores the largest class
     cells = [
         Cell(str(entry.number), swatch=run_colour(entry, style)),
         Cell(entry.title, entry.title, editable=True),

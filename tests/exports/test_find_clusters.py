@@ -208,7 +208,8 @@ def test_the_methods_name_no_rule_that_did_not_apply(tmp_path):
     frame["town"] = ["Ur", "Kish"] * 250
     mixed = page_of(gx.fit(frame, categories=["town"]), tmp_path)
     assert "can go by the numeric columns alone" in mixed
-    assert "overrule" not in mixed
+    assert "BIC can then overrule" in mixed
+    assert "BIC could overrule" not in mixed  # it cannot while the categories are searched
     assert "Categories fitted" in mixed
     assert "Fitted as categories" not in mixed
 
@@ -216,6 +217,12 @@ def test_the_methods_name_no_rule_that_did_not_apply(tmp_path):
 def test_the_methods_name_the_exact_test_in_few_rows(tmp_path):
     assert "by Wilks" in page_of(gx.fit(cloud()[:30]), tmp_path)
     assert "by Wilks" not in page_of(gx.fit(cloud()), tmp_path)
+
+
+def test_the_methods_do_not_call_many_gaps_few(tmp_path):
+    rows = cloud()[:60]
+    rows[::3, 0] = np.nan
+    assert "few gaps" not in page_of(gx.fit(rows), tmp_path)
 
 
 def test_a_report_does_not_score_one_group_as_the_largest_class(tmp_path):

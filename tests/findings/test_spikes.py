@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import gmm_explorer as gx
+from gmm_explorer.findings import fit_indices
 
 
 def two_groups_and_a_heap():
@@ -31,3 +32,10 @@ def test_the_report_says_that_the_choice_of_bic_has_a_spike(plain, tmp_path):
     assert "BIC prefers K = 3. That fit has a spike" in page
     assert "3 (spike)" in page
     assert "2 (this fit)<" in page
+
+
+def test_a_report_explains_each_spike_once(plain, tmp_path, monkeypatch):
+    fits = []
+    monkeypatch.setattr(fit_indices, "explained", lambda _, fit, *__: fits.append(fit) or "A spike")
+    plain.report(tmp_path / "r.html")
+    assert 0 < len(fits) == len(set(map(id, fits)))

@@ -92,7 +92,7 @@ def refits(fit: Subject) -> Iterator[Block]:
     )
     if fit.dataset.held_classes:
         caption += " Rows whose labels were held always come back."
-    if len(fit.result.priors) > 1:
+    if fit.several:
         yield Table.of(caption, stability_grid(trust, fit.style))
     kinds = ["priors", *["means"] * bool(fit.dataset.columns)]
     kinds += ["probabilities"] * bool(fit.dataset.categories)

@@ -26,13 +26,14 @@ _OVERALL = (
 )
 _TEST_OF_NUMBERS = "the columns' modes, and by comparing mixtures with models of a single cloud"
 _EXACT_TEST = (
-    "In a table this short and with few gaps, a test of the cuts of Ward's tree by Wilks' lambda "
-    "can decide instead."
+    "In a table this short, a test of the cuts of Ward's tree by Wilks' lambda can decide instead, "
+    "unless over 5% of the cells are missing."
 )
 _OVERRULING = "BIC could overrule that ranking where the clusters were Gaussian or plainly apart."
 _BY_THE_NUMBERS = (
-    "Where no K accounts for the categories, the search can go by the numeric columns alone; the "
-    "final fit still includes the categories."
+    "Where the categories are set aside, or no K accounts for them, the search can go by the "
+    "numeric columns alone, and BIC can then overrule that ranking if the clusters are Gaussian or "
+    "plainly apart; the final fit still includes the categories."
 )
 _TEST_OF_CLASSES = "comparing several classes, by BIC, with one class and with latent traits"
 
@@ -53,16 +54,14 @@ def methods(fit: Subject) -> str:
             sentences.append(f"Components {numbers} are reported as one cluster, “{name}”.")
     sentences += _fit_indices(fit.fit_table) + _other_columns(fit.other_columns)
     if refits:
-        several, soft = len(result.priors) > 1, outcome.run.algorithm.soft
-        start = (
-            "the fit" if soft or not several else "the fit or from scratch, whichever did better,"
-        )
+        may_stick = len(result.priors) > 1 and not outcome.run.algorithm.soft
+        start = "the fit or from scratch, whichever did better," if may_stick else "the fit"
         sentences.append(
             f"The model was refitted to {refits.resamples:,} bootstrap resamples (seed "
             f"{refits.seed}). Refits that started from {start} gave {LEVEL:.0%} "
             "percentile intervals."
         )
-        if several:
+        if fit.several:
             sentences.append(
                 "Refits that started from scratch gave each cluster's mean Jaccard similarity to "
                 "the most similar cluster of a refit (Hennig 2007)."

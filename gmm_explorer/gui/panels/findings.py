@@ -14,7 +14,7 @@ from ...findings.classification import classification_grid
 from ...findings.cut_offs import cut_off_caption, cut_off_grid, has_cut_offs
 from ...findings.other_columns import other_grid
 from ...findings.profiles import profile_grid
-from ...findings.segments import are_several
+from ...findings.segments import are_several, segments_of
 from ...findings.trust import Trust, interval_grid, stability_grid
 from ...tables.few_points import TOO_FEW
 from ..state.explorer import Explorer
@@ -137,8 +137,9 @@ class TrustPanel(_Tables):
         sure = self._findings.classification()
         first, caption = (classification_grid(sure, style), sure.caption) if sure else (Grid(), "")
         trust = Trust.of(found, self._session.study.outcome()) if found else None
-        if self._session.entry.snapshot.mixture.groups == 1:  # it is sure, and always comes back
-            self.show_grids(
+        entry = self._session.entry
+        if not are_several(segments_of(entry.snapshot.mixture, entry.naming)):
+            self.show_grids(  # one group is sure, and always comes back
                 "The bootstrap gives intervals for this one group. It does not test for more.",
                 *((Grid(), Grid(), interval_grid(trust, style)) if trust else ()),
             )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.gui.test_report import reported
 from tests.gui.user import texts
 
 
@@ -47,6 +48,21 @@ def test_one_group_gets_intervals_and_is_not_said_to_come_back(launch, incomes):
     (shown,) = (table for table in panel.tables if table.isVisible())
     assert shown.accessibleName() == "Intervals"
     assert "income" in next(iter(texts(shown).values()))
+
+
+def test_nor_is_one_group_beside_noise(launch):
+    rows = np.r_[np.random.default_rng(0).normal(size=(300, 2)), [[90, 90]]]
+    user = launch(pd.DataFrame(rows)).open("trust")
+    assert "One group and noise" in user.messages
+    assert "comes back" not in user.window.views.trust.summary.text()
+
+
+def test_nor_are_clusters_that_all_share_a_name(launch, tmp_path):
+    user = launch("old_faithful", 2, algorithm="em").press("End")
+    for k in range(2):
+        user.explorer.editor.name_cluster(k, "geyser")
+    assert "comes back" not in user.open("trust").window.views.trust.summary.text()
+    assert "Jaccard" not in reported(user.click("Run the bootstrap"), tmp_path).text
 
 
 def test_far_skewed_groups_are_a_click_from_the_log_scale_too(launch):
