@@ -4,7 +4,7 @@ import argparse
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
@@ -15,6 +15,7 @@ from ..core.errors import InputError
 from ..engine.results.account import are_slices, on_separation
 from ..engine.results.bootstrap import bootstrap, check_resamples
 from ..engine.results.fit_table import fit_table
+from ..engine.results.result import Outcome
 from ..engine.run.config import FitConfig
 from ..engine.select.criteria import CRITERIA
 from ..examples.data_sets import EXAMPLES
@@ -26,6 +27,7 @@ from ..exports.model_files.npz_file import check_options
 from ..exports.recoloured import RECOLOURED_SUFFIXES, write_recoloured
 from ..exports.writing import check_suffix, check_target, real_path
 from ..tables.offers import hints
+from ..tables.source import Source
 from ..version import __version__
 from .terminal import check_standard_output, printing, progress_line, tell, unwinding_on_interrupt
 
@@ -226,7 +228,9 @@ def _fit(arguments: argparse.Namespace) -> None:
         outcome = request.fit(source)
         source, result = source.treated_as(outcome.dataset), outcome.result()
         slices = on_separation(outcome) if are_slices(outcome) else []
-    for note in dict.fromkeys([*result.notes, *slices, *hints(source)]):
+    for note in dict.fromkeys(
+        [*result.notes, *slices, *hints(source), *_ways_on(request, source, outcome)]
+    ):
         tell(f"Note: {note}")
     for warning in result.warnings:
         tell(f"Warning: {warning}")
@@ -268,6 +272,16 @@ def _fit(arguments: argparse.Namespace) -> None:
     if "output" not in targets:
         with printing():  # last, since its reader may hang up
             print(json_text(result), end="")
+
+
+def _ways_on(request: Request, source: Source, outcome: Outcome) -> Iterator[str]:
+    """What the window offers beside an answer of Find clusters."""
+    if not (outcome.selection and outcome.selection.answers):
+        return
+    if ks := [score.k for score in outcome.alternatives if score.k > 1]:
+        yield f"For K = {ks[0]} by the same method, use -k {ks[0]} --covariance auto."
+    if source.unfitted_categories and not request.options.keys() & {"columns", "categories"}:
+        yield "To fit the categories too, add --categories all."
 
 
 def _predict(arguments: argparse.Namespace) -> None:

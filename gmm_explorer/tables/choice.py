@@ -213,10 +213,18 @@ def _unnamed_categories(
         return []
     found = [at for at in possible if is_offered(table, at, roles[at])]
     items = [at for at in found if at != guess]
-    contested = bool(items) or (spec.categories == "all" and not measured)
-    if guess in found and contested and prevail(found) and _is_item(table, guess, items, spec):
-        items = found
+    if guess in found:
+        contested = bool(items) or (spec.categories == "all" and not measured)
+        asked = spec.categories == "all" and is_label_by_chance(table, guess, spec)
+        if asked or (contested and prevail(found) and _is_item(table, guess, items, spec)):
+            items = found
     return items if spec.categories == "all" or prevail(items) else []
+
+
+def is_label_by_chance(table: Table, guess: int, spec: DataSpec) -> bool:
+    """Whether nothing but its place made this column the label, as it may a region or a sex."""
+    outcome = re.fullmatch(vocabulary.OUTCOME, vocabulary.words(table.names[guess]))
+    return not outcome and _is_item(table, guess, [], spec)
 
 
 def _is_item(table: Table, guess: int, items: list[int], spec: DataSpec) -> bool:

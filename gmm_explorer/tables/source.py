@@ -14,13 +14,13 @@ from ..engine.data.dataset import Dataset, MissingCodes, Treatment
 from ..engine.data.pixel_grid import PixelGrid
 from ..engine.data.pixels import Pixels
 from .account import Account, why_skipped
-from .choice import choose, is_offered
+from .choice import choose, is_label_by_chance, is_offered
 from .classes import known_classes
 from .few_points import few_points_dataset
 from .missing_codes import blanked, checked_codes, codes_of, guess_codes, without_codes
 from .numbers import named_transforms, points_of, row_weights
 from .ratings import known_ratings, rated, ratings_in_force, with_ratings
-from .roles import Role, guess_roles, holds_numbers
+from .roles import Role, guess_label, guess_roles, holds_numbers
 from .row_set import RowSet
 from .spec import NO_LABELS, NO_WEIGHTS, DataSpec
 from .table import Table
@@ -53,13 +53,22 @@ class Source:
 
     @cached_property
     def unfitted_categories(self) -> tuple[str, ...]:
-        """Those that only describe the clusters, other than the label."""
-        taken = {*self.fitted_names, self.spec.label_column, self.spec.weights_column}
-        return tuple(
-            name
-            for at, name in enumerate(self.table.names)
-            if name not in taken and is_offered(self.table, at, self.roles[at])
-        )
+        """Those that only describe the clusters. A label that could as well be any of the others
+        is one of them."""
+        table, label = self.table, self.spec.label_column
+        taken = {*self.fitted_names, self.spec.weights_column}
+        found = {
+            name: at
+            for at, name in enumerate(table.names)
+            if name not in taken and is_offered(table, at, self.roles[at])
+        }
+        if label in found:
+            guessed = len(found) > 1 and found[label] == guess_label(table, self.roles)
+            if table.bundled or not (
+                guessed and is_label_by_chance(table, found[label], self.spec)
+            ):
+                del found[label]
+        return tuple(found)
 
     @cached_property
     def partly_labelled(self) -> bool:

@@ -41,6 +41,7 @@ def measured(source: Source) -> Source:
         points.widths,
         points.flat_directions,
         points.inliers.bounds,
+        source.unfitted_categories,
         source.table.bundled or source.dataset.skewed,  # no one is advised on an example's
     )
     return source
@@ -81,6 +82,7 @@ class RunEntry:
     plane: Plane | None = None  # for the scatter, which stays still while the run steps
     bootstrap: tuple[int, Bootstrap] | None = None  # with the iteration that it is of
     plan: Plan | None = None  # while the run is only a stand-in, so that the points can be shown
+    to_the_end: bool = False  # whether the run that it stands in for is shown converged
     selection: Selection | None = None  # on its way into the study's comparisons
     found: Comparison | None = None  # by Find clusters, whose choices this run has taken over
     separation: str = ""  # of the answer that it leads to

@@ -123,7 +123,7 @@ def test_a_probability_can_be_typed_and_an_algorithm_says_what_it_cannot_do(open
 
 
 def test_one_click_fits_the_categories_of_the_penguins(launch):
-    user = launch("penguins").open("data").click("Fit the categories too")
+    user = launch("penguins", algorithm="em").click("Fit the categories too")
     assert list(user.session.dataset.categories) == ["island", "sex"]
     assert user.session.dataset.classes.column == "species"
     assert not user.press("Ctrl+Z").session.dataset.categories

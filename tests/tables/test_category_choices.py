@@ -2,6 +2,7 @@
 
 import pickle
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -31,6 +32,28 @@ def test_one_category_alone_is_fitted_only_on_request():
     assert kinds(table, categories="all") == ((), ("q1",), "")
     with pytest.raises(gx.InputError, match="Its only category is “q1”"):
         kinds(table)
+
+
+def customers(first):
+    numbers = np.random.default_rng(0).normal(size=(len(drawn("a")), 3))
+    words = {first: drawn("north", "south", "east"), "plan": drawn("free", "paid")}
+    return pd.DataFrame(numbers, columns=[*"uvw"]).assign(**words)
+
+
+def test_all_categories_include_the_one_that_merely_stands_first():
+    table = customers("region")
+    assert kinds(table)[1:] == ((), "region")
+    assert Request(table).source().unfitted_categories == ("region", "plan")
+    assert kinds(table, categories="all")[1:] == (("region", "plan"), "")
+    assert kinds(table, categories="all", label_column="region")[1:] == (("plan",), "region")
+    assert Request(table, label_column="plan").source().unfitted_categories == ("region",)
+    assert not Request(table.drop(columns="plan")).source().unfitted_categories
+
+
+@pytest.mark.parametrize("name", ["species", "class", "outcome"])
+def test_but_not_a_label_by_name(name):
+    assert kinds(customers(name), categories="all")[1:] == (("plan",), name)
+    assert Request(customers(name)).source().unfitted_categories == ("plan",)
 
 
 def test_the_year_of_recording_is_not_offered():

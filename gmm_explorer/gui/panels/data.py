@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from ...api.option_values import missing_codes
 from ...core.errors import InputError
-from ...core.wording import counted, listing
+from ...core.wording import counted
 from ...tables.cells import number_text
 from ...tables.source import Source
 from ...tables.table import ReadOptions
@@ -14,7 +14,7 @@ from ..state.explorer import Explorer
 from ..widgets.controls import button, check_box, column, describe, label, row
 from ..widgets.grid_view import GridView
 from ..widgets.reading import ReadingSettings
-from .column_roles import CATEGORY, CLASSES, WEIGHT, columns_grid, ticked
+from .column_roles import CLASSES, WEIGHT, columns_grid, ticked
 from .data_ratings import RatingDialog, word_orders
 from .panel import Panel
 
@@ -110,7 +110,6 @@ class ReadingPanel(_SourcePanel):
             "Rows with a known class stay in it",
             lambda on: self._loader.reselect(hold_labels=on),
         )
-        self.fit_categories = button("Fit the categories too", "", self._fit_categories)
         self.account = label(role="muted", wrap=True)
         self.account.setMinimumWidth(100)
         gaps = row(
@@ -119,14 +118,13 @@ class ReadingPanel(_SourcePanel):
             self.with_gaps,
             self.rounding,
             self.hold,
-            self.fit_categories,
             self.keep_totals,
             None,
             gap=8,
         )
         self.setLayout(column(row(self.reading, None), gaps, (self.account, 1), margin=7))
         # Shown all at once, before the first refresh, they would widen the window for good.
-        for optional in (self.rounding, self.hold, self.fit_categories, self.keep_totals):
+        for optional in (self.rounding, self.hold, self.keep_totals):
             optional.hide()
         self.reading.show_options(ReadOptions())
 
@@ -148,14 +146,8 @@ class ReadingPanel(_SourcePanel):
         self.rounding.setVisible(rounds or bool(dataset.points.rounding_steps.any()))
         self.hold.setChecked(source.spec.hold_labels)
         self.hold.setVisible(source.spec.hold_labels or source.partly_labelled)
-        self.fit_categories.setVisible(bool(source.unfitted_categories))
-        describe(self.fit_categories, "Fit the categories too", listing(source.unfitted_categories))
         counts = f"{counted(dataset.points.count, 'row')} used, {dataset.rows_skipped:,} skipped."
         self.account.setText(" ".join([counts, *dataset.warnings, *dataset.notes]))
-
-    def _fit_categories(self) -> None:
-        source = self._session.source
-        self._loader.reselect(**ticked(source, CATEGORY, source.unfitted_categories, True))
 
     def _choose_codes(self) -> None:
         if self.codes.isModified():

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from ...charts.scatter.projection import PRINCIPAL, SEPARATING
 from ...core.limits import MAX_CLUSTERS
-from ...core.wording import counted
-from ...engine.fit.algorithms import ALGORITHMS
+from ...core.wording import counted, listing
+from ...engine.fit.algorithms import ALGORITHMS, SOFT_EM, VITERBI
 from ...engine.run.config import NOISE_CHOICES, FitConfig
 from ...engine.run.start_methods import STARTS
 from ...tables.table import unique_names
@@ -26,14 +26,16 @@ from ..widgets.controls import (
     frame,
     label,
     link,
+    literal,
     row,
 )
 from ..widgets.fields import Choice, Option, WholeNumber
 from .answers import Answers
+from .column_roles import CATEGORY, ticked
 from .shapes import ShapeChoice
 from .tuning import TuningPanel
 
-_WIDTH = 236
+_WIDTH, _LINK_WIDTH = 236, 200
 _TOLERANCES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8, 1e-10, 0.0)
 _NOISE_IN_BRIEF = {"on": "outliers set aside", "off": "outliers kept"}
 _LARGEST_INT = 2**31 - 1
@@ -50,6 +52,9 @@ class Sidebar(QScrollArea):
         session = self._session = explorer.session
         self._display, change = explorer.display, session.change
         self._name, self._size = Caption("heading"), Caption("muted")
+        self._loader = explorer.loader
+        self.fit_categories = link("Fit the categories too", "", self._fit_categories)
+        self.fit_categories.setStyleSheet("padding: 0; text-align: left")
         self.studies = Choice("Data set", "Each keeps its own runs", explorer.editor.show_study)
         self.x_axis = Choice("X axis", "The column along the scatter's X axis", self._choose_x)
         self.y_axis = Choice("Y axis", "The column along the scatter's Y axis", self._choose_y)
@@ -131,7 +136,7 @@ class Sidebar(QScrollArea):
         self._options.hide()
         more = fold("More options", "Shapes, outliers, the seed and when to stop", self._unfold)
         layout = column(
-            column(self._name, self.studies, self._size, gap=0),
+            column(self._name, self.studies, self._size, self.fit_categories, gap=0),
             self._axes,
             _heading("Model"),
             _form(
@@ -169,6 +174,7 @@ class Sidebar(QScrollArea):
             rows = f"{dataset.points.count:,} of {self._session.source.table.row_count:,} rows"
         fitted = len(dataset.columns) + len(dataset.categories)
         self._size.setText(f"{rows} · {counted(fitted, 'column')}")
+        self._offer_categories()
         only_pair = len(dataset.columns) == 2 and not dataset.categories
         self._axes.setVisible(len(dataset.columns) > 1 and not only_pair)
         self._swap.setVisible(only_pair)
@@ -182,6 +188,20 @@ class Sidebar(QScrollArea):
             if len(columns) <= 2:
                 planes = planes[1:] if dataset.categories else []
             choice.offer([*planes, *columns], axis)
+
+    def _offer_categories(self) -> None:
+        """Here, since the message that they are left out seldom has one of the two lines."""
+        able = self._session.own_config.algorithm in (SOFT_EM.key, VITERBI.key)
+        names, offer = self._session.source.unfitted_categories if able else (), self.fit_categories
+        offer.setVisible(bool(names))
+        texts = (f"Also fit {listing(names, most)}" for most in (4, 3, 2, 1))
+        short = (t for t in texts if offer.fontMetrics().horizontalAdvance(t) <= _LINK_WIDTH)
+        offer.setText(literal(next(short, offer.accessibleName())))
+        describe(offer, offer.accessibleName(), f"Categories that are left out: {listing(names)}")
+
+    def _fit_categories(self) -> None:
+        source = self._session.source
+        self._loader.reselect(**ticked(source, CATEGORY, source.unfitted_categories, True))
 
     def _show_config(self) -> None:
         config, algorithm = self._session.config, ALGORITHMS[self._session.config.algorithm]

@@ -122,6 +122,11 @@ class Loader:
     def reselect(self, **changes: Any) -> None:
         """Change the `DataSpec`. Other points start a new run; other labels do not."""
 
+        def searching(source: Source, plan: Plan) -> RunEntry:
+            """As after another K, whoever has seen the fit gets the new fit, and not its start."""
+            ended = entry.to_the_end or entry.snapshot.iteration > 0
+            return replace(first_run(source, plan), to_the_end=ended and bool(plan.scope))
+
         def work() -> RunEntry | Source:
             source = workspace.known(select(old.table, replace(old.spec, **changes)))
             if source.dataset.points is old.dataset.points and not overruled:
@@ -129,9 +134,9 @@ class Loader:
             if found and entry.searched:
                 scope = found.selection.scope
                 leaves = tuple(dict.fromkeys((*scope.leaves, *overruled)))
-                return first_run(source, Plan(found.config, replace(scope, leaves=leaves)))
+                return searching(source, Plan(found.config, replace(scope, leaves=leaves)))
             if found_by_default:
-                return first_run(source, self.named.plan(source, in_window=True))
+                return searching(source, self.named.plan(source, in_window=True))
             wanted = with_clusters(config, source).clusters  # Find clusters may be looking for K
             clusters = len(source.dataset.points.distinct_rows_up_to(wanted or 1)) or 1
             clusters = max(clusters, source.dataset.points.cells.classes)

@@ -121,9 +121,8 @@ class Session(QObject):
     def resume(self) -> None:
         """Make the run that the entry on screen stands in for, if it does."""
         if (plan := self.entry.plan) and not (self.building or self.entry.lacks_points):
-            self.build(
-                None, plan, partial(RunEntry.begin, self.source, plan, known=self.workspace.known)
-            )
+            until, known = None if self.entry.to_the_end else 0, self.workspace.known
+            self.build(None, plan, partial(RunEntry.begin, self.source, plan, until, known=known))
 
     def wait(self) -> None:
         self.resume()

@@ -66,7 +66,7 @@ def test_bystanders_are_shown_and_put_back_in_one_click(launch, bystanders):
     assert "Set aside as no help: “a”" in user.messages
     assert user.window.result().unrelated_columns == gx.fit(bystanders).unrelated_columns
     assert {4, 5} & set(user.explorer.display.view.axes)
-    assert not user.click("Use all columns").window.result().unrelated_columns
+    assert not user.click("Undo set-aside").window.result().unrelated_columns
     assert not user.type_into(user.window.sidebar.clusters, "3").window.result().unrelated_columns
     assert user.press("Ctrl+Z", "Ctrl+Z").window.result().unrelated_columns
 
@@ -177,7 +177,7 @@ def test_a_workspace_keeps_the_answers_and_what_was_overruled(launch, bystanders
     again = launch(tmp_path / "found.gmmw")
     assert (again.messages, pictures(again)) == (user.messages, pictures(user))
     assert again.session.study.selection.treatments == user.session.study.selection.treatments
-    again.click("Use all columns").window.save(tmp_path / "overruled.gmmw")
+    again.click("Undo set-aside").window.save(tmp_path / "overruled.gmmw")
     assert launch(tmp_path / "overruled.gmmw").session.study.selection.scope.leaves == (
         "unrelated",
     )
