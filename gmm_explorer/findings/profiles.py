@@ -89,10 +89,15 @@ class Profiles:
         places = range(len(self.segments))
         words = list(map(self._in_words, places))
         phrases = [set(text.split(", ")) for text in words]
-        # “Always 0” does not part a segment from one that is “low”.
+        # Neither “always 0” nor “mostly 0” parts a segment from one that is “low”.
         loose = [set(self._in_words(at, always=False).split(", ")) for at in places]
+        fixed = [" always " in text for text in words]
         twins = (
-            [b for b in places if phrases[a] in (phrases[b], loose[b]) or loose[a] == phrases[b]]
+            [
+                b
+                for b in places
+                if (phrases[a] == phrases[b] if fixed[a] and fixed[b] else loose[a] == loose[b])
+            ]
             for a in places
         )
         return tuple(words[at] + self._unlike(at, alike) for at, alike in enumerate(twins))
@@ -140,6 +145,9 @@ class Profiles:
         # “Low” would hide that the rows only share a value, which may stand for none or missing.
         if always and self._is_constant(line, at):
             return f"{line.name} always {rounded(mean, 0)}"
+        exact_zeros = always and score < 0 and line.name not in self.limited
+        if exact_zeros and self.spans.share_of_zeros(line.name, at) >= _MOSTLY:
+            return f"{line.name} mostly 0"
         return (
             f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"
         )

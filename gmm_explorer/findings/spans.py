@@ -25,6 +25,7 @@ class Spans:
     known: dict[str, Mask]  # of the columns in which the model lets the clusters differ
     labels: Integers
     weights: Floats
+    zeros: dict[str, float]  # where a transformed column has its 0
 
     @classmethod
     def of(cls, dataset: Dataset, members: Members) -> "Spans":
@@ -36,7 +37,13 @@ class Spans:
         if (codes := dataset.points.cells.codes) is not None:
             known |= zip(dataset.categories, codes[:, rows] != NO_LEVEL, strict=False)
         known = {name: own for name, own in known.items() if name not in dataset.unrelated_columns}
-        return cls(values, known, members.labels[rows], weights)
+        zeros = {name: how.forward(np.zeros(1))[0] for name, how in dataset.transforms.items()}
+        return cls(values, known, members.labels[rows], weights, zeros)
+
+    def share_of_zeros(self, column: str, segment: int) -> float:
+        own = (self.labels == segment) & self.known[column]
+        none = self.values[column] == self.zeros.get(column, 0)
+        return float(self.weights[own & none].sum() / (self.weights[own].sum() or 1))
 
     def can_tell(self, column: str, segment: int) -> bool:
         """Neither a bystander describes a segment, nor a column that most of its rows lack."""

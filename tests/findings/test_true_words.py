@@ -126,7 +126,7 @@ def test_a_cluster_that_is_always_0_is_parted_from_one_that_nearly_is():
     smoked[150], years[150] = 1, 5
     words = words_of(pd.DataFrame({"smoked": smoked, "years": years}), groups, hold_labels=True)
     assert words[0].startswith("smoked always 0; higher years than")
-    assert words[1].startswith("low smoked; lower years than")
+    assert words[1].startswith("smoked mostly 0; lower years than")
 
 
 def test_a_cluster_that_is_level_with_the_lowest_is_not_medium():
@@ -165,3 +165,12 @@ def test_a_middle_cluster_on_one_value_is_told_by_that_value():
     result = gx.fit(frame, 3, covariance="tied", categories=[])
     words = " ".join(result.profiles().attrs["words"].values())
     assert "dose always 1" in words
+
+
+@pytest.mark.parametrize("transform", [{}, {"spend": "sqrt"}])
+def test_an_amount_that_few_rows_have_is_not_called_low(transform):
+    rng, groups = np.random.default_rng(0), np.arange(600) % 3
+    spend = rng.normal(np.array([5, 20, 200])[groups], 1) * ((groups > 0) | (rng.random(600) < 0.2))
+    frame = pd.DataFrame({"spend": spend, "age": rng.normal(np.array([20, 60, 40])[groups], 2)})
+    words = words_of(frame, groups, transform=transform)
+    assert ["spend mostly 0" in own for own in words] == [True, False, False]

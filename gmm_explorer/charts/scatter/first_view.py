@@ -8,6 +8,7 @@ from ...core.arrays import Floats
 from ...engine.data.points import Points
 from ...engine.fit.classifier import Classifier
 from ...engine.results.metrics import dominant_column
+from .level_plane import LevelPlane, joint_plane
 from .pairs import telling_columns
 from .projection import PRINCIPAL, SEPARATING, first_axes
 from .separation import separating_plane
@@ -27,9 +28,14 @@ def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
     labels = classifier.labels(sample)
     kept = labels < mixture.clusters
 
-    def told(matrix: Floats) -> float:
-        offsets = (matrix @ sample.values[:, kept])[None] - (mixture.means @ matrix.T)[..., None]
+    def told(matrix: Floats, levels: LevelPlane | None = None) -> float:
+        shown, means = matrix @ sample.values[:, kept], mixture.means @ matrix.T
         vars = matrix @ mixture.vars @ matrix.T
+        if levels:
+            shown = shown + levels.offsets(sample, np.flatnonzero(kept))
+            means = means + levels.centres(mixture.probabilities)
+            vars = vars + levels.spreads(mixture.probabilities)
+        offsets = shown[None] - means[..., None]
         costs = (offsets * (np.linalg.pinv(vars, hermitian=True) @ offsets)).sum(axis=1)
         costs += (np.linalg.slogdet(vars)[1] - 2 * np.log(mixture.priors + 1e-300))[:, None]
         odds = np.exp((costs.min(axis=0) - costs) / 2)
@@ -42,13 +48,11 @@ def telling_axes(points: Points, classifier: Classifier) -> tuple[int, ...]:
     pairs = combinations(related if related[1:] else telling, 2)
     shares = {pair: told(units[list(pair)]) for pair in pairs}
     best = max(shares, key=shares.__getitem__)
-    # The plane of the categories has no Gaussians to judge it by.
-    plane, share = (
-        (PRINCIPAL, 1 - _PRICE_OF_A_PLANE)
-        if points.cells.levels
-        else (SEPARATING, told(separating_plane(mixture, points.count)))
-    )
-    return best if shares[best] >= share - _PRICE_OF_A_PLANE else plane
+    planes = {PRINCIPAL: told(*joint_plane(points)[:2])} if points.cells.levels else {}
+    if size > 2:
+        planes[SEPARATING] = told(separating_plane(mixture, points.count))
+    plane = max(planes, key=planes.__getitem__)
+    return best if shares[best] >= planes[plane] - _PRICE_OF_A_PLANE else plane
 
 
 def _axes_of_one_group(points: Points) -> tuple[int, ...]:

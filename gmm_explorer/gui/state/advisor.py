@@ -252,7 +252,10 @@ class Advisor(QObject):
             return None
         if not source.partly_labelled:
             return None
-        known = f"{np.count_nonzero(classes.codes >= 0):,} of {len(classes.codes):,}"
+        labelled = np.count_nonzero(classes.codes >= 0)
+        if classes.column in source.unfitted_categories and 2 * labelled > len(classes.codes):
+            return None  # one of several columns of words, with some gaps
+        known = f"{labelled:,} of {len(classes.codes):,}"
         text = f"{known} rows have a “{classes.column}”. They can be held in their classes."
         remedy = Remedy("Hold labels", partial(self._loader.reselect, hold_labels=True))
         return Notice("info", text, (remedy,))

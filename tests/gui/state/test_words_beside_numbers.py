@@ -49,3 +49,21 @@ def test_the_command_names_the_options_for_them_and_for_slices(customers, tmp_pa
     assert "--categories" not in notes("--categories", "all") + notes("--categories", "none")
     assert "use -k 2 --covariance auto." in said
     assert "slices of one cloud" in notes("-k", "2", "--covariance", "auto")
+
+
+def test_a_few_gaps_in_one_of_them_are_not_taken_for_labels_to_hold(launch, customers):
+    table = pd.read_csv(customers)
+    table.loc[::20, ["region", "plan"]] = None
+    assert "can be held" not in launch(table).messages
+    assert "can be held" in launch(table.rename(columns={"plan": "class"})).messages
+
+
+def test_fitting_them_keeps_the_view_that_shows_the_clusters(launch):
+    rng, group = np.random.default_rng(0), np.arange(600) % 3
+    common = 8 * rng.normal(size=(600, 2)) @ [[1, 1, 1, 1, 1, 1], [1, -1, 1, -1, 1, -1]]
+    across = np.array([[1, 1, -1, -1, 0, 0], [-1, -1, 0, 0, 1, 1], [0, 0, 1, 1, -1, -1]])
+    table = pd.DataFrame(common + 2 * across[group] + rng.normal(size=(600, 6))).add_prefix("size ")
+    table["region"] = rng.choice(["north", "south"], 600)
+    user = launch(table, categories="all")
+    assert "3 clusters" in user.messages
+    assert user.window.sidebar.x_axis.currentText() == "Best separation 1"
