@@ -93,7 +93,7 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
     add("--label-column", metavar="NAME", help="known classes to compare with")
     add("--hold-labels", action="store_true", help="rows with a known class stay in it")
     add("--weights-column", metavar="NAME", help="frequency weights: 3 counts as three rows")
-    about = "fit a column as log, sqrt or asinh[:COFACTOR]; may be repeated; "
+    about = "fit a column as log, sqrt or asinh[:COFACTOR[:ORIGIN]]; may be repeated; "
     about += "none stops Find clusters choosing scales"
     add("--transform", action="append", metavar="COLUMN=KIND|none", help=about)
     add("--exclude-rows", metavar="3,7-12", help="rows not to fit; the first below the header is 1")

@@ -50,6 +50,26 @@ def test_noise_and_transforms_survive_every_format(frame, tmp_path, suffix):
     assert gx.fit(frame, init_file=path, max_iter=0).bic == pytest.approx(result.bic)
 
 
+@pytest.mark.parametrize("suffix", [".json", ".csv", ".npz", ".mat"])
+@pytest.mark.parametrize("origin", [-1.5, 40])
+def test_a_shifted_scale_is_the_plain_one_of_shifted_values(frame, tmp_path, suffix, origin):
+    result = gx.fit(frame, 2, transform={"wait": f"asinh:2.5:{origin}"})
+    plain = gx.fit(frame.assign(wait=frame.wait - origin), 2, transform={"wait": "asinh:2.5"})
+    assert_allclose(result.means, plain.means, rtol=1e-6)
+    assert result.bic == pytest.approx(plain.bic)
+    assert (plain.format_version, result.format_version) == (2, 3)
+    result.save(path := tmp_path / f"model{suffix}")
+    loaded = gx.load(path)
+    assert loaded.transforms == result.transforms == {"wait": f"asinh:2.5:{origin}"}
+    assert_allclose(loaded.score_samples(frame), result.score_samples(frame))
+
+
+@pytest.mark.parametrize("text", ["log:1", "asinh:0", "asinh:1:x", "asinh:1:nan", "asinh:1:2:3"])
+def test_a_malformed_transform_is_refused(frame, text):
+    with pytest.raises(gx.InputError, match="A transform is log"):
+        gx.fit(frame, 2, transform={"wait": text})
+
+
 @pytest.mark.parametrize("suffix", [".json", ".npz", ".mat"])
 def test_standardized_kmeans_predicts_as_it_was_fitted(frame, tmp_path, suffix):
     result = gx.fit(frame, 4, algorithm="kmeans", standardize=True)

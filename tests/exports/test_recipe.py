@@ -54,7 +54,7 @@ def assert_repeats(recipe, outcome, tolerance=1e-9):
         {"covariance": "diag,tied", "columns": COLUMNS},
         {"clusters": "2-4", "criterion": "icl", "noise": "on", "missing": "skip"},
         {"clusters": 3, "algorithm": "kmeans", "standardize": True, "init": "points", "seed": 7},
-        {"clusters": 3, "transform": {COLUMNS[0]: "asinh:5"}, "weights_column": "times"},
+        {"clusters": 3, "transform": {COLUMNS[0]: "asinh:5:-2"}, "weights_column": "times"},
         {"clusters": 2, "missing_codes": [-7], "separator": "\t", "header": True, "max_iter": 0},
         {"clusters": 2, "missing_codes": "none", "exclude_rows": range(1, 600, 2), "tol": 0.01},
         {"init": "labels", "label_column": "plan", "exclude_rows": "3,7-12", "max_iter": 2},

@@ -1,6 +1,7 @@
 """The scales on which a skewed column can be fitted."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,41 +25,45 @@ class Rescaled(NamedTuple):
 
 @dataclass(frozen=True)
 class Transform:
+    """Only asinh has a `cofactor` and an `origin`: it is taken of (x − origin) / cofactor."""
+
     kind: str
     cofactor: float = 1.0
+    origin: float = 0.0
 
     @classmethod
     def parse(cls, text: object) -> "Transform":
-        kind, colon, number = (part.strip() for part in str(text).lower().partition(":"))
-        try:
-            cofactor = float(number) if colon else 1.0
-        except ValueError:
-            cofactor = 0.0
-        if kind not in KINDS or (colon and kind != "asinh") or not 1e-100 < cofactor < 1e100:
-            raise InputError(f"A transform is log, sqrt, asinh or like asinh:150, not “{text}”.")
-        return cls(kind, cofactor)
+        kind, *numbers = (part.strip() for part in str(text).lower().split(":"))
+        if kind in KINDS and len(numbers) <= 2 * (kind == "asinh"):
+            with suppress(ValueError):
+                how = cls(kind, *map(float, numbers))
+                if 1e-100 < how.cofactor < 1e100 and abs(how.origin) < 1e100:
+                    return how
+        raise InputError(f"A transform is log, sqrt, asinh or like asinh:150, not “{text}”.")
 
     def __str__(self) -> str:
-        return self.kind if self.cofactor == 1 else f"{self.kind}:{self._cofactor_text}"
-
-    @property
-    def _cofactor_text(self) -> str:
-        return repr(self.cofactor).removesuffix(".0")
+        if self.origin:
+            return f"{self.kind}:{_text(self.cofactor)}:{_text(self.origin)}"
+        return self.kind if self.cofactor == 1 else f"{self.kind}:{_text(self.cofactor)}"
 
     def label(self, column: str) -> str:
-        return f"{self.kind}({column}{'' if self.cofactor == 1 else '/' + self._cofactor_text})"
+        if self.origin:
+            column = f"({column}{'-' if self.origin > 0 else '+'}{_text(abs(self.origin))})"
+        return f"{self.kind}({column}{'' if self.cofactor == 1 else '/' + _text(self.cofactor)})"
 
     def forward(self, values: Floats) -> Floats:
         """Not finite where it is not defined."""
         with np.errstate(all="ignore"):
             function = {"log": np.log, "sqrt": np.sqrt, "asinh": np.arcsinh}[self.kind]
-            return np.asarray(function(values / self.cofactor))
+            return np.asarray(function((values - self.origin) / self.cofactor))
 
     def inverse(self, values: Floats) -> Floats:
         with np.errstate(all="ignore"):
             if self.kind == "sqrt":
                 return np.asarray(np.square(values.clip(min=0)))
-            return np.asarray(self.cofactor * (np.exp if self.kind == "log" else np.sinh)(values))
+            function = np.exp if self.kind == "log" else np.sinh
+            own = self.origin + self.cofactor * function(values)
+            return np.where(np.abs(own) < 1e-13 * abs(self.origin), 0.0, own)  # not −1e−16
 
     def apply(self, values: Floats, step: float) -> Rescaled:
         scaled = self.forward(values)
@@ -71,9 +76,15 @@ class Transform:
             if self.kind == "sqrt":
                 # The slope at 0 is infinite, so a 0 gets the mean slope up to half the step.
                 runs = 2 * np.sqrt(np.where(values == 0, step / 8, values))
+            elif self.kind == "log":
+                runs = values
             else:
-                runs = values if self.kind == "log" else np.hypot(values, self.cofactor)
+                runs = np.hypot(values - self.origin, self.cofactor)
             return np.where(runs > 0, -np.log(runs), 0.0)
+
+
+def _text(number: float) -> str:
+    return repr(number).removesuffix(".0")
 
 
 def on_scales(values: Floats, scales: Sequence[Transform | None]) -> Floats:

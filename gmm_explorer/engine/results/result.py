@@ -227,7 +227,8 @@ def _on_faults(outcome: Outcome) -> list[str]:
 
 
 def _least_version(model: Predictor) -> int:
-    if model.categories or model.rounding_steps or model.ratings or model.compensated:
+    shifted = any(how.origin for how in model.transforms.values())
+    if model.categories or model.rounding_steps or model.ratings or model.compensated or shifted:
         return 3
     return 2 if model.mixture.noise or model.transforms else 1
 

@@ -1,6 +1,7 @@
 """What each numeric column shows by itself: its scale, any pile at its ends, and its modes."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from propcache.api import cached_property
@@ -19,7 +20,7 @@ _FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a sha
 _PILE = 0.04  # of the rows; a smaller one must stand out further
 _FEW_COLUMNS = 5  # among more, one would have two modes by chance
 _WORTH_SHARING = 0.03  # nats a row
-_LOPSIDED = 6.0  # how much further a signed column must reach from 0 one way than the other
+_LOOSER = 2, 3, 5  # clusters
 _EVIDENCE = 2.0  # nats beyond BIC's price, for a second mode
 _SHOULDER = 3.0  # and beyond that, for one too small to leave a dip
 
@@ -49,15 +50,16 @@ class Examination:
             for at, own in enumerate(scales)
             for how in own[: None if self._fine[at] else 1]
         ]
+        self._scales = [how for _, how in trials]
         midpoints, variances, self._jacobians = [], [], np.zeros(len(trials))
         for trial, (at, how) in enumerate(trials):
             own, widths = self._ordered[at]
             middles, spreads = _on_scale(own, widths, how)
             midpoints.append(middles)
             variances.append(spreads)
-            if how:  # it counts as one parameter
-                slopes = how.log_slopes(own, first_step(own))
-                self._jacobians[trial] = slopes.sum() - np.log(len(own)) / 2
+            if how:  # it counts as one parameter, and as three if it is laid over the values
+                price = (3 if how.origin else 1) * np.log(len(own)) / 2
+                self._jacobians[trial] = how.log_slopes(own, first_step(own)).sum() - price
         self._best: list[int] = []
         if trials:
             self._lines = Lines.of(midpoints, variances)
@@ -66,17 +68,29 @@ class Examination:
             even = list(map(even_score, midpoints, variances))
             scores = np.maximum(single, np.maximum(self._tied.scores, even) + self._jacobians)
             owners = np.array([at for at, _ in trials])
-            groups = [np.flatnonzero(owners == at).tolist() for at in range(len(values))]
-            self._best = _best_together(values, [how for _, how in trials], groups, scores)
-            self._single = [single[own].max() for own in groups]
-        self.transforms = [trials[trial][1] for trial in self._best]
+            groups = (np.flatnonzero(owners == at) for at in range(len(values)))
+            self._trials = [self._in_the_running(own, scores) for own in groups]
+            self._best = _best_together(values, self._scales, self._trials, scores)
+            self._single = [single[own].max() for own in self._trials]
+        self.transforms = [self._scales[trial] for trial in self._best]
+
+    def _in_the_running(self, trials: Integers, scores: Floats) -> list[int]:
+        """Unlike groups are lopsided too, and some origin always evens them out. So a shifted
+        scale must also win where all have more clusters, with spreads of their own."""
+        own: list[int] = trials.tolist()
+        shifted = np.array([bool((how := self._scales[at]) and how.origin) for at in own])
+        if shifted.all() or not shifted.any():
+            return own
+        looser = best_mixtures(self._lines.take(own), _LOOSER, True).scores
+        best = np.maximum(scores[own], looser + self._jacobians[own])
+        return list(compress(own, ~shifted | (best > best[~shifted].max())))
 
     @cached_property
     def columns(self) -> list[Column]:
         if not self._best:
             return []
         lines = self._lines.take(self._best)
-        looser, more = best_mixtures(lines, (2, 3, 5), True), best_mixtures(lines, (4, 5), False)
+        looser, more = best_mixtures(lines, _LOOSER, True), best_mixtures(lines, (4, 5), False)
         columns = []
         for at, (trial, how) in enumerate(zip(self._best, self.transforms, strict=True)):
             rivals = (self._tied, trial), (looser, at), (more, at)
@@ -86,21 +100,24 @@ class Examination:
         return columns
 
     def _has_modes(self, at: int, fits: Mixtures, which: int) -> bool:
-        (ordered, widths), how = self._ordered[at], self.transforms[at]
-        even = scaled = _spread_out(ordered, widths) if self._steps[at] else ordered
-        if how:  # an interval may reach below 0, where the scale does not
-            least = ordered[0]
-            scaled = how.forward(np.sort(np.abs(even)).clip(min=least / 4) if least >= 0 else even)
-        jacobian = self._jacobians[self._best[at]]
+        (ordered, widths), best = self._ordered[at], self._best[at]
+        even = _spread_out(ordered, widths) if self._steps[at] else ordered
         tries = max(1.0, len(self._best) / _FEW_COLUMNS)
-        beaten = fits.scores[which] + jacobian - _EVIDENCE - np.log(tries)
+        beaten = fits.scores[which] + self._jacobians[best] - _EVIDENCE - np.log(tries)
+
+        def on_scale(trial: int) -> Floats:
+            """An interval may reach below 0, where the scale does not."""
+            if not (how := self._scales[trial]):
+                return even
+            least = ordered[0]
+            return how.forward(np.sort(np.abs(even)).clip(min=least / 4) if least >= 0 else even)
 
         def beats_one_mode(bar: float) -> bool:
-            return bool(
-                self._single[at] < bar
-                and max(one_mode_score(even), one_mode_score(scaled) + jacobian) < bar
-            )
+            """On every scale: the best one for a mixture may bend a single peak into two."""
+            peaks = (one_mode_score(on_scale(t)) + self._jacobians[t] for t in self._trials[at])
+            return bool(self._single[at] < bar and all(peak < bar for peak in peaks))
 
+        scaled = on_scale(best)
         if self._fine[at] and self._single[at] < beaten:
             dip = dip_is_seen(fits, which, scaled)
             if (dip or are_a_pair(fits, which)) and beats_one_mode(beaten - _SHOULDER * (not dip)):
@@ -150,32 +167,6 @@ def _spread_out(ordered: Floats, step: Floats) -> Floats:
     runs = np.diff(starts)
     places = (np.arange(len(ordered)) - starts[:-1].repeat(runs) + 0.5) / runs.repeat(runs)
     return np.sort(ordered + step * (places - 0.5))
-
-
-def possible_scales(column: Floats, least: float) -> list[Transform | None]:
-    """`least` is the lowest value in the whole table, of which the column is a sample."""
-    sizes = np.abs(column[np.abs(column) > 0])
-    if not sizes.size or sizes.max() < 2 * least:
-        return [None]
-    if least > 0:
-        return [None, Transform("sqrt"), Transform("log")]
-    if least == 0:
-        return [None, Transform("sqrt"), _asinh(_lowest_tenth(sizes))]
-    # Profits or debts. Their short side stays as it is, or the scale would open a dip at 0.
-    short, long = np.sort(np.nanquantile(column, [0.01, 0.99]) * [-1, 1])
-    if long <= _LOPSIDED * abs(short):
-        return [None]
-    if short < 0:  # nearly all lie on one side
-        return [None, _asinh(-short)]
-    return [None, _asinh(max(short, _lowest_tenth(sizes)))]
-
-
-def _lowest_tenth(sizes: Floats) -> float:
-    return float(np.partition(sizes, len(sizes) // 10)[len(sizes) // 10])
-
-
-def _asinh(cofactor: float) -> Transform:
-    return Transform("asinh", float(f"{cofactor:.6g}"))
 
 
 def _piles(column: Floats, limits: Integers) -> Integers:

@@ -9,9 +9,10 @@ from ..data.cells import Cells
 from ..data.dataset import Dataset
 from ..data.outliers import APART
 from .apart_rows import has_far_rows, rows_apart
-from .columns import Examination, possible_scales
+from .columns import Examination
 from .fillers import without_fillers
 from .sampling import sampled_rows, unweighted, without_copies
+from .skew import possible_scales
 
 _SAMPLE = 8000
 

@@ -55,6 +55,7 @@ def _extras(result: Result, transforms: Mapping[str, Transform]) -> dict[str, ob
     """What predicting needs beside the parameters. A plain model needs nothing."""
     names = scale_names(result.columns, transforms)
     extras: dict[str, object] = {f"{t.kind}_of_{n}": t.cofactor for n, t in transforms.items()}
+    extras |= {f"origin_of_{n}": t.origin for n, t in transforms.items() if t.origin}
     if result.noise_sides is not None:
         sides = zip(names, result.noise_sides.tolist(), strict=True)
         extras["noise_prior"] = result.noise_prior
@@ -116,7 +117,11 @@ def _read_extras(table: Table, columns: list[str]) -> dict[str, Any]:
     """What every row repeats."""
     first = {name: float(c.numbers[0]) for name, c in zip(table.names, table.columns, strict=True)}
     parts = ((*name.partition("_of_")[::2], value) for name, value in first.items())
-    transforms = {name: Transform(kind, value) for kind, name, value in parts if kind in KINDS}
+    transforms = {
+        name: Transform(kind, value, first.get(f"origin_of_{name}", 0.0))
+        for kind, name, value in parts
+        if kind in KINDS
+    }
     plain_names = {transform.label(name): name for name, transform in transforms.items()}
     own_names = [plain_names.get(name, name) for name in columns]
     extras: dict[str, Any] = {k: first[k] for k in ("format_version", "noise_prior") if k in first}

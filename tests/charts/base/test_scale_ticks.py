@@ -22,6 +22,12 @@ def test_ticks_form_a_regular_series(kind, ends, labels):
     assert " ".join(own_tick_text(scale, place) for place in places) == labels
 
 
+def test_a_shifted_scale_has_a_plain_zero():
+    for origin in np.linspace(-3, 3, 40):
+        scale = Transform("asinh", 0.00795, origin)
+        assert own_tick_text(scale, scale.forward(np.zeros(1))[0]) == "0"
+
+
 @pytest.mark.parametrize("kind", ["log", "sqrt", "asinh"])
 @pytest.mark.parametrize("ends", [(-3, 9), (5, 5 + 1e-9), (-900, 900), (-9, -3), (0, 200)])
 def test_any_view_has_its_ticks_in_order_and_inside(kind, ends):

@@ -16,8 +16,8 @@ from gmm_explorer.engine.fit.algorithms import SOFT_EM
 from gmm_explorer.engine.fit.problem import Problem
 from gmm_explorer.engine.fit.views import View
 from gmm_explorer.engine.select import traits
-from gmm_explorer.engine.select.columns import possible_scales
 from gmm_explorer.engine.select.one_mode import flat_gain
+from gmm_explorer.engine.select.skew import possible_scales
 
 
 def rods(rng, rows, count):
@@ -286,6 +286,30 @@ def test_skewed_groups_stay_whole_with_negative_values(rng, sign):
         result = gx.fit(amounts - 0.6 if sign > 0 else -amounts)
         assert adjusted_rand_score(labels, result.labels) > 0.95
         assert len(result.priors) == 3
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        lambda x: (x - x.mean(0)) / x.std(0),
+        lambda x: (x - x.min(0)) / np.ptp(x, 0),
+        lambda x: x + 32,
+    ],
+    ids=["z-scores", "from 0 to 1", "degrees"],
+)
+def test_skewed_groups_need_no_natural_zero(rng, unit):
+    for _ in range(3):
+        labels = rng.integers(3, size=2000)
+        centres = np.array([[0, 0, 0], [2.5, 1, 1], [1, 2.5, -1]])
+        result = gx.fit(unit(np.exp(centres[labels] + 0.5 * rng.normal(size=(2000, 3)))))
+        assert adjusted_rand_score(labels, result.labels) > 0.95
+        assert len(result.priors) == 3
+
+
+def test_daily_rain_is_one_population(rng):
+    for _ in range(3):
+        wetness = 0.7 * rng.normal(size=(3000, 1)) + 0.7 * rng.normal(size=(3000, 4))
+        assert not gx.fit((100 * (wetness + 0.4).clip(0) ** 2).round(2)).labels.any()
 
 
 def test_a_column_with_two_long_tails_keeps_its_scale(rng):
