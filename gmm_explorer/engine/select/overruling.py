@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..data.points import Points
+from ..model.covariance import SHRUNK
 from .bent_cloud import accounted_for, bending_gain
 from .candidates import ROWS_A_COLUMN, STANDING, Candidate, in_best_family
 from .few_rows import log_chance
@@ -15,10 +16,11 @@ _OVERLAP = 0.25  # of ICL's price, which rules out a peak and its tails as two c
 _UNCUT = 0.97  # of a cluster's rows
 
 
-def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
+def gaussian_groups(voters: list[Candidate], diagonal: bool = False) -> Candidate | None:
     """The best fit, if more clusters gain no more than chance gives them. The vote is for groups
-    that are not Gaussian, of which more clusters always explain more."""
-    fits = _best_first(voters)
+    that are not Gaussian, of which more clusters always explain more. It may be `diagonal` on the
+    table's own columns. Along principal axes such a fit would get its tilt for nothing."""
+    fits = _best_first(voters, diagonal)
     if not fits or (points := fits[0].fit.problem.points).cells.levels:
         return None
     best, own_shapes = fits[0], next((fit for fit in fits if not fit.model.shared), fits[0])
@@ -27,8 +29,13 @@ def gaussian_groups(voters: list[Candidate]) -> Candidate | None:
     traced = min(fewer, default=np.inf) < _corrected_aic(best)
     if traced and best.k > own_shapes.k and not plainly_apart(best):
         best = own_shapes
-    settled = best.model.shared or _has_enough_rows(points)
+    settled = best.model != SHRUNK or _has_enough_rows(points)
     return best if settled and _leaves_only_chance(best, fits) else None
+
+
+def is_final(lead: Candidate, plain: Candidate | None) -> bool:
+    """`plain` are the `gaussian_groups`. Small ones show no dip, but settle a lean model."""
+    return lead is plain and lead.model != SHRUNK
 
 
 def model_holds(voters: list[Candidate]) -> bool:
@@ -37,8 +44,8 @@ def model_holds(voters: list[Candidate]) -> bool:
     return bool(fits) and _leaves_only_chance(fits[0], fits)
 
 
-def _best_first(voters: list[Candidate]) -> list[Candidate]:
-    answers = (fit for fit in voters if fit.model in STANDING)
+def _best_first(voters: list[Candidate], diagonal: bool = False) -> list[Candidate]:
+    answers = (fit for fit in voters if diagonal or fit.model in STANDING)
     return sorted(answers, key=lambda fit: fit.bic + _OVERLAP * (fit.icl - fit.bic))
 
 
@@ -77,14 +84,15 @@ def unless_bic_knows_better(
 
 
 def unless_exact_test_knows_better(
-    lead: Candidate | None, exact: Candidate, voters: list[Candidate]
+    lead: Candidate | None, exact: Candidate, voters: list[Candidate], plain: Candidate | None
 ) -> Candidate:
     """Ward's tree can miss groups, and the test takes all to have one shape."""
     if not lead or lead.k < exact.k:
         return exact
     rivals = (fit.bic for fit in (exact, *voters) if fit.k == exact.k and fit is not lead)
     own, other = (log_chance(fit.fit.moments().take(0)) for fit in (lead, exact))
-    return lead if own <= other or lead.bic < min(rivals) - _CLOSE else exact
+    better = own <= other or lead.bic < min(rivals) - _CLOSE
+    return lead if better or is_final(lead, plain) else exact
 
 
 def _has_enough_rows(points: Points) -> bool:

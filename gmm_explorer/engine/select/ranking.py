@@ -22,6 +22,7 @@ from .many_groups import are_groups, many_groups
 from .one_cloud import judged
 from .overruling import (
     gaussian_groups,
+    is_final,
     model_holds,
     unless_bic_knows_better,
     unless_exact_test_knows_better,
@@ -71,20 +72,22 @@ def ranked(
         if (first := alone.fits.get(alone.ks[0])) and plainly_apart(first):
             return alone
     possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
-    lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters)
+    own_columns = points is data.unreduced
+    plain = gaussian_groups(voters, own_columns)
+    lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters, plain)
     if lead and several and not wanted and (bulk := _bulk(lead)) > _BULK:
         # A few far rows are no reason to call the rest one group.
         finer, labels = [fit for fit in voters if _bulk(fit) < _BULK * bulk], lead.labels_of(points)
         own, scores = _vote(lead.fit.problem.points, finer)
         rest = data.rows[labels == np.bincount(labels).argmax()]
         if (own := {k: own[k] for k in own if k in possible}) and has_groups(rest):
-            lead = _lead(own, scores, finer)
+            lead = _lead(own, scores, finer, gaussian_groups(finer, own_columns))
             fits, overall = fits | own, overall | {k: scores[k] if k in own else 1.0 for k in fits}
     order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
     if several and not wanted:
         many = many_groups(data.wide, partial(_best_bic, data, fits, _best_bics(voters)), rng)
         if exact := data.exact_groups:
-            lead = unless_exact_test_knows_better(lead, exact, voters)
+            lead = unless_exact_test_knows_better(lead, exact, voters, plain)
     if many and many.k > (lead.k if lead else 1) and are_groups(data.unreduced, many):
         quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
         lead, several = Candidate(quiet, many.model), True
@@ -170,12 +173,16 @@ def _vote(points: Points, voters: list[Candidate]) -> tuple[dict[int, Candidate]
 
 
 def _lead(
-    fits: dict[int, Candidate], overall: dict[int, float], voters: list[Candidate]
+    fits: dict[int, Candidate],
+    overall: dict[int, float],
+    voters: list[Candidate],
+    plain: Candidate | None,
 ) -> Candidate | None:
     if not (order := sorted(fits.values(), key=lambda fit: overall[fit.k])):
         return None
-    plain = gaussian_groups(voters)
     lead = plain if plain and plain.k in fits else order[0]
+    if is_final(lead, plain):
+        return lead
     return unless_bic_knows_better(lead, order, _best_bics(voters))
 
 

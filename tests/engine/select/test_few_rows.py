@@ -26,6 +26,15 @@ def test_samples_in_triplicate_are_groups(rng, k, each, columns):
     assert adjusted_rand_score(truth, result.labels) == 1
 
 
+@pytest.mark.parametrize("far_spread", [1, 2])
+def test_a_close_pair_of_small_groups_is_no_flat_cloud(far_spread):
+    rng, truth = np.random.default_rng(0), np.arange(60) % 3
+    centres = np.array([[0, 0, 0], [3, 3, 1], [10, -4, 7]])[truth]
+    spreads = np.where(truth == 2, far_spread, 1)[:, None]
+    found = [len(gx.fit(rng.normal(centres, spreads)).priors) for _ in range(30)]
+    assert found.count(3) >= 24
+
+
 def test_a_far_row_hides_no_small_groups(rng):
     truth = np.arange(12) % 2
     rows = rng.normal(size=(12, 2)) + 15 * truth[:, None] - 5
