@@ -277,7 +277,7 @@ class Result(_Usable, result.Result):
             f"on {counted(self.rows_used, 'row')}, {state}",
             f"Log-likelihood {self.log_likelihood:,.2f}, BIC {self.bic:,.2f}",
             *account(self._outcome),
-            *([f"Alike in every cluster: {listing(alike)}"] if alike else []),
+            *([f"Fitted without regard to clusters: {listing(alike)}"] if alike else []),
             *(f"Warning: {warning}" for warning in self.warnings),
         ]
 

@@ -86,7 +86,7 @@ def _parser(fitting: bool) -> argparse.ArgumentParser:
         "whether a rounded cell counts as an interval; default: ignore, or Find clusters chooses"
     )
     add("--rounding", type=str.lower, choices=["use", "ignore"], help=about)
-    about = "fitted columns that are alike in every cluster; none stops Find clusters choosing any"
+    about = "columns to fit alike in every cluster; none stops Find clusters choosing any"
     add("--unrelated", metavar="A,B|none", help=about)
     about = "fit a column's words as rising numbers, in this order; may be repeated"
     add("--rating", action="append", metavar="COLUMN=A,B,C", help=about)

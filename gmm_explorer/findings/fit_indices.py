@@ -89,7 +89,7 @@ def fit_notes(table: FitTable) -> list[str]:
         "weighted rows": points.weights is not None,
         "rounded values as intervals": dataset.rounding_steps,
         f"transformed {listing(dataset.transforms, 3)}": dataset.transforms,
-        f"{listing(dataset.unrelated_columns, 3)} alike in all": dataset.unrelated_columns,
+        f"{listing(dataset.unrelated_columns, 3)} set aside": dataset.unrelated_columns,
     }
     kind = f"the covariance model {model.title}" if points.dimensions else "latent classes"
     extras = "; ".join(words for words, found in parts.items() if found)

@@ -50,7 +50,7 @@ def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]
     if scales:
         said["transforms"] = f"Fitted as {few(scales)}.", "Undo scales"
     if aside:
-        said["unrelated"] = f"Set aside as no help: {few(aside)}.", "Undo set-aside"
+        said["unrelated"] = f"Set aside as adding nothing: {few(aside)}.", "Undo set-aside"
     if rounded:
         said["rounding"] = "Rounded values count as intervals.", "Take as exact"
     return said

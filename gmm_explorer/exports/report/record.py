@@ -36,7 +36,7 @@ def data(fit: Subject) -> Iterator[Block]:
             "Rows excluded": listing(str(excluded).split(","), _MOST_NAMES) if excluded else "",
             "Columns fitted": listing(dataset.scale_names, _MOST_NAMES),
             "Categories fitted": listing(dataset.categories, _MOST_NAMES),
-            "Alike in every cluster": listing(dataset.unrelated_columns, _MOST_NAMES),
+            "Fitted without regard to clusters": listing(dataset.unrelated_columns, _MOST_NAMES),
             "Columns not fitted": listing(unfitted, _MOST_NAMES),
             "Weights": weights if dataset.weights_column else "",
         }

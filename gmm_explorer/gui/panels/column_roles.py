@@ -17,7 +17,7 @@ FIT, CLASSES, CATEGORY, UNRELATED, WEIGHT = "Fit", "Classes", "Category", "Unrel
 _BINS, _SAMPLE = 14, 20_000
 _TIPS = {
     CATEGORY: "Fit its values as levels, without order or distance",
-    UNRELATED: "Fitted, but alike in every cluster",
+    UNRELATED: "Fitted without regard to clusters, so it does not shape them",
 }
 
 

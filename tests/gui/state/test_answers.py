@@ -63,7 +63,7 @@ def test_a_start_by_hand_on_one_group_has_clusters_to_watch(launch, cloud):
 def test_bystanders_are_shown_and_put_back_in_one_click(launch, bystanders):
     user = launch(bystanders)
     assert "Found 2 clusters, clearly apart" in user.messages
-    assert "Set aside as no help: “a”" in user.messages
+    assert "Set aside as adding nothing: “a”" in user.messages
     assert user.window.result().unrelated_columns == gx.fit(bystanders).unrelated_columns
     assert {4, 5} & set(user.explorer.display.view.axes)
     assert not user.click("Undo set-aside").window.result().unrelated_columns
