@@ -14,10 +14,9 @@ from ..data.transforms import Transform, first_step, on_scales
 from .brackets import brackets
 from .modes import Lines, Mixtures, are_a_pair, best_mixtures, dip_is_seen, even_score, has_a_valley
 from .one_mode import one_mode_score
+from .piles import FEW_VALUES, PILE, cut_off_tails
 from .relations import of_length_one
 
-_FEW_VALUES = 7  # a rating has no scale to choose, and too few values for a shallow dip
-_PILE = 0.04  # of the rows; a smaller one must stand out further
 _FEW_COLUMNS = 5  # among more, one would have two modes by chance
 _WORTH_SHARING = 0.03  # nats a row
 _LOOSER = 2, 3, 5  # clusters
@@ -41,10 +40,10 @@ class Examination:
     def __init__(
         self, values: Floats, steps: Floats, scales: list[list[Transform | None]], limits: Integers
     ) -> None:
-        self._steps, self._piles = steps, list(map(_piles, values, limits))
+        self._steps, self._piles = steps, list(map(cut_off_tails, values, limits))
         self._cells = list(map(np.array, map(brackets, values, steps)))
         self._ordered = list(map(_ordered, self._cells, self._piles))
-        self._fine = [np.count_nonzero(np.diff(own)) >= _FEW_VALUES for own, _ in self._ordered]
+        self._fine = [np.count_nonzero(np.diff(own)) >= FEW_VALUES for own, _ in self._ordered]
         trials = [
             (at, how)
             for at, own in enumerate(scales)
@@ -169,32 +168,12 @@ def _spread_out(ordered: Floats, step: Floats) -> Floats:
     return np.sort(ordered + step * (places - 0.5))
 
 
-def _piles(column: Floats, limits: Integers) -> Integers:
-    """The `limits`, and any floor or ceiling: an end that far more rows reach than its neighbours.
-
-    A pile that lies apart from the rest is none. It is a group.
-    """
-    levels, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-    piles = np.zeros(len(column), np.int8)
-    for side, end, near in ((BELOW, 0, slice(1, 4)), (ABOVE, -1, slice(-4, -1))):
-        piled = limits == side
-        beside = counts[near].max(initial=0)
-        least = max(4, 1.5 * beside, min(_PILE * counts.sum(), 3 * beside + 1))
-        if len(levels) > _FEW_VALUES and counts[end] > least:
-            piled |= column == levels[end]
-        rest = column[~piled & (piles == 0) & ~np.isnan(column)]
-        if piled.any() and len(rest) > _FEW_VALUES:
-            gap = (side * column[piled]).min() - (side * rest).max()
-            piles[piled] = side * (gap < rest.std())
-    return piles
-
-
 def _heaps(column: Floats) -> Floats:
     """Values that far more rows share than those next to them."""
     levels, counts = np.unique(column, return_counts=True)
     beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
-    heaped = counts > np.maximum(max(_PILE * len(column), 4), 4 * beside)
-    return np.asarray(levels[heaped & (len(levels) > _FEW_VALUES)])
+    heaped = counts > np.maximum(max(PILE * len(column), 4), 4 * beside)
+    return np.asarray(levels[heaped & (len(levels) > FEW_VALUES)])
 
 
 def _scaled(
