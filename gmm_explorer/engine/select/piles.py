@@ -44,7 +44,7 @@ def absent_amounts(values: Floats, limits: Integers) -> Mask:
     # Each column as the others foretell it. No row has a say in its own weights.
     squares = rest * rest
     expected = (rest @ rest.T) @ rest - rest * (squares.sum(axis=0) - squares + 1)
-    precision = np.linalg.inv(whole @ whole.T + 1e-6 * np.eye(len(values)))
+    precision = np.asarray(np.linalg.inv(whole @ whole.T + 1e-6 * np.eye(len(values))))
     for side in (BELOW, ABOVE):
         for at in np.flatnonzero((piles == side).sum(axis=1) > 1).tolist():
             piled, others = piles[at] == side, (tails[at] == 0) & ~np.isnan(values[at])
