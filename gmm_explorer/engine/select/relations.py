@@ -1,7 +1,7 @@
 """Which columns depend on another. One that does not, and has one mode, cannot carry groups."""
 
 import numpy as np
-from scipy.special import betainc, chdtrc
+from scipy.special import betainc, chdtrc, ndtri
 
 from ...core.arrays import Floats, Integers, Mask
 from ..model.blocks import NO_LEVEL
@@ -49,6 +49,10 @@ def related(values: Floats, codes: Integers) -> Mask:
         distinct = 1 - np.eye(size)
         triples *= distinct[:, :, None] * distinct[:, None] * distinct
         found[:size, :size] |= chdtrc(1, triples.max(axis=2)) < _CHANCE / size**2
+    if len(codes) > _FEW_COLUMNS:  # with the correlations that would be as rare
+        alike = (-ndtri(chances[size:, size:] / 2) / np.sqrt(count)).clip(max=1)
+        np.fill_diagonal(alike, 1)
+        found[size:, size:] |= _faintly_related(alike, found[size:, size:], count)
     lone = found[:size, :size].sum(axis=1) == 0
     if lone.any() and 2 < size < count / _ROWS_A_COLUMN:
         found[:size, :size] |= _jointly_related(values, lone)

@@ -10,7 +10,7 @@ import gmm_explorer as gx
 from benchmarks.random_tables import behind_factors
 from gmm_explorer.engine.data.cells import Cells
 from gmm_explorer.engine.data.points import Points
-from gmm_explorer.engine.select.relations import echoes
+from gmm_explorer.engine.select.relations import echoes, related
 from gmm_explorer.engine.select.traits import regressions_gain
 
 WORDS = np.array(list("pqrstu"))
@@ -140,3 +140,16 @@ def test_faint_groups_in_the_numbers_do_not_overrule_the_categories(rng):
             table[f"size {at}"] = 3 * minority * (at == 0) + 0.2 * zeal + rng.normal(size=3000)
         labels = gx.fit(table).labels
         assert adjusted_rand_score(camps, labels) > adjusted_rand_score(minority, labels)
+
+
+def test_many_faint_signs_of_a_class_are_not_set_aside(rng):
+    truth = np.arange(300) % 2
+    chances = 0.5 + 0.1 * np.outer(2 * truth - 1, rng.choice([-1, 1], 120))
+    result = gx.fit(pd.DataFrame(WORDS[(rng.random(chances.shape) < chances) * 1]).add_prefix("q"))
+    assert len(result.unrelated_columns) < 45
+    assert adjusted_rand_score(truth, result.labels) > 0.85
+
+
+def test_many_unrelated_categories_stay_unrelated(rng):
+    links = related(np.empty((0, 300)), rng.integers(3, size=(100, 300), dtype=np.uint8))
+    assert links.any(axis=1).sum() <= 4
