@@ -10,8 +10,7 @@ from ..data.dataset import Dataset
 from ..data.outliers import APART
 from .apart_rows import has_far_rows, rows_apart
 from .columns import Examination
-from .fillers import without_fillers
-from .piles import absent_amounts
+from .fillers import fillers
 from .sampling import sampled_rows, unweighted, without_copies
 from .skew import possible_scales
 
@@ -46,10 +45,8 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
         values, limits = sample.known(slice(None)), sample.cells.limits
         seen = order[~np.isnan(values[order]).all(axis=1)]
         names, values = [dataset.columns[at] for at in seen], values[seen]
-        for column, step in zip(values, steps[seen], strict=True):
-            column[:] = without_fillers(column, step)
         limits = np.zeros(values.shape, np.int8) if limits is None else limits[seen]
-        values[absent_amounts(values, limits)] = np.nan
+        values[fillers(values, steps[seen], limits)] = np.nan
         scales = [
             possible_scales(column, least) if rescales and name not in given else [given.get(name)]
             for name, column, least in zip(names, values, whole.bounds[0][seen], strict=True)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import gmm_explorer as gx
-from gmm_explorer.engine.select.piles import absent_amounts
+from gmm_explorer.engine.select.fillers import fillers
 
 
 def related(rng, rows, columns):
@@ -11,7 +11,7 @@ def related(rng, rows, columns):
 
 
 def absent(rows):
-    return absent_amounts(rows.T, np.zeros(rows.T.shape, np.int8)).T
+    return fillers(rows.T, np.zeros(len(rows.T)), np.zeros(rows.T.shape, np.int8)).T
 
 
 def test_rows_that_bought_none_are_no_twin_of_each_segment(rng):
@@ -48,3 +48,12 @@ def test_zeros_that_go_together_mark_a_segment(rng):
 
 def test_a_wide_table_of_unrelated_cut_off_columns_keeps_its_tails(rng):
     assert absent(rng.normal(0.5, size=(150, 100)).clip(0)).any(axis=0).mean() < 0.05
+
+
+def test_a_default_value_off_the_centre_is_a_gap_unless_it_marks_a_group(rng):
+    rows, left = 50 + 4 * related(rng, 1000, 4).round(3), rng.random(1000) < 0.3
+    rows[left, 0] = 47
+    assert (absent(rows)[:, 0] == (rows[:, 0] == 47)).all()
+    assert not gx.fit(rows).labels.any()
+    rows[left, 1] += 10
+    assert not absent(rows).any()
