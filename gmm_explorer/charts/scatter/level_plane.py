@@ -8,6 +8,7 @@ from propcache.api import cached_property
 
 from ...core.arrays import Floats, Integers
 from ...core.threads import serial_blas
+from ...engine.data.categories import LevelAxes
 from ...engine.data.points import Points
 from ...engine.model.blocks import NO_LEVEL, Categorical
 
@@ -73,19 +74,29 @@ class LevelPlane:
 
 def joint_plane(points: Points) -> tuple[Floats, LevelPlane, Floats]:
     """The first two principal components of the z-scores and the levels together: their 2×D
-    weights of the numbers, their levels' part, and the share of the variance that each shows."""
+    weights of the numbers, their levels' part, and the share of the variance that each shows.
+
+    Columns that are set aside take no part, since they would only blur the groups."""
     plain, size, axes = points.inliers, points.dimensions, points.level_axes
     rows = plain.spread_rows(_SAMPLE)
     assert plain.cells.codes is not None
-    units = ~np.isin(np.arange(size), points.cells.unrelated) / plain.deviations
+    codes = plain.cells.codes[: len(axes.block.levels), rows]
+    used = ~np.isin(np.arange(size + len(codes)), points.cells.unrelated)
+    units, used_levels = used[:size] / plain.deviations, used[size:].repeat(axes.block.levels)
+    if not used_levels.all():
+        axes = LevelAxes.of(
+            axes.block, axes.marginals, np.where(used[size:, None], codes, NO_LEVEL)
+        )
+        axes = replace(axes, loadings=axes.loadings * used_levels)
     numbers = (plain.values[:, rows] - plain.mean[:, None]) * units[:, None]
-    sample = np.vstack([numbers, axes.scores(plain.cells.codes[:, rows]), np.zeros(len(rows))])
+    sample = np.vstack([numbers, axes.scores(codes), np.zeros(len(rows))])
     with serial_blas:
         spreads, vectors = np.linalg.eigh(sample @ sample.T / len(rows))
     leading = vectors[:, :-3:-1]
     leading = (leading * np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])).T
     steps = leading[:, size:-1] @ axes.loadings * _UNIT
-    whole = (numbers**2).mean(axis=1).sum() + _UNIT**2 * (axes.marginals @ (1 - axes.marginals))
+    shares = axes.marginals[used_levels]
+    whole = (numbers**2).mean(axis=1).sum() + _UNIT**2 * (shares @ (1 - shares))
     plane = LevelPlane(axes.block, axes.marginals, steps)
     shake = _shake(leading @ sample, float(np.sqrt(spreads[-1])) or 1.0)
     shown = (spreads[:-3:-1] / (whole or 1)).clip(0, 1)

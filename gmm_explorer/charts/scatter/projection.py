@@ -97,6 +97,7 @@ class Projection:
         for (name, own), step in zip(dataset.categories.items(), steps, strict=True):
             at = len(own) - 1 if len(own) <= 2 else int(np.hypot(*step).argmax())
             ways[f"{name}: {own[at]}"] = 2 * step[:, at]
+        ways = {name: way for name, way in ways.items() if way.any()} or ways
         strongest = sorted(ways, key=lambda name: -np.hypot(*ways[name]))[:_MOST_DIRECTIONS]
         longest = np.hypot(*ways[strongest[0]]) or 1.0
         return cls(
