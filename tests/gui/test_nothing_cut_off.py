@@ -6,7 +6,12 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from gmm_explorer.charts.base.marks import Line
+from gmm_explorer.charts.text.answers import treatments
+from gmm_explorer.engine.data.dataset import Treatment
+from gmm_explorer.engine.data.transforms import Transform
+from gmm_explorer.gui.state.notices import Notice, Remedy
 from tests.gui.user import texts
+from tests.support import ROOT
 
 
 def written(folder, rows):
@@ -129,3 +134,24 @@ def test_a_word_that_is_cut_in_the_status_bar_is_whole_in_its_tip(launch, tmp_pa
     word = user.window.status.word
     assert "…" in word.text()
     assert name in word.toolTip()
+
+
+def test_all_that_find_clusters_chose_is_told_beside_its_three_links(launch):
+    user = launch(ROOT / "data" / "iris.csv")
+    names = tuple(f"answer to question {at}" for at in "abcdefghijklmn")
+    taken = Treatment(dict.fromkeys(names[:2], Transform("log")), True, names[2:])
+    text, brief, ways = treatments(Treatment(), taken)
+    remedies = tuple(Remedy(way, lambda: None) for way in ways.values())
+    user.explorer.notices.post("treatment", Notice("info", text, remedies, brief))
+    bar = user.settle().window.messages
+    shown = bar.findChildren(QLabel) + bar.findChildren(QAbstractButton)
+    shown = {each.text() for each in shown if each.isVisible()}
+    assert {"2 columns rescaled, 12 set aside, some as intervals.", *ways.values()} <= shown
+    assert len(ways) == 3
+    assert all(name in user.messages for name in names)
+
+
+def test_a_heading_on_a_shifted_scale_keeps_its_columns_name(launch):
+    frame = pd.DataFrame({"sessions_per_week_z": np.random.default_rng(0).lognormal(size=99) - 2})
+    user = launch(frame, 2, transform={"sessions_per_week_z": "asinh:0.006495:-2.55576"})
+    assert "Mean shifted asinh(sessions_per_week_z)" in texts(user.window.parameters.table)

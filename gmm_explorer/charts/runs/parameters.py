@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...core.errors import InputError
+from ...engine.data.dataset import Dataset
 from ...engine.fit import editing
 from ...engine.fit.problem import Problem
 from ...engine.model.mixture import Mixture
@@ -29,6 +30,13 @@ def listed_levels(categories: Mapping[str, Sequence[str]]) -> list[Level]:
         own = [Level(column, name, at, peers) for at, name in zip(peers, names, strict=True)]
         listed += own[len(own) == 2 :]
     return listed
+
+
+def scale_titles(dataset: Dataset) -> tuple[str, ...]:
+    """For headings, where the constants of a shifted scale would crowd out the column's name."""
+    shifted = {name: how.kind for name, how in dataset.transforms.items() if how.origin}
+    names = zip(dataset.columns, dataset.scale_names, strict=True)
+    return tuple(f"shifted {shifted[n]}({n})" if n in shifted else whole for n, whole in names)
 
 
 class ParameterColumns:

@@ -35,25 +35,25 @@ def verdict(k: int, separation: str, chosen: bool, noisy: bool) -> str:
     return f"{'Found' if chosen else 'Fitted'} {k} clusters, {how}{noise and f',{noise}'}."
 
 
-def treatments(given: Treatment, taken: Treatment) -> dict[str, tuple[str, str]]:
-    """For each part of the treatment that Find clusters chose: what it did, and the way back."""
+def treatments(given: Treatment, taken: Treatment) -> tuple[str, str, dict[str, str]]:
+    """What Find clusters chose, the same without the names, and the way back for each part."""
     scales = [how.label(n) for n, how in taken.transforms.items() if n not in given.transforms]
     aside = [f"“{name}”" for name in taken.unrelated if name not in given.unrelated]
-    rounded = taken.rounding and not given.rounding
-    alone = sum(map(bool, (scales, aside, rounded))) == 1
-
-    def few(names: list[str]) -> str:
-        """All parts share one line."""
-        return listing(names, 3 if alone else 2 if len(names) == 2 else 1)
-
-    said = {}
+    whole, brief, ways = [], [], {}
     if scales:
-        said["transforms"] = f"Fitted as {few(scales)}.", "Undo scales"
+        whole.append(f"Fitted as {listing(scales)}.")
+        brief.append(f"{counted(len(scales), 'column')} rescaled")
+        ways["transforms"] = "Undo scales"
     if aside:
-        said["unrelated"] = f"Set aside as adding nothing: {few(aside)}.", "Undo set-aside"
-    if rounded:
-        said["rounding"] = "Rounded values count as intervals.", "Take as exact"
-    return said
+        whole.append(f"Set aside as adding nothing: {listing(aside)}.")
+        brief.append(f"{len(aside) if scales else counted(len(aside), 'column')} set aside")
+        ways["unrelated"] = "Undo set-aside"
+    if taken.rounding and not given.rounding:
+        whole.append("Rounded values count as intervals.")
+        brief.append("some as intervals" if brief[1:] else "rounded values as intervals")
+        ways["rounding"] = "Take as exact"
+    reason = " as adding nothing" * (list(ways) == ["unrelated"])
+    return " ".join(whole), f"{', '.join(brief).capitalize()}{reason}.", ways
 
 
 def spikes(mixture: Mixture, points: Points) -> list[Degeneracy]:

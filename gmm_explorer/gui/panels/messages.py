@@ -18,8 +18,9 @@ _URGENCY = ("error", "warning", "info")
 class _Words(QLabel):
     """As much of a text as there is room for."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, brief: str) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self._brief = brief or text
         self.setObjectName("message")
         self.setAccessibleName(text)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -30,8 +31,9 @@ class _Words(QLabel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         whole, metrics = self.accessibleName(), self.fontMetrics()
-        room, words = QRect(0, 0, self.width() - 2, 0), whole[:1000].split(" ")
-        texts = (whole, *(" ".join(words[:count]) + " …" for count in range(len(words) - 1, 0, -1)))
+        room, words = QRect(0, 0, self.width() - 2, 0), self._brief[:1000].split(" ")
+        starts = (" ".join(words[:count]) + " …" for count in range(len(words) - 1, 0, -1))
+        texts = (whole, self._brief, *starts)
         height = max(self.height(), metrics.height())
         fitting = (
             t
@@ -160,7 +162,7 @@ class MessageBar(QWidget):
                 _make_room(message)
 
     def _row(self, topic: Topic, notice: Notice, whole: bool) -> QFrame:
-        text = label(notice.text, wrap=True) if whole else _Words(notice.text)
+        text = label(notice.text, wrap=True) if whole else _Words(notice.text, notice.brief)
         text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         text.setMinimumWidth(100)  # a long path must not widen the window
         close = small_button("Dismiss", "Dismiss this message")

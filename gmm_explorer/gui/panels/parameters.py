@@ -2,7 +2,7 @@
 
 from ...charts.base.grid import Cell, Grid
 from ...charts.base.themes import NOISE_GREY
-from ...charts.runs.parameters import ParameterColumns
+from ...charts.runs.parameters import ParameterColumns, scale_titles
 from ...charts.text.wording import prior_text, shortened, size
 from ...core.errors import InputError
 from ...engine.optimise.degeneracy import degeneracies
@@ -60,7 +60,7 @@ class ParametersPanel(Panel):
     def grid(self, part: range | None = None) -> Grid:
         snapshot, style = self._session.snapshot, self._display.style
         dataset, mixture = self._session.dataset, snapshot.mixture
-        columns = ParameterColumns(dataset.scale_names, dataset.categories)
+        columns = ParameterColumns(scale_titles(dataset), dataset.categories)
         theme, shown = style.theme, part or range(1, len(columns))
 
         # Blank rows, or the first stroke would move the plots.

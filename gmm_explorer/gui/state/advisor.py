@@ -203,12 +203,11 @@ class Advisor(QObject):
 
     def _about_treatment(self) -> Notice | None:
         session, entry = self._session, self._session.entry
-        said = treatments(entry.own_source.dataset.treatment, session.dataset.treatment)
-        remedies = (
-            Remedy(way, partial(session.leave_alone, part)) for part, (_, way) in said.items()
+        text, brief, ways = treatments(
+            entry.own_source.dataset.treatment, session.dataset.treatment
         )
-        text = " ".join(done for done, _ in said.values())
-        return Notice("info", text, tuple(remedies)) if said else None
+        remedies = (Remedy(way, partial(session.leave_alone, part)) for part, way in ways.items())
+        return Notice("info", text, tuple(remedies), brief) if ways else None
 
     def _about_noise(self) -> Notice | None:
         dataset, snapshot = self._session.dataset, self._session.snapshot

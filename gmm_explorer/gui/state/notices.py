@@ -38,6 +38,7 @@ class Notice:
     level: Level
     text: str
     remedies: tuple[Remedy, ...] = ()
+    brief: str = ""  # stands in where the text would be cut
 
 
 class Notices(QObject):
