@@ -1,12 +1,13 @@
 """The segments beside the known classes that they match."""
 
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 import numpy as np
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
-from ..charts.runs.parameters import ParameterColumns
+from ..charts.runs.parameters import ParameterColumns, scale_titles
 from ..charts.text.wording import number, percent, size
 from ..engine.data.dataset import Classes
 from ..engine.fit import starts
@@ -65,7 +66,7 @@ class KnownClasses:
             agreement,
             fitted,
             supervised,
-            dataset.scale_names,
+            scale_titles(dataset),
             truth,
             held,
             dataset.categories,
@@ -143,6 +144,12 @@ def confusion_grid(found: KnownClasses, style: Style) -> Grid:
     return Grid(len(counts), len(headings), headings.__getitem__, cell)
 
 
+def _last_digit(*texts: str) -> float:
+    """What the finest of them counts in. Equal values can round to either side of it."""
+    numbers = (Decimal(text.replace(",", "").replace("−", "-")) for text in texts)
+    return min(10.0 ** int(own.as_tuple().exponent) for own in numbers)
+
+
 def class_grid(found: KnownClasses, style: Style) -> Grid:
     """Each class has a row for each estimate. The last is the fitted one minus the one before."""
     columns, matches = ParameterColumns(found.columns, found.categories), found.agreement.matches
@@ -161,7 +168,8 @@ def class_grid(found: KnownClasses, style: Style) -> Grid:
             return fitted
         difference = fitted[0] - known[0]
         # What the two texts cannot show is no difference worth reading.
-        return difference, "0" if fitted[1] == known[1] else number(difference, 2, signed=True)
+        unseen = fitted[1] == known[1] or abs(difference) < _last_digit(fitted[1], known[1]) / 2
+        return difference, "0" if unseen else number(difference, 2, signed=True)
 
     def cell(row: int, at: int) -> Cell:
         code, kind = divmod(row, len(estimates))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,3 +87,14 @@ def test_clusters_of_one_name_meet_their_class_together():
     assert texts(confusion_grid(found, Style()))[0] == ["Class", "Cluster 1", "2+3 big"]
     assert [row[2] for row in texts(class_grid(found, Style()))].count("–") == 2
     assert KnownClasses.of(fitted("old_faithful", 2)[1]) is None
+
+
+@pytest.mark.parametrize(
+    ("mean", "gap", "text"), [(19.8895, 5e-15, "0"), (19.8895, 2e-3, "−0.0040")]
+)
+def test_equal_values_that_round_apart_differ_by_0(mean, gap, text):
+    found = KnownClasses.of(fitted("iris", 3)[1])
+    low, high = (found.fitted.replace(means=np.full((3, 4), mean + by)) for by in (-gap, gap))
+    shown = texts(class_grid(replace(found, fitted=low, supervised=high), Style()))
+    assert shown[1][3] != shown[2][3]
+    assert shown[3][3] == text
