@@ -50,7 +50,7 @@ def _chart(profiles: Profiles, style: Style, viewport: Viewport) -> Chart:
             if width >= _ROOM_FOR_A_SCORE:
                 sheet.text(x + width / 2, y + height / 2, _score_text(score), ink_on(fill))
     _key(sheet, style, left + width * len(shown) + GAP, top)
-    parts = ["means as z-scores"]
+    parts = ["z-scores, on the fitted scale" if profiles.rescaled else "means as z-scores"]
     if len(columns) < len(profiles.shown_lines):
         # A column of several levels has a row for each.
         noun = " columns" * (len(profiles.shown_lines) == len(profiles.columns))

@@ -43,6 +43,7 @@ class Profiles:
     columns: tuple[Summary | Category, ...]
     spans: Spans
     limited: frozenset[str]  # the columns with cells such as <0.5
+    rescaled: bool
 
     @classmethod
     def of(cls, source: Source, outcome: Outcome) -> "Profiles":
@@ -66,7 +67,8 @@ class Profiles:
         each = zip(dataset.columns, () if limits is None else limits, strict=False)
         limited = frozenset(name for name, own in each if own.any())
         spans = Spans.of(dataset, members)
-        return cls(members.segments, members.sizes(), tuple(columns), spans, limited)
+        rescaled = bool(dataset.transforms)
+        return cls(members.segments, members.sizes(), tuple(columns), spans, limited, rescaled)
 
     @cached_property
     def lines(self) -> tuple[Summary, ...]:
@@ -131,6 +133,9 @@ class Profiles:
         if lines and len(told) < _MOST_WORDS and 0 not in told and self._is_medium(lines[0], at):
             same = always and self._is_constant(lines[0], at)
             words.append(self._phrase(lines[0], at, always) if same else f"medium {lines[0].name}")
+        amounts = (lines[c] for c in notable if c not in told and scores[c] > 0)
+        high = (line for line in amounts if self._is_high_unless_zero(line, at))
+        words += [f"high {line.name} or 0" for line in islice(high, _MOST_WORDS - len(words))]
         if notable and not words:
             sides = (("lower", "higher")[int(scores[c] > 0)] + f" {lines[c].name}" for c in notable)
             return f"on average {', '.join(islice(sides, _MOST_WORDS))}"
@@ -154,6 +159,14 @@ class Profiles:
 
     def _is_constant(self, line: Summary, at: int) -> bool:
         return bool(line.deviations[at] == 0) and line.name not in self.limited
+
+    def _is_high_unless_zero(self, line: Summary, at: int) -> bool:
+        """Rows that bought none would otherwise hide what the others spend."""
+        if line.level is not None or line.name in self.limited:
+            return False
+        if not 0 < self.spans.share_of_zeros(line.name, at) < _MOSTLY:
+            return False
+        return self.spans.without_zeros(line.name).keeps_to_its_side(line.name, at, high=True)
 
     def _is_medium(self, line: Summary, at: int) -> bool:
         telling = line.level is None and line.separation >= _TELLING

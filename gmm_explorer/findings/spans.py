@@ -1,6 +1,6 @@
 """Where a segment's rows lie along a column, which its mean does not tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,12 @@ class Spans:
         own = (self.labels == segment) & self.known[column]
         none = self.values[column] == self.zeros.get(column, 0)
         return float(self.weights[own & none].sum() / (self.weights[own].sum() or 1))
+
+    def without_zeros(self, column: str) -> "Spans":
+        """Of this column alone."""
+        values = self.values[column]
+        values = np.where(values == self.zeros.get(column, 0), np.nan, values)
+        return replace(self, values={column: values}, known={column: ~np.isnan(values)})
 
     def can_tell(self, column: str, segment: int) -> bool:
         """Neither a bystander describes a segment, nor a column that most of its rows lack."""

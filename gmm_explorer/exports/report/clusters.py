@@ -19,10 +19,10 @@ _MOST_MAP_ROWS, _MOST_PLAIN_LINES, _FEW = 30, 15, 6
 
 def profile_blocks(fit: Subject) -> Iterator[Block]:
     profiles, style = fit.profiles, fit.style
-    scale = ", on the scale that was fitted," * bool(fit.dataset.transforms)
+    scale = " Colour and R² use the scale that was fitted." * bool(fit.dataset.transforms)
     caption = (
-        f"The fitted columns, best separating first. R²{scale} is the share of the variance that "
-        "lies between the clusters. Red is above the average and blue below it."
+        "The fitted columns, best separating first. R² is the share of the variance that "
+        f"lies between the clusters. Red is above the average and blue below it.{scale}"
     )
     if not fit.several:
         caption = "The fitted columns."

@@ -20,6 +20,7 @@ from ...version import __version__
 from .subject import Subject
 
 _MOST_NAMES, _WIDE = 10, 8  # columns
+_SAMPLE = 8000  # rows
 _OVERALL = (
     "their expected adjusted Rand index with the other good fits (Fritsch and Ickstadt 2009) and "
     "how well they kept nearest neighbours together"
@@ -34,6 +35,10 @@ _BY_THE_NUMBERS = (
     "Where the categories are set aside, or no K accounts for them, the search can go by the "
     "numeric columns alone, and BIC can then overrule that ranking if the clusters are Gaussian or "
     "plainly apart; the final fit still includes the categories."
+)
+_PILES = (
+    "Where many rows share a column's lowest or highest value, such as 0, the search can take "
+    "those cells as a cut-off tail or as missing; the final fit uses their values."
 )
 _TEST_OF_CLASSES = "comparing several classes, by BIC, with one class and with latent traits"
 
@@ -226,6 +231,8 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
                 sentences.append(_BY_THE_NUMBERS if dataset.categories else _OVERRULING)
         if not (ks or dataset.categories) and dataset.points.total_weight <= MOST_ROWS:
             sentences.append(_EXACT_TEST)
+    if _has_piles(dataset):
+        sentences.append(_PILES)
     if len(set(dataset.columns) - set(dataset.unrelated_columns)) > _WIDE:
         sentences.append(
             f"Beyond 12 columns, or {_WIDE} in a small table, it looks for groups along the "
@@ -242,6 +249,17 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
         named = " and ".join(filter(None, (", ".join(chosen[:-1]), chosen[-1])))
         sentences.append(f"The procedure also chose {named}, from the same data.")
     return sentences
+
+
+def _has_piles(dataset: Dataset) -> bool:
+    from ...engine.select.piles import cut_off_tails
+
+    points = dataset.untreated.points
+    rows = points.spread_rows(_SAMPLE)
+    if (limits := points.cells.take(rows).limits) is None:
+        limits = np.zeros((points.dimensions, len(rows)), np.int8)
+    columns = zip(points.known(rows), limits, strict=True)
+    return any(cut_off_tails(column, own)[own == 0].any() for column, own in columns)
 
 
 def _ending(outcome: Outcome, result: Result) -> str:
