@@ -41,6 +41,7 @@ class Examination:
         self, values: Floats, steps: Floats, scales: list[list[Transform | None]], limits: Integers
     ) -> None:
         self._steps, self._piles = steps, list(map(cut_off_tails, values, limits))
+        self.piled = any(own.any() for own in self._piles)
         self._cells = list(map(np.array, map(brackets, values, steps)))
         self._ordered = list(map(_ordered, self._cells, self._piles))
         self._fine = [np.count_nonzero(np.diff(own)) >= FEW_VALUES for own, _ in self._ordered]

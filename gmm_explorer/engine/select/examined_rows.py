@@ -46,11 +46,11 @@ def examined_rows(dataset: Dataset, rescales: bool = True, noise: bool = True) -
         seen = order[~np.isnan(values[order]).all(axis=1)]
         names, values = [dataset.columns[at] for at in seen], values[seen]
         limits = np.zeros(values.shape, np.int8) if limits is None else limits[seen]
-        values[fillers(values, steps[seen], limits)] = np.nan
         scales = [
             possible_scales(column, least) if rescales and name not in given else [given.get(name)]
             for name, column, least in zip(names, values, whole.bounds[0][seen], strict=True)
         ]
+        values[fillers(values, steps[seen], limits)] = np.nan
         examination = Examination(values, steps[seen], scales, limits)
         return ExaminedRows(rows, names, values, steps[seen], sample.cells, examination)
 

@@ -41,6 +41,7 @@ class Prepared:
     gaps: Mask  # where they are filled in
     blocks: Integers  # columns in different blocks do not depend on each other
     apart: float = 0.0
+    piled: bool = False  # if some column's pile is read as a tail
     strong_axes: int = 0  # if the groups show only along so few
 
     @cached_property
@@ -173,7 +174,10 @@ def prepared(dataset: Dataset, sample: ExaminedRows, leaves: tuple[str, ...] = (
         tuple(name for name in dataset.fitted_columns if name not in chosen),
     )
     facts = multimodal[numbers], gaps[numbers], blocks[kept & ~derived]
-    return _without_echoes(Prepared(rows, points, treatment, sample.far, *facts, sample.apart))
+    piled = sample.examination.piled
+    return _without_echoes(
+        Prepared(rows, points, treatment, sample.far, *facts, sample.apart, piled)
+    )
 
 
 def _without_echoes(data: Prepared) -> Prepared:

@@ -52,7 +52,7 @@ def in_groups(dataset: Dataset, config: FitConfig, scope: Scope, ranking: Rankin
         treatments = dict.fromkeys(rows, data.treatment)
         found = Selection(scope, tuple(rows.values()), (), treatments, (), dataset.treatment)
         found, ks = _without_artefacts(found, ranking.ks) if filled else (found, ranking.ks)
-        return _those_that_hold(dataset, found, ks)
+        return _those_that_hold(dataset, found, ks, data.piled or bool(data.gaps.any()))
 
 
 def _without_artefacts(found: Selection, ks: tuple[int, ...]) -> tuple[Selection, tuple[int, ...]]:
@@ -66,9 +66,12 @@ def _without_artefacts(found: Selection, ks: tuple[int, ...]) -> tuple[Selection
     return found, (lead, *(k for k in ks if k in sound and k != lead))
 
 
-def _those_that_hold(dataset: Dataset, found: Selection, ks: tuple[int, ...]) -> Selection:
+def _those_that_hold(
+    dataset: Dataset, found: Selection, ks: tuple[int, ...], stand_ins: bool
+) -> Selection:
     """On its way to convergence a cluster may lose its rows. Such a fit is no answer.
-    Alternatives are dear to try, and in little danger unless their clusters are small."""
+    Alternatives are dear to try, and in little danger unless their clusters are small, or
+    were found among `stand_ins` for the table's cells."""
     others = sorted((score for score in found.scores if score.k not in ks), key=lambda s: s.overall)
     order, count = [*ks, *(score.k for score in others)], dataset.points.count
     for k in order:
@@ -79,7 +82,7 @@ def _those_that_hold(dataset: Dataset, found: Selection, ks: tuple[int, ...]) ->
     alternatives = (
         other
         for other in ks[order.index(k) + 1 :]
-        if count * answer.with_k(other)[1].priors.min() >= _SAFE_ROWS
+        if (count * answer.with_k(other)[1].priors.min() >= _SAFE_ROWS and not stand_ins)
         or _holds(dataset, settled(dataset, answer, other), other)
     )
     return replace(answer, answers=(k, *alternatives))

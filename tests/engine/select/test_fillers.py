@@ -57,3 +57,13 @@ def test_a_default_value_off_the_centre_is_a_gap_unless_it_marks_a_group(rng):
     assert not gx.fit(rows).labels.any()
     rows[left, 1] += 10
     assert not absent(rows).any()
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_every_cluster_of_an_alternative_wins_rows(seed):
+    rng = np.random.default_rng(seed)
+    centres = np.array([[0, 0, 0], [5, 4, -4]])[np.arange(1500) % 2]
+    spend = np.exp(4 + 0.4 * rng.normal(centres)).round(2)
+    spend[rng.random(1500) < 0.35, 0] = 0
+    for other in gx.fit(spend).alternatives:
+        assert np.bincount(other.labels, minlength=len(other.priors)).min() > 1
