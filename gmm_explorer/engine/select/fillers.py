@@ -6,7 +6,7 @@ import numpy as np
 from ...core.arrays import Floats, Integers, Mask
 from ..data.cells import ABOVE, BELOW
 from .piles import cut_off_tails
-from .relations import midranks, of_length_one
+from .relations import midranks, precision_of, rank_scores
 
 _LEAST_ROWS, _LEAST_VALUES = 3, 8
 _NEAR = 0.1  # deviations from the mean, which may be that of other rows
@@ -26,8 +26,8 @@ def fillers(values: Floats, steps: Floats, limits: Integers) -> Mask:
             suspects.append((at, column == value))
     values, (size, count) = np.where(found, np.nan, values), values.shape
     if 1 < size < count and (suspects := suspects + _false_tails(values, limits)):
-        scores = _scores(values)
-        precision = np.asarray(np.linalg.inv(scores @ scores.T + 1e-6 * np.eye(size)))
+        scores = rank_scores(midranks(values))
+        precision = precision_of(scores)
         for at, rows in suspects:
             found[at] |= rows & (_foretold(rows, scores, precision, at) < _FORETOLD)
     return found
@@ -60,7 +60,7 @@ def _false_tails(values: Floats, limits: Integers) -> list[tuple[int, Mask]]:
     tails = np.array(list(map(cut_off_tails, values, limits)))
     if not (piles := tails * (limits == 0)).any():
         return []
-    rest = _scores(np.where(tails, np.nan, values))
+    rest = rank_scores(midranks(np.where(tails, np.nan, values)))
     # Each column as the others foretell it. No row has a say in its own weights.
     squares = rest * rest
     expected = (rest @ rest.T) @ rest - rest * (squares.sum(axis=0) - squares + 1)
@@ -72,10 +72,6 @@ def _false_tails(values: Floats, limits: Integers) -> list[tuple[int, Mask]]:
             if _turns_back(outwards[piled], outwards[others], side * values[at, others]):
                 found.append((at, piled))
     return found
-
-
-def _scores(values: Floats) -> Floats:
-    return of_length_one(np.nan_to_num(midranks(values) - 0.5))
 
 
 def _turns_back(piled: Floats, others: Floats, places: Floats) -> bool:

@@ -34,7 +34,7 @@ def related(values: Floats, codes: Integers) -> Mask:
     if 1 < size <= _FEW_COLUMNS and count >= _FEW_ROWS:  # nor would coarse bins show twenty
         fine = _by_counts(_binned(ranks, min(np.sqrt(count / 5), 16)))
         chances[:size, :size] = np.minimum(chances[:size, :size], fine)
-    scores = of_length_one(np.nan_to_num(ranks - 0.5))
+    scores = rank_scores(ranks)
     correlations = scores @ scores.T
     chances[:size, :size] = np.minimum(chances[:size, :size], chdtrc(1, count * correlations**2))
     chances[size:, size:][_exclude_each_other(codes)] = 1
@@ -64,13 +64,23 @@ def of_length_one(rows: Floats) -> Floats:
     return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300))
 
 
+def rank_scores(ranks: Floats) -> Floats:
+    """Their products are rank correlations. A gap lies in the middle."""
+    return of_length_one(np.nan_to_num(ranks - 0.5))
+
+
+def precision_of(scores: Floats) -> Floats:
+    """The inverse of their correlations, also where some follow from others."""
+    return np.asarray(np.linalg.inv(scores @ scores.T + 1e-6 * np.eye(len(scores))))
+
+
 def _jointly_related(values: Floats, lone: Mask) -> Mask:
     """Where each column marks one group, no pair goes together much, but the others predict it.
     A `lone` column that does so well in a regression is linked to those that count there."""
     size, count = values.shape
     values = np.nan_to_num(values).clip(-_REACH, _REACH)
     scores = of_length_one(values - values.mean(axis=1, keepdims=True))
-    precision = np.linalg.inv(scores @ scores.T + 1e-6 * np.eye(size))
+    precision = precision_of(scores)
     rests = 1 / precision.diagonal()
     predicted = betainc((count - size) / 2, (size - 1) / 2, rests.clip(max=1)) < _CHANCE
     squares = precision**2 * np.outer(rests, rests) * (count - size) * (1 - np.eye(size))

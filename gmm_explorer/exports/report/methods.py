@@ -10,6 +10,7 @@ from ...engine.results.account import on_separation
 from ...engine.results.fit_table import FitTable
 from ...engine.results.result import Outcome, Result
 from ...engine.select.criteria import CRITERIA, winner
+from ...engine.select.piles import cut_off_tails
 from ...engine.select.selection import Selection
 from ...findings.cells import nats
 from ...findings.other_columns import OtherColumns
@@ -252,8 +253,6 @@ def _found(outcome: Outcome, selection: Selection) -> list[str]:
 
 
 def _has_piles(dataset: Dataset) -> bool:
-    from ...engine.select.piles import cut_off_tails
-
     points = dataset.untreated.points
     rows = points.spread_rows(_SAMPLE)
     if (limits := points.cells.take(rows).limits) is None:
