@@ -9,7 +9,6 @@ import numpy as np
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
-from ..charts.text.wording import located
 from ..core.arrays import Floats, Integers
 from ..core.errors import InputError
 from ..core.progress import checkpoint
@@ -28,6 +27,7 @@ from .trust import LEVEL
 
 SURE = 0.9  # the responsibility at which a grey zone ends
 _PROBES, _HALVINGS, _REFIT_HALVINGS = 2001, 60, 12
+_SAMPLE = 20_000  # rows
 _UNKNOWN = math.nan, math.nan
 
 
@@ -64,6 +64,8 @@ def cut_offs(outcome: Outcome, refits: Refits | None = None) -> list[CutOff]:
     edges, winners = column.stretches(classifier, _HALVINGS)
     values = column.values(edges)
     gaps, greys = np.diff(values), column.values(column.grey_zones(classifier, edges[1:-1]))
+    room = np.minimum(gaps[:-1], gaps[1:])
+    spreads = np.where(np.ptp(greys, axis=1) > 0, np.fmin(room, np.ptp(greys, axis=1)), room / 10)
     ends = np.full(greys.shape, np.nan)
     if refits and len(greys):
         ends = column.values(_intervals(outcome, column, refits, edges[1:-1], winners))
@@ -73,7 +75,7 @@ def cut_offs(outcome: Outcome, refits: Refits | None = None) -> list[CutOff]:
             float(edges[at + 1]),
             segments[winners[at]],
             segments[winners[at + 1]],
-            located(values[at + 1], min(gaps[at], gaps[at + 1])),
+            column.text(values[at + 1], spreads[at]),
             tuple(greys[at].tolist()),
             tuple(ends[at].tolist()),
         )
@@ -98,11 +100,23 @@ class _Column:
 
     def __init__(self, dataset: Dataset, numbers: Integers) -> None:
         self.low, self.high = np.ravel(dataset.points.bounds)
+        self._points = dataset.points
         self._transform = dataset.transforms.get(dataset.columns[0])
         self._step, self._numbers = dataset.rounding_steps.get(dataset.columns[0]), numbers
 
     def values(self, places: Floats) -> Floats:
         return self._transform.inverse(places) if self._transform else places
+
+    def text(self, value: float, spread: float) -> str:
+        """Further digits would depend on where EM stopped, and so on its start. They are shown
+        only to say which side the rows with that very value are on."""
+        cells = self.values(self._points.known(self._points.spread_rows(_SAMPLE))[0])
+        for finer in (1, 10, 100):
+            text = rounded(value, spread / finer)
+            shown = float(text.replace(",", "").replace("−", "-"))
+            if not (np.abs(cells - shown) < 1e-6 * spread).any():
+                break
+        return text
 
     def stretches(self, classifier: Classifier, halvings: int) -> tuple[Floats, Integers]:
         """Their edges, from one end of the data to the other, and the segment that wins each."""

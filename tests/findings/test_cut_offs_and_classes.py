@@ -21,7 +21,7 @@ def test_the_cut_off_of_mclusts_model_of_acidity():
     _, outcome = fitted(np.linspace(3, 7, 50), init=model, covariance="tied", max_iter=0)
     assert texts(cut_off_grid(cut_offs(outcome), Style())) == [
         ["Below", "Above", "Cut-off", "Grey zone"],
-        ["Cluster 1", "Cluster 2", "5.3937", "5.18 to 5.60"],  # ± ln 9 × variance / the means' gap
+        ["Cluster 1", "Cluster 2", "5.39", "5.18 to 5.60"],  # ± ln 9 × variance / the means' gap
     ]
 
 
@@ -47,6 +47,13 @@ def test_cut_offs_are_where_the_prediction_changes(options):
     for cut in found:
         sides = result.predict(cut.value * np.array([1 - 1e-9, 1 + 1e-9]))
         assert [(side % 4,) for side in sides] == [cut.below.groups, cut.above.groups]
+
+
+@pytest.mark.parametrize(("middle", "text"), [(10.52, "10.5"), (10.02, "10.02"), (9.98, "9.98")])
+def test_a_cut_off_is_not_rounded_onto_the_value_of_some_rows(middle, text):
+    model = gx.Mixture([middle - 4, middle + 4], [4, 4], [0.5, 0.5])
+    _, outcome = fitted(np.arange(60.0) % 20, init=model, max_iter=0)
+    assert [cut.text for cut in cut_offs(outcome)] == [text]
 
 
 def test_no_cut_off_lies_inside_a_segment_nor_in_several_columns():

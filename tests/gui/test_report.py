@@ -1,8 +1,11 @@
 """The report of a window in which several things were tried."""
 
+import pandas as pd
 from bs4 import BeautifulSoup
 
+import gmm_explorer as gx
 from tests.exports.test_report import rows
+from tests.support import ROOT
 
 
 def reported(user, folder):
@@ -26,3 +29,14 @@ def test_its_runs_are_listed_once_and_without_empty_columns(launch, tmp_path):
     headings = [heading for table in (first, *later) for heading in rows(table)[0]]
     assert (len(later), headings.count("Algorithm"), headings.count("Warnings")) == (1, 1, 0)
     assert [cell.text for cell in later[0].select("th.words")] == ["Run", "Name"]
+
+
+def test_the_window_has_the_cut_off_of_the_command_lines_report(launch, tmp_path):
+    """The window comes to the fit from a rough start, and so stops a little short of it."""
+    waiting = pd.read_csv(ROOT / "data" / "old_faithful.csv").iloc[:, [1]]
+    waiting.to_csv(path := tmp_path / "waiting.csv", index=False)
+    gx.fit(path).report(tmp_path / "r.html")
+    page = BeautifulSoup((tmp_path / "r.html").read_text("utf-8"), "html.parser")
+    user = launch(path).press("End").open("profiles")
+    shown = [cut.text for cut in user.explorer.findings.cut_offs()]
+    assert shown == [rows(page.find(string="Cut-off").find_parent("table"))[1][2]] == ["66.6"]
