@@ -27,6 +27,7 @@ _EXTREME = 2.0  # as a z-score
 _CENTRAL = 0.75  # as a z-score; the middle half of a Gaussian ends near here
 _OFTEN, _MOSTLY = 0.25, 0.6  # a bare majority is not “mostly”
 _FEW_OTHERS = 0.1  # beside which a segment spans nearly every column, and is neither high nor low
+_UNEVEN = 1 / 3  # the share by which one deviation falls short of another
 _TELLING = 0.5  # the R² from which it is worth saying that a segment lies in the middle
 
 
@@ -94,15 +95,16 @@ class Profiles:
         # Neither “always 0” nor “mostly 0” parts a segment from one that is “low”.
         loose = [set(self._in_words(at, always=False).split(", ")) for at in places]
         fixed = [" always " in text for text in words]
-        twins = (
-            [
-                b
-                for b in places
-                if (phrases[a] == phrases[b] if fixed[a] and fixed[b] else loose[a] == loose[b])
-            ]
-            for a in places
-        )
-        return tuple(words[at] + self._unlike(at, alike) for at, alike in enumerate(twins))
+
+        def covers(b: int, a: int) -> bool:
+            return phrases[a] <= phrases[b] if fixed[a] and fixed[b] else loose[a] <= loose[b]
+
+        words = [words[a] + self._unlike(a, [b for b in places if covers(b, a)]) for a in places]
+        # Two may differ from a third in the same way.
+        for _ in places:
+            twins = ([b for b in places if words[b] == words[a]] for a in places)
+            words = [words[at] + self._unlike(at, alike) for at, alike in enumerate(twins)]
+        return tuple(words)
 
     def size_text(self, segment: int) -> str:
         return f"{size(self.sizes[segment])} ({percent(self.shares[segment])})"
@@ -174,23 +176,26 @@ class Profiles:
         return bool(central and self.spans.keeps_to_the_middle(line.name, at))
 
     def _unlike(self, at: int, alike: list[int]) -> str:
-        """What parts a segment from the nearest of those that have the same words."""
+        """What parts a segment from the nearest of those that its words also describe."""
         others = [other for other in alike if other != at and self.sizes[other]]
         lines = [line for line in self.lines if others and self.spans.can_tell(line.name, at)]
         if not lines:
             return ""
         gaps = np.nan_to_num([line.scores[at] - line.scores[others] for line in lines])
-        nearest = int(np.abs(gaps).max(axis=0).argmin())
-        leads = [
-            gap if line.level else abs(gap)
-            for line, gap in zip(lines, gaps[:, nearest], strict=True)
-        ]
-        best = int(np.argmax(leads))
-        if leads[best] < _NOTABLE / 2:
+        other = others[int(np.abs(gaps).max(axis=0).argmin())]
+        title = self.segments[other].title
+        line = max(lines, key=lambda line: _lead(line, at, other))
+        if slight := _lead(line, at, other) < _NOTABLE / 2:
+            varied = max(lines, key=lambda line: _unevenness(line, at, other))
+            if _unevenness(varied, at, other) >= _UNEVEN:
+                more = varied.deviations[at] > varied.deviations[other]
+                return f"; {'more' if more else 'less'} varied {varied.name} than {title}"
+        if _lead(line, at, other) <= 0:
             return ""
-        line, side = lines[best], "higher" if gaps[best, nearest] > 0 else "lower"
-        how = f"{line.name} more often {line.level}" if line.level else f"{side} {line.name}"
-        return f"; {how} than {self.segments[others[nearest]].title}"
+        if line.level is not None:
+            return f"; {line.name} {'slightly ' * slight}more often {line.level} than {title}"
+        side = "higher" if line.means[at] > line.means[other] else "lower"
+        return f"; {'slightly ' * slight}{side} {line.name} than {title}"
 
     def _holds_throughout(self, line: Summary, at: int) -> bool:
         if line.level is not None:
@@ -216,6 +221,19 @@ class Profiles:
         facts = {"size": self.sizes.tolist(), "share": self.shares.tolist(), "words": self.words}
         frame.attrs = {key: dict(zip(titles, facts[key], strict=True)) for key in facts}
         return frame
+
+
+def _lead(line: Summary, at: int, other: int) -> float:
+    """In z-scores. It is none where the means in the data's own units say the opposite."""
+    gap = line.scores[at] - line.scores[other]
+    if not gap * (line.means[at] - line.means[other]) > 0:
+        return 0.0
+    return float(abs(gap) if line.level is None else gap)
+
+
+def _unevenness(line: Summary, at: int, other: int) -> float:
+    low, high = np.sort(line.deviations[[at, other]])
+    return float(1 - low / high) if high > 0 else 0.0
 
 
 def _fitted_values(points: Points, column: int) -> Iterator[Floats]:

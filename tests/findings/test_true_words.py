@@ -174,3 +174,35 @@ def test_an_amount_that_few_rows_have_is_not_called_low(transform):
     frame = pd.DataFrame({"spend": spend, "age": rng.normal(np.array([20, 60, 40])[groups], 2)})
     words = words_of(frame, groups, transform=transform)
     assert ["spend mostly 0" in own for own in words] == [True, False, False]
+
+
+def held_words(centres, spreads, columns):
+    groups = np.repeat(np.arange(len(centres)), [900] + [300] * (len(centres) - 1))
+    values = np.random.default_rng(0).normal(np.array(centres)[groups], np.array(spreads)[groups])
+    frame = pd.DataFrame(values, columns=columns)
+    result = gx.fit(frame.assign(label=groups), init="labels", label_column="label", max_iter=0)
+    return list(result.profiles().attrs["words"].values())
+
+
+def test_clusters_with_the_same_means_are_told_apart_by_their_spread():
+    words = held_words([[0, 0], [30, 0], [30, 0]], [[1, 4], [1, 1], [1, 9]], ["grocery", "milk"])
+    assert words[1].startswith("high grocery; less varied milk than")
+    assert words[2].startswith("high grocery; more varied milk than")
+
+
+def test_a_small_difference_parts_namesakes_and_is_called_slight():
+    words = held_words([[0], [100], [106]], [[1], [1], [1]], ["grocery"])
+    assert words[1].startswith("high grocery; slightly lower grocery than")
+    assert words[2].startswith("high grocery; slightly higher grocery than")
+
+
+def test_words_that_are_only_part_of_anothers_get_what_parts_them():
+    words = held_words([[0, 0], [30, 0], [30, 30]], [[1, 6], [1, 6], [1, 1]], ["grocery", "milk"])
+    assert set(words[2].split(", ")) == {"high grocery", "high milk"}
+    assert words[1].startswith("high grocery; lower milk than")
+
+
+def test_two_that_differ_from_a_third_in_the_same_way_are_still_told_apart():
+    centres = [[0, 0, 0], [90, -2, 0], [90, 2, 3], [90, 2, -3]]
+    words = held_words(centres, [[1, 9, 12], *[[1, 0.3, 0.3]] * 3], ["grocery", "milk", "fresh"])
+    assert len(set(words)) == 4
