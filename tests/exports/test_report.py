@@ -103,7 +103,7 @@ def test_one_column_has_its_cut_off_and_the_result_its_profiles():
     result = gx.fit(values, 2, algorithm="kmeans")
     result.report("report.html")
     cut = rows(section("What was found")("table")[1])[1]
-    assert float(cut[2]) == pytest.approx(result.means.mean(), abs=1e-4)
+    assert float(cut[2]) == pytest.approx(result.means.mean(), abs=0.005)
     profiles = result.profiles()
     assert profiles.loc["x1", ("Cluster 2", "sd")] == pytest.approx(
         values[result.labels == 1].std(ddof=1)

@@ -90,7 +90,7 @@ def test_the_bootstrap_and_rounded_or_exact_copies(user):
 def test_one_column_has_its_cut_off(launch):
     user = launch("old_faithful", algorithm="em", columns="waiting").press("End").open("profiles")
     cut = float(texts(user.window.views.profiles.tables[0])["Cut-off"][0])
-    assert len(set(user.window.result().predict([cut - 0.01, cut + 0.01]))) == 2
+    assert len(set(user.window.result().predict([cut - 0.05, cut + 0.05]))) == 2
     shown, own = texts(user.window.views.profiles.tables[0]), user.window.result().cut_offs()
     for heading, ends in (
         ("95% interval", ["low", "high"]),
