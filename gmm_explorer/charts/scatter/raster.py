@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...core.arrays import Floats, Integers
 from ...core.progress import chunks
 from ...engine.data.points import Points
+from ...engine.data.resolution import rounding_step
 from ...engine.kernels import loading
 from ..base.marks import Image
 from ..base.viewport import Bounds, Viewport, padded, round_step
@@ -260,11 +261,16 @@ def _whole_weights(shares: Floats, slots: Integers, pixels: int) -> Integers:
 
 def _bin_edges(points: Points, left: float, right: float) -> Floats:
     """Bins of a round width, no finer than the steps of rounded data."""
-    gaps = np.diff(np.unique(points.values[0, points.spread_rows(2000)]))
+    ordered = np.sort(points.values[0, points.spread_rows(2000)])
+    gaps = np.diff(np.unique(ordered))
     wanted = (right - left) / np.clip(2.2 * points.count**0.5, 16, 160)
-    step = round_step(min(max(wanted, np.median(gaps) if gaps.size else 0), (right - left) / 4))
-    # The nudge keeps rounded values off the edges, where float error would scatter them.
-    return np.asarray((np.arange(np.floor(left / step), np.ceil(right / step) + 2) - 1e-3) * step)
+    least = min(max(wanted, np.median(gaps) if gaps.size else 0), (right - left) / 4)
+    grain = rounding_step(ordered)  # each bar holds as many of these, and is centred on them
+    step = (grain or 1) * round_step(least / (grain or 1))
+    # The nudge keeps other ties off the edges, where float error would scatter them.
+    origin = ordered[0] % grain - min(grain, step) / 2 if grain else -1e-3 * step
+    first, last = np.floor((left - origin) / step), np.ceil((right - origin) / step)
+    return np.asarray(origin + np.arange(first, last + 2) * step)
 
 
 def _densities(points: Points, edges: Floats) -> Floats:
