@@ -21,7 +21,8 @@ _DUST = 1e-9  # of a mean: a smaller deviation is rounding error
 def rounded(value: float, spread: float) -> str:
     """To the place of the spread's second digit, so that a row's numbers line up."""
     if not spread > 0:
-        return number_text(float(f"{value:.6g}")).replace("-", "−")
+        digits = max(6, len(f"{abs(value):.0f}")) if abs(value) < 1e15 else 6
+        return number_text(float(f"{value:.{digits}g}")).replace("-", "−")
     place = math.floor(math.log10(spread)) - 1
     if place < -7 or max(abs(value), spread) >= 1e13:
         digits = math.floor(math.log10(abs(value))) - place + 1 if value else 1

@@ -26,6 +26,7 @@ _NOTABLE = 0.5  # standard deviations between a segment and the other rows
 _EXTREME = 2.0  # as a z-score
 _CENTRAL = 0.75  # as a z-score; the middle half of a Gaussian ends near here
 _OFTEN, _MOSTLY = 0.25, 0.6  # a bare majority is not “mostly”
+_FEW_ROWS = 5
 _FEW_OTHERS = 0.1  # beside which a segment spans nearly every column, and is neither high nor low
 _UNEVEN = 1 / 3  # the share by which one deviation falls short of another
 _TELLING = 0.5  # the R² from which it is worth saying that a segment lies in the middle
@@ -120,10 +121,14 @@ class Profiles:
             return "all rows" if self.shares[at] == 1 else "all rows but the noise"
         # A category is told by the level that most exceeds its average here.
         columns = (c for c in self.columns if self.spans.can_tell(c.name, at))
-        lines = [max(c.lines, key=lambda line: line.scores[at]) for c in columns]
+        lines = [
+            max(c.lines, key=lambda line: (self._has_rows_enough(line, at), line.scores[at]))
+            for c in columns
+        ]
         scores = np.array([line.scores[at] for line in lines])
         # A large segment is close to the average because it makes the average.
-        contrasts = np.abs(scores) / others
+        signs = [np.sign(line.scores[at]) if line.level is None else 1 for line in lines]
+        contrasts = scores * signs / others
         notable = [c for c in np.argsort(-contrasts, kind="stable") if contrasts[c] >= _NOTABLE]
         if bulk := others < _FEW_OTHERS:
             notable = [c for c in notable if lines[c].level or self._is_constant(lines[c], at)]
@@ -158,6 +163,11 @@ class Profiles:
         return (
             f"{'very ' * bool(abs(score) >= _EXTREME)}{'high' if score > 0 else 'low'} {line.name}"
         )
+
+    def _has_rows_enough(self, line: Summary, at: int) -> bool:
+        """One row with a rare level gives its segment a high z-score, but does not describe it."""
+        share = line.means[at]
+        return bool(share >= _OFTEN or share * self.sizes[at] >= _FEW_ROWS)
 
     def _is_constant(self, line: Summary, at: int) -> bool:
         return bool(line.deviations[at] == 0) and line.name not in self.limited

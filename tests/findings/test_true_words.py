@@ -206,3 +206,16 @@ def test_two_that_differ_from_a_third_in_the_same_way_are_still_told_apart():
     centres = [[0, 0, 0], [90, -2, 0], [90, 2, 3], [90, 2, -3]]
     words = held_words(centres, [[1, 9, 12], *[[1, 0.3, 0.3]] * 3], ["grocery", "milk", "fresh"])
     assert len(set(words)) == 4
+
+
+def test_one_row_with_a_rare_level_does_not_name_its_cluster():
+    groups = np.repeat([0, 1], [80, 10])
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(20 * groups)})
+    frame["engine"] = ["petrol", "diesel"] * 44 + ["petrol", "rotary"]
+    assert words_of(frame, groups, categories=["engine"])[1] == "very high x"
+
+
+def test_a_value_that_a_cluster_always_has_keeps_its_whole_digits():
+    groups = np.repeat([0, 1], 100)
+    limits = np.where(groups, 1_234_567, np.random.default_rng(0).normal(5e5, 5e4, 200).round())
+    assert words_of(pd.DataFrame({"limit": limits}), groups)[1] == "limit always 1234567"
