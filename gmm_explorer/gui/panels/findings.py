@@ -67,8 +67,7 @@ class ProfilesPanel(_Tables):
         profiles, style = self._findings.profiles(), self._display.style
         if not profiles:
             self.show_grids(_WORKING)
-        elif has_cut_offs(self._session.dataset):
-            cuts = self._findings.cut_offs() or []
+        elif has_cut_offs(self._session.dataset) and (cuts := self._findings.cut_offs()):
             grids = cut_off_grid(cuts, style), profile_grid(profiles, style)
             self.show_grids(cut_off_caption(cuts), *grids)
         else:

@@ -269,8 +269,9 @@ class Advisor(QObject):
             return None
         names = listing((f"“{name}”" for name in skewed), 3)
         kinds = " or ".join(sorted({transform.kind for transform in skewed.values()}))
-        harm = "crowds the rows" if entry.found else "can look like further clusters"
-        text = f"The long tail of {names} {harm}."
+        tail, crowd = ("tails", "crowd") if len(skewed) > 1 else ("tail", "crowds")
+        harm = f"{crowd} the rows" if entry.found else "can look like further clusters"
+        text = f"The long {tail} of {names} {harm}."
         remedy = Remedy(f"Fit on the {kinds} scale", partial(self._loader.transform, skewed))
         return Notice("info", text, (remedy,))
 

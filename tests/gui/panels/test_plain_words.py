@@ -45,3 +45,17 @@ def test_one_column_has_a_line_for_each_cut_off_and_none_beyond_the_data(launch,
     (cut,) = texts(user.window.views.profiles.tables[0])["Cut-off"]
     places = [line[0, 0] for line in user.window.scatter.picture.boundaries]
     assert places == [pytest.approx(float(cut), abs=0.1)]
+
+
+def test_one_group_in_one_column_speaks_of_no_cut_off(launch):
+    user = launch(np.random.default_rng(0).normal(size=(200, 1)), 1).open("profiles")
+    assert "one group" in user.window.views.profiles.summary.text()
+
+
+@pytest.mark.parametrize(
+    ("columns", "text"), [("a", "tail of “a” crowds"), ("ab", "tails of “a”, “b” crowd ")]
+)
+def test_long_tails_are_counted(launch, tmp_path, columns, text):
+    amounts = np.random.default_rng(0).lognormal(0, 1.2, (400, len(columns)))
+    pd.DataFrame(amounts, columns=[*columns]).to_csv(path := tmp_path / "a.csv", index=False)
+    assert text in launch(path).messages

@@ -21,11 +21,11 @@ def incomes(tmp_path):
 def test_one_skewed_group_stays_plain_and_is_a_click_from_the_log_scale(launch, incomes):
     user = launch(incomes)
     assert not user.session.dataset.transforms
-    assert "crowds the rows" in user.messages
+    assert "crowd the rows" in user.messages
     user.click("Fit on the log scale")
     assert user.window.scatter.shown.projection.names == ("income (log scale)", "spend (log scale)")
     assert "One group" in user.messages
-    assert "crowds the rows" not in user.messages
+    assert "long tail" not in user.messages
     assert not user.press("Ctrl+Z").session.dataset.transforms
 
 
