@@ -231,3 +231,9 @@ def test_a_report_does_not_score_one_group_as_the_largest_class(tmp_path):
     assert "One group cannot tell the classes of “kind” apart." in page
     assert "accuracy" not in page
     assert "supervised" not in page
+
+
+@pytest.mark.parametrize("clusters", ["auto", 2])
+def test_the_methods_call_a_start_the_best_only_if_the_likelihood_chose_it(tmp_path, clusters):
+    gx.fit("old_faithful", clusters).report(path := tmp_path / "report.html")
+    assert ("the best start" in path.read_text("utf-8")) == (clusters == 2)

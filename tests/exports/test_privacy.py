@@ -58,7 +58,7 @@ def test_categories_under_headings_like_those_of_people_stay():
 
 def test_people_given_as_the_classes_are_counted_but_not_named(tmp_path):
     text = page(gx.fit(visits(4, 20, patient="Zq{} Secret"), 2, label_column="patient"), tmp_path)
-    assert "Not listed: 4 of the 4 classes" in text
+    assert "Not listed: 4 of the 4 classes. An unlisted class has" in text
     assert "Secret" not in text
 
 

@@ -66,8 +66,8 @@ def known_classes(fit: Subject) -> Iterator[Block]:
     shown = nameable_classes(fit.source).nonzero()[0].tolist()
     if hidden := len(found.classes.names) - len(shown):
         yield Paragraph(
-            f"Not listed: {hidden:,} of the {len(found.classes.names):,} classes, which have "
-            f"fewer than {LEAST_ROWS} rows or may identify someone."
+            f"Not listed: {hidden:,} of the {len(found.classes.names):,} classes. An unlisted "
+            f"class has fewer than {LEAST_ROWS} rows or may identify someone."
         )
     if not shown:
         return

@@ -265,7 +265,11 @@ def _ending(outcome: Outcome, result: Result) -> str:
     config = outcome.run.config
     start = f"the start “{config.start_title}”"
     if config.init == "best":
-        start = "the best start that a search found"
+        # Find clusters seeks groups, so the fit table may know a higher likelihood for its K.
+        found = outcome.selection and outcome.selection.answers
+        start = (
+            "the start that Find clusters gave" if found else "the best start that a search found"
+        )
     if config.random:
         start += f" (seed {config.seed})"
     if not result.iterations:
