@@ -11,7 +11,7 @@ from ...core.limits import MAX_CLUSTERS
 from ...core.progress import checkpoint
 from ..data.points import Points
 from ..fit.algorithms import SOFT_EM
-from ..fit.batch import Batch, optimum
+from ..fit.batch import Batch, Moments, optimum
 from ..fit.problem import Problem
 from ..fit.starts import spread_seeds
 from ..fit.views import View
@@ -21,7 +21,7 @@ from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
 from .candidates import FAMILIES, USUAL_MOST, Candidate, in_best_family
 from .sampling import with_categories
-from .separation import are_many_groups, halves, has_wide_gaps, plainly_apart
+from .separation import are_many_groups, halves, mostly_apart, plainly_apart
 
 _ROWS_EACH, _LARGE = 10, 30  # rows
 _PROBES = 16, 40, 100, 256
@@ -79,7 +79,9 @@ def are_groups(columns: Points, many: Candidate) -> bool:
     rows, kept = float(np.median(np.bincount(many.labels))), np.flatnonzero(many.labels < many.k)
     if fine and not (rows >= _LARGE and len(mostly_single) == len(singles)):  # unless piles
         return False
-    return plainly_apart(many, mostly=rows >= _LARGE) or (
+    if rows >= _LARGE:
+        return mostly_apart(many)
+    return plainly_apart(many) or (
         rows >= _LARGE / 2
         and are_many_groups(many.fit.problem.points.take(kept), many.labels[kept])
     )
@@ -127,32 +129,37 @@ def _in_dense_clusters(probe: Batch) -> Integers:
 def _grown(probe: Batch, rng: Generator) -> Candidate | None:
     """Every cluster is split, and pairs are merged back while BIC gains, round after round."""
     points = probe.problem.points
-    unit = np.log(points.count) / 2
     few_rows = points.count < probe.priors.size * points.dimensions
     fit = in_best_family(points, probe.moments(), 5, _FAMILIES[few_rows:]).fit
-    problem = fit.problem
     rounds: list[Candidate] = []
     for turn in range(_ROUNDS):
         checkpoint()
-        before, everyone = fit.priors.shape[1], np.ones(fit.priors.shape[1], bool)
-        split = Members(fit).split(everyone, SPLITS[turn % 2 * 2], rng)
-        price = (problem.free_parameters(before + 1) - problem.free_parameters(before)) * unit
-        left = merged(Batch.from_moments(problem, split).converge(*_STEPS), MAX_CLUSTERS, price)
-        fit = Batch.from_moments(problem, left).converge(*_STEPS)
-        if (small := degenerate(fit)[0]).any() and not small.all():
-            fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
-        rounds.append(Candidate(fit, problem.covariance_model))
-        if turn and rounds[-1].bic > min(own.bic for own in rounds[:-1]) - price:
+        split = Members(fit).split(np.ones(fit.priors.size, bool), SPLITS[turn % 2 * 2], rng)
+        tries = [_thinned(fit.problem, split)]
+        if not turn and tries[0].model.shared:  # equal clusters trace unequal groups in pieces
+            tries.append(_thinned(Problem.on(points, SOFT_EM, SHRUNK), tries[0].fit.moments()))
+        rounds.append(min(tries, key=lambda own: own.bic))
+        fit = rounds[-1].fit
+        if turn and rounds[-1].bic > min(own.bic for own in rounds[:-1]) - _price(fit):
             break
-        if not turn and not _promises_groups(rounds[0]):
+        if not turn and not mostly_apart(rounds[0]):
             return None  # pieces of a few clouds, which more rounds would not mend
     return min(rounds, key=lambda own: own.bic)
 
 
-def _promises_groups(rough: Candidate) -> bool:
-    """In many columns, some pieces of a cloud have wide gaps by chance."""
-    few_columns = rough.fit.problem.points.dimensions <= _FEW_COLUMNS
-    return plainly_apart(rough, mostly=True) or (few_columns and has_wide_gaps(rough))
+def _thinned(problem: Problem, start: Moments) -> Candidate:
+    """Without the clusters that are not worth their price."""
+    fit = Batch.from_moments(problem, start).converge(*_STEPS)
+    fit = Batch.from_moments(problem, merged(fit, MAX_CLUSTERS, _price(fit))).converge(*_STEPS)
+    if (small := degenerate(fit)[0]).any() and not small.all():
+        fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
+    return Candidate(fit, problem.covariance_model)
+
+
+def _price(fit: Batch) -> float:
+    """Of one more cluster by BIC, in nats."""
+    fewer, more = (fit.problem.free_parameters(fit.priors.size + own) for own in (0, 1))
+    return float((more - fewer) * np.log(fit.problem.points.count) / 2)
 
 
 def _rejoined(fit: Candidate) -> Candidate:

@@ -13,6 +13,7 @@ from .separation import plainly_apart
 
 _CLOSE = 10.0  # of BIC
 _OVERLAP = 0.25  # of ICL's price, which rules out a peak and its tails as two clusters
+_SMALL = 100  # rows in each cluster; more can show that two are halves of a flat one
 _UNCUT = 0.97  # of a cluster's rows
 
 
@@ -35,7 +36,7 @@ def gaussian_groups(voters: list[Candidate], diagonal: bool = False) -> Candidat
 
 def is_final(lead: Candidate, plain: Candidate | None) -> bool:
     """`plain` are the `gaussian_groups`. Small ones show no dip, but settle a lean model."""
-    return lead is plain and lead.model != SHRUNK
+    return lead is plain and lead.model != SHRUNK and len(lead.labels) < _SMALL * lead.k
 
 
 def model_holds(voters: list[Candidate]) -> bool:

@@ -230,7 +230,8 @@ def _distinct(data: Prepared, fits: list[Candidate]) -> list[int]:
     values, kept = data.points.coordinates.values[:, rows], [0]
     differing = np.flatnonzero(agreement[0] < _ALIKE).tolist()
     if coarser := [at for at in differing if fits[at].k < fits[0].k]:
-        kept.append(max(coarser, key=lambda at: silhouette(values, labels[at][rows])))
+        clear = [at for at in coarser if plainly_apart(fits[at], clearly=True)]
+        kept.append(max(clear or coarser, key=lambda at: silhouette(values, labels[at][rows])))
     for at in differing:
         if (agreement[at, kept] < _ALIKE).all():
             kept.append(at)

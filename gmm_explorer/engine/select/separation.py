@@ -15,6 +15,7 @@ from .sampling import spread_in_intervals
 
 _NEIGHBOURS = 2
 _CLEAR, _WIDE = 2.0, 2.5  # margins; slices of a flat cloud have 1.7
+_TILES = 1.85  # the margin between squares and hexagons of a flat cloud
 _LEAST_ROWS, _ROWS_A_COLUMN = 15, 3  # with fewer, a line finds a dip by chance
 _FREE_COLUMNS = 12  # more give a line little more room, as it borrows more with them
 _LEAST_GAP = 2.0  # deviations within the clusters, around a small one
@@ -73,15 +74,18 @@ def halves(fit: Candidate) -> list[tuple[int, int]]:
     return [pair.clusters for pair, dip in zip(close, dips, strict=True) if not dip]
 
 
-def has_wide_gaps(fit: Candidate) -> bool:
-    """Between a third of the neighbours, as when dozens of groups are each cut in pieces."""
-    margins = list(_fair_margins(fit.fit.problem.points, fit.labels))
-    return bool(margins and np.quantile(margins, 2 / 3) > _WIDE)
+def mostly_apart(fit: Candidate) -> bool:
+    """Whether the usual margin is wider than between tiles of an even cloud, which the fewer rows
+    suit the better. Dozens of pairs can show that where no single one has a sure dip."""
+    kept = np.flatnonzero(fit.labels < fit.k)
+    margins = list(_fair_margins(fit.fit.problem.points.take(kept), fit.labels[kept]))
+    rows = np.median(np.bincount(fit.labels))
+    return bool(margins and np.median(margins) > _TILES + 2 / np.sqrt(max(1, rows)))
 
 
-def plainly_apart(fit: Candidate, clearly: bool = False, mostly: bool = False) -> bool:
+def plainly_apart(fit: Candidate, clearly: bool = False) -> bool:
     """Whether a dip parts neighbours that are large, and a wide margin those that are not."""
-    allowed = fit.k // (2 if mostly else _CLUSTERS_A_FAILURE)
+    allowed = fit.k // _CLUSTERS_A_FAILURE
     points, failures, close = fit.fit.problem.points, 0, []
     if points.cells.levels or not points.dimensions:  # any two levels have a dip between them
         return False

@@ -315,3 +315,39 @@ def test_daily_rain_is_one_population(rng):
 def test_a_column_with_two_long_tails_keeps_its_scale(rng):
     returns = rng.standard_t(2, 2000)
     assert possible_scales(returns, returns.min()) == [None]
+
+
+def touching(rng, count, each, distance, unequal):
+    side = int(np.ceil(count**0.5))
+    places = np.indices((side, side)).reshape(2, -1).T[:count] + rng.uniform(0, 0.1, (count, 2))
+    turns = np.linalg.qr(rng.normal(size=(count, 2, 2)))[0]
+    roots = turns * (rng.uniform(0.6, 1.25, (count, 1, 2)) if unequal else 1)
+    rows = distance * places[:, None] + rng.normal(size=(count, each, 2)) @ roots.swapaxes(1, 2)
+    return rows.reshape(-1, 2)
+
+
+@pytest.mark.parametrize(("each", "distance", "unequal"), [(40, 4.2, False), (250, 3.7, True)])
+def test_twenty_groups_that_touch_are_not_taken_for_a_few(rng, each, distance, unequal):
+    tables, truth = (touching(rng, 20, each, distance, unequal) for _ in range(8)), np.arange(20)
+    indices = [adjusted_rand_score(truth.repeat(each), gx.fit(rows).labels) for rows in tables]
+    assert sum(index > 0.8 for index in indices) >= 5
+
+
+def corners(rng, shapes):
+    """Each turned its own way."""
+    turns = np.linalg.qr(rng.normal(size=(len(shapes), 2, 2)))[0]
+    places = 8 * np.indices((2, 2)).reshape(2, -1).T[: len(shapes), None]
+    return (shapes @ turns + places).reshape(-1, 2)
+
+
+def test_squares_are_not_halved_though_two_equal_gaussians_fit_each_well(rng):
+    tables = (corners(rng, rng.uniform(-1.7, 1.7, (4, 2500, 2))) for _ in range(6))
+    assert [len(gx.fit(rows).priors) for rows in tables] == [4] * 6
+
+
+def test_two_arcs_far_apart_are_among_the_answers(rng):
+    for _ in range(4):
+        angles = rng.uniform(0, 2.5, (2, 1000))
+        arcs = 2 * np.stack([np.cos(angles), np.sin(angles)], 2)
+        result = gx.fit(corners(rng, rng.normal(arcs, 0.25)))
+        assert 2 in [len(own.priors) for own in (result, *result.alternatives)]
