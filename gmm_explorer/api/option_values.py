@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -105,11 +105,11 @@ def _column_and_rest(text: str, known: Sequence[str]) -> tuple[str, str]:
 
 
 def missing_codes(given: Any) -> MissingCodes | None:
-    """From “-999,-200”, “none”, a number, a list of numbers, or a result's `missing_codes`."""
+    """From “-999,pulse=0”, “none”, a number, a list of numbers, or a result's `missing_codes`."""
     if given is None:
         return None
     if isinstance(given, str):
-        given = [] if given.strip().lower() == "none" else re.split(r"[,;\s]+", given)
+        given = [] if given.strip().lower() == "none" else _typed_codes(given)
     codes = []
     for item in given if isinstance(given, Iterable) else [given]:
         paired = isinstance(item, tuple | list) and len(item) == 2
@@ -121,3 +121,10 @@ def missing_codes(given: Any) -> MissingCodes | None:
                 )
             codes.append((column, values["."]))
     return tuple(codes)
+
+
+def _typed_codes(text: str) -> Iterator[tuple[str | None, str]]:
+    for cell in column_names(text, ()):
+        column, _, codes = cell.rpartition("=")
+        for code in re.split(r"[;\s]+", codes.strip() or cell):
+            yield column.strip() or None, code

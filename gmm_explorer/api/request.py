@@ -253,7 +253,8 @@ class Request:
 
     def spec(self, table: Table) -> DataSpec:
         """What the options say of missing values."""
-        if codes := missing_codes(self.options.get("missing_codes")):
+        given = self.options.get("missing_codes")
+        if (codes := missing_codes(given)) and not isinstance(given, str):
             # A model's codes may be for columns that were not fitted, and that this table lacks.
             codes = tuple(
                 c for c in codes if c[0] is None or find_name(c[0], table.names) is not None

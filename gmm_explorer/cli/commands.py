@@ -133,7 +133,7 @@ def _add_reading_options(add: Callable[..., object], usual_codes: str) -> None:
     add("--header-line", type=int, metavar="N", help="the line with the names; 0 if there is none")
     add("--separator", metavar="CHARACTER", help="between the cells; also tab or space")
     add("--encoding", metavar="NAME", help="of a text file, such as utf-8, cp1251 or shift_jis")
-    about = f"values that mean missing, as in --missing-codes=-999,-1; default: {usual_codes}"
+    about = f"values that mean missing, as in --missing-codes=-999,pulse=0; default: {usual_codes}"
     add("--missing-codes", metavar="A,B|none", help=about)
     add("--missing", type=str.lower, choices=["use", "skip"], help="rows with gaps; default: use")
 

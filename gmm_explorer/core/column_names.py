@@ -1,5 +1,7 @@
 """Matching column names as people type them."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -16,6 +18,13 @@ def find_name(wanted: str, names: Sequence[str]) -> int | None:
         return names.index(tidy(wanted))
     matches = [i for i, name in enumerate(names) if name.casefold() == tidy(wanted).casefold()]
     return matches[0] if len(matches) == 1 else None
+
+
+def with_commas(names: Sequence[str]) -> str:
+    """One that holds a comma goes in double quotes."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(names)
+    return line.getvalue()
 
 
 def placeholder(position: int) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Floats, Mask
+from ..core.column_names import with_commas
 from ..core.errors import InputError
 from ..core.progress import checkpoint
 from ..core.wording import listing
@@ -124,6 +125,23 @@ def without_codes(table: Table, codes: MissingCodes) -> Table:
         checkpoint()
         columns.append(blanked(column, codes_of(name, codes)))
     return replace(table, columns=tuple(columns))
+
+
+def codes_text(table: Table, codes: MissingCodes) -> str:
+    """As a user types them. A code names its columns if it is a value in some other."""
+    cells = []
+    for code in sorted({code for _, code in codes}):
+        own = [name for name in table.names if code in codes_of(name, codes)]
+        others = (c for name, c in zip(table.names, table.columns, strict=True) if name not in own)
+        named = any(_holds(column, code) for column in others)
+        cells += [f"{name}={number_text(code)}" for name in own] if named else [number_text(code)]
+    return with_commas(cells)
+
+
+def _holds(column: Column, code: float) -> bool:
+    """The span spares a long table the pass, as codes mostly lie outside it."""
+    low, high = column.span or (code, code)
+    return bool(low <= code <= high and (column.exact_numbers == code).any())
 
 
 def code_places(table: Table, codes: MissingCodes, positions: Sequence[int]) -> dict[str, str]:

@@ -1,12 +1,16 @@
 """Other ways to take a table, which its shape suggests but only its owner can confirm."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
+from ..core.wording import listing
+from ..engine.data.dataset import MissingCodes
+from .missing_codes import codes_text
 from .source import Source, select
 from .spec import DataSpec
 from .table import AmbiguityError, Table
@@ -19,6 +23,7 @@ _COUNTS = re.compile(
 )
 _SHARES = re.compile(r"(.* )?(percent(age)?|pct|share|proportion|cum(ulative)?|rel(ative)?)( .*)?|")
 _MOST_BINNED = 2  # columns
+_LOOKED_AT, _MEASURED = 5000, 8  # rows, and the different values that a measurement has
 TURN = "Each column may be a sample, as there are far more columns than rows."
 
 
@@ -87,10 +92,38 @@ def about_weights(name: str) -> str:
     return f"“{name}” may say how often each row occurs."
 
 
+def likely_gaps(source: Source) -> list[str]:
+    """Fitted columns whose 0 may mean “not measured”, as a pulse of 0 does. In one at least it
+    lies so far from the other values that its rows would be a cluster."""
+    dataset, found, far = source.dataset.untreated, list[str](), False
+    if source.table.bundled or dataset.pictured:
+        return found
+    sample = dataset.points.known(dataset.points.spread_rows(_LOOKED_AT))
+    for at in np.flatnonzero(dataset.points.bounds[0] == 0).tolist():
+        rest = sample[at, sample[at] > 0]
+        if len(steps := np.diff(np.unique(rest))) < _MEASURED or rest.min() < 3 * steps.min():
+            continue  # a code, or a count that starts at 0
+        found.append(dataset.columns[at])
+        far |= bool(rest.min() > rest.std()) and 1 < np.count_nonzero(sample[at] == 0) < len(rest)
+    return found if far else []
+
+
+def with_zeros_missing(source: Source, names: list[str]) -> MissingCodes:
+    return (*(source.spec.missing_codes or ()), *((name, 0.0) for name in names))
+
+
+def about_zeros(names: list[str]) -> str:
+    quoted = listing(f"“{name}”" for name in names)
+    return f"0 may mean “missing” in {quoted}. As a value, it can make clusters of its own."
+
+
 def hints(source: Source) -> Iterator[str]:
     """The offers in the words of the command line."""
     if name := likely_weights(source):
         yield f"{about_weights(name)} To use it as the weights, name it with --weights-column."
+    if names := likely_gaps(source):
+        codes = shlex.quote(codes_text(source.table, with_zeros_missing(source, names)))
+        yield f"{about_zeros(names)} To take it as missing, add --missing-codes={codes}"
     if looks_turned(source.table):
         yield f"{TURN} To cluster them, add --transpose."
     if next_table(source.table):

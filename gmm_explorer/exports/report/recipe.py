@@ -1,7 +1,5 @@
 """The command, and the Python code, that make a fit again. They name no folder."""
 
-import csv
-import io
 import json
 import shlex
 from collections.abc import Iterator, Mapping
@@ -10,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from ...core.column_names import with_commas
 from ...core.errors import InputError
 from ...engine.data.dataset import Dataset
 from ...engine.model.covariance import MCLUST_MODELS, variances
 from ...engine.results.result import Outcome, fit_to_the_end
 from ...engine.run.config import FitConfig
 from ...engine.select.plan import Plan
-from ...tables.cells import number_text
 from ...tables.choice import choose
-from ...tables.missing_codes import codes_of, is_code, without_codes
+from ...tables.missing_codes import codes_text, without_codes
 from ...tables.ratings import guess_ratings, with_ratings
 from ...tables.roles import guess_label
 from ...tables.source import Source, codes_in_force, rows_of_totals, select
@@ -126,20 +124,14 @@ def _arguments(name: str, value: Any) -> Iterator[str]:
     elif isinstance(value, dict):
         for column, kind in value.items():
             yield from _arguments(
-                name, f"{column}={_csv(kind) if isinstance(kind, list) else kind}"
+                name, f"{column}={with_commas(kind) if isinstance(kind, list) else kind}"
             )
     elif isinstance(value, list):
-        yield from _arguments(name, _csv(value))
+        yield from _arguments(name, with_commas(value))
     elif value is True:
         yield flag
     else:
         yield f"{flag}{'=' if str(value).startswith('-') else ' '}{shlex.quote(str(value))}"
-
-
-def _csv(cells: list[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(cells)
-    return line.getvalue()
 
 
 def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
@@ -176,12 +168,7 @@ def _data_options(source: Source) -> tuple[dict[str, Any], list[str]]:
     if set(totals) != set(spec.excluded or ()):
         remarks.append("It cannot repeat the choice of which rows are totals, so it will differ.")
     if set(codes) != set(codes_in_force(table, DataSpec(), totals)):
-        values = sorted({code for _, code in codes})
-        options["missing_codes"] = ",".join(map(number_text, values)) or "none"
-        for name in source.fitted_names:
-            others = sorted({*values} - {*codes_of(name, codes)})
-            if is_code(table.column(name).numbers, others).any():
-                remarks.append(f"It takes the missing codes in “{name}” too, so it will differ.")
+        options["missing_codes"] = codes_text(table, codes) or "none"
     return options, remarks
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from ...api.option_values import missing_codes
 from ...core.errors import InputError
 from ...core.wording import counted
-from ...tables.cells import number_text
+from ...tables.missing_codes import codes_text
 from ...tables.source import Source
 from ...tables.table import ReadOptions
 from ..state.explorer import Explorer
@@ -87,7 +87,7 @@ class ReadingPanel(_SourcePanel):
         self.reading = ReadingSettings(self._loader.read_again)
         self.codes = QLineEdit(placeholderText="none")
         self.codes.setMaximumWidth(110)
-        describe(self.codes, "Missing codes", "Values that mean “missing”, such as -999")
+        describe(self.codes, "Missing codes", "Values that mean “missing”, such as -999 or pulse=0")
         self.codes.setFocusPolicy(self.reading.header_line.focusPolicy())
         self.codes.editingFinished.connect(self._choose_codes)
         self.with_gaps = check_box(
@@ -138,7 +138,8 @@ class ReadingPanel(_SourcePanel):
         self.reading.setEnabled(not table.bundled)
         self.reading.transpose.setVisible(table.rereadable and table.picture is None)
         if not self.codes.isModified():
-            self.codes.setText(_codes_text(source))
+            self.codes.setText(codes_text(table, source.spec.missing_codes or ()))
+            self.codes.setCursorPosition(0)
         self.with_gaps.setChecked(source.spec.missing == "use")
         self.keep_totals.setVisible(bool(source.spec.excluded))
         rounds = source.spec.rounding == "use"
@@ -156,9 +157,3 @@ class ReadingPanel(_SourcePanel):
                 self._loader.reselect(missing_codes=missing_codes(self.codes.text()))
             except InputError as error:
                 self._explorer.notices.refuse(error)
-
-
-def _codes_text(source: Source) -> str:
-    return ", ".join(
-        dict.fromkeys(number_text(code) for _, code in source.spec.missing_codes or ())
-    )

@@ -16,7 +16,7 @@ from ...engine.results.metrics import dominant_column
 from ...engine.results.row_facts import noise_account, noise_rows
 from ...engine.select.criteria import winner
 from ...engine.select.selection import Selection
-from ...tables.offers import TURN, about_weights, likely_weights, looks_turned, next_table
+from ...tables import offers
 from ...tables.source import Source
 from .analyses import Analyses
 from .display import Display
@@ -99,7 +99,7 @@ class Advisor(QObject):
         if self._session.source.spec.left_out:
             remedy = Remedy("Put the rows back", self._loader.put_back)
         remedies = [remedy]
-        if other := next_table(table):
+        if other := offers.next_table(table):
             remedies.append(
                 Remedy("Open the next table", partial(self._loader.read_again, table=other))
             )
@@ -112,12 +112,16 @@ class Advisor(QObject):
         return self._offered[1]
 
     def _offer(self, source: Source) -> Notice | None:
-        if name := likely_weights(source):
+        if name := offers.likely_weights(source):
             weigh = partial(self._loader.reselect, weights_column=name, columns=None)
-            return Notice("warning", about_weights(name), (Remedy("Use as weights", weigh),))
-        if source.table.rereadable and looks_turned(source.table):
+            return Notice("warning", offers.about_weights(name), (Remedy("Use as weights", weigh),))
+        if source.table.rereadable and offers.looks_turned(source.table):
             turn = partial(self._loader.read_again, transpose=True)
-            return Notice("warning", TURN, (Remedy("Transpose", turn),))
+            return Notice("warning", offers.TURN, (Remedy("Transpose", turn),))
+        if names := offers.likely_gaps(source):
+            codes = offers.with_zeros_missing(source, names)
+            blank = Remedy("Take 0 as missing", partial(self._loader.reselect, missing_codes=codes))
+            return Notice("warning", offers.about_zeros(names), (blank,))
         return None
 
     def _about_health(self) -> Notice | None:

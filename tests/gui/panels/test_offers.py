@@ -35,3 +35,17 @@ def test_the_next_table_opens(launch, tmp_path):
     assert again.click("Transpose").session.dataset.points.count == 3
     again.window.save(tmp_path / "turned.gmmw")
     assert launch(tmp_path / "turned.gmmw").session.source.table.same_as(again.session.source.table)
+
+
+def test_far_zeros_become_gaps_and_their_cluster_goes(launch, tmp_path):
+    rng = np.random.default_rng(0)
+    pulse = rng.normal(72, 9, 300).round() * (np.arange(300) % 8 > 0)
+    table = pd.DataFrame({"pulse": pulse, "weight": rng.normal(75, 11, 300).round(1)})
+    table.assign(visits=rng.poisson(4, 300)).to_csv(tmp_path / "a.csv", index=False)
+    user = launch(tmp_path / "a.csv")
+    assert user.session.run.start.clusters == 2
+    user.click("Take 0 as missing")
+    assert user.session.run.start.clusters == 1
+    assert user.session.dataset.points.gaps.sum(axis=1).tolist() == [38, 0, 0]
+    assert "may mean" not in user.messages
+    assert user.click("Show data").window.views.reading.codes.text() == "pulse=0"
