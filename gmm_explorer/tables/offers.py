@@ -104,7 +104,8 @@ def likely_gaps(source: Source) -> list[str]:
         if len(steps := np.diff(np.unique(rest))) < _MEASURED or rest.min() < 3 * steps.min():
             continue  # a code, or a count that starts at 0
         found.append(dataset.columns[at])
-        far |= bool(rest.min() > rest.std()) and 1 < np.count_nonzero(sample[at] == 0) < len(rest)
+        zeros = int(np.count_nonzero(sample[at] == 0))
+        far |= bool(rest.min() > rest.std()) and 1 < zeros < len(rest)
     return found if far else []
 
 
