@@ -30,7 +30,7 @@ from .few_rows import MOST_ROWS
 from .many_groups import many_in_one_cloud
 from .one_cloud import judged
 from .preparation import Prepared, prepared
-from .ranking import ranked
+from .ranking import Ranker
 from .sampling import unweighted
 from .selection import Scope, Selection
 from .separation import are_clear, are_many_groups, stands_alone
@@ -58,10 +58,14 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     numbers_alone = dataset.points.cells.codes is None and not dataset.treatment.unrelated
     sliced = numbers_alone and not (several or data.far) and config.noise != "on"
     rng, ranking = np.random.default_rng(config.seed), None
-    rank = partial(ranked, noise=config.noise, rng=rng, has_groups=partial(_has_groups_in, dataset))
+    rank = Ranker(config.noise, rng, partial(_has_groups_in, dataset)).ranked
     with stage(0, 2):
-        many = None if several or scope.ks else many_in_one_cloud(data.wide)
-        if not sliced or scope.ks or many:
+        many = (
+            None
+            if several or (scope.ks and scope.ks[-1] <= USUAL_MOST)
+            else many_in_one_cloud(data.wide)
+        )
+        if not sliced or many:
             ranking = rank(data, several, many, scope.ks)
     if not ranking or (sliced and not ranking.several):
         found = sliced_cloud(dataset, data, scope)

@@ -1,7 +1,7 @@
 """Find clusters on the prepared sample: its fits, and which of them are answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -41,6 +41,9 @@ MOST_SLICES = 3  # of one cloud, unless more are asked for
 _BULK = 0.85  # of the rows, in one cluster
 _WIDEST = 20  # clusters in a sweep, which grows while its last fit wins
 
+# By K, the fit and its overall score. Then all that have voted.
+_Votes = tuple[dict[int, Candidate], dict[int, float], list[Candidate]]
+
 
 @dataclass(frozen=True)
 class Ranking:
@@ -54,66 +57,97 @@ class Ranking:
     several: bool
 
 
-def ranked(
-    data: Prepared,
-    several: bool,
-    many: Candidate | None,
-    wanted: tuple[int, ...] | None,
-    noise: str,
-    rng: Generator,
-    has_groups: Callable[[Integers], bool],
-) -> Ranking:
-    """With `wanted`, only those K can be answers. The others still vote. There may be `many`
-    groups where the test for `several` saw none. `has_groups` is that test, of the table's rows."""
-    points = data.wide if wanted and wanted[-1] > data.points.dimensions else data.points
-    fits, overall, voters = _voted(points, wanted, rng)
-    if several and (numbers := _numbers_to_go_by(data, voters)):
-        alone = ranked(numbers, several, None, wanted, noise, rng, has_groups)
-        if (first := alone.fits.get(alone.ks[0])) and plainly_apart(first):
-            return alone
-    possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
-    own_columns = points is data.unreduced
-    plain = gaussian_groups(voters, own_columns)
-    lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters, plain)
-    if lead and several and not wanted and (bulk := _bulk(lead)) > _BULK:
-        # A few far rows are no reason to call the rest one group.
-        finer, labels = [fit for fit in voters if _bulk(fit) < _BULK * bulk], lead.labels_of(points)
-        own, scores = _vote(lead.fit.problem.points, finer)
-        rest = data.rows[labels == np.bincount(labels).argmax()]
-        if (own := {k: own[k] for k in own if k in possible}) and has_groups(rest):
-            lead = _lead(own, scores, finer, gaussian_groups(finer, own_columns))
-            fits, overall = fits | own, overall | {k: scores[k] if k in own else 1.0 for k in fits}
-    order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
-    if several and not wanted:
-        many = many_groups(data.wide, partial(_best_bic, data, fits, _best_bics(voters)), rng)
-        if exact := data.exact_groups:
-            lead = unless_exact_test_knows_better(lead, exact, voters, plain)
-    if many and many.k > (lead.k if lead else 1) and are_groups(data.unreduced, many):
-        quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
-        lead, several = Candidate(quiet, many.model), True
-    may_scatter = noise == "on" or (noise != "off" and not data.strong_axes)
-    if lead and may_scatter and (several or wanted) and lead.k < MAX_CLUSTERS:
-        lead = with_noise(lead, noise == "on", keeps_k=bool(wanted))
-    if lead and lead is not fits.get(order[0] if order else 0):
-        fits[lead.k], overall[lead.k] = lead, min(overall.values(), default=1.0) / 2
-        order = [lead.k, *(k for k in order if k != lead.k)]
-    offered = [fits[k] for k in order]
-    if several and not wanted:
-        offered = [fit for fit in offered if not _is_luck(fit, offered[0], points.count)]
-    elif not (wanted or points.cells.levels):
-        offered = [fit for fit in offered if fit.k <= MOST_SLICES] or offered
-    ks = _distinct(data, offered)
-    if data.points.cells.classes < 2 and (not wanted or 1 in wanted):
-        overall[1] = 1.0 if several and ks else 0.0
-        ks = ks if overall[1] else [1, *ks]
-    if not ks:
-        raise InputError(
-            f"The rows are too few, or too alike, for {counted((wanted or [2])[0], 'cluster')}."
-        )
-    listed = {
-        k: score for k, score in overall.items() if k in possible + ks or (k == 1 and not wanted)
-    }
-    return Ranking(data, fits, listed, tuple(ks[: 1 + _ALTERNATIVES]), several)
+@dataclass(frozen=True)
+class Ranker:
+    """`has_groups` is the test for several groups, of some of the table's rows."""
+
+    noise: str
+    rng: Generator
+    has_groups: Callable[[Integers], bool]
+    _votes: dict[Points, _Votes] = field(default_factory=dict)
+
+    def ranked(
+        self, data: Prepared, several: bool, many: Candidate | None, wanted: tuple[int, ...] | None
+    ) -> Ranking:
+        """With `wanted`, only those K can be answers. The others still vote. There may be `many`
+        groups where the test for `several` saw none."""
+        if wanted and not wanted[1:] and wanted[0] > 1 and (several or many):
+            # A K that the free search offers is that very fit.
+            free, k = self._ranked(data, several, many, None), wanted[0]
+            if k in free.ks:
+                return replace(free, overall={k: free.overall[k]}, ks=wanted)
+        return self._ranked(data, several, None if wanted else many, wanted)
+
+    def _voted(self, points: Points, wanted: tuple[int, ...] | None) -> _Votes:
+        """An earlier sweep serves if it has those K."""
+        voters = self._votes[points][2] if points in self._votes else []
+        if not (wanted and voters and {*wanted} <= {f.k for f in voters if f.model == SHRUNK}):
+            self._votes[points] = _voted(points, wanted, self.rng)
+        fits, overall, voters = self._votes[points]
+        return dict(fits), dict(overall), voters
+
+    def _ranked(
+        self, data: Prepared, several: bool, many: Candidate | None, wanted: tuple[int, ...] | None
+    ) -> Ranking:
+        points = data.wide if wanted and wanted[-1] > data.points.dimensions else data.points
+        fits, overall, voters = self._voted(points, wanted)
+        if several and (numbers := _numbers_to_go_by(data, voters)):
+            alone = self._ranked(numbers, several, None, wanted)
+            if (first := alone.fits.get(alone.ks[0])) and plainly_apart(first):
+                return alone
+        possible = list(wanted or (k for k in fits if k == 2 or determines(data.points, k)))
+        own_columns = points is data.unreduced
+        plain = gaussian_groups(voters, own_columns)
+        lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters, plain)
+        if lead and several and not wanted and (bulk := _bulk(lead)) > _BULK:
+            # A few far rows are no reason to call the rest one group.
+            finer, labels = (
+                [fit for fit in voters if _bulk(fit) < _BULK * bulk],
+                lead.labels_of(points),
+            )
+            own, scores = _vote(lead.fit.problem.points, finer)
+            rest = data.rows[labels == np.bincount(labels).argmax()]
+            if (own := {k: own[k] for k in own if k in possible}) and self.has_groups(rest):
+                lead = _lead(own, scores, finer, gaussian_groups(finer, own_columns))
+                fits, overall = (
+                    fits | own,
+                    overall | {k: scores[k] if k in own else 1.0 for k in fits},
+                )
+        order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
+        if several and not wanted:
+            many = many_groups(
+                data.wide, partial(_best_bic, data, fits, _best_bics(voters)), self.rng
+            )
+            if exact := data.exact_groups:
+                lead = unless_exact_test_knows_better(lead, exact, voters, plain)
+        if many and many.k > (lead.k if lead else 1) and are_groups(data.unreduced, many):
+            quiet = optimum(many.fit.problem, many.fit.mixture().replace(noise=None), 0)
+            lead, several = Candidate(quiet, many.model), True
+        may_scatter = self.noise == "on" or (self.noise != "off" and not data.strong_axes)
+        if lead and may_scatter and (several or wanted) and lead.k < MAX_CLUSTERS:
+            lead = with_noise(lead, self.noise == "on", keeps_k=bool(wanted))
+        if lead and lead is not fits.get(order[0] if order else 0):
+            fits[lead.k], overall[lead.k] = lead, min(overall.values(), default=1.0) / 2
+            order = [lead.k, *(k for k in order if k != lead.k)]
+        offered = [fits[k] for k in order]
+        if several and not wanted:
+            offered = [fit for fit in offered if not _is_luck(fit, offered[0], points.count)]
+        elif not (wanted or points.cells.levels):
+            offered = [fit for fit in offered if fit.k <= MOST_SLICES] or offered
+        ks = _distinct(data, offered)
+        if data.points.cells.classes < 2 and (not wanted or 1 in wanted):
+            overall[1] = 1.0 if several and ks else 0.0
+            ks = ks if overall[1] else [1, *ks]
+        if not ks:
+            raise InputError(
+                f"The rows are too few, or too alike, for {counted((wanted or [2])[0], 'cluster')}."
+            )
+        listed = {
+            k: score
+            for k, score in overall.items()
+            if k in possible + ks or (k == 1 and not wanted)
+        }
+        return Ranking(data, fits, listed, tuple(ks[: 1 + _ALTERNATIVES]), several)
 
 
 def _numbers_to_go_by(data: Prepared, voters: list[Candidate]) -> Prepared | None:
@@ -126,10 +160,7 @@ def _numbers_to_go_by(data: Prepared, voters: list[Candidate]) -> Prepared | Non
     return numbers if several else None
 
 
-def _voted(
-    points: Points, wanted: tuple[int, ...] | None, rng: Generator
-) -> tuple[dict[int, Candidate], dict[int, float], list[Candidate]]:
-    """By K, the fit and its overall score. Then all that have voted."""
+def _voted(points: Points, wanted: tuple[int, ...] | None, rng: Generator) -> _Votes:
     least = max(1, points.cells.classes)
     top = max(USUAL_MOST + least - 1, wanted[-1] if wanted else 0)
     each = max(1, points.dimensions**2 + points.blocks.level_count)

@@ -550,3 +550,11 @@ def test_a_column_that_is_constant_in_the_whole_rows(rng):
     rows = np.c_[groups([[0, 0], [8, 8]], 61, rng.normal), np.full(122, 0.7)]
     rows[:3, 0], rows[:3, 2] = np.nan, [0.1, 0.4, 1.3]
     assert found(rows) == 2
+
+
+@pytest.mark.parametrize("rows", [load_wine().data, load_digits().data[:600]], ids=len)
+def test_asking_for_the_k_of_an_answer_gives_that_answer(rows):
+    result = gx.fit(rows)
+    for answer in (result, *result.alternatives):
+        held = gx.fit(rows, len(answer.priors), covariance="auto")
+        np.testing.assert_array_equal(held.labels, answer.labels)
