@@ -79,12 +79,22 @@ def are_groups(columns: Points, many: Candidate) -> bool:
     rows, kept = float(np.median(np.bincount(many.labels))), np.flatnonzero(many.labels < many.k)
     if fine and not (rows >= _LARGE and len(mostly_single) == len(singles)):  # unless piles
         return False
-    if rows >= _LARGE:
-        return mostly_apart(many)
-    return plainly_apart(many) or (
-        rows >= _LARGE / 2
-        and are_many_groups(many.fit.problem.points.take(kept), many.labels[kept])
+    numbers = many.fit.problem.points.take(kept)
+    return (
+        plainly_apart(many)
+        or (rows >= _LARGE / 2 and are_many_groups(numbers, many.labels[kept]))
+        or (rows >= _LARGE and mostly_apart(many) and _are_gaussian(many))
     )
+
+
+def _are_gaussian(fit: Candidate) -> bool:
+    """Whether halving each gains only by chance. Stretches of a time series gain far more."""
+    split = Members(fit.fit).split(np.ones(fit.k, bool), SPLITS[0], np.random.default_rng(0))
+    whole, halved = (
+        Candidate(Batch.from_moments(fit.fit.problem, start).converge(*_STEPS), fit.model)
+        for start in (fit.fit.moments(), split)
+    )
+    return halved.aic + halved.parameters > whole.aic + whole.parameters  # Bozdogan's AIC3
 
 
 def _on_all_rows(fit: Candidate, points: Points) -> Candidate:
@@ -165,7 +175,7 @@ def _price(fit: Batch) -> float:
 def _rejoined(fit: Candidate) -> Candidate:
     """BIC gives two clusters to a group that is not quite Gaussian. Each gets its own shape."""
     problem = Problem.on(fit.fit.problem.points, SOFT_EM, SHRUNK)
-    while True:
+    for _ in range(_ROUNDS):  # more would only wear down pieces of a cloud
         parts, kept, joined = fit.fit.moments().take(0), np.ones(fit.k, bool), set[int]()
         for stays, goes in halves(fit):
             if joined.isdisjoint((stays, goes)):
@@ -177,4 +187,5 @@ def _rejoined(fit: Candidate) -> Candidate:
         start = Batch.from_moments(problem, parts.take(kept).take(None))
         fit = Candidate(start.converge(*_STEPS), SHRUNK)
         if kept.all() or fit.k <= USUAL_MOST:
-            return fit
+            break
+    return fit
