@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Integers
+from ...core.arrays import Integers, Mask
 from ...core.limits import MAX_CLUSTERS
 from ...core.progress import checkpoint
 from ..data.points import Points
@@ -16,6 +16,7 @@ from ..fit.problem import Problem
 from ..fit.starts import spread_seeds
 from ..fit.views import View
 from ..model.covariance import COVARIANCE_MODELS, SHRUNK
+from ..model.mixture import Mixture
 from ..optimise.moves import SPLITS, Members, merged, pooled
 from ..optimise.noise import noise_on
 from ..optimise.validity import degenerate
@@ -29,6 +30,8 @@ _FEW_COLUMNS = 8  # in more, each further cluster gains; in so few, perhaps only
 # In many columns, one tilted cluster covers two groups at little cost. A round one does not.
 _FAMILIES = (*FAMILIES[:2], COVARIANCE_MODELS["VEI"])
 _SPARSE = 5.0  # times the usual squared distance between neighbours
+_COVERED = 3  # means of narrower clusters, as near to a cluster as its usual row
+_CHANCE = 2.0  # nats a parameter; halves of a Gaussian gain up to 1, of a skewed group more
 _ROUNDS = 6
 _STEPS = 10, 1e-3
 
@@ -83,18 +86,19 @@ def are_groups(columns: Points, many: Candidate) -> bool:
     return (
         plainly_apart(many)
         or (rows >= _LARGE / 2 and are_many_groups(numbers, many.labels[kept]))
-        or (rows >= _LARGE and mostly_apart(many) and _are_gaussian(many))
+        or (rows >= _LARGE and mostly_apart(many) and _are_compact(many))
     )
 
 
-def _are_gaussian(fit: Candidate) -> bool:
-    """Whether halving each gains only by chance. Stretches of a time series gain far more."""
+def _are_compact(fit: Candidate) -> bool:
+    """Whether halving each gains little. Stretches of a time series gain far more."""
     split = Members(fit.fit).split(np.ones(fit.k, bool), SPLITS[0], np.random.default_rng(0))
     whole, halved = (
         Candidate(Batch.from_moments(fit.fit.problem, start).converge(*_STEPS), fit.model)
         for start in (fit.fit.moments(), split)
     )
-    return halved.aic + halved.parameters > whole.aic + whole.parameters  # Bozdogan's AIC3
+    gain = whole.fit.costs[0] - halved.fit.costs[0]
+    return bool(gain < _CHANCE * (halved.parameters - whole.parameters))
 
 
 def _on_all_rows(fit: Candidate, points: Points) -> Candidate:
@@ -149,7 +153,10 @@ def _grown(probe: Batch, rng: Generator) -> Candidate | None:
         if not turn and tries[0].model.shared:  # equal clusters trace unequal groups in pieces
             tries.append(_thinned(Problem.on(points, SOFT_EM, SHRUNK), tries[0].fit.moments()))
         rounds.append(min(tries, key=lambda own: own.bic))
-        fit = rounds[-1].fit
+        if (behind := _lie_behind((fit := rounds[-1].fit).mixture())).any() and not behind.all():
+            # Only equal shapes keep another cluster from widening in its place.
+            equal = _thinned(probe.problem, fit.moments().take((slice(None), ~behind)))
+            return equal if mostly_apart(equal) else None
         if turn and rounds[-1].bic > min(own.bic for own in rounds[:-1]) - _price(fit):
             break
         if not turn and not mostly_apart(rounds[0]):
@@ -164,6 +171,15 @@ def _thinned(problem: Problem, start: Moments) -> Candidate:
     if (small := degenerate(fit)[0]).any() and not small.all():
         fit = optimum(problem, fit.mixture().keeping(~small), *_STEPS)
     return Candidate(fit, problem.covariance_model)
+
+
+def _lie_behind(mixture: Mixture) -> Mask:
+    """Clusters that reach over several others. They hold those groups' tails, and would pass
+    for a half of each."""
+    offsets = mixture.means.T - mixture.means[:, :, None]
+    squares = (offsets * np.linalg.solve(mixture.vars, offsets)).sum(axis=1)
+    covered = squares < np.minimum(mixture.dimensions, squares.T / 2)
+    return np.asarray(covered.sum(axis=1) >= _COVERED)
 
 
 def _price(fit: Batch) -> float:
@@ -185,7 +201,9 @@ def _rejoined(fit: Candidate) -> Candidate:
                 for part, entry in zip(parts, union, strict=True):
                     part[stays] = entry[0]
         start = Batch.from_moments(problem, parts.take(kept).take(None))
-        fit = Candidate(start.converge(*_STEPS), SHRUNK)
+        if _lie_behind(start.converge(*_STEPS).mixture()).any():
+            break
+        fit = Candidate(start, SHRUNK)
         if kept.all() or fit.k <= USUAL_MOST:
             break
     return fit

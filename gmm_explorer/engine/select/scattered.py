@@ -23,6 +23,7 @@ _AS_SPARSE = 0.8  # of the distance between neighbours, less what chance may tak
 _MOST_COMPARED = 400  # rows
 _FAR = 0.001  # a member's chance to lie beyond a squared distance; noise must lie at twice that
 _AS_EVEN = 0.7  # of the squared distance of rows spread evenly outside the clusters
+_TAKEN = 0.2  # of a cluster's rows; if noise takes fewer, the cluster is only merged with another
 _STEPS = 30, 1e-4
 _SAMPLE, _GROWTH = 2000, 1.25
 _WIDENINGS = 1.4 ** np.arange(10)
@@ -77,7 +78,8 @@ def with_noise(fit: Candidate, forced: bool, keeps_k: bool) -> Candidate:
         densities = np.log(mixture.priors + 1e-300) - np.linalg.slogdet(mixture.vars)[1] / 2
         sparsest = (densities + 1e9 * mixture.held.sum(axis=1)).argmin()
         fewer = refitted(mixture.keeping(np.arange(best.k) != sparsest))
-        if fewer.bic > best.bic:
+        taken = fewer.fit.mixture().noise_prior - mixture.noise_prior
+        if fewer.bic > best.bic or taken < _TAKEN * mixture.shares[sparsest]:
             break
         best = fewer
     worth = best.bic < fit.bic - _WORTHWHILE and not degenerate(best.fit).any()

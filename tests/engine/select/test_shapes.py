@@ -351,3 +351,28 @@ def test_two_arcs_far_apart_are_among_the_answers(rng):
         arcs = 2 * np.stack([np.cos(angles), np.sin(angles)], 2)
         result = gx.fit(corners(rng, rng.normal(arcs, 0.25)))
         assert 2 in [len(own.priors) for own in (result, *result.alternatives)]
+
+
+def with_tails(rng, centres, labels):
+    shape = len(labels), centres.shape[1]
+    return centres[labels] + rng.normal(size=shape) / np.sqrt(rng.chisquare(6, (shape[0], 1)) / 4)
+
+
+def test_the_tails_of_forty_groups_make_no_cluster_that_swallows_them(rng):
+    centres, labels = centres_apart(rng, 40, 10, 5.5, 2, 1.0005), np.arange(4000) % 40
+    assert adjusted_rand_score(labels, gx.fit(with_tails(rng, centres, labels)).labels) > 0.88
+
+
+def test_noise_replaces_no_cluster_whose_rows_would_go_to_another(rng):
+    places, labels = np.indices([3] * 5).reshape(5, -1).T, np.arange(3000) % 30
+    centres = np.pad(3.9 * places[places.sum(axis=1) % 2 == 0], [(0, 0), (0, 5)])
+    for _ in range(3):
+        turn = np.linalg.qr(rng.normal(size=(10, 10)))[0]
+        rows = with_tails(rng, rng.permutation(centres), labels) @ turn
+        assert len(gx.fit(rows).priors) >= 30
+
+
+def test_stretches_of_a_time_series_are_not_dozens_of_groups(rng):
+    for _ in range(4):
+        prices = np.cumsum(rng.normal(size=(4000, 2)), axis=0)
+        assert len(gx.fit(prices).priors) <= 12
