@@ -152,7 +152,7 @@ def _grown(probe: Batch, rng: Generator) -> Candidate | None:
         tries = [_thinned(fit.problem, split)]
         if not turn and tries[0].model.shared:  # equal clusters trace unequal groups in pieces
             tries.append(_thinned(Problem.on(points, SOFT_EM, SHRUNK), tries[0].fit.moments()))
-        rounds.append(min(tries, key=lambda own: own.bic))
+        rounds.append(min(tries, key=lambda own: (not mostly_apart(own), own.bic)))
         if (behind := _lie_behind((fit := rounds[-1].fit).mixture())).any() and not behind.all():
             # Only equal shapes keep another cluster from widening in its place.
             equal = _thinned(probe.problem, fit.moments().take((slice(None), ~behind)))

@@ -376,3 +376,10 @@ def test_stretches_of_a_time_series_are_not_dozens_of_groups(rng):
     for _ in range(4):
         prices = np.cumsum(rng.normal(size=(4000, 2)), axis=0)
         assert len(gx.fit(prices).priors) <= 12
+
+
+def test_forty_rods_in_many_columns_beat_the_equal_pieces_that_bic_prefers(rng):
+    labels, turns = np.arange(2400) % 40, np.linalg.qr(rng.normal(size=(40, 15, 15)))[0]
+    offsets = (turns * np.r_[2, np.full(14, 0.4)])[labels] @ rng.normal(size=(2400, 15, 1))
+    rows = centres_apart(rng, 40, 15, 9, 2, 1.0005)[labels] + offsets[..., 0]
+    assert len(gx.fit(rows).priors) == 40
