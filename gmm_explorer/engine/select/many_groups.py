@@ -86,7 +86,7 @@ def are_groups(columns: Points, many: Candidate) -> bool:
     return (
         plainly_apart(many)
         or (rows >= _LARGE / 2 and are_many_groups(numbers, many.labels[kept]))
-        or (rows >= _LARGE and mostly_apart(many) and _are_compact(many))
+        or (rows >= _LARGE and many.k > USUAL_MOST and mostly_apart(many) and _are_compact(many))
     )
 
 
