@@ -71,7 +71,7 @@ class Ranker:
     ) -> Ranking:
         """With `wanted`, only those K can be answers. The others still vote. There may be `many`
         groups where the test for `several` saw none."""
-        if wanted and not wanted[1:] and wanted[0] > 1 and (several or many):
+        if wanted and not wanted[1:] and wanted[0] > 1:
             # A K that the free search offers is that very fit.
             free, k = self._ranked(data, several, many, None), wanted[0]
             if k in free.ks:
