@@ -75,8 +75,13 @@ class Dataset:
     column_notes: tuple[str, ...] = ()  # those of the notes that only give columns' roles
     grid: PixelGrid | None = None  # if each row is a small picture
 
-    @cached_property
+    @property
     def untreated(self) -> "Dataset":
+        """Itself is not cached, as that cycle would keep a closed window's data alive."""
+        return self if self.treatment == Treatment() else self._without_treatment
+
+    @cached_property
+    def _without_treatment(self) -> "Dataset":
         return self.treated(Treatment())
 
     def treated(self, treatment: Treatment) -> "Dataset":
