@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 
 from ..charts.base.grid import Cell, Grid
 from ..charts.base.style import Style
@@ -107,10 +108,14 @@ class _Column:
     def values(self, places: Floats) -> Floats:
         return self._transform.inverse(places) if self._transform else places
 
+    @cached_property
+    def _cells(self) -> Floats:
+        return self.values(self._points.known(self._points.spread_rows(_SAMPLE))[0])
+
     def text(self, value: float, spread: float) -> str:
         """Further digits would depend on where EM stopped, and so on its start. They are shown
         only to say which side the rows with that very value are on."""
-        cells = self.values(self._points.known(self._points.spread_rows(_SAMPLE))[0])
+        cells = self._cells
         for finer in (1, 10, 100):
             text = rounded(value, spread / finer)
             shown = float(text.replace(",", "").replace("−", "-"))

@@ -104,7 +104,10 @@ class Profiles:
         # Two may differ from a third in the same way.
         for _ in places:
             twins = ([b for b in places if words[b] == words[a]] for a in places)
-            words = [words[at] + self._unlike(at, alike) for at, alike in enumerate(twins)]
+            clauses = [self._unlike(at, alike) for at, alike in enumerate(twins)]
+            if not any(clauses):
+                break
+            words = [own + clause for own, clause in zip(words, clauses, strict=True)]
         return tuple(words)
 
     def size_text(self, segment: int) -> str:

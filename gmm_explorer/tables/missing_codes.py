@@ -141,7 +141,7 @@ def codes_text(table: Table, codes: MissingCodes) -> str:
 def _holds(column: Column, code: float) -> bool:
     """The span spares a long table the pass, as codes mostly lie outside it."""
     low, high = column.span or (code, code)
-    return bool(low <= code <= high and (column.exact_numbers == code).any())
+    return bool(low <= code <= high and is_code(column.exact_numbers, [code]).any())
 
 
 def code_places(table: Table, codes: MissingCodes, positions: Sequence[int]) -> dict[str, str]:

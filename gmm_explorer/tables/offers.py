@@ -98,8 +98,10 @@ def likely_gaps(source: Source) -> list[str]:
     dataset, found, far = source.dataset.untreated, list[str](), False
     if source.table.bundled or dataset.pictured:
         return found
+    if not (from_zero := np.flatnonzero(dataset.points.bounds[0] == 0).tolist()):
+        return found
     sample = dataset.points.known(dataset.points.spread_rows(_LOOKED_AT))
-    for at in np.flatnonzero(dataset.points.bounds[0] == 0).tolist():
+    for at in from_zero:
         rest = sample[at, sample[at] > 0]
         if len(steps := np.diff(np.unique(rest))) < _MEASURED or rest.min() < 3 * steps.min():
             continue  # a code, or a count that starts at 0

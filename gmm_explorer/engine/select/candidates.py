@@ -62,6 +62,12 @@ class Candidate:
         return self.fit.labels()
 
     @property
+    def clustered(self) -> tuple[Points, Integers]:
+        """The points that are no noise, and their labels."""
+        kept = np.flatnonzero(self.labels < self.k)
+        return self.fit.problem.points.take(kept), self.labels[kept]
+
+    @property
     def all_win_rows(self) -> bool:
         """A cluster inside another may have a fair share of every row, and win hardly any."""
         points = self.fit.problem.points

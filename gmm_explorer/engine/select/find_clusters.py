@@ -60,11 +60,8 @@ def find_clusters(dataset: Dataset, config: FitConfig, scope: Scope) -> Selectio
     rng, ranking = np.random.default_rng(config.seed), None
     rank = Ranker(config.noise, rng, partial(_has_groups_in, dataset)).ranked
     with stage(0, 2):
-        many = (
-            None
-            if several or (scope.ks and scope.ks[-1] <= USUAL_MOST)
-            else many_in_one_cloud(data.wide)
-        )
+        few_wanted = scope.ks and scope.ks[-1] <= USUAL_MOST
+        many = None if several or few_wanted else many_in_one_cloud(data.wide)
         if not sliced or many:
             ranking = rank(data, several, many, scope.ks)
     if not ranking or (sliced and not ranking.several):

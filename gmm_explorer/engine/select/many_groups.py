@@ -79,13 +79,12 @@ def are_groups(columns: Points, many: Candidate) -> bool:
     singles = np.array([np.where(np.ptp(own, axis=1), np.nan, own[:, 0]) for own in members]).T
     mostly_single = singles[np.isnan(singles).mean(axis=1) < 0.5]
     fine = any(len(np.unique(own)) > USUAL_MOST + 1 for own in mostly_single)
-    rows, kept = float(np.median(np.bincount(many.labels))), np.flatnonzero(many.labels < many.k)
+    rows = float(np.median(np.bincount(many.labels)))
     if fine and not (rows >= _LARGE and len(mostly_single) == len(singles)):  # unless piles
         return False
-    numbers = many.fit.problem.points.take(kept)
     return (
         plainly_apart(many)
-        or (rows >= _LARGE / 2 and are_many_groups(numbers, many.labels[kept]))
+        or (rows >= _LARGE / 2 and are_many_groups(*many.clustered))
         or (rows >= _LARGE and many.k > USUAL_MOST and mostly_apart(many) and _are_compact(many))
     )
 
@@ -149,19 +148,30 @@ def _grown(probe: Batch, rng: Generator) -> Candidate | None:
     for turn in range(_ROUNDS):
         checkpoint()
         split = Members(fit).split(np.ones(fit.priors.size, bool), SPLITS[turn % 2 * 2], rng)
-        tries = [_thinned(fit.problem, split)]
-        if not turn and tries[0].model.shared:  # equal clusters trace unequal groups in pieces
-            tries.append(_thinned(Problem.on(points, SOFT_EM, SHRUNK), tries[0].fit.moments()))
-        rounds.append(min(tries, key=lambda own: (not mostly_apart(own), own.bic)))
-        if (behind := _lie_behind((fit := rounds[-1].fit).mixture())).any() and not behind.all():
+        latest, promising = _thinned(fit.problem, split), True
+        if not turn:
+            latest, promising = _in_better_shapes(latest)
+        rounds.append(latest)
+        fit = latest.fit
+        if (behind := _lie_behind(fit.mixture())).any() and not behind.all():
             # Only equal shapes keep another cluster from widening in its place.
             equal = _thinned(probe.problem, fit.moments().take((slice(None), ~behind)))
             return equal if mostly_apart(equal) else None
-        if turn and rounds[-1].bic > min(own.bic for own in rounds[:-1]) - _price(fit):
+        if turn and latest.bic > min(own.bic for own in rounds[:-1]) - _price(fit):
             break
-        if not turn and not mostly_apart(rounds[0]):
+        if not promising:
             return None  # pieces of a few clouds, which more rounds would not mend
     return min(rounds, key=lambda own: own.bic)
+
+
+def _in_better_shapes(rough: Candidate) -> tuple[Candidate, bool]:
+    """Equal clusters trace unequal groups in pieces. With the fit, whether it is `mostly_apart`."""
+    tries = [rough]
+    if rough.model.shared:
+        own_shapes = Problem.on(rough.fit.problem.points, SOFT_EM, SHRUNK)
+        tries.append(_thinned(own_shapes, rough.fit.moments()))
+    apart = list(filter(mostly_apart, tries))
+    return min(apart or tries, key=lambda own: own.bic), bool(apart)
 
 
 def _thinned(problem: Problem, start: Moments) -> Candidate:
@@ -200,10 +210,10 @@ def _rejoined(fit: Candidate) -> Candidate:
                 union = pooled(parts.take([stays]), parts.take([goes]))
                 for part, entry in zip(parts, union, strict=True):
                     part[stays] = entry[0]
-        start = Batch.from_moments(problem, parts.take(kept).take(None))
-        if _lie_behind(start.converge(*_STEPS).mixture()).any():
+        refitted = Batch.from_moments(problem, parts.take(kept).take(None)).converge(*_STEPS)
+        if _lie_behind(refitted.mixture()).any():
             break
-        fit = Candidate(start, SHRUNK)
+        fit = Candidate(refitted, SHRUNK)
         if kept.all() or fit.k <= USUAL_MOST:
             break
     return fit

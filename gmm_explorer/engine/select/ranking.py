@@ -101,18 +101,14 @@ class Ranker:
         lead = _lead({k: fits[k] for k in fits if k in possible}, overall, voters, plain)
         if lead and several and not wanted and (bulk := _bulk(lead)) > _BULK:
             # A few far rows are no reason to call the rest one group.
-            finer, labels = (
-                [fit for fit in voters if _bulk(fit) < _BULK * bulk],
-                lead.labels_of(points),
-            )
+            finer = [fit for fit in voters if _bulk(fit) < _BULK * bulk]
+            labels = lead.labels_of(points)
             own, scores = _vote(lead.fit.problem.points, finer)
             rest = data.rows[labels == np.bincount(labels).argmax()]
             if (own := {k: own[k] for k in own if k in possible}) and self.has_groups(rest):
                 lead = _lead(own, scores, finer, gaussian_groups(finer, own_columns))
-                fits, overall = (
-                    fits | own,
-                    overall | {k: scores[k] if k in own else 1.0 for k in fits},
-                )
+                overall |= {k: scores[k] if k in own else 1.0 for k in fits}
+                fits |= own
         order = sorted((k for k in fits if k in possible), key=overall.__getitem__)
         if several and not wanted:
             many = many_groups(

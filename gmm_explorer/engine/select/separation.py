@@ -77,8 +77,7 @@ def halves(fit: Candidate) -> list[tuple[int, int]]:
 def mostly_apart(fit: Candidate) -> bool:
     """Whether the usual margin is wider than between tiles of an even cloud, which the fewer rows
     suit the better. Dozens of pairs can show that where no single one has a sure dip."""
-    kept = np.flatnonzero(fit.labels < fit.k)
-    margins = list(_fair_margins(fit.fit.problem.points.take(kept), fit.labels[kept]))
+    margins = list(_fair_margins(*fit.clustered))
     rows = np.median(np.bincount(fit.labels))
     return bool(margins and np.median(margins) > _TILES + 2 / np.sqrt(max(1, rows)))
 
@@ -90,10 +89,10 @@ def plainly_apart(fit: Candidate, clearly: bool = False) -> bool:
     if points.cells.levels or not points.dimensions:  # any two levels have a dip between them
         return False
     size = points.dimensions
-    kept = np.flatnonzero(fit.labels < fit.k)
-    if len(np.unique(fit.labels[kept])) < 2:
+    members, labels = fit.clustered
+    if len(np.unique(labels)) < 2:
         return False
-    for pair in _pairs(points.take(kept), fit.labels[kept]):
+    for pair in _pairs(members, labels):
         rows = min(pair.sizes)
         chance = np.sqrt(min(size, _FREE_COLUMNS) / rows)  # of the line, which suits the rows
         if pair.margin < max(_WIDE, _CLEAR * (1 + chance)):
